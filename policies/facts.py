@@ -1,0 +1,88 @@
+"""What upstream said about one pin, and how a new reading joins the earlier ones."""
+
+from collections.abc import Iterable
+from datetime import date
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from policies.versions import Scheme, ascending
+
+
+class Notice(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Upstream's word that something is deprecated or withdrawn."""
+
+    what: str
+    source_url: str
+    state: str = "deprecated"  # upstream's own term: yanked, archived, unpublished
+    scope: Literal["release", "project"] = "project"  # "release": the latest one is free of it
+    since: date | None = None
+    removal_date: date | None = None
+    replacement: str | None = None
+    content_sha256: str | None = None
+
+
+class Advisory(Struct, frozen=True, kw_only=True):
+    id: str
+    aliases: tuple[str, ...] = ()
+    url: str | None = None
+    severity: str | None = None
+    fixed_in: tuple[str, ...] = ()
+    summary: str = ""
+
+
+class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """None always means "could not tell"."""
+
+    latest: str | None = None
+    newer: bool = False
+    live: bool = False  # upstream lists the pin, with no notice
+    notices: tuple[Notice, ...] = ()
+    advisories: tuple[Advisory, ...] | None = None
+    license: str | None = None
+    latest_license: str | None = None
+    first_license: str | None = None  # the first `latest_license` ever seen
+    license_changed_in: str | None = None
+    gaps: tuple[str, ...] = ()  # what this reading could not tell, and why
+
+
+def standing(earlier: Facts | None, new: Facts) -> Facts:
+    """The facts after a reading. Where it is silent, the earlier ones stand."""
+    if earlier is None:
+        return replace(new, first_license=new.latest_license)
+    if not new.live:
+        said = {notice.state for notice in new.notices}
+        kept = tuple(notice for notice in earlier.notices if notice.state not in said)
+        new = replace(new, notices=new.notices + kept)
+    if new.gaps:
+        if new.latest is None:
+            new = replace(new, latest=earlier.latest, newer=earlier.newer)
+        unread = ("advisories", "license", "latest_license")
+        new = replace(new, **{f: getattr(earlier, f) for f in unread if getattr(new, f) is None})
+    return replace(new, first_license=earlier.first_license or new.latest_license)
+
+
+def merge_advisories(advisories: Iterable[Advisory], scheme: Scheme) -> tuple[Advisory, ...]:
+    """One advisory for each issue: records that share any id or alias are twins."""
+    issues: list[tuple[set[str], list[Advisory]]] = []
+    for advisory in advisories:
+        names, twins = {advisory.id, *advisory.aliases}, [advisory]
+        for issue in [issue for issue in issues if issue[0] & names]:
+            issues.remove(issue)
+            names |= issue[0]
+            twins += issue[1]
+        issues.append((names, twins))
+    merged = []
+    for names, twins in issues:
+        twins.sort(key=lambda twin: twin.id)
+        fixed_in = ascending(scheme, {version for twin in twins for version in twin.fixed_in})
+        merged.append(
+            replace(
+                twins[0],
+                aliases=tuple(sorted(names - {twins[0].id})),
+                fixed_in=tuple(fixed_in),
+                summary=next((twin.summary for twin in twins if twin.summary), ""),
+            )
+        )
+    return tuple(sorted(merged, key=lambda advisory: advisory.id))

@@ -1,0 +1,55 @@
+"""One watched thing, and its id."""
+
+from datetime import date
+from urllib.parse import quote, unquote
+
+from msgspec import Struct
+
+from policies.records.freshness import Kind
+
+
+class Place(Struct, frozen=True, order=True):
+    path: str
+    line: int | None
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+
+class Item(Struct, frozen=True, kw_only=True):
+    kind: Kind
+    identity: str  # a purl without its version, wherever one exists
+    pinned_version: str | None = None
+    provider: str | None = None
+    release_feed: str | None = None
+    deprecation_page: str | None = None
+    license: str | None = None
+    max_age_days: int | None = None
+    last_checked: date | None = None  # the user's word: it sets the age, and is no evidence
+    noun_ref: str | None = None
+    used_in: tuple[Place, ...] = ()
+    direct: bool = True
+    from_manifest: bool = False
+
+    @property
+    def id(self) -> str:
+        version = self.pinned_version
+        if self.purl_type:
+            return f"{self.identity}@{quote(version, safe=':')}" if version else self.identity
+        name = f"{self.provider}/{self.identity}" if self.provider else self.identity
+        # A model's id is often its own version.
+        suffix = f"@{version}" if version and version != self.identity else ""
+        return f"{self.kind}:{name}{suffix}"
+
+    @property
+    def purl_type(self) -> str | None:
+        return self.identity[4:].partition("/")[0] if self.identity.startswith("pkg:") else None
+
+    @property
+    def name(self) -> str:
+        """As its own ecosystem spells it."""
+        return unquote(self.identity.partition("/")[2]) if self.purl_type else self.identity
+
+
+def purl(purl_type: str, name: str) -> str:
+    return f"pkg:{purl_type}/{quote(name, safe='/:')}"

@@ -1,0 +1,1 @@
+"""The records of the two specs, as frozen types that validate themselves."""

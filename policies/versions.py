@@ -1,0 +1,193 @@
+"""Version order, and the choice of the newest release to offer a pin."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from packaging.version import Version as Pep440Version
+
+_LONGEST_VERSION = 256
+# Pre-releases on the way to a release, unlike a canary or a nightly, which lead nowhere.
+_LADDER = ("alpha", "beta", "rc")
+_SHORT_CHANNELS = {"a": "alpha", "b": "beta", "c": "rc", "cr": "rc"}
+
+
+@dataclass(frozen=True, order=True)
+class Version:
+    """A place in one scheme's order. Two spellings of one version are equal."""
+
+    key: Any
+    channel: str = field(compare=False)  # "" for a stable release
+    family: str = field(compare=False, default="")  # only versions of one family compare
+    numbers: tuple[int, ...] = field(compare=False, default=())
+
+
+Scheme = Callable[[str], Version | None]
+
+
+class Release(NamedTuple):
+    version: str
+    offered: bool = True  # False if it was withdrawn, or upstream calls it a test build
+    year: int | None = None  # of publication
+
+
+class Newest(NamedTuple):
+    version: str | None
+    is_newer: bool
+
+
+@lru_cache(maxsize=4096)
+def pep440(text: str) -> Version | None:
+    """Python's order. A local part (`+cpu`) names a build of the same release."""
+    try:
+        version = Pep440Version(text.partition("+")[0])
+    except ValueError:
+        return None
+    stage = _SHORT_CHANNELS.get(version.pre[0], version.pre[0]) if version.pre else ""
+    return Version(version, "dev" if version.is_devrelease else stage, numbers=version.release)
+
+
+_SEMVER = re.compile(r"[v=]?(\d+\.\d+\.\d+)(?:-?([0-9A-Za-z.-]+?))?(?:\+[0-9A-Za-z.-]+)?", re.ASCII)
+
+
+def semver(text: str) -> Version | None:
+    match = _SEMVER.fullmatch(text) if len(text) <= _LONGEST_VERSION else None
+    if not match:
+        return None
+    numbers = tuple(map(int, match[1].split(".")))
+    if not match[2]:
+        return Version((numbers, 1, ()), "", numbers=numbers)
+    identifiers = match[2].split(".")
+    return Version((numbers, 0, _in_order(identifiers)), _channel(match[2]), numbers=numbers)
+
+
+_TAG_NUMBERS = [
+    re.compile(pattern, re.ASCII)
+    for pattern in (r"\d+(?:\.\d+)+", r"\d+(?:_\d+)+", r"\d{4}-\d\d-\d\d", r"\d+")
+]
+_TAG_PRERELEASE = re.compile(
+    r"[-._]?(?:(?:a|b|c|m)\.?\d+|(?:alpha|beta|rc|cr|dev|pre|preview|milestone|snapshot|test"
+    r"|nightly|canary|next|insiders?|experimental|ea)(?![a-z]).*)",
+    re.ASCII,
+)
+_TAG_PATCH = re.compile(r"[-._]?(?:post|p|r|rev|patch|hotfix)?\.?(\d+)|([a-z])", re.ASCII)
+_COMMIT = re.compile(r"[0-9a-f]{40}|(?=.*[a-f])(?=.*\d)[0-9a-f]{7,}")
+
+
+def tag(text: str) -> Version | None:
+    """A git tag or a release's name. Its prefix and flavour (`-alpine`) are its family."""
+    text = text.lower()
+    if len(text) > _LONGEST_VERSION or _COMMIT.fullmatch(text):
+        return None
+    match = next(filter(None, (pattern.search(text) for pattern in _TAG_NUMBERS)), None)
+    if not match:
+        return None
+    numbers = tuple(map(int, re.split("[-._]", match[0])))
+    prefix = re.sub(r"(?<![a-z])v\.?$", "", text[: match.start()])
+    suffix = text[match.end() :].partition("+")[0]
+    significant = numbers
+    while significant and not significant[-1]:
+        significant = significant[:-1]
+    if _TAG_PRERELEASE.fullmatch(suffix):
+        channel = _channel(suffix)
+        rung = _LADDER.index(channel) if channel in _LADDER else -1
+        detail = _in_order(re.findall(r"\d+", suffix))
+        return Version((significant, 0, (rung, channel, detail)), channel, prefix + "*", numbers)
+    if patch := _TAG_PATCH.fullmatch(suffix):
+        return Version(
+            (significant, 2, _in_order([patch[1] or patch[2]])), "", prefix + "*", numbers
+        )
+    return Version((significant, 1, ()), "", prefix + "*" + suffix, numbers)
+
+
+def _in_order(identifiers: Iterable[str]) -> tuple[tuple[int, int | str], ...]:
+    return tuple((0, int(part)) if part.isdecimal() else (1, part) for part in identifiers)
+
+
+def _channel(prerelease: str) -> str:
+    word = re.search("[a-z]+", prerelease.lower())
+    return _SHORT_CHANNELS.get(word[0], word[0]) if word else "numbered"
+
+
+def find(scheme: Scheme, pin: str, versions: Iterable[str]) -> str | None:
+    """Upstream's own spelling of the pin, if it lists it."""
+    wanted = scheme(pin)
+    found = None
+    for text in versions:
+        if text == pin:
+            return text
+        if not found and wanted and (other := scheme(text)) == wanted and other:
+            found = text if other.family == wanted.family else None
+    return found
+
+
+def newest(
+    scheme: Scheme, pin: str, releases: Iterable[Release], named: str | None = None
+) -> Newest:
+    """The release to offer a pin. `named` is the one that upstream itself calls the latest."""
+    pinned = scheme(pin)
+    if pinned is None:
+        return Newest(None, False)
+    offered = {
+        release.version: version
+        for release in releases
+        if release.offered
+        and (version := scheme(release.version))
+        and version.family == pinned.family
+    }
+    choices = {text: version for text, version in offered.items() if not version.channel}
+    chosen = offered.get(named) if named else None
+    if chosen and chosen >= pinned and (pinned.channel or not chosen.channel):
+        return Newest(named, chosen > pinned)
+    if pinned.channel and not any(version > pinned for version in choices.values()):
+        channels = ("", pinned.channel, *_LADDER)
+        choices = {text: each for text, each in offered.items() if each.channel in channels}
+    if not choices:
+        return Newest(None, False)
+    # Of `v5` and `v5.0.0`, offer the one that is spelt like the pin.
+    best = max(choices, key=lambda t: (choices[t], len(choices[t].numbers) == len(pinned.numbers)))
+    return Newest(best, choices[best] > pinned)
+
+
+def newest_tag(pin: str, releases: Iterable[Release]) -> Newest:
+    """As `newest`, knowing that a lone major floats and that an old date is no high number."""
+    pinned = tag(pin)
+    if pinned is None:
+        return Newest(None, False)
+    tags = [(release, version) for release in releases if (version := tag(release.version))]
+    if _year_in(pinned) is None:
+        last_year = max((r.year or 0 for r, v in tags if _year_in(v) is None), default=0)
+        # Dates count only if the project moved to them after its last plain number.
+        tags = [(r, v) for r, v in tags if (year := _year_in(v)) is None or year >= last_year > 0]
+    found = newest(tag, pin, [release for release, _ in tags])
+    best = tag(found.version) if found.version else None
+    if not best or len(pinned.numbers) > 1 or pinned.channel:
+        return found
+    if best.numbers[0] == pinned.numbers[0]:
+        return Newest(found.version, False)
+    floating = [
+        r.version
+        for r, v in tags
+        if r.offered and not v.channel and (v.family, v.numbers) == (best.family, best.numbers[:1])
+    ]
+    return Newest(floating[0], found.is_newer) if floating else found
+
+
+def _year_in(version: Version) -> int | None:
+    match = re.fullmatch(r"((?:19|20)\d\d)(?:\d\d)*", str(version.numbers[0]))
+    return int(match[1]) if match else None
+
+
+def is_lower(one: str, other: str) -> bool:
+    """Whether two free-form versions compare at all, and the first is the lower."""
+    first, second = tag(one), tag(other)
+    return bool(first and second and first.family == second.family and first < second)
+
+
+def ascending(scheme: Scheme, versions: Iterable[str]) -> list[str]:
+    """In the scheme's order, with what it cannot read at the end."""
+    parsed = {text: scheme(text) for text in versions}
+    readable = sorted((version, text) for text, version in parsed.items() if version)
+    return [text for _, text in readable] + sorted(t for t, v in parsed.items() if not v)
