@@ -1,0 +1,5 @@
+"""The ledger: append-only versions and checks in one SQLite file (docs/ledger.md)."""
+
+from fetcher.ledger.store import Check, Ledger, Version
+
+__all__ = ["Check", "Ledger", "Version"]

@@ -1,0 +1,212 @@
+"""Reading and appending to the ledger."""
+
+import hashlib
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from fetcher.errors import Conflict, LedgerError
+from fetcher.ledger import schema
+from policies.digests import canonical
+
+T = TypeVar("T")
+
+PATH = ".freshness/ledger.sqlite"
+_WAIT_FOR_LOCK_SECONDS = 30
+
+_VERSIONS = """
+    SELECT v.version, v.day, t.sha256, t.json FROM subjects s
+    JOIN versions v ON v.subject = s.id JOIN contents t ON t.id = v.content
+    WHERE s.kind = ? AND s.name = ?"""
+_CHECKS = """
+    SELECT c.day, c.answered_day, c.failures, c.retrieved, v.version, v.day, t.sha256, t.json
+    FROM checks c JOIN versions v USING (subject, version) JOIN contents t ON t.id = v.content
+    WHERE c.subject = (SELECT id FROM subjects WHERE kind = ? AND name = ?) AND c.day <= ?
+    ORDER BY c.day DESC, c.turn DESC"""
+
+
+class Version(Struct, Generic[T], frozen=True):
+    number: int
+    day: date
+    value: T
+
+
+class Check(Struct, Generic[T], frozen=True):
+    day: date
+    answered_day: date | None  # of the latest check, up to this one, that upstream answered
+    failures: int  # in a row, up to and including this one
+    retrieved: tuple[int, ...]  # when each piece of the version's evidence was read
+    version: Version[T]
+
+
+class Ledger:
+    """Reading never creates or changes the file. Writing happens inside `transaction`."""
+
+    def __init__(self, connection: sqlite3.Connection | None, path: Path) -> None:
+        self._connection = connection
+        self._path = path
+        self._is_set_up = bool(connection and schema.is_set_up(connection, PATH))
+
+    @classmethod
+    @contextmanager
+    def open(cls, root: Path) -> Iterator["Ledger"]:
+        path = root / PATH
+        ledger = None
+        try:
+            ledger = cls(_connect(path) if path.exists() else None, path)
+            yield ledger
+        except sqlite3.Error as error:
+            damaged = type(error) is sqlite3.DatabaseError
+            advice = "restore a copy, or move it away" if damaged else "what it held is kept"
+            raise LedgerError(f"{PATH}: {error}; {advice}") from error
+        finally:
+            if ledger and ledger._connection:
+                ledger._connection.close()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads that see one state of the ledger, whoever else is writing."""
+        self._query("BEGIN")
+        try:
+            yield
+        finally:
+            self._query("ROLLBACK")
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing, and one writer at a time: what is read inside cannot go out of date."""
+        self._connection = self._connection or _create(self._path)
+        self._connection.execute("BEGIN IMMEDIATE")
+        with self._connection:
+            if not schema.is_set_up(self._connection, PATH):
+                schema.set_up(self._connection)
+            self._is_set_up = True
+            yield
+
+    def head(self, kind: str, name: str) -> int:
+        """The number of a subject's newest version; 0 if it has none."""
+        rows = self._query(f"{_VERSIONS} ORDER BY v.version DESC LIMIT 1", kind, name)
+        return int(rows[0][0]) if rows else 0
+
+    def version(self, kind: str, name: str, number: int, of: type[T]) -> Version[T]:
+        rows = self._query(f"{_VERSIONS} AND v.version = ?", kind, name, number)
+        if not rows:
+            raise _damaged(f"version {number} of {name} is missing")
+        return _version(name, of, *rows[0])
+
+    def checks(
+        self, kind: str, name: str, as_of: date, of: type[T], most: int = -1
+    ) -> list[Check[T]]:
+        """Those dated on or before `as_of`, newest first."""
+        rows = self._query(f"{_CHECKS} LIMIT ?", kind, name, as_of.toordinal(), most)
+        return [
+            Check(
+                date.fromordinal(day),
+                date.fromordinal(answered) if answered else None,
+                failures,
+                tuple(msgspec.msgpack.decode(retrieved)),
+                _version(name, of, *version),
+            )
+            for day, answered, failures, retrieved, *version in rows
+        ]
+
+    def last_check(self, kind: str, name: str, as_of: date, of: type[T]) -> Check[T] | None:
+        return next(iter(self.checks(kind, name, as_of, of, most=1)), None)
+
+    def newest_check_day(self, kind: str) -> date | None:
+        rows = self._query(
+            "SELECT max((SELECT max(day) FROM checks WHERE subject = s.id))"
+            " FROM subjects s WHERE kind = ?",
+            kind,
+        )
+        return date.fromordinal(rows[0][0]) if rows and rows[0][0] else None
+
+    def append(self, kind: str, name: str, value: object, day: date, expected: int) -> int:
+        """Compare and set: write the next version only if the newest is still `expected`."""
+        if (head := self.head(kind, name)) != expected:
+            raise Conflict(f"{PATH}: {name} is at version {head}, not {expected}; run again")
+        content = canonical(value)
+        sha256 = hashlib.sha256(content).digest()
+        self._query("INSERT OR IGNORE INTO subjects (kind, name) VALUES (?, ?)", kind, name)
+        self._query("INSERT OR IGNORE INTO contents (sha256, json) VALUES (?, ?)", sha256, content)
+        self._query(
+            "INSERT INTO versions SELECT s.id, ?, ?, t.id FROM subjects s, contents t"
+            " WHERE s.kind = ? AND s.name = ? AND t.sha256 = ?",
+            *(expected + 1, day.toordinal(), kind, name, sha256),
+        )
+        return expected + 1
+
+    def add_check(
+        self,
+        kind: str,
+        name: str,
+        day: date,
+        state: T,
+        *,
+        after: Check[T] | None,
+        answered: bool,
+        retrieved: tuple[int, ...] = (),
+    ) -> None:
+        """Record a check. Its state becomes a new version only if it differs from the last."""
+        if after and after.version.value == state:
+            version = after.version.number
+        else:
+            version = self.append(kind, name, state, day, expected=self.head(kind, name))
+        answered_day = day if answered else after.answered_day if after else None
+        failures = 0 if answered else 1 + (after.failures if after else 0)
+        self._query(
+            "INSERT INTO checks SELECT s.id, ?,"
+            " (SELECT count(*) FROM checks WHERE subject = s.id AND day = ?), ?, ?, ?, ?"
+            " FROM subjects s WHERE kind = ? AND name = ?",
+            *(day.toordinal(), day.toordinal(), version, answered_day and answered_day.toordinal()),
+            *(failures, msgspec.msgpack.encode(retrieved), kind, name),
+        )
+
+    def keep_body(self, body: bytes) -> None:
+        sha256 = hashlib.sha256(body).digest()
+        if not self._query("SELECT 1 FROM bodies WHERE sha256 = ?", sha256):
+            self._query("INSERT INTO bodies VALUES (?, ?)", sha256, zlib.compress(body))
+
+    def _query(self, sql: str, *parameters: object) -> list[Any]:
+        if not (self._connection and self._is_set_up):
+            return []
+        return self._connection.execute(sql, parameters).fetchall()
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    # The default rollback journal keeps the ledger one file, which a reader leaves untouched.
+    connection = sqlite3.connect(path, _WAIT_FOR_LOCK_SECONDS, isolation_level=None)
+    connection.execute("PRAGMA foreign_keys = ON")
+    return connection
+
+
+def _create(path: Path) -> sqlite3.Connection:
+    try:
+        if not path.parent.exists():
+            path.parent.mkdir(exist_ok=True)
+            (path.parent / ".gitignore").write_text("*\n")
+    except OSError as error:
+        raise LedgerError(f"{PATH}: cannot be created: {error.strerror}") from error
+    return _connect(path)
+
+
+def _version(
+    name: str, of: type[T], number: int, day: int, sha256: bytes, json: bytes
+) -> Version[T]:
+    if not isinstance(json, bytes) or hashlib.sha256(json).digest() != sha256:
+        raise _damaged(f"version {number} of {name} does not match its digest")
+    try:
+        return Version(number, date.fromordinal(day), msgspec.json.decode(json, type=of))
+    except msgspec.DecodeError as error:
+        raise _damaged(f"version {number} of {name} cannot be read ({error})") from error
+
+
+def _damaged(problem: str) -> LedgerError:
+    return LedgerError(f"{PATH}: {problem}; restore a copy, or move it away")

@@ -1,0 +1,93 @@
+"""The keys of `freshness.toml`, and reading it."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Meta, field
+
+from fetcher.settings import fail_on
+from fetcher.settings.base import Table, check_url
+from fetcher.settings.leaderboard import Leaderboard
+from fetcher.validation import convert, parse_toml, read_text
+from policies.freshness import FreshnessPolicy
+from policies.records.base import Count, MaxAge, Text120, Text300
+from policies.records.freshness import Kind
+from policies.records.scores import Reporter
+from policies.staleness import StalenessPolicy
+
+FILE_NAME = "freshness.toml"
+
+IndexType = Literal["pypi", "npm"]
+Ratio = Annotated[float, Meta(ge=0, le=1)]
+
+
+class CheckSettings(Table, frozen=True):
+    max_fetches: Count | None = None
+    fail_on: str | tuple[str, ...] | None = None
+    max_age_days: dict[Kind, MaxAge] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        fail_on.FRESHNESS.parse(self.fail_on)
+
+    @property
+    def policy(self) -> FreshnessPolicy:
+        return FreshnessPolicy(max_age_days=self.max_age_days)
+
+
+class ScoresSettings(Table, frozen=True):
+    max_fetches: Count | None = None
+    fail_on: str | tuple[str, ...] | None = None
+    max_age_days: dict[Reporter, MaxAge] = field(default_factory=dict)
+    contradiction_tolerance_ratio: Ratio = StalenessPolicy().contradiction_tolerance_ratio
+
+    def __post_init__(self) -> None:
+        fail_on.SCORES.parse(self.fail_on)
+
+    @property
+    def policy(self) -> StalenessPolicy:
+        return StalenessPolicy(
+            max_age_days=self.max_age_days,
+            contradiction_tolerance_ratio=self.contradiction_tolerance_ratio,
+        )
+
+
+class Watch(Table, frozen=True, kw_only=True):
+    kind: Kind | None = None
+    identity: Text300
+    pinned_version: Text120 | None = None
+    release_feed: str | None = None
+    deprecation_page: str | None = None
+    provider: Text120 | None = None
+    license: Text300 | None = None
+    max_age_days: MaxAge | None = None
+    noun_ref: Text300 | None = None
+
+    def __post_init__(self) -> None:
+        check_url("release_feed", self.release_feed)
+        check_url("deprecation_page", self.deprecation_page)
+
+
+class Settings(Table, frozen=True):
+    manifests: tuple[str, ...] | None = None
+    exclude: tuple[str, ...] = ()
+    check: CheckSettings = CheckSettings()
+    scores: ScoresSettings = ScoresSettings()
+    indexes: dict[IndexType, str] = field(default_factory=dict)
+    mirrors: dict[str, str] = field(default_factory=dict)
+    watch: tuple[Watch, ...] = ()
+    leaderboard: tuple[Leaderboard, ...] = ()
+
+    def __post_init__(self) -> None:
+        for purl_type, url in self.indexes.items():
+            check_url(f"indexes.{purl_type}", url)
+        for number, pair in enumerate(self.mirrors.items(), 1):
+            for url in pair:
+                check_url(f"each side of [mirrors] entry {number}", url)
+
+
+def load_settings(root: Path) -> Settings:
+    path = root / FILE_NAME
+    if not path.exists():
+        return Settings()
+    text = read_text(path, FILE_NAME)
+    return convert(parse_toml(text, FILE_NAME), Settings, FILE_NAME, toml=text)

@@ -1,0 +1,123 @@
+"""A `[[leaderboard]]` table: where a board is, and how its rows become scores."""
+
+import re
+from typing import Annotated, Literal, get_args
+
+from msgspec import Meta, field
+from msgspec.structs import astuple
+
+from fetcher.settings.base import Table, check_url
+from fetcher.validation import suggest
+from policies.records.base import MaxAge
+from policies.records.scores import Direction, Reporter, SubjectKind
+
+Template = Annotated[str, Meta(min_length=1)]
+Cell = str | int | float | bool
+Format = Literal["json", "yaml", "csv"]
+
+PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]+)\}")
+
+
+def columns_in(template: object) -> list[str]:
+    return list(filter(None, PLACEHOLDER.findall(str(template))))
+
+
+class DerivedColumn(Table, frozen=True):
+    source: str = field(name="from")
+    regex: str = "(.*)"
+
+    def __post_init__(self) -> None:
+        try:
+            re.compile(self.regex)
+        except re.error as error:
+            raise ValueError(f"regex is not valid: {error}") from None
+
+
+class BenchmarkTemplates(Table, frozen=True, kw_only=True):
+    name: Template
+    version: Template = "unknown"
+    split: str = ""
+    metric: Template
+    direction: Template
+
+
+class SetupTemplates(Table, frozen=True):
+    hardware: str = ""
+    accelerator_memory_gb: str | int | float = ""
+    cpu: str = ""
+    ram_gb: str | int | float = ""
+    os: str = ""
+    precision: str = ""
+    batch_size: str | int = ""
+    harness: str = ""
+    settings: str = ""
+
+
+class Leaderboard(Table, frozen=True, kw_only=True):
+    name: str = ""
+    url: str
+    format: Format | None = None
+    rows: Template | None = None
+    columns: dict[str, DerivedColumn] = field(default_factory=dict)
+    where: dict[str, Cell | tuple[Cell, ...]] = field(default_factory=dict)
+    benchmark: BenchmarkTemplates
+    unit: Template
+    subject: Template
+    value: Template
+    key: tuple[str, ...] = ()
+    setup: SetupTemplates = SetupTemplates()
+    subjects: Annotated[tuple[str, ...], Meta(min_length=1)] | None = None
+    subject_version: str = ""
+    subject_kind: Template = "model"
+    published_at: str = ""
+    sample_size: str | int = ""
+    reported_by: Template = "leaderboard"
+    method: str = ""
+    why: str = ""
+    max_age_days: MaxAge | None = None
+    null_values: tuple[Cell, ...] = ()
+    decimal: Literal[".", ","] | None = None
+    scale: Annotated[float, Meta(ge=-1e100, le=1e100)] = 1
+
+    def __post_init__(self) -> None:
+        check_url("url", self.url)
+        if not columns_in(self.value):
+            raise ValueError(f'value must name a column in braces, such as "{{{self.value}}}"')
+        for key, template, choices in (
+            ("benchmark.direction", self.benchmark.direction, get_args(Direction)),
+            ("subject_kind", self.subject_kind, get_args(SubjectKind)),
+            ("reported_by", self.reported_by, get_args(Reporter)),
+        ):
+            if not columns_in(template) and template not in choices:
+                raise ValueError(f"{key} cannot be {template!r}; {suggest(template, choices)}")
+        if self.rows:
+            import jmespath
+
+            try:
+                jmespath.compile(self.rows)
+            except ValueError as error:
+                problem = str(error).partition("\n")[0].rstrip(":")
+                raise ValueError(f"rows is not valid JMESPath: {problem}") from None
+
+    @property
+    def title(self) -> str:
+        """The name that is part of each score's identity."""
+        return self.name or self.url
+
+    @property
+    def source_columns(self) -> list[str]:
+        """The columns that the document itself has to have."""
+        templates = (
+            *(self.subject, self.value, self.unit, self.subject_version, self.subject_kind),
+            *(self.published_at, self.sample_size, self.reported_by, self.method),
+            *astuple(self.benchmark),
+            *astuple(self.setup),
+        )
+        used = [name for template in templates for name in columns_in(template)]
+        needed = [name for name in (*used, *self.key, *self.where) if name not in self.columns]
+        derived: set[str] = set()
+        for name, column in self.columns.items():
+            if column.source not in derived:
+                needed.append(column.source)
+            derived.add(name)
+        return list(dict.fromkeys(needed))

@@ -1,0 +1,130 @@
+"""Reads a user's file into a type, or says where it is wrong and how to fix it."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterable
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import inspect
+
+from fetcher.errors import InputError
+
+T = TypeVar("T")
+
+MAX_FILE_BYTES = 64 * 2**20
+_PLAIN_WORDS = {
+    "`str`": "text",
+    "`int`": "a whole number",
+    "`float`": "a number",
+    "`bool`": "true or false",
+    "`array`": "a list",
+    "`object`": "a table",
+}
+
+
+def read_text(path: Path, name: str, errors: str = "strict", limit: int = MAX_FILE_BYTES) -> str:
+    try:
+        if path.stat().st_size > limit:
+            raise InputError(f"{name}: larger than the limit of {limit >> 20} MiB")
+        data = path.read_bytes()
+        return data.decode(json.detect_encoding(data), errors)
+    except OSError as error:
+        raise InputError(f"{name}: cannot be read: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{name}:{line}: not UTF-8 text; save the file as UTF-8") from error
+
+
+def parse_toml(text: str, name: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name}: not valid TOML: {error}") from error
+
+
+def parse_json(text: str, name: str, **hooks: Any) -> Any:
+    try:
+        return json.loads(text, **hooks)
+    except json.JSONDecodeError as error:
+        place = f"{name}:{error.lineno}:{error.colno}"
+        raise InputError(f"{place}: not valid JSON: {error.msg}") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name}: not valid JSON: {error}") from error
+
+
+def read_json(path: Path) -> Any:
+    return parse_json(read_text(path, str(path)), str(path))
+
+
+def convert(data: object, target: type[T], name: str, toml: str = "") -> T:
+    """With the file's `toml` text, the message can give the line."""
+    try:
+        return msgspec.convert(data, target)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        problem, _, where = str(error).partition(" - at ")
+        path = where.rpartition("$")[2].strip(".`")
+        expected = _type_at(inspect.type_info(target), path)
+        key = path.rpartition(".")[2].partition("[")[0]
+        if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem):
+            key = unknown[1]
+            problem = f"unknown key {key!r}; {suggest(key, _choices(expected))}"
+        elif unknown := re.fullmatch(r"Invalid enum value '(.*)'", problem):
+            problem = f"unknown value {unknown[1]!r}; {suggest(unknown[1], _choices(expected))}"
+        else:
+            problem = _reword(problem)
+        place = name + _line_of(key, path, toml)
+        raise InputError(": ".join(filter(None, [place, path, problem]))) from error
+
+
+def suggest(wrong: str, known: Iterable[str]) -> str:
+    by_lower = {name.lower(): name for name in known}
+    if nearest := get_close_matches(wrong.lower(), by_lower, n=1):
+        return f"did you mean {by_lower[nearest[0]]!r}?"
+    names = list(by_lower.values())
+    return "choose from " + ", ".join(names[:40]) + (", …" if names[40:] else "")
+
+
+def _reword(problem: str) -> str:
+    if "[0-9]{4}" in problem or "RFC3339" in problem:
+        return "not a real date; write it as YYYY-MM-DD"
+    problem = problem.replace("Object missing required field", "add the missing key")
+    problem = problem.replace(" | null`", "`")
+    if re.fullmatch(r"Expected `str`, got `(int|float|date|bool)`", problem):
+        return "expected text; put the value in quotes"
+    for term, words in _PLAIN_WORDS.items():
+        problem = problem.replace(term, words)
+    return problem[0].lower() + problem[1:]
+
+
+def _type_at(found: inspect.Type, path: str) -> inspect.Type:
+    for step in [*re.findall(r"\[[^]]*]|[^.[]+", path), ""]:
+        if isinstance(found, inspect.UnionType):
+            found = found.types[0]
+        if isinstance(found, inspect.StructType):
+            found = next((f.type for f in found.fields if f.encode_name == step), found)
+        elif isinstance(found, inspect.CollectionType) and step:
+            found = found.item_type
+        elif isinstance(found, inspect.DictType):
+            found = found.value_type if step else found.key_type
+    return found
+
+
+def _choices(expected: inspect.Type) -> list[str]:
+    if isinstance(expected, inspect.StructType):
+        return [field.encode_name for field in expected.fields]
+    return list(map(str, expected.values)) if isinstance(expected, inspect.LiteralType) else []
+
+
+def _line_of(key: str, path: str, toml: str) -> str:
+    """`:12` for the first `key =` at or after the table that the path starts in."""
+    start = 0
+    if table := re.match(r"(\w+)(?:\[(\d+)])?", path):
+        headers = list(re.finditer(rf"(?m)^[ \t]*\[+ *{table[1]} *]", toml))
+        position = int(table[2] or 0)
+        start = headers[position].start() if position < len(headers) else 0
+    found = re.compile(rf"(?m)^[^#\n]*?\b{re.escape(key)}\b['\"]? *[]=]").search(toml, start)
+    return f":{toml.count(chr(10), 0, found.start()) + 1}" if key and found else ""

@@ -1,0 +1,1 @@
+"""The only door to the network. `run.fetch_all` is the way in."""

@@ -1,0 +1,64 @@
+"""The `max_fetches` cap. Every request is paid for here before it is sent."""
+
+from fetcher.errors import Deferred
+
+OUT_OF_FETCHES = "the fetch cap was reached"
+
+
+class Budget:
+    """Each job is admitted with its usual cost reserved, so that a small cap gives whole answers.
+
+    At all times `made` + `free` + every reservation = `cap`, and none of them is negative.
+    """
+
+    def __init__(self, cap: int, expected: int) -> None:
+        self.cap = cap
+        self.made = 0
+        self.free = cap
+        self._unadmitted = expected  # the usual cost of the jobs that are still to come
+        self._reserved: dict[Allowance, int] = {}  # in order of admission
+
+    def admit(self, cost: int) -> "Allowance":
+        allowance = Allowance(self)
+        self._reserved[allowance] = min(cost, self.free)
+        self.free -= self._reserved[allowance]
+        self._unadmitted -= cost
+        return allowance
+
+    def release(self, allowance: "Allowance") -> None:
+        self.free += self._reserved.pop(allowance)
+
+    def can_spare(self, allowance: "Allowance") -> bool:
+        return self._reserved[allowance] > 0 or self.free > self._unadmitted
+
+    def spend(self, allowance: "Allowance") -> None:
+        if self._reserved[allowance]:
+            self._reserved[allowance] -= 1
+        elif self.free:
+            self.free -= 1
+        else:
+            self._reserved[self._last_with_reserve(after=allowance)] -= 1
+        self.made += 1
+
+    def _last_with_reserve(self, after: "Allowance") -> "Allowance":
+        """Else, behind an index that redirects everything, every job would stop half way."""
+        for allowance in reversed(self._reserved):
+            if allowance is after:
+                break
+            if self._reserved[allowance]:
+                return allowance
+        raise Deferred(OUT_OF_FETCHES)
+
+
+class Allowance:
+    """One job's way to the budget."""
+
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
+
+    def spend(self) -> None:
+        self._budget.spend(self)
+
+    def can_retry(self) -> bool:
+        """A retry never takes a fetch that another job is counting on."""
+        return self._budget.can_spare(self)

@@ -1,0 +1,106 @@
+"""Bodies and their validators, for conditional GETs. Disposable: on any trouble we go without."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+import diskcache
+import msgspec
+import platformdirs
+from diskcache.core import DBNAME, MODE_RAW
+
+from fetcher.web.messages import Hop
+
+_WAIT_SECONDS = 0.25
+_SIZE_LIMIT = 2**30
+_TROUBLE = (sqlite3.Error, OSError, diskcache.Timeout, TypeError, ValueError)
+
+
+class Entry(msgspec.Struct, frozen=True):
+    headers: dict[str, str]
+    raw: bytes  # as it came, so usually compressed
+
+    @property
+    def validators(self) -> dict[str, str]:
+        names = {"etag": "if-none-match", "last-modified": "if-modified-since"}
+        found = {names[name]: self.headers[name] for name in names if name in self.headers}
+        return {name: value for name, value in found.items() if value.isascii()}
+
+
+class _BytesOnly(diskcache.Disk):  # type: ignore[misc]
+    """diskcache's own Disk unpickles rows and trusts the file names in them."""
+
+    def store(self, value: bytes, read: bool, key: object = None) -> tuple[int, int, None, bytes]:
+        return 0, MODE_RAW, None, value
+
+    def fetch(self, mode: int, filename: object, value: object, read: bool) -> object:
+        return value if mode == MODE_RAW else None
+
+    def get(self, key: object, raw: bool) -> object:
+        return key
+
+    def remove(self, file_path: str) -> None:
+        """There are no files of ours, so a file name in a row is someone else's."""
+
+
+class Cache:
+    def __init__(self, warn: Callable[[str], None]) -> None:
+        self._warn = warn
+        self._folder = Path(
+            os.environ.get("FRESHNESS_CACHE_DIR") or platformdirs.user_cache_dir("freshness")
+        )
+        self._store: Any = None
+        try:
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # On opening a locked database diskcache waits a minute, whatever its timeout.
+            with closing(sqlite3.connect(self._folder / DBNAME, timeout=_WAIT_SECONDS)) as probe:
+                probe.execute("BEGIN IMMEDIATE")
+            self._store = diskcache.Cache(
+                str(self._folder), _WAIT_SECONDS, _BytesOnly, size_limit=_SIZE_LIMIT
+            )
+        except _TROUBLE as error:
+            self._give_up(error)
+
+    def get(self, hop: Hop) -> Entry | None:
+        try:
+            stored = None if self._store is None else self._store.get(_key(hop))
+        except _TROUBLE as error:
+            self._give_up(error)
+            return None
+        # A damaged body must not pass for what upstream said.
+        if isinstance(stored, bytes) and hashlib.sha256(stored[32:]).digest() == stored[:32]:
+            with suppress(msgspec.DecodeError):
+                return msgspec.msgpack.decode(stored[32:], type=Entry)
+        return None
+
+    def put(self, hop: Hop, entry: Entry) -> None:
+        if self._store is None:
+            return
+        try:
+            if entry.validators and "no-store" not in entry.headers.get("cache-control", ""):
+                packed = msgspec.msgpack.encode(entry)
+                self._store.set(_key(hop), hashlib.sha256(packed).digest() + packed)
+            else:
+                self._store.delete(_key(hop))
+        except _TROUBLE as error:
+            self._give_up(error)
+
+    def close(self) -> None:
+        if self._store is not None:
+            self._store.close()
+        self._store = None
+
+    def _give_up(self, error: Exception) -> None:
+        self.close()
+        cause = str(error) or "it is locked"
+        self._warn(
+            f"going on without the cache in {self._folder}, which is safe to delete: {cause}"
+        )
+
+
+def _key(hop: Hop) -> str:
+    return f"{hop.request.accept} {hop.target}"

@@ -1,0 +1,40 @@
+"""An event loop that guards name look-ups, and that no thread can keep past the deadline."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextvars import ContextVar
+from typing import Any
+
+from fetcher.errors import FetchFailed
+from fetcher.web.addresses import PRIVATE, is_public
+
+# The address being requested, while its host has to resolve to public addresses alone.
+must_be_public: ContextVar[str | None] = ContextVar("must_be_public", default=None)
+
+
+class GuardedLoop(asyncio.SelectorEventLoop):
+    async def getaddrinfo(self, *args: Any, **kwargs: Any) -> Any:
+        """Checks the very answer that is connected to, so a second one cannot differ from it."""
+        found = await super().getaddrinfo(*args, **kwargs)
+        url = must_be_public.get()
+        if url and not all(is_public(str(address[0])) for *_, address in found):
+            raise FetchFailed(url, PRIVATE)
+        return found
+
+    def run_in_executor(  # type: ignore[override]
+        self, executor: object, func: Callable[..., Any], *args: Any
+    ) -> asyncio.Future[Any]:
+        """The usual executor is waited for on exit, however slow a look-up or a parse is."""
+        future: Future[Any] = Future()
+
+        def work() -> None:
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(func(*args))
+                except BaseException as error:
+                    future.set_exception(error)
+
+        threading.Thread(target=work, daemon=True).start()
+        return asyncio.wrap_future(future, loop=self)

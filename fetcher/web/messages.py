@@ -1,0 +1,75 @@
+"""What passes through the door: a request for one address, and its response."""
+
+import gzip
+import hashlib
+import io
+import json
+import re
+import zlib
+from collections.abc import Awaitable, Callable, Mapping
+
+from msgspec import Struct
+
+from fetcher.errors import FetchFailed, TooLarge
+
+MAX_BODY_BYTES = 64 * 2**20
+
+
+class Request(Struct, frozen=True, omit_defaults=True):
+    url: str
+    accept: str = "*/*"
+    is_page: bool = False  # written for people, so robots.txt governs it
+    at_index: bool = False  # a package index, which takes more requests at once
+
+
+class Response(Struct, frozen=True):
+    url: str
+    status: int
+    headers: Mapping[str, str]  # names in lower case
+    body: bytes
+    retrieved_at: int  # seconds since 1970
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.body).hexdigest()
+
+    @property
+    def media_type(self) -> str:
+        return self.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+    def text(self) -> str:
+        declared = re.search(r"(?i)charset=\"?([\w-]+)", self.headers.get("content-type", ""))
+        marked = json.detect_encoding(self.body)
+        # A byte order mark outranks the header, as in a browser.
+        return self.body.decode(declared[1] if declared and marked == "utf-8" else marked)
+
+
+Fetch = Callable[[Request], Awaitable[Response]]
+
+
+class Hop(Struct, frozen=True):
+    """One request on the wire: the first of a chain of redirects, or a later one."""
+
+    url: str  # as evidence gives it
+    target: str  # where it is sent, after [mirrors]
+    trusted: bool  # the user named the target, so it may be plain http or private
+    request: Request
+    crawl_delay: float = 0
+
+
+def too_large(url: str) -> TooLarge:
+    return TooLarge(url, f"the body is larger than the limit of {MAX_BODY_BYTES >> 20} MiB")
+
+
+def decode_body(url: str, raw: bytes, encoding: str) -> bytes:
+    if encoding in ("", "identity"):
+        return raw
+    if encoding not in ("gzip", "x-gzip"):
+        raise FetchFailed(url, f"the body is encoded as {encoding[:40]!r}, and only gzip is read")
+    try:
+        body = gzip.GzipFile(fileobj=io.BytesIO(raw)).read(MAX_BODY_BYTES + 1)
+    except (EOFError, OSError, zlib.error) as error:
+        raise FetchFailed(url, "the compressed body is cut short or damaged") from error
+    if len(body) > MAX_BODY_BYTES:
+        raise too_large(url)
+    return body

@@ -1,0 +1,31 @@
+"""What a command decides about a run, and what it hears back. Cheap to import."""
+
+from pathlib import Path
+from typing import Protocol
+
+from msgspec import Struct
+
+
+class Progress(Protocol):
+    def start(self, jobs: int, cap: int) -> None:
+        """Called before the first request."""
+
+    def advance(self, jobs_done: int, fetches: int) -> None: ...
+
+    def warn(self, message: str) -> None: ...
+
+
+class FetchOptions(Struct, frozen=True, kw_only=True):
+    """None leaves the choice to the settings, or to the verb."""
+
+    progress: Progress
+    max_fetches: int | None = None
+    timeout: float = 20
+    deadline: float | None = None
+    record: Path | None = None
+    replay: Path | None = None
+
+
+class Fetches(Struct, frozen=True):
+    made: int
+    max: int

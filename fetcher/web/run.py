@@ -1,0 +1,130 @@
+"""Runs jobs in order, many at once, under the fetch cap and the deadline."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import closing
+from datetime import date
+from functools import partial
+from typing import NamedTuple
+
+from fetcher.errors import Deferred
+from fetcher.web.addresses import Addresses
+from fetcher.web.answers import Answers
+from fetcher.web.budget import Allowance, Budget
+from fetcher.web.cassette import Recorder, Replay
+from fetcher.web.loop import GuardedLoop
+from fetcher.web.messages import Fetch
+from fetcher.web.options import Fetches, FetchOptions
+from fetcher.web.session import Sender, Session
+
+OUT_OF_TIME = "the deadline was reached"
+_JOBS_AT_ONCE = 128  # enough to fill two indexes, few enough to bound the memory
+_TICK_SECONDS = 0.25
+
+
+class Job(NamedTuple):
+    name: str
+    usual_cost: int
+    run: Callable[[Fetch], Awaitable[None]]
+
+
+class Limits(NamedTuple):
+    max_fetches: int
+    deadline: float
+
+
+class Tally(NamedTuple):
+    fetches: Fetches
+    deferred: dict[str, str]  # a job's name -> why it was left out
+
+
+def fetch_all(
+    jobs: Sequence[Job],
+    addresses: Addresses,
+    options: FetchOptions,
+    defaults: Limits,
+    as_of: date,
+    tick: Callable[[], None] = lambda: None,
+) -> Tally:
+    """`tick` is called between jobs, and a few times a second while they wait."""
+    ends_at = time.monotonic() + (options.deadline or defaults.deadline)
+    cap = options.max_fetches or defaults.max_fetches
+    budget = Budget(cap, expected=sum(job.usual_cost for job in jobs))
+    recorder = Recorder(options.record) if options.record else None
+    sender = _sender(options, ends_at, as_of)
+    options.progress.start(len(jobs), cap)
+
+    def report(jobs_done: int) -> None:
+        options.progress.advance(jobs_done, budget.made)
+        tick()
+
+    with closing(Answers()) as answers, asyncio.Runner(loop_factory=GuardedLoop) as runner:
+        schedule = _Schedule(jobs, budget, Session(addresses, sender, answers))
+        try:
+            runner.run(schedule.run(ends_at, report))
+        finally:
+            runner.run(sender.close())
+            if recorder:
+                recorder.save(answers)
+    return Tally(Fetches(budget.made, cap), schedule.deferred)
+
+
+def _sender(options: FetchOptions, ends_at: float, as_of: date) -> Sender:
+    if options.replay:
+        return Replay(options.replay, as_of)
+    from fetcher.web.live import Live  # httpx is slow to import
+
+    # A cassette needs whole bodies, so recording sends no validators.
+    return Live(options.timeout, ends_at, not options.record, options.progress.warn)
+
+
+class _Schedule:
+    def __init__(self, jobs: Sequence[Job], budget: Budget, session: Session) -> None:
+        self._waiting = deque(jobs)
+        self._budget = budget
+        self._session = session
+        self._running: set[asyncio.Task[None]] = set()
+        self.deferred = {job.name: OUT_OF_TIME for job in jobs}  # until each ends
+
+    async def run(self, ends_at: float, report: Callable[[int], None]) -> None:
+        jobs_done = 0
+        try:
+            while (self._waiting or self._running) and (left := ends_at - time.monotonic()) > 0:
+                self._admit()
+                done, self._running = await asyncio.wait(
+                    self._running,
+                    timeout=min(left, _TICK_SECONDS),
+                    return_when=asyncio.FIRST_COMPLETED,
+                )
+                errors = [error for task in done if (error := task.exception())]
+                if errors:
+                    raise errors[0]
+                jobs_done += len(done)
+                report(jobs_done)
+        finally:
+            for task in self._running:
+                task.cancel()
+            await asyncio.gather(*self._running, return_exceptions=True)
+
+    def _admit(self) -> None:
+        # A job that cannot be paid for in full still gets its turn, alone: it may need less than
+        # usual, or only addresses that were read already.
+        while (
+            self._waiting
+            and len(self._running) < _JOBS_AT_ONCE
+            and (self._waiting[0].usual_cost <= self._budget.free or not self._running)
+        ):
+            job = self._waiting.popleft()
+            allowance = self._budget.admit(job.usual_cost)
+            self._running.add(asyncio.create_task(self._work(job, allowance)))
+
+    async def _work(self, job: Job, allowance: Allowance) -> None:
+        try:
+            await job.run(partial(self._session.fetch, allowance))
+            del self.deferred[job.name]
+        except Deferred as reason:
+            self.deferred[job.name] = str(reason)
+        finally:
+            self._budget.release(allowance)

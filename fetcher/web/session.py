@@ -1,0 +1,81 @@
+"""Turns a request into hops: redirects are followed by hand, and pages ask robots.txt first."""
+
+from typing import TYPE_CHECKING, Protocol
+
+from msgspec.structs import replace
+
+from fetcher.errors import FetchFailed, NotRecorded
+from fetcher.web.addresses import Addresses
+from fetcher.web.answers import Answers
+from fetcher.web.budget import Allowance
+from fetcher.web.messages import Hop, Request, Response
+
+if TYPE_CHECKING:
+    from protego import Protego
+
+MAX_REDIRECTS = 5
+_REDIRECTS = (301, 302, 303, 307, 308)
+_ROBOTS_NAME = "Freshness"
+_ROBOTS_BYTES = 512 * 2**10
+
+
+class Sender(Protocol):
+    async def send(self, hop: Hop, allowance: Allowance) -> Response: ...
+
+    async def close(self) -> None: ...
+
+
+class Session:
+    def __init__(self, addresses: Addresses, sender: Sender, answers: Answers) -> None:
+        self._addresses = addresses
+        self._sender = sender
+        self._answers = answers
+        self._robots: dict[str, Protego] = {}
+
+    async def fetch(self, allowance: Allowance, request: Request) -> Response:
+        """A response with status 200. Anything else raises `FetchFailed` or `Deferred`."""
+        return await self._follow(self._addresses.first(request), allowance)
+
+    async def _follow(self, hop: Hop, allowance: Allowance) -> Response:
+        url = hop.request.url
+        visited = {hop.url}
+        while True:
+            response = await self._send(hop, allowance)
+            if response.status == 200:
+                return replace(response, url=url)
+            if response.status not in _REDIRECTS or not response.headers.get("location"):
+                raise FetchFailed(url, f"HTTP {response.status}", response.status)
+            try:
+                hop = self._addresses.redirect(hop, response.headers["location"])
+            except FetchFailed as refusal:
+                raise FetchFailed(url, f"redirect {refusal.reason}") from refusal
+            if hop.url in visited:
+                raise FetchFailed(url, "redirects in a loop")
+            if len(visited) > MAX_REDIRECTS:
+                raise FetchFailed(url, f"more than {MAX_REDIRECTS} redirects")
+            visited.add(hop.url)
+
+    async def _send(self, hop: Hop, allowance: Allowance) -> Response:
+        if hop.request.is_page:
+            robots = await self._robots_for(hop, allowance)
+            if not robots.can_fetch(hop.url, _ROBOTS_NAME):
+                raise FetchFailed(hop.url, "the site's robots.txt disallows it")
+            hop = replace(hop, crawl_delay=robots.crawl_delay(_ROBOTS_NAME) or 0)
+        return await self._answers.once(hop, lambda: self._sender.send(hop, allowance))
+
+    async def _robots_for(self, page: Hop, allowance: Allowance) -> "Protego":
+        from protego import Protego
+
+        hop = self._addresses.robots(page)
+        if hop.url not in self._robots:
+            try:
+                rules = (await self._follow(hop, allowance)).body[:_ROBOTS_BYTES]
+            except FetchFailed as failure:
+                # RFC 9309: a file that is not there allows all; one that is out of reach, nothing.
+                absent = failure.status != 429 and 400 <= (failure.status or 0) < 500
+                if not absent and not isinstance(failure, NotRecorded):
+                    reason = f"the site's robots.txt could not be read: {failure.reason}"
+                    raise FetchFailed(page.url, reason) from failure
+                rules = b""
+            self._robots[hop.url] = Protego.parse(rules.decode("utf-8-sig", "replace"))
+        return self._robots[hop.url]

@@ -1,0 +1,109 @@
+"""One GET, with a limit on its time and its size. The only module that imports httpx."""
+
+import asyncio
+import ssl
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import aclosing
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import httpx
+
+from fetcher import __version__
+from fetcher.errors import FetchFailed, InputError
+from fetcher.web import messages
+from fetcher.web.addresses import origin
+from fetcher.web.loop import must_be_public
+from fetcher.web.messages import Hop
+
+USER_AGENT = f"Freshness/{__version__} (read-only staleness check)"
+
+
+class Dropped(FetchFailed):
+    """The connection failed or broke off, which may not happen again."""
+
+
+class Wire:
+    """Uses bare transports: unlike a client, they know no cookies, `.netrc` or redirects.
+
+    Each holds one connection, because httpcore's pool takes quadratic time when it is shared.
+    """
+
+    def __init__(self, timeout: float) -> None:
+        self._timeout = timeout
+        self._proxies = getproxies()
+        self._idle: dict[object, list[httpx.AsyncHTTPTransport]] = defaultdict(list)
+        try:
+            self._tls: ssl.SSLContext = httpx.create_ssl_context()
+        except OSError as error:
+            raise InputError(f"SSL_CERT_FILE: no certificates could be read: {error}") from error
+
+    async def get(self, hop: Hop, extra: Mapping[str, str]) -> tuple[int, dict[str, str], bytes]:
+        """The status, the headers and the body as it was sent."""
+        proxy = self._proxy_for(hop.target)
+        idle = self._idle[origin(hop.target), hop.trusted]
+        transport = idle.pop() if idle else self._new_transport(proxy)
+        # Behind a proxy the only name that we resolve is the proxy's, which the user chose.
+        must_be_public.set(None if hop.trusted or proxy else hop.url)
+        try:
+            answer = await self._exchange(transport, hop, extra)
+        except BaseException:
+            await transport.aclose()  # a cancelled request would leave it wedged
+            raise
+        idle.append(transport)
+        return answer
+
+    async def close(self) -> None:
+        for transports in self._idle.values():
+            for transport in transports:
+                await transport.aclose()
+
+    async def _exchange(
+        self, transport: httpx.AsyncHTTPTransport, hop: Hop, extra: Mapping[str, str]
+    ) -> tuple[int, dict[str, str], bytes]:
+        headers = {"user-agent": USER_AGENT, "accept": hop.request.accept, **extra}
+        try:
+            request = httpx.Request(
+                "GET", hop.target, headers={"accept-encoding": "gzip"} | headers
+            )
+            # httpx's own timeout is for each read, so it never ends a dripped response.
+            async with asyncio.timeout(self._timeout):
+                response = await transport.handle_async_request(request)
+                async with aclosing(response):
+                    raw = await _read_body(hop, response) if response.status_code == 200 else b""
+        except (TimeoutError, httpx.TimeoutException):
+            raise FetchFailed(hop.url, f"timed out after {self._timeout:g} s") from None
+        except (httpx.InvalidURL, UnicodeError) as error:
+            raise FetchFailed(hop.url, "refused: not a valid address") from error
+        except (httpx.HTTPError, OSError) as error:
+            cause = str(error)[:200] or type(error).__name__
+            raise Dropped(hop.url, f"the connection failed: {cause}") from error
+        kept = {name: value for name, value in response.headers.items() if name != "set-cookie"}
+        return response.status_code, kept, raw
+
+    def _proxy_for(self, url: str) -> str | None:
+        parts = urlsplit(url)
+        proxy = self._proxies.get(parts.scheme) or self._proxies.get("all")
+        if not proxy or proxy_bypass(parts.netloc):
+            return None
+        return proxy if "://" in proxy else f"http://{proxy}"
+
+    def _new_transport(self, proxy: str | None) -> httpx.AsyncHTTPTransport:
+        try:
+            return httpx.AsyncHTTPTransport(verify=self._tls, proxy=proxy)
+        except (ValueError, ImportError, httpx.InvalidURL) as error:
+            problem = "HTTPS_PROXY, HTTP_PROXY or ALL_PROXY must name an http:// or https:// proxy"
+            raise InputError(problem) from error
+
+
+async def _read_body(hop: Hop, response: httpx.Response) -> bytes:
+    declared = response.headers.get("content-length", "")
+    if declared.isdecimal() and int(declared) > messages.MAX_BODY_BYTES:
+        raise messages.too_large(hop.url)
+    raw = bytearray()
+    async for chunk in response.aiter_raw():
+        raw += chunk
+        if len(raw) > messages.MAX_BODY_BYTES:
+            raise messages.too_large(hop.url)
+    return bytes(raw)
