@@ -80,11 +80,15 @@ def convert(data: object, target: type[T], name: str, toml: str = "") -> T:
         raise InputError(": ".join(filter(None, [place, path, problem]))) from error
 
 
-def suggest(wrong: str, known: Iterable[str]) -> str:
+def nearest(wrong: str, known: Iterable[str]) -> str | None:
     by_lower = {name.lower(): name for name in known}
-    if nearest := get_close_matches(wrong.lower(), by_lower, n=1):
-        return f"did you mean {by_lower[nearest[0]]!r}?"
-    names = list(by_lower.values())
+    return next((by_lower[name] for name in get_close_matches(wrong.lower(), by_lower, n=1)), None)
+
+
+def suggest(wrong: str, known: Iterable[str]) -> str:
+    names = list(known)
+    if name := nearest(wrong, names):
+        return f"did you mean {name!r}?"
     return "choose from " + ", ".join(names[:40]) + (", …" if names[40:] else "")
 
 
@@ -123,8 +127,15 @@ def _line_of(key: str, path: str, toml: str) -> str:
     """`:12` for the first `key =` at or after the table that the path starts in."""
     start = 0
     if table := re.match(r"(\w+)(?:\[(\d+)])?", path):
-        headers = list(re.finditer(rf"(?m)^[ \t]*\[+ *{table[1]} *]", toml))
-        position = int(table[2] or 0)
-        start = headers[position].start() if position < len(headers) else 0
+        starts, position = _table_starts(table[1], toml), int(table[2] or 0)
+        start = starts[position] if position < len(starts) else 0
     found = re.compile(rf"(?m)^[^#\n]*?\b{re.escape(key)}\b['\"]? *[]=]").search(toml, start)
     return f":{toml.count(chr(10), 0, found.start()) + 1}" if key and found else ""
+
+
+def _table_starts(table: str, toml: str) -> list[int]:
+    return [found.start() for found in re.finditer(rf"(?m)^[ \t]*\[+ *{table} *]", toml)]
+
+
+def table_lines(table: str, toml: str) -> list[int]:
+    return [toml.count("\n", 0, start) + 1 for start in _table_starts(table, toml)]

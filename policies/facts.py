@@ -9,6 +9,8 @@ from msgspec.structs import replace
 
 from policies.versions import Scheme, ascending
 
+Scope = Literal["release", "project"]  # "release": the latest one is free of the notice
+
 
 class Notice(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Upstream's word that something is deprecated or withdrawn."""
@@ -16,7 +18,7 @@ class Notice(Struct, frozen=True, kw_only=True, omit_defaults=True):
     what: str
     source_url: str
     state: str = "deprecated"  # upstream's own term: yanked, archived, unpublished
-    scope: Literal["release", "project"] = "project"  # "release": the latest one is free of it
+    scope: Scope = "project"
     since: date | None = None
     removal_date: date | None = None
     replacement: str | None = None

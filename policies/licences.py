@@ -54,7 +54,7 @@ def compare(recorded: str | None, upstream: str | None) -> Outcome:
     if not (one.listed and other.listed):
         # "Apache with a patent grant" may or may not be the Apache licence.
         related = _family_words(one) & _family_words(other) if one.listed or other.listed else None
-        return "unknown" if related and not _has_rider(" ".join(other.names)) else "changed"
+        return "unknown" if related and not _has_rider(f"{recorded} {upstream}") else "changed"
     covered = [
         all(any(_may_be(name, match) for match in right.names) for name in left.names)
         for left, right in ((one, other), (other, one))
@@ -83,7 +83,7 @@ def _read(text: str) -> _Licence | None:
 
 
 def fold(name: str) -> str:
-    """The words that tell one licence's name from another's: `Apache License v2.0` is `apache 2`."""
+    """The words that tell licences apart: `Apache License v2.0` is `apache 2`."""
     name = name.lower().replace("licenseref-", "")
     for long_name, initials in LONG_NAMES.items():
         name = name.replace(long_name, initials)

@@ -1,8 +1,8 @@
-"""Scores seen on a leaderboard: their identity, and what a new reading does to the recorded ones."""
+"""Scores seen on a leaderboard, and what a new reading does to the recorded ones."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Set
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -10,6 +10,7 @@ from policies.records.scores import Claim
 from policies.versions import is_lower
 
 Change = Literal["new", "superseded", "confirmed", "missing"]
+CHANGES: tuple[Change, ...] = get_args(Change)
 
 
 class Sighting(Struct, frozen=True, kw_only=True):

@@ -1,4 +1,4 @@
-"""The spec's six synthetic scores, which the staleness policy has to reproduce before it is used."""
+"""The spec's six synthetic scores, which the staleness policy must reproduce before use."""
 
 from datetime import date
 

@@ -4,11 +4,12 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Meta, field
+from msgspec.structs import asdict
 
 from fetcher.settings import fail_on
 from fetcher.settings.base import Table, check_url
 from fetcher.settings.leaderboard import Leaderboard
-from fetcher.validation import convert, parse_toml, read_text
+from fetcher.validation import convert, parse_toml, read_text, table_lines
 from policies.freshness import FreshnessPolicy
 from policies.records.base import Count, MaxAge, Text120, Text300
 from policies.records.freshness import Kind
@@ -67,7 +68,7 @@ class Watch(Table, frozen=True, kw_only=True):
         check_url("deprecation_page", self.deprecation_page)
 
 
-class Settings(Table, frozen=True):
+class _Keys(Table, frozen=True):
     manifests: tuple[str, ...] | None = None
     exclude: tuple[str, ...] = ()
     check: CheckSettings = CheckSettings()
@@ -85,9 +86,17 @@ class Settings(Table, frozen=True):
                 check_url(f"each side of [mirrors] entry {number}", url)
 
 
+class Settings(_Keys, frozen=True):
+    text: str = ""
+
+    def lines_of(self, table: str) -> list[int]:
+        """Where each `[[table]]` starts."""
+        return table_lines(table, self.text)
+
+
 def load_settings(root: Path) -> Settings:
     path = root / FILE_NAME
-    if not path.exists():
-        return Settings()
-    text = read_text(path, FILE_NAME)
-    return convert(parse_toml(text, FILE_NAME), Settings, FILE_NAME, toml=text)
+    text = read_text(path, FILE_NAME) if path.exists() else ""
+    return Settings(
+        **asdict(convert(parse_toml(text, FILE_NAME), _Keys, FILE_NAME, text)), text=text
+    )

@@ -1,6 +1,7 @@
 """Which address serves each kind of package."""
 
 from functools import cache, cached_property
+from typing import Any, get_args
 from urllib.parse import urlsplit
 
 from fetcher.settings.file import IndexType, Settings
@@ -10,7 +11,7 @@ from fetcher.settings.file import IndexType, Settings
 def _public(purl_type: IndexType) -> str:
     from packageurl.contrib import purl2url
 
-    build = purl2url.get_repo_url if purl_type == "pypi" else purl2url.get_download_url
+    build: Any = {"pypi": purl2url.get_repo_url, "npm": purl2url.get_download_url}[purl_type]
     return f"https://{urlsplit(build(f'pkg:{purl_type}/name@1')).netloc}"
 
 
@@ -53,3 +54,7 @@ class Index:
             f"comes from another index ({origin}); if that mirrors the public one, "
             f"set it as {self.purl_type} under [indexes] in freshness.toml"
         )
+
+
+def index_urls(settings: Settings) -> dict[str, str]:
+    return {purl_type: Index(purl_type, settings).url for purl_type in get_args(IndexType)}

@@ -16,7 +16,7 @@ class Budget:
         self.made = 0
         self.free = cap
         self._unadmitted = expected  # the usual cost of the jobs that are still to come
-        self._reserved: dict[Allowance, int] = {}  # in order of admission
+        self._reserved: dict[Allowance, int] = {}
 
     def admit(self, cost: int) -> "Allowance":
         allowance = Allowance(self)
@@ -37,17 +37,8 @@ class Budget:
         elif self.free:
             self.free -= 1
         else:
-            self._reserved[self._last_with_reserve(after=allowance)] -= 1
+            raise Deferred(OUT_OF_FETCHES)
         self.made += 1
-
-    def _last_with_reserve(self, after: "Allowance") -> "Allowance":
-        """Else, behind an index that redirects everything, every job would stop half way."""
-        for allowance in reversed(self._reserved):
-            if allowance is after:
-                break
-            if self._reserved[allowance]:
-                return allowance
-        raise Deferred(OUT_OF_FETCHES)
 
 
 class Allowance:

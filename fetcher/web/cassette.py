@@ -142,7 +142,7 @@ class Recorder:
         self._path = path
         creator = {"name": "Freshness", "version": __version__}
         empty = {"log": {"version": "1.2", "creator": creator, "entries": []}}
-        self._har = _load(path)[0] if path.exists() and path.stat().st_size else empty
+        self._har: Any = _load(path)[0] if path.exists() and path.stat().st_size else empty
 
     def save(self, exchanges: Iterable[tuple[Hop, Response | FetchFailed]]) -> None:
         self._har["log"]["entries"] += [_entry(hop, outcome) for hop, outcome in exchanges]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from fetcher.errors import Deferred
 from fetcher.web.addresses import Addresses
 from fetcher.web.answers import Answers
-from fetcher.web.budget import Allowance, Budget
+from fetcher.web.budget import OUT_OF_FETCHES, Allowance, Budget
 from fetcher.web.cassette import Recorder, Replay
 from fetcher.web.loop import GuardedLoop
 from fetcher.web.messages import Fetch
@@ -38,6 +38,7 @@ class Limits(NamedTuple):
 class Tally(NamedTuple):
     fetches: Fetches
     deferred: dict[str, str]  # a job's name -> why it was left out
+    fetches_to_finish: int  # a cap that would have done, if the cap left anything out; else 0
 
 
 def fetch_all(
@@ -68,7 +69,9 @@ def fetch_all(
             runner.run(sender.close())
             if recorder:
                 recorder.save(answers)
-    return Tally(Fetches(budget.made, cap), schedule.deferred)
+    short = [job for job in jobs if schedule.deferred.get(job.name) == OUT_OF_FETCHES]
+    enough = cap + sum(job.usual_cost for job in short) if short else 0
+    return Tally(Fetches(budget.made, cap), schedule.deferred, enough)
 
 
 def _sender(options: FetchOptions, ends_at: float, as_of: date) -> Sender:

@@ -1,11 +1,11 @@
 """What every record shares: validation on construction, and the common field types."""
 
-from datetime import date
+from datetime import UTC, date, datetime
 from functools import cache
 from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta
+from msgspec import Meta, inspect
 
 Text40 = Annotated[str, Meta(min_length=1, max_length=40)]
 Text60 = Annotated[str, Meta(min_length=1, max_length=60)]
@@ -52,6 +52,37 @@ def day_of(dated: str) -> date:
     return date.fromisoformat(dated[:10])
 
 
+def timestamp(seconds: int) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
 def cut(text: str, limit: int) -> str:
     """Fit text into a template's limit, marking the cut."""
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def fitted(fields: dict[str, Any], record: type[Record]) -> dict[str, Any]:
+    """A record's fields, with each text cut to its limit."""
+    limits = _limits(record)
+    result = dict(fields)
+    for name, value in fields.items():
+        limit = limits.get(name)
+        if isinstance(limit, int) and isinstance(value, str):
+            result[name] = cut(value, limit)
+        elif isinstance(limit, type) and isinstance(value, dict):
+            result[name] = fitted(value, limit)
+    return result
+
+
+@cache
+def _limits(record: type[Record]) -> dict[str, int | type | None]:
+    """For each field, the longest text that it holds, or the record that is nested in it."""
+    limits: dict[str, int | type | None] = {}
+    for field in msgspec.structs.fields(record):
+        found = inspect.type_info(field.type)
+        for kind in found.types if isinstance(found, inspect.UnionType) else [found]:
+            if isinstance(kind, inspect.StrType):
+                limits[field.name] = kind.max_length
+            elif isinstance(kind, inspect.StructType):
+                limits[field.name] = kind.cls
+    return limits

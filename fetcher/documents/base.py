@@ -1,0 +1,21 @@
+"""What the document readers share."""
+
+from typing import NamedTuple
+
+MAX_CELLS = 2_000_000
+MAX_DEPTH = 100
+
+
+class UnexpectedDocument(ValueError):
+    """Upstream answered 200 with something else than the document: a login page, half a file."""
+
+
+class Table(NamedTuple):
+    columns: list[str]
+    rows: list[dict[str, str]]
+    likely_mark: str = "."  # the decimal mark that goes with the format
+
+
+def refuse_web_page(text: str, expected: str) -> None:
+    if text.lstrip()[:1] == "<":
+        raise UnexpectedDocument(f"a web page came back, not {expected}")

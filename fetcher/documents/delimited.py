@@ -1,0 +1,61 @@
+"""CSV as rows. The header is the line that names the wanted columns, whatever stands above it."""
+
+import csv
+import io
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from fetcher.documents.base import MAX_CELLS, Table, UnexpectedDocument, refuse_web_page
+from fetcher.errors import MappingError
+
+_SEPARATORS = ",;\t|"
+_LINES_ABOVE_HEADER = 50
+
+
+def table_of(text: str, wanted: Collection[str]) -> Table:
+    refuse_web_page(text, "CSV")
+    separator, position = _find_header(text, wanted)
+    records = _records(text, separator)
+    try:
+        _, header = next(islice(records, position, None))
+        if twice := [name for name in wanted if header.count(name) > 1]:
+            raise MappingError(f"the header has the column {twice[0]!r} twice")
+        rows: list[dict[str, str]] = []
+        for line, cells in records:
+            # Blank lines, a repeated header and a footnote are no rows.
+            if not any(cells) or cells == header or len(cells) == 1 < len(header):
+                continue
+            if any(cells[len(header) :]):
+                problem = f"has more cells than the header; quote those that hold {separator!r}"
+                raise UnexpectedDocument(f"line {line} {problem}")
+            rows.append({"_index": str(len(rows)), **dict(zip(header, cells, strict=False))})
+            if len(rows) * len(header) > MAX_CELLS:
+                raise UnexpectedDocument(f"more than the limit of {MAX_CELLS:,} cells")
+    except csv.Error as error:
+        raise UnexpectedDocument(f"not valid CSV: {error}") from error
+    return Table([*filter(None, header), "_index"], rows, "," if separator == ";" else ".")
+
+
+def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    for cells in reader:
+        yield reader.line_num, [cell.strip() for cell in cells]
+
+
+def _find_header(text: str, wanted: Collection[str]) -> tuple[str, int]:
+    folded = {name.casefold() for name in wanted}
+    candidates = []
+    for separator in _SEPARATORS:
+        with suppress(csv.Error):
+            for position, (_, cells) in enumerate(
+                islice(_records(text, separator), _LINES_ABOVE_HEADER)
+            ):
+                named = len(folded & {cell.casefold() for cell in cells})
+                candidates.append((named, sum(map(bool, cells)), -position, separator))
+    if not candidates:
+        raise UnexpectedDocument("the document holds no rows")
+    *_, above, separator = max(
+        candidates, key=lambda each: (each[0], not each[0] and each[1], each[2])
+    )
+    return separator, -above

@@ -1,0 +1,35 @@
+"""RSS and Atom."""
+
+import io
+from typing import NamedTuple
+
+from fetcher.documents.base import UnexpectedDocument
+
+
+class FeedEntry(NamedTuple):
+    id: str
+    title: str
+    link: str
+    year: int | None
+
+
+class Feed(NamedTuple):
+    title: str
+    entries: list[FeedEntry]
+
+
+def parse_feed(body: bytes) -> Feed:
+    import feedparser
+
+    # Given plain bytes, feedparser would take them for an address or a path, and open it.
+    parsed = feedparser.parse(io.BytesIO(body), sanitize_html=False, resolve_relative_uris=False)
+    if not parsed.get("version"):
+        raise UnexpectedDocument("not an RSS or Atom feed")
+    if parsed.bozo and not isinstance(parsed.bozo_exception, feedparser.CharacterEncodingOverride):
+        raise UnexpectedDocument("the feed is cut short or not well formed")
+    entries = []
+    for entry in parsed.entries:
+        moment = entry.get("published_parsed") or entry.get("updated_parsed")
+        title, year = " ".join(entry.get("title", "").split()), moment.tm_year if moment else None
+        entries.append(FeedEntry(entry.get("id", ""), title, entry.get("link", ""), year))
+    return Feed(parsed.feed.get("title", ""), entries)

@@ -1,0 +1,109 @@
+"""JSON and YAML as rows. Nested fields get dotted names, and numbers stay as they were written."""
+
+import json
+from collections.abc import Collection
+from decimal import Decimal
+from typing import Any
+
+import jmespath
+import yaml
+
+from fetcher.documents.base import (
+    MAX_CELLS,
+    MAX_DEPTH,
+    Table,
+    UnexpectedDocument,
+    refuse_web_page,
+)
+from fetcher.errors import MappingError
+
+_ROOT = "_root"
+
+
+class _TextLoader(yaml.CSafeLoader):
+    """PyYAML would read `3.10` as 3.1, `1:30` as 90 and `no` as false."""
+
+
+for _tag in ("int", "float", "bool", "timestamp", "value"):
+    _TextLoader.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda _, node: node.value)
+
+
+def parse_json(text: str) -> Any:
+    refuse_web_page(text, "JSON")
+    try:
+        return json.loads(text, parse_float=Decimal, parse_constant=str)
+    except (ValueError, ArithmeticError) as error:
+        raise UnexpectedDocument(f"not valid JSON: {error}") from error
+
+
+def parse_yaml(text: str) -> Any:
+    refuse_web_page(text, "YAML")
+    try:
+        _check_size(text)
+        return yaml.load(text, _TextLoader)
+    except yaml.YAMLError as error:
+        raise UnexpectedDocument(f"not valid YAML: {' '.join(str(error).split())}") from error
+
+
+def _check_size(text: str) -> None:
+    """Before anything is built: deep nesting crashes libyaml, and aliases multiply."""
+    nodes = 0
+    open_nodes: list[tuple[str | None, int]] = []
+    size_of: dict[str | None, int] = {}
+    for event in yaml.parse(text, _TextLoader):
+        nodes += size_of.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if isinstance(event, yaml.CollectionStartEvent):
+            open_nodes.append((event.anchor, nodes))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = open_nodes.pop()
+            size_of[anchor] = nodes - before
+        _within_limits(nodes // 2, len(open_nodes))
+
+
+def _within_limits(cells: int, depth: int) -> None:
+    if cells > MAX_CELLS:
+        raise UnexpectedDocument(f"more than the limit of {MAX_CELLS:,} cells")
+    if depth > MAX_DEPTH:
+        raise UnexpectedDocument(f"nested deeper than the limit of {MAX_DEPTH}")
+
+
+def table_of(document: Any, rows: str | None, wanted: Collection[str]) -> Table:
+    if not isinstance(document, dict | list) or not document:
+        raise UnexpectedDocument("the document holds no rows")
+    try:
+        found = jmespath.search(rows, document) if rows else document
+    except (ValueError, TypeError) as error:
+        raise MappingError(f"rows = {rows!r} cannot be applied: {error}") from error
+    if not isinstance(found, dict | list):
+        top = ", ".join(map(str, list(document)[:20])) if isinstance(document, dict) else "a list"
+        raise MappingError(f"rows = {rows!r} gives no list or object; the document has {top}")
+    of_root: dict[str, str] = {}
+    if any(name.startswith(f"{_ROOT}.") for name in wanted):
+        _flatten(document, _ROOT, of_root, 0)
+        of_root = {name: of_root[name] for name in wanted if name in of_root}
+    label, keys = ("_key", found) if isinstance(found, dict) else ("_index", range(len(found)))
+    table, cells = [], 0
+    for key in keys:
+        row = {label: _text(key), **of_root}
+        _flatten(found[key], "", row, 0)
+        _within_limits(cells := cells + len(row), 0)
+        table.append(row)
+    return Table(list(dict.fromkeys(name for row in table for name in row)), table)
+
+
+def _flatten(value: Any, name: str, row: dict[str, str], depth: int) -> None:
+    _within_limits(len(row), depth)
+    if not isinstance(value, dict | list):
+        row[name or "_value"] = _text(value)
+        return
+    if name and isinstance(value, list) and not any(isinstance(v, dict | list) for v in value):
+        row[name] = ", ".join(map(_text, value))
+    for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+        _flatten(inner, f"{name}.{_text(key)}" if name else _text(key), row, depth + 1)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    # JSON can spell half a surrogate pair, which no output could hold.
+    return "" if value is None else str(value).encode(errors="replace").decode().strip()

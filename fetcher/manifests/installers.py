@@ -1,0 +1,76 @@
+"""The index that the user's own pip, uv or npm would use where a manifest names none."""
+
+import configparser
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import platformdirs
+
+from fetcher.errors import InputError
+from fetcher.validation import read_text
+
+# uv asks its extra indexes first and stops at a match, so they may hold any name. pip asks the
+# public index about every name in any case, so its extra indexes hide none.
+_PYTHON_VARIABLES = (
+    "PIP_INDEX_URL",
+    "UV_DEFAULT_INDEX",
+    "UV_INDEX_URL",
+    "UV_INDEX",
+    "UV_EXTRA_INDEX_URL",
+)
+
+
+class Configured(NamedTuple):
+    url: str
+    named_by: str
+
+
+def python_indexes() -> Iterator[Configured]:
+    for variable in _PYTHON_VARIABLES:
+        for url in os.environ.get(variable, "").split():
+            yield Configured(re.sub(r"^[\w.-]+=", "", url), variable)
+    if not os.environ.get("PIP_INDEX_URL") and (in_file := _pip_config_index()):
+        yield Configured(in_file, "pip's configuration")
+
+
+def _pip_config_index() -> str | None:
+    chosen = os.environ.get("PIP_CONFIG_FILE", "")
+    if chosen == os.devnull:
+        return None
+    folders = [
+        platformdirs.site_config_path("pip", appauthor=False),
+        Path("/etc"),
+        Path.home() / ".pip",
+        Path.home() / ".config" / "pip",
+        platformdirs.user_config_path("pip", appauthor=False, roaming=True),
+    ]
+    parser = configparser.RawConfigParser(strict=False)
+    parser.optionxform = lambda key: key.lower().replace("_", "-")  # type: ignore[method-assign,assignment]
+    try:
+        files = [folder / name for folder in folders for name in ("pip.conf", "pip.ini")]
+        parser.read([*files, chosen], encoding="utf-8-sig")
+    except (configparser.Error, UnicodeError) as error:
+        # The error's own text quotes the line, which may hold a password.
+        raise InputError("pip's configuration cannot be read; see `pip config list`") from error
+    sections = ("install", "global")
+    return next(filter(None, (parser.get(s, "index-url", fallback=None) for s in sections)), None)
+
+
+def npm_registries(folder: Path) -> dict[str, Configured]:
+    """By scope (`@corp`), with the default registry under the empty text."""
+    environment = {name.lower(): value for name, value in os.environ.items()}
+    user_file = Path(environment.get("npm_config_userconfig") or Path.home() / ".npmrc")
+    found = {}
+    for path in filter(Path.is_file, (user_file, folder / ".npmrc")):
+        text = read_text(path, str(path), errors="replace")
+        for scope, url in re.findall(
+            r"(?m)^[ \t]*(?:(@[^:\s]+):)?registry[ \t]*=[ \t]*(\S+)", text
+        ):
+            found[scope] = Configured(url.strip("\"'"), ".npmrc")
+    for name, url in environment.items():
+        if url and (match := re.fullmatch(r"npm_config_(?:(@[^:]+):)?registry", name)):
+            found[match[1] or ""] = Configured(url, name.upper())
+    return found

@@ -1,0 +1,68 @@
+"""How a source gets a document, and what is kept of it as evidence."""
+
+import asyncio
+from collections.abc import Callable
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from fetcher.documents.base import UnexpectedDocument
+from fetcher.errors import FetchFailed
+from fetcher.web.messages import Fetch, Request, Response
+
+T = TypeVar("T")
+
+# A larger body is parsed in a thread, so that deadlines and other requests do not wait for it.
+_BYTES_TO_PARSE_INLINE = 2**19
+
+
+class Reading(Struct, frozen=True):
+    request: Request
+    content_sha256: str
+
+
+class Get:
+    """Only a response that turned out to be the expected document becomes evidence."""
+
+    def __init__(self, fetch: Fetch, index_url: str = "") -> None:
+        self._fetch = fetch
+        self.index_url = index_url  # of the item's own ecosystem
+        self.evidence: dict[Reading, int] = {}  # with the time of retrieval
+
+    async def __call__(self, request: Request, parse: Callable[[Response], T]) -> T:
+        response = await self._fetch(request)
+        try:
+            if len(response.body) > _BYTES_TO_PARSE_INLINE:
+                document = await asyncio.to_thread(parse, response)
+            else:
+                document = parse(response)
+        except UnexpectedDocument as error:
+            raise FetchFailed(request.url, str(error)) from error
+        except (UnicodeError, LookupError) as error:
+            raise FetchFailed(request.url, f"the text cannot be decoded: {error}") from error
+        except RecursionError as error:
+            raise FetchFailed(request.url, "the document is nested too deep") from error
+        self.evidence[Reading(request, response.sha256)] = response.retrieved_at
+        return document
+
+    async def confirms(self, earlier: tuple[Reading, ...]) -> bool:
+        """Whether the same requests give the same bodies, so that nothing needs parsing."""
+        confirmed = {}
+        for reading in earlier:
+            try:
+                response = await self._fetch(reading.request)
+            except FetchFailed:
+                return False
+            if response.sha256 != reading.content_sha256:
+                return False
+            confirmed[reading] = response.retrieved_at
+        self.evidence = confirmed
+        return True
+
+
+def decode_json(response: Response, shape: type[T], expected: str) -> T:
+    try:
+        return msgspec.json.decode(response.body, type=shape)
+    except msgspec.DecodeError as error:
+        raise UnexpectedDocument(f"the answer is not {expected}") from error

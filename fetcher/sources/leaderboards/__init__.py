@@ -1,0 +1,1 @@
+"""Leaderboards: a document and a `[[leaderboard]]` in, scores out."""

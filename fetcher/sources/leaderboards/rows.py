@@ -1,0 +1,96 @@
+"""A table's rows as a `[[leaderboard]]` sees them: derived, filtered, and ready for templates."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+
+from fetcher.documents import numbers
+from fetcher.documents.base import Table
+from fetcher.errors import MappingError
+from fetcher.settings.leaderboard import PLACEHOLDER, Cell, Leaderboard, columns_in
+from fetcher.validation import suggest
+
+
+class _Marks:
+    """Which mark is the decimal one: as set, else as the column shows, else as the table does."""
+
+    def __init__(self, board: Leaderboard, table: Table) -> None:
+        self._declared = board.decimal
+        self._table = table
+        self._found: dict[str, str | None] = {}
+
+    def of(self, template: str) -> str | None:
+        if not self._declared and template not in self._found:
+            self._found[template] = self._shown(columns_in(template))
+        return self._declared or self._found[template]
+
+    def _shown(self, columns: list[str]) -> str | None:
+        rows = self._table.rows
+        if mark := numbers.decimal_mark(row.get(name, "") for name in columns for row in rows):
+            return mark
+        # Other columns may hold versions or lists, so they only confirm what the format suggests.
+        mark = numbers.decimal_mark(cell for row in rows for cell in row.values())
+        return mark if mark == self._table.likely_mark else None
+
+
+class Row:
+    def __init__(self, board: Leaderboard, cells: dict[str, str], marks: _Marks) -> None:
+        self.board = board
+        self.cells = cells
+        self._marks = marks
+        self.subject = self.text(board.subject)
+
+    def text(self, template: object) -> str:
+        """Empty if the template names columns and all their cells are blank."""
+        columns = columns_in(template)
+        if columns and not any(self.cells.get(name) for name in columns):
+            return ""
+        filled = PLACEHOLDER.sub(
+            lambda found: self.cells.get(found[1], "") if found[1] else found[0][0], str(template)
+        )
+        return " ".join(filled.split())
+
+    def known_text(self, template: object) -> str | None:
+        """None where the cells only say, in some way, that they do not know."""
+        cells = [self.cells.get(name, "") for name in columns_in(template)] or [str(template)]
+        return (
+            None if all(cell.lower() in numbers.NO_VALUE for cell in cells) else self.text(template)
+        )
+
+    def number(self, template: object) -> Decimal | None:
+        text = self.text(template)
+        has_mark = columns_in(template) and ("," in text or "." in text)
+        try:
+            return numbers.number(text, self._marks.of(str(template)) if has_mark else ".")
+        except numbers.AmbiguousNumber:
+            raise MappingError(
+                f"{text!r}, in the row of {self.subject!r}, may have a decimal comma or a "
+                'thousands separator; set decimal = "," or decimal = "."'
+            ) from None
+
+
+def rows_of(board: Leaderboard, table: Table) -> Iterator[Row]:
+    for name in board.source_columns:
+        if name not in table.columns:
+            raise MappingError(f"no row has the column {name!r}; {suggest(name, table.columns)}")
+    for name, column in board.columns.items():
+        for cells in table.rows:
+            found = re.search(column.regex, cells.get(column.source, ""))
+            cells[name] = (found[min(1, found.re.groups)] or "").strip() if found else ""
+    kept = table.rows
+    for name, wanted in board.where.items():
+        texts = [as_text(each) for each in (wanted if isinstance(wanted, tuple) else [wanted])]
+        present = dict.fromkeys(cells.get(name, "") for cells in kept)
+        kept = [cells for cells in kept if cells.get(name, "") in texts]
+        if not kept:
+            hint = suggest(" ".join(texts), present)
+            raise MappingError(f"where: no row has {name} = {', '.join(texts)!r}; {hint}")
+    marks = _Marks(board, table)
+    rows = [row for cells in kept if (row := Row(board, cells, marks)).subject]
+    if not rows:
+        raise MappingError(f"subject = {board.subject!r} is blank in every row")
+    return (row for row in rows if board.subjects is None or row.subject in board.subjects)
+
+
+def as_text(cell: Cell) -> str:
+    return str(cell).lower() if isinstance(cell, bool) else str(cell).strip()

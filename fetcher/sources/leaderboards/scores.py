@@ -1,0 +1,124 @@
+"""One row as a score."""
+
+from decimal import Decimal
+from typing import Any
+
+import msgspec
+
+from fetcher.documents import numbers
+from fetcher.errors import MappingError
+from fetcher.sources.leaderboards.rows import Row, as_text
+from policies.digests import digest
+from policies.records.base import fitted, timestamp
+from policies.records.scores import Claim
+from policies.sightings import Sighting
+
+_ID_LENGTH = 12
+_NO_METHOD = "Not stated by the source."
+
+
+class NotANumber(Exception):
+    """The value's cell holds text that is no number, and no known way to say that there is none."""
+
+
+def score_id(row: Row) -> str:
+    benchmark, subject = _benchmark(row), _subject(row)
+    return digest(
+        [
+            row.board.title,
+            [benchmark[part] for part in ("name", "version", "split", "metric")],
+            [subject["name"], subject["exact_version"]],
+            [cell for _, cell in _key(row)],
+        ]
+    )[:_ID_LENGTH]
+
+
+def sighting_of(row: Row, name: str, retrieved_at: int, content_sha256: str) -> Sighting:
+    board = row.board
+    compared: dict[str, Any] = {
+        "benchmark": _benchmark(row),
+        "value": _value(row),
+        "unit": row.text(board.unit) or "unknown",
+        "reported_by": row.text(board.reported_by),
+        "setup": _setup(row),
+        "sample_size": _count(row, board.sample_size),
+    }
+    source = {
+        "ref": board.url,
+        "retrieved_at": timestamp(retrieved_at),
+        "published_at": row.known_text(board.published_at) or "",
+        "content_sha256": content_sha256,
+    }
+    method = row.text(board.method) or _NO_METHOD
+    whole = compared | {"subject": _subject(row), "source": source, "method": method}
+    try:
+        claim = msgspec.convert(fitted(whole, Claim), Claim)
+    except msgspec.ValidationError as error:
+        raise MappingError(f"the row of {row.subject!r} gives no valid score: {error}") from error
+    return Sighting(
+        id=name,
+        leaderboard=board.title,
+        key=_key(row),
+        claim=claim,
+        fingerprint=digest([compared, board.url]),
+    )
+
+
+def _key(row: Row) -> tuple[tuple[str, str], ...]:
+    return tuple((column, row.cells.get(column, "")) for column in sorted(row.board.key))
+
+
+def _benchmark(row: Row) -> dict[str, str]:
+    templates = row.board.benchmark
+    return {
+        "name": row.text(templates.name) or "unknown",
+        "version": row.text(templates.version) or "unknown",
+        "split": row.text(templates.split),
+        "metric": row.text(templates.metric) or "unknown",
+        "direction": row.text(templates.direction).lower(),
+    }
+
+
+def _subject(row: Row) -> dict[str, str]:
+    return {
+        "name": row.subject,
+        "exact_version": row.known_text(row.board.subject_version) or row.subject,
+        "kind": row.text(row.board.subject_kind),
+    }
+
+
+def _value(row: Row) -> float | None:
+    board = row.board
+    text = row.text(board.value)
+    nulls = {as_text(spelling).lower() for spelling in board.null_values}
+    if text.lower() in numbers.NO_VALUE | nulls:
+        return None
+    number = row.number(board.value)
+    if number is None:
+        raise NotANumber(
+            f"{text[:60]!r}, the value of {row.subject!r}, is not a number; if it means that "
+            "there is none, add it to null_values"
+        )
+    if number in {numbers.number(spelling, ".") for spelling in nulls}:
+        return None
+    return float(number * Decimal(str(board.scale)))
+
+
+def _setup(row: Row) -> dict[str, object]:
+    templates = row.board.setup
+    settings = [row.known_text(templates.settings), *(f"{k}={cell}" for k, cell in _key(row))]
+    texts = ("hardware", "cpu", "os", "precision", "harness")
+    sizes = {
+        name: row.number(getattr(templates, name)) for name in ("accelerator_memory_gb", "ram_gb")
+    }
+    return {
+        **{name: row.known_text(getattr(templates, name)) for name in texts},
+        **{name: None if size is None else float(size) for name, size in sizes.items()},
+        "batch_size": _count(row, templates.batch_size),
+        "settings": "; ".join(filter(None, settings)) or None,
+    }
+
+
+def _count(row: Row, template: object) -> int | None:
+    number = row.number(template)
+    return int(number) if number and 1 <= number < 2**53 and number == int(number) else None

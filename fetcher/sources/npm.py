@@ -1,0 +1,159 @@
+"""npm: the package's whole document or, if that is too large, two single manifests."""
+
+from functools import partial
+from typing import Any
+from urllib.parse import quote
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from fetcher.documents.base import UnexpectedDocument
+from fetcher.errors import FetchFailed, TooLarge
+from fetcher.sources.base import Get, decode_json
+from fetcher.web.messages import Request, Response
+from policies import licences, versions
+from policies.facts import Facts, Notice, Scope
+from policies.items import Item
+from policies.messages import is_about_one_release, named_replacement
+
+USUAL_COST = 1
+_EXPECTED = "this package's document in the registry"
+
+
+class _Manifest(Struct):
+    version: str = ""
+    deprecated: Any = None
+    license: Any = None
+    licenses: Any = None
+
+    @property
+    def message(self) -> str:
+        """Empty if the release is not deprecated."""
+        if isinstance(self.deprecated, str):
+            return self.deprecated.strip()
+        return "deprecated" if self.deprecated is True else ""
+
+    @property
+    def licence(self) -> str | None:
+        stated = self.license or self.licenses
+        shapes = stated if isinstance(stated, list) else [stated]
+        names = [shape.get("type") if isinstance(shape, dict) else shape for shape in shapes]
+        return licences.stated(None, " OR ".join(name for name in names if isinstance(name, str)))
+
+
+class _Packument(Struct, rename="kebab"):
+    name: str | None = None
+    dist_tags: dict[str, Any] = field(default_factory=dict)
+    versions: dict[str, _Manifest] = field(default_factory=dict)
+    time: dict[str, Any] = field(default_factory=dict)
+
+
+async def read(item: Item, get: Get) -> Facts:
+    url = f"{get.index_url}/{quote(item.name, safe='@')}"
+    pin = item.pinned_version or ""
+    try:
+        packument = await get(_request(url), partial(_parse, item.name))
+    except TooLarge:
+        return await _read_manifests(item.name, pin, url, get)
+    return _facts(item.name, pin, packument, url, url)
+
+
+def _request(url: str) -> Request:
+    return Request(url, "application/json", at_index=True)
+
+
+def _parse(name: str, response: Response) -> _Packument:
+    packument = decode_json(response, _Packument, _EXPECTED)
+    if (packument.name or name) != name or not (
+        packument.versions or "unpublished" in packument.time
+    ):
+        raise UnexpectedDocument(f"the answer is not {_EXPECTED}")
+    return packument
+
+
+async def _read_manifests(name: str, pin: str, url: str, get: Get) -> Facts:
+    def parse(response: Response) -> _Manifest:
+        manifest = decode_json(response, _Manifest, "a release's manifest")
+        if not manifest.version:
+            raise UnexpectedDocument("the answer is not a release's manifest")
+        return manifest
+
+    pin_url, latest_url = f"{url}/{quote(pin, safe='+')}", f"{url}/latest"
+    pinned = await get(_request(pin_url), parse)
+    try:
+        latest = await get(_request(latest_url), parse)
+    except FetchFailed as failure:
+        facts = _facts(name, pin, _Packument(versions={pinned.version: pinned}), pin_url, pin_url)
+        gap = f"the latest release could not be read: {failure}"
+        return replace(facts, latest=None, latest_license=None, gaps=(gap,))
+    both = _Packument(name, {"latest": latest.version}, {m.version: m for m in (pinned, latest)})
+    return replace(_facts(name, pin, both, pin_url, latest_url), license_changed_in=None)
+
+
+def _facts(name: str, wanted: str, packument: _Packument, pin_url: str, latest_url: str) -> Facts:
+    manifests = packument.versions
+    if not manifests:
+        notice = Notice(what="unpublished", state="unpublished", source_url=pin_url)
+        return Facts(notices=(notice,))
+    pin = versions.find(versions.semver, wanted, manifests)
+    pinned = manifests[pin] if pin else _Manifest()
+    newest = _newest(wanted, pinned, packument)
+    latest = manifests[newest.version] if newest.version and newest.is_newer else pinned
+
+    notices = []
+    # A message on the latest release is how npm marks a whole package.
+    scope: Scope = "project" if latest.message else "release"
+    for message, url in {latest.message: latest_url, pinned.message: pin_url}.items():
+        if message:
+            replacement = named_replacement(message, name)
+            notices.append(
+                Notice(what=message, scope=scope, replacement=replacement, source_url=url)
+            )
+    notices.sort(key=lambda notice: notice.what != pinned.message)
+    was_published = not pin and versions.find(versions.semver, wanted, packument.time)
+    if was_published:
+        notices.insert(
+            0, Notice(what="unpublished", state="unpublished", scope=scope, source_url=pin_url)
+        )
+    return Facts(
+        latest=newest.version,
+        newer=newest.is_newer,
+        live=bool(pin) and not notices,
+        notices=tuple(notices),
+        license=pinned.licence,
+        latest_license=latest.licence,
+        license_changed_in=_relicensed_in(manifests, pin, newest),
+        gaps=() if pin or was_published else (f"the registry does not list version {wanted}",),
+    )
+
+
+def _newest(wanted: str, pinned: _Manifest, packument: _Packument) -> versions.Newest:
+    def is_offered(manifest: _Manifest) -> bool:
+        is_faulty = manifest.message and is_about_one_release(manifest.message)
+        return bool(pinned.message) or not is_faulty
+
+    releases = [
+        versions.Release(text, is_offered(each)) for text, each in packument.versions.items()
+    ]
+    return versions.newest(
+        versions.semver, wanted, releases, str(packument.dist_tags.get("latest"))
+    )
+
+
+def _relicensed_in(
+    manifests: dict[str, _Manifest], pin: str | None, newest: versions.Newest
+) -> str | None:
+    """The first release of the unbroken run, up to the latest, that has the latest's licence."""
+    if not (pin and newest.version and newest.is_newer):
+        return None
+    licence = manifests[newest.version].licence
+    if licences.compare(manifests[pin].licence, licence) != "changed":
+        return None
+    ordered = versions.ascending(versions.semver, manifests)
+    first = newest.version
+    for text in reversed(ordered[ordered.index(pin) : ordered.index(newest.version)]):
+        if (version := versions.semver(text)) and not version.channel:
+            if licences.compare(manifests[text].licence, licence) != "same":
+                break
+            first = text
+    return first

@@ -1,0 +1,112 @@
+"""A project's page in the Simple API, as JSON (PEP 691) or HTML (PEP 503)."""
+
+import html
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+from msgspec import Struct, field
+from packaging.utils import canonicalize_name
+
+from fetcher.documents.base import UnexpectedDocument
+from fetcher.sources.base import decode_json
+from fetcher.web.messages import Response
+from policies.versions import Version, pep440
+
+ACCEPT = (
+    "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, "
+    "text/html;q=0.1"
+)
+_EXPECTED = "this project's page in the index"
+# The page is a flat list of links, so no tree is built: a hostile one costs linear time.
+_TAG = re.compile(
+    r"""<(a|meta)\s((?:"[^"<]*+"|"[^"]{0,200}+"|'[^']{0,400}+'|[^'"<>])*+)>([^<]*)""", re.I
+)
+_ATTRIBUTE = re.compile(r"""([\w-]++)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?""")
+
+
+class _File(Struct):
+    filename: str
+    yanked: bool | str | None = False
+
+
+class _Status(Struct):
+    status: str = "active"
+    reason: str | None = None
+
+
+class _Meta(Struct, rename="kebab"):
+    project_status: _Status | str | None = None
+    project_status_reason: str | None = None
+
+
+class _Page(Struct, rename="kebab"):
+    files: list[_File]
+    name: str | None = None
+    versions: list[str] = field(default_factory=list)
+    project_status: _Status | None = None
+    meta: _Meta = field(default_factory=_Meta)
+
+
+class Listing(NamedTuple):
+    versions: list[str]
+    installable: set[str]  # with at least one file that is not yanked
+    yanked: dict[str, str]  # with every file yanked -> the reason, if any
+    status: str
+    status_reason: str
+
+
+def parse(name: str, response: Response) -> Listing:
+    is_json = response.body.lstrip()[:1] == b"{"
+    page = decode_json(response, _Page, _EXPECTED) if is_json else _from_html(response.text())
+    status = page.project_status or page.meta.project_status or _Status()
+    if isinstance(status, str):
+        status = _Status(status, page.meta.project_status_reason)
+    yanks = _yanks_by_version(name, page)
+    if canonicalize_name(page.name or name) != name or not (
+        yanks or page.versions or status.status != "active"
+    ):
+        raise UnexpectedDocument(f"the answer is not {_EXPECTED}, or lists no release")
+    return Listing(
+        versions=list(dict.fromkeys([*page.versions, *yanks])),
+        installable={version for version, files in yanks.items() if None in files},
+        yanked={
+            version: max(map(str, files)) for version, files in yanks.items() if None not in files
+        },
+        status=status.status,
+        status_reason=status.reason or "",
+    )
+
+
+def _yanks_by_version(name: str, page: _Page) -> dict[str, list[str | None]]:
+    """For each file of each version, the reason that it was yanked; None if it was not."""
+    any_spelling = "[-_.]+".join(map(re.escape, name.split("-")))
+    filename = re.compile(
+        rf"{any_spelling}-(?:([^-]+)-.*\.(?:whl|egg)|(.+?)\.(?:tar(?:\.\w+)?|zip|tgz))", re.I
+    )
+    spellings: dict[Version | None, str] = {pep440(text): text for text in page.versions}
+    yanks = defaultdict(list)
+    for file in page.files:
+        if match := filename.fullmatch(file.filename):
+            text = match[1] or match[2]
+            if version := pep440(text):
+                reason = (
+                    "" if file.yanked is True else None if file.yanked is False else file.yanked
+                )
+                yanks[spellings.setdefault(version, text)].append(reason)
+    return yanks
+
+
+def _from_html(text: str) -> _Page:
+    files, meta = [], {}
+    for tag, attributes_text, content in _TAG.findall(text):
+        attributes = {
+            key.lower(): html.unescape("".join(values))
+            for key, *values in _ATTRIBUTE.findall(attributes_text)
+        }
+        if tag.lower() == "a":
+            files.append(_File(html.unescape(content).strip(), attributes.get("data-yanked")))
+        else:
+            meta[attributes.get("name")] = attributes.get("content")
+    status = meta.get("pypi:project-status") or "active"
+    return _Page(files, project_status=_Status(status, meta.get("pypi:project-status-reason")))

@@ -1,0 +1,16 @@
+"""The version of the code that turns bodies into facts."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+import policies
+from fetcher import documents, sources
+
+
+@cache
+def reader_version() -> str:
+    """A digest of that code, because a number would one day not be raised with a fix."""
+    folders = [Path(package.__path__[0]) for package in (documents, sources, policies)]
+    files = sorted(file for folder in folders for file in folder.rglob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
