@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DEMO := .venv/demo
+
+.PHONY: demo test lint
+
+demo: .venv/installed
+	@rm -rf $(DEMO) && cp -R fixtures/example $(DEMO) && rm -rf $(DEMO)/.freshness
+	$(BIN)/freshness -C $(DEMO) check --replay cassette.har --as-of 2026-11-02
+	@echo
+	$(BIN)/freshness -C $(DEMO) check --replay cassette.har --as-of 2026-12-01 --fail-on none
+	@echo
+	$(BIN)/scores -C $(DEMO) collect --replay cassette.har --as-of 2026-11-02
+	@echo
+	$(BIN)/scores -C $(DEMO) refresh --replay cassette.har --as-of 2026-12-01
+
+test: .venv/installed-dev
+	$(BIN)/pytest -q
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	@touch $@ .venv/installed

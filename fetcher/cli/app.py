@@ -1,0 +1,40 @@
+"""The top of both commands, where every error becomes one message and an exit code."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+import click
+
+from fetcher.errors import FreshnessError
+
+FINDINGS, BAD_INPUT, INCOMPLETE, INTERRUPTED = 1, 2, 3, 130
+ARGUMENTS = "fetcher.arguments"
+
+
+class App(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[ARGUMENTS] = [self.name, *args]
+        return super().parse_args(ctx, args)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def main(self, args: Sequence[str] | None = None, *rest: Any, **extra: Any) -> NoReturn:
+        try:
+            sys.exit(super().main(args, self.name, standalone_mode=False) or 0)
+        except click.exceptions.NoArgsIsHelpError as error:
+            error.show()
+            sys.exit(BAD_INPUT)
+        except click.ClickException as error:
+            self._stop(error.format_message(), BAD_INPUT)
+        except (FreshnessError, OSError) as error:
+            self._stop(str(error), BAD_INPUT)
+        except click.Abort:
+            self._stop("interrupted; what was read is recorded", INTERRUPTED)
+
+    def _stop(self, message: str, code: int) -> NoReturn:
+        from fetcher.reports.page import plain
+
+        click.echo(f"{self.name}: {plain(message)}", err=True)
+        sys.exit(code)

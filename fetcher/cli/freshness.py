@@ -1,0 +1,138 @@
+"""The `freshness` command."""
+
+from typing import Any
+
+import click
+
+from fetcher import __version__
+from fetcher.cli import options
+from fetcher.cli.app import App
+
+
+@click.group("freshness", cls=App, context_settings={"help_option_names": ["-h", "--help"]})
+@options.directory
+@click.version_option(__version__)
+def main(directory: object) -> None:
+    """Tell what a project relies on that has gone stale, and prove it.
+
+    \b
+    Example:
+      freshness -C path/to/repository check
+
+    \b
+    Exit codes: 0 nothing that --fail-on names, 1 findings, 2 bad input,
+    3 incomplete (something could not be told).
+    """
+
+
+@main.command()
+@options.directory
+def init(**given: Any) -> None:
+    """Discover pins, and write a commented freshness.toml.
+
+    \b
+    Example:
+      freshness init
+    """
+    from fetcher.cli.invocation import Invocation
+    from fetcher.reports.items_list import render_init
+    from fetcher.verbs.init import init
+
+    run = Invocation(given)
+    run.print(render_init(init(run.context), run.layout))
+
+
+@main.command("list")
+@options.reporting
+def list_items(**given: Any) -> int:
+    """List what is watched and what is skipped, with file and line.
+
+    \b
+    Example:
+      freshness list --format json
+    """
+    from fetcher.cli.app import INCOMPLETE
+    from fetcher.cli.invocation import Invocation
+    from fetcher.reports import as_json, items_list
+    from fetcher.verbs.scan import scan
+
+    run = Invocation(given)
+    result = scan(run.context)
+    run.report(result, items_list.render, as_json.scan)
+    return INCOMPLETE if result.unreadable else 0
+
+
+@main.command()
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--due", is_flag=True, help="Read only what is due or flagged.")
+@options.fetching
+@options.gating
+@options.reporting
+def check(ids: tuple[str, ...], due: bool, **given: Any) -> int:
+    """Read upstream, record what it says, and report.
+
+    An ID is a name, or any unambiguous part of an item's id. By default the run sends at most 30
+    requests plus the usual cost of each pin in a manifest, ends within 1200 s, and fails on
+    tombstone, replace, ask_owner, deprecated_upstream and incomplete.
+
+    \b
+    Examples:
+      freshness check
+      freshness check httpx --max-fetches 5
+      freshness check --due --fail-on advisory,license_changed
+    """
+    from fetcher.cli.invocation import Invocation, exit_code
+    from fetcher.reports import as_json, items_table
+    from fetcher.settings.fail_on import FRESHNESS
+    from fetcher.verbs.check import check
+
+    run = Invocation(given)
+    fail_on = run.fail_on(FRESHNESS, run.context.settings.check.fail_on)
+    with run.fetching() as fetching:
+        result = check(run.context, fetching, ids, due)
+    run.report(result, items_table.render, as_json.scan)
+    return exit_code(result.findings, fail_on)
+
+
+@main.command()
+@options.gating
+@options.reporting
+def scan(**given: Any) -> int:
+    """Judge the recorded checks as of a date, offline.
+
+    It opens no connection and writes nothing.
+
+    \b
+    Example:
+      freshness scan --as-of 2026-11-01 --format json
+    """
+    from fetcher.cli.invocation import Invocation, exit_code
+    from fetcher.reports import as_json, items_table
+    from fetcher.settings.fail_on import FRESHNESS
+    from fetcher.verbs.scan import scan
+
+    run = Invocation(given)
+    fail_on = run.fail_on(FRESHNESS, run.context.settings.check.fail_on)
+    result = scan(run.context)
+    run.report(result, items_table.render, as_json.scan)
+    return exit_code(result.findings, fail_on)
+
+
+@main.command()
+@click.argument("part", metavar="ID")
+@options.reporting
+def show(part: str, **given: Any) -> None:
+    """Show one item's history and evidence.
+
+    An ID is a name, or any unambiguous part of an item's id.
+
+    \b
+    Example:
+      freshness show httpx
+    """
+    from fetcher.cli.invocation import Invocation
+    from fetcher.reports import as_json, item_history
+    from fetcher.verbs.show_item import show_item
+
+    run = Invocation(given)
+    run.report(show_item(run.context, part), item_history.render, as_json.item_history)

@@ -1,0 +1,107 @@
+"""One run of a command: its options as the verbs want them, its output and its exit code."""
+
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Callable, Iterator, Set
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from fetcher.cli import app
+from fetcher.cli.progress import TerminalProgress
+from fetcher.errors import InputError
+from fetcher.reports.page import Layout
+from fetcher.settings import load_settings
+from fetcher.settings.fail_on import Gate
+from fetcher.verbs.common import Context
+from fetcher.web.options import FetchOptions
+
+T = TypeVar("T")
+
+_WIDTHS = (60, 80, 120)  # least, off a terminal, most
+_LIMITS = ("--max-fetches", "--deadline")
+
+
+class Invocation:
+    def __init__(self, options: dict[str, Any]) -> None:
+        self._click = click.get_current_context()
+        self._options = options
+        self._root: Path = (
+            options["directory"] or self._click.find_root().params["directory"] or Path()
+        )
+        today = datetime.now(UTC).date()
+        self.context = Context(
+            root=self._root,
+            settings=load_settings(self._root),
+            as_of=options.get("as_of") or today,
+            today=today,
+            watch_file=self.path("watch"),
+        )
+        # Known before anything is recorded.
+        output = self.path("output")
+        if output and (output.is_dir() or not output.parent.is_dir()):
+            raise InputError(
+                f"--output: {output} cannot be written; name a file in a folder that exists"
+            )
+
+    def path(self, option: str) -> Path | None:
+        given = self._options.get(option)
+        return self._root / given if given else None
+
+    def fail_on(self, gate: Gate, configured: str | tuple[str, ...] | None) -> frozenset[str]:
+        given = self._options["fail_on"]
+        try:
+            return gate.parse(configured if given is None else given)
+        except ValueError as error:
+            raise InputError(f"--fail-on: {error}") from error
+
+    @contextmanager
+    def fetching(self) -> Iterator[FetchOptions]:
+        if self._options["record"] and self._options["replay"]:
+            raise InputError("--record and --replay do not go together; give one")
+        limits = {name: self._options[name] for name in ("max_fetches", "timeout", "deadline")}
+        with closing(TerminalProgress()) as progress:
+            yield FetchOptions(
+                progress=progress,
+                record=self.path("record"),
+                replay=self.path("replay"),
+                **{name: value for name, value in limits.items() if value},
+            )
+
+    @property
+    def layout(self) -> Layout:
+        least, width, most = _WIDTHS
+        if sys.stdout.isatty() and not self.path("output"):
+            width = max(least, min(shutil.get_terminal_size().columns, most))
+        typed = self._click.meta[app.ARGUMENTS]
+        kept = [
+            word
+            for before, word in zip(["", *typed], typed, strict=False)
+            if before not in _LIMITS and word.partition("=")[0] not in _LIMITS
+        ]
+        return Layout(width, self._options.get("show_all", False), shlex.join(kept))
+
+    def report(
+        self, result: T, as_table: Callable[[T, Layout], str], as_json: Callable[[T], str]
+    ) -> None:
+        is_json = self._options["output_format"] == "json"
+        text = as_json(result) if is_json else as_table(result, self.layout)
+        if output := self.path("output"):
+            output.write_text(click.unstyle(text), encoding="utf-8")
+        else:
+            self.print(text)
+
+    @staticmethod
+    def print(text: str) -> None:
+        coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+        click.echo((text if coloured else click.unstyle(text)).encode(), nl=False)
+
+
+def exit_code(findings: Set[str], fail_on: Set[str]) -> int:
+    failed = findings & fail_on
+    return app.FINDINGS if failed - {"incomplete"} else app.INCOMPLETE if failed else 0

@@ -1,0 +1,90 @@
+"""The options that commands share."""
+
+import math
+import re
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Existence is checked on reading, because a relative path starts from -C.
+FILE = click.Path(path_type=Path, readable=False)
+
+
+def _day(text: str) -> date:
+    try:
+        if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+            return date.fromisoformat(text)
+    except ValueError:
+        pass
+    raise ValueError(f"{text!r} is not a real date; write it as YYYY-MM-DD")
+
+
+def _seconds(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise ValueError(f"{text!r} is not a number of seconds above 0")
+    return float(text)
+
+
+def _all_of(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+directory = click.option(
+    "-C",
+    "directory",
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Run as if started in DIR.",
+)
+
+reporting = _all_of(
+    click.option(
+        "--as-of",
+        type=_day,
+        metavar="YYYY-MM-DD",
+        help="The date to judge by. [default: today, UTC]",
+    ),
+    click.option("--watch", type=FILE, metavar="FILE", help="Also read this JSON watch list."),
+    click.option(
+        "--format",
+        "output_format",
+        type=click.Choice(["table", "json"]),
+        default="table",
+        show_default=True,
+        help="For people, or for programs.",
+    ),
+    click.option("--output", type=FILE, metavar="FILE", help="Write the report to FILE."),
+    directory,
+)
+
+gating = _all_of(
+    click.option("--fail-on", metavar="NAMES", help="What fails the run: a comma list, or none."),
+    click.option("--all", "show_all", is_flag=True, help="List what the table would fold away."),
+)
+
+fetching = _all_of(
+    click.option(
+        "--max-fetches", type=click.IntRange(1), metavar="N", help="Send at most N requests."
+    ),
+    click.option(
+        "--timeout",
+        type=_seconds,
+        metavar="S",
+        help="Seconds for one request, to its last byte. [default: 20]",
+    ),
+    click.option("--deadline", type=_seconds, metavar="S", help="Seconds for the whole run."),
+    click.option("--record", type=FILE, metavar="FILE", help="Add every answer to a HAR cassette."),
+    click.option(
+        "--replay", type=FILE, metavar="FILE", help="Answer from a HAR cassette, offline."
+    ),
+)

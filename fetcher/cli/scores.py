@@ -1,0 +1,127 @@
+"""The `scores` command."""
+
+from typing import Any
+
+import click
+
+from fetcher import __version__
+from fetcher.cli import options
+from fetcher.cli.app import App
+
+
+@click.group("scores", cls=App, context_settings={"help_option_names": ["-h", "--help"]})
+@options.directory
+@click.version_option(__version__)
+def main(directory: object) -> None:
+    """Keep the benchmark scores that you choose by current.
+
+    The boards are the [[leaderboard]] tables of freshness.toml.
+
+    \b
+    Example:
+      scores -C path/to/repository refresh
+
+    \b
+    Exit codes: 0 nothing that --fail-on names, 1 findings, 2 bad input,
+    3 incomplete (a source was not read).
+    """
+
+
+@main.command()
+@options.fetching
+@options.gating
+@options.reporting
+def collect(**given: Any) -> int:
+    """Record the watched scores that the ledger lacks.
+
+    A changed number supersedes the old one; the other scores are left as they are. By default the
+    run sends at most 20 requests and ends within 1200 s.
+
+    \b
+    Example:
+      scores collect --all
+    """
+    return _read_boards(given, refreshes=False)
+
+
+@main.command()
+@options.fetching
+@options.gating
+@options.reporting
+def refresh(**given: Any) -> int:
+    """Collect, confirm the unchanged, and supersede the changed.
+
+    A row that has left its board is marked missing. By default the run sends at most 40 requests
+    and ends within 1800 s.
+
+    \b
+    Example:
+      scores refresh --format json --output scores.json
+    """
+    return _read_boards(given, refreshes=True)
+
+
+def _read_boards(given: dict[str, Any], refreshes: bool) -> int:
+    from fetcher.cli.invocation import Invocation, exit_code
+    from fetcher.reports import as_json, scores_table
+    from fetcher.settings.fail_on import SCORES
+    from fetcher.verbs.refresh import COLLECT, REFRESH, read_boards
+
+    run = Invocation(given)
+    fail_on = run.fail_on(SCORES, run.context.settings.scores.fail_on)
+    with run.fetching() as fetching:
+        result = read_boards(run.context, fetching, REFRESH if refreshes else COLLECT)
+    run.report(result, scores_table.render, as_json.scores)
+    return exit_code(result.findings, fail_on)
+
+
+@main.command()
+@click.option(
+    "--facts",
+    type=options.FILE,
+    metavar="FILE",
+    help="Judge the scores in this JSON file, not the ledger's.",
+)
+@options.gating
+@options.reporting
+def flag(**given: Any) -> int:
+    """Judge the recorded scores as of a date, offline.
+
+    It opens no connection and writes nothing.
+
+    \b
+    Example:
+      scores flag --as-of 2027-02-01 --fail-on stale,contradicted
+    """
+    from fetcher.cli.invocation import Invocation, exit_code
+    from fetcher.reports import as_json, scores_table
+    from fetcher.settings.fail_on import SCORES
+    from fetcher.verbs.flag import flag
+    from fetcher.verbs.flag_facts import flag_facts
+
+    run = Invocation(given)
+    fail_on = run.fail_on(SCORES, run.context.settings.scores.fail_on)
+    facts = run.path("facts")
+    result = flag_facts(run.context, facts, given["as_of"]) if facts else flag(run.context)
+    run.report(result, scores_table.render, as_json.scores)
+    return exit_code(result.findings, fail_on)
+
+
+@main.command()
+@click.argument("part", metavar="ID")
+@options.reporting
+def show(part: str, **given: Any) -> None:
+    """Show one score's history and evidence.
+
+    An ID is a subject's name, or any unambiguous part of a score's id.
+
+    \b
+    Example:
+      scores show 3fa9c2
+    """
+    from fetcher.cli.invocation import Invocation
+    from fetcher.reports import as_json, score_history
+    from fetcher.verbs.show_score import show_score
+
+    run = Invocation(given)
+    run.report(show_score(run.context, part), score_history.render, as_json.score_history)

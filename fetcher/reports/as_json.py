@@ -1,0 +1,125 @@
+"""`--format json`. The fields are a public contract, with schemas in docs/schemas/."""
+
+import re
+from collections import Counter
+from datetime import date
+
+import msgspec
+
+from fetcher.reports import findings
+from fetcher.verbs.board_state import ScoreVersion
+from fetcher.verbs.common import Unknown
+from fetcher.verbs.flag import FlaggedScore, ScoreReport
+from fetcher.verbs.scan import Scan, ScannedItem
+from fetcher.verbs.show_item import ItemHistory
+from fetcher.verbs.show_score import ScoreHistory
+from policies.sightings import CHANGES
+
+_SCHEMA = 1
+
+
+def scan(result: Scan) -> str:
+    return _document(
+        result.as_of,
+        fetches=result.fetches,
+        items=list(map(_item, result.items)),
+        skipped=result.skipped,
+        unknowns=[*result.unreadable, *result.not_asked],
+    )
+
+
+def item_history(history: ItemHistory) -> str:
+    checks = [
+        {
+            "checked_at": past.day,
+            "version": past.version,
+            **{
+                name: value
+                for name, value in _item(past.scanned).items()
+                if name in ("check", "latest", "reasons", "action", "evidence", "unknowns")
+            },
+        }
+        for past in history.checks
+    ]
+    return _document(history.as_of, item=_item(history.now), history=checks)
+
+
+def scores(report: ScoreReport) -> str:
+    counts = Counter((report.changes or {}).values())
+    return _document(
+        report.as_of,
+        fetches=report.fetches,
+        changes=None if report.changes is None else {name: counts[name] for name in CHANGES},
+        scores=list(map(_score, report.scores)),
+        unknowns=[*report.unread, *report.remarks],
+    )
+
+
+def score_history(history: ScoreHistory) -> str:
+    versions = [
+        {
+            "version": each.number,
+            "recorded_at": each.day,
+            "relations": _relations(each.value),
+            "claim": each.value.sighting.claim,
+        }
+        for each in history.versions
+    ]
+    return _document(history.as_of, score=_score(history.now), history=versions)
+
+
+def _item(scanned: ScannedItem) -> dict[str, object]:
+    item, facts, verdict = scanned.item, scanned.facts, scanned.verdict
+    return {
+        "id": item.id,
+        "kind": item.kind,
+        "identity": item.identity,
+        "pinned_version": item.pinned_version,
+        "used_in": item.used_in,
+        "check": scanned.check,
+        "last_checked": scanned.last_checked,
+        "latest": facts.latest,
+        "ends_on": verdict.ends_on,
+        "license": verdict.recorded_license,
+        "latest_license": facts.latest_license,
+        "flags": verdict.flags,
+        "action": verdict.action,
+        "note": findings.note(scanned),
+        "reasons": verdict.reasons,
+        "advisories": facts.advisories or (),
+        "notices": scanned.notices,
+        "evidence": scanned.evidence,
+        "unknowns": [Unknown(item.id, reason) for reason in scanned.unknowns],
+    }
+
+
+def _score(flagged: FlaggedScore) -> dict[str, object]:
+    recorded = flagged.recorded
+    return {
+        "id": flagged.facts.id,
+        "version": recorded.version if recorded else 1,
+        "leaderboard": recorded.record.sighting.leaderboard if recorded else None,
+        "observed_at": flagged.facts.observed_at,
+        "missing": bool(recorded and recorded.missing),
+        "flags": flagged.verdict.flags,
+        "status": flagged.verdict.status,
+        "relations": _relations(recorded.record) if recorded else [],
+        "score": flagged.score,
+    }
+
+
+def _relations(record: ScoreVersion) -> list[dict[str, str]]:
+    if not record.supersedes:
+        return []
+    target = f"{record.sighting.id}@{record.supersedes}"
+    return [{"type": "supersedes", "target": target, "note": record.why}]
+
+
+def _document(as_of: date, **fields: object) -> str:
+    encoded = msgspec.json.encode({"schema": _SCHEMA, "as_of": as_of, **fields})
+    text = msgspec.json.format(encoded).decode()
+    # JSON lets these stand raw, and a terminal would obey them.
+    return (
+        re.sub("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda c: f"\\u{ord(c[0]):04x}", text)
+        + "\n"
+    )

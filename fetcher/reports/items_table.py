@@ -1,0 +1,126 @@
+"""`freshness check` and `scan` as a table: worst first, and what is current in one line."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from fetcher.reports import findings
+from fetcher.reports.page import Layout, Page, count, label, places
+from fetcher.verbs.scan import Scan, ScannedItem
+
+_HEADINGS = {
+    "tombstone": ("TOMBSTONE", "do not use these versions", "red"),
+    "replace": ("REPLACE", "deprecated, with a successor", "red"),
+    "ask_owner": ("ASK OWNER", "someone has to decide", "yellow"),
+    "refresh": ("REFRESH", "newer releases are out", "cyan"),
+}
+_MOST_ADVISORIES = 3
+_MOST_UNKNOWNS = 20
+NOTHING_WATCHED = (
+    "Nothing is watched: no requirements file, uv.lock or package-lock.json here pins anything, "
+    "and there is no [[watch]] in freshness.toml."
+)
+
+
+def render(scan: Scan, layout: Layout) -> str:
+    page = Page(layout)
+    found = [each for each in scan.items if set(each.verdict.reasons) - {"older_than_max_age"}]
+    spent = f", {scan.fetches.made:,} of {scan.fetches.max:,} fetches" if scan.fetches else ""
+    page.heading(
+        f"Freshness as of {scan.as_of}: {count(len(scan.items), 'item')}, "
+        f"{len(found):,} with findings{spent}"
+    )
+    for action, (name, meaning, colour) in _HEADINGS.items():
+        if group := [each for each in found if each.verdict.action == action]:
+            page.heading(f"{name} ({len(group):,}): {meaning}", colour)
+            _findings(page, group)
+    _could_not_tell(
+        page, scan, explained={each.item.id for each in found if not _is_one_line(each)}
+    )
+    page.gap()
+    _not_checked(page, scan)
+    current = [each for each in scan.items if not (each.is_incomplete or each.verdict.reasons)]
+    _fold(page, "Up to date", current, "", "green")
+    _footer(page, scan)
+    return str(page)
+
+
+def _footer(page: Page, scan: Scan) -> None:
+    if scan.skipped:
+        reasons = Counter(each.reason.partition(" (")[0] for each in scan.skipped)
+        why = "; ".join(f"{reason}: {number:,}" for reason, number in reasons.most_common())
+        page.text(f"Skipped ({why}). See `freshness list`.", hang=2)
+    for unknown in scan.not_asked:
+        page.text(f"Note: {unknown.reason}.", hang=2)
+    if not (scan.items or scan.skipped or scan.unreadable):
+        page.text(NOTHING_WATCHED)
+
+
+def _is_one_line(scanned: ScannedItem) -> bool:
+    return set(scanned.verdict.reasons) <= {"newer_upstream_version", "older_than_max_age"}
+
+
+def _findings(page: Page, group: Sequence[ScannedItem]) -> None:
+    in_full = [each for each in group if not _is_one_line(each)]
+    in_full.sort(key=lambda each: (-len(each.facts.advisories or ()), not each.item.direct))
+    for each in in_full:
+        page.columns([(label(each.item), places(each.item.used_in))])
+        reasons = list(findings.reasons(each))
+        advisories = len(each.facts.advisories or ())
+        if advisories > _MOST_ADVISORIES + 1 and not page.layout.show_all:
+            more = f"{advisories - _MOST_ADVISORIES} more: `freshness show {each.item.name}`."
+            reasons[_MOST_ADVISORIES:advisories] = [more]
+        for line in (*reasons, *(f"Could not tell: {unknown}" for unknown in each.unknowns)):
+            page.text(line, indent=4, hang=2)
+        page.text(f"-> {findings.advice(each)}", indent=4, hang=3)
+    page.columns(
+        (label(each.item), f"-> {each.facts.latest}", places(each.item.used_in))
+        for each in sorted(filter(_is_one_line, group), key=lambda each: not each.item.direct)
+    )
+
+
+def _could_not_tell(page: Page, scan: Scan, explained: set[str]) -> None:
+    unsure = [
+        each
+        for each in scan.items
+        if each.unknowns and each.check != "deferred" and each.item.id not in explained
+    ]
+    if not (unsure or scan.unreadable):
+        return
+    page.heading(f"COULD NOT TELL ({len(unsure) + len(scan.unreadable):,})", "magenta")
+    for manifest in scan.unreadable:
+        page.text(manifest.reason, indent=2, hang=2)
+    unsure.sort(key=lambda each: each.check == "ok")
+    shown = unsure if page.layout.show_all else unsure[:_MOST_UNKNOWNS]
+    for each in shown:
+        page.columns(
+            [
+                (
+                    label(each.item),
+                    places(each.item.used_in),
+                    each.check if each.check != "ok" else "",
+                )
+            ]
+        )
+        for unknown in each.unknowns:
+            page.text(unknown, indent=4, hang=2)
+    if len(shown) < len(unsure):
+        page.text(f"and {len(unsure) - len(shown):,} more; --all lists them", indent=2)
+
+
+def _not_checked(page: Page, scan: Scan) -> None:
+    never = [each for each in scan.items if each.check == "never" and each.has_source]
+    overdue = [each for each in scan.items if each.check == "ok" and each.is_incomplete]
+    _fold(page, "Never checked", never, " Run `freshness check`.", "yellow")
+    _fold(page, "Check overdue", overdue, " Run `freshness check --due`.", "yellow")
+    if deferred := [each for each in scan.items if each.check == "deferred"]:
+        why = "; ".join(dict.fromkeys(each.unknowns[0].partition(": ")[2] for each in deferred))
+        _fold(page, "Deferred", deferred, f" Not read, as {why}. To finish:", "yellow")
+        more = f" --max-fetches {scan.fetches_to_finish}" if scan.fetches_to_finish else ""
+        page.command(page.layout.command + more)
+
+
+def _fold(page: Page, title: str, group: Sequence[ScannedItem], then: str, colour: str) -> None:
+    if group:
+        page.text(f"{title}: {count(len(group), 'item')}.{then}", hang=2, colour=colour)
+    if page.layout.show_all:
+        page.columns((label(each.item), places(each.item.used_in)) for each in group)

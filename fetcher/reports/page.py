@@ -1,0 +1,97 @@
+"""Lines for a terminal: wrapped, readable without colour, and safe whatever upstream wrote."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import click
+
+from policies.items import Item, Place
+
+# Control codes, and the marks that reverse the direction of text.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u2028\u2029\ud800-\udfff]")
+_COMMAND = re.compile("`[^`]{1,40}`")
+
+
+class Layout(NamedTuple):
+    width: int = 80
+    show_all: bool = False
+    command: str = ""  # as it was typed, without its limits
+
+
+def plain(text: str) -> str:
+    return _UNSAFE.sub(lambda found: " " if found[0].isspace() else ascii(found[0])[1:-1], text)
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def label(item: Item) -> str:
+    """Its id without the percent signs. Commands take this spelling too."""
+    return unquote(item.id) if item.purl_type else item.id
+
+
+def places(used_in: Sequence[Place]) -> str:
+    return f"{used_in[0]}" + (f" (+{len(used_in) - 1})" if used_in[1:] else "") if used_in else ""
+
+
+class Page:
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self._lines: list[str] = []
+
+    def text(self, text: str, indent: int = 0, hang: int = 0, colour: str | None = None) -> None:
+        # A command in backticks stays on one line.
+        unbroken = _COMMAND.sub(lambda found: found[0].replace(" ", "\0"), plain(text))
+        lines = textwrap.wrap(
+            unbroken,
+            self.layout.width,
+            initial_indent=" " * indent,
+            subsequent_indent=" " * (indent + hang),
+            break_on_hyphens=False,
+        )
+        for line in (line.replace("\0", " ") for line in lines):
+            self._lines.append(click.style(line, fg=colour, bold=True) if colour else line)
+
+    def heading(self, text: str, colour: str = "reset") -> None:
+        self.gap()
+        self.text(text, colour=colour)
+
+    def gap(self) -> None:
+        if self._lines and self._lines[-1]:
+            self._lines.append("")
+
+    def command(self, command: str) -> None:
+        """On a line of its own, and wrapped the way a shell reads it, so that it can be copied."""
+        lines = textwrap.wrap(
+            plain(command), self.layout.width - 6, break_long_words=False, break_on_hyphens=False
+        )
+        self._lines += ("  " + " \\\n    ".join(lines)).split("\n")
+
+    def columns(self, rows: Iterable[Sequence[str]], indent: int = 2) -> None:
+        """Cells in line with each other. A row that does not fit is wrapped instead."""
+        table = [[plain(cell) for cell in row] for row in rows]
+        room = self.layout.width - indent
+        fitting = [row for row in table if len("  ".join(row)) <= room]
+        widths = [max(map(len, column)) for column in zip(*fitting, strict=True)]
+        # One long name must not push every other row out of line.
+        if widths:
+            widths[0] = max(0, min(widths[0], room - sum(width + 2 for width in widths[1:])))
+        for row in table:
+            line = "  ".join(map(str.ljust, row, widths or [0] * len(row))).rstrip()
+            if len(line) <= room:
+                self._lines.append(" " * indent + line)
+            else:
+                self.text("  ".join(filter(None, row)), indent, hang=4)
+
+    def fields(self, fields: Iterable[tuple[str, object]], indent: int = 2) -> None:
+        known = [(name, value) for name, value in fields if value not in (None, "")]
+        width = max((len(name) for name, _ in known), default=0) + 2
+        for name, value in known:
+            self.text(f"{name:{width}}{value}", indent, hang=width)
+
+    def __str__(self) -> str:
+        return "\n".join(self._lines) + "\n"

@@ -1,0 +1,1 @@
+"""One module for each job: read, decide, record. Each returns one frozen result."""

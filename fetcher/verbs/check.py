@@ -1,0 +1,185 @@
+"""check-deprecations: read upstream under the cap, record what it says, and scan."""
+
+import time
+from collections.abc import Iterator, Sequence
+from datetime import date
+from functools import partial
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from fetcher.errors import FetchFailed
+from fetcher.ledger import Check, Ledger
+from fetcher.settings import Settings
+from fetcher.settings.indexes import index_urls
+from fetcher.sources import registry
+from fetcher.sources.base import Get, Reading
+from fetcher.sources.reader_version import reader_version
+from fetcher.verbs.common import Context, guard_date
+from fetcher.verbs.item_state import KIND, ItemState
+from fetcher.verbs.scan import Scan, ScannedItem, scan_items
+from fetcher.verbs.watched_items import watched_items
+from fetcher.web.addresses import Addresses
+from fetcher.web.messages import Fetch
+from fetcher.web.options import FetchOptions
+from fetcher.web.run import Job, Limits, fetch_all
+from policies.digests import digest
+from policies.facts import Facts, standing
+from policies.items import Item
+
+_BASE_MAX_FETCHES = 30
+_DEADLINE_SECONDS = 1200
+_BATCH_SIZE = 200
+_BATCH_SECONDS = 1
+_URGENCY = {"model": 0, "api": 0, "tool": 1}
+
+
+class _Result(NamedTuple):
+    name: str
+    facts: Facts | None  # None if the source failed
+    evidence: dict[Reading, int]
+    question: str
+    problem: str = ""
+    notice_bodies: tuple[bytes, ...] = ()
+
+
+def check(context: Context, options: FetchOptions, parts: Sequence[str], only_due: bool) -> Scan:
+    settings = context.settings
+    watched = watched_items(context)
+    names = set(watched.select(parts) if parts else watched.items)
+    with Ledger.open(context.root) as ledger:
+        guard_date(context, ledger, KIND, options.progress)
+        before = scan_items(context, watched, names, ledger, deferred={}).items
+        wanted = [
+            each for each in before if not only_due or each.is_incomplete or each.verdict.reasons
+        ]
+        wanted.sort(key=partial(_place_in_queue, context.as_of))
+        checker = _Checker(ledger, context)
+        jobs = {each.item: job for each in wanted if (job := checker.job(each.item))}
+        of_pins = sum(job.usual_cost for item, job in jobs.items() if item.from_manifest)
+        limits = Limits(
+            settings.check.max_fetches or _BASE_MAX_FETCHES + of_pins, _DEADLINE_SECONDS
+        )
+        addresses = Addresses(_named_addresses(settings, list(jobs)), settings.mirrors)
+        try:
+            tally = fetch_all(
+                list(jobs.values()),
+                addresses,
+                options,
+                limits,
+                context.as_of,
+                checker.commit_if_due,
+            )
+        finally:
+            checker.commit()
+        result = scan_items(context, watched, names, ledger, tally.deferred)
+    return replace(result, fetches=tally.fetches, fetches_to_finish=tally.fetches_to_finish)
+
+
+def _place_in_queue(as_of: date, scanned: ScannedItem) -> tuple[int, int, bool]:
+    """Most overdue first, then models and APIs, runtimes, direct pins, the rest."""
+    age = (as_of - (scanned.last_checked or date.min)).days
+    overdue = age - scanned.verdict.max_age_days if scanned.last_checked else age
+    return -overdue, _URGENCY.get(scanned.item.kind, 2), not scanned.item.direct
+
+
+def _named_addresses(settings: Settings, items: list[Item]) -> Iterator[str]:
+    yield from settings.indexes.values()
+    yield from filter(None, (item.release_feed for item in items))
+
+
+class _Checker:
+    """Reads items, and commits the results in batches as they arrive."""
+
+    def __init__(self, ledger: Ledger, context: Context) -> None:
+        self._ledger = ledger
+        self._as_of = context.as_of
+        self._index_urls = index_urls(context.settings)
+        self._batch: list[_Result] = []
+        self._committed_at = time.monotonic()
+
+    def job(self, item: Item) -> Job | None:
+        source = registry.source_for(item)
+        return source and Job(item.id, source.usual_cost, partial(self._read, source, item))
+
+    async def _read(self, source: registry.Source, item: Item, fetch: Fetch) -> None:
+        get = Get(fetch, self._index_urls.get(item.purl_type or "", ""))
+        asked = (item.id, item.release_feed, item.deprecation_page, get.index_url)
+        question = digest([asked, reader_version()])
+        last = self._last(item.id)
+        state = last.version.value if last else None
+        can_reuse = state and (state.outcome, state.question) == ("ok", question)
+        if state and can_reuse and await get.confirms(state.evidence):
+            self._batch.append(_Result(item.id, state.facts, get.evidence, question))
+            return
+        try:
+            facts = await registry.read(source, item, get)
+        except FetchFailed as failure:
+            self._batch.append(_Result(item.id, None, {}, question, str(failure)))
+            return
+        # Read already in this run, so they cost nothing.
+        bodies = [(await fetch(each.request)).body for each in _behind_notices(facts, get.evidence)]
+        self._batch.append(_Result(item.id, facts, get.evidence, question, "", tuple(bodies)))
+
+    def commit_if_due(self) -> None:
+        waited = time.monotonic() - self._committed_at
+        if len(self._batch) >= _BATCH_SIZE or waited >= _BATCH_SECONDS:
+            self.commit()
+
+    def commit(self) -> None:
+        batch, self._batch = self._batch, []
+        if batch:
+            with self._ledger.transaction():
+                for result in batch:
+                    self._record(result)
+        self._committed_at = time.monotonic()
+
+    def _record(self, result: _Result) -> None:
+        # Read again inside the transaction: another process may have checked the item since.
+        last = self._last(result.name)
+        state, evidence = _state_after(last, result)
+        self._ledger.add_check(
+            KIND,
+            result.name,
+            self._as_of,
+            state,
+            after=last,
+            answered=result.facts is not None,
+            retrieved=tuple(evidence.values()),
+        )
+        for body in result.notice_bodies:
+            self._ledger.keep_body(body)
+
+    def _last(self, name: str) -> Check[ItemState] | None:
+        return self._ledger.last_check(KIND, name, self._as_of, ItemState)
+
+
+def _state_after(
+    last: Check[ItemState] | None, result: _Result
+) -> tuple[ItemState, dict[Reading, int]]:
+    earlier = last.version.value.facts if last else None
+    old = dict(zip(last.version.value.evidence, last.retrieved, strict=True)) if last else {}
+    if result.facts is None:
+        failed = ItemState(
+            outcome="source_unreachable", problem=result.problem, facts=earlier, evidence=tuple(old)
+        )
+        return failed, old
+    facts = standing(earlier, result.facts)
+    # Facts that still stand keep the evidence that they came with.
+    kept = _behind_notices(facts, old)
+    if facts.gaps:
+        read_now = {reading.request.url for reading in result.evidence}
+        kept += [reading for reading in old if reading.request.url not in read_now]
+    evidence = result.evidence | {each: old[each] for each in kept if each not in result.evidence}
+    state = ItemState(
+        outcome="partial" if facts.gaps else "ok",
+        facts=facts,
+        evidence=tuple(evidence),
+        question=result.question,
+    )
+    return state, evidence
+
+
+def _behind_notices(facts: Facts, evidence: dict[Reading, int]) -> list[Reading]:
+    digests = {notice.content_sha256 for notice in facts.notices}
+    return [reading for reading in evidence if reading.content_sha256 in digests]

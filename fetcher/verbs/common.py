@@ -1,0 +1,74 @@
+"""What the verbs of both commands share."""
+
+from collections.abc import Mapping
+from datetime import date
+from pathlib import Path
+
+from msgspec import Struct
+
+from fetcher.errors import InputError
+from fetcher.ledger import Ledger
+from fetcher.settings import Settings
+from fetcher.validation import nearest
+from fetcher.web.options import Progress
+
+_MOST_MATCHES_SHOWN = 8
+
+
+class Context(Struct, frozen=True, kw_only=True):
+    root: Path
+    settings: Settings
+    as_of: date
+    today: date
+    watch_file: Path | None = None
+
+
+class Unknown(Struct, frozen=True):
+    item: str
+    reason: str
+
+
+class Evidence(Struct, frozen=True):
+    url: str
+    retrieved_at: str
+    content_sha256: str
+
+
+def guard_date(context: Context, ledger: Ledger, kind: str, progress: Progress) -> None:
+    """A check slipped in behind later ones would change reports that were already made."""
+    newest = ledger.newest_check_day(kind)
+    if newest and context.as_of < min(newest, context.today):
+        raise InputError(
+            f"--as-of {context.as_of} is before the newest recorded check ({newest}); record on "
+            "that date or later, and look back with a command that only reads"
+        )
+    if context.as_of > context.today:
+        progress.warn(f"--as-of {context.as_of} is in the future; reports will skip it until then")
+
+
+def resolve(part: str, names: Mapping[str, tuple[str, ...]], what: str) -> list[str]:
+    """The ids that have exactly this name; else the one id that has it as a part.
+
+    `names` gives each id's other names.
+    """
+    if part in names:
+        return [part]
+    wanted = part.lower()
+    if exact := [id_ for id_, others in names.items() if wanted in map(str.lower, others)]:
+        return exact
+    found = [
+        id_ for id_, others in names.items() if any(wanted in n.lower() for n in (id_, *others))
+    ]
+    if not found:
+        close = nearest(part, (name for others in names.values() for name in others))
+        hint = f"; did you mean {close!r}?" if close else ""
+        raise InputError(f"no {what} matches {part!r}{hint}")
+    return [only(part, found, what)]
+
+
+def only(part: str, found: list[str], what: str) -> str:
+    if len(found) > 1:
+        more = ", …" if found[_MOST_MATCHES_SHOWN:] else ""
+        listed = ", ".join(found[:_MOST_MATCHES_SHOWN]) + more
+        raise InputError(f"{part!r} matches more than one {what}; give one of {listed}")
+    return found[0]

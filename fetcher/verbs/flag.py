@@ -1,0 +1,129 @@
+"""flag-stale: the staleness policy applied to recorded scores. It writes nothing."""
+
+from collections.abc import Iterator, Mapping
+from datetime import date
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from fetcher.errors import Blocked
+from fetcher.ledger import Ledger
+from fetcher.verbs.board_state import BOARD, BoardState, Recorded, recorded_scores
+from fetcher.verbs.common import Context, Unknown
+from fetcher.verbs.watched_boards import Board, WatchedBoards, watched_boards
+from fetcher.web.options import Fetches
+from policies import sightings, worked_example
+from policies.records.scores import Score
+from policies.sightings import Change
+from policies.staleness import ScoreFacts, ScoreVerdict, judge_score
+
+
+class FlaggedScore(Struct, frozen=True):
+    facts: ScoreFacts
+    verdict: ScoreVerdict
+    recorded: Recorded | None = None  # None for a score that was given as bare facts
+
+    @property
+    def score(self) -> Score | None:
+        if not self.recorded:
+            return None
+        return Score(
+            **asdict(self.recorded.record.sighting.claim),
+            status=self.verdict.status,
+            checked_at=self.facts.observed_at.isoformat(),
+        )
+
+
+class ScoreReport(Struct, frozen=True, kw_only=True):
+    as_of: date
+    scores: tuple[FlaggedScore, ...]
+    unread: tuple[Unknown, ...] = ()  # these make the run incomplete
+    remarks: tuple[Unknown, ...] = ()  # these do not
+    changes: Mapping[str, Change] | None = None
+    fetches: Fetches | None = None
+    fetches_to_finish: int = 0  # a cap under which the same command would defer nothing
+
+    @property
+    def findings(self) -> set[str]:
+        """The names that `--fail-on` can ask for, and that hold here."""
+        found: set[str] = {n for s in self.scores for n in (s.verdict.status, *s.verdict.flags)}
+        return found | {"incomplete"} if self.unread else found
+
+
+def reproduce_worked_example() -> None:
+    if wrong := worked_example.not_reproduced():
+        raise Blocked(
+            f"blocked: the staleness policy does not reproduce its worked example "
+            f"({', '.join(wrong)}), so its flags cannot be trusted; reinstall Freshness"
+        )
+
+
+def flag(context: Context) -> ScoreReport:
+    reproduce_worked_example()
+    watched = watched_boards(context)
+    with Ledger.open(context.root) as ledger:
+        return flag_boards(context, watched, ledger, deferred={})
+
+
+def flag_boards(
+    context: Context, watched: WatchedBoards, ledger: Ledger, deferred: Mapping[str, str]
+) -> ScoreReport:
+    scores: list[FlaggedScore] = []
+    unread = list(watched.unmatched)
+    remarks: list[Unknown] = []
+    with ledger.snapshot():
+        for board in watched.boards:
+            check = ledger.last_check(BOARD, board.name, context.as_of, BoardState)
+            recorded = {
+                name: each
+                for name, each in recorded_scores(ledger, check).items()
+                if board.covers(each.record.sighting.claim)
+            }
+            scores += _judged(context, board, recorded)
+            if board.name in deferred:
+                problems = [f"deferred: {deferred[board.name]}"]
+            elif check is None:
+                problems = ["never read; run `scores refresh`"]
+            elif (state := check.version.value).problem:
+                problems = [f"source_unreachable: {state.problem}"]
+            else:
+                problems = list(state.unreadable)
+                remarks += _subjects_without_a_score(board, recorded)
+            unread += [Unknown(board.name, problem) for problem in problems]
+    return ScoreReport(
+        as_of=context.as_of, scores=tuple(scores), unread=tuple(unread), remarks=tuple(remarks)
+    )
+
+
+def _judged(
+    context: Context, board: Board, recorded: dict[str, Recorded]
+) -> Iterator[FlaggedScore]:
+    seen = [each.record.sighting for each in recorded.values()]
+    missing = {name for name, each in recorded.items() if each.missing}
+    subject_versions = sightings.current_subject_versions(seen, missing)
+    benchmark_versions = sightings.current_benchmark_versions(seen, missing)
+    for sighting in sorted(
+        seen, key=lambda s: (s.claim.benchmark.name, s.claim.subject.name, s.id)
+    ):
+        name, claim = sighting.id, sighting.claim
+        facts = ScoreFacts(
+            id=name,
+            reported_by=claim.reported_by,
+            observed_at=recorded[name].observed_at,
+            subject_version=claim.subject.exact_version,
+            current_subject_version=subject_versions[name],
+            benchmark_version=claim.benchmark.version,
+            current_benchmark_version=benchmark_versions[name],
+            value=claim.value,
+            hardware=claim.setup.hardware,
+            max_age_days=board.max_age(claim),
+        )
+        verdict = judge_score(facts, context.as_of, context.settings.scores.policy)
+        yield FlaggedScore(facts, verdict, recorded[name])
+
+
+def _subjects_without_a_score(board: Board, recorded: dict[str, Recorded]) -> list[Unknown]:
+    found = {each.record.sighting.claim.subject.name for each in recorded.values()}
+    wanted = dict.fromkeys(subject for each in board.interests for subject in each.subjects)
+    reason = f"no row of {board.name} has given a score for exactly this name"
+    return [Unknown(subject, reason) for subject in wanted if subject not in found]

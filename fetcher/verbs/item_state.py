@@ -1,0 +1,36 @@
+"""What the ledger holds about an item. Part of the ledger's format: fields are only ever added."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from fetcher.ledger import Check
+from fetcher.sources.base import Reading
+from fetcher.verbs.common import Evidence
+from policies.facts import Facts
+from policies.records.base import timestamp
+
+KIND = "item"
+
+Outcome = Literal["ok", "partial", "source_unreachable"]
+
+
+class ItemState(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What stands after a check: its own facts, and the earlier ones that it did not overturn."""
+
+    outcome: Outcome
+    problem: str = ""
+    facts: Facts | None = None
+    evidence: tuple[Reading, ...] = ()
+    question: str = ""  # a digest of what was asked, and of the code that read the answer
+
+    @property
+    def unknowns(self) -> tuple[str, ...]:
+        return (self.problem,) if self.problem else self.facts.gaps if self.facts else ()
+
+
+def evidence_of(check: Check[ItemState]) -> tuple[Evidence, ...]:
+    return tuple(
+        Evidence(reading.request.url, timestamp(retrieved), reading.content_sha256)
+        for reading, retrieved in zip(check.version.value.evidence, check.retrieved, strict=True)
+    )

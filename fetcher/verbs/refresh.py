@@ -1,0 +1,193 @@
+"""collect-scores and refresh-scores: read the boards, and record what is new or changed."""
+
+from functools import partial
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from fetcher.errors import FetchFailed, MappingError
+from fetcher.ledger import Check, Ledger
+from fetcher.settings import FILE_NAME
+from fetcher.sources.base import Get, Reading
+from fetcher.sources.leaderboards import board as leaderboards
+from fetcher.sources.leaderboards.board import BoardReading
+from fetcher.sources.reader_version import reader_version
+from fetcher.verbs.board_state import (
+    BOARD,
+    SCORE,
+    BoardState,
+    Listed,
+    Recorded,
+    ScoreVersion,
+    recorded_scores,
+)
+from fetcher.verbs.common import Context, guard_date
+from fetcher.verbs.flag import ScoreReport, flag_boards, reproduce_worked_example
+from fetcher.verbs.watched_boards import Board, watched_boards
+from fetcher.web.addresses import Addresses
+from fetcher.web.messages import Fetch
+from fetcher.web.options import FetchOptions
+from fetcher.web.run import Job, Limits, fetch_all
+from policies import sightings
+from policies.digests import digest
+from policies.items import Place
+from policies.sightings import Change, Sighting
+
+
+class Verb(NamedTuple):
+    limits: Limits
+    records: tuple[Change, ...]
+
+
+COLLECT = Verb(Limits(max_fetches=20, deadline=1200), ("new", "superseded"))
+REFRESH = Verb(Limits(max_fetches=40, deadline=1800), ("new", "superseded", "confirmed", "missing"))
+
+
+class _Result(NamedTuple):
+    board: Board
+    reading: BoardReading | None  # None if the board could not be read
+    evidence: dict[Reading, int]
+    problem: str = ""
+
+
+def read_boards(context: Context, options: FetchOptions, verb: Verb) -> ScoreReport:
+    reproduce_worked_example()
+    settings = context.settings
+    watched = watched_boards(context)
+    limits = verb.limits._replace(
+        max_fetches=settings.scores.max_fetches or verb.limits.max_fetches
+    )
+    addresses = Addresses((table.url for table in settings.leaderboard), settings.mirrors)
+    with Ledger.open(context.root) as ledger:
+        guard_date(context, ledger, BOARD, options.progress)
+        run = _Run(ledger, context, verb)
+        jobs = [
+            Job(board.name, leaderboards.usual_cost(board.tables), partial(run.read, board))
+            for board in sorted(watched.boards, key=run.last_answered)
+        ]
+        # One commit at the end, so that a wrong mapping on any board leaves the ledger as it was.
+        try:
+            tally = fetch_all(jobs, addresses, options, limits, context.as_of)
+        except KeyboardInterrupt:
+            run.commit()
+            raise
+        changes = run.commit()
+        report = flag_boards(context, watched, ledger, tally.deferred)
+    return replace(
+        report, changes=changes, fetches=tally.fetches, fetches_to_finish=tally.fetches_to_finish
+    )
+
+
+class _Run:
+    def __init__(self, ledger: Ledger, context: Context, verb: Verb) -> None:
+        self._ledger = ledger
+        self._as_of = context.as_of
+        self._verb = verb
+        self._results: list[_Result] = []
+        self._changes: dict[str, Change] = {}
+
+    def last_answered(self, board: Board) -> int:
+        last = self._last(board)
+        return last.answered_day.toordinal() if last and last.answered_day else 0
+
+    async def read(self, board: Board, fetch: Fetch) -> None:
+        get = Get(fetch)
+        last = self._last(board)
+        state = last.version.value if last else BoardState()
+        try:
+            if state.question == _question(board) and await get.confirms(state.evidence):
+                reading = self._as_recorded(last)
+            else:
+                reading = await leaderboards.read(board.tables, get)
+        except FetchFailed as failure:
+            self._results.append(_Result(board, None, {}, str(failure)))
+        except MappingError as error:
+            # A mapping that worked before is not the user's mistake: the board has changed.
+            if state.mapping != digest(board.tables):
+                place = Place(FILE_NAME, board.line)
+                raise MappingError(f"{place}: leaderboard {board.name!r}: {error}") from error
+            self._results.append(_Result(board, None, {}, f"the board has changed: {error}"))
+        else:
+            self._results.append(_Result(board, reading, get.evidence))
+
+    def commit(self) -> dict[str, Change]:
+        if self._results:
+            with self._ledger.transaction():
+                for result in sorted(self._results, key=lambda result: result.board.name):
+                    self._record(result)
+        return self._changes
+
+    def _as_recorded(self, last: Check[BoardState] | None) -> BoardReading:
+        recorded = recorded_scores(self._ledger, last).items()
+        return BoardReading({n: r.record.sighting for n, r in recorded if not r.missing}, {})
+
+    def _record(self, result: _Result) -> None:
+        board, reading = result.board, result.reading
+        # Read again inside the transaction: another process may have refreshed the board since.
+        last = self._last(board)
+        if reading is None:
+            earlier = last.version.value if last else BoardState()
+            state = replace(earlier, problem=result.problem, unreadable=())
+            retrieved = last.retrieved if last else ()
+        else:
+            recorded = recorded_scores(self._ledger, last)
+            listed = {
+                name: entry
+                for name in recorded | reading.scores
+                if (entry := self._listed(board, name, recorded.get(name), reading))
+            }
+            # The same bodies can stand for this reading only if it was recorded in full.
+            is_whole = self._verb is REFRESH and not reading.unreadable
+            state = BoardState(
+                scores=listed,
+                unreadable=tuple(reading.unreadable.values()),
+                evidence=tuple(result.evidence),
+                mapping=digest(board.tables),
+                question=_question(board) if is_whole else "",
+            )
+            retrieved = tuple(result.evidence.values())
+        self._ledger.add_check(
+            BOARD,
+            board.name,
+            self._as_of,
+            state,
+            after=last,
+            answered=reading is not None,
+            retrieved=retrieved,
+        )
+
+    def _listed(
+        self, board: Board, name: str, old: Recorded | None, reading: BoardReading
+    ) -> Listed | None:
+        """A score's place on the board after this reading; None if it has none."""
+        seen = reading.scores.get(name)
+        before = old.record.sighting if old else None
+        change = sightings.change(before, seen)
+        either = seen or before
+        is_watched = either and board.covers(either.claim) and name not in reading.unreadable
+        applies = bool(is_watched) and change in self._verb.records
+        if applies:
+            self._changes[name] = change
+        if applies and seen:
+            is_same = change == "confirmed"
+            return Listed(version=old.version if old and is_same else self._append(seen, old))
+        if not old:
+            return None
+        is_missing = not seen and (applies or old.missing)
+        return Listed(version=old.version, seen=old.observed_at, missing=is_missing)
+
+    def _append(self, seen: Sighting, old: Recorded | None) -> int:
+        record = ScoreVersion(
+            sighting=seen,
+            supersedes=old.version if old else None,
+            why=sightings.difference(old.record.sighting.claim, seen.claim) if old else "",
+        )
+        head = self._ledger.head(SCORE, seen.id)
+        return self._ledger.append(SCORE, seen.id, record, self._as_of, expected=head)
+
+    def _last(self, board: Board) -> Check[BoardState] | None:
+        return self._ledger.last_check(BOARD, board.name, self._as_of, BoardState)
+
+
+def _question(board: Board) -> str:
+    return digest([board.interests, reader_version()])

@@ -1,0 +1,159 @@
+"""scan-staleness: the freshness policy applied to recorded checks. It writes nothing."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from datetime import date
+from typing import Literal
+
+from msgspec import Struct
+
+from fetcher.ledger import Check, Ledger
+from fetcher.manifests.base import Skipped
+from fetcher.sources import registry
+from fetcher.verbs.common import Context, Evidence, Unknown
+from fetcher.verbs.item_state import KIND, ItemState, Outcome, evidence_of
+from fetcher.verbs.watched_items import Watched, watched_items
+from fetcher.web.options import Fetches
+from policies import licences
+from policies.facts import Facts, Notice
+from policies.freshness import ItemFacts, ItemVerdict, judge_item
+from policies.items import Item
+from policies.records.base import fitted
+from policies.records.freshness import DeprecationNotice
+
+CheckStatus = Outcome | Literal["deferred", "never"]
+
+
+class ScannedItem(Struct, frozen=True, kw_only=True):
+    item: Item
+    check: CheckStatus
+    last_checked: date | None
+    failures_in_a_row: int
+    facts: Facts
+    verdict: ItemVerdict
+    notices: tuple[DeprecationNotice, ...]
+    evidence: tuple[Evidence, ...]
+    unknowns: tuple[str, ...]
+    has_source: bool
+
+    @property
+    def is_incomplete(self) -> bool:
+        return self.check != "ok" or "older_than_max_age" in self.verdict.flags
+
+
+class Scan(Struct, frozen=True, kw_only=True):
+    as_of: date
+    items: tuple[ScannedItem, ...]
+    skipped: tuple[Skipped, ...]
+    unreadable: tuple[Unknown, ...]  # manifests
+    not_asked: tuple[Unknown, ...]  # questions that no check of an ecosystem answers
+    fetches: Fetches | None = None
+    fetches_to_finish: int = 0  # a cap under which the same command would defer nothing
+
+    @property
+    def findings(self) -> set[str]:
+        """The names that `--fail-on` can ask for, and that hold here."""
+        found = {
+            name for each in self.items for name in (each.verdict.action, *each.verdict.reasons)
+        }
+        incomplete = self.unreadable or any(each.is_incomplete for each in self.items)
+        return found | {"incomplete"} if incomplete else found
+
+
+def scan(context: Context) -> Scan:
+    watched = watched_items(context)
+    with Ledger.open(context.root) as ledger:
+        return scan_items(context, watched, watched.items, ledger, deferred={})
+
+
+def scan_items(
+    context: Context,
+    watched: Watched,
+    names: Collection[str],
+    ledger: Ledger,
+    deferred: Mapping[str, str],
+) -> Scan:
+    with ledger.snapshot():
+        items = tuple(
+            scan_item(
+                context,
+                watched.items[name],
+                ledger.last_check(KIND, name, context.as_of, ItemState),
+                deferred.get(name),
+            )
+            for name in sorted(names)
+        )
+    return Scan(
+        as_of=context.as_of,
+        items=items,
+        skipped=watched.skipped,
+        unreadable=tuple(Unknown(m.path, m.problem) for m in watched.manifests if m.problem),
+        not_asked=tuple(_not_asked(each.item for each in items)),
+    )
+
+
+def scan_item(
+    context: Context, item: Item, check: Check[ItemState] | None, deferred: str | None = None
+) -> ScannedItem:
+    state = check.version.value if check else None
+    facts = (state and state.facts) or Facts()
+    days = (check.answered_day if check else None, item.last_checked)
+    known = ItemFacts(
+        kind=item.kind,
+        last_checked=max((day for day in days if day and day <= context.as_of), default=None),
+        failures_in_a_row=check.failures if check else 0,
+        upstream=facts,
+        max_age_days=item.max_age_days,
+        license=item.license,
+    )
+    verdict = judge_item(known, context.as_of, context.settings.check.policy)
+    evidence = evidence_of(check) if check else ()
+    has_source = registry.source_for(item) is not None
+    unknowns = [
+        *([f"deferred: {deferred}"] if deferred else []),
+        *(state.unknowns if state else []),
+        *([] if has_source else [registry.why_no_source(item)]),
+        *_licence_unknown(facts, verdict),
+    ]
+    return ScannedItem(
+        item=item,
+        check="deferred" if deferred else state.outcome if state else "never",
+        last_checked=known.last_checked,
+        failures_in_a_row=known.failures_in_a_row,
+        facts=facts,
+        verdict=verdict,
+        notices=tuple(_record_of(notice, item, evidence) for notice in verdict.notices),
+        evidence=evidence,
+        unknowns=tuple(unknowns),
+        has_source=has_source,
+    )
+
+
+def _licence_unknown(facts: Facts, verdict: ItemVerdict) -> Iterator[str]:
+    ours, theirs = verdict.recorded_license, facts.latest_license
+    if facts.newer and (ours or theirs) and licences.compare(ours, theirs) == "unknown":
+        yield (
+            f"cannot tell whether the licence changed: {ours or 'unknown'} for the pin, "
+            f"{theirs or 'unknown'} for {facts.latest}"
+        )
+
+
+def _record_of(notice: Notice, item: Item, evidence: tuple[Evidence, ...]) -> DeprecationNotice:
+    fields = {
+        "upstream_identity": item.identity,
+        "what": notice.what,
+        "since": str(notice.since or "unknown"),
+        "removal_date": str(notice.removal_date or ""),
+        "replacement": notice.replacement or "none",
+        "source_url": notice.source_url,
+        "read_at": next(
+            e.retrieved_at for e in evidence if e.content_sha256 == notice.content_sha256
+        ),
+        "content_sha256": notice.content_sha256,
+    }
+    return DeprecationNotice(**fitted(fields, DeprecationNotice))
+
+
+def _not_asked(items: Iterable[Item]) -> Iterator[Unknown]:
+    purl_types = {item.purl_type for item in items}
+    for purl_type in sorted(purl_types & registry.WITHOUT_ADVISORIES, key=str):
+        yield Unknown(f"pkg:{purl_type}", f"advisories are not looked up for {purl_type} packages")

@@ -1,0 +1,117 @@
+"""Everything that `scores` watches: the `[[leaderboard]]` tables, narrowed by `--watch`."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from fetcher.errors import InputError
+from fetcher.settings import FILE_NAME, Leaderboard
+from fetcher.settings.leaderboard import columns_in
+from fetcher.validation import convert, read_json
+from fetcher.verbs.common import Context, Unknown
+from policies.records.base import cut
+from policies.records.scores import Claim, WatchedBenchmark, WatchList
+
+
+class Interest(Struct, frozen=True):
+    """The scores that one table gives, or those of them that an item of a watch list wants."""
+
+    table: Leaderboard
+    wanted: WatchedBenchmark | None = None
+
+    def covers(self, claim: Claim) -> bool:
+        templates, benchmark, subject = self.table.benchmark, claim.benchmark, claim.subject.name
+        wanted = self.wanted
+        return (
+            all(
+                _may_give(getattr(templates, f), getattr(benchmark, f))
+                for f in ("name", "split", "metric")
+            )
+            and (self.table.subjects is None or any(_same(s, subject) for s in self.table.subjects))
+            and (not wanted or (subject in wanted.subjects and _same_name(wanted, benchmark.name)))
+        )
+
+    @property
+    def subjects(self) -> tuple[str, ...]:
+        return self.wanted.subjects if self.wanted else self.table.subjects or ()
+
+    @property
+    def max_ages(self) -> list[int]:
+        ages = (self.table.max_age_days, self.wanted.max_age_days if self.wanted else None)
+        return [age for age in ages if age]
+
+
+class Board(Struct, frozen=True):
+    """The tables that share a name. They are read together, as their scores share identities."""
+
+    name: str
+    interests: tuple[Interest, ...]
+    line: int | None
+
+    @property
+    def tables(self) -> list[Leaderboard]:
+        return list({id(each.table): each.table for each in self.interests}.values())
+
+    def covers(self, claim: Claim) -> bool:
+        return any(each.covers(claim) for each in self.interests)
+
+    def max_age(self, claim: Claim) -> int | None:
+        ages = (age for each in self.interests if each.covers(claim) for age in each.max_ages)
+        return min(ages, default=None)
+
+
+class WatchedBoards(NamedTuple):
+    boards: tuple[Board, ...]
+    unmatched: tuple[Unknown, ...]  # items of the watch list that no table serves
+
+
+def watched_boards(context: Context) -> WatchedBoards:
+    tables = context.settings.leaderboard
+    wanted = _watch_list(context)
+    interests = list(_interests(tables, wanted))
+    lines = dict(zip(map(id, tables), context.settings.lines_of("leaderboard"), strict=False))
+    boards = []
+    for name in dict.fromkeys(each.table.title for each in interests):
+        own = tuple(each for each in interests if each.table.title == name)
+        boards.append(Board(name, own, lines.get(id(own[0].table))))
+    unmatched = [
+        Unknown(item.benchmark, f"no [[leaderboard]] in {FILE_NAME} has this benchmark and source")
+        for item in wanted or ()
+        if all(each.wanted != item for each in interests)
+    ]
+    return WatchedBoards(tuple(boards), tuple(unmatched))
+
+
+def _watch_list(context: Context) -> tuple[WatchedBenchmark, ...] | None:
+    if not (path := context.watch_file):
+        return None
+    data = read_json(path)
+    if isinstance(data, list):
+        raise InputError(f"{path}: a list of watch items is for `freshness`, not for `scores`")
+    return convert(data, WatchList, str(path)).items
+
+
+def _interests(
+    tables: tuple[Leaderboard, ...], wanted: tuple[WatchedBenchmark, ...] | None
+) -> Iterator[Interest]:
+    for table in tables:
+        if wanted is None:
+            yield Interest(table)
+        for item in wanted or ():
+            name = table.benchmark.name
+            has_benchmark = columns_in(name) or _same_name(item, name)
+            if has_benchmark and (not item.sources or {table.url, table.title} & set(item.sources)):
+                yield Interest(table, item)
+
+
+def _same_name(wanted: WatchedBenchmark, benchmark: str) -> bool:
+    return wanted.benchmark.casefold() == benchmark.casefold()
+
+
+def _may_give(template: str, recorded: str) -> bool:
+    return "{" in template or _same(" ".join(template.split()), recorded)
+
+
+def _same(whole: str, recorded: str) -> bool:
+    return whole == recorded or (recorded.endswith("…") and cut(whole, len(recorded)) == recorded)

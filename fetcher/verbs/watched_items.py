@@ -1,0 +1,151 @@
+"""Everything that `freshness` watches: pins in manifests, `[[watch]]` tables and `--watch`."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from msgspec.structs import asdict, replace
+from packaging.utils import canonicalize_name
+
+from fetcher.errors import InputError
+from fetcher.manifests.base import Project, Skipped
+from fetcher.manifests.discovery import Manifest, read_manifests
+from fetcher.settings import FILE_NAME, Watch
+from fetcher.validation import convert, read_json
+from fetcher.verbs.common import Context, resolve
+from policies.items import Item, Place, purl
+from policies.records.base import day_of
+from policies.records.freshness import Kind, WatchItem
+
+_KIND_OF_PURL: dict[str, Kind] = {
+    "github": "repository",
+    "gitlab": "repository",
+    "bitbucket": "repository",
+    "generic": "tool",
+    "huggingface": "model",
+}
+_NEEDS_NO_PIN = ("model", "api", "page")
+
+
+class Watched(NamedTuple):
+    items: dict[str, Item]
+    skipped: tuple[Skipped, ...]
+    manifests: tuple[Manifest, ...]
+
+    def select(self, parts: Iterable[str]) -> list[str]:
+        names = {
+            name: (item.name, item.identity, unquote(name), f"{item.name}@{item.pinned_version}")
+            for name, item in self.items.items()
+        }
+        return [name for part in parts for name in resolve(part, names, "watched item")]
+
+
+def watched_items(context: Context) -> Watched:
+    settings = context.settings
+    declared = [*_from_settings(context), *_from_watch_file(context)]
+    manifests = read_manifests(Project(context.root, settings), settings.manifests)
+    items: dict[str, Item] = {}
+    skipped: dict[tuple[str, str], set[Place]] = {}
+    for found in (*declared, *(found for manifest in manifests for found in manifest.found)):
+        if isinstance(found, Item) and _is_excluded(found, settings.exclude):
+            found = Skipped(found.id, f"matches `exclude` in {FILE_NAME}", found.used_in)
+        if isinstance(found, Skipped):
+            skipped.setdefault((found.name, found.reason), set()).update(found.used_in)
+        else:
+            items[found.id] = _merged(items[found.id], found) if found.id in items else found
+    return Watched(
+        dict(sorted(items.items())),
+        tuple(Skipped(*key, _in_order(places)) for key, places in sorted(skipped.items())),
+        tuple(manifests),
+    )
+
+
+def _is_excluded(item: Item, patterns: Iterable[str]) -> bool:
+    return any(
+        fnmatchcase(unquote(name).lower(), unquote(pattern).lower())
+        for pattern in patterns
+        for name in (item.id, item.identity)
+    )
+
+
+def _merged(first: Item, second: Item) -> Item:
+    """One item for each identity and version. What was declared first wins."""
+    unset = {name: getattr(second, name) for name, value in asdict(first).items() if value is None}
+    return replace(
+        first,
+        **unset,
+        used_in=_in_order({*first.used_in, *second.used_in}),
+        direct=first.direct or second.direct,
+        from_manifest=first.from_manifest or second.from_manifest,
+    )
+
+
+def _in_order(places: set[Place]) -> tuple[Place, ...]:
+    return tuple(sorted(places, key=lambda place: (place.path, place.line or 0)))
+
+
+def _from_settings(context: Context) -> Iterator[Item]:
+    lines = iter(context.settings.lines_of("watch"))
+    for watch in context.settings.watch:
+        yield _item(watch, Place(FILE_NAME, next(lines, None)))
+
+
+def _from_watch_file(context: Context) -> Iterator[Item]:
+    if not (path := context.watch_file):
+        return
+    data = read_json(path)
+    if isinstance(data, dict) and "items" in data:
+        raise InputError(f"{path}: this is a watch list of benchmarks; give it to `scores`")
+    # A path that is relative to the project keeps the report the same on every machine.
+    name = Project(context.root, context.settings).name_of(path.resolve())
+    for number, record in enumerate(convert(data, list[WatchItem], str(path))):
+        upstream = record.upstream
+        fields = {
+            "kind": upstream.kind,
+            "identity": upstream.identity,
+            "pinned_version": record.pinned_version,
+            "release_feed": upstream.release_feed or None,
+            "deprecation_page": upstream.deprecation_page or None,
+            "max_age_days": record.max_age_days,
+            "noun_ref": record.noun_ref,
+        }
+        watch = convert(fields, Watch, f"{path}: [{number}]")
+        yield _item(watch, Place(name, None), day_of(record.last_checked))
+
+
+def _item(watch: Watch, place: Place, last_checked: date | None = None) -> Item:
+    kind, identity, version = watch.kind, watch.identity.strip(), watch.pinned_version
+    if identity.lower().startswith("pkg:"):
+        purl_type, identity, in_purl = _parse_purl(identity, place)
+        if version and in_purl and version != in_purl:
+            raise InputError(f"{place}: {watch.identity} is also pinned at {version}; keep one")
+        kind, version = kind or _KIND_OF_PURL.get(purl_type, "package"), version or in_purl
+    if kind is None:
+        raise InputError(f"{place}: {identity!r} is not a purl (pkg:pypi/name), so it needs a kind")
+    if not version and kind not in _NEEDS_NO_PIN:
+        raise InputError(f"{place}: {identity} needs a pinned_version")
+    fields = asdict(watch)
+    fields.update(kind=kind, identity=identity)
+    fields["pinned_version"] = version and version.strip()
+    return Item(**fields, last_checked=last_checked, used_in=(place,))
+
+
+def _parse_purl(text: str, place: Place) -> tuple[str, str, str | None]:
+    from packageurl import PackageURL
+
+    try:
+        parsed = PackageURL.from_string(text)
+    except ValueError as error:
+        raise InputError(f"{place}: {text!r} is not a valid purl: {error}") from error
+    if "repository_url" in (parsed.qualifiers or {}):
+        raise InputError(f"{place}: a purl cannot name its index; set it under [indexes]")
+    name = "/".join(filter(None, (parsed.namespace, parsed.name)))
+    if parsed.type == "pypi":
+        name = canonicalize_name(name)
+    elif parsed.type == "npm":
+        # The library lowers the case, but old npm names have capitals that count.
+        start = unquote(text).lower().find(name.lower(), len("pkg:npm"))
+        name = unquote(text)[start : start + len(name)] if start > 0 else name
+    return parsed.type, purl(parsed.type, name), parsed.version
