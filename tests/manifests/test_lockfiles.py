@@ -1,0 +1,138 @@
+from urllib.parse import unquote
+
+import pytest
+
+from tests.support.project import SHARED, by_id, corpus_index, needs_shared, unknowns
+from tests.support.upstream import NPM, PYPI, watch
+
+UV_LOCK = f"""version = 1
+
+[[package]]
+name = "shop"
+source = {{ editable = "." }}
+dependencies = [{{ name = "quillfen" }}]
+
+[[package]]
+name = "quillfen"
+version = "1.9.0"
+source = {{ registry = "{PYPI}/simple" }}
+
+[[package]]
+name = "inner"
+version = "1.0"
+source = {{ registry = "{PYPI}/private/simple" }}
+
+[[package]]
+name = "fork"
+version = "1.0"
+source = {{ git = "https://git.example/fork" }}
+"""
+
+
+def test_uv_lock(project):
+    project.write("uv.lock", UV_LOCK)
+    report = project.json("freshness list")
+    (item,) = report["items"]
+    assert (item["id"], item["used_in"]) == (
+        "pkg:pypi/quillfen@1.9.0",
+        [{"path": "uv.lock", "line": 9}],
+    )
+    assert [each["name"] for each in report["skipped"]] == ["fork", "inner", "shop"]
+
+
+@pytest.mark.parametrize(
+    "lock",
+    [
+        {
+            "lockfileVersion": 3,
+            "packages": {"node_modules/width-cjs": {"name": "glyph-width", "version": "4.2.3"}},
+        },
+        {"lockfileVersion": 1, "dependencies": {"width-cjs": {"version": "npm:glyph-width@4.2.3"}}},
+    ],
+)
+def test_m3_an_alias_is_its_real_package(project, lock):
+    project.write("package-lock.json", lock)
+    (item,) = project.json("freshness list")["items"]
+    assert (item["id"], item["used_in"][0]["line"]) == ("pkg:npm/glyph-width@4.2.3", 4)
+
+
+def test_m4_what_is_not_from_the_public_registry_is_not_looked_up(project):
+    def tarball(registry, name):
+        return {"version": "1.0.0", "resolved": f"{registry}/{name}/-/x-1.0.0.tgz"}
+
+    packages = {
+        "node_modules/@shop/auth": {"link": True, "resolved": "packages/auth"},
+        "packages/auth": {"name": "@shop/auth", "version": "1.0.0"},
+        "node_modules/private": tarball("https://corp.example", "private"),
+        "node_modules/lookalike": tarball(f"{NPM}.corp.example", "lookalike"),
+        "node_modules/forked": {"version": "1.0.0", "resolved": "git+ssh://git.example/f.git#ab"},
+        "node_modules/@corp/unresolved": {"version": "1.0.0"},
+        "node_modules/@pell/loom": tarball(NPM, "@pell/loom"),
+    }
+    project.write("package-lock.json", {"lockfileVersion": 3, "packages": packages})
+    project.write(".npmrc", "@corp:registry=https://corp.example/")
+    report = project.json("freshness list")
+    assert (list(by_id(report)), len(report["skipped"])) == (["pkg:npm/%40pell/loom@1.0.0"], 5)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "place"),
+    [
+        ("uv.lock", "version = 1\n<<<<<<< HEAD", "line 2"),
+        ("uv.lock", "", "uv.lock"),
+        ("package-lock.json", '{\n"lockfileVersion": 3,', "package-lock.json:2"),
+        ("package-lock.json", '{"lockfileVersion": 3}', "package-lock.json"),
+        ("requirements-dev.txt", "\nwren=1.0", "requirements-dev.txt:2"),
+    ],
+)
+def test_a_broken_manifest_makes_the_run_incomplete_and_the_others_count(
+    project, name, text, place
+):
+    project.write(name, text)
+    project.write("requirements.txt", "quillfen==1.9.0")
+    report = project.json("freshness list")
+    assert (report["exit"], len(report["items"])) == (3, 1)
+    assert place in unknowns(report)
+
+
+def test_discovery_leaves_out_what_is_installed_and_names_what_it_cannot_read(project):
+    for folder in ("api", "node_modules/x", "env", ".tox/py"):
+        project.write(f"{folder}/requirements.txt", f"in-{folder.strip('.')[:3]}==1")
+    project.write("env/pyvenv.cfg", "")
+    project.write("yarn.lock", "")
+    report = project.json("freshness list")
+    assert list(by_id(report)) == ["pkg:pypi/in-api@1"]
+    assert [each["name"] for each in report["skipped"]] == ["yarn.lock"]
+
+
+def test_manifests_exclude_and_watch(project):
+    project.write("pins/prod.txt", "quillfen==1.9.0\ncorp-auth==2.0")
+    project.write("requirements.txt", "unlisted==1.0")
+    project.configure(
+        'manifests = ["pins/*.txt"]\nexclude = ["pkg:pypi/corp-*"]',
+        watch("pkg:pypi/Quillfen@1.9.0"),
+    )
+    report = project.json("freshness list")
+    (item,) = report["items"]
+    assert [place["path"] for place in item["used_in"]] == ["freshness.toml", "pins/prod.txt"]
+    assert [each["name"] for each in report["skipped"]] == ["pkg:pypi/corp-auth@2.0"]
+
+
+KINDS = ("requirements", "uv.lock", "package-lock.json")
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    "entry", [e for e in corpus_index("manifests") if e["kind"] in KINDS], ids=lambda e: e["file"]
+)
+def test_corpus(project, entry):
+    for file in (entry["file"], *entry.get("companions", [])):
+        project.write(file.partition("/")[2], (SHARED / "corpus/manifests" / file).read_bytes())
+    report, expect = project.json("freshness list"), entry["expect"]
+    found = {unquote(name) for name in by_id(report)}
+    assert report["exit"] == 0
+    assert expect["count"] in (len(found), None)
+    assert set(map(unquote, expect["includes"])) <= found
+    assert not {name.partition("/")[2].rpartition("@")[0] for name in found} & set(
+        expect["excludes"]
+    )

@@ -1,0 +1,101 @@
+import pytest
+
+from fetcher.web import messages
+from tests.support.upstream import LOGIN_PAGE, NPM, npm, watch
+
+OLD = {"deprecated": "Old versions are not supported."}
+
+
+def check(project, pin, answers, name="oakpipe"):
+    project.configure(watch(f"pkg:npm/{name}", pin))
+    return project.check(answers)
+
+
+@pytest.mark.parametrize(
+    ("pin", "releases", "tagged", "latest", "newer"),
+    [
+        pytest.param("4.1.0", "4.1.0 4.2.0 3.9.7", "4.2.0", "4.2.0", True, id="V4"),
+        pytest.param("5.0.2", "4.7.0 5.0.2", "4.7.0", "5.0.2", False, id="V5"),
+        pytest.param("4.7.0", "4.7.0 5.0.2", "4.7.0", "4.7.0", False, id="next-is-not-offered"),
+        pytest.param("0.10.0", "0.10.0 1.0.0-rc.1", "1.0.0-rc.1", "0.10.0", False, id="V6"),
+        pytest.param(
+            "4.0.0-beta.4",
+            "0.0.0-development.1 4.0.0-beta.4 4.0.0-beta.6 4.0.0-beta.10",
+            "0.0.0-development.1",
+            "4.0.0-beta.10",
+            True,
+            id="V7",
+        ),
+    ],
+)
+def test_latest(project, pin, releases, tagged, latest, newer):
+    item = check(project, pin, npm("@pell/loom", releases.split(), latest=tagged), "@pell/loom")
+    assert (item["check"], item["latest"]) == ("ok", latest)
+    assert item["flags"] == ["newer_upstream_version"] * newer
+
+
+@pytest.mark.parametrize(
+    ("pin", "details", "deprecated", "action"),
+    [
+        pytest.param("2.1.0", {"2.1.0": OLD}, True, "refresh", id="V12-one-release"),
+        pytest.param("2.2.0", {"2.1.0": OLD}, False, "none", id="V12-another-release"),
+        pytest.param("2.2.0", {"2.1.0": OLD, "2.2.0": OLD}, True, "ask_owner", id="V12-all"),
+        pytest.param("2.1.0", {"2.1.0": OLD, "2.2.0": OLD}, True, "ask_owner", id="newer-is-too"),
+        pytest.param(
+            "2.1.0", {"2.2.0": {"deprecated": "Use ashpipe."}}, True, "replace", id="latest-only"
+        ),
+        pytest.param(
+            "2.1.0",
+            {"2.2.0": {"deprecated": "Published by mistake"}},
+            False,
+            "none",
+            id="a-bad-latest",
+        ),
+        pytest.param("2.2.0", {"2.2.0": {"deprecated": ""}}, False, "none", id="empty"),
+        pytest.param("2.2.0", {"2.2.0": {"deprecated": False}}, False, "none", id="false"),
+        pytest.param("2.2.0", {"2.2.0": {"deprecated": True}}, True, "ask_owner", id="true"),
+    ],
+)
+def test_deprecation(project, pin, details, deprecated, action):
+    item = check(project, pin, npm("oakpipe", ["2.1.0", "2.2.0"], details=details))
+    assert ("deprecated_upstream" in item["flags"], item["action"]) == (deprecated, action)
+
+
+def test_an_unpublished_pin_is_withdrawn_but_an_absent_one_is_unknown(project):
+    answers = npm("oakpipe", ["2.2.0"], unpublished=["2.1.0"])
+    assert check(project, "2.1.0", answers)["notices"][0]["what"] == "unpublished"
+    absent = check(project, "2.1.1", answers)
+    assert (absent["check"], absent["notices"]) == ("partial", [])
+
+
+def test_an_unpublished_package(project):
+    document = {"name": "oakpipe", "time": {"unpublished": {"time": "2026-01-01T00:00:00Z"}}}
+    assert check(project, "1.0.0", {f"{NPM}/oakpipe": document})["flags"] == ["deprecated_upstream"]
+
+
+@pytest.mark.parametrize("body", [LOGIN_PAGE, '{"error": "Not found"}', '{"versions": {"1.0.0": {'])
+def test_another_document_is_unreachable(project, body):
+    assert check(project, "1.0.0", {f"{NPM}/oakpipe": body})["check"] == "source_unreachable"
+
+
+def test_l6_the_release_that_changed_the_licence_is_named(project):
+    details = {"1.5.0": {"license": {"type": "MPL-2.0"}}, "1.5.1": {"license": "MPL-2.0"}}
+    item = check(
+        project, "1.5.0", npm("oakpipe", ["1.5.0", "1.5.1", "1.6.0", "1.7.0"], details=details)
+    )
+    assert "The licence changed from MPL-2.0 to MIT in 1.6.0." in item["note"]
+
+
+def test_capitals_in_an_old_name_are_kept(project):
+    assert check(project, "1.0.0", npm("OakPipe", ["1.0.0"]), "OakPipe")["check"] == "ok"
+
+
+def test_a_document_over_the_size_limit_is_read_as_two_manifests(project, monkeypatch):
+    monkeypatch.setattr(messages, "MAX_BODY_BYTES", 100)
+    answers = npm("oakpipe", ["1.0.0", "2.0.0"]) | {
+        f"{NPM}/oakpipe/1.0.0": {"version": "1.0.0", **OLD},
+        f"{NPM}/oakpipe/latest": {"version": "2.0.0"},
+    }
+    item = check(project, "1.0.0", answers)
+    assert (item["check"], item["latest"], item["action"]) == ("ok", "2.0.0", "refresh")
+    assert item["notices"][0]["source_url"] == f"{NPM}/oakpipe/1.0.0"

@@ -1,0 +1,141 @@
+import pytest
+
+from tests.support.project import unknowns
+from tests.support.upstream import LOGIN_PAGE, PYPI, Answer, atom, pypi, watch
+
+SIMPLE = f"{PYPI}/simple/quillfen/"
+ADVISORY = {"id": "GHSA-1", "aliases": ["CVE-1"], "fixed_in": ["1.10"]}
+
+
+def check(project, pin, answers, **when):
+    project.write("requirements.txt", f"quillfen=={pin}")
+    return project.check(answers, **when)
+
+
+@pytest.mark.parametrize(
+    ("pin", "releases", "latest", "newer"),
+    [
+        pytest.param("1.9.0", "1.9.0 1.10.0 2.0.0rc1 2.0.0.dev3", "1.10.0", True, id="V1"),
+        pytest.param("4.1.0", "4.1.0 4.2.0 3.9.7", "4.2.0", True, id="V4"),
+        pytest.param("3.9.6", "3.9.6 4.2.0 3.9.7", "4.2.0", True, id="V4-old-line"),
+        pytest.param("2.3.1+cpu", "2.3.1 2.4.0", "2.4.0", True, id="V8"),
+        pytest.param("2.3.1+cpu", "2.3.1", "2.3.1", False, id="V8-current"),
+        pytest.param("0.45b0", "0.45b0 0.50b0", "0.50b0", True, id="only-pre-releases"),
+    ],
+)
+def test_latest(project, pin, releases, latest, newer):
+    item = check(project, pin, pypi("quillfen", releases.split()))
+    assert (item["check"], item["latest"]) == ("ok", latest)
+    assert item["flags"] == ["newer_upstream_version"] * newer
+
+
+def test_v2_a_yanked_release_is_not_offered(project):
+    item = check(project, "0.17.0", pypi("quillfen", ["0.17.0", "0.18.0"], yanked={"0.18.0": True}))
+    assert (item["latest"], item["flags"]) == ("0.17.0", [])
+
+
+def test_v3_a_yanked_pin_is_a_finding_with_nothing_newer(project):
+    item = check(project, "1.0.5", pypi("quillfen", ["1.0.4", "1.0.5"], yanked={"1.0.5": "Leaks."}))
+    assert (item["flags"], item["action"]) == (["deprecated_upstream"], "ask_owner")
+    assert (item["notices"][0]["what"], item["notices"][0]["source_url"]) == ("Leaks.", SIMPLE)
+
+
+def test_v10_other_spellings_of_name_and_version(project):
+    project.write("requirements.txt", "Heron_Sled.Core==1.0")
+    item = project.check(pypi("heron-sled-core", ["1.0.0"]))
+    assert (item["id"], item["check"], item["flags"]) == ("pkg:pypi/heron-sled-core@1.0", "ok", [])
+
+
+def test_one_yanked_file_does_not_yank_a_release(project):
+    answers = pypi("quillfen", ["1.0"])
+    answers[SIMPLE]["files"][0]["yanked"] = "bad sdist"
+    assert check(project, "1.0", answers)["flags"] == []
+
+
+@pytest.mark.parametrize("status", ["archived", "deprecated", "quarantined"])
+def test_an_ended_project_is_deprecated_in_every_release(project, status):
+    item = check(project, "1.0", pypi("quillfen", ["1.0", "1.1"], status={"status": status}))
+    assert (item["check"], item["action"], item["notices"][0]["what"]) == (
+        "ok",
+        "ask_owner",
+        status,
+    )
+
+
+def test_an_html_page_gives_yanks_and_status(project):
+    page = (
+        '<meta name="pypi:project-status" content="archived">'
+        '<a href="x" data-requires-python=">=3.8" data-yanked>Quillfen-1.0.tar.gz</a>'
+        '<a href="x">quillfen-1.1-py3-none-any.whl</a><a data-yanked="">quillfen-1.2.zip</a>'
+    )
+    item = check(project, "1.0", pypi("quillfen", ["1.0", "1.1"]) | {SIMPLE: page})
+    assert item["latest"] == "1.1"
+    assert [notice["what"] for notice in item["notices"]] == ["archived", "yanked"]
+
+
+def test_a_pin_that_is_merely_absent_is_an_unknown(project):
+    item = check(project, "1.5", pypi("quillfen", ["1.0"]))
+    assert (item["check"], item["flags"]) == ("partial", [])
+    assert "does not list version 1.5" in unknowns(item)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [LOGIN_PAGE, "", "{}", '{"files": []}', "[1]", pypi("other", ["1"])[f"{PYPI}/simple/other/"]],
+)
+def test_another_document_is_unreachable(project, body):
+    item = check(project, "1.0", pypi("quillfen", ["1.0"]) | {SIMPLE: body})
+    assert (item["check"], item["latest"], item["evidence"]) == ("source_unreachable", None, [])
+
+
+def test_advisories_are_merged_by_alias_and_withdrawn_ones_dropped(project):
+    records = [
+        ADVISORY,
+        {"id": "PYSEC-1", "aliases": ["CVE-1"], "fixed_in": ["1.9"]},
+        {"id": "PYSEC-2", "withdrawn": "2026-01-01T00:00:00Z"},
+    ]
+    item = check(project, "1.0", pypi("quillfen", ["1.0"], advisories={"1.0": records}))
+    (advisory,) = item["advisories"]
+    assert (advisory["aliases"], advisory["fixed_in"]) == (["CVE-1", "PYSEC-1"], ["1.9", "1.10"])
+    assert (item["flags"], item["reasons"], item["action"]) == ([], ["advisory"], "tombstone")
+
+
+def test_a_failed_second_look_up_is_partial_and_the_earlier_advisory_stands(project):
+    first = check(project, "1.0", pypi("quillfen", ["1.0"], advisories={"1.0": [ADVISORY]}))
+    item = project.check({f"{PYPI}/pypi/quillfen/1.0/json": Answer(status=500)}, "2026-03-11")
+    assert (item["check"], item["action"]) == ("partial", "tombstone")
+    assert item["evidence"] == first["evidence"]
+    assert "advisories and licence could not be read: HTTP 500" in unknowns(item)
+
+
+def test_an_index_without_advisories_does_not_pass_for_having_none(project):
+    answers = pypi("quillfen", ["1.0"])
+    del answers[f"{PYPI}/pypi/quillfen/1.0/json"]["vulnerabilities"]
+    assert check(project, "1.0", answers)["check"] == "partial"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changed"),
+    [
+        pytest.param(
+            {"classifiers": ["License :: OSI Approved :: MIT License"]},
+            {"license_expression": "MIT"},
+            False,
+            id="L1",
+        ),
+        pytest.param({"license": "BSD-3-Clause"}, {"license": "UNKNOWN"}, False, id="L4"),
+        pytest.param(
+            {"license": "MPL-2.0"}, {"license": "Larkworks Source License"}, True, id="L6"
+        ),
+    ],
+)
+def test_licence_change(project, old, new, changed):
+    item = check(project, "1.5", pypi("quillfen", ["1.5", "1.6"], info={"1.5": old, "1.6": new}))
+    assert ("license_changed" in item["flags"]) == changed
+    assert ("Larkworks Source License" in item["note"]) == changed
+
+
+def test_a_feed_stands_in_for_a_failed_index_but_is_not_the_whole_answer(project):
+    project.configure(watch("pkg:pypi/quillfen@1.0", release_feed="https://feed.example/a"))
+    item = project.check({"https://feed.example/a": atom("1.1", "1.0")})
+    assert (item["check"], item["latest"]) == ("partial", "1.1")
