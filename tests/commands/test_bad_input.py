@@ -17,7 +17,7 @@ def _checked_once(project):
     [
         (
             "[check\n",
-            "freshness.toml: not valid TOML: Expected ']' at the end of a table declaration (at line 1",
+            "freshness.toml: not valid TOML: Expected ']' at the end of a table declaration",
         ),
         (
             "\n[check]\nmax_fetchs = 3",

@@ -16,7 +16,7 @@ from policies.versions import Release, newest, newest_tag, pep440, semver, tag
 )
 def test_order(scheme, ascending):
     texts = ascending.split()
-    assert sorted(reversed(texts), key=scheme) == texts
+    assert sorted(texts[::-1], key=scheme) == texts
     assert len({scheme(text) for text in texts}) == len(texts)
 
 

@@ -150,7 +150,8 @@ def test_a_watch_list_selects_boards_and_subjects_and_tightens_the_age(project):
             "aider-polyglot-after.yml",
             {
                 "value": "{pass_rate_2}",
-                "extra": 'key = ["edit_format"]\npublished_at = "{date}"\nsample_size = "{test_cases}"\nsetup = { harness = "{versions}" }',
+                "extra": 'key = ["edit_format"]\npublished_at = "{date}"\n'
+                'sample_size = "{test_cases}"\nsetup = { harness = "{versions}" }',
             },
         ),
         ("bfcl-overall-after.csv", {"subject": "{Model}", "value": "{Overall Acc}"}),
