@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,9 +17,7 @@ from policies.versions import Release, newest, newest_tag, pep440, semver, tag
     ],
 )
 def test_order(scheme, ascending):
-    texts = ascending.split()
-    assert sorted(texts[::-1], key=scheme) == texts
-    assert len({scheme(text) for text in texts}) == len(texts)
+    assert all(lower < higher for lower, higher in pairwise(map(scheme, ascending.split())))
 
 
 def test_build_metadata_is_ignored_in_order_and_kept_in_the_answer():
