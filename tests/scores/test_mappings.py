@@ -25,7 +25,7 @@ def refusal(project, body, extra=""):
         "\ufeffmodel,score\r\nlark,1014.5%\r\n\r\n,\r\nwrén,0.00%\r\n",
         "Results, March\n\n model , score \nlark , 1014.5 ± 2\nwrén,0\nSource: the board\n",
         "model;score\nlark;1.014,5\nwrén;0,0\n",
-        "sep=;\nmodel;score;\nlark;1 014,5;\nwrén;0;\n",
+        "sep=;\nModel;SCORE;\nlark;1 014,5;\nwrén;0;\n",
         "model\tscore\nlark\t1014.5\nwrén\t0\n".encode("utf-16"),
     ],
 )

@@ -72,7 +72,7 @@ class Row:
 def rows_of(board: Leaderboard, table: Table) -> Iterator[Row]:
     for name in board.source_columns:
         if name not in table.columns:
-            raise MappingError(f"no row has the column {name!r}; {suggest(name, table.columns)}")
+            _alias(name, table)
     for name, column in board.columns.items():
         for cells in table.rows:
             found = re.search(column.regex, cells.get(column.source, ""))
@@ -90,6 +90,15 @@ def rows_of(board: Leaderboard, table: Table) -> Iterator[Row]:
     if not rows:
         raise MappingError(f"subject = {board.subject!r} is blank in every row")
     return (row for row in rows if board.subjects is None or row.subject in board.subjects)
+
+
+def _alias(name: str, table: Table) -> None:
+    """A spreadsheet may change the case of a header, which matters only if two then match."""
+    alike = [column for column in table.columns if column.casefold() == name.casefold()]
+    if len(alike) != 1:
+        raise MappingError(f"no row has the column {name!r}; {suggest(name, table.columns)}")
+    for cells in table.rows:
+        cells[name] = cells.get(alike[0], "")
 
 
 def as_text(cell: Cell) -> str:
