@@ -39,7 +39,7 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     latest: str | None = None
     newer: bool = False
-    live: bool = False  # upstream lists the pin, with no notice
+    listed: bool = False  # upstream lists the pin, so `notices` is all that it says of it
     notices: tuple[Notice, ...] = ()
     advisories: tuple[Advisory, ...] | None = None
     license: str | None = None
@@ -53,13 +53,15 @@ def standing(earlier: Facts | None, new: Facts) -> Facts:
     """The facts after a reading. Where it is silent, the earlier ones stand."""
     if earlier is None:
         return replace(new, first_license=new.latest_license)
-    if not new.live:
+    if not new.listed:
         said = {notice.state for notice in new.notices}
         kept = tuple(notice for notice in earlier.notices if notice.state not in said)
         new = replace(new, notices=new.notices + kept)
     if new.gaps:
         if new.latest is None:
             new = replace(new, latest=earlier.latest, newer=earlier.newer)
+        if new.latest_license is None and earlier.latest_license:
+            new = replace(new, license_changed_in=earlier.license_changed_in or earlier.latest)
         unread = ("advisories", "license", "latest_license")
         new = replace(new, **{f: getattr(earlier, f) for f in unread if getattr(new, f) is None})
     return replace(new, first_license=earlier.first_license or new.latest_license)

@@ -6,7 +6,15 @@ _SPELLINGS = {
     "MIT-0": ["mit no attribution"],
     "ISC": ["isc", "iscl"],
     "Apache-*": ["apache", "asl"],
-    "Apache-2.0": ["apache 2", "asl 2", "al 2", "apache 2 january 2004"],
+    "Apache-2.0": [
+        "apache 2",
+        "asl 2",
+        "al 2",
+        "apl 2",
+        "aplv 2",
+        "alv 2",
+        "apache 2 january 2004",
+    ],
     "BSD-*": ["bsd", "bsd like", "bsd style", "bsd derived"],
     "BSD-2-Clause": ["bsd 2", "bsd 2 clause", "2 clause bsd", "simplified bsd", "freebsd"],
     "BSD-3-Clause": [
@@ -33,6 +41,7 @@ _SPELLINGS = {
     "SSPL-1.0": ["sspl", "server side public", "server side public 1"],
     "Elastic-2.0": ["elastic 2", "elv 2"],
     "CC0-1.0": ["cc 0", "cc 0 1 universal", "cc 0 1 universal public domain dedication"],
+    "OFL-1.1": ["sil open font 1.1", "open font 1.1", "sil ofl 1.1"],
     "Zlib": ["zlib", "zlib libpng"],
     "HPND": ["historical permission notice disclaimer"],
     "Unlicense": ["unlicense"],
@@ -47,6 +56,9 @@ LONG_NAMES = {
     "lesser general public": "lgpl",
     "library general public": "lgpl",
     "general public": "gpl",
+    "affero gpl": "agpl",
+    "lesser gpl": "lgpl",
+    "creative commons": "cc",
     "mozilla public": "mpl",
     "eclipse public": "epl",
     "european union public": "eupl",
@@ -85,3 +97,13 @@ RIDERS = [
     "additional terms apply",
     "advertising",
 ]
+
+# What marks unlisted text as the name of a vendor's own licence, and not an author or a remark.
+OWN_NAME = (
+    r"(?i)licen[cs]e|eula|terms|agreement|proprietary|commercial|community|enterprise"
+    r"|source|\d\.\d"
+)
+# Unlisted text with one of these words is more likely an odd spelling than a licence of its own.
+FAMILIES = frozenset(
+    {"mit", "bsd", "apache", "gpl", "lgpl", "agpl", "mpl", "epl", "isc", "cc", "psf", "zlib"}
+)

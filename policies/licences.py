@@ -7,7 +7,16 @@ from typing import Literal, NamedTuple
 
 from packaging.licenses import canonicalize_license_expression
 
-from policies.licence_names import FILLER, FULL_TEXTS, LONG_NAMES, RIDERS, SPELLINGS, VAGUE
+from policies.licence_names import (
+    FAMILIES,
+    FILLER,
+    FULL_TEXTS,
+    LONG_NAMES,
+    OWN_NAME,
+    RIDERS,
+    SPELLINGS,
+    VAGUE,
+)
 
 _LONGEST_NAME = 200
 _MOST_OPERATORS = 12  # the alternatives of an expression can double with each one
@@ -39,8 +48,7 @@ def stated(
     if len(field) > _LONGEST_NAME:
         return _recognise_full_text(field) or classified
     licence = _read(field)
-    # People also put their own name or a remark in the field.
-    if licence and (licence.listed or re.search("licen[cs]e", field, re.IGNORECASE)):
+    if licence and (licence.listed or not _families(licence) or _has_rider(field)):
         return field
     return classified or (field if licence else None)
 
@@ -49,11 +57,11 @@ def compare(recorded: str | None, upstream: str | None) -> Outcome:
     one, other = _read(recorded or ""), _read(upstream or "")
     if not one or not other:
         return "unknown"
-    if one.alternatives == other.alternatives:
+    if one.alternatives == other.alternatives or fold(recorded or "") == fold(upstream or ""):
         return "same"
     if not (one.listed and other.listed):
         # "Apache with a patent grant" may or may not be the Apache licence.
-        related = _family_words(one) & _family_words(other) if one.listed or other.listed else None
+        related = _families(one) & _families(other)
         return "unknown" if related and not _has_rider(f"{recorded} {upstream}") else "changed"
     covered = [
         all(any(_may_be(name, match) for match in right.names) for name in left.names)
@@ -70,6 +78,7 @@ def _read(text: str) -> _Licence | None:
     text = " ".join(text.split())
     if len(text) > _LONGEST_NAME:
         text = _recognise_full_text(text) or ""
+    text = re.sub(r"(?i)[\s,;.(<]+(?:copyright\b|https?://).*", "", text)
     if re.fullmatch(VAGUE, fold(text)):
         return None
     if name := _spdx_id(text):
@@ -79,7 +88,14 @@ def _read(text: str) -> _Licence | None:
     listed = [_spdx_id(part) for part in re.split(r" \+ |[,;]", text)]
     if all(listed):
         return _Licence(frozenset({frozenset(filter(None, listed))}), exact=False)
-    return _Licence(frozenset({frozenset({fold(text)})}), listed=False)
+    if not (re.search(OWN_NAME, text) or FAMILIES & set(fold(text).split())):
+        return None
+    # One token is an id of its own, even if it is built on another: `FSL-1.1-Apache-2.0`.
+    is_an_id = " " not in text and fold(text).partition(" ")[0] not in FAMILIES
+    return _Licence(
+        frozenset({frozenset({fold(text).replace(" ", "-") if is_an_id else fold(text)})}),
+        listed=False,
+    )
 
 
 def fold(name: str) -> str:
@@ -168,10 +184,10 @@ def _may_be(one: str, other: str) -> bool:
     )
 
 
-def _family_words(licence: _Licence) -> set[str]:
+def _families(licence: _Licence) -> set[str]:
     if licence.listed:
         return {name.partition("-")[0].lower() for name in licence.names}
-    return {word for name in licence.names for word in name.split()}
+    return {word for name in licence.names for word in name.split() if word in FAMILIES}
 
 
 def _has_rider(text: str) -> bool:

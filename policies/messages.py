@@ -13,27 +13,45 @@ _CLAUSE_END = (
     r"(?=\s*$|[.,;:!](?:\s|$)|\s+[-(\u2013\u2014]|\s+v?\d|\)"
     r"|\s+(?:instead|or|and|for|which|as|from|if|with|going|moving|now|at|in|to)\b)"
 )
-_LEADS = (
+_SURE_LEADS = (
     r"(?:renamed|moved|migrated|transferred|changed\s+its\s+name)\s+(?:to|as|into)",
     r"(?:replaced|superseded|superceded|succeeded)\s+(?:by|with)",
     r"in\s+favou?r\s+of",
     r"merged\s+(?:into|with)",
     r"now\s+(?:called|named|known\s+as|published\s+as|available\s+as|maintained\s+as)",
-    r"(?:switch|migrate|move|upgrade|update|switching|migrating)\s+to",
-    r"(?:use|using|install|try)",
+    r"(?:switch|migrate|switching|migrating)\s+to",
+    r"(?:^|(?<=[.!:;,-]\s)|please\s+|(?:recommend|consider)\s+(?:you\s+|to\s+)?)(?:use|using)",
 )
-_PATTERNS = [re.compile(rf"\b{lead}:?\s+{_NAME}{_CLAUSE_END}", re.IGNORECASE) for lead in _LEADS]
-_NEGATION = re.compile(r"(?:not|n't|never|stop|avoid|you|may|longer|safe to)\s+$", re.IGNORECASE)
-_VERSION = re.compile(r"v?\d+(?:\.[\dx*]+)*(?:-?[a-z]+\.?\d+)?", re.IGNORECASE)
+# These also occur in ordinary prose, so the name has to stand out, or be followed by "instead".
+_WEAK_LEADS = (r"(?:move|upgrade|update)\s+to", r"(?:use|using|install|try)", r"is\s+now")
+_PATTERNS = [
+    (re.compile(rf"\b{lead}:?\s+{_NAME}{_CLAUSE_END}", re.IGNORECASE), lead in _SURE_LEADS)
+    for lead in (*_SURE_LEADS, *_WEAK_LEADS)
+]
+_NO_ADVICE = re.compile(
+    r"(?:not|n't|never|stop|avoid|may|longer|safe to|when|while|(?:if|when) you(?: are)?)\s+$",
+    re.IGNORECASE,
+)
+_VERSION = re.compile(r"v?\d+(?:\.[\dx*].*)?", re.IGNORECASE)
+# A web address, or a function of the platform such as `fs.rm`.
+_NO_PACKAGE = re.compile(
+    r".*\.(?:com|org|net|dev)|(?:fs|util|os|path|url|crypto|process|stream|buffer|assert)\.\w+"
+)
 _ORDINARY_WORD = re.compile(
     r"a|an|at|it|its|this|that|these|them|the|of|in|on|for|with|instead|one|another|other|others"
     r"|latest|newest|newer|new|next|stable|current|version|versions|release|native|builtin"
     r"|built-in|core|package|module|library|fork|something|alternatives?|caution|anymore|again"
     r"|monorepo|github|gitlab|npm|esm|es6|typescript|node|node\.js|nodejs|upstream|scoped|above"
+    r"|only|promises|async|streams|deprecated|unsupported|unmaintained|obsolete"
 )
 _ONE_BAD_RELEASE = re.compile(
     r"accident|mistake|in error|broken|regression|downgrade|bad (?:publish|release|build)"
     r"|\bbugs?\b|this (?:version|release)|\b(?:use|to) v?\d+\.\d",
+    re.IGNORECASE,
+)
+_THE_WHOLE_PACKAGE = re.compile(
+    r"this (?:package|module|library|project)|no longer maintained|unmaintained|abandoned"
+    r"|has moved|renamed|end.of.life",
     re.IGNORECASE,
 )
 
@@ -41,25 +59,24 @@ _ONE_BAD_RELEASE = re.compile(
 def named_replacement(message: str, own_name: str) -> str | None:
     """The other package that a message tells people to move to, if it clearly names one."""
     message = message[:_LONGEST_MESSAGE]
-    for pattern in _PATTERNS:
+    own_names = {own_name.lower(), own_name.lower().partition("/")[0].lstrip("@")}
+    for pattern, is_sure in _PATTERNS:
         for match in pattern.finditer(message):
-            name = match["name"]
-            if (
-                name.lower() != own_name.lower()
-                and not _VERSION.fullmatch(name)
-                and not _NEGATION.search(message[: match.start()])
-                and (match["quote"] or _looks_like_a_package(name))
-            ):
+            name, before, after = match["name"], message[: match.start()], message[match.end() :]
+            if name.lower() in own_names or _VERSION.fullmatch(name) or _NO_PACKAGE.fullmatch(name):
+                continue
+            stands_out = match["quote"] or name.startswith("@")
+            # Capitals mark a built-in or a product, such as `URLSearchParams`.
+            may_be_a_name = name == name.lower() and not _ORDINARY_WORD.fullmatch(name)
+            is_advice = is_sure or after.lstrip().startswith("instead")
+            if (stands_out or (may_be_a_name and is_advice)) and not _NO_ADVICE.search(before):
                 return name
     return None
 
 
-def _looks_like_a_package(word: str) -> bool:
-    # Capitals mark a built-in or a product (`URLSearchParams`); a web address is no package.
-    is_address = re.search(r"\.(?:com|org|net|dev)$", word)
-    return word == word.lower() and not is_address and not _ORDINARY_WORD.fullmatch(word)
-
-
-def is_about_one_release(message: str) -> bool:
+def is_about_one_release(message: str, own_name: str) -> bool:
     """Whether a message withdraws a faulty release, and leaves the package alive."""
-    return bool(_ONE_BAD_RELEASE.search(message[:_LONGEST_MESSAGE]))
+    message = message[:_LONGEST_MESSAGE]
+    return bool(_ONE_BAD_RELEASE.search(message)) and not (
+        _THE_WHOLE_PACKAGE.search(message) or named_replacement(message, own_name)
+    )

@@ -63,9 +63,10 @@ def semver(text: str) -> Version | None:
     return Version((numbers, 0, _in_order(identifiers)), _channel(match[2]), numbers=numbers)
 
 
+_TIMESTAMP = r"\d{4}-\d\d-\d\d(?:t\d\d-\d\d-\d\dz?)?"
 _TAG_NUMBERS = [
     re.compile(pattern, re.ASCII)
-    for pattern in (r"\d+(?:\.\d+)+", r"\d+(?:_\d+)+", r"\d{4}-\d\d-\d\d", r"\d+")
+    for pattern in (r"\d+(?:\.\d+)+", r"\d+(?:_\d+)+", _TIMESTAMP, r"\d+")
 ]
 _TAG_PRERELEASE = re.compile(
     r"[-._]?(?:(?:a|b|c|m)\.?\d+|(?:alpha|beta|rc|cr|dev|pre|preview|milestone|snapshot|test"
@@ -84,9 +85,11 @@ def tag(text: str) -> Version | None:
     match = next(filter(None, (pattern.search(text) for pattern in _TAG_NUMBERS)), None)
     if not match:
         return None
-    numbers = tuple(map(int, re.split("[-._]", match[0])))
+    numbers = tuple(map(int, re.findall("[0-9]+", match[0])))
     prefix = re.sub(r"(?<![a-z])v\.?$", "", text[: match.start()])
-    suffix = text[match.end() :].partition("+")[0]
+    suffix = re.sub(
+        r"^[-.](?:final|release|ga|stable|lts)$", "", text[match.end() :].partition("+")[0]
+    )
     significant = numbers
     while significant and not significant[-1]:
         significant = significant[:-1]
@@ -96,9 +99,9 @@ def tag(text: str) -> Version | None:
         detail = _in_order(re.findall(r"\d+", suffix))
         return Version((significant, 0, (rung, channel, detail)), channel, prefix + "*", numbers)
     if patch := _TAG_PATCH.fullmatch(suffix):
-        return Version(
-            (significant, 2, _in_order([patch[1] or patch[2]])), "", prefix + "*", numbers
-        )
+        # `2.0.0-1` is a pre-release to some projects and a revision to others.
+        family = prefix + ("*-" if suffix[1:].isdecimal() else "*")
+        return Version((significant, 2, _in_order([patch[1] or patch[2]])), "", family, numbers)
     return Version((significant, 1, ()), "", prefix + "*" + suffix, numbers)
 
 
@@ -147,8 +150,15 @@ def newest(
     if not choices:
         return Newest(None, False)
     # Of `v5` and `v5.0.0`, offer the one that is spelt like the pin.
-    best = max(choices, key=lambda t: (choices[t], len(choices[t].numbers) == len(pinned.numbers)))
+    best = max(
+        choices,
+        key=lambda t: (choices[t], len(choices[t].numbers) == len(pinned.numbers), _build(t)),
+    )
     return Newest(best, choices[best] > pinned)
+
+
+def _build(text: str) -> list[int]:
+    return [int(digits[:20]) for digits in re.findall("[0-9]+", text.partition("+")[2])]
 
 
 def newest_tag(pin: str, releases: Iterable[Release]) -> Newest:
@@ -163,6 +173,9 @@ def newest_tag(pin: str, releases: Iterable[Release]) -> Newest:
         tags = [(r, v) for r, v in tags if (year := _year_in(v)) is None or year >= last_year > 0]
     found = newest(tag, pin, [release for release, _ in tags])
     best = tag(found.version) if found.version else None
+    if best == pinned and "+" in pin:
+        # Tags such as `+k3s1` and `+k3s2` count a distribution's own releases.
+        return Newest(found.version, _build(found.version or "") > _build(pin))
     if not best or len(pinned.numbers) > 1 or pinned.channel:
         return found
     if best.numbers[0] == pinned.numbers[0]:
@@ -180,8 +193,14 @@ def _year_in(version: Version) -> int | None:
     return int(match[1]) if match else None
 
 
+# A model's size (`7B`), and a month and day with no year (`0613`, `1106`).
+_NO_ORDER = re.compile(r"\d[BbMm]\b|(?<![\d.])[01]\d[0-3]\d(?![\d.])")
+
+
 def is_lower(one: str, other: str) -> bool:
     """Whether two free-form versions compare at all, and the first is the lower."""
+    if _NO_ORDER.search(one) or _NO_ORDER.search(other):
+        return False
     first, second = tag(one), tag(other)
     return bool(first and second and first.family == second.family and first < second)
 

@@ -32,13 +32,18 @@ def table_of(text: str, wanted: Collection[str]) -> Table:
             rows.append({"_index": str(len(rows)), **dict(zip(header, cells, strict=False))})
             if len(rows) * len(header) > MAX_CELLS:
                 raise UnexpectedDocument(f"more than the limit of {MAX_CELLS:,} cells")
+        *others, last = [len(row) for row in rows] or [0]
+        if others and last < min(others) and not text.endswith(("\n", "\r")):
+            raise UnexpectedDocument("the last line is cut short")
     except csv.Error as error:
         raise UnexpectedDocument(f"not valid CSV: {error}") from error
     return Table([*filter(None, header), "_index"], rows, "," if separator == ";" else ".")
 
 
 def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
+    )
     for cells in reader:
         yield reader.line_num, [cell.strip() for cell in cells]
 

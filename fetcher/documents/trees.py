@@ -18,6 +18,7 @@ from fetcher.documents.base import (
 from fetcher.errors import MappingError
 
 _ROOT = "_root"
+_ERROR_KEYS = frozenset({"error", "errors", "message", "detail"})
 
 
 class _TextLoader(yaml.CSafeLoader):
@@ -70,6 +71,12 @@ def _within_limits(cells: int, depth: int) -> None:
 def table_of(document: Any, rows: str | None, wanted: Collection[str]) -> Table:
     if not isinstance(document, dict | list) or not document:
         raise UnexpectedDocument("the document holds no rows")
+    if isinstance(document, dict):
+        said = [value for key, value in document.items() if key in _ERROR_KEYS and value]
+        if said and not any(
+            isinstance(document[k], dict | list) for k in set(document) - _ERROR_KEYS
+        ):
+            raise UnexpectedDocument(f"an error came back: {_text(said[0])[:200]}")
     try:
         found = jmespath.search(rows, document) if rows else document
     except (ValueError, TypeError) as error:

@@ -11,7 +11,7 @@ from fetcher.errors import InputError, UnknownFormat
 from fetcher.manifests import package_lock, requirements, uv_lock
 from fetcher.manifests.base import Project, Reader, Skipped
 from fetcher.settings import FILE_NAME
-from policies.items import Item, Place
+from policies.items import Item
 
 # Matched against the end of a file's path, in lower case.
 _READERS: dict[str, Reader] = {
@@ -22,7 +22,7 @@ _READERS: dict[str, Reader] = {
     "package-lock.json": package_lock.read,
     "npm-shrinkwrap.json": package_lock.read,
 }
-# Files that pin things and have no reader. They are listed, so that nobody takes them for checked.
+# Files that pin things and have no reader. They make a run incomplete, rather than pass unseen.
 _NOT_READ = frozenset(
     {"poetry.lock", "pdm.lock", "pipfile.lock", "pylock.toml", "yarn.lock", "pnpm-lock.yaml"}
     | {"cargo.lock", "go.mod", "gemfile.lock", "pom.xml", "packages.lock.json", "composer.lock"}
@@ -36,7 +36,6 @@ class Manifest(NamedTuple):
     path: str
     found: tuple[Item | Skipped, ...] = ()
     problem: str | None = None  # why it could not be read
-    was_read: bool = False
 
 
 def read_manifests(project: Project, patterns: Sequence[str] | None) -> list[Manifest]:
@@ -57,12 +56,11 @@ def read_manifests(project: Project, patterns: Sequence[str] | None) -> list[Man
 def _read(path: Path, project: Project) -> Manifest:
     name = project.name_of(path)
     if path.name.lower() in _NOT_READ:
-        return Manifest(
-            name, (Skipped(name, "this kind of file is not read", (Place(name, None),)),)
-        )
+        advice = f"to go without it, name the others under `manifests` in {FILE_NAME}"
+        return Manifest(name, problem=f"{name}: this kind of file is not read; {advice}")
     reader = _reader_for(path) or requirements.read
     try:
-        return Manifest(name, tuple(reader(path, project)), was_read=True)
+        return Manifest(name, tuple(reader(path, project)))
     except UnknownFormat:
         raise
     except InputError as error:

@@ -3,14 +3,15 @@
 import configparser
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import platformdirs
+from msgspec import Struct, field
 
 from fetcher.errors import InputError
-from fetcher.validation import read_text
+from fetcher.validation import convert, parse_toml, read_text
 
 # uv asks its extra indexes first and stops at a match, so they may hold any name. pip asks the
 # public index about every name in any case, so its extra indexes hide none.
@@ -28,12 +29,44 @@ class Configured(NamedTuple):
     named_by: str
 
 
-def python_indexes() -> Iterator[Configured]:
+class _PyProject(Struct):
+    tool: dict[str, Any] = field(default_factory=dict)
+
+
+class _UvIndex(Struct):
+    url: str
+    explicit: bool = False  # only for the packages that ask for it
+
+
+class _UvSettings(Struct, rename="kebab"):
+    index: tuple[_UvIndex, ...] = ()
+    index_url: str | None = None
+    extra_index_url: tuple[str, ...] = ()
+    pip: "_UvSettings | None" = None
+
+    def urls(self) -> list[str]:
+        own = [
+            self.index_url,
+            *self.extra_index_url,
+            *(i.url for i in self.index if not i.explicit),
+        ]
+        return [*filter(None, own), *(self.pip.urls() if self.pip else [])]
+
+
+def python_indexes(folders: Iterable[Path]) -> Iterator[Configured]:
+    """`folders` are those whose uv settings apply."""
     for variable in _PYTHON_VARIABLES:
         for url in os.environ.get(variable, "").split():
             yield Configured(re.sub(r"^[\w.-]+=", "", url), variable)
     if not os.environ.get("PIP_INDEX_URL") and (in_file := _pip_config_index()):
         yield Configured(in_file, "pip's configuration")
+    for folder in (*folders, platformdirs.user_config_path("uv"), Path.home() / ".config" / "uv"):
+        for path in filter(Path.is_file, (folder / "uv.toml", folder / "pyproject.toml")):
+            document = parse_toml(read_text(path, path.name), path.name)
+            if path.name == "pyproject.toml":
+                document = convert(document, _PyProject, path.name).tool.get("uv", {})
+            for url in convert(document, _UvSettings, path.name).urls():
+                yield Configured(url, path.name)
 
 
 def _pip_config_index() -> str | None:

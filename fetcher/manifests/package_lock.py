@@ -25,6 +25,8 @@ class _Entry(Struct, rename="camel"):
     version: str = ""
     resolved: str | bool | None = None  # old versions of npm wrote `false`
     link: bool = False
+    in_bundle: bool = False
+    bundled: bool = False  # its name in version 1
     dependencies: dict[str, Any] = field(default_factory=dict)
     dev_dependencies: dict[str, Any] = field(default_factory=dict)
     optional_dependencies: dict[str, Any] = field(default_factory=dict)
@@ -36,6 +38,7 @@ class _Installed(NamedTuple):
     place: Place
     is_own: bool = False
     direct: bool = False
+    parent: "_Installed | None" = None
 
 
 def read(path: Path, project: Project) -> Iterator[Item | Skipped]:
@@ -67,12 +70,14 @@ def _entries(table: object, file: str) -> dict[str, tuple[_Entry, Place]]:
     return {key: (convert(table[key], _Entry, f"{at}: {key}"), at) for key, at in places.items()}
 
 
-def _tree(dependencies: object, file: str) -> Iterator[_Installed]:
+def _tree(
+    dependencies: object, file: str, parent: _Installed | None = None
+) -> Iterator[_Installed]:
     for name, (entry, place) in _entries(dependencies, file).items():
         if alias := re.fullmatch(r"npm:(.+)@([^@]+)", entry.version):
             name, entry.version = alias.groups()
-        yield _Installed(name, entry, place)
-        yield from _tree(entry.dependencies, file)
+        yield (package := _Installed(name, entry, place, parent=parent))
+        yield from _tree(entry.dependencies, file, package)
 
 
 def _flat(packages: object, file: str) -> Iterator[_Installed]:
@@ -84,11 +89,14 @@ def _flat(packages: object, file: str) -> Iterator[_Installed]:
         for dependency in own.dependencies | own.dev_dependencies | own.optional_dependencies
         for folder in ("", f"{key}/")
     }
-    for key, (entry, place) in entries.items():
+    installed: dict[str, _Installed] = {}
+    for key, (entry, place) in sorted(entries.items()):
         if key:
             name = entry.name or key.rpartition("node_modules/")[2]
             is_own = entry.link or "node_modules/" not in key
-            yield _Installed(name, entry, place, is_own, key in direct)
+            parent = installed.get(key.rpartition("/node_modules/")[0])
+            installed[key] = _Installed(name, entry, place, is_own, key in direct, parent)
+            yield installed[key]
 
 
 def _reason_to_skip(
@@ -111,5 +119,8 @@ def _reason_to_skip(
         if is_tarball:
             return project.npm.refusal(registry)
         return "comes from a path or an address that is not the registry's"
+    parent = package.parent if entry.in_bundle or entry.bundled else None
+    if parent and not parent.is_own and _reason_to_skip(parent, project, registries):
+        return "bundled in a package that is skipped"
     configured = registries.get(package.name.partition("/")[0]) or registries.get("")
     return project.npm.refusal(*configured) if configured else None

@@ -31,7 +31,9 @@ def read(path: Path, project: Project) -> Iterator[Item | Skipped]:
         if refusal := _refusal(options, project):
             project.withheld.update({place.path: refusal for place, _ in lines})
     if not any(_INDEX.search(line) for _, line in options):
-        refusals = (project.pypi.refusal(*index) for index in python_indexes())
+        refusals = (
+            project.pypi.refusal(*index) for index in python_indexes([path.parent, project.root])
+        )
         refusal = refusal or next(filter(None, refusals), None)
     for place, line in lines:
         if include := _INCLUDE.fullmatch(line):
@@ -40,6 +42,8 @@ def read(path: Path, project: Project) -> Iterator[Item | Skipped]:
             yield Skipped(_shown(editable[1]), "an editable install", (place,))
         elif _PATH_OR_URL.match(line):
             yield Skipped(_shown(line), "comes from a path or an address", (place,))
+        elif "${" in line and not line.startswith("-"):
+            yield Skipped(_shown(line), "depends on an environment variable", (place,))
         elif not line.startswith("-"):
             yield _requirement(line, place, refusal)
 

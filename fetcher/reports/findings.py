@@ -6,6 +6,7 @@ from fetcher.reports.page import count
 from fetcher.verbs.scan import ScannedItem
 from policies.facts import Advisory, Notice
 from policies.records.base import cut
+from policies.versions import is_lower
 
 _NOTE_LIMIT = 300
 _QUOTE_LIMIT = 400
@@ -18,10 +19,7 @@ def reasons(scanned: ScannedItem) -> Iterator[str]:
     yield from map(_notice, verdict.notices)
     if "license_changed" in verdict.flags:
         change = f"from {verdict.recorded_license} to {facts.latest_license}"
-        when = (
-            f"in {facts.license_changed_in}" if facts.license_changed_in else f"by {facts.latest}"
-        )
-        yield f"The licence changed {change} {when}."
+        yield f"The licence changed {change} as of {facts.license_changed_in or facts.latest}."
     if "source_unreachable" in verdict.flags:
         yield f"The source failed on {scanned.failures_in_a_row} checks in a row."
     if facts.newer:
@@ -39,8 +37,11 @@ def advice(scanned: ScannedItem) -> str:
     if verdict.action == "tombstone":
         if not facts.newer:
             return "Stop using this version; no newer release is out."
-        unfixed = any(not advisory.fixed_in for advisory in facts.advisories or ())
-        caveat = ", though not every advisory names a fix" if unfixed else ""
+        unfixed = any(
+            all(is_lower(facts.latest or "", fixed) for fixed in advisory.fixed_in)
+            for advisory in facts.advisories or ()
+        )
+        caveat = ", though it is not known to fix every advisory" if unfixed else ""
         return f"Stop using this version: {upgrade}{caveat}."
     if verdict.action == "replace":
         return f"Try {verdict.notices[0].replacement} in its place."

@@ -30,7 +30,7 @@ def render(scan: Scan, layout: Layout) -> str:
 
 def render_init(watched: Watched, layout: Layout) -> str:
     page = Page(layout)
-    read = [manifest.path for manifest in watched.manifests if manifest.was_read]
+    read = [manifest.path for manifest in watched.manifests if not manifest.problem]
     page.text(
         f"Wrote freshness.toml. Found {count(len(watched.items), 'pin')} in "
         f"{count(len(read), 'manifest')}, and skipped {len(watched.skipped):,}."

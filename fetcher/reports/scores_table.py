@@ -31,7 +31,9 @@ def render(report: ScoreReport, layout: Layout) -> str:
         page.command(f"{layout.command} --max-fetches {report.fetches_to_finish}")
     if current := [each for each in report.scores if each.verdict.status == "current"]:
         hint = "" if layout.show_all else " --all lists them."
-        page.text(f"Current: {count(len(current), 'score')}.{hint}", colour="green")
+        gone = sum(bool(each.recorded and each.recorded.missing) for each in current)
+        aging = f" ({gone:,} missing, and not yet past the max age)" if gone else ""
+        page.text(f"Current: {count(len(current), 'score')}{aging}.{hint}", hang=2, colour="green")
     for title, group in _by_benchmark(current).items() if layout.show_all else ():
         page.text(title, indent=2, hang=2)
         _rows(page, [_row(each) for each in group])

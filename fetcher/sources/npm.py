@@ -97,19 +97,22 @@ def _facts(name: str, wanted: str, packument: _Packument, pin_url: str, latest_u
         return Facts(notices=(notice,))
     pin = versions.find(versions.semver, wanted, manifests)
     pinned = manifests[pin] if pin else _Manifest()
-    newest = _newest(wanted, pinned, packument)
+    tagged = str(packument.dist_tags.get("latest"))
+    of_package = _message_on_package(name, wanted, pinned, tagged, manifests)
+    releases = [
+        versions.Release(v, bool(of_package) or not m.message) for v, m in manifests.items()
+    ]
+    newest = versions.newest(versions.semver, wanted, releases, tagged)
     latest = manifests[newest.version] if newest.version and newest.is_newer else pinned
 
-    notices = []
-    # A message on the latest release is how npm marks a whole package.
-    scope: Scope = "project" if latest.message else "release"
-    for message, url in {latest.message: latest_url, pinned.message: pin_url}.items():
-        if message:
-            replacement = named_replacement(message, name)
-            notices.append(
-                Notice(what=message, scope=scope, replacement=replacement, source_url=url)
-            )
-    notices.sort(key=lambda notice: notice.what != pinned.message)
+    scope: Scope = "project" if of_package else "release"
+    said = {pinned.message: pin_url}
+    said.setdefault(of_package, latest_url)
+    notices = [
+        Notice(what=text, scope=scope, replacement=named_replacement(text, name), source_url=url)
+        for text, url in said.items()
+        if text
+    ]
     was_published = not pin and versions.find(versions.semver, wanted, packument.time)
     if was_published:
         notices.insert(
@@ -118,7 +121,7 @@ def _facts(name: str, wanted: str, packument: _Packument, pin_url: str, latest_u
     return Facts(
         latest=newest.version,
         newer=newest.is_newer,
-        live=bool(pin) and not notices,
+        listed=bool(pin),
         notices=tuple(notices),
         license=pinned.licence,
         latest_license=latest.licence,
@@ -127,17 +130,15 @@ def _facts(name: str, wanted: str, packument: _Packument, pin_url: str, latest_u
     )
 
 
-def _newest(wanted: str, pinned: _Manifest, packument: _Packument) -> versions.Newest:
-    def is_offered(manifest: _Manifest) -> bool:
-        is_faulty = manifest.message and is_about_one_release(manifest.message)
-        return bool(pinned.message) or not is_faulty
-
-    releases = [
-        versions.Release(text, is_offered(each)) for text, each in packument.versions.items()
-    ]
-    return versions.newest(
-        versions.semver, wanted, releases, str(packument.dist_tags.get("latest"))
-    )
+def _message_on_package(
+    name: str, wanted: str, pinned: _Manifest, tagged: str, manifests: dict[str, _Manifest]
+) -> str:
+    """A message on the release tagged `latest` is how npm marks a whole package."""
+    message = manifests[tagged].message if tagged in manifests else ""
+    if all(manifest.message for manifest in manifests.values()):
+        return message or pinned.message
+    is_behind_a_clean_pin = not pinned.message and versions.is_lower(tagged, wanted)
+    return "" if is_behind_a_clean_pin or is_about_one_release(message, name) else message
 
 
 def _relicensed_in(

@@ -88,7 +88,7 @@ def _listed(item: Item, pin: str | None, listing: pypi_simple.Listing, url: str)
     return Facts(
         latest=newest.version,
         newer=newest.is_newer,
-        live=pin in listing.installable and not notices,
+        listed=pin in listing.installable or pin in listing.yanked,
         notices=tuple(notices),
         gaps=() if pin else (f"the index does not list version {item.pinned_version}",),
     )
@@ -103,7 +103,7 @@ async def _with_pin_details(facts: Facts, name: str, pin: str, get: Get) -> Fact
     # A mirror's Simple page may leave yanks out.
     if release.info.yanked and all(notice.state != "yanked" for notice in facts.notices):
         notice = _yank(release.info.yanked_reason, _release_url(name, pin, get))
-        facts = replace(facts, live=False, notices=(*facts.notices, notice))
+        facts = replace(facts, notices=(*facts.notices, notice))
     if release.vulnerabilities is None:
         return replace(facts, gaps=("this index does not give advisories",))
     advisories = [

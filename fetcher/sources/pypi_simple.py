@@ -22,6 +22,7 @@ _EXPECTED = "this project's page in the index"
 _TAG = re.compile(
     r"""<(a|meta)\s((?:"[^"<]*+"|"[^"]{0,200}+"|'[^']{0,400}+'|[^'"<>])*+)>([^<]*)""", re.I
 )
+_MUST_CLOSE = (("<html", "</html>"), ("<a ", "</a>"), ("<", ">"))
 _ATTRIBUTE = re.compile(r"""([\w-]++)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?""")
 
 
@@ -98,6 +99,9 @@ def _yanks_by_version(name: str, page: _Page) -> dict[str, list[str | None]]:
 
 
 def _from_html(text: str) -> _Page:
+    lower = text.lower()
+    if any(lower.rfind(start) > lower.rfind(end) for start, end in _MUST_CLOSE):
+        raise UnexpectedDocument("the page is cut short")
     files, meta = [], {}
     for tag, attributes_text, content in _TAG.findall(text):
         attributes = {

@@ -44,7 +44,7 @@ async def read(source: Source, item: Item, get: Get) -> Facts:
         # The index says more than a feed does, so the feed only stands in for it.
         facts = await _FEED.read(item, get)
         gap = f"only the feed was read, as the index failed: {failure}"
-        facts = replace(facts, live=False, gaps=(gap, *facts.gaps))
+        facts = replace(facts, listed=False, gaps=(gap, *facts.gaps))
     if item.deprecation_page:
         facts = replace(facts, gaps=(*facts.gaps, _PAGES_NOT_READ))
     digests = {reading.request.url: reading.content_sha256 for reading in get.evidence}

@@ -76,11 +76,13 @@ def check(context: Context, options: FetchOptions, parts: Sequence[str], only_du
     return replace(result, fetches=tally.fetches, fetches_to_finish=tally.fetches_to_finish)
 
 
-def _place_in_queue(as_of: date, scanned: ScannedItem) -> tuple[int, int, bool]:
+def _place_in_queue(as_of: date, scanned: ScannedItem) -> tuple[int, int, int, bool]:
     """Most overdue first, then models and APIs, runtimes, direct pins, the rest."""
     age = (as_of - (scanned.last_checked or date.min)).days
     overdue = age - scanned.verdict.max_age_days if scanned.last_checked else age
-    return -overdue, _URGENCY.get(scanned.item.kind, 2), not scanned.item.direct
+    urgency = _URGENCY.get(scanned.item.kind, 2)
+    # Among equals, those that keep failing must not take the others' turn in every run.
+    return -overdue, urgency, not scanned.item.direct, scanned.failures_in_a_row
 
 
 def _named_addresses(settings: Settings, items: list[Item]) -> Iterator[str]:

@@ -130,7 +130,8 @@ def scan_item(
 
 def _licence_unknown(facts: Facts, verdict: ItemVerdict) -> Iterator[str]:
     ours, theirs = verdict.recorded_license, facts.latest_license
-    if facts.newer and (ours or theirs) and licences.compare(ours, theirs) == "unknown":
+    may_differ = facts.latest and (ours or theirs) and (facts.newer or ours != facts.license)
+    if may_differ and licences.compare(ours, theirs) == "unknown":
         yield (
             f"cannot tell whether the licence changed: {ours or 'unknown'} for the pin, "
             f"{theirs or 'unknown'} for {facts.latest}"

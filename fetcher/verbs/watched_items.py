@@ -124,7 +124,7 @@ def _item(watch: Watch, place: Place, last_checked: date | None = None) -> Item:
         kind, version = kind or _KIND_OF_PURL.get(purl_type, "package"), version or in_purl
     if kind is None:
         raise InputError(f"{place}: {identity!r} is not a purl (pkg:pypi/name), so it needs a kind")
-    if not version and kind not in _NEEDS_NO_PIN:
+    if not version and (kind not in _NEEDS_NO_PIN or identity.startswith(("pkg:pypi", "pkg:npm"))):
         raise InputError(f"{place}: {identity} needs a pinned_version")
     fields = asdict(watch)
     fields.update(kind=kind, identity=identity)

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from email.utils import mktime_tz, parsedate_tz
 
-from fetcher.errors import Deferred, FetchFailed
+from fetcher.errors import Deferred
 from fetcher.web.messages import Hop
 
 IN_FLIGHT_AT_INDEX = 50
@@ -62,7 +62,7 @@ class Host:
             if self._sent_us_away:
                 raise Deferred(f"the rate limit of {self._name} was reached")
             if not self._has_answered and len(self._failed) >= FAILURES_TO_GIVE_UP:
-                raise FetchFailed(hop.url, f"not asked: {self._name} failed on every other address")
+                raise Deferred(f"{self._name} failed on every address that was tried")
             apart = max(hop.crawl_delay, _PUBLISHED_SECONDS_APART.get(self._name, 0))
             self._not_before = time.monotonic() + apart
             yield

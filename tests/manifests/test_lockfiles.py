@@ -64,6 +64,7 @@ def test_m4_what_is_not_from_the_public_registry_is_not_looked_up(project):
         "node_modules/@shop/auth": {"link": True, "resolved": "packages/auth"},
         "packages/auth": {"name": "@shop/auth", "version": "1.0.0"},
         "node_modules/private": tarball("https://corp.example", "private"),
+        "node_modules/private/node_modules/inner": {"version": "1.0.0", "inBundle": True},
         "node_modules/lookalike": tarball(f"{NPM}.corp.example", "lookalike"),
         "node_modules/forked": {"version": "1.0.0", "resolved": "git+ssh://git.example/f.git#ab"},
         "node_modules/@corp/unresolved": {"version": "1.0.0"},
@@ -72,7 +73,7 @@ def test_m4_what_is_not_from_the_public_registry_is_not_looked_up(project):
     project.write("package-lock.json", {"lockfileVersion": 3, "packages": packages})
     project.write(".npmrc", "@corp:registry=https://corp.example/")
     report = project.json("freshness list")
-    assert (list(by_id(report)), len(report["skipped"])) == (["pkg:npm/%40pell/loom@1.0.0"], 5)
+    assert (list(by_id(report)), len(report["skipped"])) == (["pkg:npm/%40pell/loom@1.0.0"], 6)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +103,7 @@ def test_discovery_leaves_out_what_is_installed_and_names_what_it_cannot_read(pr
     project.write("yarn.lock", "")
     report = project.json("freshness list")
     assert list(by_id(report)) == ["pkg:pypi/in-api@1"]
-    assert [each["name"] for each in report["skipped"]] == ["yarn.lock"]
+    assert (report["exit"], [each["item"] for each in report["unknowns"]]) == (3, ["yarn.lock"])
 
 
 def test_manifests_exclude_and_watch(project):

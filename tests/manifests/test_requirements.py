@@ -85,3 +85,16 @@ def test_pips_configuration_counts(project, monkeypatch):
     project.write("pip.conf", "[global]\nindex_url = https://corp.example/simple")
     monkeypatch.setenv("PIP_CONFIG_FILE", str(project.root / "pip.conf"))
     assert listed(project, "quillfen==1.9.0")["items"] == []
+
+
+def test_uvs_settings_count_unless_the_index_is_explicit(project):
+    index = '[[tool.uv.index]]\nurl = "https://corp.example/simple"\n'
+    project.write("pyproject.toml", index + "default = true")
+    assert listed(project, "quillfen==1.9.0")["items"] == []
+    project.write("pyproject.toml", index + "explicit = true")
+    assert list(by_id(project.json("freshness list"))) == [PIN]
+
+
+def test_a_variable_skips_its_line_alone(project):
+    report = listed(project, "wren==${WREN}\nquillfen==1.9.0")
+    assert (list(by_id(report)), len(report["skipped"])) == ([PIN], 1)

@@ -80,7 +80,7 @@ def test_the_deciding_notice_comes_first():
 def test_a_notice_stands_until_the_pin_is_listed_as_live():
     noticed = Facts(notices=(notice(),))
     assert standing(noticed, Facts()).notices == noticed.notices
-    assert standing(noticed, Facts(live=True)).notices == ()
+    assert standing(noticed, Facts(listed=True)).notices == ()
 
 
 days = st.dates(date(2029, 1, 1), date(2031, 1, 1))

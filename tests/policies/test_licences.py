@@ -54,6 +54,14 @@ CLASSIFIER = "License :: OSI Approved :: "
         ("MIT OR GPL-2.0", "MIT AND GPL-2.0", "changed"),
         ("MPL 1.1/LGPL 2.1/GPL 2.0", "MIT", "changed"),
         ("ISC", "MIT", "changed"),
+        ("Apache-2.0", "FSL-1.1-Apache-2.0", "changed"),
+        ("MPL-2.0", "Larkworks-Community-1.0", "changed"),
+        ("MIT License Copyright (c) 2020 Larkworks", "MIT License Copyright (c) 2021", "same"),
+        ("Apache Software License (https://licences.example/2.0)", "Apache-2.0", "same"),
+        ("GNU AFFERO GPL 3.0", "AGPL-3.0-only", "same"),
+        ("Creative Commons Attribution 4.0", "CC-BY-4.0", "unknown"),
+        ("Larkworks Inc.", "MIT", "unknown"),
+        ("Freely Distributable", "MIT", "unknown"),
     ],
 )
 def test_compare(one, other, outcome):

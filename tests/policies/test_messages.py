@@ -28,6 +28,14 @@ from policies.messages import named_replacement
         ("Moved to https://example.org/oakpipe", None),
         ("Please upgrade to the latest version.", None),
         ("Use oakpipe@latest", None),
+        ("This version has a bug when using yarn. Please upgrade to 1.0.1", None),
+        ("For internal use only.", None),
+        ("It fails to install correctly, sorry", None),
+        ("Please upgrade to 5.0.0-beta or later", None),
+        ("Use fs.rm instead", None),
+        ("We recommend you use `ashpipe` instead", "ashpipe"),
+        ("You should install ashpipe instead", "ashpipe"),
+        ("oakpipe is now @pell/pipe. It gets no more updates.", "@pell/pipe"),
     ],
 )
 def test_named_replacement(message, replacement):

@@ -99,6 +99,20 @@ def test_unknown_hardware_is_null_and_unverified(project):
     assert [each["status"] for each in report["scores"]] == ["unverified", "unverified", "current"]
 
 
+def test_a_size_may_carry_its_unit_and_other_text_is_kept_in_settings(project):
+    extra = 'setup = { accelerator_memory_gb = "{memory}", batch_size = "{batch}" }'
+    (entry,) = collect(project, "csv", "model,score,memory,batch\na,1,80GB,auto", extra)["scores"]
+    setup = entry["score"]["setup"]
+    assert (setup["accelerator_memory_gb"], setup["settings"]) == (80, "batch_size=auto")
+
+
+@pytest.mark.parametrize("versions", [("0613", "1106", "0125"), ("7B", "72B")])
+def test_versions_without_an_order_do_not_outdate_each_other(project, versions):
+    body = "model,score,v\n" + "".join(f"lark,1,{version}\n" for version in versions)
+    report = collect(project, "csv", body, 'subject_version = "{v}"')
+    assert [each["flags"] for each in report["scores"]] == [["missing_setup"]] * len(versions)
+
+
 LAUGHS = "- &a0 [x]\n" + "".join(f"- &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
 
 
@@ -113,8 +127,11 @@ LAUGHS = "- &a0 [x]\n" + "".join(f"- &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in ra
         ("json", '[{"model": "a", "score": 1', "not valid JSON"),
         ("csv", "model,score\nlark, 7B,1", "line 2 has more cells"),
         ("csv", b"model,score\nl\xe9,1", "cannot be decoded"),
+        ("csv", "model,score,gpu\nlark,71.5,A\nwren,7", "last line is cut short"),
+        ("csv", 'model,score\nlark,1\n"wren,2\nheron,3\n', "not valid CSV"),
+        ("json", '{"error": "rate limited", "status": 429}', "an error came back: rate limited"),
     ],
-    ids=range(8),
+    ids=lambda value: ascii(value)[:20],
 )
 def test_a_bad_document_is_not_read(project, suffix, body, reason):
     report = collect(project, suffix, body)

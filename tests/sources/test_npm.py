@@ -83,7 +83,7 @@ def test_l6_the_release_that_changed_the_licence_is_named(project):
     item = check(
         project, "1.5.0", npm("oakpipe", ["1.5.0", "1.5.1", "1.6.0", "1.7.0"], details=details)
     )
-    assert "The licence changed from MPL-2.0 to MIT in 1.6.0." in item["note"]
+    assert "The licence changed from MPL-2.0 to MIT as of 1.6.0." in item["note"]
 
 
 def test_capitals_in_an_old_name_are_kept(project):
@@ -99,3 +99,18 @@ def test_a_document_over_the_size_limit_is_read_as_two_manifests(project, monkey
     item = check(project, "1.0.0", answers)
     assert (item["check"], item["latest"], item["action"]) == ("ok", "2.0.0", "refresh")
     assert item["notices"][0]["source_url"] == f"{NPM}/oakpipe/1.0.0"
+
+
+def test_a_package_that_calls_itself_broken_is_deprecated(project):
+    details = {"2.0.0": {"deprecated": "This package is broken and no longer maintained."}}
+    item = check(project, "1.0.0", npm("oakpipe", ["1.0.0", "2.0.0"], details=details))
+    assert item["action"] == "ask_owner"
+
+
+def test_a_stray_release_above_the_latest_tag_speaks_for_itself_alone(project):
+    details = {"3.0.0": {"deprecated": "do not use"}}
+    answers = npm("oakpipe", ["1.0.0", "2.0.0", "3.0.0"], latest="1.0.0", details=details)
+    assert check(project, "2.0.0", answers)["flags"] == []
+    note = check(project, "3.0.0", answers)["note"]
+    assert note.startswith("This release is deprecated")
+    assert "go back to 2.0.0" in note

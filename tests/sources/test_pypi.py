@@ -139,3 +139,36 @@ def test_a_feed_stands_in_for_a_failed_index_but_is_not_the_whole_answer(project
     project.configure(watch("pkg:pypi/quillfen@1.0", release_feed="https://feed.example/a"))
     item = project.check({"https://feed.example/a": atom("1.1", "1.0")})
     assert (item["check"], item["latest"]) == ("partial", "1.1")
+
+
+def test_a_project_that_is_active_again_keeps_only_the_yank(project):
+    check(
+        project,
+        "1.0",
+        pypi("quillfen", ["1.0"], yanked={"1.0": True}, status={"status": "archived"}),
+    )
+    item = project.check(pypi("quillfen", ["1.0", "3.0"], yanked={"1.0": True}), "2026-03-11")
+    assert ([notice["what"] for notice in item["notices"]], item["action"]) == (
+        ["yanked"],
+        "refresh",
+    )
+
+
+def test_a_licence_is_not_put_down_to_a_release_that_was_not_read(project):
+    check(project, "1.0", pypi("quillfen", ["1.0", "2.0"], info={"2.0": {"license": "BUSL-1.1"}}))
+    page = {SIMPLE: pypi("quillfen", ["1.0", "2.0", "3.0"])[SIMPLE]}
+    assert "to BUSL-1.1 as of 2.0." in project.check(page, "2026-03-11")["note"]
+
+
+def test_an_upgrade_that_may_not_fix_an_advisory_says_so(project):
+    advisories = {"1.0": [{"id": "GHSA-1", "fixed_in": ["3.0rc1"]}]}
+    item = check(project, "1.0", pypi("quillfen", ["1.0", "2.0"], advisories=advisories))
+    assert "upgrade to 2.0, though it is not known to fix" in item["note"]
+
+
+def test_a_cut_html_page_is_unreachable(project):
+    page = '<html><body><a href="x">quillfen-1.0.tar.gz</a>'
+    assert (
+        check(project, "1.0", pypi("quillfen", ["1.0"]) | {SIMPLE: page})["check"]
+        == "source_unreachable"
+    )

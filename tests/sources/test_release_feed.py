@@ -45,6 +45,26 @@ def titles(*texts):
             id="blog",
         ),
         pytest.param("1.3", titles("Sprocket 2.0 Beta 1", "Sprocket 1.3"), None, id="blog-beta"),
+        (
+            "5.1.3",
+            titles("Sprocket security releases issued: 5.1.4 and 4.2.17", "Sprocket 5.1.3"),
+            "5.1.4",
+        ),
+        ("1.3.4", titles("Hot off the press: Sprocket 1.4.0", "Sprocket 1.3.4"), "1.4.0"),
+        ("16.4", titles("Sprocket 17 Released!", "Sprocket 16.4 Released!"), "17"),
+        (
+            "1.3",
+            titles("2.5x faster builds", "Our 99.9% uptime", "Support for Python 3.13", "1.3"),
+            None,
+        ),
+        (
+            "1.3",
+            titles("Sprocket 2.0 roadmap", "1.4.0 is now in beta", "v1.5 [YANKED]", "1.3"),
+            None,
+        ),
+        ("R.2024-10-13T13-34-11Z", ["R.2024-12-18T13-15-44Z"], "R.2024-12-18T13-15-44Z"),
+        ("6.5.0.Final", ["6.6.0", "6.5.0.Final"], "6.6.0"),
+        ("v1.30.2+k3s1", ["v1.30.2+k3s2", "v1.30.2+k3s1"], "v1.30.2+k3s2"),
     ],
 )
 def test_newer(project, pin, entries, newer):
@@ -64,6 +84,9 @@ def test_newer(project, pin, entries, newer):
         pytest.param("4.1.0", ["3.9.7", "3.9.6"], id="only-backports"),
         pytest.param("1" * 39 + "a", ["v4.2.1"], id="F8-commit"),
         pytest.param("1.0", [], id="empty"),
+        pytest.param("1.3", titles("Sprocket Creator 15.0 released"), id="another-product"),
+        pytest.param("1.3", titles("Sprocket celebrates 1.4", "Sprocket 1.3"), id="unclear-title"),
+        pytest.param("v1.3.0", ["v2.0.0-1", "v1.3.0"], id="unclear-tag"),
     ],
 )
 def test_a_feed_that_settles_nothing_is_not_up_to_date(project, pin, entries):

@@ -60,8 +60,12 @@ def test_a_spent_quota_defers_the_rest(project, server, headers):
 def test_a_host_that_only_fails_is_left_alone(project, server):
     feeds(project, server, 30)
     server.fallback = Answer(status=500)
-    assert set(checks(project.json("freshness check --max-fetches 200"))) == {"source_unreachable"}
-    assert len(server.seen) < hosts.FAILURES_TO_GIVE_UP * 2
+    first = checks(project.json("freshness check --max-fetches 200"))
+    assert (first[0], first[-1]) == ("source_unreachable", "deferred")
+    asked = set(server.paths)
+    assert len(asked) < hosts.FAILURES_TO_GIVE_UP * 2
+    project.json("freshness check --max-fetches 200")
+    assert len(set(server.paths) - asked) >= hosts.FAILURES_TO_GIVE_UP
 
 
 @pytest.mark.parametrize(("at_index", "limit"), [(False, 4), (True, 50)])

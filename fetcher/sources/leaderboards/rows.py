@@ -57,8 +57,9 @@ class Row:
             None if all(cell.lower() in numbers.NO_VALUE for cell in cells) else self.text(template)
         )
 
-    def number(self, template: object) -> Decimal | None:
-        text = self.text(template)
+    def number(self, template: object, unit: str = "") -> Decimal | None:
+        """`unit` is a pattern for what may follow it."""
+        text = re.sub(f"(?i){unit}$", "", self.text(template))
         has_mark = columns_in(template) and ("," in text or "." in text)
         try:
             return numbers.number(text, self._marks.of(str(template)) if has_mark else ".")

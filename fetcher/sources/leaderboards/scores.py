@@ -106,15 +106,21 @@ def _value(row: Row) -> float | None:
 
 def _setup(row: Row) -> dict[str, object]:
     templates = row.board.setup
-    settings = [row.known_text(templates.settings), *(f"{k}={cell}" for k, cell in _key(row))]
     texts = ("hardware", "cpu", "os", "precision", "harness")
-    sizes = {
-        name: row.number(getattr(templates, name)) for name in ("accelerator_memory_gb", "ram_gb")
-    }
+    figures: dict[str, float | None] = {"batch_size": _count(row, templates.batch_size)}
+    for name in ("accelerator_memory_gb", "ram_gb"):
+        size = row.number(getattr(templates, name), unit="gi?b")
+        figures[name] = None if size is None else float(size)
+    # What is no number (`auto`) still tells one setup from another.
+    others = [
+        (name, text)
+        for name, figure in figures.items()
+        if figure is None and (text := row.known_text(getattr(templates, name)))
+    ]
+    settings = [row.known_text(templates.settings), *(f"{k}={v}" for k, v in (*_key(row), *others))]
     return {
         **{name: row.known_text(getattr(templates, name)) for name in texts},
-        **{name: None if size is None else float(size) for name, size in sizes.items()},
-        "batch_size": _count(row, templates.batch_size),
+        **figures,
         "settings": "; ".join(filter(None, settings)) or None,
     }
 
