@@ -32,7 +32,7 @@ _SPELLINGS = {
     "AGPL-*": ["agpl"],
     "MPL-*": ["mpl"],
     "EPL-*": ["epl"],
-    "PSF-2.0": ["psf", "psfl", "psf 2", "python", "python 2", "python foundation"],
+    "PSF-2.0": ["psf", "psfl", "psf 2", "python", "python 2", "python 2.0.1", "python foundation"],
     "ZPL-*": ["zpl", "zope public"],
     "Artistic-*": ["artistic"],
     "AFL-*": ["afl", "academic free"],
@@ -105,5 +105,5 @@ OWN_NAME = (
 )
 # Unlisted text with one of these words is more likely an odd spelling than a licence of its own.
 FAMILIES = frozenset(
-    {"mit", "bsd", "apache", "gpl", "lgpl", "agpl", "mpl", "epl", "isc", "cc", "psf", "zlib"}
+    {"mit", "bsd", "apache", "gpl", "lgpl", "agpl", "mpl", "epl", "isc", "cc", "psf", "proprietary"}
 )

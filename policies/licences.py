@@ -29,7 +29,7 @@ class _Licence(NamedTuple):
 
     alternatives: frozenset[frozenset[str]]
     listed: bool = True  # False for a vendor's own name
-    exact: bool = True  # False for a list that does not say "and" or "or"
+    exact: bool = True  # False for a vague name, or a list that says neither "and" nor "or"
 
     @property
     def names(self) -> frozenset[str]:
@@ -61,7 +61,7 @@ def compare(recorded: str | None, upstream: str | None) -> Outcome:
         return "same"
     if not (one.listed and other.listed):
         # "Apache with a patent grant" may or may not be the Apache licence.
-        related = _families(one) & _families(other)
+        related = _may_be_one_name(one, other)
         return "unknown" if related and not _has_rider(f"{recorded} {upstream}") else "changed"
     covered = [
         all(any(_may_be(name, match) for match in right.names) for name in left.names)
@@ -82,7 +82,7 @@ def _read(text: str) -> _Licence | None:
     if re.fullmatch(VAGUE, fold(text)):
         return None
     if name := _spdx_id(text):
-        return _Licence(frozenset({frozenset({name})}))
+        return _Licence(frozenset({frozenset({name})}), exact=not name.endswith("*"))
     if alternatives := _expression(text):
         return _Licence(alternatives)
     listed = [_spdx_id(part) for part in re.split(r" \+ |[,;]", text)]
@@ -184,6 +184,22 @@ def _may_be(one: str, other: str) -> bool:
     )
 
 
+def _may_be_one_name(one: _Licence, other: _Licence) -> bool:
+    """They share a family or a first word, or one is the other's initials."""
+
+    def marks(licence: _Licence) -> set[str]:
+        if licence.listed:
+            return _families(licence)
+        words = [word for word in min(licence.names).split() if word != "of" and word.isalpha()]
+        initials = "".join(word[0] for word in words)
+        return _families(licence) | {*words[:1], "".join(words[:2]), initials, initials + "l"} - {
+            "",
+            "l",
+        }
+
+    return bool(marks(one) & marks(other))
+
+
 def _families(licence: _Licence) -> set[str]:
     if licence.listed:
         return {name.partition("-")[0].lower() for name in licence.names}
@@ -191,7 +207,7 @@ def _families(licence: _Licence) -> set[str]:
 
 
 def _has_rider(text: str) -> bool:
-    return any(rider in text.lower() for rider in RIDERS)
+    return any(rider in text.lower().replace("-", " ") for rider in RIDERS)
 
 
 def _recognise_full_text(text: str) -> str | None:

@@ -18,7 +18,7 @@ _SURE_LEADS = (
     r"(?:replaced|superseded|superceded|succeeded)\s+(?:by|with)",
     r"in\s+favou?r\s+of",
     r"merged\s+(?:into|with)",
-    r"now\s+(?:called|named|known\s+as|published\s+as|available\s+as|maintained\s+as)",
+    r"now\s+(?:called|named|known\s+as|published\s+as|available\s+(?:as|at|under)|maintained\s+as)",
     r"(?:switch|migrate|switching|migrating)\s+to",
     r"(?:^|(?<=[.!:;,-]\s)|please\s+|(?:recommend|consider)\s+(?:you\s+|to\s+)?)(?:use|using)",
 )
@@ -54,6 +54,10 @@ _THE_WHOLE_PACKAGE = re.compile(
     r"|has moved|renamed|end.of.life",
     re.IGNORECASE,
 )
+_ENDED = re.compile(
+    r"deprecated|no longer|not (?:supported|maintained)|unsupported|discontinued|archived|\bstub\b",
+    re.IGNORECASE,
+)
 
 
 def named_replacement(message: str, own_name: str) -> str | None:
@@ -74,9 +78,11 @@ def named_replacement(message: str, own_name: str) -> str | None:
     return None
 
 
-def is_about_one_release(message: str, own_name: str) -> bool:
-    """Whether a message withdraws a faulty release, and leaves the package alive."""
+def ends_the_package(message: str, own_name: str) -> bool | None:
+    """True if a message speaks of the package, False if of one faulty release, else None."""
     message = message[:_LONGEST_MESSAGE]
-    return bool(_ONE_BAD_RELEASE.search(message)) and not (
-        _THE_WHOLE_PACKAGE.search(message) or named_replacement(message, own_name)
-    )
+    if _THE_WHOLE_PACKAGE.search(message) or named_replacement(message, own_name):
+        return True
+    if _ONE_BAD_RELEASE.search(message):
+        return False
+    return True if _ENDED.search(message) else None

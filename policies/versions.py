@@ -178,7 +178,7 @@ def newest_tag(pin: str, releases: Iterable[Release]) -> Newest:
         return Newest(found.version, _build(found.version or "") > _build(pin))
     if not best or len(pinned.numbers) > 1 or pinned.channel:
         return found
-    if best.numbers[0] == pinned.numbers[0]:
+    if floats_to(pin, found.version or ""):
         return Newest(found.version, False)
     floating = [
         r.version
@@ -186,6 +186,12 @@ def newest_tag(pin: str, releases: Iterable[Release]) -> Newest:
         if r.offered and not v.channel and (v.family, v.numbers) == (best.family, best.numbers[:1])
     ]
     return Newest(floating[0], found.is_newer) if floating else found
+
+
+def floats_to(pin: str, release: str) -> bool:
+    """A lone major (`v4`) stands for every release of that major."""
+    pinned, other = tag(pin), tag(release)
+    return bool(pinned and other and pinned.numbers == other.numbers[:1])
 
 
 def _year_in(version: Version) -> int | None:

@@ -50,7 +50,7 @@ def advice(scanned: ScannedItem) -> str:
     if verdict.notices and not (facts.newer and verdict.notices[0].scope == "release"):
         if verdict.notices[0].scope == "release" and facts.latest:
             return f"Decide whether to go back to {facts.latest}; no newer release is out."
-        return "Decide whether to keep it; upstream names no replacement."
+        return "Decide whether to keep it; the notice gives no clear replacement."
     if verdict.action == "ask_owner":
         return "Find out whether the source has moved or is gone."
     return f"Upgrade to {facts.latest}." if facts.newer else "Run `freshness check`."

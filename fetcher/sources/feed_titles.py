@@ -69,7 +69,9 @@ def _announced(entry: FeedEntry, name: frozenset[str]) -> list[Announced]:
         return []
     product: set[str] = set()
     for word in re.findall("[a-z]+", _TEST_BUILD_BEFORE.sub("", before).lower()):
-        product = set() if word in name else product | {word}
+        # Either end of the name will do: `Node.js` for `nodejs`, `Go` for `golang`.
+        is_ours = any(part.startswith(word) or part.endswith(word) for part in name if word[1:])
+        product = set() if is_ours or word in name else product | {word}
     return [
         Announced(tag, title, entry.year, is_test_build, frozenset(product - USUAL_WORDS))
         for tag in re.findall(_VERSION, match[0]) or [match[0]]

@@ -14,7 +14,7 @@ from fetcher.web.messages import Request, Response
 from policies import licences, versions
 from policies.facts import Facts, Notice, Scope
 from policies.items import Item
-from policies.messages import is_about_one_release, named_replacement
+from policies.messages import ends_the_package, named_replacement
 
 USUAL_COST = 1
 _EXPECTED = "this package's document in the registry"
@@ -137,8 +137,11 @@ def _message_on_package(
     message = manifests[tagged].message if tagged in manifests else ""
     if all(manifest.message for manifest in manifests.values()):
         return message or pinned.message
-    is_behind_a_clean_pin = not pinned.message and versions.is_lower(tagged, wanted)
-    return "" if is_behind_a_clean_pin or is_about_one_release(message, name) else message
+    ends = ends_the_package(message, name)
+    if pinned.message:
+        return "" if ends is False else message
+    # A pin that has no message of its own is deprecated only on a clear word.
+    return message if ends and not versions.is_lower(tagged, wanted) else ""
 
 
 def _relicensed_in(

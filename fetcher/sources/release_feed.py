@@ -28,7 +28,7 @@ async def read(item: Item, get: Get) -> Facts:
         gap = f"the feed shows no stable release that compares with {pin}"
     elif not newest.is_newer and (title := _doubtful(pin, ours, others)):
         gap = f"the entry {title!r} may announce a newer release"
-    elif not newest.is_newer and not listed and len(pinned.numbers) > 1:
+    elif not newest.is_newer and not listed and not versions.floats_to(pin, newest.version):
         gap = f"the feed lists neither {pin} nor anything newer"
     return Facts(
         latest=newest.version,

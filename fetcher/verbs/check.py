@@ -76,7 +76,7 @@ def check(context: Context, options: FetchOptions, parts: Sequence[str], only_du
     return replace(result, fetches=tally.fetches, fetches_to_finish=tally.fetches_to_finish)
 
 
-def _place_in_queue(as_of: date, scanned: ScannedItem) -> tuple[int, int, int, bool]:
+def _place_in_queue(as_of: date, scanned: ScannedItem) -> tuple[int, int, bool, int]:
     """Most overdue first, then models and APIs, runtimes, direct pins, the rest."""
     age = (as_of - (scanned.last_checked or date.min)).days
     overdue = age - scanned.verdict.max_age_days if scanned.last_checked else age

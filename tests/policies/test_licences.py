@@ -61,6 +61,10 @@ CLASSIFIER = "License :: OSI Approved :: "
         ("GNU AFFERO GPL 3.0", "AGPL-3.0-only", "same"),
         ("Creative Commons Attribution 4.0", "CC-BY-4.0", "unknown"),
         ("Larkworks Inc.", "MIT", "unknown"),
+        ("Universal Permissive License 1.0", "UPL-1.0", "unknown"),
+        ("Larkworks Proprietary License 2023", "Larkworks Proprietary License 2024", "unknown"),
+        ("BSD License", "BSD-3-Clause AND MIT", "unknown"),
+        ("Apache-2.0", "Apache-2.0 WITH Commons-Clause", "changed"),
         ("Freely Distributable", "MIT", "unknown"),
     ],
 )

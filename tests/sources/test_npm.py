@@ -51,6 +51,9 @@ def test_latest(project, pin, releases, tagged, latest, newer):
             "none",
             id="a-bad-latest",
         ),
+        pytest.param(
+            "2.1.0", {"2.2.0": {"deprecated": "No dist files"}}, False, "none", id="unclear"
+        ),
         pytest.param("2.2.0", {"2.2.0": {"deprecated": ""}}, False, "none", id="empty"),
         pytest.param("2.2.0", {"2.2.0": {"deprecated": False}}, False, "none", id="false"),
         pytest.param("2.2.0", {"2.2.0": {"deprecated": True}}, True, "ask_owner", id="true"),
