@@ -42,7 +42,7 @@ _ORDINARY_WORD = re.compile(
     r"|latest|newest|newer|new|next|stable|current|version|versions|release|native|builtin"
     r"|built-in|core|package|module|library|fork|something|alternatives?|caution|anymore|again"
     r"|monorepo|github|gitlab|npm|esm|es6|typescript|node|node\.js|nodejs|upstream|scoped|above"
-    r"|only|promises|async|streams|deprecated|unsupported|unmaintained|obsolete"
+    r"|only|promises|fetch|maintenance|async|streams|deprecated|unsupported|unmaintained|obsolete"
 )
 _ONE_BAD_RELEASE = re.compile(
     r"accident|mistake|in error|broken|regression|downgrade|bad (?:publish|release|build)"
@@ -71,9 +71,9 @@ def named_replacement(message: str, own_name: str) -> str | None:
                 continue
             stands_out = match["quote"] or name.startswith("@")
             # Capitals mark a built-in or a product, such as `URLSearchParams`.
-            may_be_a_name = name == name.lower() and not _ORDINARY_WORD.fullmatch(name)
-            is_advice = is_sure or after.lstrip().startswith("instead")
-            if (stands_out or (may_be_a_name and is_advice)) and not _NO_ADVICE.search(before):
+            is_advice = name == name.lower() and (is_sure or after.lstrip().startswith("instead"))
+            is_doubtful = _ORDINARY_WORD.fullmatch(name) or _NO_ADVICE.search(before)
+            if (stands_out or is_advice) and not is_doubtful:
                 return name
     return None
 

@@ -182,7 +182,7 @@ class Ledger:
 
 def _connect(path: Path) -> sqlite3.Connection:
     # The default rollback journal keeps the ledger one file, which a reader leaves untouched.
-    connection = sqlite3.connect(path, _WAIT_FOR_LOCK_SECONDS, isolation_level=None)
+    connection = sqlite3.connect(path, timeout=_WAIT_FOR_LOCK_SECONDS, isolation_level=None)
     connection.execute("PRAGMA foreign_keys = ON")
     return connection
 

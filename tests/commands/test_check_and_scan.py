@@ -1,6 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from packageurl.contrib import purl2url
 
 from tests.support.project import DAY, by_id, unknowns
 from tests.support.upstream import NPM, PYPI, Answer, atom, npm, pypi, watch
@@ -166,3 +167,18 @@ def test_show_gives_each_check_as_it_was_judged_then(project):
     assert (
         history[0]["evidence"][0]["content_sha256"] in project.run("freshness show quillfen").stdout
     )
+
+
+def test_with_no_settings_the_public_indexes_are_asked(project):
+    (project.root / "freshness.toml").unlink()
+    public = {
+        "pypi": purl2url.get_repo_url("pkg:pypi/x").partition("/project/")[0],
+        "npm": purl2url.get_download_url("pkg:npm/x@1").partition("/x/")[0],
+    }
+    locked = {"version": "1.0.0", "resolved": f"{public['npm']}/oakpipe/-/oakpipe-1.0.0.tgz"}
+    project.write("package-lock.json", {"lockfileVersion": 1, "dependencies": {"oakpipe": locked}})
+    answers = pypi("quillfen", ["1.0"], index=public["pypi"])
+    report = project.replay(
+        "freshness check", answers | npm("oakpipe", ["1.0.0"], index=public["npm"])
+    )
+    assert [item["check"] for item in report["items"]] == ["ok", "ok"]

@@ -32,6 +32,7 @@ from policies.messages import named_replacement
         ("For internal use only.", None),
         ("It fails to install correctly, sorry", None),
         ("Please upgrade to 5.0.0-beta or later", None),
+        ("please install `latest` instead", None),
         ("Use fs.rm instead", None),
         ("We recommend you use `ashpipe` instead", "ashpipe"),
         ("You should install ashpipe instead", "ashpipe"),
