@@ -24,6 +24,8 @@ class Project:
         self.npm = Index("npm", settings)
         # Files that another one includes under a private index -> why their pins are skipped.
         self.withheld: dict[str, str] = {}
+        # What may hold pins and was not read, though the rest was: its place -> why.
+        self.unread: dict[str, str] = {}
 
     def name_of(self, path: Path) -> str:
         return Path(os.path.relpath(path, self.root)).as_posix()

@@ -39,8 +39,12 @@ class Manifest(NamedTuple):
 
 
 def read_manifests(project: Project, patterns: Sequence[str] | None) -> list[Manifest]:
-    files = _walk(project.root) if patterns is None else _named(project, patterns)
+    files = _walk(project) if patterns is None else _named(project, patterns)
     manifests = [_read(path, project) for path in dict.fromkeys(files)]
+
+    manifests += [
+        Manifest(at, problem=f"{at}: {why}") for at, why in sorted(project.unread.items())
+    ]
 
     def unless_withheld(found: Item | Skipped) -> Item | Skipped:
         reason = project.withheld.get(found.used_in[0].path)
@@ -80,9 +84,12 @@ def _is_manifest(path: Path) -> bool:
     return path.name.lower() in _NOT_READ or _reader_for(path) is not None
 
 
-def _walk(root: Path) -> Iterator[Path]:
-    for folder, subfolders, files in os.walk(root):
-        if "pyvenv.cfg" in files and Path(folder) != root:
+def _walk(project: Project) -> Iterator[Path]:
+    def note(error: OSError) -> None:
+        project.unread[project.name_of(error.filename)] = f"cannot be searched: {error.strerror}"
+
+    for folder, subfolders, files in os.walk(project.root, onerror=note):
+        if "pyvenv.cfg" in files and Path(folder) != project.root:
             subfolders.clear()
             continue
         subfolders[:] = sorted(

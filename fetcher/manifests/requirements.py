@@ -17,6 +17,10 @@ _MOST_INCLUDES_DEEP = 50
 _INCLUDE = re.compile(r"(?:-[rc]|--requirement|--constraint)[\s=]*(.+)")
 _INDEX = re.compile(r"(?:^|\s)(?:-i|--index-url)[\s=]*(\S+)")
 _EDITABLE = re.compile(r"(?:-e|--editable)[\s=]*(.+)")
+_OTHER_OPTION = re.compile(
+    r"-f|--(?:extra-index-url|no-index|find-links|no-binary|only-binary|prefer-binary|pre"
+    r"|(?:no-)?require-hashes|trusted-host|use-feature|all-releases|only-final)\b"
+)
 _PATH_OR_URL = re.compile(r"[.~$]|[^\s@;]*[/\\]|\S+\.(?:whl|zip|tar\.\w+|tgz)(?:[\s\[;]|$)")
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 
@@ -37,7 +41,7 @@ def read(path: Path, project: Project) -> Iterator[Item | Skipped]:
         refusal = refusal or next(filter(None, refusals), None)
     for place, line in lines:
         if include := _INCLUDE.fullmatch(line):
-            yield Skipped(_shown(include[1]), "an included file on the web is not read", (place,))
+            project.unread[str(place)] = f"{_shown(include[1])} is on the web, and is not read"
         elif editable := _EDITABLE.fullmatch(line):
             yield Skipped(_shown(editable[1]), "an editable install", (place,))
         elif _PATH_OR_URL.match(line):
@@ -46,6 +50,8 @@ def read(path: Path, project: Project) -> Iterator[Item | Skipped]:
             yield Skipped(_shown(line), "depends on an environment variable", (place,))
         elif not line.startswith("-"):
             yield _requirement(line, place, refusal)
+        elif not (_INDEX.match(line) or _OTHER_OPTION.match(line)):
+            project.unread[str(place)] = f"{_shown(line)!r} is not an option that is known"
 
 
 def _requirement(line: str, place: Place, refusal: str | None) -> Item | Skipped:

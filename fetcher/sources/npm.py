@@ -65,7 +65,7 @@ def _request(url: str) -> Request:
 def _parse(name: str, response: Response) -> _Packument:
     packument = decode_json(response, _Packument, _EXPECTED)
     if (packument.name or name) != name or not (
-        packument.versions or "unpublished" in packument.time
+        packument.versions or packument.time.get("unpublished")
     ):
         raise UnexpectedDocument(f"the answer is not {_EXPECTED}")
     return packument

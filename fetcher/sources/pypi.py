@@ -57,7 +57,7 @@ async def read(item: Item, get: Get) -> Facts:
     pin = versions.find(versions.pep440, item.pinned_version or "", listing.versions)
     facts = _listed(item, pin, listing, url)
     if listing.status == "quarantined":
-        return replace(facts, gaps=())  # its JSON is withheld, and the notice says enough
+        return replace(facts, gaps=("the index withholds its advisories and licence",))
     if pin:
         facts = await _with_pin_details(facts, item.name, pin, get)
     if not (facts.newer and facts.latest):
@@ -85,12 +85,14 @@ def _listed(item: Item, pin: str | None, listing: pypi_simple.Listing, url: str)
         )
     if pin in listing.yanked:
         notices.append(_yank(listing.yanked[pin], url))
+    listed = pin in listing.installable or pin in listing.yanked
+    absent = f"the index does not list version {item.pinned_version}, or lists no file of it"
     return Facts(
         latest=newest.version,
         newer=newest.is_newer,
-        listed=pin in listing.installable or pin in listing.yanked,
+        listed=listed,
         notices=tuple(notices),
-        gaps=() if pin else (f"the index does not list version {item.pinned_version}",),
+        gaps=() if listed else (absent,),
     )
 
 
@@ -98,14 +100,15 @@ async def _with_pin_details(facts: Facts, name: str, pin: str, get: Get) -> Fact
     try:
         release = await _release(name, pin, get)
     except FetchFailed as failure:
-        return replace(facts, gaps=(f"advisories and licence could not be read: {failure}",))
+        gap = f"advisories and licence could not be read: {failure}"
+        return replace(facts, gaps=(*facts.gaps, gap))
     facts = replace(facts, license=release.licence)
     # A mirror's Simple page may leave yanks out.
     if release.info.yanked and all(notice.state != "yanked" for notice in facts.notices):
         notice = _yank(release.info.yanked_reason, _release_url(name, pin, get))
         facts = replace(facts, notices=(*facts.notices, notice))
     if release.vulnerabilities is None:
-        return replace(facts, gaps=("this index does not give advisories",))
+        return replace(facts, gaps=(*facts.gaps, "this index does not give advisories"))
     advisories = [
         Advisory(
             id=each.id,

@@ -22,7 +22,6 @@ _BY_PURL_TYPE = {
     "npm": Source(npm.read, npm.USUAL_COST),
 }
 _FEED = Source(release_feed.read, release_feed.USUAL_COST)
-_PAGES_NOT_READ = "Freshness does not read deprecation pages"
 WITHOUT_ADVISORIES = frozenset({"npm"})
 
 
@@ -30,9 +29,11 @@ def source_for(item: Item) -> Source | None:
     return _BY_PURL_TYPE.get(item.purl_type or "") or (_FEED if item.release_feed else None)
 
 
-def why_no_source(item: Item) -> str:
-    missing = _PAGES_NOT_READ if item.deprecation_page else "no source reads this identity"
-    return f"{missing}; give it a release_feed, or a pkg:pypi or pkg:npm identity"
+def not_read(item: Item) -> list[str]:
+    """What the user asks of an item that no check will answer."""
+    pages = ["Freshness does not read deprecation pages"] if item.deprecation_page else []
+    advice = "give it a release_feed, or a pkg:pypi or pkg:npm identity"
+    return pages if source_for(item) else [*pages, f"no source reads this item; {advice}"]
 
 
 async def read(source: Source, item: Item, get: Get) -> Facts:
@@ -45,8 +46,9 @@ async def read(source: Source, item: Item, get: Get) -> Facts:
         facts = await _FEED.read(item, get)
         gap = f"only the feed was read, as the index failed: {failure}"
         facts = replace(facts, listed=False, gaps=(gap, *facts.gaps))
-    if item.deprecation_page:
-        facts = replace(facts, gaps=(*facts.gaps, _PAGES_NOT_READ))
+    if not (facts.latest or facts.notices or facts.gaps):
+        gap = f"upstream lists no release that compares with {item.pinned_version}"
+        facts = replace(facts, gaps=(gap,))
     digests = {reading.request.url: reading.content_sha256 for reading in get.evidence}
     cited = (replace(each, content_sha256=digests[each.source_url]) for each in facts.notices)
     return replace(facts, notices=tuple(cited))

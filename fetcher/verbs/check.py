@@ -106,7 +106,7 @@ class _Checker:
 
     async def _read(self, source: registry.Source, item: Item, fetch: Fetch) -> None:
         get = Get(fetch, self._index_urls.get(item.purl_type or "", ""))
-        asked = (item.id, item.release_feed, item.deprecation_page, get.index_url)
+        asked = (item.id, item.release_feed, get.index_url)
         question = digest([asked, reader_version()])
         last = self._last(item.id)
         state = last.version.value if last else None

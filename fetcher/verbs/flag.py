@@ -70,7 +70,6 @@ def flag_boards(
 ) -> ScoreReport:
     scores: list[FlaggedScore] = []
     unread = list(watched.unmatched)
-    remarks: list[Unknown] = []
     with ledger.snapshot():
         for board in watched.boards:
             check = ledger.last_check(BOARD, board.name, context.as_of, BoardState)
@@ -88,11 +87,9 @@ def flag_boards(
                 problems = [f"source_unreachable: {state.problem}"]
             else:
                 problems = list(state.unreadable)
-                remarks += _subjects_without_a_score(board, recorded)
+                unread += _watched_without_a_score(board, recorded)
             unread += [Unknown(board.name, problem) for problem in problems]
-    return ScoreReport(
-        as_of=context.as_of, scores=tuple(scores), unread=tuple(unread), remarks=tuple(remarks)
-    )
+    return ScoreReport(as_of=context.as_of, scores=tuple(scores), unread=tuple(unread))
 
 
 def _judged(
@@ -122,8 +119,15 @@ def _judged(
         yield FlaggedScore(facts, verdict, recorded[name])
 
 
-def _subjects_without_a_score(board: Board, recorded: dict[str, Recorded]) -> list[Unknown]:
-    found = {each.record.sighting.claim.subject.name for each in recorded.values()}
-    wanted = dict.fromkeys(subject for each in board.interests for subject in each.subjects)
-    reason = f"no row of {board.name} has given a score for exactly this name"
-    return [Unknown(subject, reason) for subject in wanted if subject not in found]
+def _watched_without_a_score(board: Board, recorded: dict[str, Recorded]) -> list[Unknown]:
+    claims = [each.record.sighting.claim for each in recorded.values()]
+    unknowns = []
+    for interest in board.interests:
+        found = {claim.subject.name for claim in claims if interest.covers(claim)}
+        reason = f"no row of {board.name} has given a score for exactly this name"
+        unknowns += [Unknown(name, reason) for name in interest.subjects if name not in found]
+        if not (found or interest.subjects):
+            metric = interest.table.benchmark.metric
+            reason = f"no score of {metric!r} is recorded; run `scores refresh`"
+            unknowns.append(Unknown(board.name, reason))
+    return list(dict.fromkeys(unknowns))

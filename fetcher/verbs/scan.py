@@ -107,16 +107,17 @@ def scan_item(
     )
     verdict = judge_item(known, context.as_of, context.settings.check.policy)
     evidence = evidence_of(check) if check else ()
-    has_source = registry.source_for(item) is not None
+    not_read = registry.not_read(item)
+    status: CheckStatus = "deferred" if deferred else state.outcome if state else "never"
     unknowns = [
         *([f"deferred: {deferred}"] if deferred else []),
         *(state.unknowns if state else []),
-        *([] if has_source else [registry.why_no_source(item)]),
+        *not_read,
         *_licence_unknown(facts, verdict),
     ]
     return ScannedItem(
         item=item,
-        check="deferred" if deferred else state.outcome if state else "never",
+        check="partial" if status == "ok" and not_read else status,
         last_checked=known.last_checked,
         failures_in_a_row=known.failures_in_a_row,
         facts=facts,
@@ -124,7 +125,7 @@ def scan_item(
         notices=tuple(_record_of(notice, item, evidence) for notice in verdict.notices),
         evidence=evidence,
         unknowns=tuple(unknowns),
-        has_source=has_source,
+        has_source=registry.source_for(item) is not None,
     )
 
 

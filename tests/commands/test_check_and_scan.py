@@ -182,3 +182,10 @@ def test_with_no_settings_the_public_indexes_are_asked(project):
         "freshness check", answers | npm("oakpipe", ["1.0.0"], index=public["npm"])
     )
     assert [item["check"] for item in report["items"]] == ["ok", "ok"]
+
+
+def test_a_page_that_was_added_after_the_check_is_not_covered_by_it(project):
+    project.check(pypi("quillfen", ["1.0"]))
+    project.configure(watch("pkg:pypi/quillfen@1.0", deprecation_page="https://v.example/d"))
+    report = project.json(f"freshness scan --as-of {DAY}")
+    assert (report["exit"], report["items"][0]["check"]) == (3, "partial")

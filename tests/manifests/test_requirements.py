@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.support.project import by_id, unknowns
@@ -98,3 +100,26 @@ def test_uvs_settings_count_unless_the_index_is_explicit(project):
 def test_a_variable_skips_its_line_alone(project):
     report = listed(project, "wren==${WREN}\nquillfen==1.9.0")
     assert (list(by_id(report)), len(report["skipped"])) == ([PIN], 1)
+
+
+@pytest.mark.parametrize("line", ["-r https://u:secret@x.example/r.txt", "--requirment base.txt"])
+def test_an_include_that_is_not_read_makes_the_run_incomplete(project, line):
+    report = listed(project, f"--pre\nquillfen==1.9.0\n{line}")
+    assert (list(by_id(report)), report["exit"]) == ([PIN], 3)
+    assert [each["item"] for each in report["unknowns"]] == ["requirements.txt:3"]
+    assert "secret" not in str(report)
+
+
+def test_a_folder_that_cannot_be_searched_makes_the_run_incomplete(project, monkeypatch):
+    def scandir(path, real=os.scandir):
+        if str(path).endswith("locked"):
+            raise PermissionError(13, "Permission denied", path)
+        return real(path)
+
+    project.write("locked/requirements.txt", "wren==1.0")
+    monkeypatch.setattr(os, "scandir", scandir)
+    report = listed(project, "quillfen==1.9.0")
+    assert (report["exit"], unknowns(report)) == (
+        3,
+        "locked: cannot be searched: Permission denied",
+    )

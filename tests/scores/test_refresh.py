@@ -184,3 +184,12 @@ def test_a_real_board_before_and_after(project, server, after, mapping):
     third = project.json("scores refresh")
     assert changes(third) == {"confirmed": entry["rows"], "missing": len(expected["vanished"])}
     assert (score_versions(project), server.statuses[-1]) == (written, 304)
+
+
+def test_a_watched_subject_or_table_with_no_score_is_incomplete(project):
+    project.configure(board(URL, 'subjects = ["lark", "wrne"]'))
+    report = refresh(project, "lark,1,A wren,2,A")
+    assert (report["exit"], [each["item"] for each in report["unknowns"]]) == (3, ["wrne"])
+    project.configure(board(URL).replace("pass rate", "speed"))
+    report = project.json("scores flag")
+    assert (report["exit"], report["scores"]) == (3, [])

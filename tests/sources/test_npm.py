@@ -117,3 +117,13 @@ def test_a_stray_release_above_the_latest_tag_speaks_for_itself_alone(project):
     note = check(project, "3.0.0", answers)["note"]
     assert note.startswith("This release is deprecated")
     assert "go back to 2.0.0" in note
+
+
+def test_an_empty_document_is_not_an_unpublished_package(project):
+    document = {"name": "oakpipe", "versions": {}, "time": {"unpublished": None}}
+    item = check(project, "1.0.0", {f"{NPM}/oakpipe": document})
+    assert (item["check"], item["notices"]) == ("source_unreachable", [])
+
+
+def test_a_listed_pin_that_compares_with_nothing_is_not_up_to_date(project):
+    assert check(project, "0.1", npm("oakpipe", ["0.1", "2.0.0"]))["check"] == "partial"

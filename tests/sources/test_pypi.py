@@ -52,7 +52,7 @@ def test_one_yanked_file_does_not_yank_a_release(project):
     assert check(project, "1.0", answers)["flags"] == []
 
 
-@pytest.mark.parametrize("status", ["archived", "deprecated", "quarantined"])
+@pytest.mark.parametrize("status", ["archived", "deprecated"])
 def test_an_ended_project_is_deprecated_in_every_release(project, status):
     item = check(project, "1.0", pypi("quillfen", ["1.0", "1.1"], status={"status": status}))
     assert (item["check"], item["action"], item["notices"][0]["what"]) == (
@@ -172,3 +172,17 @@ def test_a_cut_html_page_is_unreachable(project):
         check(project, "1.0", pypi("quillfen", ["1.0"]) | {SIMPLE: page})["check"]
         == "source_unreachable"
     )
+
+
+def test_a_quarantined_project_is_deprecated_and_keeps_its_advisories(project):
+    check(project, "1.0", pypi("quillfen", ["1.0"], advisories={"1.0": [ADVISORY]}))
+    page = {"files": [], "project-status": {"status": "quarantined"}}
+    item = project.check({SIMPLE: page}, "2026-03-11")
+    assert (item["check"], item["reasons"]) == ("partial", ["deprecated_upstream", "advisory"])
+    assert item["notices"][0]["what"] == "quarantined"
+
+
+def test_a_page_without_files_is_not_up_to_date(project):
+    answers = pypi("quillfen", ["1.0", "2.0"])
+    answers[SIMPLE]["files"] = []
+    assert check(project, "1.0", answers)["check"] == "partial"
