@@ -8,6 +8,7 @@ from fetcher import __version__
 from fetcher.cli import options
 from fetcher.cli.app import App
 from fetcher.cli.ledger import ledger
+from fetcher.cli.plan import plan
 from fetcher.cli.schedule import schedule_command
 
 
@@ -198,4 +199,5 @@ def tombstone(part: str, **given: Any) -> None:
 
 
 main.add_command(ledger)
+main.add_command(plan)
 main.add_command(schedule_command("freshness"))

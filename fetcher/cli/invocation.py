@@ -4,7 +4,7 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from importlib import import_module
@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from fetcher.cli import app
 from fetcher.cli.progress import TerminalProgress
 from fetcher.errors import InputError
+from fetcher.reports import receipts
 from fetcher.reports.page import Layout
 from fetcher.settings import load_settings
 from fetcher.settings.fail_on import FRESHNESS, Gate
@@ -24,6 +25,7 @@ from fetcher.verbs.baseline import with_baseline
 from fetcher.verbs.common import Context
 from fetcher.web.options import FetchOptions
 from policies.gate import Rules
+from policies.receipts import Task
 
 T = TypeVar("T")
 
@@ -110,6 +112,8 @@ class Invocation:
         as_table: Callable[[T, Layout], str],
         as_json: Callable[[T], str],
         family: str = "",
+        *,
+        tasks: Callable[[T], Iterable[Task]] | None = None,
     ) -> None:
         """Any other format is the `render` of the module `reports/<family>_<format>`."""
         output_format = self._options["output_format"]
@@ -117,6 +121,8 @@ class Invocation:
             self.write(as_json(result))
         elif output_format == "table":
             self.write(as_table(result, self.layout))
+        elif output_format == "receipt" and tasks:
+            self.write(receipts.render(tasks(result)))
         else:
             module = import_module(f"fetcher.reports.{family}_{output_format}")
             is_plotted = (family, output_format) == ("scores", "html")
