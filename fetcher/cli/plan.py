@@ -2,6 +2,8 @@
 
 import click
 
+from fetcher.cli import simulator
+
 
 @click.group()
 def plan() -> None:
@@ -11,3 +13,8 @@ def plan() -> None:
     Example:
       freshness plan propose lark-2
     """
+
+
+plan.add_command(simulator.simulate)
+plan.add_command(simulator.gate)
+plan.add_command(simulator.verify)
