@@ -24,14 +24,14 @@ _SURE_LEADS = (
 )
 # These also occur in ordinary prose, so the name has to stand out, or be followed by "instead".
 _WEAK_LEADS = (r"(?:move|upgrade|update)\s+to", r"(?:use|using|install|try)", r"is\s+now")
+# Compiled on first use: most runs meet no such message.
 _PATTERNS = [
-    (re.compile(rf"\b{lead}:?\s+{_NAME}{_CLAUSE_END}", re.IGNORECASE), lead in _SURE_LEADS)
+    (rf"(?i)\b{lead}:?\s+{_NAME}{_CLAUSE_END}", lead in _SURE_LEADS)
     for lead in (*_SURE_LEADS, *_WEAK_LEADS)
 ]
-_MODULE_ADVICE = re.compile(
-    rf"\b(?:{'|'.join((*_SURE_LEADS, *_WEAK_LEADS))}):?\s+(?:the\s+)?(?:(?:new|module)\s+)*"
-    r"[`'\"]?(?P<path>(?:[a-z0-9-]+\.)+[a-z]{2,}(?:/[\w.~-]*[\w~])+)",
-    re.IGNORECASE,
+_MODULE_ADVICE = (
+    rf"(?i)\b(?:{'|'.join((*_SURE_LEADS, *_WEAK_LEADS))}):?\s+(?:the\s+)?(?:(?:new|module)\s+)*"
+    r"[`'\"]?(?P<path>(?:[a-z0-9-]+\.)+[a-z]{2,}(?:/[\w.~-]*[\w~])+)"
 )
 _NO_ADVICE = re.compile(
     r"(?:not|n't|never|stop|avoid|may|longer|safe to|when|while|(?:if|when) you(?: are)?)\s+$",
@@ -70,7 +70,7 @@ def named_replacement(message: str, own_name: str) -> str | None:
     message = message[:_LONGEST_MESSAGE]
     own_names = {own_name.lower(), own_name.lower().partition("/")[0].lstrip("@")}
     for pattern, is_sure in _PATTERNS:
-        for match in pattern.finditer(message):
+        for match in re.finditer(pattern, message):
             name, before, after = match["name"], message[: match.start()], message[match.end() :]
             if name.lower() in own_names or _VERSION.fullmatch(name) or _NO_PACKAGE.fullmatch(name):
                 continue
@@ -86,7 +86,7 @@ def named_replacement(message: str, own_name: str) -> str | None:
 def named_module(message: str, own_path: str) -> str | None:
     """As `named_replacement`, for Go, where a module's name is a path that starts with a host."""
     message = message[:_LONGEST_MESSAGE]
-    for match in _MODULE_ADVICE.finditer(message):
+    for match in re.finditer(_MODULE_ADVICE, message):
         if match["path"] != own_path and not _NO_ADVICE.search(message[: match.start()]):
             return match["path"]
     return None

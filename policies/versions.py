@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from functools import lru_cache
+from math import inf
 from typing import Any, NamedTuple
 
 from packaging.version import Version as Pep440Version
@@ -13,9 +14,11 @@ LONGEST_VERSION = 256
 # Pre-releases on the way to a release, unlike a canary or a nightly, which lead nowhere.
 _LADDER = ("alpha", "beta", "rc")
 _SHORT_CHANNELS = {"a": "alpha", "b": "beta", "c": "rc", "cr": "rc"}
+_ONLY_NUMBERS = re.compile(r"[0-9]{1,20}(?:\.[0-9]{1,20})*")
+_BEFORE_ALPHA, _FINAL = ("", 0), ("z", 0)  # around PEP 440's a, b and rc
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True, order=True, slots=True)
 class Version:
     """A place in one scheme's order. Two spellings of one version are equal."""
 
@@ -49,12 +52,24 @@ class Newest(NamedTuple):
 @lru_cache(maxsize=4096)
 def pep440(text: str) -> Version | None:
     """Python's order. A local part (`+cpu`) names a build of the same release."""
+    # A key of plain values, because an index page takes hundreds of comparisons.
+    if _ONLY_NUMBERS.fullmatch(text):
+        numbers = tuple(map(int, text.split(".")))
+        return Version((0, without_final_zeros(numbers), _FINAL, -1, inf), "", "", numbers)
     try:
         version = Pep440Version(text.partition("+")[0])
     except ValueError:
         return None
-    stage = _SHORT_CHANNELS.get(version.pre[0], version.pre[0]) if version.pre else ""
-    return Version(version, "dev" if version.is_devrelease else stage, numbers=version.release)
+    pre, post, dev = version.pre, version.post, version.dev
+    key = (
+        version.epoch,
+        without_final_zeros(version.release),
+        pre or (_BEFORE_ALPHA if post is None and dev is not None else _FINAL),
+        -1 if post is None else post,
+        inf if dev is None else dev,
+    )
+    stage = _SHORT_CHANNELS.get(pre[0], pre[0]) if pre else ""
+    return Version(key, "dev" if version.is_devrelease else stage, numbers=version.release)
 
 
 _SEMVER = re.compile(r"[v=]?(\d+\.\d+\.\d+)(?:-?([0-9A-Za-z.-]+?))?(?:\+[0-9A-Za-z.-]+)?", re.ASCII)
@@ -184,10 +199,11 @@ def newest(
         choices = {text: each for text, each in offered.items() if each.channel in channels}
     if not choices:
         return Newest(None, False)
+    highest = max([version.key for version in choices.values()])
     # Of `v5` and `v5.0.0`, offer the one that is spelt like the pin.
     best = max(
-        choices,
-        key=lambda t: (choices[t], len(choices[t].numbers) == len(pinned.numbers), _build(t)),
+        [text for text, version in choices.items() if version.key == highest],
+        key=lambda text: (len(choices[text].numbers) == len(pinned.numbers), _build(text)),
     )
     return Newest(best, choices[best] > pinned)
 
@@ -202,8 +218,9 @@ def newer_since(
     days = [
         release.day
         for release in releases
-        if release.offered and (version := scheme(release.version)) and pinned < version <= last
-        if version.family == last.family and (version == last or not version.channel)
+        if release.offered and (version := scheme(release.version))
+        if pinned.key < version.key <= last.key
+        if version.family == last.family and (not version.channel or version == last)
     ]
     return min(filter(None, days)) if days and all(days) else None
 

@@ -1,5 +1,7 @@
 """The top of both commands, where every error becomes one message and an exit code."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
@@ -10,6 +12,7 @@ from fetcher.errors import FreshnessError
 
 FINDINGS, BAD_INPUT, INCOMPLETE, INTERRUPTED = 1, 2, 3, 130
 ARGUMENTS = "fetcher.arguments"
+_OBJECTS_A_COLLECTION = 100_000  # most of ours live to the end, so the usual 700 finds little
 
 
 class App(click.Group):
@@ -21,6 +24,8 @@ class App(click.Group):
         return list(self.commands)
 
     def main(self, args: Sequence[str] | None = None, *rest: Any, **extra: Any) -> NoReturn:
+        gc.set_threshold(_OBJECTS_A_COLLECTION)
+        atexit.register(gc.freeze)  # or Python would look through every object once more
         try:
             sys.exit(super().main(args, self.name, standalone_mode=False) or 0)
         except click.exceptions.NoArgsIsHelpError as error:

@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fetcher.errors import InputError, UnknownFormat
-from fetcher.manifests import model_ids, passed_over
-from fetcher.manifests.base import Found, Project, Reader, Skipped
-from fetcher.manifests.kinds import reader_for, reader_for_named
+from fetcher.manifests.base import Found, Project, Skipped
+from fetcher.manifests.kinds import load, reader_for, reader_for_named
 from fetcher.manifests.model_sieve import Sieve, could_hold_ids
 from fetcher.manifests.overlaps import Read, without_overlaps
 from fetcher.manifests.walk import VENDORED
 from fetcher.settings import FILE_NAME
 from policies.items import Item
+
+_MODELS, _PASSED_OVER = "model_ids.read", "passed_over.read"
 
 
 class Manifest(NamedTuple):
@@ -29,9 +30,9 @@ def read_manifests(project: Project, patterns: Sequence[str] | None) -> list[Man
     # Any file may name a model, whatever else it is.
     sieve = Sieve(project)
     with_models = [
-        _read(name, model_ids.read, project)
+        _read(name, _MODELS, project)
         for name in (project.files if patterns is None else readers)
-        if readers.get(name) is not model_ids.read and sieve.may_name_a_model(name)
+        if readers.get(name) != _MODELS and sieve.may_name_a_model(name)
     ]
 
     def unless_withheld(found: Found) -> Found:
@@ -57,9 +58,9 @@ def read_manifests(project: Project, patterns: Sequence[str] | None) -> list[Man
     ]
 
 
-def _read(name: str, reader: Reader, project: Project) -> Manifest:
+def _read(name: str, reader: str, project: Project) -> Manifest:
     try:
-        return Manifest(name, tuple(reader(project.root / name, project)))
+        return Manifest(name, tuple(load(reader)(project.root / name, project)))
     except UnknownFormat:
         raise
     except InputError as error:
@@ -73,7 +74,7 @@ def _placed(problem: str, name: str) -> str:
     return problem if problem.startswith(f"{name}:") else f"{name}: {problem}"
 
 
-def _discovered(project: Project) -> Iterator[tuple[str, Reader]]:
+def _discovered(project: Project) -> Iterator[tuple[str, str]]:
     project.unread.update(project.tree.problems)
     for name in project.files:
         if reader := reader_for(name, project):
@@ -84,7 +85,7 @@ def _discovered(project: Project) -> Iterator[tuple[str, Reader]]:
             yield name, reader
 
 
-def _named(project: Project, patterns: Sequence[str]) -> Iterator[tuple[str, Reader]]:
+def _named(project: Project, patterns: Sequence[str]) -> Iterator[tuple[str, str]]:
     for pattern in patterns:
         matches = sorted(glob(pattern, root_dir=project.root, recursive=True))  # noqa: PTH207
         if "**" in pattern:
@@ -96,9 +97,9 @@ def _named(project: Project, patterns: Sequence[str]) -> Iterator[tuple[str, Rea
                 f"{FILE_NAME}: manifests: no file matches {pattern!r}; fix or remove it"
             )
         for name in map(project.name_of, files):
-            other = model_ids.read if could_hold_ids(name) else None
+            other = _MODELS if could_hold_ids(name) else None
             # Its model ids are still looked for, as in any file.
-            other = passed_over.read if reader_for(name, project) is passed_over.read else other
+            other = _PASSED_OVER if reader_for(name, project) == _PASSED_OVER else other
             if not (reader := reader_for_named(name, project) or other):
                 raise InputError(
                     f"{FILE_NAME}: manifests: {name} is not a requirements file (.txt or .in) "

@@ -8,8 +8,6 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
-
 _AT_ANY_DEPTH = "^(?:.+/)?"
 
 
@@ -23,6 +21,8 @@ class IgnoreFile:
         self._any_rule = _union(rule.pattern for rule, _ in self._rules)
 
     def _add(self, line: str) -> None:
+        from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern  # slow to import
+
         # `folder/**` is what the folder holds, and not the folder.
         line = re.sub(r"/\*\*(?=/? *$)", "/**/*", line)
         expression, ignores = GitIgnoreBasicPattern.pattern_to_regex(line)

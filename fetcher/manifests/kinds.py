@@ -1,52 +1,35 @@
 """Which reader a file goes to."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import cache
+from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fetcher.errors import InputError
-from fetcher.manifests import (
-    cargo_lock,
-    compose,
-    dockerfile,
-    gemfile_lock,
-    go_mod,
-    nuget_lock,
-    package_lock,
-    passed_over,
-    pipfile_lock,
-    pnpm_lock,
-    poetry_lock,
-    pom,
-    pre_commit,
-    pylock,
-    pyproject,
-    requirements,
-    sbom,
-    uv_lock,
-    version_files,
-    workflow,
-    yarn_lock,
-)
-from fetcher.manifests.base import Found, Project, Reader
-from fetcher.settings import FILE_NAME
+from fetcher.manifests import passed_over, version_files
+from fetcher.manifests.base import Project
 
 _Claims = Callable[[Path, Project], bool]
+_REFUSE = "passed_over.refuse"
 
 
 class Kind(NamedTuple):
-    read: Reader
+    reader: str  # `module.function` in this package
     globs: str  # parted by spaces; matched against the end of a file's path, in lower case
     claims: _Claims | None = None  # where the name is not enough
 
 
-def _not_read(path: Path, project: Project) -> Iterator[Found]:
-    """For a lockfile that has no reader. It makes a run incomplete, rather than pass unseen."""
-    advice = f"to go without it, name the others under `manifests` in {FILE_NAME}"
-    raise InputError(f"{project.name_of(path)}: this kind of file is not read; {advice}")
+def load(function: str) -> Any:
+    """A reader is imported only for a file of its kind: together they would slow every start."""
+    module, _, name = function.partition(".")
+    return getattr(import_module(f"{__package__}.{module}"), name)
+
+
+def _asks(function: str) -> _Claims:
+    return lambda path, project: bool(load(function)(path, project))
 
 
 def _has_key(key: str) -> _Claims:
@@ -57,51 +40,51 @@ def _has_key(key: str) -> _Claims:
 
 # The first that fits wins.
 _KINDS = (
-    Kind(workflow.read, ".github/workflows/*.yml .github/workflows/*.yaml"),
-    Kind(workflow.read, "action.yml action.yaml", _has_key("runs")),
-    Kind(requirements.read, "*requirements*.txt *constraints*.txt requirements/*.txt"),
+    Kind("workflow.read", ".github/workflows/*.yml .github/workflows/*.yaml"),
+    Kind("workflow.read", "action.yml action.yaml", _has_key("runs")),
+    Kind("requirements.read", "*requirements*.txt *constraints*.txt requirements/*.txt"),
     # Rye writes these. Helm's file of the same name is YAML.
-    Kind(_not_read, "requirements.lock", _has_key("dependencies")),
-    Kind(requirements.read, "requirements*.lock"),
-    Kind(pyproject.read, "pyproject.toml"),
-    Kind(uv_lock.read, "uv.lock"),
-    Kind(poetry_lock.read, "poetry.lock"),
-    Kind(pylock.read, "pylock.toml pylock.*.toml"),
-    Kind(pipfile_lock.read, "pipfile.lock"),
-    Kind(package_lock.read, "package-lock.json npm-shrinkwrap.json"),
-    Kind(pnpm_lock.read, "pnpm-lock.yaml"),
-    Kind(yarn_lock.read, "yarn.lock"),
-    Kind(cargo_lock.read, "cargo.lock"),
-    Kind(go_mod.read, "go.mod"),
-    Kind(gemfile_lock.read, "gemfile*.lock *.gemfile.lock gems.locked"),
-    Kind(pom.read, "pom.xml"),
-    Kind(nuget_lock.read, "packages.lock.json packages.*.lock.json"),
-    Kind(pre_commit.read, ".pre-commit-config.yaml .pre-commit-config.yml"),
-    Kind(version_files.read_tool_versions, ".tool-versions"),
-    Kind(version_files.read_one_runtime, " ".join(version_files.RUNTIME_OF)),
-    Kind(compose.read, "docker-compose*.yml docker-compose*.yaml compose.yml compose.yaml"),
-    Kind(compose.read, "compose.*.yml compose.*.yaml"),
-    Kind(compose.read, "*compose*.yml *compose*.yaml", _has_key("services")),
-    Kind(dockerfile.read, "dockerfile containerfile *.dockerfile *.containerfile"),
-    Kind(dockerfile.read, "dockerfile[._-]* containerfile[._-]*", dockerfile.claims),
-    Kind(passed_over.read, passed_over.GLOBS),
-    Kind(sbom.read, "*.cdx.json *.spdx.json"),
-    Kind(sbom.read, "*.json", sbom.claims),
-    Kind(_not_read, "pdm.lock pixi.lock conda-lock.yml bun.lock bun.lockb deno.lock composer.lock"),
-    Kind(_not_read, "gradle.lockfile paket.lock packages.config gopkg.lock glide.lock conan.lock"),
-    Kind(_not_read, "pubspec.lock mix.lock podfile.lock package.resolved renv.lock *.cdx.xml"),
+    Kind(_REFUSE, "requirements.lock", _has_key("dependencies")),
+    Kind("requirements.read", "requirements*.lock"),
+    Kind("pyproject.read", "pyproject.toml"),
+    Kind("uv_lock.read", "uv.lock"),
+    Kind("poetry_lock.read", "poetry.lock"),
+    Kind("pylock.read", "pylock.toml pylock.*.toml"),
+    Kind("pipfile_lock.read", "pipfile.lock"),
+    Kind("package_lock.read", "package-lock.json npm-shrinkwrap.json"),
+    Kind("pnpm_lock.read", "pnpm-lock.yaml"),
+    Kind("yarn_lock.read", "yarn.lock"),
+    Kind("cargo_lock.read", "cargo.lock"),
+    Kind("go_mod.read", "go.mod"),
+    Kind("gemfile_lock.read", "gemfile*.lock *.gemfile.lock gems.locked"),
+    Kind("pom.read", "pom.xml"),
+    Kind("nuget_lock.read", "packages.lock.json packages.*.lock.json"),
+    Kind("pre_commit.read", ".pre-commit-config.yaml .pre-commit-config.yml"),
+    Kind("version_files.read_tool_versions", ".tool-versions"),
+    Kind("version_files.read_one_runtime", " ".join(version_files.RUNTIME_OF)),
+    Kind("compose.read", "docker-compose*.yml docker-compose*.yaml compose.yml compose.yaml"),
+    Kind("compose.read", "compose.*.yml compose.*.yaml"),
+    Kind("compose.read", "*compose*.yml *compose*.yaml", _has_key("services")),
+    Kind("dockerfile.read", "dockerfile containerfile *.dockerfile *.containerfile"),
+    Kind("dockerfile.read", "dockerfile[._-]* containerfile[._-]*", _asks("dockerfile.claims")),
+    Kind("passed_over.read", passed_over.GLOBS),
+    Kind("sbom.read", "*.cdx.json *.spdx.json"),
+    Kind("sbom.read", "*.json", _asks("sbom.claims")),
+    Kind(_REFUSE, "pdm.lock pixi.lock conda-lock.yml bun.lock bun.lockb deno.lock composer.lock"),
+    Kind(_REFUSE, "gradle.lockfile paket.lock packages.config gopkg.lock glide.lock conan.lock"),
+    Kind(_REFUSE, "pubspec.lock mix.lock podfile.lock package.resolved renv.lock *.cdx.xml"),
 )
-_YAML_READERS: dict[str, Reader] = {"jobs": workflow.read, "services": compose.read}
+_YAML_READERS = {"jobs": "workflow.read", "services": "compose.read"}
 
 
-def reader_for(name: str, project: Project, by_content: bool = True) -> Reader | None:
+def reader_for(name: str, project: Project, by_content: bool = True) -> str | None:
     """`name` is a path from the project's root."""
     parts = f"{project.root.name}/{name}".lower().split("/")
     for glob, depth, kind in _candidates(parts[-1].rpartition(".")[2]):
         if not fnmatchcase("/".join(parts[-depth:]), glob):
             continue
         if not kind.claims or (by_content and _holds(kind.claims, name, project)):
-            return kind.read
+            return kind.reader
     return None
 
 
@@ -116,14 +99,14 @@ def _candidates(ending: str) -> list[tuple[str, int, Kind]]:
     ]
 
 
-def reader_for_named(name: str, project: Project) -> Reader | None:
+def reader_for_named(name: str, project: Project) -> str | None:
     """The user says that this is a manifest, so it need not have a usual name."""
-    if (reader := reader_for(name, project)) not in (None, passed_over.read):
+    if (reader := reader_for(name, project)) not in (None, "passed_over.read"):
         return reader
     if name.lower().endswith((".yml", ".yaml")):
         keys = (key for key in _YAML_READERS if _holds(_has_key(key), name, project))
         return next(map(_YAML_READERS.get, keys), None)
-    return requirements.read if name.lower().endswith((".txt", ".in")) else None
+    return "requirements.read" if name.lower().endswith((".txt", ".in")) else None
 
 
 def _holds(claims: _Claims, name: str, project: Project) -> bool:

@@ -3,25 +3,16 @@
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
-from fetcher.manifests import (
-    pipfile_lock,
-    poetry_lock,
-    pylock,
-    pyproject,
-    requirements,
-    sbom,
-    uv_lock,
-)
-from fetcher.manifests.base import FROM_ELSEWHERE, FROM_GIT, NOT_PINNED, OWN, Found, Reader, Skipped
+from fetcher.manifests.base import FROM_ELSEWHERE, FROM_GIT, NOT_PINNED, OWN, Found, Skipped
 from fetcher.settings.indexes import OTHER_INDEX
 from policies.items import Item
 
-_PYTHON_LOCKS = (uv_lock.read, poetry_lock.read, pylock.read, pipfile_lock.read)
+_PYTHON_LOCKS = ("uv_lock.read", "poetry_lock.read", "pylock.read", "pipfile_lock.read")
 _NOT_PUBLIC = (OWN, FROM_GIT, FROM_ELSEWHERE, OTHER_INDEX)
 
 # A name -> why it is not looked up, or None if it is.
 _Verdicts = dict[str, str | None]
-Read = dict[str, tuple[Reader, tuple[Found, ...]]]
+Read = dict[str, tuple[str, tuple[Found, ...]]]  # a path -> its reader, and what that found
 
 
 def without_overlaps(read: Read) -> dict[str, tuple[Found, ...]]:
@@ -30,17 +21,17 @@ def without_overlaps(read: Read) -> dict[str, tuple[Found, ...]]:
     for path, (reader, found) in read.items():
         if reader in _PYTHON_LOCKS:
             _note(found, locked.setdefault(PurePosixPath(path).parent, {}))
-        if reader is not sbom.read:
+        if reader != "sbom.read":
             _note(found, of_all)
     settled = {}
     for path, (reader, found) in read.items():
         # A workspace has one lockfile, at its root.
         nearest = next((locked[each] for each in PurePosixPath(path).parents if each in locked), {})
-        if reader is sbom.read:
+        if reader == "sbom.read":
             found = tuple(_unless_private(found, of_all))
-        elif reader is requirements.read:
+        elif reader == "requirements.read":
             found = tuple(_unless_private(found, nearest))
-        elif reader is pyproject.read:
+        elif reader == "pyproject.read":
             kept = (each for each in found if not (_is_range(each) and each.name in nearest))
             found = tuple(_unless_private(kept, nearest))
         settled[path] = found

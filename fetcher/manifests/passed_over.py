@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+from fetcher.errors import InputError
 from fetcher.manifests.base import Found, Project, skip
+from fetcher.settings import FILE_NAME
 from policies.items import Place
 
 # A file's name -> the files that speak for it, from its folder or from one above.
@@ -31,6 +33,12 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     if not any(str(folder / lock) in files for folder in folders for lock in locks.split()):
         reason = "read only through a lockfile, and none was found"
         yield skip(name, reason if locks else "this kind of file is not read", Place(name, 1))
+
+
+def refuse(path: Path, project: Project) -> Iterator[Found]:
+    """For a lockfile that has no reader. It makes a run incomplete, rather than pass unseen."""
+    advice = f"to go without it, name the others under `manifests` in {FILE_NAME}"
+    raise InputError(f"{project.name_of(path)}: this kind of file is not read; {advice}")
 
 
 def _in_lower_case(project: Project) -> set[str]:

@@ -1,13 +1,15 @@
 """One requirement, as PEP 508 writes it."""
 
+import re
 from typing import NamedTuple
 
-from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from fetcher.errors import InputError
 from fetcher.manifests.base import FROM_ELSEWHERE, NOT_PINNED, shown
 from policies.items import Place
+
+_PLAIN_PIN = re.compile(r"([^\W_](?:[\w.-]*[^\W_])?)==(\d+(?:\.\d+)*)", re.ASCII)
 
 
 class Required(NamedTuple):
@@ -17,6 +19,11 @@ class Required(NamedTuple):
 
 
 def parse(text: str, place: Place) -> Required:
+    # Most lines are this simple, and the whole grammar is slow both to import and to apply.
+    if plain := _PLAIN_PIN.fullmatch(text):
+        return Required(canonicalize_name(plain[1]), plain[2])
+    from packaging.requirements import InvalidRequirement, Requirement
+
     try:
         requirement = Requirement(text)
     except (InvalidRequirement, RecursionError) as error:

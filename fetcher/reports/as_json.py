@@ -1,28 +1,32 @@
 """`--format json`. The fields are a public contract, with schemas in docs/schemas/."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter
 from collections.abc import Iterable
 from datetime import date
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import asdict
 
-from fetcher.ledger import Version
 from fetcher.reports import findings
-from fetcher.reports.inspection import toml_of
-from fetcher.verbs.board_state import ScoreVersion
 from fetcher.verbs.common import Unknown
-from fetcher.verbs.flag import ScoreReport
-from fetcher.verbs.flagged_score import FlaggedScore
-from fetcher.verbs.inspect_source import Inspection
-from fetcher.verbs.replacements import Proposals
-from fetcher.verbs.scan import Scan, ScannedItem
-from fetcher.verbs.show_item import ItemHistory
-from fetcher.verbs.show_score import ScoreHistory
-from fetcher.verbs.tombstone import Burial
-from policies.marks import Marks
 from policies.sightings import CHANGES
+
+if TYPE_CHECKING:
+    from fetcher.ledger import Version
+    from fetcher.verbs.board_state import ScoreVersion
+    from fetcher.verbs.flag import ScoreReport
+    from fetcher.verbs.flagged_score import FlaggedScore
+    from fetcher.verbs.inspect_source import Inspection
+    from fetcher.verbs.replacements import Proposals
+    from fetcher.verbs.scan import Scan, ScannedItem
+    from fetcher.verbs.show_item import ItemHistory
+    from fetcher.verbs.show_score import ScoreHistory
+    from fetcher.verbs.tombstone import Burial
+    from policies.marks import Marks
 
 _SCHEMA = 1
 
@@ -110,6 +114,8 @@ def marks_of(revisions: Iterable[Version[Marks]]) -> list[dict[str, object]]:
 
 
 def inspection(result: Inspection) -> str:
+    from fetcher.reports.inspection import toml_of
+
     tables = [
         {
             "index": number,

@@ -1,7 +1,7 @@
 """`preset = "…"`: the address and mapping of a well-known leaderboard."""
 
 import tomllib
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from fetcher.validation import suggest
@@ -10,7 +10,7 @@ _MERGED_KEY_BY_KEY = ("benchmark", "setup", "columns", "where")
 
 
 def presets() -> dict[str, dict[str, Any]]:
-    return tomllib.loads(files(__package__).joinpath("presets.toml").read_text("utf-8"))
+    return tomllib.loads(Path(__file__).with_name("presets.toml").read_text("utf-8"))
 
 
 def with_preset(table: Any) -> Any:

@@ -1,6 +1,5 @@
 """How a source gets a document, and what is kept of it as evidence."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from importlib import import_module
 from typing import NamedTuple, TypeVar
@@ -40,7 +39,9 @@ class Get:
         response = await self._fetch(request)
         try:
             if is_slow or len(response.body) > _BYTES_TO_PARSE_INLINE:
-                document = await asyncio.to_thread(parse, response)
+                from asyncio import to_thread  # a scan imports this module, and needs no asyncio
+
+                document = await to_thread(parse, response)
             else:
                 document = parse(response)
         except UnexpectedDocument as error:

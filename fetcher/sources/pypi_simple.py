@@ -11,13 +11,14 @@ from packaging.utils import canonicalize_name
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.sources.base import decode_json
 from fetcher.web.messages import Response
-from policies.versions import Version, pep440
+from policies.versions import pep440
 
 ACCEPT = (
     "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, "
     "text/html;q=0.1"
 )
 _EXPECTED = "this project's page in the index"
+_AFTER_THE_NAME = r"(?:([^-]++)-.*\.(?i:whl|egg)|(.+?)\.(?i:tar(?:\.\w+)?|zip|tgz))"
 # The page is a flat list of links, so no tree is built: a hostile one costs linear time.
 _TAG = re.compile(
     r"""<(a|meta)\s((?:"[^"<]*+"|"[^"]{0,200}+"|'[^']{0,400}+'|[^'"<>])*+)>([^<]*)""", re.I
@@ -26,7 +27,7 @@ _MUST_CLOSE = (("<html", "</html>"), ("<a ", "</a>"), ("<", ">"))
 _ATTRIBUTE = re.compile(r"""([\w-]++)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?""")
 
 
-class _File(Struct, rename="kebab"):
+class _File(Struct, rename="kebab", gc=False):
     filename: str
     yanked: bool | str | None = False
     upload_time: str | None = None
@@ -60,49 +61,51 @@ class Listing(NamedTuple):
 
 
 def parse(name: str, response: Response) -> Listing:
-    is_json = response.body.lstrip()[:1] == b"{"
+    is_json = re.match(rb"\s*{", response.body)
     page = decode_json(response, _Page, _EXPECTED) if is_json else _from_html(response.text())
     status = page.project_status or page.meta.project_status or _Status()
     if isinstance(status, str):
         status = _Status(status, page.meta.project_status_reason)
     by_version = _files_by_version(name, page)
-    yanks = {version: list(map(_yank_reason, files)) for version, files in by_version.items()}
     if canonicalize_name(page.name or name) != name or not (
-        yanks or page.versions or status.status != "active"
+        by_version or page.versions or status.status != "active"
     ):
         raise UnexpectedDocument(f"the answer is not {_EXPECTED}, or lists no release")
+    yanked = {
+        version: max(file.yanked if isinstance(file.yanked, str) else "" for file in files)
+        for version, files in by_version.items()
+        if all(map(_is_yanked, files))
+    }
     return Listing(
-        versions=list(dict.fromkeys([*page.versions, *yanks])),
-        installable={version for version, files in yanks.items() if None in files},
-        yanked={
-            version: max(map(str, files)) for version, files in yanks.items() if None not in files
-        },
+        versions=list(dict.fromkeys([*page.versions, *by_version])),
+        installable=by_version.keys() - yanked,
+        yanked=yanked,
         uploaded={
-            v: min(file.upload_time or "" for file in files) for v, files in by_version.items()
+            v: min([file.upload_time or "" for file in files]) for v, files in by_version.items()
         },
         status=status.status,
         status_reason=status.reason or "",
     )
 
 
-def _yank_reason(file: _File) -> str | None:
-    """None if it was not yanked."""
-    return "" if file.yanked is True else None if file.yanked is False else file.yanked
+def _is_yanked(file: _File) -> bool:
+    return file.yanked not in (False, None)
 
 
 def _files_by_version(name: str, page: _Page) -> dict[str, list[_File]]:
-    any_spelling = "[-_.]+".join(map(re.escape, name.split("-")))
-    filename = re.compile(
-        rf"{any_spelling}-(?:([^-]+)-.*\.(?:whl|egg)|(.+?)\.(?:tar(?:\.\w+)?|zip|tgz))", re.I
-    )
-    spellings: dict[Version | None, str] = {pep440(text): text for text in page.versions}
-    files = defaultdict(list)
+    # The expression depends only on the number of words in the name, so it is seldom compiled.
+    project = "[-_.]++".join(["[^-_.]++"] * len(name.split("-")))
+    parts = re.compile(rf"({project})-{_AFTER_THE_NAME}").fullmatch
+    as_spelt = defaultdict(list)
     for file in page.files:
-        if match := filename.fullmatch(file.filename):
-            text = match[1] or match[2]
-            if version := pep440(text):
-                files[spellings.setdefault(version, text)].append(file)
-    return files
+        if match := parts(file.filename):
+            as_spelt[match[1], match[2] or match[3]].append(file)
+    spellings = {version.key: text for text in page.versions if (version := pep440(text))}
+    by_version: dict[str, list[_File]] = defaultdict(list)
+    for (spelt, text), files in as_spelt.items():
+        if (version := pep440(text)) and (spelt == name or canonicalize_name(spelt) == name):
+            by_version[spellings.setdefault(version.key, text)] += files
+    return by_version
 
 
 def _from_html(text: str) -> _Page:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from fetcher.errors import FetchFailed
 from fetcher.web.messages import Hop, Response
 
-_BYTES_IN_MEMORY = 16 * 2**20
+_BYTES_IN_MEMORY = 4 * 2**20
 
 
 class _Answer(NamedTuple):
@@ -42,8 +42,9 @@ class Answers:
                 self._answers[hop.target] = _Answer(hop, _afresh(failure))
                 raise
             offset = self._bodies.seek(0, 2)
-            length = self._bodies.write(response.body)
-            self._answers[hop.target] = _Answer(hop, replace(response, body=b""), offset, length)
+            length = self._bodies.write(response.raw)
+            bare = replace(response, raw=b"", known_sha256=response.sha256)
+            self._answers[hop.target] = _Answer(hop, bare, offset, length)
             return response
 
     def __iter__(self) -> Iterator[tuple[Hop, Response | FetchFailed]]:
@@ -57,7 +58,7 @@ class Answers:
         if isinstance(answer.outcome, FetchFailed):
             return answer.outcome
         self._bodies.seek(answer.offset)
-        return replace(answer.outcome, body=self._bodies.read(answer.length))
+        return replace(answer.outcome, raw=self._bodies.read(answer.length))
 
 
 def _afresh(failure: FetchFailed) -> FetchFailed:

@@ -17,12 +17,17 @@ from fetcher.web.messages import Hop
 
 _WAIT_SECONDS = 0.25
 _SIZE_LIMIT = 2**30
+_ENTRIES_A_WRITE = 100
+_LARGE_BYTES = 2**18  # not held back, to bound the memory
+# Each entry carries its own digest, so none needs to reach the disk safely.
+_TUNING = {"sqlite_synchronous": 0, "sqlite_mmap_size": 0, "sqlite_cache_size": 256}
 _TROUBLE = (sqlite3.Error, OSError, diskcache.Timeout, TypeError, ValueError)
 
 
 class Entry(msgspec.Struct, frozen=True):
     headers: dict[str, str]
     raw: bytes  # as it came, so usually compressed
+    sha256: str = ""  # of the body once it is unpacked
 
     @property
     def validators(self) -> dict[str, str]:
@@ -54,13 +59,19 @@ class Cache:
             os.environ.get("FRESHNESS_CACHE_DIR") or platformdirs.user_cache_dir("freshness")
         )
         self._store: Any = None
+        self._unwritten: dict[str, bytes] = {}
         try:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             # On opening a locked database diskcache waits a minute, whatever its timeout.
             with closing(sqlite3.connect(self._folder / DBNAME, timeout=_WAIT_SECONDS)) as probe:
                 probe.execute("BEGIN IMMEDIATE")
             self._store = diskcache.Cache(
-                str(self._folder), _WAIT_SECONDS, _BytesOnly, size_limit=_SIZE_LIMIT
+                str(self._folder),
+                _WAIT_SECONDS,
+                _BytesOnly,
+                size_limit=_SIZE_LIMIT,
+                cull_limit=0,
+                **_TUNING,
             )
         except _TROUBLE as error:
             self._give_up(error)
@@ -78,24 +89,35 @@ class Cache:
         return None
 
     def put(self, hop: Hop, entry: Entry) -> None:
-        if self._store is None:
+        may_keep = entry.validators and "no-store" not in entry.headers.get("cache-control", "")
+        self._unwritten[_key(hop)] = msgspec.msgpack.encode(entry) if may_keep else b""
+        if len(self._unwritten) >= _ENTRIES_A_WRITE or len(entry.raw) >= _LARGE_BYTES:
+            self._write()
+
+    def close(self) -> None:
+        self._write()
+        if self._store is not None:
+            self._store.close()
+
+    def _write(self) -> None:
+        batch, self._unwritten = self._unwritten, {}
+        if self._store is None or not batch:
             return
         try:
-            if entry.validators and "no-store" not in entry.headers.get("cache-control", ""):
-                packed = msgspec.msgpack.encode(entry)
-                self._store.set(_key(hop), hashlib.sha256(packed).digest() + packed)
-            else:
-                self._store.delete(_key(hop))
+            with self._store.transact():
+                for key, packed in batch.items():
+                    if packed:
+                        self._store.set(key, hashlib.sha256(packed).digest() + packed)
+                    else:
+                        self._store.delete(key)
+            self._store.cull()
         except _TROUBLE as error:
             self._give_up(error)
 
-    def close(self) -> None:
+    def _give_up(self, error: Exception) -> None:
         if self._store is not None:
             self._store.close()
         self._store = None
-
-    def _give_up(self, error: Exception) -> None:
-        self.close()
         cause = str(error) or "it is locked"
         self._warn(
             f"going on without the cache in {self._folder}, which is safe to delete: {cause}"

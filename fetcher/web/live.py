@@ -1,16 +1,17 @@
 """Answers a hop from the network: in its host's turn, conditionally, and again if that may help."""
 
+import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
 from urllib.parse import urlsplit
-
-import tenacity
 
 from fetcher.errors import Deferred, FetchFailed
 from fetcher.web.budget import Allowance
 from fetcher.web.cache import Cache, Entry
 from fetcher.web.hosts import Host, quota_reset, retry_after
-from fetcher.web.messages import Hop, Response, decode_body
+from fetcher.web.messages import Hop, Response
 from fetcher.web.wire import Dropped, Wire
 
 ATTEMPTS = 3
@@ -18,9 +19,10 @@ BACKOFF_SECONDS = 0.25
 _PASSING_TROUBLE = (408, 429, 500, 502, 503, 504)
 
 
-class _TryAgain(Exception):
-    def __init__(self, outcome: Response | FetchFailed) -> None:
-        self.outcome = outcome
+class _Passing(NamedTuple):
+    """Trouble that another attempt may not meet."""
+
+    outcome: Response | FetchFailed
 
 
 class Live:
@@ -31,39 +33,46 @@ class Live:
         self._wire = Wire(timeout)
         self._cache = Cache(warn) if use_cache else None
         self._hosts: dict[tuple[str, bool], Host] = {}
+        self._one_at_a_time = asyncio.Lock()
 
     async def send(self, hop: Hop, allowance: Allowance) -> Response:
-        retrying = tenacity.AsyncRetrying(
-            retry=tenacity.retry_if_exception_type(_TryAgain),
-            stop=tenacity.stop_after_attempt(ATTEMPTS)
-            | tenacity.stop_before_delay((self._ends_at - time.monotonic()) / 2),
-            wait=tenacity.wait_exponential(BACKOFF_SECONDS),
-        )
-        outcomes: list[Response | FetchFailed] = []
-
-        async def attempt() -> Response:
-            try:
-                return await self._attempt(hop, allowance, is_retry=bool(outcomes))
-            except _TryAgain as trouble:
-                outcomes.append(trouble.outcome)
-                raise
-
-        try:
-            return await retrying(attempt)
-        except (tenacity.RetryError, Deferred):
-            # With no retry left, the failure that we saw stands.
-            if not outcomes:
-                raise
-        if isinstance(outcomes[-1], FetchFailed):
-            raise outcomes[-1]
-        return outcomes[-1]
+        outcome = await self._attempt(hop, allowance, is_retry=False)
+        if isinstance(outcome, _Passing):
+            outcome = await self._retried(hop, allowance, outcome)
+        if isinstance(outcome, FetchFailed):
+            raise outcome
+        return outcome
 
     async def close(self) -> None:
         await self._wire.close()
         if self._cache:
             self._cache.close()
 
-    async def _attempt(self, hop: Hop, allowance: Allowance, is_retry: bool) -> Response:
+    async def _retried(
+        self, hop: Hop, allowance: Allowance, first: _Passing
+    ) -> Response | FetchFailed:
+        import tenacity  # few runs need it
+
+        retrying = tenacity.AsyncRetrying(
+            retry=tenacity.retry_if_result(lambda outcome: isinstance(outcome, _Passing)),
+            stop=tenacity.stop_after_attempt(ATTEMPTS)
+            | tenacity.stop_before_delay((self._ends_at - time.monotonic()) / 2),
+            wait=tenacity.wait_exponential(BACKOFF_SECONDS),
+        )
+        last: Response | _Passing = first
+
+        async def attempt() -> Response | _Passing:
+            nonlocal last
+            if retrying.statistics["attempt_number"] > 1:
+                last = await self._attempt(hop, allowance, is_retry=True)
+            return last
+
+        # With no retry left, the failure that we saw stands.
+        with suppress(tenacity.RetryError, Deferred):
+            await retrying(attempt)
+        return last.outcome if isinstance(last, _Passing) else last
+
+    async def _attempt(self, hop: Hop, allowance: Allowance, is_retry: bool) -> Response | _Passing:
         host = self._host(hop)
         async with host.turn(hop):
             if is_retry and not allowance.can_retry():
@@ -78,32 +87,37 @@ class Live:
             except FetchFailed as failure:
                 host.failed(hop)
                 if isinstance(failure, Dropped):
-                    raise _TryAgain(failure) from failure
+                    return _Passing(failure)
                 raise
             may_retry = host.heed(status, headers)
+        # Answers come in bursts. Going on with one at a time lets the next requests leave first,
+        # so that they travel while these are parsed.
+        async with self._one_at_a_time:
+            await asyncio.sleep(0)
         throttled = status == 403 and (retry_after(headers), quota_reset(headers)) != (None, None)
         if status in _PASSING_TROUBLE or throttled:
             host.failed(hop)
             response = Response(hop.url, status, headers, b"", int(time.time()))
-            if may_retry:
-                raise _TryAgain(response)
-            return response
+            return _Passing(response) if may_retry else response
         host.answered()
-        return self._response(hop, status, Entry(headers, raw), cached)
-
-    def _response(self, hop: Hop, status: int, sent: Entry, cached: Entry | None) -> Response:
-        entry = sent
         if status == 304 and cached:
             of_the_body = {k: v for k, v in cached.headers.items() if k.startswith("content-")}
-            status, entry = 200, Entry(sent.headers | of_the_body, cached.raw)
-        encoding = entry.headers.get("content-encoding", "").strip().lower()
-        body = decode_body(hop.url, entry.raw, encoding) if status == 200 else b""
-        if self._cache and status == 200 and entry is sent:
-            self._cache.put(hop, entry)
-        return Response(hop.url, status, entry.headers, body, int(time.time()))
+            return _response(hop, 200, headers | of_the_body, cached.raw, cached.sha256)
+        response = _response(hop, status, headers, raw)
+        sha256 = response.sha256  # unpacks the body, so a damaged one fails here
+        if self._cache and status == 200:
+            self._cache.put(hop, Entry(headers, raw, sha256))
+        return response
 
     def _host(self, hop: Hop) -> Host:
         key = urlsplit(hop.target).netloc.lower(), hop.request.at_index
         if key not in self._hosts:
             self._hosts[key] = Host(*key, self._ends_at)
         return self._hosts[key]
+
+
+def _response(
+    hop: Hop, status: int, headers: dict[str, str], raw: bytes, sha256: str = ""
+) -> Response:
+    encoding = headers.get("content-encoding", "").strip().lower() if status == 200 else ""
+    return Response(hop.url, status, headers, raw, int(time.time()), encoding, sha256)

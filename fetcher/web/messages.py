@@ -7,12 +7,14 @@ import json
 import re
 import zlib
 from collections.abc import Awaitable, Callable, Mapping
+from functools import cached_property
 
 from msgspec import Struct
 
 from fetcher.errors import FetchFailed, TooLarge
 
 MAX_BODY_BYTES = 64 * 2**20
+_GZIP = 16 + zlib.MAX_WBITS
 
 
 class Request(Struct, frozen=True, omit_defaults=True):
@@ -24,16 +26,24 @@ class Request(Struct, frozen=True, omit_defaults=True):
     is_extra: bool = False  # sent only with a fetch that no other job is counting on
 
 
-class Response(Struct, frozen=True):
+class Response(Struct, frozen=True, dict=True):
+    """The body is unpacked on first use: to see that it has not changed, its digest is enough."""
+
     url: str
     status: int
     headers: Mapping[str, str]  # names in lower case
-    body: bytes
+    raw: bytes
     retrieved_at: int  # seconds since 1970
+    encoding: str = ""  # of `raw`
+    known_sha256: str = ""
 
-    @property
+    @cached_property
+    def body(self) -> bytes:
+        return _unpacked(self.url, self.raw, self.encoding)
+
+    @cached_property
     def sha256(self) -> str:
-        return hashlib.sha256(self.body).hexdigest()
+        return self.known_sha256 or hashlib.sha256(self.body).hexdigest()
 
     @property
     def media_type(self) -> str:
@@ -67,13 +77,17 @@ def too_large(url: str) -> TooLarge:
     return TooLarge(url, f"the body is larger than the limit of {MAX_BODY_BYTES >> 20} MiB")
 
 
-def decode_body(url: str, raw: bytes, encoding: str) -> bytes:
+def _unpacked(url: str, raw: bytes, encoding: str) -> bytes:
     if encoding in ("", "identity"):
         return raw
     if encoding not in ("gzip", "x-gzip"):
         raise FetchFailed(url, f"the body is encoded as {encoding[:40]!r}, and only gzip is read")
+    unpacker = zlib.decompressobj(wbits=_GZIP)
     try:
-        body = gzip.GzipFile(fileobj=io.BytesIO(raw)).read(MAX_BODY_BYTES + 1)
+        body = unpacker.decompress(raw, MAX_BODY_BYTES + 1)
+        if len(body) <= MAX_BODY_BYTES and (unpacker.unused_data or not unpacker.eof):
+            # Slower, but it joins a body of several members, and raises on one that is cut short.
+            body = gzip.GzipFile(fileobj=io.BytesIO(raw)).read(MAX_BODY_BYTES + 1)
     except (EOFError, OSError, zlib.error) as error:
         raise FetchFailed(url, "the compressed body is cut short or damaged") from error
     if len(body) > MAX_BODY_BYTES:

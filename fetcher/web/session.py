@@ -49,7 +49,7 @@ class Session:
         while True:
             response = await self._send(hop, allowance)
             if response.status == 200 or (hop.request.for_headers and _is_final(response)):
-                return replace(response, url=url)
+                return response if response.url == url else replace(response, url=url)
             if response.status not in _REDIRECTS or not response.headers.get("location"):
                 raise FetchFailed(url, f"HTTP {response.status}", response.status)
             try:

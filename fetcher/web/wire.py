@@ -1,10 +1,11 @@
-"""One GET, with a limit on its time and its size. The only module that imports httpx."""
+"""One GET, with a limit on its time and its size."""
 
 import asyncio
 import ssl
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import aclosing
+from functools import cached_property
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
@@ -12,7 +13,7 @@ import httpx
 
 from fetcher import __version__
 from fetcher.errors import FetchFailed, InputError
-from fetcher.web import messages
+from fetcher.web import connection, messages
 from fetcher.web.addresses import origin
 from fetcher.web.loop import must_be_public
 from fetcher.web.messages import Hop
@@ -33,9 +34,12 @@ class Wire:
     def __init__(self, timeout: float) -> None:
         self._timeout = timeout
         self._proxies = getproxies()
-        self._idle: dict[object, list[httpx.AsyncHTTPTransport]] = defaultdict(list)
+        self._idle: dict[object, list[httpx.AsyncBaseTransport]] = defaultdict(list)
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
         try:
-            self._tls: ssl.SSLContext = httpx.create_ssl_context()
+            return httpx.create_ssl_context()
         except OSError as error:
             raise InputError(f"SSL_CERT_FILE: no certificates could be read: {error}") from error
 
@@ -43,7 +47,7 @@ class Wire:
         """The status, the headers and the body as it was sent."""
         proxy = self._proxy_for(hop.target)
         idle = self._idle[origin(hop.target), hop.trusted]
-        transport = idle.pop() if idle else self._new_transport(proxy)
+        transport = idle.pop() if idle else self._new_transport(hop.target, proxy)
         # Behind a proxy the only name that we resolve is the proxy's, which the user chose.
         must_be_public.set(None if hop.trusted or proxy else hop.url)
         try:
@@ -60,7 +64,7 @@ class Wire:
                 await transport.aclose()
 
     async def _exchange(
-        self, transport: httpx.AsyncHTTPTransport, hop: Hop, extra: Mapping[str, str]
+        self, transport: httpx.AsyncBaseTransport, hop: Hop, extra: Mapping[str, str]
     ) -> tuple[int, dict[str, str], bytes]:
         headers = {"user-agent": USER_AGENT, "accept": hop.request.accept, **extra}
         try:
@@ -71,12 +75,14 @@ class Wire:
             async with asyncio.timeout(self._timeout):
                 response = await transport.handle_async_request(request)
                 async with aclosing(response):
-                    raw = await _read_body(hop, response) if response.status_code == 200 else b""
+                    # A connection is used again only if its answer was read to the end.
+                    is_wanted = response.status_code in (200, 304)
+                    raw = await _read_body(hop, response) if is_wanted else b""
         except (TimeoutError, httpx.TimeoutException):
             raise FetchFailed(hop.url, f"timed out after {self._timeout:g} s") from None
         except (httpx.InvalidURL, UnicodeError) as error:
             raise FetchFailed(hop.url, "refused: not a valid address") from error
-        except (httpx.HTTPError, OSError) as error:
+        except (httpx.HTTPError, OSError, *connection.ERRORS) as error:
             cause = str(error)[:200] or type(error).__name__
             raise Dropped(hop.url, f"the connection failed: {cause}") from error
         kept = {name: value for name, value in response.headers.items() if name != "set-cookie"}
@@ -89,7 +95,9 @@ class Wire:
             return None
         return proxy if "://" in proxy else f"http://{proxy}"
 
-    def _new_transport(self, proxy: str | None) -> httpx.AsyncHTTPTransport:
+    def _new_transport(self, url: str, proxy: str | None) -> httpx.AsyncBaseTransport:
+        if not proxy:
+            return connection.Connection(self._tls if origin(url)[0] == "https" else None)
         try:
             return httpx.AsyncHTTPTransport(verify=self._tls, proxy=proxy)
         except (ValueError, ImportError, httpx.InvalidURL) as error:
@@ -98,7 +106,7 @@ class Wire:
 
 
 async def _read_body(hop: Hop, response: httpx.Response) -> bytes:
-    declared = response.headers.get("content-length", "")
+    declared = response.headers.get("content-length", "") if response.status_code == 200 else ""
     if declared.isdecimal() and int(declared) > messages.MAX_BODY_BYTES:
         raise messages.too_large(hop.url)
     raw = bytearray()
