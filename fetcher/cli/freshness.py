@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from fetcher import __version__
-from fetcher.cli import options
+from fetcher.cli import dry_run, options
 from fetcher.cli.app import App
 from fetcher.cli.ledger import ledger
 from fetcher.cli.plan import plan
@@ -72,6 +72,7 @@ def list_items(**given: Any) -> int:
 @click.option(
     "--changed-since", metavar="REF", help="Only the pins that differ from a git revision."
 )
+@dry_run.option
 @options.window
 @options.direct
 @options.fetching
@@ -96,12 +97,15 @@ def check(
     """
     from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.reports import as_json, items_table
-    from fetcher.verbs.check import Selection, check
+    from fetcher.verbs.check import Selection, check, preview
 
     run = Invocation(given)
     context = run.gated
+    selection = Selection(ids, due, changed_since, in_window)
+    if given["dry_run"]:
+        return dry_run.report(run, given, lambda fetching: preview(context, fetching, selection))
     with run.fetching() as fetching:
-        result = check(context, fetching, Selection(ids, due, changed_since, in_window))
+        result = check(context, fetching, selection)
     run.report(result, items_table.render, as_json.scan, "items")
     return exit_code(result.failures)
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from fetcher import __version__
-from fetcher.cli import evaluators, options, results
+from fetcher.cli import dry_run, evaluators, options, results
 from fetcher.cli.app import INCOMPLETE, App
 from fetcher.cli.schedule import schedule_command
 
@@ -60,6 +60,7 @@ def inspect(url: str, table: int | None, **given: Any) -> int:
 
 
 @main.command()
+@dry_run.option
 @options.fetching
 @options.gating
 @options.score_reporting
@@ -77,6 +78,7 @@ def collect(**given: Any) -> int:
 
 
 @main.command()
+@dry_run.option
 @options.window
 @options.fetching
 @options.gating
@@ -98,14 +100,15 @@ def _read_boards(given: dict[str, Any], refreshes: bool) -> int:
     from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.reports import as_json, scores_table
     from fetcher.settings.fail_on import SCORES
-    from fetcher.verbs.refresh import COLLECT, REFRESH, read_boards
+    from fetcher.verbs.refresh import COLLECT, REFRESH, preview, read_boards
 
     run = Invocation(given)
     fail_on = run.fail_on(SCORES, run.context.settings.scores.fail_on)
+    job = (REFRESH if refreshes else COLLECT, given.get("in_window", False))
+    if given["dry_run"]:
+        return dry_run.report(run, given, lambda fetching: preview(run.context, fetching, *job))
     with run.fetching() as fetching:
-        result = read_boards(
-            run.context, fetching, REFRESH if refreshes else COLLECT, given.get("in_window", False)
-        )
+        result = read_boards(run.context, fetching, *job)
     run.report(result, scores_table.render, as_json.scores, "scores")
     return exit_code(result.findings, fail_on)
 

@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
@@ -55,7 +55,7 @@ class Ledger:
 
     def __init__(self, connection: sqlite3.Connection | None, path: Path) -> None:
         self._connection = connection
-        self._path = path
+        self.path = path
         self._is_set_up = bool(connection and schema.is_set_up(connection, PATH))
 
     @classmethod
@@ -86,7 +86,7 @@ class Ledger:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing, and one writer at a time: what is read inside cannot go out of date."""
-        self._connection = self._connection or _create(self._path)
+        self._connection = self._connection or _create(self.path)
         self._connection.execute("BEGIN IMMEDIATE")
         with self._connection:
             if not schema.is_set_up(self._connection, PATH):
@@ -132,6 +132,14 @@ class Ledger:
 
     def last_check(self, kind: str, name: str, as_of: date, of: type[T]) -> Check[T] | None:
         return next(iter(self.checks(kind, name, as_of, of, most=1)), None)
+
+    def check_counts(self, kind: str, names: Sequence[str]) -> dict[str, int]:
+        """Whoever records or imports a check of a subject raises its count, whatever the day."""
+        query = (
+            "SELECT name, (SELECT count(*) FROM checks WHERE subject = s.id) FROM subjects s"
+            " WHERE kind = ? AND name IN (SELECT value FROM json_each(?))"
+        )
+        return dict(self._query(query, kind, msgspec.json.encode(names).decode()))
 
     def newest_check_day(self, kind: str) -> date | None:
         rows = self._query(

@@ -56,6 +56,10 @@ class Page:
         for line in (line.replace("\0", " ") for line in lines):
             self._lines.append(click.style(line, fg=colour, bold=True) if colour else line)
 
+    def line(self, text: str, indent: int = 0) -> None:
+        """Never wrapped, so that an address can be copied."""
+        self._lines.append(" " * indent + plain(text))
+
     def heading(self, text: str, colour: str = "reset") -> None:
         self.gap()
         self.text(text, colour=colour)

@@ -26,14 +26,19 @@ _ADVICE = {
 }
 
 
-def source_for(item: Item) -> Source | None:
+def parts_of(item: Item) -> list[Source]:
+    """The sources that are asked, whatever any of them answers."""
     main = _main_source(item)
-    if main is _TEXT or not item.deprecation_page:
-        return main
-    if main is None:
-        return _NOTICES
-    cost = main.usual_cost + _NOTICES.usual_cost
-    return Source(partial(_with_notices, main), cost, main.can_reuse)
+    notices = _NOTICES if item.deprecation_page and main is not _TEXT else None
+    return [each for each in (main, notices) if each]
+
+
+def source_for(item: Item) -> Source | None:
+    parts = parts_of(item)
+    if len(parts) < 2:
+        return next(iter(parts), None)
+    cost = sum(each.usual_cost for each in parts)
+    return Source(partial(_with_notices, parts[0]), cost, parts[0].can_reuse)
 
 
 def not_read(item: Item) -> list[str]:

@@ -8,13 +8,15 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from fetcher.ledger import Ledger
-from fetcher.verbs import window
 from fetcher.verbs.changed_pins import changed_since
-from fetcher.verbs.checker import Checker
+from fetcher.verbs.checker import Checker, usual_cost
 from fetcher.verbs.common import Context, addresses_for, guard_date
-from fetcher.verbs.item_state import KIND
+from fetcher.verbs.dry_run import DryRun, planned
+from fetcher.verbs.guard import Guard
+from fetcher.verbs.item_state import KIND, ItemState
 from fetcher.verbs.scan import Scan, ScannedItem, scan_items
-from fetcher.verbs.watched_items import watched_items
+from fetcher.verbs.watched_items import Watched, watched_items
+from fetcher.verbs.window import Turn
 from fetcher.web.options import FetchOptions
 from fetcher.web.run import Limits, Tally, fetch_all
 from policies.items import Item
@@ -32,59 +34,91 @@ class Selection(NamedTuple):
     in_window: bool = False
 
 
+class _Queue(NamedTuple):
+    items: list[Item]
+    left_out: dict[str, str]  # an id -> why the window has no room for it
+    turn: Turn
+    options: FetchOptions
+    limits: Limits
+
+
 def check(context: Context, options: FetchOptions, selection: Selection) -> Scan:
     watched = watched_items(context)
-    names = set(watched.select(selection.parts) if selection.parts else watched.items)
-    unchanged = None
-    if selection.changed_since is not None:
-        changed = changed_since(context, watched, selection.changed_since)
-        names, unchanged = names & changed, len(names - changed)
+    names, unchanged = _selected(context, watched, selection)
     with Ledger.open(context.root) as ledger:
-        guard_date(context, ledger, KIND, options.progress)
-        before = scan_items(context, watched, names, ledger, deferred={}).items
-        queue = [
-            each
-            for each in sorted(before, key=partial(_place_in_queue, context.as_of))
-            if each.has_source
-            and (not selection.only_due or each.is_incomplete or each.verdict.reasons)
-        ]
-        claimed, left_out = None, {}
-        if selection.in_window:
-            claimed = window.claim(context, ledger, DAILY_CHECK)
-            options = window.limited(options, DAILY_CHECK, context.settings.check.max_fetches)
-            most = 0 if claimed.is_duplicate else DAILY_CHECK.per_window.max_items
-            waiting = [] if claimed.is_duplicate else queue[most:]
-            left_out = {
-                e.item.id: f"a window reads {most} items" for e in waiting if e.is_incomplete
-            }
-            queue = queue[:most]
-        tally = _read(context, options, [each.item for each in queue], ledger)
+        before = scan_items(context, watched, names, ledger, deferred={})
+        queue = _queue(context, options, selection, before, ledger)
+        tally = _read(context, queue, ledger)
+        left_out = {} if queue.turn.is_duplicate else queue.left_out
         result = scan_items(context, watched, names, ledger, tally.deferred | left_out)
     return replace(
         result,
         fetches=tally.fetches,
         fetches_to_finish=tally.fetches_to_finish,
         unchanged=unchanged,
-        window=claimed,
+        window=queue.turn.window,
     )
 
 
-def _read(context: Context, options: FetchOptions, items: list[Item], ledger: Ledger) -> Tally:
+def preview(context: Context, options: FetchOptions, selection: Selection) -> DryRun:
+    watched = watched_items(context)
+    names, _ = _selected(context, watched, selection)
+    with Ledger.open(context.root) as ledger:
+        before = scan_items(context, watched, names, ledger, deferred={})
+        queue = _queue(context, options, selection, before, ledger)
+        probes = list(map(Checker(ledger, context).probe, queue.items))
+    cap = queue.limits.under(queue.options).max_fetches
+    items = planned(probes, addresses_for(context.settings, queue.items), cap, queue.left_out)
+    return DryRun(context.as_of, cap, items, queue.turn.window)
+
+
+def _selected(
+    context: Context, watched: Watched, selection: Selection
+) -> tuple[set[str], int | None]:
+    """The ids, and how many more were left out as unchanged."""
+    names = set(watched.select(selection.parts) if selection.parts else watched.items)
+    if selection.changed_since is None:
+        return names, None
+    changed = changed_since(context, watched, selection.changed_since)
+    return names & changed, len(names - changed)
+
+
+def _queue(
+    context: Context, options: FetchOptions, selection: Selection, before: Scan, ledger: Ledger
+) -> _Queue:
+    guard_date(context, ledger, KIND, options.progress)
+    turn = Turn(context, ledger, DAILY_CHECK if selection.in_window else None)
+    due = [
+        each
+        for each in sorted(before.items, key=partial(_place_in_queue, context.as_of))
+        if each.has_source
+        and (not selection.only_due or each.is_incomplete or each.verdict.reasons)
+        and not turn.is_duplicate
+    ]
+    most = DAILY_CHECK.per_window.max_items if turn.window else len(due)
+    items = [each.item for each in due[:most]]
+    left_out = {e.item.id: f"a window reads {most} items" for e in due[most:] if e.is_incomplete}
+    of_pins = sum(usual_cost(item) for item in items if item.from_manifest)
+    cap = context.settings.check.max_fetches
+    limits = Limits(cap or _BASE_MAX_FETCHES + of_pins, _DEADLINE_SECONDS)
+    return _Queue(items, left_out, turn, turn.limited(options, cap), limits)
+
+
+def _read(context: Context, queue: _Queue, ledger: Ledger) -> Tally:
     checker = Checker(ledger, context)
-    jobs = {item: job for item in items if (job := checker.job(item))}
-    of_pins = sum(job.usual_cost for item, job in jobs.items() if item.from_manifest)
-    cap = context.settings.check.max_fetches or _BASE_MAX_FETCHES + of_pins
-    try:
-        return fetch_all(
-            list(jobs.values()),
-            addresses_for(context.settings, jobs),
-            options,
-            Limits(cap, _DEADLINE_SECONDS),
-            context.as_of,
-            checker.commit_if_due,
-        )
-    finally:
-        checker.commit()
+    with Guard(ledger, context, "check", KIND, ItemState, queue.turn) as guard:
+        try:
+            return fetch_all(
+                [job for item in queue.items if (job := checker.job(item))],
+                addresses_for(context.settings, queue.items),
+                queue.options,
+                queue.limits,
+                context.as_of,
+                partial(checker.commit_if_due, guard),
+                guard.begin,
+            )
+        finally:
+            checker.commit(guard)
 
 
 def _place_in_queue(as_of: date, scanned: ScannedItem) -> tuple[int, int, bool, int]:

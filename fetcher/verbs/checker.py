@@ -1,6 +1,7 @@
 """Reads items, and commits what each said in batches as they arrive."""
 
 import time
+from collections.abc import Awaitable
 from functools import partial
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from fetcher.sources import registry
 from fetcher.sources.base import Get, Reading, Source
 from fetcher.sources.reader_version import reader_version
 from fetcher.verbs.common import Context
+from fetcher.verbs.dry_run import Probe
+from fetcher.verbs.guard import Guard
 from fetcher.verbs.item_state import KIND, ItemState
 from fetcher.verbs.next_state import after_answer, after_failure, behind_notices
 from fetcher.web.messages import Fetch, Response
@@ -25,6 +28,7 @@ _BATCH_SECONDS = 1
 
 class _Result(NamedTuple):
     name: str
+    last: Check[ItemState] | None  # the guard sees to it that this is still the last
     facts: Facts | None  # None if the source failed
     evidence: dict[Reading, int]
     question: str
@@ -44,8 +48,20 @@ class Checker:
         source = registry.source_for(item)
         return source and Job(item.id, source.usual_cost, partial(self._read, source, item))
 
+    def probe(self, item: Item) -> Probe:
+        def read(source: Source, fetch: Fetch) -> Awaitable[Facts]:
+            return source.read(item, self._get(item, fetch))
+
+        last = self._last(item.id)
+        earlier = last.version.value.evidence if last and last.version.value.outcome == "ok" else ()
+        readers = [partial(read, source) for source in registry.parts_of(item)]
+        return Probe(item.id, usual_cost(item), readers, earlier)
+
+    def _get(self, item: Item, fetch: Fetch) -> Get:
+        return Get(fetch, self._index_urls.get(item.purl_type or "", ""))
+
     async def _read(self, source: Source, item: Item, fetch: Fetch) -> None:
-        get = Get(fetch, self._index_urls.get(item.purl_type or "", ""))
+        get = self._get(item, fetch)
         asked = (item.id, item.kind, item.release_feed, item.deprecation_page, item.selector)
         question = digest([asked, get.index_url, reader_version()])
         last = self._last(item.id)
@@ -54,35 +70,34 @@ class Checker:
         is_whole = state and state.outcome == "ok" and state.facts and not state.facts.remarks
         can_reuse = source.can_reuse and is_whole and state and state.question == question
         if state and can_reuse and await get.confirms(state.evidence):
-            self._batch.append(_Result(item.id, state.facts, get.evidence, question))
+            self._batch.append(_Result(item.id, last, state.facts, get.evidence, question))
             return
         try:
             facts = await registry.read(source, item, get)
         except FetchFailed as failure:
-            self._batch.append(_Result(item.id, None, {}, question, str(failure)))
+            self._batch.append(_Result(item.id, last, None, {}, question, str(failure)))
             return
         # Read already in this run, so they cost nothing.
         readings = get.evidence if facts.advisories else behind_notices(facts, get.evidence)
         responses = [await fetch(each.request) for each in readings]
         bodies = (*(each.body for each in responses if _is_cited(each, facts)), *get.extracts)
-        self._batch.append(_Result(item.id, facts, get.evidence, question, "", bodies))
+        self._batch.append(_Result(item.id, last, facts, get.evidence, question, "", bodies))
 
-    def commit_if_due(self) -> None:
+    def commit_if_due(self, guard: Guard) -> None:
         waited = time.monotonic() - self._committed_at
         if len(self._batch) >= _BATCH_SIZE or waited >= _BATCH_SECONDS:
-            self.commit()
+            self.commit(guard)
 
-    def commit(self) -> None:
+    def commit(self, guard: Guard) -> None:
         batch, self._batch = self._batch, []
         if batch:
-            with self._ledger.transaction():
+            with guard.batch([result.name for result in batch]):
                 for result in batch:
                     self._record(result)
         self._committed_at = time.monotonic()
 
     def _record(self, result: _Result) -> None:
-        # Read again inside the transaction: another process may have checked the item since.
-        last = self._last(result.name)
+        last = result.last
         earlier, old = (last.version.value, last.retrieved) if last else (None, ())
         if result.facts is None:
             state, retrieved = after_failure(earlier, result.problem), old
@@ -104,6 +119,10 @@ class Checker:
 
     def _last(self, name: str) -> Check[ItemState] | None:
         return self._ledger.last_check(KIND, name, self._as_of, ItemState)
+
+
+def usual_cost(item: Item) -> int:
+    return sum(source.usual_cost for source in registry.parts_of(item))
 
 
 def _is_cited(response: Response, facts: Facts) -> bool:

@@ -1,5 +1,6 @@
 """collect-scores and refresh-scores: read the boards, and record what is new or changed."""
 
+from collections.abc import Awaitable, Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -8,11 +9,11 @@ from msgspec.structs import replace
 from fetcher.errors import FetchFailed, MappingError
 from fetcher.ledger import Check, Ledger
 from fetcher.settings import FILE_NAME
+from fetcher.settings.leaderboard import Leaderboard
 from fetcher.sources.base import Get, Reading
 from fetcher.sources.leaderboards import board as leaderboards
 from fetcher.sources.leaderboards.board import BoardReading
 from fetcher.sources.reader_version import reader_version
-from fetcher.verbs import window
 from fetcher.verbs.board_state import (
     BOARD,
     SCORE,
@@ -23,8 +24,11 @@ from fetcher.verbs.board_state import (
     recorded_scores,
 )
 from fetcher.verbs.common import Context, Unknown, guard_date
+from fetcher.verbs.dry_run import DryRun, Probe, planned
 from fetcher.verbs.flag import ScoreReport, flag_boards, reproduce_worked_example
+from fetcher.verbs.guard import Guard
 from fetcher.verbs.watched_boards import Board, watched_boards
+from fetcher.verbs.window import Turn
 from fetcher.web.addresses import Addresses
 from fetcher.web.messages import Fetch
 from fetcher.web.options import FetchOptions
@@ -52,61 +56,97 @@ class _Result(NamedTuple):
     problem: str = ""
 
 
+class _Queue(NamedTuple):
+    boards: list[Board]
+    left_out: dict[str, str]  # a name -> why the window has no room for it
+    turn: Turn
+    options: FetchOptions
+    limits: Limits
+    addresses: Addresses
+
+
 def read_boards(
     context: Context, options: FetchOptions, verb: Verb, in_window: bool = False
 ) -> ScoreReport:
     reproduce_worked_example()
-    settings = context.settings
     watched = watched_boards(context)
-    limits = verb.limits._replace(
-        max_fetches=settings.scores.max_fetches or verb.limits.max_fetches
-    )
-    addresses = Addresses((table.url for table in settings.leaderboard), settings.mirrors)
     with Ledger.open(context.root) as ledger:
-        guard_date(context, ledger, BOARD, options.progress)
         run = _Run(ledger, context, verb)
+        queue = run.queue(watched.boards, options, in_window)
         jobs = [
             Job(board.name, leaderboards.usual_cost(board.tables), partial(run.read, board))
-            for board in sorted(watched.boards, key=run.last_answered)
+            for board in queue.boards
         ]
-        claimed, left_out = None, {}
-        if in_window:
-            claimed = window.claim(context, ledger, DAILY_REFRESH)
-            options = window.limited(options, DAILY_REFRESH, settings.scores.max_fetches)
-            most = DAILY_REFRESH.per_window.max_sources
-            jobs = [] if claimed.is_duplicate else jobs
-            jobs, left_out = (
-                jobs[:most],
-                {j.name: f"a window reads {most} sources" for j in jobs[most:]},
-            )
-        # One commit at the end, so that a wrong mapping on any board leaves the ledger as it was.
-        try:
-            tally = fetch_all(jobs, addresses, options, limits, context.as_of)
-        except KeyboardInterrupt:
-            run.commit()
-            raise
-        changes = run.commit()
+        with Guard(ledger, context, "refresh", BOARD, BoardState, queue.turn) as guard:
+            # One commit at the end, so that a wrong mapping on any board records no score.
+            try:
+                tally = fetch_all(
+                    jobs,
+                    queue.addresses,
+                    queue.options,
+                    queue.limits,
+                    context.as_of,
+                    begin=guard.begin,
+                )
+            except KeyboardInterrupt:
+                run.commit(guard)
+                raise
+            changes = run.commit(guard)
+        left_out = {} if queue.turn.is_duplicate else queue.left_out
         report = flag_boards(context, watched, ledger, tally.deferred | left_out)
     return replace(
         report,
         changes=changes,
-        window=claimed,
+        window=queue.turn.window,
         remarks=(*report.remarks, *run.warnings),
         fetches=tally.fetches,
         fetches_to_finish=tally.fetches_to_finish,
     )
 
 
+def preview(context: Context, options: FetchOptions, verb: Verb, in_window: bool) -> DryRun:
+    boards = watched_boards(context).boards
+    with Ledger.open(context.root) as ledger:
+        queue = _Run(ledger, context, verb).queue(boards, options, in_window)
+    cap = queue.limits.under(queue.options).max_fetches
+    items = planned(list(map(_probe, queue.boards)), queue.addresses, cap, queue.left_out)
+    return DryRun(context.as_of, cap, items, queue.turn.window)
+
+
+def _probe(board: Board) -> Probe:
+    def read(table: Leaderboard, fetch: Fetch) -> Awaitable[BoardReading]:
+        return leaderboards.read([table], Get(fetch), {})
+
+    # No answer leads to another address, so nothing is reserved for one.
+    return Probe(board.name, 0, [partial(read, table) for table in board.tables], ())
+
+
 class _Run:
     def __init__(self, ledger: Ledger, context: Context, verb: Verb) -> None:
         self._ledger = ledger
+        self._context = context
         self._as_of = context.as_of
         self._verb = verb
         self._results: list[_Result] = []
         self._changes: dict[str, Change] = {}
         self.warnings: list[Unknown] = []
 
-    def last_answered(self, board: Board) -> int:
+    def queue(self, boards: Iterable[Board], options: FetchOptions, in_window: bool) -> _Queue:
+        settings, limits = self._context.settings, self._verb.limits
+        guard_date(self._context, self._ledger, BOARD, options.progress)
+        turn = Turn(self._context, self._ledger, DAILY_REFRESH if in_window else None)
+        due = [] if turn.is_duplicate else sorted(boards, key=self._last_answered)
+        most = DAILY_REFRESH.per_window.max_sources if in_window else len(due)
+        return _Queue(
+            due[:most],
+            {board.name: f"a window reads {most} sources" for board in due[most:]},
+            turn,
+            turn.limited(options, settings.scores.max_fetches),
+            limits._replace(max_fetches=settings.scores.max_fetches or limits.max_fetches),
+            Addresses((table.url for table in settings.leaderboard), settings.mirrors),
+        )
+
+    def _last_answered(self, board: Board) -> int:
         last = self._last(board)
         return last.answered_day.toordinal() if last and last.answered_day else 0
 
@@ -130,9 +170,9 @@ class _Run:
         else:
             self._results.append(_Result(board, reading, get.evidence))
 
-    def commit(self) -> dict[str, Change]:
+    def commit(self, guard: Guard) -> dict[str, Change]:
         if self._results:
-            with self._ledger.transaction():
+            with guard.batch([result.board.name for result in self._results]):
                 for result in sorted(self._results, key=lambda result: result.board.name):
                     self._record(result)
         return self._changes
@@ -144,7 +184,6 @@ class _Run:
 
     def _record(self, result: _Result) -> None:
         board, reading = result.board, result.reading
-        # Read again inside the transaction: another process may have refreshed the board since.
         last = self._last(board)
         earlier = last.version.value if last else BoardState()
         if reading is None:

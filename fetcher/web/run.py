@@ -34,6 +34,9 @@ class Limits(NamedTuple):
     max_fetches: int
     deadline: float
 
+    def under(self, options: FetchOptions) -> "Limits":
+        return Limits(options.max_fetches or self.max_fetches, options.deadline or self.deadline)
+
 
 class Tally(NamedTuple):
     fetches: Fetches
@@ -48,13 +51,20 @@ def fetch_all(
     defaults: Limits,
     as_of: date,
     tick: Callable[[], None] = lambda: None,
+    begin: Callable[[Sequence[str], Budget, float], bool] = lambda *_: True,
 ) -> Tally:
-    """`tick` is called between jobs, and a few times a second while they wait."""
-    ends_at = time.monotonic() + (options.deadline or defaults.deadline)
-    cap = options.max_fetches or defaults.max_fetches
+    """`tick` is called between jobs, and a few times a second while they wait.
+
+    `begin` gets the jobs' names, the budget and the deadline, once no input can be refused any
+    more and before the first request. If it says no, no job runs.
+    """
+    cap, deadline = defaults.under(options)
+    ends_at = time.monotonic() + deadline
     budget = Budget(cap, expected=sum(job.usual_cost for job in jobs))
     recorder = Recorder(options.record) if options.record else None
     sender = _sender(options, ends_at, as_of)
+    if not begin([job.name for job in jobs], budget, deadline):
+        jobs = []
     options.progress.start(len(jobs), cap)
 
     def report(jobs_done: int) -> None:

@@ -7,7 +7,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from fetcher.errors import Blocked, InputError
-from fetcher.ledger import Ledger
+from fetcher.ledger import Ledger, lease
+from fetcher.ledger.history import Histories
 from fetcher.ledger.store import PATH
 from fetcher.verbs.common import Context
 from fetcher.verbs.transfer import export_file
@@ -29,6 +30,11 @@ def require_ledger(context: Context) -> None:
         raise Blocked(f"{PATH}: there is no ledger here; run `freshness check`, or give -C DIR")
 
 
+def without_leases(histories: Histories) -> Histories:
+    """Leases are local state. An earlier release, which does not know that, exports them."""
+    return {subject: each for subject, each in histories.items() if subject[0] != lease.KIND}
+
+
 def export(context: Context, output: Path | None) -> str:
     require_ledger(context)
     if output and output.exists() and output.samefile(context.root / PATH):
@@ -36,7 +42,7 @@ def export(context: Context, output: Path | None) -> str:
     with Ledger.open(context.root) as ledger, ledger.snapshot():
         histories = {subject: ledger.history(*subject) for subject in ledger.subjects()}
         bodies = (ledger.body(sha256) or b"" for sha256 in ledger.body_digests())
-        return export_file.text_of(histories, bodies)
+        return export_file.text_of(without_leases(histories), bodies)
 
 
 def import_files(context: Context, paths: Sequence[Path]) -> Imported:
@@ -47,7 +53,7 @@ def import_files(context: Context, paths: Sequence[Path]) -> Imported:
         # So that the order of the arguments decides no version's number.
         for each in sorted(exports, key=lambda each: each.sha256):
             merge = VersionMerge(ledger, each)
-            for (kind, name), history in each.histories.items():
+            for (kind, name), history in without_leases(each.histories).items():
                 numbers = merge.numbers_here(kind, name)
                 rows = [row._replace(version=numbers[row.version - 1]) for row in history.checks]
                 checks += CheckMerge(ledger, kind, merge.name_here(kind, name)).add(rows)

@@ -14,7 +14,7 @@ from fetcher.verbs.common import Context
 from fetcher.verbs.evaluators.state import BUNDLE
 from fetcher.verbs.item_state import KIND as ITEM
 from fetcher.verbs.transfer import quotes
-from fetcher.verbs.transfer.move import require_ledger
+from fetcher.verbs.transfer.move import require_ledger, without_leases
 from fetcher.verbs.transfer.shapes import decoded, flaws
 from policies.facts import Notice
 
@@ -70,7 +70,7 @@ def verify(context: Context) -> Verified:
                     unknowns.append(f"{place}: {where} cannot be parsed here")
     return Verified(
         as_of=context.as_of,
-        versions=sum(len(each.versions) for each in histories.values()),
+        versions=sum(len(each.versions) for each in without_leases(histories).values()),
         checks=sum(len(each.checks) for each in histories.values()),
         bodies=len(stored),
         quotes=Quotes(**found),

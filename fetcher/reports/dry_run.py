@@ -1,0 +1,35 @@
+"""`--dry-run`, as text and as JSON."""
+
+from fetcher.reports.as_json import document
+from fetcher.reports.page import Layout, Page, count
+from fetcher.reports.scan_summary import duplicate_tick
+from fetcher.verbs.dry_run import DryRun
+
+
+def as_json(run: DryRun) -> str:
+    fetches = {"made": 0, "max": run.cap, "certain": run.certain, "expected": run.expected}
+    return document(run.as_of, dry_run=True, fetches=fetches, items=run.items, window=run.window)
+
+
+def table(run: DryRun, layout: Layout) -> str:
+    page, admitted = Page(layout), run.admitted
+    if admitted:
+        page.heading(f"Would read ({len(admitted):,})")
+    for each in admitted:
+        page.text(f"{each.id}: {count(each.fetches, 'fetch', 'fetches')}", indent=2, hang=4)
+        for line in (*each.urls, *(f"{url} (likely)" for url in each.likely_urls)):
+            page.line(line, indent=4)
+        for refusal in each.refused:
+            page.text(refusal, indent=4, hang=2)
+    if deferred := [each for each in run.items if each.deferred]:
+        page.heading(f"Would defer ({len(deferred):,})", "yellow")
+        page.columns([each.id, each.deferred or ""] for each in deferred)
+    page.gap()
+    if run.window and run.window.is_duplicate:
+        page.text(duplicate_tick(run.window))
+    page.text(
+        f"Dry run: nothing was sent or recorded. About {count(run.expected, 'fetch', 'fetches')} "
+        f"of at most {run.cap:,}, of which {run.certain:,} certain. The rest depends on the "
+        "answers, as do redirects and retries, and so may what is deferred."
+    )
+    return str(page)

@@ -1,0 +1,105 @@
+"""What a run would ask for, found by starting each source and answering none of its requests."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import date
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from fetcher.errors import FetchFailed
+from fetcher.sources.base import Reading
+from fetcher.verbs.window import Window
+from fetcher.web.addresses import Addresses
+from fetcher.web.budget import OUT_OF_FETCHES
+from fetcher.web.messages import Fetch, Request, Response
+
+
+class Probe(NamedTuple):
+    name: str
+    usual_cost: int
+    readers: Sequence[Callable[[Fetch], Awaitable[object]]]  # none waits for another's answer
+    earlier: Sequence[Reading]  # the evidence of its last check, if that was whole
+
+
+class Planned(Struct, frozen=True):
+    id: str
+    urls: tuple[str, ...] = ()  # asked whatever the answers are
+    likely_urls: tuple[str, ...] = ()  # what the answers led to last time
+    fetches: int = 0  # expected, less what an earlier item has paid for
+    deferred: str | None = None
+    refused: tuple[str, ...] = ()
+
+
+class DryRun(Struct, frozen=True):
+    as_of: date
+    cap: int
+    items: tuple[Planned, ...]
+    window: Window | None
+
+    @property
+    def admitted(self) -> list[Planned]:
+        return [each for each in self.items if not each.deferred]
+
+    @property
+    def certain(self) -> int:
+        return len({url for each in self.admitted for url in each.urls})
+
+    @property
+    def expected(self) -> int:
+        return sum(each.fetches for each in self.admitted)
+
+
+class _Unanswered(Exception):
+    """No source catches it, so none goes on to what it would ask after a failure."""
+
+
+def planned(
+    probes: Sequence[Probe], addresses: Addresses, cap: int, left_out: Mapping[str, str]
+) -> tuple[Planned, ...]:
+    """In the order of admission."""
+    items, free = [], cap
+    paid: set[str] = set()
+    for probe, requests in zip(probes, asyncio.run(_first_requests(probes)), strict=True):
+        urls, refused = _targets(requests, addresses)
+        known, _ = _targets([*requests, *(each.request for each in probe.earlier)], addresses)
+        unknown = 0 if probe.earlier or not urls else max(0, probe.usual_cost - len(known))
+        cost = len(set(known) - paid) + unknown
+        deferred = OUT_OF_FETCHES if cost > free else None
+        # As in a real run, an item that cannot finish still spends what is left.
+        free = max(0, free - cost)
+        paid.update(() if deferred else known)
+        items.append(Planned(probe.name, urls, known[len(urls) :], cost, deferred, refused))
+    return (*items, *(Planned(name, deferred=why) for name, why in left_out.items()))
+
+
+async def _first_requests(probes: Sequence[Probe]) -> list[list[Request]]:
+    asked: list[list[Request]] = []
+
+    async def fetch(request: Request) -> Response:
+        asked[-1].append(request)
+        await asyncio.sleep(0)  # so that requests which go out together are all seen
+        raise _Unanswered
+
+    for probe in probes:
+        asked.append([])
+        for read in probe.readers:
+            with suppress(_Unanswered, FetchFailed):
+                await read(fetch)
+    return asked
+
+
+def _targets(
+    requests: Iterable[Request], addresses: Addresses
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Where the requests really go, with each page's robots.txt; and those that may not go."""
+    urls, refused = [], []
+    for request in requests:
+        try:
+            hop = addresses.first(request)
+        except FetchFailed as refusal:
+            refused.append(str(refusal))
+        else:
+            urls += [addresses.robots(hop).target, hop.target] if request.is_page else [hop.target]
+    return tuple(dict.fromkeys(urls)), tuple(refused)
