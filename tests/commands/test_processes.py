@@ -58,13 +58,16 @@ def test_help_imports_no_verb(project):
     assert not spied(project, "freshness check --help")[1] & {"msgspec", "policies", "httpx"}
 
 
-def test_four_processes_that_start_one_ledger_lose_no_check(project, server):
-    together = threading.Barrier(4, timeout=60)
-    server.fallback = lambda _: (together.wait(), "not a feed")[1]
+def test_of_four_processes_that_start_one_ledger_one_goes_on(project, server):
+    others_ended = threading.Event()
+    server.fallback = lambda _: (others_ended.wait(60), "not a feed")[1]
     project.configure(feed_watch("sprocket", "1.0", server.url))
     processes = [start(project, "freshness check --timeout 60") for _ in range(4)]
-    assert not any("Traceback" in process.communicate()[1] for process in processes)
-    assert project.sql("SELECT failures FROM checks ORDER BY day, turn") == [(1,), (2,), (3,), (4,)]
+    while sum(process.poll() is None for process in processes) > 1:
+        time.sleep(0.05)
+    others_ended.set()
+    assert sum("holds the check lease" in process.communicate()[1] for process in processes) == 3
+    assert project.sql("SELECT failures FROM checks") == [(1,)]
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
