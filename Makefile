@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DEMO := .venv/demo
+BENCH := .venv/bench
+PEERS := .venv/peers
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench
 
 demo: .venv/installed
 	@rm -rf $(DEMO) && cp -R fixtures/example $(DEMO) && rm -rf $(DEMO)/.freshness
@@ -22,6 +24,15 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Freshness is timed as users install it, and apart from its peers.
+bench:
+	$(PYTHON) -m venv $(BENCH) $(PEERS)
+	$(BENCH)/bin/python -m pip install --quiet .
+	$(PEERS)/bin/python -m pip install --quiet uv nvchecker pip-audit
+	$(BENCH)/bin/python benchmarks/check.py $(PEERS)/bin
+	$(BENCH)/bin/python benchmarks/scan.py
+	$(BENCH)/bin/python benchmarks/discovery.py
 
 # The test of SARIF output is skipped without the schema, which only an npm package carries.
 .venv/sarif-schema.json: | $(BIN)/python

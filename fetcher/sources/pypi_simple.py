@@ -74,7 +74,7 @@ def parse(name: str, response: Response) -> Listing:
     yanked = {
         version: max(file.yanked if isinstance(file.yanked, str) else "" for file in files)
         for version, files in by_version.items()
-        if all(map(_is_yanked, files))
+        if files[0].yanked is not False and all(file.yanked not in (False, None) for file in files)
     }
     return Listing(
         versions=list(dict.fromkeys([*page.versions, *by_version])),
@@ -88,18 +88,22 @@ def parse(name: str, response: Response) -> Listing:
     )
 
 
-def _is_yanked(file: _File) -> bool:
-    return file.yanked not in (False, None)
-
-
 def _files_by_version(name: str, page: _Page) -> dict[str, list[_File]]:
     # The expression depends only on the number of words in the name, so it is seldom compiled.
     project = "[-_.]++".join(["[^-_.]++"] * len(name.split("-")))
     parts = re.compile(rf"({project})-{_AFTER_THE_NAME}").fullmatch
-    as_spelt = defaultdict(list)
+    as_spelt: dict[tuple[str, str], list[_File]] = defaultdict(list)
+    wheel_start, wheels = "", list[_File]()
     for file in page.files:
-        if match := parts(file.filename):
-            as_spelt[match[1], match[2] or match[3]].append(file)
+        filename = file.filename
+        # A release's wheels are many, and follow each other.
+        if wheel_start and filename.startswith(wheel_start) and filename.endswith(".whl"):
+            wheels.append(file)
+        elif match := parts(filename):
+            files = as_spelt[match[1], match[2] or match[3]]
+            files.append(file)
+            if match[2]:
+                wheel_start, wheels = filename[: match.end(2) + 1], files
     spellings = {version.key: text for text in page.versions if (version := pep440(text))}
     by_version: dict[str, list[_File]] = defaultdict(list)
     for (spelt, text), files in as_spelt.items():

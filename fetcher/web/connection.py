@@ -1,92 +1,109 @@
-"""An httpx transport of one kept-alive connection, straight on asyncio.
+"""An httpx transport of one kept-alive HTTP/1.1 connection: h11, straight on asyncio.
 
-httpx's own goes through a pool and anyio, which doubles the CPU time of each request.
+httpx's own transport has h11 under a pool and anyio, and takes three times the CPU.
 """
 
 import asyncio
 import ssl
 from collections.abc import AsyncIterator
-from typing import Any
+from typing import cast
 
-import httpcore
+import h11
 import httpx
 
-ERRORS = (httpcore.ProtocolError, httpcore.NetworkError)
-_IDLE_SECONDS = 5
 _NEXT_ADDRESS_SECONDS = 0.25
+_MOST_HEADER_BYTES = 100 * 2**10
 
 
 class Connection(httpx.AsyncBaseTransport):
+    """It sends no body and sets no timeout: the caller has one around the whole request."""
+
     def __init__(self, tls: ssl.SSLContext | None) -> None:
         self._tls = tls
-        self._open: httpcore.AsyncHTTPConnection | None = None
+        self._link: _Link | None = None
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         url = request.url
-        target = httpcore.URL(
-            scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path
-        )
-        if not (self._open and self._open.is_available()) or self._open.has_expired():
+        if not (self._link and self._link.is_idle):
             await self.aclose()
-            self._open = httpcore.AsyncHTTPConnection(
-                target.origin, self._tls, _IDLE_SECONDS, network_backend=_Backend()
+            _, self._link = await asyncio.get_running_loop().create_connection(
+                _Link,
+                url.raw_host.decode(),
+                url.port or (443 if self._tls else 80),
+                ssl=self._tls,
+                happy_eyeballs_delay=_NEXT_ADDRESS_SECONDS,
             )
-        asked = httpcore.Request(request.method, target, headers=request.headers.raw)
-        answer = await self._open.handle_async_request(asked)
-        return httpx.Response(answer.status, headers=answer.headers, stream=_Body(answer))
+        head = await self._link.ask(request)
+        return httpx.Response(head.status_code, headers=head.headers.raw_items(), stream=self._link)
 
     async def aclose(self) -> None:
-        if self._open:
-            await self._open.aclose()
+        if self._link:
+            self._link.transport.abort()
 
 
-class _Body(httpx.AsyncByteStream):
-    def __init__(self, answer: httpcore.Response) -> None:
-        self._answer = answer
+class _Link(asyncio.Protocol, httpx.AsyncByteStream):
+    """An open socket. Iterating over it gives the body of the answer that it last began."""
 
-    def __aiter__(self) -> AsyncIterator[bytes]:
-        return self._answer.aiter_stream()
+    def __init__(self) -> None:
+        self._http = h11.Connection(h11.CLIENT, _MOST_HEADER_BYTES)
+        self._has_news = asyncio.Event()
+        self._error: Exception | None = None
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.transport = cast("asyncio.Transport", transport)
+
+    def data_received(self, data: bytes) -> None:
+        if self._http.our_state is h11.IDLE:
+            self.transport.abort()  # what comes unasked must not pass for the next answer
+        else:
+            self._http.receive_data(data)
+            self._has_news.set()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._error = exc
+        if not exc:
+            self._http.receive_data(b"")
+        self._has_news.set()
+
+    @property
+    def is_idle(self) -> bool:
+        return self._http.our_state is h11.IDLE and not self.transport.is_closing()
+
+    async def ask(self, request: httpx.Request) -> h11.Response:
+        try:
+            head = h11.Request(
+                method=request.method, target=request.url.raw_path, headers=request.headers.raw
+            )
+        except h11.LocalProtocolError as error:
+            raise httpx.LocalProtocolError(str(error)) from error
+        self.transport.write(self._http.send(head) + self._http.send(h11.EndOfMessage()))
+        while not isinstance(event := await self._next_event(), h11.Response):
+            pass  # an interim answer, such as 103
+        return event
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        while isinstance(event := await self._next_event(), h11.Data):
+            yield event.data
+        is_done = self._http.our_state is self._http.their_state is h11.DONE
+        if is_done and not self._http.trailing_data[0]:
+            self._http.start_next_cycle()
 
     async def aclose(self) -> None:
-        await self._answer.aclose()
+        if not self.is_idle:
+            self.transport.abort()
 
-
-class _Backend(httpcore.AsyncNetworkBackend):
-    """It sets no timeouts: the caller has one around the whole request."""
-
-    async def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> "_Socket":
-        streams = await asyncio.open_connection(
-            host, port, happy_eyeballs_delay=_NEXT_ADDRESS_SECONDS
-        )
-        return _Socket(*streams)
-
-
-class _Socket(httpcore.AsyncNetworkStream):
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self._reader = reader
-        self._writer = writer
-
-    async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        return await self._reader.read(max_bytes)
-
-    async def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        self._writer.write(buffer)
-
-    async def start_tls(
-        self,
-        ssl_context: ssl.SSLContext,
-        server_hostname: str | None = None,
-        timeout: float | None = None,
-    ) -> "_Socket":
-        await self._writer.start_tls(ssl_context, server_hostname=server_hostname)
-        return self
-
-    async def aclose(self) -> None:
-        self._writer.transport.abort()
-
-    def get_extra_info(self, info: str) -> Any:
-        if info == "is_readable":
-            # Bytes that came unasked must not pass for the next answer. Only `_buffer` shows them.
-            unread = getattr(self._reader, "_buffer", True)
-            return bool(unread) or self._reader.at_eof() or self._writer.is_closing()
-        return None
+    async def _next_event(self) -> object:
+        while True:
+            has_no_answer = self._http.their_state is h11.SEND_RESPONSE
+            try:
+                event = self._http.next_event()
+            except h11.RemoteProtocolError as error:
+                is_silent = has_no_answer and self._http.trailing_data == (b"", True)
+                said = "the server hung up without an answer" if is_silent else str(error)
+                raise httpx.RemoteProtocolError(said) from error
+            if event is not h11.NEED_DATA:
+                return event
+            if self._error:
+                raise httpx.ReadError(str(self._error)) from self._error
+            self._has_news.clear()
+            await self._has_news.wait()

@@ -36,9 +36,10 @@ class Live:
         self._one_at_a_time = asyncio.Lock()
 
     async def send(self, hop: Hop, allowance: Allowance) -> Response:
-        outcome = await self._attempt(hop, allowance, is_retry=False)
-        if isinstance(outcome, _Passing):
-            outcome = await self._retried(hop, allowance, outcome)
+        first = await self._attempt(hop, allowance, is_retry=False)
+        if isinstance(first, Response):
+            return first
+        outcome = await self._retried(hop, allowance, first)
         if isinstance(outcome, FetchFailed):
             raise outcome
         return outcome

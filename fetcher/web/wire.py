@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import aclosing
 from functools import cached_property
+from typing import cast
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
@@ -13,8 +14,9 @@ import httpx
 
 from fetcher import __version__
 from fetcher.errors import FetchFailed, InputError
-from fetcher.web import connection, messages
+from fetcher.web import messages
 from fetcher.web.addresses import origin
+from fetcher.web.connection import Connection
 from fetcher.web.loop import must_be_public
 from fetcher.web.messages import Hop
 
@@ -82,7 +84,7 @@ class Wire:
             raise FetchFailed(hop.url, f"timed out after {self._timeout:g} s") from None
         except (httpx.InvalidURL, UnicodeError) as error:
             raise FetchFailed(hop.url, "refused: not a valid address") from error
-        except (httpx.HTTPError, OSError, *connection.ERRORS) as error:
+        except (httpx.HTTPError, OSError) as error:
             cause = str(error)[:200] or type(error).__name__
             raise Dropped(hop.url, f"the connection failed: {cause}") from error
         kept = {name: value for name, value in response.headers.items() if name != "set-cookie"}
@@ -97,7 +99,7 @@ class Wire:
 
     def _new_transport(self, url: str, proxy: str | None) -> httpx.AsyncBaseTransport:
         if not proxy:
-            return connection.Connection(self._tls if origin(url)[0] == "https" else None)
+            return Connection(self._tls if origin(url)[0] == "https" else None)
         try:
             return httpx.AsyncHTTPTransport(verify=self._tls, proxy=proxy)
         except (ValueError, ImportError, httpx.InvalidURL) as error:
@@ -110,7 +112,7 @@ async def _read_body(hop: Hop, response: httpx.Response) -> bytes:
     if declared.isdecimal() and int(declared) > messages.MAX_BODY_BYTES:
         raise messages.too_large(hop.url)
     raw = bytearray()
-    async for chunk in response.aiter_raw():
+    async for chunk in cast("httpx.AsyncByteStream", response.stream):
         raw += chunk
         if len(raw) > messages.MAX_BODY_BYTES:
             raise messages.too_large(hop.url)

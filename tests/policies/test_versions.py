@@ -1,8 +1,10 @@
 from itertools import pairwise
+from operator import eq, lt
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from packaging.version import Version
 
 from policies.versions import Release, newest, newest_tag, pep440, semver, tag
 
@@ -66,3 +68,14 @@ def test_the_offer_is_live_and_higher_whatever_the_listing_order(scheme, pin, li
         assert listed[found.version]
         assert scheme(found.version) > scheme(pin)
         assert "-" in pin or "-" not in found.version
+
+
+PEP_440 = st.from_regex(
+    r"(1!)?[0-2](\.[0-2]){0,2}((a|b|rc)[01])?(\.post[01])?(\.dev[01])?", fullmatch=True
+)
+
+
+@given(PEP_440, PEP_440)
+def test_python_versions_are_in_the_order_that_packaging_gives(one, other):
+    ours, theirs = (pep440(one), pep440(other)), (Version(one), Version(other))
+    assert (lt(*ours), eq(*ours)) == (lt(*theirs), eq(*theirs))

@@ -1,8 +1,10 @@
 import json
 import shutil
 
+import httpx
 import respx
 
+from fetcher.web import wire
 from tests.support.project import unknowns
 from tests.support.server import hang
 from tests.support.upstream import Answer, atom, feed_watch, har_entries, redirect
@@ -17,17 +19,18 @@ def without_times(report):
     return report["items"]
 
 
-def test_httpx_gives_the_same_answers_as_a_replay(example):
+def test_httpx_gives_the_same_answers_as_a_replay(example, monkeypatch):
     replayed = example.json("freshness check --replay cassette.har")
     shutil.rmtree(example.ledger.parent)
-    with respx.mock(assert_all_called=False) as router:
-        router.get(path="/robots.txt").respond(404)
-        for entry in json.loads(example.cassette.read_text())["log"]["entries"]:
-            response = entry["response"]
-            router.get(entry["request"]["url"]).respond(
-                response["status"], text=response["content"]["text"]
-            )
-        assert without_times(example.json("freshness check")) == without_times(replayed)
+    router = respx.Router()
+    router.get(path="/robots.txt").respond(404)
+    for entry in json.loads(example.cassette.read_text())["log"]["entries"]:
+        response = entry["response"]
+        router.get(entry["request"]["url"]).respond(
+            response["status"], text=response["content"]["text"]
+        )
+    monkeypatch.setattr(wire, "Connection", lambda tls: httpx.MockTransport(router.async_handler))
+    assert without_times(example.json("freshness check")) == without_times(replayed)
 
 
 def test_what_was_recorded_replays_the_same_with_no_request(project, server):

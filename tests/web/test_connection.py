@@ -1,0 +1,70 @@
+import gzip
+import time
+
+import pytest
+
+from tests.support.project import unknowns
+from tests.support.server import gzipped, in_turn
+from tests.support.upstream import atom, feed_watch
+
+FEED = atom("1.1", "1.0").encode()
+OK = b"HTTP/1.1 200 OK\r\n"
+SIZED = OK + b"content-length: %d\r\n\r\n%b"
+WHOLE = SIZED % (len(FEED), FEED)
+
+
+def sends(*parts, then_closes=False):
+    def route(handler):
+        for part in parts:
+            handler.wfile.write(part)
+            time.sleep(0.02)
+        if not then_closes:
+            handler.handle_one_request()
+
+    return route
+
+
+def latest(project, server, feeds=1):
+    project.configure(*(feed_watch(f"t{n}", "1.0", f"{server.url}/{n}") for n in range(feeds)))
+    return [item["latest"] for item in project.json("freshness check")["items"]]
+
+
+@pytest.mark.parametrize(
+    "route",
+    [
+        sends(b"HTTP/1.1 103 Early Hints\r\nlink: </a>\r\n\r\n", WHOLE),
+        sends(OK + b"transfer-encoding: chunked\r\n\r\n%x\r\n" % len(FEED), FEED, b"\r\n0\r\n\r\n"),
+        sends(b"HTTP/1.0 200 OK\r\n\r\n", FEED[:50], FEED[50:], then_closes=True),
+        gzipped(gzip.compress(FEED[:50]) + gzip.compress(FEED[50:])),
+    ],
+    ids=["an interim answer", "chunks", "ended by the close", "two gzip members"],
+)
+def test_every_way_to_frame_a_body_gives_the_whole_of_it(project, server, route):
+    server.fallback = route
+    assert latest(project, server) == ["1.1"]
+
+
+def test_connections_are_used_again_after_a_200_and_a_304(project, server):
+    clients = set()
+    server.fallback = lambda handler: clients.add(handler.client_address) or FEED
+    for status in (200, 304):
+        clients.clear()
+        assert latest(project, server, feeds=12) == ["1.1"] * 12
+        assert (server.statuses[-12:], len(clients)) == ([status] * 12, 4)
+
+
+def test_an_answer_that_nobody_asked_for_is_never_taken_for_the_next(project, server):
+    other = atom("9.9").encode()
+    server.fallback = sends(WHOLE + SIZED % (len(other), other))
+    assert latest(project, server, feeds=12) == ["1.1"] * 12
+
+
+def test_a_connection_that_the_server_closes_is_not_used_again(project, server):
+    server.fallback = sends(WHOLE.replace(OK, OK + b"connection: close\r\n"), then_closes=True)
+    assert (latest(project, server, feeds=12), len(server.seen)) == (["1.1"] * 12, 12)
+
+
+def test_a_server_that_hangs_up_is_named_as_such(project, server):
+    server.fallback = in_turn(None)
+    latest(project, server)
+    assert "hung up without an answer" in unknowns(project.json("freshness scan")["items"][0])
