@@ -10,7 +10,6 @@ from urllib.parse import unquote
 from msgspec import Struct, field
 
 from fetcher.manifests.base import FROM_ELSEWHERE, FROM_GIT, NO_VERSION, Project
-from fetcher.manifests.syntax.located_yaml import parse_documents
 from fetcher.settings.indexes import Configured
 from fetcher.validation import convert, read_text
 from policies.versions import semver
@@ -103,6 +102,8 @@ def _documents(paths: list[Path]) -> Iterator[dict[str, Any]]:
     for path in filter(Path.is_file, paths):
         text = read_text(path, path.name)
         if re.search(r"(?im)^[^#\n]*registr", text):
+            from fetcher.manifests.syntax.located_yaml import parse_documents  # slow to import
+
             yield from parse_documents(text, path.name)
 
 
