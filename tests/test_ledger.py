@@ -68,7 +68,7 @@ def test_the_body_behind_a_notice_is_kept_and_no_other(checked):
 
 def test_a_check_that_finds_nothing_new_adds_no_version(checked):
     checked.check(npm("oakpipe", ["1.0.0"]), "2026-03-11")
-    assert checked.sql("SELECT (SELECT count(*) FROM versions), count(*) FROM checks") == [(1, 2)]
+    assert checked.sql("SELECT version FROM checks") == [(1,), (1,)]
 
 
 def test_an_unchanged_item_costs_under_100_bytes_a_day(project):

@@ -15,7 +15,7 @@ def collect(project, suffix, body, extra="", **mapping):
 def refusal(project, body, extra=""):
     project.configure(board(url := "https://board.example/results.csv", extra))
     project.upstream_says({url: body})
-    return project.refuses("scores collect --replay cassette.har")
+    return project.refuses_mapping("scores collect --replay cassette.har")
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,7 @@ EASY, HARD = (
 def test_one_of_several_tables_has_to_be_named(project):
     project.configure(board(URL))
     project.upstream_says({URL: EASY + HARD})
-    assert "0 (Easy), 1 (Hard)" in project.refuses("scores collect --replay cassette.har")
+    assert "0 (Easy), 1 (Hard)" in project.refuses_mapping("scores collect --replay cassette.har")
     assert values(collect(project, "md", EASY + HARD, 'table = "hard"'))["lark"] == 2
 
 

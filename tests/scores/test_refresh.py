@@ -107,7 +107,7 @@ def test_a_vanished_column_or_an_emptied_board_supersedes_nothing(project, body)
 def test_a_wrong_mapping_on_one_board_records_no_board(project):
     project.configure(board(URL), board(URL, name="other", value="{scor}"))
     project.upstream_says({URL: "model,score\nlark,1"})
-    assert project.refuses("scores refresh --replay cassette.har") == (
+    assert project.refuses_mapping("scores refresh --replay cassette.har") == (
         "scores: freshness.toml:12: leaderboard 'other': no row has the column 'scor'; "
         "did you mean 'score'?"
     )

@@ -78,15 +78,25 @@ class Project:
     def refuses(self, line, *more):
         """The one message of a command that exits 2 and leaves the ledger as it was."""
         before = self.ledger.read_bytes() if self.ledger.exists() else None
-        result = self.run(line, *more)
-        assert (result.exit_code, result.stdout) == (2, "")
+        message = _only_message(self.run(line, *more))
         assert (self.ledger.read_bytes() if self.ledger.exists() else None) == before
-        (message,) = [text for text in result.stderr.splitlines() if not text.startswith("Reading")]
+        return message
+
+    def refuses_mapping(self, line):
+        """The same in a new project, for what only fetching shows: its lease is all it records."""
+        message = _only_message(self.run(line))
+        assert self.sql("SELECT kind FROM subjects") == [("lease",)]
         return message
 
     def sql(self, statement):
         with closing(sqlite3.connect(self.ledger)) as connection, connection:
             return connection.execute(statement).fetchall()
+
+
+def _only_message(result):
+    assert (result.exit_code, result.stdout) == (2, "")
+    (message,) = [text for text in result.stderr.splitlines() if not text.startswith("Reading")]
+    return message
 
 
 def by_id(report):

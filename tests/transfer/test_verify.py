@@ -76,7 +76,7 @@ def test_damage_is_named(project, table, change, said):
 def misquoted(project):
     project.configure(MODEL)
     project.check(NOTICE)
-    ((value,),) = project.sql("SELECT json FROM contents")
+    ((value,),) = project.sql("SELECT json FROM contents WHERE instr(json, 'June')")
     append(project, "item", "other", json.loads(value.replace(b"June", b"July")))
 
 
