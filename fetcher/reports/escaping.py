@@ -8,11 +8,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from fetcher.reports.page import plain
 
 _WORD_JOINER = "\u2060"
+_OUR_COMMAND = r"(?<!`)(`(?:freshness|scores) [a-z -]+`)(?!`)"
 _MOST_ROWS = 100  # a pull-request comment holds 65,536 characters
 
 
 def markdown(text: object) -> str:
-    escaped = re.sub(r"[\\`*_\[\]|~$#!]", r"\\\g<0>", plain(str(text)))
+    """Only a command of ours in backticks, which holds no markup, is shown as code."""
+    pieces = re.split(_OUR_COMMAND, plain(str(text)))
+    pieces[::2] = map(_escaped, pieces[::2])
+    return "".join(pieces)
+
+
+def _escaped(text: str) -> str:
+    escaped = re.sub(r"[\\`*_\[\]|~$#!]", r"\\\g<0>", text)
     escaped = escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     # GitHub notifies whoever an @ names, however it is escaped.
     return re.sub(r"(?<!\w)@", f"@{_WORD_JOINER}", escaped)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from fetcher.reports import findings
-from fetcher.reports.page import Layout, label, plain
+from fetcher.reports.page import Layout, count, label, plain
 from fetcher.verbs.scan import Scan, ScannedItem
 from policies.digests import digest
 
@@ -17,10 +17,18 @@ def render(scan: Scan, layout: Layout) -> str:
     lines = (
         *("BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//Freshness//Freshness//EN"),
         "X-WR-CALNAME:Ends of life",
+        *_warning(scan),
         *(line for event in events for line in event),
         "END:VCALENDAR",
     )
     return "".join(f"{_folded(line)}\r\n" for line in lines)
+
+
+def _warning(scan: Scan) -> Iterator[str]:
+    """An empty calendar must not pass for one with nothing in it to fear."""
+    if untold := sum(each.is_incomplete for each in scan.items) + len(scan.unreadable):
+        what = count(untold, "item or file", "items or files")
+        yield f"X-WR-CALDESC:{_text(f'Incomplete: {what} not read in full as of {scan.as_of}.')}"
 
 
 def _event(scanned: ScannedItem, day: date) -> Iterator[str]:

@@ -17,7 +17,7 @@ def render(scan: Scan, layout: Layout) -> str:
     page = Page(layout)
     page.heading(headline(scan))
     if scan.since and scan.items:
-        page.heading(f"CHANGED SINCE {scan.since} ({len(scan.items):,})")
+        page.heading(f"CHANGED SINCE {scan.since}")
         page.columns((label(each.item), "; ".join(each.changes)) for each in scan.items)
     found = with_findings(scan)
     whole, scan = scan, replace(scan, items=tuple(e for e in scan.items if not e.gate.is_quiet))

@@ -10,6 +10,8 @@ from fetcher.verbs.common import Context, guard_since
 from fetcher.verbs.scan import Scan, ScannedItem, scan_items
 from fetcher.verbs.watched_items import watched_items
 
+NOT_READ = ("not read",)
+
 
 def scan_since(context: Context, since: date) -> Scan:
     guard_since(context, since)
@@ -28,7 +30,7 @@ def scan_since(context: Context, since: date) -> Scan:
 def _unread(scanned: ScannedItem) -> tuple[str, ...]:
     """Of an item that was not read, nobody can say that it is unchanged."""
     is_read = scanned.check in ("ok", "partial")
-    return () if is_read and "older_than_max_age" not in scanned.verdict.flags else ("not read",)
+    return () if is_read and "older_than_max_age" not in scanned.verdict.flags else NOT_READ
 
 
 def _changes(old: ScannedItem, new: ScannedItem) -> Iterator[str]:

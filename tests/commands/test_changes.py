@@ -67,6 +67,8 @@ def test_items_since_a_date(twice):
     quiet_day = twice.json("freshness scan --since 2026-12-01 --as-of 2026-12-02")
     changes = {each["id"]: each["changes"] for each in quiet_day["items"]}
     assert (changes, quiet_day["exit"]) == ({"pkg:pypi/tarnwell@3.2.0": ["not read"]}, 3)
+    table = twice.run("freshness scan --since 2026-12-01 --as-of 2026-12-02").stdout
+    assert "0 changed items, 1 not read" in table
     assert "give an earlier date" in twice.refuses(
         f"freshness scan --since 2026-12-01 --as-of {DAY}"
     )

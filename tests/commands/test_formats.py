@@ -151,3 +151,18 @@ def test_what_was_not_read_shows_in_every_format(project, output_format):
     project.write("requirements.txt", "quillfen==1.0")
     text = printed(project, "freshness scan", output_format)
     assert ("not valid TOML" in text, "Never checked" in text) == (True, True)
+
+
+def test_a_calendar_says_when_it_is_incomplete(example):
+    def description():
+        text = example.run("freshness scan --as-of 2026-11-02 --format ics").stdout
+        return icalendar.Calendar.from_ical(text).get("X-WR-CALDESC")
+
+    assert description().startswith("Incomplete: 13 items or files not read")
+    example.run("freshness check --replay cassette.har --as-of 2026-11-02")
+    assert description() is None
+
+
+def test_markdown_shows_our_commands_as_code(example):
+    page = MarkdownIt().render(example.run("freshness scan --format markdown").stdout)
+    assert "See <code>freshness list</code>." in page
