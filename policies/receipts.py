@@ -99,6 +99,12 @@ def judgment(id_: str) -> Acceptance:
     return Acceptance(id_, "not_run", "This check needs a person's judgment.")
 
 
+def blocked(obstacle: str) -> Task:
+    """`obstacle` names what is missing, and the fix."""
+    question = f"{cut(obstacle, 900)}. Can this be put right, so that the command can run?"
+    return Task(ready_outcome="", summary=f"Blocked: {obstacle}", blocked_question=question)
+
+
 def template_faults(values: Iterable[object], template: type) -> Iterator[str]:
     """Each value is read back from its JSON, as whoever receives it would."""
     for value in values:
@@ -110,7 +116,9 @@ def template_faults(values: Iterable[object], template: type) -> Iterator[str]:
 
 def receipt(task: Task) -> dict[str, Any]:
     """The envelope. Text is cut to its limit; a list that is too long is the caller's to split."""
-    gaps = [*task.unknowns, *(Gap(each.id, each.evidence) for each in task.failed)]
+    # A failed check is told in full under `checks`, so it takes no unknown's place.
+    failed = task.failed[: max(0, MOST_UNKNOWNS - len(task.unknowns))]
+    gaps = [*task.unknowns, *(Gap(each.id, each.evidence) for each in failed)]
     if task.outcome == "unknown" and not gaps:
         gaps = [Gap(task.ready_outcome, task.summary)]
     envelope = {

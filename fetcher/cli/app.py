@@ -6,10 +6,10 @@ from typing import Any, NoReturn
 
 import click
 
-from fetcher.errors import FreshnessError
+from fetcher.errors import Blocked, FreshnessError
 
 FINDINGS, BAD_INPUT, INCOMPLETE, INTERRUPTED = 1, 2, 3, 130
-ARGUMENTS = "fetcher.arguments"
+ARGUMENTS, INVOCATION = "fetcher.arguments", "fetcher.invocation"
 
 
 class App(click.Group):
@@ -19,6 +19,16 @@ class App(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            code = super().invoke(ctx)
+        except Blocked as error:
+            if run := ctx.meta.get(INVOCATION):
+                run.report_blocked(error)
+            raise
+        run = ctx.meta.get(INVOCATION)
+        return code or (INCOMPLETE if run and run.has_failed_check else 0)
 
     def main(self, args: Sequence[str] | None = None, *rest: Any, **extra: Any) -> NoReturn:
         try:

@@ -38,7 +38,7 @@ def evaluator() -> None:
 @click.option(
     "--bundle", type=options.FILE, metavar="PATH", help="Read the source bundle from here."
 )
-@options.reporting
+@options.verb_reporting
 def add(**given: Any) -> None:
     """Freeze a release and its source bundle, as a draft.
 
@@ -52,7 +52,8 @@ def add(**given: Any) -> None:
 
     run = Invocation(given)
     result = add(run.context, run.context.root / given["file"], run.path("bundle"))
-    run.report(result, evaluators_table.addition, evaluators_json.render)
+    tasks = run.receipts("evaluators", "added")
+    run.report(result, evaluators_table.addition, evaluators_json.render, tasks=tasks)
 
 
 @evaluator.command("list")
@@ -83,7 +84,7 @@ def list_releases(part: str | None, **given: Any) -> None:
     metavar="S",
     help="Seconds for one fixture.",
 )
-@options.reporting
+@options.verb_reporting
 def conform(part: str | None, command: list[str], time_limit: float, **given: Any) -> int:
     """Run an implementation on the fixtures; a pass publishes.
 
@@ -100,14 +101,15 @@ def conform(part: str | None, command: list[str], time_limit: float, **given: An
 
     run = Invocation(given)
     result = conform(run.context, part, Implementation(command, time_limit))
-    run.report(result, evaluators_table.conformance, evaluators_json.render)
+    tasks = run.receipts("evaluators", "conformed")
+    run.report(result, evaluators_table.conformance, evaluators_json.render, tasks=tasks)
     return FINDINGS if result.outcome == "failed" else 0
 
 
 @evaluator.command()
 @click.argument("part", metavar="[ID]", required=False)
 @options.fetching
-@options.reporting
+@options.verb_reporting
 def check(part: str | None, **given: Any) -> int:
     """Report a contract or definition that was edited in place.
 
@@ -125,14 +127,15 @@ def check(part: str | None, **given: Any) -> int:
     run = Invocation(given)
     with run.fetching() as fetching:
         result = check(run.context, fetching, part)
-    run.report(result, evaluators_table.documents, evaluators_json.render)
+    tasks = run.receipts("evaluators", "checked")
+    run.report(result, evaluators_table.documents, evaluators_json.render, tasks=tasks)
     return exit_code(findings(result), {"edited", "incomplete"})
 
 
 @evaluator.command()
 @click.argument("part", metavar="ID")
 @click.option("--reason", metavar="TEXT", help="Why; it is kept with the release.")
-@options.reporting
+@options.verb_reporting
 def withdraw(part: str, reason: str | None, **given: Any) -> None:
     """Close a release for good, and keep all its results.
 
@@ -146,12 +149,13 @@ def withdraw(part: str, reason: str | None, **given: Any) -> None:
 
     run = Invocation(given)
     result = withdraw(run.context, part, reason)
-    run.report(result, evaluators_table.withdrawal, evaluators_json.render)
+    tasks = run.receipts("evaluators", "withdrawn")
+    run.report(result, evaluators_table.withdrawal, evaluators_json.render, tasks=tasks)
 
 
 @click.command()
 @click.argument("summary", type=options.FILE)
-@options.reporting
+@options.verb_reporting
 def submit(**given: Any) -> None:
     """Record the counts and values of an evaluator's summary.
 
@@ -167,4 +171,5 @@ def submit(**given: Any) -> None:
 
     run = Invocation(given)
     result = submit(run.context, run.context.root / given["summary"])
-    run.report(result, evaluators_table.submission, evaluators_json.render)
+    tasks = run.receipts("evaluators", "submitted")
+    run.report(result, evaluators_table.submission, evaluators_json.render, tasks=tasks)

@@ -62,7 +62,8 @@ def list_items(**given: Any) -> int:
 
     run = Invocation(given)
     result = scan(run.gated)
-    run.report(result, items_list.render, as_json.scan, "items")
+    tasks = run.receipts("scan", "scanned")
+    run.report(result, items_list.render, as_json.scan, "items", tasks=tasks)
     return INCOMPLETE if result.unreadable else 0
 
 
@@ -102,7 +103,8 @@ def check(
     context = run.gated
     with run.fetching() as fetching:
         result = check(context, fetching, Selection(ids, due, changed_since, in_window))
-    run.report(result, items_table.render, as_json.scan, "items")
+    tasks = run.receipts("check", "checked")
+    run.report(result, items_table.render, as_json.scan, "items", tasks=tasks)
     return exit_code(result.failures)
 
 
@@ -128,7 +130,8 @@ def scan(**given: Any) -> int:
 
     run = Invocation(given)
     result = scan_since(run.gated, given["since"]) if given["since"] else scan(run.gated)
-    run.report(result, items_table.render, as_json.scan, "items")
+    tasks = run.receipts("scan", "scanned")
+    run.report(result, items_table.render, as_json.scan, "items", tasks=tasks)
     return exit_code(result.failures)
 
 
@@ -154,7 +157,7 @@ def show(part: str, **given: Any) -> None:
 
 @main.command()
 @options.fetching
-@options.reporting
+@options.verb_reporting
 def replacements(**given: Any) -> int:
     """Read the replacements that notices name, and propose a trial of each.
 
@@ -173,13 +176,14 @@ def replacements(**given: Any) -> int:
     run = Invocation(given)
     with run.fetching() as fetching:
         result = replacements(run.context, fetching)
-    run.report(result, candidate_cards.render, as_json.proposals)
+    tasks = run.receipts("replacements", "proposed")
+    run.report(result, candidate_cards.render, as_json.proposals, tasks=tasks)
     return INCOMPLETE if result.unknowns else 0
 
 
 @main.command()
 @click.argument("part", metavar="ID")
-@options.reporting
+@options.verb_reporting
 def tombstone(part: str, **given: Any) -> None:
     """Record that a version must not be used again, if the evidence covers it.
 
@@ -195,7 +199,9 @@ def tombstone(part: str, **given: Any) -> None:
     from fetcher.verbs.tombstone import tombstone
 
     run = Invocation(given)
-    run.report(tombstone(run.context, part), burial.render, as_json.burial)
+    result = tombstone(run.context, part)
+    tasks = run.receipts("tombstone", "recorded")
+    run.report(result, burial.render, as_json.burial, tasks=tasks)
 
 
 main.add_command(ledger)

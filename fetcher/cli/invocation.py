@@ -9,15 +9,14 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 from msgspec.structs import replace
 
 from fetcher.cli import app
 from fetcher.cli.progress import TerminalProgress
-from fetcher.errors import InputError
-from fetcher.reports import receipts
+from fetcher.errors import Blocked, InputError
 from fetcher.reports.page import Layout
 from fetcher.settings import load_settings
 from fetcher.settings.fail_on import FRESHNESS, Gate
@@ -25,7 +24,9 @@ from fetcher.verbs.baseline import with_baseline
 from fetcher.verbs.common import Context
 from fetcher.web.options import FetchOptions
 from policies.gate import Rules
-from policies.receipts import Task
+
+if TYPE_CHECKING:
+    from policies.receipts import Task
 
 T = TypeVar("T")
 
@@ -36,7 +37,9 @@ _LIMITS = ("--max-fetches", "--deadline")
 class Invocation:
     def __init__(self, options: dict[str, Any]) -> None:
         self._click = click.get_current_context()
+        self._click.meta[app.INVOCATION] = self
         self._options = options
+        self.has_failed_check = False
         self._root: Path = (
             options["directory"] or self._click.find_root().params["directory"] or Path()
         )
@@ -113,7 +116,7 @@ class Invocation:
         as_json: Callable[[T], str],
         family: str = "",
         *,
-        tasks: Callable[[T], Iterable[Task]] | None = None,
+        tasks: Callable[[T], Iterable["Task"]] | None = None,
     ) -> None:
         """Any other format is the `render` of the module `reports/<family>_<format>`."""
         output_format = self._options["output_format"]
@@ -122,11 +125,28 @@ class Invocation:
         elif output_format == "table":
             self.write(as_table(result, self.layout))
         elif output_format == "receipt" and tasks:
-            self.write(receipts.render(tasks(result)))
+            self._write_receipts(list(tasks(result)))
         else:
             module = import_module(f"fetcher.reports.{family}_{output_format}")
             is_plotted = (family, output_format) == ("scores", "html")
             self.write(module.render(self._trailed(result) if is_plotted else result, self.layout))
+
+    def receipts(self, module: str, function: str) -> Callable[[Any], Iterable["Task"]]:
+        """A function in `verbs/receipts`. No other format pays for importing it."""
+        name = f"fetcher.verbs.receipts.{module}"
+        return lambda result: getattr(import_module(name), function)(self.context, result)
+
+    def report_blocked(self, error: Blocked) -> None:
+        if self._options.get("output_format") == "receipt":
+            from policies.receipts import blocked
+
+            self._write_receipts([blocked(str(error).removeprefix("blocked: "))])
+
+    def _write_receipts(self, tasks: list["Task"]) -> None:
+        from fetcher.reports.receipts import render
+
+        self.has_failed_check = any(task.failed for task in tasks)
+        self.write(render(tasks))
 
     def _trailed(self, report: Any) -> object:
         """Only the plots need each score's history, so no other format pays for reading it."""

@@ -77,8 +77,9 @@ def printing_as(*formats: str) -> Callable[[F], F]:
 
 
 reporting = reporting_as()
-scan_reporting = reporting_as("markdown", "sarif", "csv", "ics", "html")
-score_reporting = reporting_as("markdown", "csv", "html")
+verb_reporting = reporting_as("receipt")
+scan_reporting = reporting_as("markdown", "sarif", "csv", "ics", "html", "receipt")
+score_reporting = reporting_as("markdown", "csv", "html", "receipt")
 schedule_reporting = reporting_as("github", "cron", "systemd")
 since = click.option(
     "--since", type=_day, metavar="YYYY-MM-DD", help="Report only what changed after that day."

@@ -80,13 +80,14 @@ def import_(files: tuple[Path, ...], setup: tuple[tuple[str, str], ...], **given
     texts = {name: given[name] for name in Additions.__struct_fields__ if name in given}
     added = Additions(**texts, setup=setup_of(setup))
     result = import_scores(run.context, files, added, TerminalProgress())
-    run.report(result, scores_table.render, as_json.scores, "scores")
+    tasks = run.receipts("collect", "imported")
+    run.report(result, scores_table.render, as_json.scores, "scores", tasks=tasks)
     return exit_code(result.findings, fail_on)
 
 
 @click.command()
 @click.argument("part", metavar="ID")
-@options.reporting
+@options.verb_reporting
 def situate(part: str, **given: Any) -> None:
     """Record which scores this one corroborates or contradicts.
 
@@ -104,7 +105,8 @@ def situate(part: str, **given: Any) -> None:
 
     run = Invocation(given)
     result = situate(run.context, part, TerminalProgress())
-    run.report(result, situation.render, results_json.situation)
+    tasks = run.receipts("situate", "situated")
+    run.report(result, situation.render, results_json.situation, tasks=tasks)
 
 
 @click.command()
@@ -125,7 +127,7 @@ def situate(part: str, **given: Any) -> None:
     metavar="FIELD=NAME",
     help="Your word that NAME, here, is what the claim calls by another name.",
 )
-@options.reporting
+@options.verb_reporting
 def marks(part: str, relative: float | None, absolute: float | None, **given: Any) -> None:
     """Commit the pass marks for checking a claim, or show them.
 
@@ -156,7 +158,8 @@ def marks(part: str, relative: float | None, absolute: float | None, **given: An
         raise click.UsageError("give one tolerance: --relative or --absolute")
     run = Invocation(given)
     result = commit_marks(run.context, part, wanted, TerminalProgress())
-    run.report(result, reruns.committed, results_json.committed)
+    tasks = run.receipts("reruns", "committed")
+    run.report(result, reruns.committed, results_json.committed, tasks=tasks)
 
 
 @click.command()
@@ -177,7 +180,7 @@ def marks(part: str, relative: float | None, absolute: float | None, **given: An
 @click.option(
     "--fail-on", metavar="NAMES", help="Verdicts that fail the run, incomplete (default), or none."
 )
-@options.reporting
+@options.verb_reporting
 def compare(part: str, **given: Any) -> int:
     """Rerun a claim on this machine, and judge it by its pass marks.
 
@@ -207,7 +210,8 @@ def compare(part: str, **given: Any) -> int:
     procedure = Procedure(access=Access(sandboxed=not given["no_sandbox"], **opened), **how)
     declared = setup_of(given["setup"])
     result = compare(run.context, part, procedure, declared, given["dry_run"], TerminalProgress())
-    run.report(result, reruns.compared, results_json.compared)
+    tasks = run.receipts("reruns", "compared")
+    run.report(result, reruns.compared, results_json.compared, tasks=tasks)
     return exit_code(result.findings, fail_on)
 
 

@@ -106,7 +106,8 @@ def _read_boards(given: dict[str, Any], refreshes: bool) -> int:
         result = read_boards(
             run.context, fetching, REFRESH if refreshes else COLLECT, given.get("in_window", False)
         )
-    run.report(result, scores_table.render, as_json.scores, "scores")
+    tasks = run.receipts("collect", "refreshed" if refreshes else "collected")
+    run.report(result, scores_table.render, as_json.scores, "scores", tasks=tasks)
     return exit_code(result.findings, fail_on)
 
 
@@ -145,7 +146,8 @@ def flag(**given: Any) -> int:
         result = flag_facts(run.context, facts, given["as_of"])
     else:
         result = flag_since(run.context, given["since"]) if given["since"] else flag(run.context)
-    run.report(result, scores_table.render, as_json.scores, "scores")
+    tasks = run.receipts("flag", "of_facts" if facts else "of_ledger")
+    run.report(result, scores_table.render, as_json.scores, "scores", tasks=tasks)
     return exit_code(result.findings, fail_on)
 
 

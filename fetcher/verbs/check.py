@@ -66,6 +66,7 @@ def check(context: Context, options: FetchOptions, selection: Selection) -> Scan
         fetches_to_finish=tally.fetches_to_finish,
         unchanged=unchanged,
         window=claimed,
+        queued=tuple(queue),
     )
 
 

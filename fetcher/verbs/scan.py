@@ -59,6 +59,7 @@ class Scan(Struct, frozen=True, kw_only=True):
     since: date | None = None
     unchanged: int | None = None  # the items that a report of changes leaves out
     window: Window | None = None
+    queued: tuple[ScannedItem, ...] = ()  # those that a check set out to read, as they were before
     fails_as_unreadable: bool = False
 
     @property

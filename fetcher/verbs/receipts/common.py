@@ -1,0 +1,58 @@
+"""What the receipts of both commands share."""
+
+import shlex
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import Any
+
+from fetcher.ledger import Ledger
+from fetcher.verbs.common import Context, Unknown
+from fetcher.verbs.window import Window
+from fetcher.web.options import Fetches
+from policies.acceptance import common
+from policies.digests import digest
+from policies.receipts import MOST_INPUT_PINS, Acceptance, Artifact, Gap, Pin, artifact
+
+
+def gaps_of(*groups: Iterable[Unknown]) -> list[Gap]:
+    return [Gap(each.item, each.reason) for group in groups for each in group]
+
+
+def repeated_window(window: Window | None) -> list[Gap]:
+    if not (window and window.is_duplicate):
+        return []
+    reason = "another run has claimed it, so this one read nothing"
+    return [Gap(f"the window of {window.start:%Y-%m-%d}", reason, "Run without --window.")]
+
+
+def command(context: Context, *words: str) -> str:
+    """As it is typed in the project's folder."""
+    if path := context.watch_file:
+        shown = path.relative_to(context.root) if path.is_relative_to(context.root) else path
+        words = (*words, "--watch", str(shown))
+    return shlex.join(words)
+
+
+def report_artifact(role: str, value: dict[str, Any]) -> Artifact:
+    """No ledger holds a report, so its content is its id."""
+    return artifact(role, role, digest(value), value)
+
+
+def pins_or_report(pins: Sequence[Pin | None], report: Artifact) -> tuple[Pin, ...]:
+    """Where they are too many, or one has no record, the report that names them stands in."""
+    known = tuple(each for each in pins if each)
+    return known if len(pins) == len(known) <= MOST_INPUT_PINS else (report.ref,)
+
+
+def allowance(fetches: Fetches | None) -> tuple[Acceptance, ...]:
+    return (common.within_allowance(fetches.made, fetches.max),) if fetches else ()
+
+
+def stored(
+    context: Context, role: str, kind: str, name: str, number: int, value: object
+) -> tuple[Artifact, Acceptance]:
+    """A value that is printed as the ledger holds it, and the check that it is."""
+    printed = artifact(role, kind, name, value, number)
+    with Ledger.open(context.root) as ledger:
+        versions = {v.number: v.value for v in ledger.versions(kind, name, date.max, object)}
+    return printed, common.as_recorded(printed, versions.get(number))

@@ -1,0 +1,94 @@
+"""The receipts of the commands that record evaluator releases and their results."""
+
+from fetcher.ledger import Ledger
+from fetcher.verbs.common import Context
+from fetcher.verbs.evaluators.state import DOCUMENTS, RELEASE, RESULT, Evaluator, EvaluatorReport
+from fetcher.verbs.receipts.common import allowance, stored
+from policies.acceptance.evaluators import documents_unedited, fixtures_pass
+from policies.evaluator_standings import result_id
+from policies.receipts import Acceptance, Artifact, Gap, Task, artifact
+from policies.tasks import Part, split, tally, with_check
+
+_MOST_RELEASES = 20
+
+
+def added(context: Context, result: EvaluatorReport) -> list[Task]:
+    return _of_one(result, "release_added", *_release(context, result))
+
+
+def withdrawn(context: Context, result: EvaluatorReport) -> list[Task]:
+    return _of_one(result, "release_withdrawn", *_release(context, result))
+
+
+def conformed(context: Context, result: EvaluatorReport) -> list[Task]:
+    problems = {run.name: run.problems for run in result.fixtures}
+    tasks = _of_one(result, "conformance_passed", *_release(context, result))
+    return with_check(tasks, fixtures_pass(problems))
+
+
+def submitted(context: Context, result: EvaluatorReport) -> list[Task]:
+    (evaluator,) = result.evaluators
+    kept = next(each for each in evaluator.results if result_id(each.value) == result.submitted)
+    printed = stored(context, "result", RESULT, _ref(evaluator), kept.number, kept.value)
+    return _of_one(result, "result_submitted", *printed)
+
+
+def checked(context: Context, result: EvaluatorReport) -> list[Task]:
+    with Ledger.open(context.root) as ledger:
+        last = {
+            ref: ledger.last_check(DOCUMENTS, ref, result.as_of, object)
+            for ref in map(_ref, result.evaluators)
+        }
+    versions = {ref: check.version.number for ref, check in last.items() if check}
+
+    def printed(evaluator: Evaluator) -> Artifact:
+        ref = _ref(evaluator)
+        value = {"release": ref, "documents": evaluator.documents}
+        return artifact("documents", DOCUMENTS, ref, value, versions[ref])
+
+    def task_of(batch: list[Evaluator]) -> Task:
+        documents = [document for each in batch for document in each.documents]
+        statuses = [each.status for each in documents]
+        is_quiet = set(statuses) <= {"unchanged", "unknown"}
+        return Task(
+            ready_outcome="documents_checked",
+            summary=f"Documents by status, on {result.as_of}: {tally(statuses)}.",
+            artifacts=tuple(map(printed, batch)),
+            checks=(documents_unedited(documents), *allowance(result.fetches)),
+            no_change_reason="Every document has its first digest." if is_quiet else "",
+        )
+
+    parts = (
+        Part(e, [("releases", _ref(e))], [Gap(d.url, d.problem) for d in e.documents if d.problem])
+        for e in result.evaluators
+    )
+    return split(parts, {"releases": _MOST_RELEASES}, task_of)
+
+
+def _ref(evaluator: Evaluator) -> str:
+    return evaluator.now.release.ref
+
+
+def _release(context: Context, result: EvaluatorReport) -> tuple[Artifact, Acceptance]:
+    (evaluator,) = result.evaluators
+    newest = evaluator.history[-1]
+    return stored(context, "release", RELEASE, _ref(evaluator), newest.number, newest.value)
+
+
+def _of_one(
+    result: EvaluatorReport, ready_outcome: str, printed: Artifact, check: Acceptance
+) -> list[Task]:
+    (evaluator,) = result.evaluators
+    ref = _ref(evaluator)
+    task = Task(
+        ready_outcome=ready_outcome,
+        summary=f"{ref} has the state {evaluator.now.state}. Results: {len(evaluator.results)}.",
+        artifacts=(printed,),
+        checks=(check,),
+        no_change_reason="It is recorded already." if result.outcome == "no_change" else "",
+    )
+    unknowns = [
+        *(Gap(ref, warning) for warning in result.warnings),
+        *(Gap(run.name, "; ".join(run.problems)) for run in result.fixtures if run.problems),
+    ]
+    return split((), {}, lambda _: task, unknowns)
