@@ -163,3 +163,13 @@ def test_a_notice_over_plain_http_is_owned_up_to(project):
     (line,) = map(json.loads, project.run(f"{CHECK} --format receipt").stdout.splitlines())
     assert line["artifacts"][0]["value"]["source_url"] == page
     assert "plain http" in line["checks"][0]["evidence"]
+
+
+def test_a_scan_that_fails_on_a_near_end_is_not_no_change(project):
+    project.configure(watch("pkg:generic/kilndb@3.10.9"))
+    cycle = {"name": "3.10", "eolFrom": "2026-04-01", "isEol": False, "latest": {"name": "3.10.9"}}
+    url = "https://endoflife.date/api/v1/products/kilndb"
+    project.check({url: {"result": {"name": "kilndb", "releases": [cycle]}}})
+    for option, outcome, code in (("", "no_change", 0), ("--fail-within 30", "scanned", 1)):
+        run = receipts(project, f"freshness scan --as-of {DAY} {option}")
+        assert (run.outcomes, run.exit_code) == ([outcome], code)

@@ -32,7 +32,7 @@ def scanned(context: Context, result: Scan) -> list[Task]:
         is_quiet, reason = not parts, f"No item has changed since {result.since}."
     else:
         expected = set(watched_items(context).items)
-        is_quiet = all(each.verdict.action == "none" for each in result.items)
+        is_quiet = not any(each.verdict.reasons or each.gate.fails for each in result.items)
         reason = "Every item was read within its max age, and none has a flag or an advisory."
     if not (parts or result.unchanged):
         unknowns.append(items.NOTHING_WATCHED)
