@@ -6,6 +6,7 @@ import pkgutil
 import pytest
 from msgspec.structs import force_setattr, replace
 
+from fetcher import verbs
 from fetcher.web.options import Fetches
 from policies import worked_example
 from tests.evaluators.support import write
@@ -42,11 +43,12 @@ def changed(value, path, new):
 
 @pytest.fixture
 def fails(monkeypatch):
+    # Imported first, or one of them would keep the wrong verb for good.
+    for module in pkgutil.walk_packages(verbs.__path__, "fetcher.verbs."):
+        pkgutil.resolve_name(module.name)
+
     def run(project, verb, line, path, new, check, *command):
         real = pkgutil.resolve_name(name := f"fetcher.verbs.{verb}")
-        # Imported first, so that only the command gets the wrong result.
-        for module in ("scan", "replacements", "flag", "situate", "reruns", "collect"):
-            pkgutil.resolve_name(f"fetcher.verbs.receipts.{module}")
         monkeypatch.setattr(name, lambda *given: changed(real(*given), path, new))
         lines = receipts(project, line, *command)
         assert (lines.failed, lines.outcomes, lines.exit_code) == ({check}, ["unknown"], 3)
