@@ -11,9 +11,11 @@ from fetcher.verbs.board_state import BOARD, SCORE, BoardState, ScoreVersion
 from fetcher.verbs.candidate_cards import Card
 from fetcher.verbs.evaluators import state as evaluators
 from fetcher.verbs.item_state import ItemState
+from fetcher.verbs.plans import uses
 from fetcher.verbs.result_state import COMPARISON, MARKS, RELATIONS, RESULT, Situated, Trial
 from policies.evaluators import Document
 from policies.marks import Marks
+from policies.plans.records import Use
 from policies.records.evaluators import Summary
 from policies.records.freshness import Tombstone
 
@@ -32,6 +34,7 @@ _TYPES: dict[str, Any] = {
     evaluators.BUNDLE: dict[str, str],
     evaluators.RESULT: Summary,
     evaluators.DOCUMENTS: tuple[Document, ...],
+    uses.KIND: Use,
 }
 
 

@@ -1,0 +1,1 @@
+"""The verbs of decomposition-patterns. None of them enqueues or runs anything."""

@@ -1,0 +1,71 @@
+"""compare-breakdowns: rank two or three attempts at one goal by their children's outcomes."""
+
+from collections.abc import Sequence
+from datetime import date
+from itertools import combinations
+from pathlib import Path
+
+from msgspec import Struct
+
+from fetcher.errors import InputError
+from fetcher.verbs.common import Context
+from fetcher.verbs.plans import files
+from policies import receipts
+from policies.plans import breakdowns
+from policies.plans.attempts import Attempt
+from policies.plans.comparison import TIE, compared, comparison_checks
+from policies.plans.records import Comparison
+
+
+class Ranking(Struct, frozen=True):
+    as_of: date
+    attempts: list[Attempt]
+    comparison: Comparison
+
+    @property
+    def task(self) -> receipts.Task:
+        comparison, is_tie = self.comparison, self.comparison.winner == TIE
+        name = " ".join(breakdowns.ref(each.breakdown) for each in self.attempts)
+        artifact = receipts.artifact("comparison", "comparison", name, comparison)
+        unreported = tuple(
+            receipts.Gap(each.name, f"no outcome is given for {', '.join(pending)}")
+            for each in self.attempts
+            if (pending := each.those("pending"))
+        )
+        record = receipts.FollowUp(
+            kind="verb.distill_reflex",
+            template_id="decomposition-patterns.record-outcome",
+            title="Record the attempts",
+            outcome="Each attempt is a use in its pattern's success record.",
+            why="A use counts whether it won, failed or was abandoned.",
+            priority=3,
+            input_pins=(artifact.ref,),
+        )
+        return receipts.Task(
+            ready_outcome="comparison_ready",
+            summary=comparison.reason,
+            checks=comparison_checks(comparison, self.attempts),
+            artifacts=(artifact,),
+            unknowns=() if is_tie else unreported,
+            follow_ups=(record,),
+            no_change_reason=comparison.reason if is_tie else "",
+        )
+
+
+def compare(context: Context, paths: Sequence[Path]) -> Ranking:
+    if len(paths) not in (2, 3):
+        raise InputError(f"give the outcomes of two or three attempts, not {len(paths)}")
+    attempts = [files.attempt_in(context.root, files.load(context.root, path)) for path in paths]
+    for (path, one), (other_path, other) in combinations(zip(paths, attempts, strict=True), 2):
+        goals = one.breakdown.goal_ref, other.breakdown.goal_ref
+        if goals[0] != goals[1]:
+            raise InputError(
+                f"{path} is an attempt at {goals[0]!r}, and {other_path} at {goals[1]!r}; "
+                "compare attempts at one goal"
+            )
+        if one.name == other.name:
+            raise InputError(
+                f"{path} and {other_path} are both attempt {one.name}; "
+                "propose each with its own --alternative"
+            )
+    return Ranking(context.as_of, attempts, compared(attempts))

@@ -1,0 +1,135 @@
+"""record-outcome: append a use to its pattern's success record, once, by compare-and-set."""
+
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+
+from msgspec import Struct
+
+from fetcher.errors import Conflict, InputError
+from fetcher.ledger import Ledger
+from fetcher.verbs.common import Context, Unknown
+from fetcher.verbs.plans import files, uses
+from policies import receipts
+from policies.plans import success
+from policies.plans.attempts import Attempt, use_of
+from policies.plans.goals import Unplannable
+from policies.plans.records import Use
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    use: Use
+    all_uses: list[Use]  # of its pattern
+    version: int  # of the record
+    expected: int | None  # the version that it was written on; None if it was there already
+
+    @property
+    def task(self) -> receipts.Task:
+        use, pattern = self.use, self.use.pattern_id
+        record = next(each for each in success.records(pattern, self.all_uses) if use in each.uses)
+        known = f"A use with these receipts was observed on {use.observed_at}, and is recorded."
+        return receipts.Task(
+            ready_outcome="record_updated",
+            summary=f"A use of {pattern} that ended as {use.outcome}. {record.counts_reason}",
+            checks=success.record_checks(use, record, self.expected, self.version),
+            artifacts=(uses.artifact(pattern, record, self.version),),
+            no_change_reason=known if self.expected is None else "",
+        )
+
+
+class Recording(Struct, frozen=True):
+    as_of: date
+    entries: list[Entry]
+    unknowns: list[Unknown]  # the attempts of a comparison that cannot be recorded
+
+    @property
+    def tasks(self) -> list[receipts.Task]:
+        gaps = tuple(receipts.Gap(each.item, each.reason) for each in self.unknowns)
+        rest = receipts.Task(ready_outcome="record_updated", summary="Not recorded.", unknowns=gaps)
+        return [*(each.task for each in self.entries), *[rest] * bool(gaps)]
+
+
+class _Compared(Struct):
+    attempts: list[Attempt]
+
+
+def record(
+    context: Context, path: Path, pinned: int | None, warn: Callable[[str], None]
+) -> Recording:
+    given, unknowns = _uses_in(context, files.load(context.root, path))
+    if pinned is not None and len(given) > 1:
+        raise InputError(f"--expect-version pins one record; {path} holds {len(given)} uses")
+    with Ledger.open(context.root) as ledger:
+        # Looked at twice, so that a refusal leaves no ledger where there was none.
+        for use in given:
+            _expected(context, ledger, use, pinned)
+        with ledger.transaction():
+            entries = [_append(context, ledger, use, pinned) for use in given]
+    if context.as_of > context.today:
+        warn(f"--as-of {context.as_of} is in the future; reports will skip it until then")
+    return Recording(context.as_of, entries, unknowns)
+
+
+def _uses_in(context: Context, document: files.Document) -> tuple[list[Use], list[Unknown]]:
+    if "comparison" in document.data:
+        attempts = [files.checked(a, document.name) for a in document.read_as(_Compared).attempts]
+    elif not document.is_plan and document.data.keys() & {"pattern_id", "observed_at"}:
+        use = document.read_as(Use)
+        if "" in success.identity(use):
+            raise InputError(f"{document.name}: a receipt is blank")
+        return [use], []
+    elif document.is_plan:
+        raise InputError(
+            f"{document.name}: a plan has no outcome yet; fill in and record what "
+            f"`freshness plan preview {document.name} --format outcomes` prints"
+        )
+    else:
+        attempts = [files.attempt_in(context.root, document)]
+    found, unknowns = [], []
+    for attempt in attempts:
+        try:
+            found.append(use_of(attempt, context.as_of))
+        except Unplannable as error:
+            unknowns.append(Unknown(attempt.name, str(error)))
+    if not found:
+        problems = "; ".join(f"attempt {each.item}: {each.reason}" for each in unknowns)
+        raise InputError(f"{document.name}: {problems or 'it holds no attempt'}")
+    return found, unknowns
+
+
+def _expected(context: Context, ledger: Ledger, use: Use, pinned: int | None) -> int | None:
+    """The version to write on; None if the use is recorded."""
+    stored = uses.versions(ledger, use.pattern_id)
+    if twin := success.twin_of(use, success.distinct(each.value for each in stored)):
+        if (twin.outcome, twin.task_family) != (use.outcome, use.task_family):
+            raise InputError(
+                f"a use with these receipts is recorded as {twin.outcome} ({twin.task_family}), "
+                "and cannot be changed; a new use has to cite a receipt of its own"
+            )
+        return None
+    newest = max((each.day for each in stored), default=date.min)
+    if context.as_of < min(newest, context.today):
+        raise InputError(
+            f"--as-of {context.as_of} is before the newest use of {use.pattern_id} ({newest}); "
+            "record on that date or later"
+        )
+    if pinned not in (None, len(stored)):
+        raise Conflict(
+            f"the record of {use.pattern_id} is at version {len(stored)}, not {pinned}; nothing "
+            "was recorded. Read `freshness plan patterns`, and run again"
+        )
+    return len(stored)
+
+
+def _append(context: Context, ledger: Ledger, use: Use, pinned: int | None) -> Entry:
+    expected = _expected(context, ledger, use, pinned)
+    if expected is not None:
+        ledger.append(uses.KIND, use.pattern_id, use, context.as_of, expected)
+    stored = uses.versions(ledger, use.pattern_id)
+    all_uses = success.distinct(each.value for each in stored)
+    return Entry(
+        use=success.twin_of(use, all_uses) or use,
+        all_uses=all_uses,
+        version=stored[-1].number,
+        expected=expected,
+    )

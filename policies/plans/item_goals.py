@@ -1,0 +1,193 @@
+"""The goal that a finding about a watched item calls for. The worst finding decides."""
+
+from datetime import timedelta
+from typing import Any
+
+from policies.plans.goals import TESTS_PASS, Brief, Goal, Step, holding
+from policies.plans.item_cases import ItemCase, Successor
+
+CHECK = "freshness-checks.check-deprecations"
+_TRIAL = "tool-discovery.run-trial"
+_WITHDRAWN = ("advisory", "tombstoned", "end_of_life", "deprecated_upstream")
+
+
+def item_goal(case: ItemCase) -> Goal:
+    reasons, notices, successor = case.verdict.reasons, case.verdict.notices, case.successor
+    is_relicensed = "license_changed" in reasons
+    can_upgrade = case.upgrade and not is_relicensed
+    if "advisory" in reasons and can_upgrade:
+        return _repair(case, "advisory")
+    if successor and not successor.unfit_because:
+        return _switch(case, successor)
+    if can_upgrade and all(each.scope == "release" for each in notices):
+        if "end_of_life" in reasons:
+            return _leave_cycle(case)
+        if "tombstoned" in reasons:
+            return _repair(case, "tombstoned")
+        if notices or case.check != "source_unreachable":
+            return _upgrade(case)
+    buried = case.tombstone
+    if buried and not is_relicensed and not buried.replacement.startswith("none"):
+        outcome = f"Replace {case.pin} with {buried.replacement} in {case.where}."
+        why = "Its tombstone names the way out."
+        return _goal(case, "tombstoned", outcome, case.is_unlisted, TESTS_PASS, why=why)
+    if is_relicensed or set(reasons) & set(_WITHDRAWN):
+        return _decide(case)
+    if case.check == "source_unreachable":
+        return _reach(case)
+    if case.facts.newer and case.facts.text:
+        return _accept_text(case)
+    return _read(case)
+
+
+def _goal(case: ItemCase, family: str, outcome: str, *checks: str, **more: Any) -> Goal:
+    deadline = case.verdict.ends_on
+    brief = Brief(outcome=outcome, task_family=family, deadline=deadline, facts=(*case.known(),))
+    return Goal(ref=case.item.id, brief=brief, checks=checks, **more)
+
+
+def _upgrading(case: ItemCase) -> str:
+    return f"Upgrade {case.pin} to {case.upgrade} in {case.where}."
+
+
+def _repair(case: ItemCase, reason: str) -> Goal:
+    # `tombstone` finds only what is still pinned, so it goes before the upgrade.
+    burial = f"{case.run('freshness tombstone', case.id)} exits 0."
+    reproduce = Step(
+        f"Show that {case.pin} fails the check, and keep that version from coming back.",
+        (f"{case.checking(reason)} exits 1.", burial),
+    )
+    why = f"{case.pin} must not be used, and {case.upgrade} is out."
+    if any(each.scope == "project" for each in case.verdict.notices):
+        why += " The project's own notice will remain: propose again afterwards."
+    return _goal(
+        case,
+        reason,
+        _upgrading(case),
+        *case.once_upgraded("advisory", "tombstoned"),
+        why=why,
+        traits=holding("reported_failure", "reproducible"),
+        steps={"reproduce": (reproduce,)},
+    )
+
+
+def _switch(case: ItemCase, successor: Successor) -> Goal:
+    new = " ".join(filter(None, (successor.name, successor.version)))
+    ends_on = case.verdict.ends_on
+    by = f" before {ends_on}" if ends_on and ends_on > case.as_of else ""
+    is_live = [case.is_free_of(*_WITHDRAWN, identity=successor.identity)] * bool(successor.identity)
+    is_called = case.item.kind in ("model", "api")
+    on = "a fixed sample of real inputs" if is_called else "the tests and benchmarks that use it"
+    steps = {
+        "baseline": (
+            Step(f"Measure {case.pin} on {on}: results, time and cost.", template_id=_TRIAL),
+        ),
+        "variant": (Step(f"Measure {new} in its place, in the same way.", template_id=_TRIAL),),
+        "probe": (Step(f"Find out: can {new} do what {case.pin} does in {case.where}?"),),
+    }
+    if "end_of_life" in case.verdict.flags:
+        family, traits = "end_of_life", holding("key_unknown", "cheap_probe")
+        why = f"{case.pin} has ended, so it gives no baseline; its successor is {new}."
+    else:
+        family, traits = "replace", holding("measurable_claim", "key_unknown")
+        why = f"{case.pin} is on its way out, and its successor is {new}."
+    outcome = f"Replace {case.pin} with {new} in {case.where}{by}."
+    checks = (case.is_unlisted, *is_live, TESTS_PASS)
+    return _goal(case, family, outcome, *checks, why=why, traits=traits, steps=steps)
+
+
+def _leave_cycle(case: ItemCase) -> Goal:
+    probe = Step(
+        f"Find out: does the project build and start with {case.item.name} {case.upgrade}?"
+    )
+    return _goal(
+        case,
+        "end_of_life",
+        _upgrading(case),
+        *case.once_upgraded(*_WITHDRAWN),
+        why=f"{case.pin} has reached its end of life.",
+        traits=holding("key_unknown", "cheap_probe"),
+        steps={"probe": (probe,)},
+    )
+
+
+def _upgrade(case: ItemCase) -> Goal:
+    checks = case.once_upgraded("newer_upstream_version", "deprecated_upstream")
+    return _goal(case, "refresh", _upgrading(case), *checks, why="A newer release is out.")
+
+
+def _decide(case: ItemCase) -> Goal:
+    facts, successor = case.facts, case.successor
+    reasons = [each for each in (*_WITHDRAWN, "license_changed") if each in case.verdict.reasons]
+    keep = f"keep {case.pin} for now, under an [[ignore]] with a reason and an end date"
+    options = [f"replace {case.item.name} with something else, or do without it", keep]
+    if "license_changed" in reasons:
+        why = f"Its licence changed from {case.verdict.recorded_license} to {facts.latest_license}."
+        upgrade = f", and upgrade to {facts.latest}" if facts.newer else ""
+        watch = " (set `license` in its [[watch]])" if case.item.license or not upgrade else ""
+        options.insert(0, f"accept {facts.latest_license}{watch}{upgrade}")
+    elif successor:
+        why = f"Its successor {successor.name} is no way out: {successor.unfit_because}."
+    else:
+        why = (
+            "It should be left, and upstream offers no successor or release that is known to help."
+        )
+        if facts.latest and facts.latest != case.item.pinned_version:
+            options.insert(0, f"move to {facts.latest}, and see what remains")
+    return _goal(
+        case,
+        reasons[0],
+        f"Settle what becomes of {case.pin} in {case.where}.",
+        f"{case.checking(*reasons, 'incomplete')} exits 0, or it is no longer watched.",
+        why=why,
+        traits=holding("needs_authority", "comparable_options"),
+        steps={
+            "prepare": tuple(
+                Step(
+                    f"Lay out this option: {each}.", ("It states the work, the cost and the risk.",)
+                )
+                for each in options
+            )
+        },
+    )
+
+
+def _reach(case: ItemCase) -> Goal:
+    probe = Step(
+        f"Find out: does the source of {case.pin} answer again, or at another address?",
+        (f"{case.checking('incomplete')} was run.", "The answer is yes, with the address, or no."),
+        CHECK,
+    )
+    return _goal(
+        case,
+        "source_unreachable",
+        f"Get {case.pin} read again; if its source has moved, give the address in freshness.toml.",
+        case.is_free_of(),
+        why="Its source did not answer the last check.",
+        traits=holding("key_unknown", "cheap_probe"),
+        steps={"probe": (probe,)},
+    )
+
+
+def _accept_text(case: ItemCase) -> Goal:
+    outcome = (
+        f"Read the change in {case.run('freshness show', case.id)}, act on it, and set "
+        f'pinned_version = "{case.facts.latest}" in {case.where}.'
+    )
+    check = case.is_free_of("newer_upstream_version")
+    return _goal(case, "refresh", outcome, check, why="The page's text has changed.")
+
+
+def _read(case: ItemCase) -> Goal:
+    outcome = f"Read upstream for {case.pin}, and propose again if that finds anything."
+    if case.usual_fetches is None:
+        why, outcome = "No source reads it.", f"Give {case.pin} a source in freshness.toml."
+    elif case.check == "never":
+        why = "It has never been checked."
+    elif case.is_incomplete or not case.last_checked:
+        why = f"Its last check, of {case.last_checked}, is too old or was not complete."
+    else:
+        due = case.last_checked + timedelta(days=case.verdict.max_age_days)
+        why, outcome = "Nothing is wrong with it.", f"Check {case.pin} again by {due}."
+        why += f" Its support ends on {case.verdict.ends_on}." if case.verdict.ends_on else ""
+    return _goal(case, "check", outcome, case.is_free_of(), why=why)

@@ -1,0 +1,130 @@
+"""A goal and a pattern give a breakdown. What the template has no room for goes into notes."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from msgspec import Struct, field
+
+from policies.plans.choice import why
+from policies.plans.goals import Brief, Goal, Step, Unplannable
+from policies.plans.patterns import Pattern, Stage
+from policies.plans.records import MOST_AFTER, MOST_CHECKS, Breakdown, Budget, Child
+from policies.records.base import cut
+
+_LONGEST_OUTCOME, _LONGEST_CHECK = 300, 200
+_FINISHED_IS_NOT_SUCCEEDED = "Before a child starts, read the outcomes of those that it follows."
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    goal: Brief
+    breakdown: Breakdown
+    notes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by child
+
+
+def least_children(pattern: Pattern, goal: Goal) -> int:
+    """Any stage folds into one child, except that attempts have to stay apart."""
+    return sum(len(_steps(s, goal)) if s.name == "attempts" else 1 for s in pattern.stages)
+
+
+def shaped(goal: Goal, pattern: Pattern, alternative: str, max_children: int) -> Plan:
+    least = least_children(pattern, goal)
+    if max_children < least:
+        raise Unplannable(
+            f"{pattern.id} needs at least {least} children, and --max-children is {max_children}; "
+            "raise it, or choose a smaller shape with --pattern"
+        )
+    spare = max_children - least
+    children: list[Child] = []
+    notes = {}
+    after: tuple[str, ...] = ()
+    for stage in pattern.stages:
+        steps = _folded(stage, _steps(stage, goal), spare)
+        names = _names(stage, len(steps))
+        for name, step in zip(names, steps, strict=True):
+            child, notes[name] = _child(name, stage, step, after)
+            children.append(child)
+        after = names
+    deadline = goal.brief.deadline
+    breakdown = Breakdown(
+        goal_ref=cut(goal.ref, 300),
+        pattern_id=pattern.id,
+        alternative=alternative,
+        children=tuple(children),
+        budget=Budget(
+            max_children=max_children,
+            max_total_minutes=goal.max_total_minutes,
+            max_retries=goal.max_retries,
+        ),
+        stop_rules=(
+            *pattern.stop_rules,
+            *[_FINISHED_IS_NOT_SUCCEEDED] * (len(children) > 1),
+            *([f"If it is not done by {deadline}, tell its owner."] if deadline else []),
+        ),
+        why_this_shape=cut(why(pattern, goal), 600),
+    )
+    return Plan(goal=goal.brief, breakdown=breakdown, notes={n: v for n, v in notes.items() if v})
+
+
+def _steps(stage: Stage, goal: Goal) -> list[Step]:
+    steps = list(goal.steps.get(stage.name, ()))
+    least = 2 if stage.name == "attempts" else 1
+    steps += [Step(stage.outcome.format(goal.brief.outcome))] * (least - len(steps))
+    closing = goal.checks if stage.closes else ()
+    return [
+        each._replace(checks=(*(each.checks or filter(None, [stage.check])), *closing))
+        for each in steps
+    ]
+
+
+def _folded(stage: Stage, steps: list[Step], spare: int) -> list[Step]:
+    if stage.runs == "2":
+        # Both sides are split or neither is, so that they are run alike.
+        leads = ("First run", "Second run") if spare >= 2 else ("Two runs",)
+        return [steps[0]._replace(outcome=f"{lead}: {steps[0].outcome}") for lead in leads]
+    if stage.name == "attempts":
+        return steps
+    groups = min(len(steps), 1 + spare, MOST_AFTER)
+    edges = [-(-len(steps) * number // groups) for number in range(groups + 1)]
+    return [_joined(steps[start:end]) for start, end in pairwise(edges)]
+
+
+def _joined(steps: Sequence[Step]) -> Step:
+    if len(steps) == 1:
+        return steps[0]
+    are_alike = len({each.checks for each in steps}) == 1
+    notes = []
+    for each in steps:
+        notes += [" Done when: ".join((each.outcome, *(() if are_alike else each.checks)))]
+        notes += each.notes
+    return Step(
+        f"Do the {len(steps)} steps in this child's notes, one after another.",
+        steps[0].checks if are_alike else ("Each step passes the checks that its note gives.",),
+        notes=tuple(notes),
+    )
+
+
+def _names(stage: Stage, count: int) -> tuple[str, ...]:
+    name = stage.name.removesuffix("s")
+    return (name,) if count == 1 else tuple(f"{name}-{n}" for n in range(1, count + 1))
+
+
+def _child(
+    name: str, stage: Stage, step: Step, after: tuple[str, ...]
+) -> tuple[Child, tuple[str, ...]]:
+    checks = list(dict.fromkeys(step.checks))
+    kept = [each for each in checks if len(each) <= _LONGEST_CHECK]
+    notes = [step.outcome] if len(step.outcome) > _LONGEST_OUTCOME else []
+    # A check is moved whole, because a command that is cut would do something else.
+    if kept != checks or len(kept) > MOST_CHECKS:
+        kept = kept[: MOST_CHECKS - 1]
+        notes += [f"Done when: {each}" for each in checks if each not in kept]
+        kept.append("The checks in this child's notes pass.")
+    child = Child(
+        child_id=name,
+        verb_category=stage.verb_category,
+        template_id=step.template_id,
+        outcome=cut(step.outcome, _LONGEST_OUTCOME),
+        after=after,
+        acceptance=tuple(kept),
+    )
+    return child, (*notes, *step.notes)
