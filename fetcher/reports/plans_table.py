@@ -77,7 +77,7 @@ def _bullets(page: Page, lines: Sequence[str], mark: str = "-") -> None:
     shown = lines if page.layout.show_all else lines[:_MOST_LINES]
     for line in shown:
         # A long command goes below its sentence: wrapped as prose, it could not be copied.
-        prose = _LONG_COMMAND.sub(lambda at: "see below" if at.start() else "This command", line)
+        prose = _LONG_COMMAND.sub(lambda at: "this command" if at.start() else "This command", line)
         page.text(f"{mark} {prose}", indent=2, hang=len(mark) + 1)
         for command in _LONG_COMMAND.findall(line):
             page.command("  " + _QUOTED.sub(lambda word: word[0].replace(" ", _UNBROKEN), command))

@@ -31,8 +31,8 @@ def due_goal(
         if goal.brief.task_family == "check" and each.usual_fetches:
             unread.append(each.id)
         else:
-            found.append(_part(each.id, goal, run))
-    found += [_part(each.facts.id, score_goal(each), run_scores) for each in scores]
+            found.append((run("freshness plan propose", each.id), goal))
+    found += [(run_scores("freshness plan propose", e.facts.id), score_goal(e)) for e in scores]
 
     gate = (
         f"{run('freshness scan')} and {run_scores('scores flag')} report nothing that has no plan."
@@ -47,10 +47,12 @@ def due_goal(
         done = f"{run_scores('scores refresh')} exits 0."
         chores.append(Step(f"Read the boards again: {', '.join(due_boards)}.", (done,), REFRESH))
         readings.append(chores[-1])
-    parts = [*found, *chores]
+    parts = [*(Step(goal.brief.outcome, goal.checks) for _, goal in found), *chores]
     reduce = Step(
         "Scan, group the findings that one change would mend, and propose a plan for each.",
-        notes=tuple(" ".join((each.outcome, *each.notes)) for each in found),
+        notes=tuple(
+            f"{goal.brief.outcome} For its plan, run {command}." for command, goal in found
+        ),
     )
     steps = {"map": tuple(readings), "reduce": (reduce,), "parts": tuple(parts)}
     if len(parts) == 1:
@@ -97,8 +99,3 @@ def _reading(batch: list[ItemCase], run: Commands) -> Step:
         CHECK,
         (run("freshness check", *(each.id for each in batch), *limits),),
     )
-
-
-def _part(name: str, goal: Goal, run: Commands) -> Step:
-    own_plan = f"Its own plan: {run('freshness plan propose', name)}"
-    return Step(goal.brief.outcome, goal.checks, notes=(own_plan,))

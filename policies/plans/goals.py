@@ -24,6 +24,10 @@ class Step(NamedTuple):
     template_id: str = ""
     notes: tuple[str, ...] = ()
 
+    @property
+    def in_a_line(self) -> str:
+        return f"{self.outcome} Done when: {' '.join(self.checks)}" if self.checks else self.outcome
+
 
 class Brief(Struct, frozen=True, kw_only=True):
     """What travels with a breakdown, for whoever picks it up."""

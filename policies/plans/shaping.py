@@ -58,7 +58,11 @@ def shaped(goal: Goal, pattern: Pattern, alternative: str, max_children: int) ->
         stop_rules=(
             *pattern.stop_rules,
             *[_FINISHED_IS_NOT_SUCCEEDED] * (len(children) > 1),
-            *([f"If it is not done by {deadline}, tell its owner."] if deadline else []),
+            *(
+                [f"Once {deadline} has passed with the work not done, tell the owner."]
+                if deadline
+                else []
+            ),
         ),
         why_this_shape=cut(why(pattern, goal), 600),
     )
@@ -92,10 +96,9 @@ def _joined(steps: Sequence[Step]) -> Step:
     if len(steps) == 1:
         return steps[0]
     are_alike = len({each.checks for each in steps}) == 1
-    notes = []
+    notes: list[str] = []
     for each in steps:
-        notes += [" Done when: ".join((each.outcome, *(() if are_alike else each.checks)))]
-        notes += each.notes
+        notes += [each.outcome if are_alike else each.in_a_line, *each.notes]
     return Step(
         f"Do the {len(steps)} steps in this child's notes, one after another.",
         steps[0].checks if are_alike else ("Each step passes the checks that its note gives.",),

@@ -52,7 +52,7 @@ def written_goal(written: WrittenGoal) -> Goal:
     }
     # Whatever the shape, nothing that was written is lost.
     facts = (
-        *(" Done when: ".join((f"Part: {each.outcome}", *each.checks)) for each in parts),
+        *(f"Part: {each.in_a_line}" for each in parts),
         *(f"Option: {each}" for each in written.options),
         *([f"Question: {written.question}"] if written.question else []),
     )
