@@ -58,7 +58,8 @@ def _caveats(results: Sequence[Result]) -> Iterator[str]:
         yield "No attempt passed its acceptance checks."
     for name, measure in _CRITERIA.items():
         if unknown := [each.attempt for each in results if measure(each) is None]:
-            yield f"The {name} of {' and '.join(unknown)} is unknown, and did not count."
+            whose = "every attempt" if len(unknown) == len(results) else " and ".join(unknown)
+            yield f"The {name} of {whose} is unknown, and did not count."
 
 
 def comparison_checks(

@@ -169,7 +169,7 @@ def test_letters_try_every_shape_and_say_when_it_does_not_apply(example):
 @pytest.mark.parametrize(("cap", "count"), [(2, 2), (6, 6), (12, 11)])
 def test_hundreds_of_due_items_are_all_read_within_the_caps(project, cap, count):
     project.write("requirements.txt", "\n".join(f"p{n}==1.0" for n in range(430)))
-    project.configure(*(watch(f"t {n}", "1", kind="tool", release_feed=PAGE) for n in range(70)))
+    project.configure(*(watch(f"t {n}", "1", kind="tool", release_feed=PAGE) for n in range(130)))
     report = proposed(project, "", "--max-children", cap)
     assert (shape(report), len(children(report))) == ("map-then-reduce", count)
     runs = [shlex.split(c)[2:-4] for notes in report["notes"].values() for c in commands(notes)]
@@ -191,9 +191,7 @@ def test_what_is_due_leaves_nothing_out_silently(example):
     (reading,) = commands(report["notes"]["map"])
     assert exit_of(example, reading) == 3  # tarnwell
     assert shape(proposed(example)) == "fan-out-by-part"
-    assert "kiln-official" in str(proposed(example, day="2027-02-01")["breakdown"]) + str(
-        proposed(example, day="2027-02-01")["notes"]
-    )
+    assert "Read the boards again: kiln-official" in str(proposed(example, day="2027-02-01"))
 
 
 def test_with_nothing_due_there_is_no_change(project):
