@@ -27,7 +27,7 @@ def proposal(result: Proposal, layout: Layout) -> str:
     pattern = result.plan.breakdown.pattern_id
     for letter, other in result.alternatives.items():
         if other != pattern:
-            page.text(f"`--alternative {letter}` gives {other}, which applies too.")
+            page.text(f"`--alternative {letter}` gives {other}, whose use_when applies.")
     page.text("Save it with `--format json --output FILE`, for `freshness plan preview FILE`.")
     return str(page).replace(_UNBROKEN, " ")
 

@@ -94,8 +94,8 @@ def _batches(items: Sequence[ItemCase]) -> Iterator[list[ItemCase]]:
 def _reading(batch: list[ItemCase], run: Commands) -> Step:
     limits = ("--max-fetches", str(_MOST_FETCHES), "--fail-on", "incomplete")
     return Step(
-        f"Read upstream from {batch[0].pin} to {batch[-1].pin} (items: {len(batch)}).",
+        f"Read upstream for the batch that starts with {batch[0].pin} (items: {len(batch)}).",
         ("Each command in this child's notes exits 0, or what it could not read is reported.",),
         CHECK,
-        (run("freshness check", *(each.id for each in batch), *limits),),
+        (f"Run {run('freshness check', *(each.id for each in batch), *limits)}.",),
     )
