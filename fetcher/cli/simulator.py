@@ -71,7 +71,10 @@ def _run(given: dict[str, Any], verb: Callable[..., Any], may_go_on: Callable[..
     from fetcher.verbs.simulate import load
 
     run = Invocation(given)
-    result = verb(load(run.context.root / given["bundle"], given["regime"]))
+    bundle, output = run.context.root / given["bundle"], run.path("output")
+    if output and output.resolve() == bundle.resolve():
+        raise click.UsageError(f"--output: {output} is the bundle itself; name another file")
+    result = verb(load(bundle, given["regime"]))
     run.report(result, simulator.table, simulator.as_json, tasks=simulator.tasks)
     failed = [check for check in result.checks if check.result == "fail"]
     # The JSON has no place for the checks.

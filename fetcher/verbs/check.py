@@ -35,73 +35,68 @@ class Selection(NamedTuple):
 
 
 class _Queue(NamedTuple):
-    items: list[Item]
+    names: set[str]  # of all that the report covers
+    unchanged: int | None
+    scanned: tuple[ScannedItem, ...]  # those to read, in order
     left_out: dict[str, str]  # an id -> why the window has no room for it
     turn: Turn
     options: FetchOptions
     limits: Limits
 
+    @property
+    def items(self) -> list[Item]:
+        return [each.item for each in self.scanned]
+
 
 def check(context: Context, options: FetchOptions, selection: Selection) -> Scan:
     watched = watched_items(context)
-    names, unchanged = _selected(context, watched, selection)
     with Ledger.open(context.root) as ledger:
-        before = scan_items(context, watched, names, ledger, deferred={})
-        queue = _queue(context, options, selection, before, ledger)
+        queue = _queue(context, options, selection, watched, ledger)
         tally = _read(context, queue, ledger)
         left_out = {} if queue.turn.is_duplicate else queue.left_out
-        result = scan_items(context, watched, names, ledger, tally.deferred | left_out)
+        result = scan_items(context, watched, queue.names, ledger, tally.deferred | left_out)
     return replace(
         result,
         fetches=tally.fetches,
         fetches_to_finish=tally.fetches_to_finish,
-        unchanged=unchanged,
+        unchanged=queue.unchanged,
         window=queue.turn.window,
+        queued=() if queue.turn.is_duplicate else queue.scanned,
     )
 
 
 def preview(context: Context, options: FetchOptions, selection: Selection) -> DryRun:
-    watched = watched_items(context)
-    names, _ = _selected(context, watched, selection)
     with Ledger.open(context.root) as ledger:
-        before = scan_items(context, watched, names, ledger, deferred={})
-        queue = _queue(context, options, selection, before, ledger)
+        queue = _queue(context, options, selection, watched_items(context), ledger)
         probes = list(map(Checker(ledger, context).probe, queue.items))
     cap = queue.limits.under(queue.options).max_fetches
     items = planned(probes, addresses_for(context.settings, queue.items), cap, queue.left_out)
     return DryRun(context.as_of, cap, items, queue.turn.window)
 
 
-def _selected(
-    context: Context, watched: Watched, selection: Selection
-) -> tuple[set[str], int | None]:
-    """The ids, and how many more were left out as unchanged."""
-    names = set(watched.select(selection.parts) if selection.parts else watched.items)
-    if selection.changed_since is None:
-        return names, None
-    changed = changed_since(context, watched, selection.changed_since)
-    return names & changed, len(names - changed)
-
-
 def _queue(
-    context: Context, options: FetchOptions, selection: Selection, before: Scan, ledger: Ledger
+    context: Context, options: FetchOptions, selection: Selection, watched: Watched, ledger: Ledger
 ) -> _Queue:
+    names = set(watched.select(selection.parts) if selection.parts else watched.items)
+    unchanged = None
+    if selection.changed_since is not None:
+        changed = changed_since(context, watched, selection.changed_since)
+        names, unchanged = names & changed, len(names - changed)
     guard_date(context, ledger, KIND, options.progress)
     turn = Turn(context, ledger, DAILY_CHECK if selection.in_window else None)
-    due = [
+    before = () if turn.is_duplicate else scan_items(context, watched, names, ledger, {}).items
+    due = tuple(
         each
-        for each in sorted(before.items, key=partial(_place_in_queue, context.as_of))
+        for each in sorted(before, key=partial(_place_in_queue, context.as_of))
         if each.has_source
         and (not selection.only_due or each.is_incomplete or each.verdict.reasons)
-        and not turn.is_duplicate
-    ]
+    )
     most = DAILY_CHECK.per_window.max_items if turn.window else len(due)
-    items = [each.item for each in due[:most]]
     left_out = {e.item.id: f"a window reads {most} items" for e in due[most:] if e.is_incomplete}
-    of_pins = sum(usual_cost(item) for item in items if item.from_manifest)
+    of_pins = sum(usual_cost(each.item) for each in due[:most] if each.item.from_manifest)
     cap = context.settings.check.max_fetches
     limits = Limits(cap or _BASE_MAX_FETCHES + of_pins, _DEADLINE_SECONDS)
-    return _Queue(items, left_out, turn, turn.limited(options, cap), limits)
+    return _Queue(names, unchanged, due[:most], left_out, turn, turn.limited(options, cap), limits)
 
 
 def _read(context: Context, queue: _Queue, ledger: Ledger) -> Tally:

@@ -155,11 +155,11 @@ def test_what_was_not_read_shows_in_every_format(project, output_format):
 
 def test_a_calendar_says_when_it_is_incomplete(example):
     def description():
-        text = example.run(f"freshness scan --as-of {DAY} --format ics").stdout
+        text = example.run("freshness scan --as-of 2026-11-02 --format ics").stdout
         return icalendar.Calendar.from_ical(text).get("X-WR-CALDESC")
 
     assert description().startswith("Incomplete: 13 items or files not read")
-    example.run(f"freshness check --replay cassette.har --as-of {DAY}")
+    example.run("freshness check --replay cassette.har --as-of 2026-11-02")
     assert description() is None
 
 

@@ -19,8 +19,7 @@ def plan(project, bundle):
         result = project.run(f"freshness plan {line} bundle.json --format {output_format}")
         assert result.exit_code != 2, result.stderr
         report = json.loads(result.stdout)
-        if output_format == "json":
-            schema("simulator").validate(report)
+        schema("simulator" if output_format == "json" else "receipt").validate(report)
         return report, result.exit_code
 
     return run

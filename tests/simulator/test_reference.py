@@ -145,3 +145,7 @@ def test_a_step_that_broke_an_invariant_rolls_back_though_it_was_foreseen(plan, 
 def test_bad_input_is_named(project, bundle, change, message):
     project.write("bundle.json", bundle | change)
     assert message in project.refuses("freshness plan verify bundle.json")
+
+
+def test_the_report_does_not_overwrite_its_bundle(project):
+    assert "the bundle itself" in project.refuses("freshness plan gate a.json --output ./a.json")
