@@ -57,13 +57,13 @@ def list_items(**given: Any) -> int:
     """
     from fetcher.cli.app import INCOMPLETE
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports import as_json, items_list
+    from fetcher.reports import items_json, items_list
     from fetcher.verbs.scan import scan
 
     run = Invocation(given)
     result = scan(run.gated)
     tasks = run.receipts("scan", "scanned")
-    run.report(result, items_list.render, as_json.scan, "items", tasks=tasks)
+    run.report(result, items_list.render, items_json.scan, "items", tasks=tasks)
     return INCOMPLETE if result.unreadable else 0
 
 
@@ -97,7 +97,7 @@ def check(
       freshness check --due --fail-on advisory,license_changed
     """
     from fetcher.cli.invocation import Invocation, exit_code
-    from fetcher.reports import as_json, items_table
+    from fetcher.reports import items_json, items_table
     from fetcher.verbs.check import Selection, check, preview
 
     run = Invocation(given)
@@ -108,7 +108,7 @@ def check(
     with run.fetching() as fetching:
         result = check(context, fetching, selection)
     tasks = run.receipts("check", "checked")
-    run.report(result, items_table.render, as_json.scan, "items", tasks=tasks)
+    run.report(result, items_table.render, items_json.scan, "items", tasks=tasks)
     return exit_code(result.failures)
 
 
@@ -128,14 +128,14 @@ def scan(**given: Any) -> int:
       freshness scan --as-of 2026-11-01 --format json
     """
     from fetcher.cli.invocation import Invocation, exit_code
-    from fetcher.reports import as_json, items_table
+    from fetcher.reports import items_json, items_table
     from fetcher.verbs.item_changes import scan_since
     from fetcher.verbs.scan import scan
 
     run = Invocation(given)
     result = scan_since(run.gated, given["since"]) if given["since"] else scan(run.gated)
     tasks = run.receipts("scan", "scanned")
-    run.report(result, items_table.render, as_json.scan, "items", tasks=tasks)
+    run.report(result, items_table.render, items_json.scan, "items", tasks=tasks)
     return exit_code(result.failures)
 
 
@@ -152,11 +152,11 @@ def show(part: str, **given: Any) -> None:
       freshness show httpx
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports import as_json, item_history
+    from fetcher.reports import item_history, items_json
     from fetcher.verbs.show_item import show_item
 
     run = Invocation(given)
-    run.report(show_item(run.gated, part), item_history.render, as_json.item_history)
+    run.report(show_item(run.gated, part), item_history.render, items_json.item_history)
 
 
 @main.command()
@@ -174,14 +174,14 @@ def replacements(**given: Any) -> int:
     """
     from fetcher.cli.app import INCOMPLETE
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports import as_json, candidate_cards
+    from fetcher.reports import candidate_cards
     from fetcher.verbs.replacements import replacements
 
     run = Invocation(given)
     with run.fetching() as fetching:
         result = replacements(run.context, fetching)
     tasks = run.receipts("replacements", "proposed")
-    run.report(result, candidate_cards.render, as_json.proposals, tasks=tasks)
+    run.report(result, candidate_cards.render, candidate_cards.as_json, tasks=tasks)
     return INCOMPLETE if result.unknowns else 0
 
 
@@ -199,13 +199,13 @@ def tombstone(part: str, **given: Any) -> None:
       freshness tombstone dashwick@2.7.1
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports import as_json, burial
+    from fetcher.reports import burial
     from fetcher.verbs.tombstone import tombstone
 
     run = Invocation(given)
     result = tombstone(run.context, part)
     tasks = run.receipts("tombstone", "recorded")
-    run.report(result, burial.render, as_json.burial, tasks=tasks)
+    run.report(result, burial.render, burial.as_json, tasks=tasks)
 
 
 main.add_command(ledger)

@@ -69,7 +69,7 @@ def import_(files: tuple[Path, ...], setup: tuple[tuple[str, str], ...], **given
     """
     from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.cli.progress import TerminalProgress
-    from fetcher.reports import as_json, scores_table
+    from fetcher.reports import scores_json, scores_table
     from fetcher.results.scores import Additions, setup_of
     from fetcher.settings.fail_on import SCORES
     from fetcher.verbs.import_scores import import_scores
@@ -81,7 +81,7 @@ def import_(files: tuple[Path, ...], setup: tuple[tuple[str, str], ...], **given
     added = Additions(**texts, setup=setup_of(setup))
     result = import_scores(run.context, files, added, TerminalProgress())
     tasks = run.receipts("collect", "imported")
-    run.report(result, scores_table.render, as_json.scores, "scores", tasks=tasks)
+    run.report(result, scores_table.render, scores_json.scores, "scores", tasks=tasks)
     return exit_code(result.findings, fail_on)
 
 

@@ -2,6 +2,7 @@
 
 from urllib.parse import unquote
 
+from fetcher.reports.as_json import document
 from fetcher.reports.page import Layout, Page
 from fetcher.verbs.tombstone import Burial
 from fetcher.verbs.tombstone_file import FILE_NAME
@@ -23,3 +24,8 @@ def render(burial: Burial, layout: Layout) -> str:
         page.gap()
         page.text(f"Commit {FILE_NAME}: this version then fails every scan.")
     return str(page)
+
+
+def as_json(result: Burial) -> str:
+    outcome = "tombstone_recorded" if result.is_new else "no_change"
+    return document(result.as_of, id=result.id, outcome=outcome, tombstone=result.tombstone)

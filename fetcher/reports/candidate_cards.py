@@ -2,6 +2,7 @@
 
 from urllib.parse import unquote
 
+from fetcher.reports.as_json import document
 from fetcher.reports.page import Layout, Page, count, places
 from fetcher.verbs.candidate_cards import Card
 from fetcher.verbs.replacements import Proposals
@@ -63,3 +64,13 @@ def _proposal(card: Card) -> str:
     first = f"Settle {', '.join(trial.settle_first)}; then trial" if trial.settle_first else "Trial"
     deadline = f" The old one's end: {trial.finish_by}." if trial.finish_by else ""
     return f"{first} {card.name} on the same inputs, at {places(trial.used_in)}.{deadline}"
+
+
+def as_json(result: Proposals) -> str:
+    return document(
+        result.as_of,
+        fetches=result.fetches,
+        candidates=result.cards,
+        without_replacement=result.unnamed,
+        unknowns=result.unknowns,
+    )

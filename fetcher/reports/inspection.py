@@ -4,7 +4,9 @@ import json
 import re
 from collections.abc import Iterator
 
+from fetcher.reports.as_json import document
 from fetcher.reports.page import Layout, Page, count
+from fetcher.verbs.common import Unknown
 from fetcher.verbs.inspect_source import Inspection, SeenTable, Starter
 from policies.records.base import cut
 from policies.sightings import spelt
@@ -85,3 +87,27 @@ def _literal(value: object) -> str:
     # TOML reads JSON's lists and texts. What a terminal would obey is escaped too.
     text = json.dumps(value, ensure_ascii=False)
     return "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in text)
+
+
+def as_json(result: Inspection) -> str:
+    tables = [
+        {
+            "index": number,
+            "heading": table.heading,
+            "rows": table.rows,
+            "columns": [column.name for column in table.columns],
+        }
+        for number, table in enumerate(result.tables)
+    ]
+    starter = result.starter
+    unreadable = starter.unreadable if starter else ()
+    return document(
+        result.as_of,
+        fetches=result.fetches,
+        url=result.url,
+        format=result.format,
+        tables=tables,
+        preset=result.preset,
+        leaderboard=toml_of(starter) if starter else None,
+        unknowns=[*result.unknowns, *(Unknown(result.url, r) for r in unreadable)],
+    )

@@ -2,7 +2,8 @@
 
 from msgspec.structs import asdict
 
-from fetcher.reports.as_json import document, marks_of, score_fields
+from fetcher.reports.as_json import document
+from fetcher.reports.scores_json import marks_of, score_fields
 from fetcher.verbs.compare import Compared
 from fetcher.verbs.marks import Committed
 from fetcher.verbs.situate import Situation

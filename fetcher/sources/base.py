@@ -1,6 +1,6 @@
 """How a source gets a document, and what is kept of it as evidence."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from importlib import import_module
 from typing import NamedTuple, TypeVar
 
@@ -53,7 +53,7 @@ class Get:
         self.evidence[Reading(request, response.sha256)] = response.retrieved_at
         return document
 
-    async def confirms(self, earlier: tuple[Reading, ...]) -> bool:
+    async def confirms(self, earlier: Iterable[Reading]) -> bool:
         """Whether the same requests give the same bodies, so that nothing needs parsing."""
         confirmed = {}
         for reading in earlier:

@@ -74,13 +74,10 @@ async def read(item: Item, get: Get) -> Facts:
             facts = with_gap(facts, f"advisories and licence could not be read: {failure}")
     if facts.newer and facts.latest:
         try:
-            known[facts.latest] = (await _release(item.name, facts.latest, get)).licence
+            known[facts.latest] = await _licence(item.name, facts.latest, get)
         except FetchFailed as failure:
             facts = with_gap(facts, f"the licence of {facts.latest} could not be read: {failure}")
-
-    async def look_up(version: str) -> str | None:
-        return (await _release(item.name, version, get, is_extra=True)).licence
-
+    look_up = partial(_licence, item.name, get=get, is_extra=True)
     return await with_licences(facts, package, known, look_up)
 
 
@@ -134,7 +131,12 @@ def _release_url(name: str, version: str, get: Get) -> str:
     return f"{get.index_url}/pypi/{quote(name, safe='')}/{quote(version, safe='!+')}/json"
 
 
-async def _release(name: str, version: str, get: Get, is_extra: bool = False) -> _Release:
+async def _licence(name: str, version: str, get: Get, is_extra: bool = False) -> str | None:
+    """A release's metadata cannot be edited once it is uploaded."""
+    return (await _release(name, version, get, is_extra=is_extra, is_fixed=True)).licence
+
+
+async def _release(name: str, version: str, get: Get, **traits: bool) -> _Release:
     def parse(response: Response) -> _Release:
         release = decode_json(response, _Release, "a release's JSON")
         if not versions.find(versions.pep440, version, [release.info.version]):
@@ -142,4 +144,4 @@ async def _release(name: str, version: str, get: Get, is_extra: bool = False) ->
         return release
 
     url = _release_url(name, version, get)
-    return await get(Request(url, "application/json", at_index=True, is_extra=is_extra), parse)
+    return await get(Request(url, "application/json", at_index=True, **traits), parse)

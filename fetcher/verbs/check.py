@@ -68,7 +68,7 @@ def check(context: Context, options: FetchOptions, selection: Selection) -> Scan
 def preview(context: Context, options: FetchOptions, selection: Selection) -> DryRun:
     with Ledger.open(context.root) as ledger:
         queue = _queue(context, options, selection, watched_items(context), ledger)
-        probes = list(map(Checker(ledger, context).probe, queue.items))
+        probes = list(map(Checker(ledger, context, bool(options.record)).probe, queue.items))
     cap = queue.limits.under(queue.options).max_fetches
     items = planned(probes, addresses_for(context.settings, queue.items), cap, queue.left_out)
     return DryRun(context.as_of, cap, items, queue.turn.window)
@@ -100,7 +100,7 @@ def _queue(
 
 
 def _read(context: Context, queue: _Queue, ledger: Ledger) -> Tally:
-    checker = Checker(ledger, context)
+    checker = Checker(ledger, context, bool(queue.options.record))
     with Guard(ledger, context, "check", KIND, ItemState, queue.turn) as guard:
         try:
             return fetch_all(

@@ -1,7 +1,7 @@
 """Reads items, and commits what each said in batches as they arrive."""
 
 import time
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -37,8 +37,9 @@ class _Result(NamedTuple):
 
 
 class Checker:
-    def __init__(self, ledger: Ledger, context: Context) -> None:
+    def __init__(self, ledger: Ledger, context: Context, is_recording: bool) -> None:
         self._ledger = ledger
+        self._is_recording = is_recording
         self._as_of = context.as_of
         self._index_urls = index_urls(context.settings)
         self._batch: list[_Result] = []
@@ -53,7 +54,10 @@ class Checker:
             return source.read(item, self._get(item, fetch))
 
         last = self._last(item.id)
-        earlier = last.version.value.evidence if last and last.version.value.outcome == "ok" else ()
+        state = last.version.value if last else None
+        earlier: Sequence[Reading] = state.evidence if state and state.outcome == "ok" else ()
+        if state and _answers(state, self._question(item)):
+            earlier = self._to_confirm(state)
         readers = [partial(read, source) for source in registry.parts_of(item)]
         return Probe(item.id, usual_cost(item), readers, earlier)
 
@@ -62,16 +66,14 @@ class Checker:
 
     async def _read(self, source: Source, item: Item, fetch: Fetch) -> None:
         get = self._get(item, fetch)
-        asked = (item.id, item.kind, item.release_feed, item.deprecation_page, item.selector)
-        question = digest([asked, get.index_url, reader_version()])
+        question = self._question(item)
         last = self._last(item.id)
-        state = last.version.value if last else None
-        # A remark may stand for a request that was left out, and that could be answered now.
-        is_whole = state and state.outcome == "ok" and state.facts and not state.facts.remarks
-        can_reuse = source.can_reuse and is_whole and state and state.question == question
-        if state and can_reuse and await get.confirms(state.evidence):
-            self._batch.append(_Result(item.id, last, state.facts, get.evidence, question))
-            return
+        if last and source.can_reuse and _answers(last.version.value, question):
+            state = last.version.value
+            if await get.confirms(self._to_confirm(state)):
+                evidence = dict(zip(state.evidence, last.retrieved, strict=True)) | get.evidence
+                self._batch.append(_Result(item.id, last, state.facts, evidence, question))
+                return
         try:
             facts = await registry.read(source, item, get)
         except FetchFailed as failure:
@@ -82,6 +84,14 @@ class Checker:
         responses = [await fetch(each.request) for each in readings]
         bodies = (*(each.body for each in responses if _is_cited(each, facts)), *get.extracts)
         self._batch.append(_Result(item.id, last, facts, get.evidence, question, "", bodies))
+
+    def _question(self, item: Item) -> str:
+        asked = (item.id, item.kind, item.release_feed, item.deprecation_page, item.selector)
+        return digest([asked, self._index_urls.get(item.purl_type or "", ""), reader_version()])
+
+    def _to_confirm(self, state: ItemState) -> list[Reading]:
+        """A cassette needs every answer."""
+        return [e for e in state.evidence if self._is_recording or not e.request.is_fixed]
 
     def commit_if_due(self, guard: Guard) -> None:
         waited = time.monotonic() - self._committed_at
@@ -123,6 +133,12 @@ class Checker:
 
 def usual_cost(item: Item) -> int:
     return sum(source.usual_cost for source in registry.parts_of(item))
+
+
+def _answers(state: ItemState, question: str) -> bool:
+    # A remark may stand for a request that was left out, and that could be answered now.
+    is_whole = state.outcome == "ok" and state.facts is not None and not state.facts.remarks
+    return is_whole and state.question == question
 
 
 def _is_cited(response: Response, facts: Facts) -> bool:

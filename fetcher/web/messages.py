@@ -24,6 +24,7 @@ class Request(Struct, frozen=True, omit_defaults=True):
     at_index: bool = False  # a package index, which takes more requests at once
     for_headers: bool = False  # any status will do, and no cache may answer
     is_extra: bool = False  # sent only with a fetch that no other job is counting on
+    is_fixed: bool = False  # what is taken from it never changes, so a confirmation skips it
 
 
 class Response(Struct, frozen=True, dict=True):

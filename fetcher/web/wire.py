@@ -1,11 +1,11 @@
 """One GET, with a limit on its time and its size."""
 
 import asyncio
+import os
 import ssl
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import aclosing
-from functools import cached_property
 from typing import cast
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
@@ -37,13 +37,8 @@ class Wire:
         self._timeout = timeout
         self._proxies = getproxies()
         self._idle: dict[object, list[httpx.AsyncBaseTransport]] = defaultdict(list)
-
-    @cached_property
-    def _tls(self) -> ssl.SSLContext:
-        try:
-            return httpx.create_ssl_context()
-        except OSError as error:
-            raise InputError(f"SSL_CERT_FILE: no certificates could be read: {error}") from error
+        # The user's own certificates are read at once, so that bad ones stop the run unrecorded.
+        self._tls = _certificates() if os.environ.get("SSL_CERT_FILE") else None
 
     async def get(self, hop: Hop, extra: Mapping[str, str]) -> tuple[int, dict[str, str], bytes]:
         """The status, the headers and the body as it was sent."""
@@ -98,13 +93,23 @@ class Wire:
         return proxy if "://" in proxy else f"http://{proxy}"
 
     def _new_transport(self, url: str, proxy: str | None) -> httpx.AsyncBaseTransport:
+        if not proxy and origin(url)[0] == "http":
+            return Connection(tls=None)
+        self._tls = self._tls or _certificates()
         if not proxy:
-            return Connection(self._tls if origin(url)[0] == "https" else None)
+            return Connection(self._tls)
         try:
             return httpx.AsyncHTTPTransport(verify=self._tls, proxy=proxy)
         except (ValueError, ImportError, httpx.InvalidURL) as error:
             problem = "HTTPS_PROXY, HTTP_PROXY or ALL_PROXY must name an http:// or https:// proxy"
             raise InputError(problem) from error
+
+
+def _certificates() -> ssl.SSLContext:
+    try:
+        return httpx.create_ssl_context()
+    except OSError as error:
+        raise InputError(f"SSL_CERT_FILE: no certificates could be read: {error}") from error
 
 
 async def _read_body(hop: Hop, response: httpx.Response) -> bytes:

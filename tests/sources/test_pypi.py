@@ -1,5 +1,6 @@
 import pytest
 
+from fetcher.sources.base import Get
 from tests.support.project import unknowns
 from tests.support.upstream import LOGIN_PAGE, PYPI, Answer, atom, pypi, watch
 
@@ -186,3 +187,42 @@ def test_a_page_without_files_is_not_up_to_date(project):
     answers = pypi("quillfen", ["1.0", "2.0"])
     answers[SIMPLE]["files"] = []
     assert check(project, "1.0", answers)["check"] == "partial"
+
+
+def test_an_unchanged_package_takes_two_requests_and_no_parse(project, server, monkeypatch):
+    def serve(advisories):
+        licences = {"1.1": {"license_expression": "BUSL-1.1"}}
+        releases = ["1.0", "1.1"]
+        server.serve(pypi("a", releases, info=licences, advisories=advisories, index=server.url))
+
+    serve({})
+    project.configure(watch("pkg:pypi/a@1.0"), indexes=f'[indexes]\npypi = "{server.url}"')
+    first = project.json("freshness check")
+    with monkeypatch.context() as patch:
+        patch.setattr(Get, "__call__", None)
+        second = project.json("freshness check")
+    assert (server.statuses, second["fetches"]["made"]) == ([200] * 3 + [304] * 2, 2)
+    (before,), (after,) = first["items"], second["items"]
+    assert (after["latest_license"], after["evidence"][2]) == ("BUSL-1.1", before["evidence"][2])
+    assert project.json("freshness check --record all.har")["fetches"]["made"] == 3
+    serve({"1.0": [ADVISORY]})
+    assert "advisory" in project.json("freshness check")["items"][0]["reasons"]
+
+
+def test_files_count_for_their_version_in_any_spelling_and_order(project):
+    answers = pypi("heron-sled", ["1.0", "1.1", "1.2"])
+    answers[f"{PYPI}/simple/heron-sled/"]["files"] = [
+        {"filename": name, "yanked": is_yanked}
+        for name, is_yanked in [
+            ("heron_sled-1.0-py3-none-any.whl", True),
+            ("heron_sled-1.1-py2-none-any.whl", True),
+            ("Heron.Sled-1.1.0.tar.gz", False),
+            ("heron_sled-1.1-py3-none-any.whl", True),
+            ("heron_sled-1.2-py3-none-any.whl", True),
+            ("heron_sled-1.2-py3-none-any.whl.asc", False),
+            ("other_sled-1.2.tar.gz", False),
+        ]
+    ]
+    project.write("requirements.txt", "heron-sled==1.0")
+    item = project.check(answers)
+    assert (item["latest"], item["notices"][0]["what"]) == ("1.1", "yanked")
