@@ -1,5 +1,15 @@
 """Every error of our own."""
 
+import errno
+
+FREE_SPACE = "free some space, and run again"
+MAKE_WRITABLE = "make it and its folder writable"
+_FIXES = {
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT, errno.EFBIG), FREE_SPACE),
+    **dict.fromkeys((errno.EROFS, errno.EACCES, errno.EPERM), MAKE_WRITABLE),
+    errno.EPIPE: "its reader stopped early; read to the end, or give --output FILE",
+}
+
 
 class FreshnessError(Exception):
     """Stops the command with exit code 2. The message names the file, the place and the fix."""
@@ -15,6 +25,14 @@ class UnknownFormat(InputError):
 
 class MappingError(InputError):
     """A `[[leaderboard]]` does not fit the document that it points at."""
+
+
+class WriteError(FreshnessError):
+    """The system refused to write a file."""
+
+    def __init__(self, name: str, cause: OSError, fix: str = "") -> None:
+        fix = fix or _FIXES.get(cause.errno or 0, "see to that, and run again")
+        super().__init__(f"{name}: cannot be written: {cause.strerror}; {fix}")
 
 
 class LedgerError(FreshnessError):

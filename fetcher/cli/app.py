@@ -8,6 +8,8 @@ from typing import Any, NoReturn
 
 import click
 
+from fetcher import interrupts
+from fetcher.cli.streams import say
 from fetcher.errors import Blocked, FreshnessError
 
 FINDINGS, BAD_INPUT, INCOMPLETE, INTERRUPTED = 1, 2, 3, 130
@@ -46,10 +48,10 @@ class App(click.Group):
         except (FreshnessError, OSError) as error:
             self._stop(str(error), BAD_INPUT)
         except click.Abort:
-            self._stop("interrupted; what was read is recorded", INTERRUPTED)
+            self._stop(interrupts.MESSAGE, INTERRUPTED)
 
     def _stop(self, message: str, code: int) -> NoReturn:
         from fetcher.reports.page import plain
 
-        click.echo(f"{self.name}: {plain(message)}", err=True)
+        say(f"{self.name}: {plain(message)}")
         sys.exit(code)

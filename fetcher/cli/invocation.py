@@ -1,6 +1,5 @@
 """One run of a command: its options as the verbs want them, its output and its exit code."""
 
-import os
 import shlex
 import shutil
 import sys
@@ -16,8 +15,11 @@ from msgspec.structs import replace
 
 from fetcher.cli import app
 from fetcher.cli.progress import TerminalProgress
+from fetcher.cli.streams import print_report
 from fetcher.errors import Blocked, InputError
+from fetcher.ledger import PATH as LEDGER
 from fetcher.reports.page import Layout
+from fetcher.saving import save
 from fetcher.settings import load_settings
 from fetcher.settings.fail_on import FRESHNESS, Gate
 from fetcher.verbs.baseline import with_baseline
@@ -53,12 +55,8 @@ class Invocation:
             only_direct=options.get("direct", False),
             is_dated=options.get("as_of") is not None,
         )
-        # Known before anything is recorded.
-        output = self.path("output")
-        if output and (output.is_dir() or not output.parent.is_dir()):
-            raise InputError(
-                f"--output: {output} cannot be written; name a file in a folder that exists"
-            )
+        if output := self.path("output"):
+            _check_output(output, self._root / LEDGER)
 
     def path(self, option: str) -> Path | None:
         given = self._options.get(option)
@@ -156,14 +154,21 @@ class Invocation:
 
     def write(self, text: str) -> None:
         if output := self.path("output"):
-            output.write_bytes(click.unstyle(text).encode())
+            save(output, str(output), lambda file: file.write(click.unstyle(text)))
         else:
             self.print(text)
 
-    @staticmethod
-    def print(text: str) -> None:
-        coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-        click.echo((text if coloured else click.unstyle(text)).encode(), nl=False)
+    print = staticmethod(print_report)
+
+
+def _check_output(output: Path, ledger: Path) -> None:
+    """Before anything is recorded."""
+    if output.is_dir() or not output.parent.is_dir():
+        raise InputError(
+            f"--output: {output} cannot be written; name a file in a folder that exists"
+        )
+    if output.exists() and ledger.exists() and output.samefile(ledger):
+        raise InputError(f"--output: {output} is the ledger itself; name another file")
 
 
 def exit_code(findings: Set[str], fail_on: Set[str] | None = None) -> int:

@@ -33,7 +33,7 @@ def export(**given: Any) -> None:
     from fetcher.verbs.transfer.move import export
 
     run = Invocation(given)
-    run.write(export(run.context, run.path("output")))
+    run.write(export(run.context))
 
 
 @ledger.command("import")

@@ -3,8 +3,7 @@
 import sys
 from typing import TYPE_CHECKING
 
-import click
-
+from fetcher.cli.streams import say
 from fetcher.reports.page import count, plain
 
 if TYPE_CHECKING:
@@ -18,10 +17,7 @@ class TerminalProgress:
     def start(self, jobs: int, cap: int) -> None:
         if not jobs:
             return
-        click.echo(
-            f"Reading {count(jobs, 'source')} with at most {count(cap, 'fetch', 'fetches')}.",
-            err=True,
-        )
+        say(f"Reading {count(jobs, 'source')} with at most {count(cap, 'fetch', 'fetches')}.")
         if sys.stderr.isatty():
             from rich import console, progress
 
@@ -41,7 +37,7 @@ class TerminalProgress:
             self._bar.update(self._bar.task_ids[0], completed=jobs_done, fetches=fetches)
 
     def warn(self, message: str) -> None:
-        click.echo(f"Warning: {plain(message)}", file=sys.stderr)
+        say(f"Warning: {plain(message)}")
 
     def close(self) -> None:
         if self._bar:

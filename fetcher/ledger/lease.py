@@ -12,7 +12,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from fetcher.errors import Blocked
-from fetcher.ledger.store import PATH, Ledger, Version
+from fetcher.ledger.connection import PATH
+from fetcher.ledger.store import Ledger, Version
 from policies.records.base import timestamp
 
 KIND = "lease"  # a version's number is the epoch
@@ -44,6 +45,8 @@ def held(ledger: Ledger, name: str, day: date, deadline: float) -> Iterator[Vers
                 f"{PATH}: another run holds the {name} lease: {holder}, for at most "
                 f"{holder.deadline:g} s; wait for it, or stop it"
             )
+    # Not only the last holder's: a run may have been killed before it could commit its lease.
+    for file in ledger.path.parent.glob(f"{name}-*.lock"):
         _remove(file)
     epoch = last.number if last else 0
     ours = Holder(os.getpid(), platform.node(), round(time.time(), 3), deadline)

@@ -3,6 +3,7 @@
 import sqlite3
 
 from fetcher.errors import LedgerError
+from fetcher.ledger.connection import PATH, execute
 
 FORMAT = 1
 APPLICATION_ID = 0x46525348  # "FRSH"
@@ -42,19 +43,20 @@ _TABLES = {
 }
 
 
-def is_set_up(connection: sqlite3.Connection, name: str) -> bool:
+def is_set_up(connection: sqlite3.Connection) -> bool:
     """False for an empty file. Raises for one that this release must not touch."""
-    application, version, tables = connection.execute(
+    application, version, tables = execute(
+        connection,
         "SELECT *, (SELECT count(*) FROM sqlite_master)"
-        " FROM pragma_application_id, pragma_user_version"
-    ).fetchone()
+        " FROM pragma_application_id, pragma_user_version",
+    )[0]
     if not tables:
         return False
     if application != APPLICATION_ID:
-        raise LedgerError(f"{name}: not a Freshness ledger; move it away to start a new one")
+        raise LedgerError(f"{PATH}: not a Freshness ledger; move it away to start a new one")
     if version > FORMAT:
         raise LedgerError(
-            f"{name}: a newer Freshness wrote it (format {version}, and this one reads up to "
+            f"{PATH}: a newer Freshness wrote it (format {version}, and this one reads up to "
             f"{FORMAT}); upgrade Freshness"
         )
     return True

@@ -12,15 +12,13 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec import Struct
 
-from fetcher.errors import Conflict, LedgerError
+from fetcher.errors import Conflict
 from fetcher.ledger import schema
+from fetcher.ledger.connection import PATH, connect, create, damaged, execute, explained
 from fetcher.ledger.history import History, Row, Stored
 from policies.digests import canonical
 
 T = TypeVar("T")
-
-PATH = ".freshness/ledger.sqlite"
-_WAIT_FOR_LOCK_SECONDS = 30
 
 _VERSIONS = """
     SELECT v.version, v.day, t.sha256, t.json FROM subjects s
@@ -53,25 +51,24 @@ class Check(Struct, Generic[T], frozen=True):
 class Ledger:
     """Reading never creates or changes the file. Writing happens inside `transaction`."""
 
-    def __init__(self, connection: sqlite3.Connection | None, path: Path) -> None:
-        self._connection = connection
+    def __init__(self, path: Path) -> None:
         self.path = path
-        self._is_set_up = bool(connection and schema.is_set_up(connection, PATH))
+        self._connection: sqlite3.Connection | None = None
+        self._is_set_up = False
 
     @classmethod
     @contextmanager
     def open(cls, root: Path) -> Iterator["Ledger"]:
-        path = root / PATH
-        ledger = None
+        ledger = cls(root / PATH)
         try:
-            ledger = cls(_connect(path) if path.exists() else None, path)
+            if ledger.path.exists():
+                ledger._connection = connect(ledger.path)
+                ledger._is_set_up = schema.is_set_up(ledger._connection)
             yield ledger
         except sqlite3.Error as error:
-            damaged = type(error) is sqlite3.DatabaseError
-            advice = "restore a copy, or move it away" if damaged else "what it held is kept"
-            raise LedgerError(f"{PATH}: {error}; {advice}") from error
+            raise explained(error) from error
         finally:
-            if ledger and ledger._connection:
+            if ledger._connection:
                 ledger._connection.close()
 
     @contextmanager
@@ -81,18 +78,22 @@ class Ledger:
         try:
             yield
         finally:
-            self._query("ROLLBACK")
+            if self._connection:
+                self._connection.rollback()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing, and one writer at a time: what is read inside cannot go out of date."""
-        self._connection = self._connection or _create(self.path)
-        self._connection.execute("BEGIN IMMEDIATE")
-        with self._connection:
-            if not schema.is_set_up(self._connection, PATH):
-                schema.set_up(self._connection)
+        connection = self._connection = self._connection or create(self.path)
+        try:
+            execute(connection, "BEGIN IMMEDIATE")
+            if not schema.is_set_up(connection):
+                schema.set_up(connection)
             self._is_set_up = True
             yield
+            execute(connection, "COMMIT")
+        finally:
+            connection.rollback()
 
     def head(self, kind: str, name: str) -> int:
         """The number of a subject's newest version; 0 if it has none."""
@@ -102,7 +103,7 @@ class Ledger:
     def version(self, kind: str, name: str, number: int, of: type[T]) -> Version[T]:
         rows = self._query(f"{_VERSIONS} AND v.version = ?", kind, name, number)
         if not rows:
-            raise _damaged(f"version {number} of {name} is missing")
+            raise damaged(f"version {number} of {name} is missing")
         return _version(name, of, *rows[0])
 
     def names(self, kind: str) -> list[str]:
@@ -206,7 +207,7 @@ class Ledger:
         versions = self._query(f"{_VERSIONS} ORDER BY v.version", kind, name)
         for expected, (number, _, sha256, json) in enumerate(versions, 1):
             if number != expected:
-                raise _damaged(f"version {expected} of {name} is missing")
+                raise damaged(f"version {expected} of {name} is missing")
             _version(name, msgspec.Raw, number, 1, sha256, json)
         try:
             return History(
@@ -214,7 +215,7 @@ class Ledger:
                 [_row(*row) for row in self._query(_ROWS, kind, name)],
             )
         except (ValueError, TypeError, OverflowError, msgspec.DecodeError) as error:
-            raise _damaged(f"a row of {name} cannot be read ({error})") from error
+            raise damaged(f"a row of {name} cannot be read ({error})") from error
 
     def body_digests(self) -> list[str]:
         return [each for (each,) in self._query("SELECT lower(hex(sha256)) FROM bodies ORDER BY 1")]
@@ -237,47 +238,26 @@ class Ledger:
         with suppress(zlib.error, TypeError):
             if hashlib.sha256(body := zlib.decompress(rows[0][0])).hexdigest() == sha256:
                 return body
-        raise _damaged(f"the stored body {sha256[:12]} does not match its digest")
+        raise damaged(f"the stored body {sha256[:12]} does not match its digest")
 
     def _query(self, sql: str, *parameters: object) -> list[Any]:
         if not (self._connection and self._is_set_up):
             return []
-        return self._connection.execute(sql, parameters).fetchall()
-
-
-def _connect(path: Path) -> sqlite3.Connection:
-    # The default rollback journal keeps the ledger one file, which a reader leaves untouched.
-    connection = sqlite3.connect(path, timeout=_WAIT_FOR_LOCK_SECONDS, isolation_level=None)
-    connection.execute("PRAGMA foreign_keys = ON")
-    return connection
-
-
-def _create(path: Path) -> sqlite3.Connection:
-    try:
-        if not path.parent.exists():
-            path.parent.mkdir(exist_ok=True)
-            (path.parent / ".gitignore").write_text("*\n")
-    except OSError as error:
-        raise LedgerError(f"{PATH}: cannot be created: {error.strerror}") from error
-    return _connect(path)
+        return execute(self._connection, sql, parameters)
 
 
 def _version(
     name: str, of: type[T], number: int, day: int, sha256: bytes, json: bytes
 ) -> Version[T]:
     if not isinstance(json, bytes) or hashlib.sha256(json).digest() != sha256:
-        raise _damaged(f"version {number} of {name} does not match its digest")
+        raise damaged(f"version {number} of {name} does not match its digest")
     try:
         return Version(number, date.fromordinal(day), msgspec.json.decode(json, type=of))
     except msgspec.DecodeError as error:
-        raise _damaged(f"version {number} of {name} cannot be read ({error})") from error
+        raise damaged(f"version {number} of {name} cannot be read ({error})") from error
 
 
 def _row(day: int, version: int, answered: int | None, failures: int, retrieved: bytes) -> Row:
     times = msgspec.msgpack.decode(retrieved, type=tuple[int, ...])
     answered_day = date.fromordinal(answered) if answered else None
     return Row(date.fromordinal(day), int(version), answered_day, int(failures), times)
-
-
-def _damaged(problem: str) -> LedgerError:
-    return LedgerError(f"{PATH}: {problem}; restore a copy, or move it away")

@@ -103,7 +103,7 @@ def _read(context: Context, queue: _Queue, ledger: Ledger) -> Tally:
     checker = Checker(ledger, context, bool(queue.options.record))
     with Guard(ledger, context, "check", KIND, ItemState, queue.turn) as guard:
         try:
-            return fetch_all(
+            tally = fetch_all(
                 [job for item in queue.items if (job := checker.job(item))],
                 addresses_for(context.settings, queue.items),
                 queue.options,
@@ -112,8 +112,11 @@ def _read(context: Context, queue: _Queue, ledger: Ledger) -> Tally:
                 partial(checker.commit_if_due, guard),
                 guard.begin,
             )
-        finally:
             checker.commit(guard)
+        except BaseException:  # not `finally`, which a Ctrl-C could meet on its first line
+            checker.commit(guard)
+            raise
+    return tally
 
 
 def _place_in_queue(as_of: date, scanned: ScannedItem) -> tuple[int, int, bool, int]:

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from fetcher import interrupts
 from fetcher.errors import FetchFailed
 from fetcher.ledger import Check, Ledger
 from fetcher.settings.indexes import index_urls
@@ -99,11 +100,12 @@ class Checker:
             self.commit(guard)
 
     def commit(self, guard: Guard) -> None:
-        batch, self._batch = self._batch, []
-        if batch:
-            with guard.batch([result.name for result in batch]):
-                for result in batch:
-                    self._record(result)
+        with interrupts.postponed():
+            batch, self._batch = self._batch, []
+            if batch:
+                with guard.batch([result.name for result in batch]):
+                    for result in batch:
+                        self._record(result)
         self._committed_at = time.monotonic()
 
     def _record(self, result: _Result) -> None:

@@ -5,8 +5,7 @@ from contextlib import ExitStack, contextmanager
 from functools import reduce
 
 from fetcher.errors import Conflict, LedgerError
-from fetcher.ledger import Ledger, Version, lease
-from fetcher.ledger.store import PATH
+from fetcher.ledger import PATH, Ledger, Version, lease
 from fetcher.verbs.common import Context
 from fetcher.verbs.window import Turn
 from fetcher.web.budget import Budget

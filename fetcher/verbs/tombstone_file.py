@@ -5,6 +5,7 @@ from pathlib import Path
 import msgspec
 
 from fetcher.errors import InputError
+from fetcher.saving import save
 from fetcher.validation import convert, read_text
 from policies.records.freshness import Tombstone
 
@@ -27,12 +28,7 @@ def read(root: Path) -> list[Tombstone]:
 
 def add(root: Path, tombstone: Tombstone) -> None:
     lines = [*filter(str.strip, _lines(root)), msgspec.json.encode(tombstone).decode()]
-    draft = root / f"{FILE_NAME}.partial"
-    try:
-        draft.write_text("\n".join(lines) + "\n", encoding="utf-8")
-        draft.replace(root / FILE_NAME)
-    except OSError as error:
-        raise InputError(f"{FILE_NAME}: cannot be written: {error.strerror}") from error
+    save(root / FILE_NAME, FILE_NAME, lambda file: file.write("\n".join(lines) + "\n"))
 
 
 def _lines(root: Path) -> list[str]:

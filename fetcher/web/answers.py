@@ -4,11 +4,12 @@ import asyncio
 import tempfile
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from fetcher.errors import FetchFailed
+from fetcher.errors import FetchFailed, WriteError
 from fetcher.web.messages import Hop, Response
 
 _BYTES_IN_MEMORY = 4 * 2**20
@@ -21,13 +22,46 @@ class _Answer(NamedTuple):
     length: int = 0
 
 
-class Answers:
+class _Spool:
     """Bodies go to a temporary file: those of a few thousand packages would fill the memory."""
 
     def __init__(self) -> None:
+        self._file = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
+        self._failure: WriteError | None = None
+
+    def add(self, body: bytes) -> int:
+        """Returns its offset."""
+        self._refuse_after_failure()
+        try:
+            offset = self._file.seek(0, 2)
+            self._file.write(body)
+            self._file.flush()
+        except OSError as error:
+            name = f"a temporary file in {tempfile.tempdir or 'any folder'}"
+            self._failure = WriteError(name, error, "set TMPDIR to a writable folder with room")
+            raise self._failure from error
+        return offset
+
+    def read(self, offset: int, length: int) -> bytes:
+        self._refuse_after_failure()
+        self._file.seek(offset)
+        return self._file.read(length)
+
+    def close(self) -> None:
+        with suppress(OSError):  # what failed to be written is tried once more
+            self._file.close()
+
+    def _refuse_after_failure(self) -> None:
+        """Earlier bodies may be cut short too, and must not pass for what upstream said."""
+        if self._failure:
+            raise self._failure
+
+
+class Answers:
+    def __init__(self) -> None:
         self._answers: dict[str, _Answer] = {}
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._bodies = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
+        self._bodies = _Spool()
 
     async def once(self, hop: Hop, send: Callable[[], Awaitable[Response]]) -> Response:
         async with self._turns[hop.target]:
@@ -41,10 +75,9 @@ class Answers:
             except FetchFailed as failure:
                 self._answers[hop.target] = _Answer(hop, _afresh(failure))
                 raise
-            offset = self._bodies.seek(0, 2)
-            length = self._bodies.write(response.raw)
+            offset = self._bodies.add(response.raw)
             bare = replace(response, raw=b"", known_sha256=response.sha256)
-            self._answers[hop.target] = _Answer(hop, bare, offset, length)
+            self._answers[hop.target] = _Answer(hop, bare, offset, len(response.raw))
             return response
 
     def __iter__(self) -> Iterator[tuple[Hop, Response | FetchFailed]]:
@@ -57,8 +90,7 @@ class Answers:
     def _recall(self, answer: _Answer) -> Response | FetchFailed:
         if isinstance(answer.outcome, FetchFailed):
             return answer.outcome
-        self._bodies.seek(answer.offset)
-        return replace(answer.outcome, raw=self._bodies.read(answer.length))
+        return replace(answer.outcome, raw=self._bodies.read(answer.offset, answer.length))
 
 
 def _afresh(failure: FetchFailed) -> FetchFailed:

@@ -14,6 +14,7 @@ from msgspec import Struct, field
 
 from fetcher import __version__
 from fetcher.errors import FetchFailed, InputError, NotRecorded, TooLarge
+from fetcher.saving import save
 from fetcher.validation import convert, parse_json, read_text
 from fetcher.web import messages
 from fetcher.web.budget import Allowance
@@ -146,13 +147,7 @@ class Recorder:
 
     def save(self, exchanges: Iterable[tuple[Hop, Response | FetchFailed]]) -> None:
         self._har["log"]["entries"] += [_entry(hop, outcome) for hop, outcome in exchanges]
-        draft = self._path.with_name(self._path.name + ".partial")
-        try:
-            with draft.open("w", encoding="ascii") as file:
-                json.dump(self._har, file, indent=1)
-            draft.replace(self._path)
-        except OSError as error:
-            raise InputError(f"{self._path}: cannot be written: {error.strerror}") from error
+        save(self._path, str(self._path), lambda file: json.dump(self._har, file, indent=1))
 
 
 def _entry(hop: Hop, outcome: Response | FetchFailed) -> dict[str, object]:

@@ -2,16 +2,30 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from contextvars import ContextVar
 from typing import Any
 
+from fetcher import interrupts
 from fetcher.errors import FetchFailed
 from fetcher.web.addresses import PRIVATE, is_public
 
 # The address being requested, while its host has to resolve to public addresses alone.
 must_be_public: ContextVar[str | None] = ContextVar("must_be_public", default=None)
+
+
+def run_to_end(
+    work: Coroutine[None, None, None], close: Callable[[], Coroutine[None, None, None]]
+) -> None:
+    """After Ctrl-C the loop is left as it is: it may be halfway through a step of its own."""
+    runner = asyncio.Runner(loop_factory=GuardedLoop)
+    try:
+        runner.run(work)
+    finally:
+        if not interrupts.exit_code():
+            runner.run(close())
+            runner.close()
 
 
 class GuardedLoop(asyncio.SelectorEventLoop):

@@ -9,12 +9,13 @@ from datetime import date
 from functools import partial
 from typing import NamedTuple
 
+from fetcher import interrupts
 from fetcher.errors import Deferred
 from fetcher.web.addresses import Addresses
 from fetcher.web.answers import Answers
 from fetcher.web.budget import OUT_OF_FETCHES, Allowance, Budget
 from fetcher.web.cassette import Recorder, Replay
-from fetcher.web.loop import GuardedLoop
+from fetcher.web.loop import run_to_end
 from fetcher.web.messages import Fetch
 from fetcher.web.options import Fetches, FetchOptions
 from fetcher.web.session import Sender, Session
@@ -71,14 +72,14 @@ def fetch_all(
         options.progress.advance(jobs_done, budget.made)
         tick()
 
-    with closing(Answers()) as answers, asyncio.Runner(loop_factory=GuardedLoop) as runner:
+    with closing(Answers()) as answers:
         schedule = _Schedule(jobs, budget, Session(addresses, sender, answers))
         try:
-            runner.run(schedule.run(ends_at, report))
+            run_to_end(schedule.run(ends_at, report), sender.close)
         finally:
-            runner.run(sender.close())
-            if recorder:
-                recorder.save(answers)
+            with interrupts.postponed():
+                if recorder:
+                    recorder.save(answers)
     short = [job for job in jobs if schedule.deferred.get(job.name) == OUT_OF_FETCHES]
     enough = cap + sum(job.usual_cost for job in short) if short else 0
     return Tally(Fetches(budget.made, cap), schedule.deferred, enough)

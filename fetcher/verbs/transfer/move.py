@@ -6,10 +6,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fetcher.errors import Blocked, InputError
-from fetcher.ledger import Ledger, lease
+from fetcher.errors import Blocked
+from fetcher.ledger import PATH, Ledger, lease
 from fetcher.ledger.history import Histories
-from fetcher.ledger.store import PATH
 from fetcher.verbs.common import Context
 from fetcher.verbs.transfer import export_file
 from fetcher.verbs.transfer.merge_checks import CheckMerge
@@ -35,10 +34,8 @@ def without_leases(histories: Histories) -> Histories:
     return {subject: each for subject, each in histories.items() if subject[0] != lease.KIND}
 
 
-def export(context: Context, output: Path | None) -> str:
+def export(context: Context) -> str:
     require_ledger(context)
-    if output and output.exists() and output.samefile(context.root / PATH):
-        raise InputError(f"--output: {output} is the ledger itself; name another file")
     with Ledger.open(context.root) as ledger, ledger.snapshot():
         histories = {subject: ledger.history(*subject) for subject in ledger.subjects()}
         bodies = (ledger.body(sha256) or b"" for sha256 in ledger.body_digests())
