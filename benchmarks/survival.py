@@ -12,7 +12,6 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from itertools import islice
 from pathlib import Path
 from signal import SIGINT, SIGKILL, SIGTERM
 
@@ -23,7 +22,7 @@ from tests.survival import stuck
 from tests.survival.jobs import JOBS
 from tests.survival.trials import assert_ended_by, stop, trials
 
-SIZE = 300  # items or scores: more than one batch of `check`
+SIZE, SIZE_OF_CHECK = 100, 300  # items or scores; `check` needs more than one batch
 GENTLE = {"SIGINT": [SIGINT], "SIGINT twice": [SIGINT, SIGINT], "SIGTERM": [SIGTERM]}
 PLACES = (
     "before any record",
@@ -42,15 +41,17 @@ def timed(seconds: list[float]) -> str:
     return f"{statistics.median(seconds):.2f}, {max(seconds):.2f}"
 
 
-def at_random(folder: Path, server: Server, kills: int, chance: random.Random) -> None:
-    for command, make in JOBS.items():
-        job = make(folder / command, server, SIZE)
-        for name, signals in {"SIGKILL": [SIGKILL], **GENTLE}.items():
-            count = kills if name == "SIGKILL" else kills // 8 or 1
-            done = list(islice(trials(job, signals, chance), count))
-            landed = Counter(each.landed for each in done)
-            seconds = [each.seconds_to_exit for each in done]
-            row(command, name, count, *(landed[place] for place in PLACES), timed(seconds))
+def at_random(
+    folder: Path, server: Server, command: str, kills: int, chance: random.Random
+) -> None:
+    size = SIZE_OF_CHECK if command == "freshness check" else SIZE
+    job = JOBS[command](folder / command, server, size)
+    for name, signals in {"SIGKILL": [SIGKILL], **GENTLE}.items():
+        count = kills if name == "SIGKILL" else kills // 10 or 1
+        done = list(trials(job, [signals] * count, chance))
+        landed = Counter(each.landed for each in done)
+        seconds = [each.seconds_to_exit for each in done]
+        row(command, name, count, *(landed[place] for place in PLACES), timed(seconds))
 
 
 def while_stuck(folder: Path, server: Server, chance: random.Random) -> None:
@@ -70,6 +71,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=200, help="for each command")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--only", choices=JOBS, help="one command")
     given = parser.parse_args()
     chance, server = random.Random(given.seed), Server()
     heads = ["Command", "Signal", "Runs", *map(str.capitalize, PLACES), "To exit: median, most s"]
@@ -77,8 +79,10 @@ def main() -> None:
     row(*["---"] * len(heads))
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"FRESHNESS_CACHE_DIR": f"{folder}/cache", "no_proxy": "127.0.0.1"}
-        at_random(Path(folder), server, given.kills, chance)
-        while_stuck(Path(folder), server, chance)
+        for command in [given.only] if given.only else JOBS:
+            at_random(Path(folder), server, command, given.kills, chance)
+        if given.only in (None, "freshness check"):
+            while_stuck(Path(folder), server, chance)
 
 
 if __name__ == "__main__":

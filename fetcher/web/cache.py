@@ -21,7 +21,7 @@ _ENTRIES_A_WRITE = 100
 _LARGE_BYTES = 2**18  # not held back, to bound the memory
 # Each entry carries its own digest, so none needs to reach the disk safely.
 _TUNING = {"sqlite_synchronous": 0, "sqlite_mmap_size": 0, "sqlite_cache_size": 256}
-_TROUBLE = (sqlite3.Error, OSError, diskcache.Timeout, TypeError, ValueError)
+_TROUBLE = Exception  # diskcache acts on the settings in its file, so damage can raise anything
 
 
 class Entry(msgspec.Struct, frozen=True):

@@ -62,7 +62,7 @@ class Job:
         return re.sub(r"\d\d\d\d-\d\d-\d\dT[\d:]+Z", "", result.stdout)
 
     def rows(self):
-        """Each row's content by its key, but for leases. It uses no code of ours, and only reads."""
+        """Each row's content by its key, but for leases. It only reads, with no code of ours."""
         if not self.ledger.exists():
             return {}
         with closing(sqlite3.connect(f"{self.ledger.as_uri()}?mode=ro", 0, uri=True)) as reader:

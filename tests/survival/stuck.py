@@ -20,11 +20,11 @@ TerminalProgress.advance = lambda _, done, fetches: done and print(flush=True)
 
 
 @contextmanager
-def _checking(root, server, stuck_watch):
+def _checking(root, server, stuck_watch, options=""):
     server.routes["/quick"] = atom("1.0")
     settings = feed_watch("quick", "1.0", f"{server.url}/quick") + stuck_watch
     (root / "freshness.toml").write_text(settings)
-    with start(root, "freshness check --timeout 600", _TELL, stdout=PIPE) as process:
+    with start(root, f"freshness check --timeout 600 {options}", _TELL, stdout=PIPE) as process:
         try:
             process.stdout.readline()
             yield process
@@ -33,9 +33,10 @@ def _checking(root, server, stuck_watch):
 
 
 @contextmanager
-def on_a_server(root, server):
+def on_a_server(root, server, options=""):
     server.routes["/stuck"] = hang
-    with _checking(root, server, feed_watch("stuck", "1.0", f"{server.url}/stuck")) as process:
+    feed = feed_watch("stuck", "1.0", f"{server.url}/stuck")
+    with _checking(root, server, feed, options) as process:
         yield process
 
 

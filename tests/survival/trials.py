@@ -6,7 +6,7 @@ import sqlite3
 import time
 from collections.abc import KeysView
 from contextlib import suppress
-from itertools import cycle, product
+from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from tests.survival.jobs import start
 AIMS = ("a commit", "a transaction", "after a commit", "any moment")
 _HOT = bytes.fromhex("d9d505f920a163d7")  # how a journal starts once the ledger itself is changing
 _POLL_SECONDS = 0.0002
+_MOST_MISSES = 40
 
 
 class Trial(NamedTuple):
@@ -104,17 +105,21 @@ def course_of(job, starting_point):
     )
 
 
-def trials(job, signals, chance):
-    """Endless. A run that ends before the signal reaches it is no trial."""
+def trials(job, plan, chance):
+    """One for each list of signals in the plan. A run that ends before they reach it is none."""
     courses = {name: course_of(job, name) for name in ("cold", "warm")}
-    for aim, (starting_point, course) in cycle(product(AIMS, courses.items())):
-        job.reset(starting_point)
-        watcher = Watcher(job)
-        is_reached = watcher.reach(aim, course, chance)
-        seconds, errors = stop(watcher.process, signals if is_reached else (), chance)
-        if watcher.process.returncode != 0:
-            assert_ended_by(signals, watcher.process.returncode, errors)
-            yield Trial(_assert_survived(job, course, watcher.seen), seconds)
+    aims = cycle(AIMS)
+    for signals in plan:
+        for aim in islice(aims, _MOST_MISSES):
+            starting_point, course = chance.choice(list(courses.items()))
+            job.reset(starting_point)
+            watcher = Watcher(job)
+            is_reached = watcher.reach(aim, course, chance)
+            seconds, errors = stop(watcher.process, signals if is_reached else (), chance)
+            if watcher.process.returncode != 0:
+                break
+        assert_ended_by(signals, watcher.process.returncode, errors)
+        yield Trial(_assert_survived(job, course, watcher.seen), seconds)
 
 
 def stop(process, signals, chance):
@@ -143,10 +148,11 @@ def _assert_survived(job, course, seen):
     job.findings()  # a command that only reads is the first to meet what was left
     if job.ledger.exists():
         assert (verified := job.run("freshness ledger verify")).exit_code == 0, verified.output
-    assert seen.items() <= job.rows().items(), "a committed row is lost"
-    assert (rows := job.rows().keys()) <= course.after, "there is a row too many"
+    rows = job.rows()
+    assert seen.items() <= rows.items(), "a committed row is lost"
+    assert rows.keys() <= course.after, "there is a row too many"
     if "import" in job.line:
-        assert rows in (course.before, course.after)
+        assert rows.keys() in (course.before, course.after)
     assert (again := job.run(job.line)).exit_code == 0, again.stderr
     assert "Warning" not in again.stderr, again.stderr
     assert job.findings() == course.findings
@@ -158,6 +164,6 @@ def _assert_survived(job, course, seen):
     assert job.ledger.with_name(".gitignore").read_text() == "*\n"
     if journal is not None:
         return "hot journal" if journal == _HOT else "open transaction"
-    if rows == course.before:
+    if rows.keys() == course.before:
         return "before any record"
-    return "after the last" if rows == course.after else "between batches"
+    return "after the last" if rows.keys() == course.after else "between batches"

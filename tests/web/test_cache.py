@@ -1,6 +1,7 @@
 import gzip
 import hashlib
 import pickle
+import random
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -75,13 +76,19 @@ def test_a_damaged_row_is_not_believed(project, server, database):
     assert server.statuses == [200, 200]
 
 
-@pytest.mark.parametrize("trouble", ["corrupt", "locked"])
+@pytest.mark.parametrize("trouble", ["garbage", "cut", "overwritten", "setting", "locked"])
 def test_the_run_goes_on_without_a_bad_cache(project, database, trouble):
+    whole = database.read_bytes()
+    damaged = {
+        "garbage": b"not a database" * 99,
+        "cut": whole[:5000],
+        "overwritten": whole[:4096] + random.Random(8).randbytes(len(whole) - 4096),
+        "setting": whole.replace(b"least-recently-stored", b"least-recently-stirex"),
+    }
+    database.write_bytes(damaged.get(trouble, whole))
     with closing(sqlite3.connect(database)) as other:
         if trouble == "locked":
             other.execute("BEGIN EXCLUSIVE")
-        else:
-            database.write_bytes(b"not a database" * 99)
         result = project.run("freshness check")
     assert result.exit_code == 0
-    assert "without the cache" in result.stderr
+    assert result.stderr.count(f"without the cache in {database.parent}, which is safe") == 1
