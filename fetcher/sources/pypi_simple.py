@@ -92,23 +92,22 @@ def _files_by_version(name: str, page: _Page) -> dict[str, list[_File]]:
     # The expression depends only on the number of words in the name, so it is seldom compiled.
     project = "[-_.]++".join(["[^-_.]++"] * len(name.split("-")))
     parts = re.compile(rf"({project})-{_AFTER_THE_NAME}").fullmatch
-    as_spelt: dict[tuple[str, str], list[_File]] = defaultdict(list)
-    wheel_start, wheels = "", list[_File]()
+    by_version: dict[str, list[_File]] = defaultdict(list)
+    spellings = {version.key: text for text in page.versions if (version := pep440(text))}
+    start, files = "", list[_File]()
     for file in page.files:
         filename = file.filename
-        # A release's wheels are many, and follow each other.
-        if wheel_start and filename.startswith(wheel_start) and filename.endswith(".whl"):
-            wheels.append(file)
-        elif match := parts(filename):
-            files = as_spelt[match[1], match[2] or match[3]]
+        # A release's files are many, and follow each other.
+        if start and filename.startswith(start) and filename.endswith(".whl"):
             files.append(file)
-            if match[2]:
-                wheel_start, wheels = filename[: match.end(2) + 1], files
-    spellings = {version.key: text for text in page.versions if (version := pep440(text))}
-    by_version: dict[str, list[_File]] = defaultdict(list)
-    for (spelt, text), files in as_spelt.items():
-        if (version := pep440(text)) and (spelt == name or canonicalize_name(spelt) == name):
-            by_version[spellings.setdefault(version.key, text)] += files
+        elif (
+            (match := parts(filename))
+            and (match[1] == name or canonicalize_name(match[1]) == name)
+            and (version := pep440(text := match[2] or match[3]))
+        ):
+            files = by_version[spellings.setdefault(version.key, text)]
+            files.append(file)
+            start = "" if "-" in text else f"{match[1]}-{text}-"
     return by_version
 
 
