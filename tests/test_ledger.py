@@ -1,12 +1,14 @@
 import hashlib
 import sqlite3
+import threading
 import zlib
+from contextlib import closing
 from datetime import date, timedelta
 
 import pytest
 
 from fetcher.errors import Conflict
-from fetcher.ledger import Ledger
+from fetcher.ledger import Ledger, connection
 from tests.support.upstream import NPM, as_answer, npm, watch
 
 DAY = date(2026, 3, 10)
@@ -51,6 +53,19 @@ def test_digests_are_verified_on_reading(checked):
 def test_a_ledger_that_is_not_ours_to_touch_is_refused(checked, pragma, message):
     checked.sql(f"PRAGMA {pragma}")
     assert message in checked.refuses("freshness check --replay cassette.har")
+
+
+@pytest.mark.parametrize("lock", ["BEGIN", "BEGIN IMMEDIATE", "BEGIN EXCLUSIVE"])
+def test_a_writer_waits_for_a_lock_but_not_for_ever(checked, monkeypatch, lock):
+    with closing(sqlite3.connect(checked.ledger, check_same_thread=False)) as other:
+        other.execute(lock)
+        other.execute("SELECT * FROM checks").fetchall()
+        with monkeypatch.context() as impatient:
+            impatient.setattr(connection, "_WAIT_FOR_LOCK_SECONDS", 0.1)
+            said = checked.run("freshness check --replay cassette.har").stderr
+        assert "locked; what it held is kept; wait for the process that has it open" in said
+        threading.Timer(0.4, other.rollback).start()
+        assert checked.json("freshness check --replay cassette.har")["exit"] == 0
 
 
 def test_a_damaged_file_is_refused(checked):

@@ -42,7 +42,7 @@ def init(**given: Any) -> None:
     from fetcher.verbs.init import init
 
     run = Invocation(given)
-    run.print(render_init(init(run.context), run.layout))
+    run.write(render_init(init(run.context), run.layout))
 
 
 @main.command("list")

@@ -156,9 +156,7 @@ class Invocation:
         if output := self.path("output"):
             save(output, str(output), lambda file: file.write(click.unstyle(text)))
         else:
-            self.print(text)
-
-    print = staticmethod(print_report)
+            print_report(text)
 
 
 def _check_output(output: Path, ledger: Path) -> None:

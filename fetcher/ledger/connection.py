@@ -53,8 +53,11 @@ def execute(connection: sqlite3.Connection, sql: str, values: Sequence[object] =
 def explained(error: sqlite3.Error) -> LedgerError:
     if type(error) is sqlite3.DatabaseError:
         return damaged(str(error))
+    problem = str(error)
+    if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_READONLY_ROLLBACK:
+        problem = "a killed run's last commit has to be rolled back"
     fix = _FIXES.get(_cause(error), "run `freshness ledger verify`")
-    return LedgerError(f"{PATH}: {error}; what it held is kept; {fix}")
+    return LedgerError(f"{PATH}: {problem}; what it held is kept; {fix}")
 
 
 def damaged(problem: str) -> LedgerError:

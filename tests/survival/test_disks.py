@@ -3,10 +3,14 @@
 import json
 import os
 import random
+import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 
+from tests.support.project import Project
 from tests.support.results import needs_sandbox
 from tests.support.upstream import atom, feed_watch
 from tests.survival.jobs import program
@@ -126,6 +130,17 @@ def test_a_read_only_folder_can_be_scanned_and_says_what_it_cannot_write(checked
         said = message(run(checked, line, under=read_only))
         assert f"{name}: " in said
         assert "make it and its folder writable" in said
+
+
+@needs_sandbox
+def test_a_read_only_copy_of_a_commit_that_was_cut_short(checked, tmp_path):
+    with closing(sqlite3.connect(checked.ledger)) as writer:
+        writer.execute("PRAGMA cache_size = 1")
+        writer.execute("INSERT INTO bodies VALUES ('', zeroblob(100000))")
+        copy = Project(shutil.copytree(checked.root, tmp_path / "copy"))
+    done = run(copy, "freshness scan", under=sandbox("--ro-bind", copy.root, copy.root))
+    assert "a killed run's last commit has to be rolled back" in message(done)
+    assert copy.run("freshness scan").stdout == checked.run("freshness scan").stdout
 
 
 @needs_sandbox
