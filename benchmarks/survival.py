@@ -22,7 +22,7 @@ from tests.survival import stuck
 from tests.survival.jobs import JOBS
 from tests.survival.trials import assert_ended_by, stop, trials
 
-SIZE, SIZE_OF_CHECK = 100, 300  # items or scores; `check` needs more than one batch
+SIZE, SIZE_OF_CHECK = 100, 40  # items or scores; `check` is made to commit ten at a time
 GENTLE = {"SIGINT": [SIGINT], "SIGINT twice": [SIGINT, SIGINT], "SIGTERM": [SIGTERM]}
 PLACES = (
     "before any record",

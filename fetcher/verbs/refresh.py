@@ -12,10 +12,7 @@ from fetcher.settings.leaderboard import Leaderboard
 from fetcher.sources.base import Get
 from fetcher.sources.leaderboards import board as leaderboards
 from fetcher.sources.leaderboards.board import BoardReading
-from fetcher.verbs.board_state import (
-    BOARD,
-    BoardState,
-)
+from fetcher.verbs.board_state import BOARD, BoardState
 from fetcher.verbs.common import Context, guard_date
 from fetcher.verbs.dry_run import DryRun, Probe, planned
 from fetcher.verbs.flag import ScoreReport, flag_boards, reproduce_worked_example

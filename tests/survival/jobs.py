@@ -16,6 +16,10 @@ from tests.support.upstream import atom, board, feed_watch, pypi, watch
 
 REPOSITORY = Path(__file__).parents[2]
 EARLIER, DAY = "2026-03-09", "2026-03-10"
+_SMALL_BATCHES = """
+from fetcher.verbs import checker
+from fetcher.web import run
+checker._BATCH_SIZE = run._JOBS_AT_ONCE = 10"""
 _ROWS = """
     SELECT kind, name, 'version', version, day, hex(sha256)
     FROM subjects s JOIN versions ON subject = s.id JOIN contents c ON c.id = content
@@ -41,8 +45,8 @@ def start(root, line, before="", **options):
 class Job:
     """`cold` and `warm` are its two starting points: no ledger, and the day before's."""
 
-    def __init__(self, folder, line, report, settings=""):
-        self.folder, self.line, self.report = folder, line, report
+    def __init__(self, folder, line, report, settings="", before=""):
+        self.folder, self.line, self.report, self.before = folder, line, report, before
         self.root, self.cache = folder / "now/project", folder / "now/cache"
         self.ledger = self.root / ".freshness/ledger.sqlite"
         self.root.mkdir(parents=True)
@@ -87,7 +91,7 @@ def check(folder, server, size):
     settings = [*feeds, *(watch(f"pkg:pypi/{name}@1.0") for name in packages)]
     settings.append(f'[indexes]\npypi = "{server.url}"\n')
     line = "freshness check --max-fetches 9999 --fail-on incomplete --as-of"
-    job = Job(folder, f"{line} {DAY}", "freshness scan", "\n".join(settings))
+    job = Job(folder, f"{line} {DAY}", "freshness scan", "\n".join(settings), _SMALL_BATCHES)
     for name in packages:
         server.serve(pypi(name, ["1.0", "2.0"], yanked={"1.0": "Broken."}, index=server.url))
     server.serve({f"/feed{n}": atom("1.0") for n in range(20)})

@@ -39,9 +39,8 @@ class Watcher:
     def __init__(self, job):
         self._job, self._opened_at = job, None
         self.transactions, self.seen = [], job.rows()
-        self.process = start(
-            job.root, job.line, env=os.environ | {"FRESHNESS_CACHE_DIR": str(job.cache)}
-        )
+        environment = os.environ | {"FRESHNESS_CACHE_DIR": str(job.cache)}
+        self.process = start(job.root, job.line, job.before, env=environment)
         wait_until_it_listens(self.process)
 
     def wait(self, until):
