@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from policies import versions
+from policies import upgrades, versions
 from policies.facts import Facts
 
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")
@@ -58,7 +58,7 @@ def _of_commit(pin: str, refs: Refs) -> Facts:
 
 
 def _compared(name: str, refs: Refs) -> Facts:
-    newest = versions.newest_tag(name, map(versions.Release, refs.tags))
+    newest = upgrades.newest_tag(name, map(versions.Release, refs.tags))
     is_newer = newest.is_newer and not _floats_to(name, newest.version or "", refs)
     remarks = () if is_newer or not newest.version else _on_dated_tags(name, refs)
     return Facts(latest=newest.version, newer=is_newer, listed=True, remarks=remarks)

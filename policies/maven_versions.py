@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
-from policies import versions
-from policies.versions import Newest, Release, Version
+from policies import upgrades, versions
+from policies.upgrades import Newest
+from policies.versions import Release, Version
 
 _DATED = "dated"
 _RELEASES_TO_MOVE_ON = 3
@@ -51,7 +52,7 @@ def newest_maven(pin: str, listed: Iterable[str], last_year: int | None) -> tupl
     `last_year` is that of the last upload: dated builds from before it are old, not high.
     """
     releases = [Release(text) for text in listed]
-    found = versions.newest(maven, pin, releases)
+    found = upgrades.newest(maven, pin, releases)
     if not (pinned := maven(pin)):
         return found, ""
     best = max(pinned, maven(found.version or pin) or pinned)

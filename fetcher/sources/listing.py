@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from fetcher.errors import Deferred, FetchFailed
-from policies import versions
+from policies import upgrades, versions
 from policies.facts import Facts, Notice
 
 # Once the listing is read, neither of these may cost an item what is already known of it.
@@ -29,8 +29,8 @@ class Package(Struct, frozen=True):
     has_every_release: bool = True  # between the pin and the latest
     other_names: Mapping[str, str] = field(default_factory=dict)  # by version
 
-    def newest(self, named: str | None = None) -> versions.Newest:
-        return versions.newest(self.ecosystem.scheme, self.pin, self.releases, named)
+    def newest(self, named: str | None = None) -> upgrades.Newest:
+        return upgrades.newest(self.ecosystem.scheme, self.pin, self.releases, named)
 
 
 def package_of(
@@ -41,7 +41,7 @@ def package_of(
 
 
 def listed_facts(
-    package: Package, notices: Iterable[Notice] = (), newest: versions.Newest | None = None
+    package: Package, notices: Iterable[Notice] = (), newest: upgrades.Newest | None = None
 ) -> Facts:
     """A pin that is merely absent is an unknown: mirrors lag, and lists get pruned."""
     newest = newest or package.newest()
@@ -49,7 +49,7 @@ def listed_facts(
     return Facts(
         latest=newest.version,
         newer=newest.is_newer,
-        newer_since=versions.newer_since(
+        newer_since=upgrades.newer_since(
             package.ecosystem.scheme, package.pin, newest, package.releases
         ),
         listed=listed,

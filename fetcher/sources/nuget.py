@@ -9,7 +9,7 @@ from fetcher.sources.base import Get
 from fetcher.sources.licence_history import with_licences
 from fetcher.sources.listing import Ecosystem, Package, listed_facts, package_of, with_remark
 from fetcher.sources.nuget_registration import Deprecation, Entry, Registration
-from policies import licences, versions
+from policies import licences, upgrades, versions
 from policies.facts import Advisory, Facts, Notice, Scope
 from policies.items import Item
 
@@ -33,7 +33,7 @@ async def read(item: Item, get: Get) -> Facts:
         ]
         package = replace(package, releases=clean)
     package = replace(package, has_every_release=registration.has_every_release)
-    newest = package.newest() if registration.has_latest else versions.Newest(None, False)
+    newest = package.newest() if registration.has_latest else upgrades.Newest(None, False)
     facts = listed_facts(package, _notices(package, last_word, registration), newest)
     if registration.gaps:
         facts = replace(facts, listed=False, gaps=tuple(registration.gaps))

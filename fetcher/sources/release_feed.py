@@ -4,7 +4,7 @@ from fetcher.documents.feeds import parse_feed
 from fetcher.sources.base import Get
 from fetcher.sources.feed_titles import USUAL_WORDS, Announced, announcements, words
 from fetcher.web.messages import Request
-from policies import versions
+from policies import upgrades, versions
 from policies.facts import Facts
 from policies.items import Item
 
@@ -20,19 +20,19 @@ async def read(item: Item, get: Get) -> Facts:
         )
     ours, others = announcements(feed, item.name, pin)
     pin = _prefix_for(pinned, ours, item) + pin
-    newest = versions.newest_tag(pin, _releases(ours))
+    newest = upgrades.newest_tag(pin, _releases(ours))
     listed = versions.find(versions.tag, pin, [each.tag for each in ours])
     gap = None
     if not newest.version:
         gap = f"the feed shows no stable release that compares with {pin}"
     elif not newest.is_newer and (title := _doubtful(pin, ours, others)):
         gap = f"the entry {title!r} may announce a newer release"
-    elif not newest.is_newer and not listed and not versions.floats_to(pin, newest.version):
+    elif not newest.is_newer and not listed and not upgrades.floats_to(pin, newest.version):
         gap = f"the feed lists neither {pin} nor anything newer"
     return Facts(
         latest=newest.version,
         newer=newest.is_newer,
-        newer_since=versions.newer_since(versions.tag, pin, newest, _releases(ours)),
+        newer_since=upgrades.newer_since(versions.tag, pin, newest, _releases(ours)),
         listed=bool(listed),
         gaps=(gap,) if gap else (),
     )

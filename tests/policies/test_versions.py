@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from packaging.version import Version
 
-from policies.versions import Release, newest, newest_tag, pep440, semver, tag
+from policies.upgrades import newest, newest_tag
+from policies.versions import Release, pep440, semver, tag
 
 
 @pytest.mark.parametrize(
