@@ -1,4 +1,4 @@
-"""How people spell licences, as data. Keys are `licences.fold`ed."""
+"""How people spell licences, as data. Keys are as `spdx.fold` gives them."""
 
 # A name that gives no version or variant stands for every SPDX id with that prefix: `BSD-*`.
 _SPELLINGS = {
@@ -68,12 +68,8 @@ LONG_NAMES = {
 
 FILLER = frozenset(
     {"the", "license", "licence", "licensed", "under", "version", "v", "software"}
-) | {
-    "gnu",
-    "osi",
-    "approved",
-    "only",
-}
+    | {"gnu", "osi", "approved", "only"}
+)
 
 # Field values that name no licence.
 VAGUE = (
