@@ -1,17 +1,15 @@
 """`scores evaluator conform`: run an implementation on the frozen fixtures; a pass publishes."""
 
-import os
 import shlex
-import signal
 import subprocess
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from fetcher import processes
 from fetcher.errors import Blocked, InputError
 from fetcher.ledger import Ledger
 from fetcher.validation import read_text
@@ -115,13 +113,4 @@ def _run(implementation: Implementation, given: Path, root: Path) -> int | None:
             )
         except OSError as error:
             raise InputError(f"{words[0]}: cannot be run: {error.strerror}") from error
-    try:
-        return process.wait(implementation.time_limit)
-    except subprocess.TimeoutExpired:
-        return None
-    finally:
-        if os.name == "posix":  # its children too
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-        process.kill()
-        process.wait()
+    return processes.finish(process, implementation.time_limit)

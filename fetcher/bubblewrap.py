@@ -1,0 +1,94 @@
+"""What a sandboxed command can see, as the arguments of bubblewrap."""
+
+import os
+import shlex
+import shutil
+import subprocess
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from fetcher import programs
+from fetcher.errors import Blocked, InputError
+
+_SYSTEM = (
+    *("usr", "bin", "sbin", "lib*", "etc/alternatives", "etc/ld.so.*", "etc/localtime"),
+    *("etc/java*", "etc/python3*", "sys/devices/system/cpu", "sys/devices/system/node"),
+)
+_GPU_DEVICES = ("dev/nvidia*", "dev/dri", "dev/kfd", "dev/dxg")
+_ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
+_WITHOUT = "or pass --no-sandbox, which the record will show"
+
+
+class Bubblewrap:
+    def __init__(self, project: Path, ro_bind: Sequence[str], gpu: bool) -> None:
+        self._project = project
+        self._gpu = gpu
+        self._homes = _homes()
+        binds = (project / Path(each).expanduser() for each in ro_bind)
+        self._opened = [project, *(Path(os.path.normpath(each)) for each in binds)]
+        self._shown = [*_existing(_SYSTEM), *_existing(["sys"] * gpu), *self._opened]
+
+    def wrapper(self) -> list[str]:
+        """The start of a command line, tried once so that a refusal is not taken for a run."""
+        if not (bwrap := shutil.which("bwrap")):
+            raise Blocked(
+                "blocked: the sandbox needs bubblewrap, on Linux; install it (`apt install "
+                f"bubblewrap`, `dnf install bubblewrap`), {_WITHOUT}"
+            )
+        if self._project in self._homes:
+            raise Blocked("blocked: the project is your home folder; move it into its own folder")
+        if missing := [path for path in self._opened if not path.exists()]:
+            raise InputError(f"--ro-bind: {missing[0]} does not exist")
+        wrapper = [bwrap, *_ISOLATION, *self._mounts(), "--chdir", str(self._project)]
+        tried = subprocess.run([*wrapper, "true"], env={}, capture_output=True, check=False)
+        if tried.returncode:
+            raise Blocked(
+                f"blocked: bubblewrap cannot start ({tried.stderr.decode(errors='replace').strip()}"
+                f"); allow it to make user namespaces, {_WITHOUT}"
+            )
+        return wrapper
+
+    def _mounts(self) -> list[str]:
+        mounts = {Path("/proc"): ["--proc"], Path("/dev"): ["--dev"], Path("/tmp"): ["--tmpfs"]}
+        for path in self._shown:
+            is_alias = path.is_symlink() and path.parent == Path("/") and path not in self._opened
+            mounts[path] = (
+                ["--symlink", str(path.resolve())] if is_alias else ["--ro-bind", str(path)]
+            )
+        for path in _existing(_GPU_DEVICES if self._gpu else ()):
+            mounts[path] = ["--dev-bind", str(path)]
+        for home in self._homes:
+            if home not in mounts and any(home.is_relative_to(path) for path in self._shown):
+                mounts[home] = ["--tmpfs"]
+        # A folder comes before those inside it, so the innermost rule is the one that holds.
+        return [word for path in sorted(mounts) for word in (*mounts[path], str(path))]
+
+    def shows(self, path: Path) -> bool:
+        lineage = (self._project / path, *(self._project / path).parents)
+        return next((p in self._shown for p in lineage if p in (*self._shown, *self._homes)), False)
+
+    def require(self, name: str, program: Path, search_path: str) -> None:
+        files = programs.files_behind(program, self._project, search_path)
+        hidden = {programs.installation(f, self._homes) for f in files if not self.shows(f)}
+        if needed := sorted(path for path in hidden if hidden.isdisjoint(path.parents)):
+            flags = shlex.join(word for path in needed for word in ("--ro-bind", str(path)))
+            raise Blocked(
+                f"blocked: {name} needs files that the sandbox hides; to show them, "
+                f"read-only, add {flags}"
+            )
+
+
+def _homes() -> set[Path]:
+    named = [Path.home()]
+    with suppress(ImportError, KeyError):
+        import pwd
+
+        named.append(Path(pwd.getpwuid(os.getuid()).pw_dir))
+    return {
+        each for home in named for each in (home, home.resolve()) if each.is_dir() and each.name
+    }
+
+
+def _existing(patterns: Sequence[str]) -> list[Path]:
+    return [path for pattern in patterns for path in Path("/").glob(pattern) if path.exists()]
