@@ -1,4 +1,4 @@
-"""`freshness tombstone` as text."""
+"""`freshness tombstone`, as text and as JSON."""
 
 from urllib.parse import unquote
 

@@ -1,20 +1,17 @@
-"""`freshness replacements` as text."""
+"""`freshness replacements`, as text and as JSON."""
 
 from urllib.parse import unquote
 
 from fetcher.reports.as_json import document
-from fetcher.reports.page import Layout, Page, count, places
-from fetcher.verbs.candidate_cards import Card
+from fetcher.reports.page import Layout, Page, count, places, spent
+from fetcher.verbs.candidate_cards import Card, PassedOver
 from fetcher.verbs.replacements import Proposals
 
 
 def render(proposals: Proposals, layout: Layout) -> str:
     page = Page(layout)
-    fetches = proposals.fetches
-    page.heading(
-        f"Replacements as of {proposals.as_of}: {count(len(proposals.cards), 'candidate')}, "
-        f"{fetches.made:,} of {fetches.max:,} fetches"
-    )
+    candidates = count(len(proposals.cards), "candidate")
+    page.heading(f"Replacements as of {proposals.as_of}: {candidates}{spent(proposals.fetches)}")
     for card in proposals.cards:
         _card(page, card)
     if proposals.unknowns:
@@ -35,15 +32,7 @@ def _card(page: Page, card: Card) -> None:
     verified = "read at that revision" if card.license_verified else "not verified"
     page.fields(
         [
-            *(
-                (
-                    "Passed over",
-                    f"{each.name}, which ends on {each.ends_on}"
-                    if each.ends_on
-                    else f"{each.name}, which is deprecated too",
-                )
-                for each in card.passed_over
-            ),
+            *(("Passed over", _why_passed_over(each)) for each in card.passed_over),
             ("URL", card.url),
             ("Revision", card.revision),
             ("Licence", f"{card.license or 'unknown'} ({verified})"),
@@ -56,6 +45,11 @@ def _card(page: Page, card: Card) -> None:
         ]
     )
     page.text(f"-> {_proposal(card)}", indent=2, hang=3)
+
+
+def _why_passed_over(step: PassedOver) -> str:
+    why = f"ends on {step.ends_on}" if step.ends_on else "is deprecated too"
+    return f"{step.name}, which {why}"
 
 
 def _proposal(card: Card) -> str:

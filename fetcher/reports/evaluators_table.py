@@ -2,7 +2,7 @@
 
 import shlex
 
-from fetcher.reports.page import Layout, Page, count
+from fetcher.reports.page import Layout, Page, count, spent
 from fetcher.verbs.evaluators.state import Evaluator, EvaluatorReport
 from policies.evaluator_standings import Standing, result_id
 from policies.evaluators import Document, row_for, title
@@ -91,8 +91,7 @@ def submission(report: EvaluatorReport, layout: Layout) -> str:
 
 def documents(report: EvaluatorReport, layout: Layout) -> str:
     page = Page(layout)
-    spent = f", {report.fetches.made:,} of {report.fetches.max:,} fetches" if report.fetches else ""
-    page.heading(f"Evaluator documents as of {report.as_of}{spent}")
+    page.heading(f"Evaluator documents as of {report.as_of}{spent(report.fetches)}")
     for evaluator in report.evaluators:
         page.heading(f"{evaluator.now.release.ref} ({evaluator.now.state})")
         for each in evaluator.documents:

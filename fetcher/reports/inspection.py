@@ -1,4 +1,4 @@
-"""`scores inspect` as text."""
+"""`scores inspect`, as text and as JSON."""
 
 import json
 import re

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 import click
 
+from fetcher.web.options import Fetches
 from policies.items import Item, Place
 
 # Control codes, and the marks that reverse the direction of text.
@@ -29,13 +30,19 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def spent(fetches: Fetches | None) -> str:
+    """The end of a headline."""
+    return f", {fetches.made:,} of {fetches.max:,} fetches" if fetches else ""
+
+
 def label(item: Item) -> str:
     """Its id without the percent signs. Commands take this spelling too."""
     return unquote(item.id) if item.purl_type else item.id
 
 
 def places(used_in: Sequence[Place]) -> str:
-    return f"{used_in[0]}" + (f" (+{len(used_in) - 1})" if used_in[1:] else "") if used_in else ""
+    more = f" (+{len(used_in) - 1})" if used_in[1:] else ""
+    return f"{used_in[0]}{more}" if used_in else ""
 
 
 class Page:

@@ -1,25 +1,17 @@
 """The ranks of `scores flag`, one list for each group of comparable scores."""
 
 from collections import defaultdict
-from collections.abc import Callable
-
-from msgspec.structs import asdict
 
 from fetcher.reports.page import Page, count
+from fetcher.reports.score_words import benchmark_title, row_of, shared_setup
 from fetcher.verbs.flag import ScoreReport
 from fetcher.verbs.flagged_score import FlaggedScore
-from policies.records.scores import Claim
 
 _MOST_GROUPS = 8
 _MOST_RANKS = 5
 
 
-def add_ranks(
-    page: Page,
-    report: ScoreReport,
-    title: Callable[[Claim], str],
-    row: Callable[[FlaggedScore], tuple[str, str, str]],
-) -> None:
+def add_ranks(page: Page, report: ScoreReport) -> None:
     ranks = report.ranks
     groups: dict[str, list[FlaggedScore]] = defaultdict(list)
     for each in report.scores:
@@ -35,14 +27,15 @@ def add_ranks(
         sightings = [each.recorded.record.sighting for each in group if each.recorded]
         claim = sightings[0].claim
         boards = ", ".join(sorted({each.leaderboard for each in sightings}))
-        page.text(f"{title(claim)} ({boards}), {claim.benchmark.direction} is better", 2, hang=2)
+        title = f"{benchmark_title(claim)} ({boards}), {claim.benchmark.direction} is better"
+        page.text(title, 2, hang=2)
         page.text(f"Setup: {shared_setup([each.claim for each in sightings])}", 4, hang=2)
         width = len(str(len(group)))
-        rows = [
-            (f"{ranks[each.facts.id].position:>{width}}. {name}", value, each.verdict.status)
-            for each in group[: None if show_all else _MOST_RANKS]
-            for name, value, _ in [row(each)]
-        ]
+        rows = []
+        for each in group[: None if show_all else _MOST_RANKS]:
+            name, value, _ = row_of(each)
+            position = ranks[each.facts.id].position
+            rows.append((f"{position:>{width}}. {name}", value, each.verdict.status))
         page.columns(rows, 4)
         if len(rows) < len(group):
             page.text(f"and {len(group) - len(rows):,} more; --all lists them", 4)
@@ -51,13 +44,3 @@ def add_ranks(
     if left := len(report.scores) - sum(map(len, groups.values())):
         reason = "no number, no longer listed, or nothing to compare with"
         page.text(f"Not ranked: {count(left, 'score')} ({reason}).", 2, hang=2)
-
-
-def shared_setup(claims: list[Claim]) -> str:
-    first, *others = (asdict(claim.setup) for claim in claims)
-    shared = [
-        str(value) if name == "settings" else f"{name}={value}"
-        for name, value in first.items()
-        if value is not None and all(other[name] == value for other in others)
-    ]
-    return "; ".join(shared) or "not stated"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from fetcher.ledger import Version
 from fetcher.reports.page import Layout, Page
-from fetcher.reports.scores_table import benchmark_title, reasons
+from fetcher.reports.score_words import benchmark_title, reasons
 from fetcher.sandbox import Access
 from fetcher.verbs.compare import Compared
 from fetcher.verbs.marks import Committed

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from fetcher.reports.page import count
+from fetcher.reports.page import count, spent
 from fetcher.verbs.item_changes import NOT_READ
 from fetcher.verbs.scan import Scan, ScannedItem
 from fetcher.verbs.window import Window
@@ -34,13 +34,12 @@ def with_findings(scan: Scan) -> list[ScannedItem]:
 
 
 def headline(scan: Scan) -> str:
-    spent = f", {scan.fetches.made:,} of {scan.fetches.max:,} fetches" if scan.fetches else ""
+
     unread = sum(each.changes == NOT_READ for each in scan.items)
     items = count(len(scan.items) - unread, "item" if scan.unchanged is None else "changed item")
     items += f", {unread:,} not read" if unread else ""
-    return (
-        f"Freshness as of {scan.as_of}: {items}, {len(with_findings(scan)):,} with findings{spent}"
-    )
+    found = f"{len(with_findings(scan)):,} with findings"
+    return f"Freshness as of {scan.as_of}: {items}, {found}{spent(scan.fetches)}"
 
 
 def notes(scan: Scan) -> Iterator[str]:

@@ -4,7 +4,7 @@ from msgspec.structs import asdict
 
 from fetcher.reports.page import Layout, Page
 from fetcher.reports.reruns import list_marks, list_trials
-from fetcher.reports.scores_table import advice, benchmark_title, reasons
+from fetcher.reports.score_words import advice, benchmark_title, reasons
 from fetcher.verbs.show_score import ScoreHistory
 from policies.sightings import spelt
 

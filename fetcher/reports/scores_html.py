@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from fetcher.reports import scores_table
+from fetcher.reports import score_words
 from fetcher.reports.html_page import UNKNOWN, Tag, html_page
 from fetcher.reports.page import Layout
-from fetcher.reports.ranks_table import shared_setup
 from fetcher.reports.scan_summary import duplicate_tick
 from fetcher.reports.score_plot import Plot, bar_lengths, plot
 from fetcher.verbs.flagged_score import FlaggedScore
@@ -17,7 +16,7 @@ from policies.sightings import spelt
 
 _STATUSES = {
     status: Tag(status, status.capitalize(), colour)
-    for status, colour in scores_table.COLOURS.items()
+    for status, colour in score_words.COLOURS.items()
 }
 _MISSING = Tag("missing", "Missing", "yellow")
 _REVISED = Tag("revised", "Revised", "grey", needs_action=False)
@@ -65,25 +64,25 @@ def render(report: TrailedReport, layout: Layout) -> str:
         _TAGS,
         [row.tags for group in groups for row in group.rows],
         as_of=report.as_of,
-        headline=scores_table.headline(report),
+        headline=score_words.headline(report),
         unread=report.unread,
         notes=notes,
         since=report.since,
         groups=groups,
-        benchmark_title=scores_table.benchmark_title,
-        shared_setup=shared_setup,
+        benchmark_title=score_words.benchmark_title,
+        shared_setup=score_words.shared_setup,
         spelt=spelt,
     )
 
 
 def _row(report: TrailedReport, score: FlaggedScore, rank: Rank | None) -> Row:
-    name, value, _ = scores_table.row_of(score)
+    name, value, _ = score_words.row_of(score)
     trail = report.trails.get(score.facts.id, Trail())
     board = score.recorded.record.sighting.leaderboard if score.recorded else None
     doubts = [f"{board}: {each.reason}" for each in report.unread if each.item == board]
     if score.facts.value is None:
         doubts.append("The source gives no number.")
-    reasons = list(scores_table.reasons(score))
+    reasons = list(score_words.reasons(score))
     if is_missing := bool(score.recorded and score.recorded.missing):
         reasons.append("It has left its board.")
     return Row(
@@ -94,7 +93,7 @@ def _row(report: TrailedReport, score: FlaggedScore, rank: Rank | None) -> Row:
         rank,
         reasons,
         doubts,
-        scores_table.advice(score) if reasons else "",
+        score_words.advice(score) if reasons else "",
         trail,
         plot(trail, score.facts.observed_at, report.as_of),
     )
@@ -121,10 +120,10 @@ def _ranked(rows: list[Row]) -> Group:
     about = (
         ", ".join(sorted({each.leaderboard for each in sightings})),
         f"{claims[0].benchmark.direction} is better",
-        f"setup: {shared_setup(claims)}",
+        f"setup: {score_words.shared_setup(claims)}",
     )
     return Group(
-        scores_table.benchmark_title(claims[0]),
+        score_words.benchmark_title(claims[0]),
         " · ".join(about),
         sorted(rows, key=lambda row: row.rank.position if row.rank else 0),
         bar_lengths(claim.value for claim in claims if claim.value is not None),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fetcher.reports.escaping import markdown, markdown_table
 from fetcher.reports.page import Layout
-from fetcher.reports.scores_table import by_benchmark, headline, reasons, row_of
+from fetcher.reports.score_words import by_benchmark, headline, reasons, row_of
 from fetcher.verbs.flag import ScoreReport
 
 

@@ -1,7 +1,7 @@
 """`scores situate` as text."""
 
 from fetcher.reports.page import Layout, Page
-from fetcher.reports.scores_table import benchmark_title
+from fetcher.reports.score_words import benchmark_title
 from fetcher.verbs.situate import Situation
 from policies.relations import Entry
 from policies.sightings import spelt
