@@ -7,7 +7,8 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from policies.versions import Scheme, ascending
+from policies.severity import worst
+from policies.versions import Scheme, ascending, is_lower
 
 Scope = Literal["release", "project"]  # "release": the latest one is free of the notice
 
@@ -51,6 +52,9 @@ class Advisory(Struct, frozen=True, kw_only=True):
     severity: str | None = None
     fixed_in: tuple[str, ...] = ()
     summary: str = ""
+
+    def is_fixed_by(self, version: str) -> bool:
+        return any(not is_lower(version, fix) for fix in self.fixed_in)
 
 
 class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -137,7 +141,7 @@ def merge_advisories(advisories: Iterable[Advisory], scheme: Scheme) -> tuple[Ad
                 twins[0],
                 aliases=tuple(sorted(names - {twins[0].id})),
                 fixed_in=tuple(fixed_in),
-                severity=next((twin.severity for twin in twins if twin.severity), None),
+                severity=worst({twin.severity for twin in twins}),
                 summary=next((twin.summary for twin in twins if twin.summary), ""),
             )
         )

@@ -10,7 +10,7 @@ from msgspec import Struct, field
 
 from policies.facts import Advisory, Facts
 from policies.freshness import ACTIONS, ItemVerdict
-from policies.items import Item
+from policies.items import Item, spellings
 from policies.records.base import Text300
 from policies.records.freshness import Action
 
@@ -76,16 +76,19 @@ def gate(
         else:
             loud.append(finding)
     action = min((each.action for each in loud), key=ACTIONS.index, default="none")
-    names = [*(each.reason for each in loud), *[action] * (action != "none" or not muted)]
+    names = [*(each.reason for each in loud), action]
     fails = (name for name in dict.fromkeys(names) if name in rules.fail_on or name == ENDS_SOON)
     return Gated(tuple(fails), tuple(muted), is_quiet=bool(muted) and not loud)
 
 
 def covers(pattern: str, item: Item) -> bool:
     """An id or a glob, with or without the version and the percent signs."""
-    wanted = unquote(pattern).strip().lower()
     names = {unquote(name).lower() for name in (item.id, item.subject, item.identity)}
-    return wanted in names or any(fnmatchcase(name, wanted) for name in names)
+    return any(
+        name == wanted or fnmatchcase(name, wanted)
+        for wanted in spellings(pattern)
+        for name in names
+    )
 
 
 def is_named(pattern: str, advisory: Advisory) -> bool:

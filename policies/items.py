@@ -1,6 +1,8 @@
 """One watched thing, and its id."""
 
+import re
 from datetime import date
+from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from msgspec import Struct
@@ -77,3 +79,13 @@ class Item(Struct, frozen=True, kw_only=True):
 
 def purl(purl_type: str, name: str) -> str:
     return f"pkg:{purl_type}/{quote(name, safe='/:')}"
+
+
+@lru_cache(maxsize=1024)
+def spellings(typed: str) -> tuple[str, ...]:
+    """What an id that a user typed may stand for, in lower case and without percent signs."""
+    plain = unquote(typed).strip().lower()
+    name, at, version = plain.partition("@")
+    # PyPI takes `_` and `.` in a name for `-`, and our ids have only that.
+    on_pypi = re.sub(r"[-_.]+", "-", name) + at + version
+    return (plain, on_pypi) if name.startswith("pkg:pypi/") and on_pypi != plain else (plain,)

@@ -1,6 +1,7 @@
 """An advisory's severity in four words, from a database's own word or from a CVSS 3 vector."""
 
 import math
+from collections.abc import Container
 
 _BANDS = ((9.0, "critical"), (7.0, "high"), (4.0, "medium"), (0.1, "low"))
 _WORDS = {word: word for _, word in _BANDS} | {"moderate": "medium"}
@@ -17,6 +18,10 @@ _IMPACT = {"H": 0.56, "L": 0.22, "N": 0.0}
 def severity(rating: str) -> str | None:
     score = _base_score(rating) if rating.startswith("CVSS:3.") else 0
     return _WORDS.get(rating.lower()) or next((w for low, w in _BANDS if score >= low), None)
+
+
+def worst(severities: Container[str | None]) -> str | None:
+    return next((word for _, word in _BANDS if word in severities), None)
 
 
 def _base_score(vector: str) -> float:

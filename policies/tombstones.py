@@ -5,7 +5,7 @@ from datetime import date
 from urllib.parse import unquote
 
 from policies import versions
-from policies.items import Item
+from policies.items import Item, spellings
 from policies.records.base import day_of
 from policies.records.freshness import Tombstone
 
@@ -19,25 +19,26 @@ class Graveyard:
     def __init__(self, tombstones: Iterable[Tombstone]) -> None:
         self._by_subject: dict[str, list[Tombstone]] = {}
         for each in tombstones:
-            self._by_subject.setdefault(_key(each.subject), []).append(each)
+            for subject in spellings(each.subject):
+                self._by_subject.setdefault(subject, []).append(each)
 
     def covering(self, item: Item, as_of: date) -> Tombstone | None:
-        scheme = versions.pep440 if item.purl_type == "pypi" else versions.tag
         found = (
             each
             for subject in (item.subject, item.identity)
-            for each in self._by_subject.get(_key(subject), ())
-            if day_of(each.recorded_at) <= as_of
-            and _is_same(scheme, version_of(item), each.version, exact=not item.purl_type)
+            for each in self._by_subject.get(unquote(subject).lower(), ())
+            if day_of(each.recorded_at) <= as_of and _is_pinned_at(item, each.version)
         )
         return next(found, None)
 
 
-def _key(subject: str) -> str:
-    return unquote(subject).strip().lower()
-
-
-def _is_same(scheme: versions.Scheme, pin: str, version: str, exact: bool) -> bool:
-    if exact or (scheme is versions.tag and pin.count(".") != version.count(".")):
-        return pin.lower() == version.lower()
-    return versions.find(scheme, pin, [version]) is not None
+def _is_pinned_at(item: Item, version: str) -> bool:
+    pin, version = version_of(item).lower(), version.lower()
+    if item.purl_type == "pypi":
+        return versions.find(versions.pep440, pin, [version]) is not None
+    if not item.purl_type:
+        return pin == version
+    pin, _, build = pin.removeprefix("v").partition("+")
+    version, _, buried_build = version.removeprefix("v").partition("+")
+    # `+k3s2` may be the very release that mends `+k3s1`.
+    return pin == version and (build == buried_build or not (build and buried_build))

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from fetcher.reports.page import count
 from fetcher.verbs.scan import ScannedItem
-from policies.facts import Advisory, Notice
+from policies.facts import Advisory, Facts, Notice
 from policies.gate import ENDS_SOON
 from policies.records.base import cut
-from policies.versions import is_lower
 
 _NOTE_LIMIT = 300
 _QUOTE_LIMIT = 400
@@ -77,27 +76,12 @@ def end_of_support(scanned: ScannedItem) -> str:
 
 def advice(scanned: ScannedItem) -> str:
     facts, verdict = scanned.facts, scanned.verdict
-    upgrade = f"upgrade to {facts.latest}"
-    relicensed = "license_changed" in verdict.flags
     named = next((notice.replacement for notice in verdict.notices if notice.replacement), None)
     if verdict.action == "tombstone":
-        if named and not facts.advisories:
-            return f"Stop using it: move to {named}."
-        if not (facts.newer and facts.latest):
-            return (
-                "Stop using this version; no newer release is out."
-                if facts.latest
-                else "Stop using it."
-            )
-        unfixed = any(
-            all(is_lower(facts.latest or "", fixed) for fixed in advisory.fixed_in)
-            for advisory in facts.advisories or ()
-        )
-        caveat = ", though it is not known to fix every advisory" if unfixed else ""
-        return f"Stop using this version: {upgrade}{caveat}."
+        return _how_to_stop(facts, named)
     if verdict.action == "replace":
         return f"Try {named} in its place."
-    if relicensed:
+    if "license_changed" in verdict.flags:
         return "Have the new licence approved" + (" before you upgrade." if facts.newer else ".")
     if verdict.notices and not (facts.newer and verdict.notices[0].scope == "release"):
         if verdict.notices[0].scope == "release" and facts.latest:
@@ -111,6 +95,18 @@ def advice(scanned: ScannedItem) -> str:
     if facts.newer:
         return f"Upgrade to {facts.latest}."
     return "Run `freshness check`." if verdict.flags else "Plan to move off it."
+
+
+def _how_to_stop(facts: Facts, replacement: str | None) -> str:
+    if replacement and not facts.advisories:
+        return f"Stop using it: move to {replacement}."
+    if not facts.latest:
+        return "Stop using it."
+    if not facts.newer:
+        return "Stop using this version; no newer release is out."
+    is_fixed = all(each.is_fixed_by(facts.latest) for each in facts.advisories or ())
+    caveat = "" if is_fixed else ", though it is not known to fix every advisory"
+    return f"Stop using this version: upgrade to {facts.latest}{caveat}."
 
 
 def note(scanned: ScannedItem) -> str:
@@ -134,9 +130,8 @@ def _newer(scanned: ScannedItem) -> str:
         return "The page's text has changed."
     in_cycle = facts.latest_in_cycle
     is_another = in_cycle not in (None, facts.latest, scanned.item.pinned_version)
-    return f"The newest release is {facts.latest}" + (
-        f"; in this cycle, {in_cycle}." if is_another else "."
-    )
+    nearer = f"; in this cycle, {in_cycle}" if is_another else ""
+    return f"The newest release is {facts.latest}{nearer}."
 
 
 def _notice(notice: Notice, scanned: ScannedItem) -> str:

@@ -34,7 +34,6 @@ def with_findings(scan: Scan) -> list[ScannedItem]:
 
 
 def headline(scan: Scan) -> str:
-
     unread = sum(each.changes == NOT_READ for each in scan.items)
     items = count(len(scan.items) - unread, "item" if scan.unchanged is None else "changed item")
     items += f", {unread:,} not read" if unread else ""

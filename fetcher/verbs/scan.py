@@ -159,11 +159,12 @@ def _idle_ignores(
 ) -> Iterator[Unknown]:
     advisories = [advisory for each in items for advisory in each.facts.advisories or ()]
     lines = iter(context.settings.lines_of("ignore"))
+    has_every_item = len(items) == len(watched.items) and not context.only_direct
     for ignore in context.rules.ignores:
         place = str(Place(FILE_NAME, next(lines, None)))
         if ignore.until < context.as_of:
             yield Unknown(place, f"the ignore of {ignore.id} ended on {ignore.until}")
-        elif len(items) == len(watched.items) and not (
+        elif has_every_item and not (
             any(covers(ignore.id, each.item) for each in items)
             or any(is_named(ignore.id, advisory) for advisory in advisories)
         ):

@@ -128,7 +128,7 @@ def _replacement(scanned: ScannedItem, grounds: list[_Ground]) -> str:
         return named
     facts = scanned.facts
     ends_here = all(notice.scope == "release" for notice in scanned.verdict.notices)
-    is_fixed = all(advisory.fixed_in for advisory in facts.advisories or ())
+    is_fixed = all(each.is_fixed_by(facts.latest or "") for each in facts.advisories or ())
     if facts.newer and ends_here and is_fixed:
         return f"{scanned.item.name} {facts.latest}"
     return "none: upstream names no replacement"

@@ -115,3 +115,32 @@ def test_a_baseline_does_not_excuse_a_manifest_that_cannot_be_read(project):
     project.write("package-lock.json", "{ broken")
     project.run("freshness scan --format json --output baseline.json")
     assert project.json("freshness scan --baseline baseline.json")["exit"] == 3
+
+
+@pytest.mark.parametrize(
+    "name", ["pkg:pypi/Corp_Tools", "pkg:pypi/corp.tools@1.0", "pkg:pypi/corp_*"]
+)
+def test_a_python_name_is_excluded_in_any_spelling(project, name):
+    project.configure(f'exclude = ["{name}"]')
+    project.write("requirements.txt", "corp_tools==1.0\ncorpus==1.0\n")
+    assert [each["id"] for each in project.json("freshness list")["items"]] == [
+        "pkg:pypi/corpus@1.0"
+    ]
+
+
+def test_an_ignore_of_an_indirect_pin_is_not_idle_under_direct(example):
+    items = example.json("freshness list")["items"]
+    indirect = next(each["id"] for each in items if not each["direct"])
+    settings = (example.root / "freshness.toml").read_text()
+    example.write("freshness.toml", f"{settings}\n{ignore(indirect)}")
+    assert unknowns(scanned(example, "--direct")) == ""
+
+
+@pytest.mark.parametrize("severities", [("LOW", "CRITICAL"), ("CRITICAL", "LOW")])
+def test_twin_advisories_have_the_worse_severity(project, severities):
+    project.configure(WREN, '[check]\nmin_severity = "high"')
+    answers = wren(*zip(("A-1", "A-2"), severities, strict=True))
+    answers["https://api.osv.dev/v1/vulns/A-2"]["aliases"] = ["CVE-A-1"]
+    report = project.replay("freshness check", answers)
+    (advisory,) = report["items"][0]["advisories"]
+    assert (advisory["severity"], report["exit"]) == ("critical", 1)

@@ -6,7 +6,7 @@ import pytest
 from fetcher.sources.notices import vocabulary
 from tests.support.pages import PAGE, model_watch, table
 from tests.support.project import DAY, by_id
-from tests.support.upstream import pypi
+from tests.support.upstream import pypi, watch
 
 FILE = "freshness-tombstones.jsonl"
 ADVISORY = {"id": "EXAMPLE-1", "summary": "A hole.", "fixed_in": ["1.1"]}
@@ -127,3 +127,31 @@ def test_a_bad_line_stops_the_scan(buried, line, problem):
     buried.write(FILE, (buried.root / FILE).read_text() + line)
     message = buried.refuses("freshness scan")
     assert (f"{FILE}:2" in message, problem in message) == (True, True)
+
+
+def test_a_release_below_the_fix_is_no_replacement(project):
+    project.write("requirements.txt", "quillfen==1.0\n")
+    advisories = {"1.0": [ADVISORY | {"fixed_in": ["2.0rc1"]}]}
+    project.check(pypi("quillfen", ["1.0", "1.1", "2.0rc1"], advisories=advisories))
+    record = project.json("freshness tombstone quillfen")["tombstone"]
+    assert record["replacement"] == "none: upstream names no replacement"
+
+
+@pytest.mark.parametrize(
+    ("pin", "subject", "version", "code"),
+    [
+        ("pkg:pypi/quill-fen@1.0", "pkg:pypi/Quill_Fen", "1.0", 1),
+        ("pkg:pypi/quillfen@1.0%2Bcpu", "pkg:pypi/quillfen", "1.0", 1),
+        ("pkg:npm/quill-fen@1.0.0", "pkg:npm/quill_fen", "1.0.0", 0),
+        ("pkg:github/o/r@v1.2.3%2Bk1", "pkg:github/o/r", "1.2.3+k1", 1),
+        ("pkg:github/o/r@v1.2.3%2Bk1", "pkg:github/o/r", "1.2.3", 1),
+        ("pkg:github/o/r@v1.2.3%2Bk2", "pkg:github/o/r", "v1.2.3+k1", 0),
+        ("pkg:npm/wren@1.0.0-next.fix", "pkg:npm/wren", "1.0.0-next.bad", 0),
+        ("pkg:npm/wren@1.0.0-next.bad", "pkg:npm/wren", "v1.0.0-next.bad", 1),
+    ],
+)
+def test_what_a_line_written_by_hand_covers(project, pin, subject, version, code):
+    project.configure(watch(pin))
+    record = {"subject": subject, "version": version, "reason": "broken", "evidence": ["It fails."]}
+    project.write(FILE, json.dumps(record | {"replacement": "none", "recorded_at": DAY}))
+    assert project.json(f"freshness scan --as-of {DAY} --fail-on tombstoned")["exit"] == code
