@@ -62,7 +62,11 @@ def is_allowed(licence: str | None, allowed: Iterable[str]) -> bool | None:
     if not offered.exact:
         return None if any(compare(licence, name) != "changed" for name in allowed) else False
     names = {name for each in filter(None, map(read, allowed)) for name in each.names}
-    return any(choice <= names for choice in offered.alternatives)
+    if any(choice <= names for choice in offered.alternatives):
+        return True
+    # `BSD`, on either side, may or may not be the other side's `BSD-3-Clause`.
+    doubtful = {a for a in offered.names for b in names if "*" in a + b and may_be(a, b)}
+    return None if any(choice <= names | doubtful for choice in offered.alternatives) else False
 
 
 def _may_be_one_name(one: Licence, other: Licence) -> bool:

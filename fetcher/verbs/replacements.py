@@ -41,8 +41,8 @@ def replacements(context: Context, options: FetchOptions) -> Proposals:
     watched = watched_items(context)
     with Ledger.open(context.root) as ledger:
         guard_date(context, ledger, KIND, options.progress)
-        scanned = scan_items(context, watched, watched.items, ledger, deferred={}).items
-        leaving = [each for each in scanned if _named_replacement(each)]
+        scan = scan_items(context, watched, watched.items, ledger, deferred={})
+        leaving = [each for each in scan.items if _named_replacement(each)]
         chains: dict[str, list[Step]] = {}
         jobs = [_job(context, each, chains) for each in leaving]
         addresses = addresses_for(context.settings, (each.item for each in leaving))
@@ -50,11 +50,12 @@ def replacements(context: Context, options: FetchOptions) -> Proposals:
         cards = [card_of(context, e, chains[e.item.id]) for e in leaving if e.item.id in chains]
         _record(ledger, cards, context.as_of)
     unknowns = [
+        *scan.unreadable,
         *(Unknown(name, f"deferred: {why}") for name, why in tally.deferred.items()),
         *(Unknown(name, chain[-1].problem) for name, chain in chains.items() if chain[-1].problem),
         *(
             Unknown(each.item.id, "it has never been read; run `freshness check`")
-            for each in scanned
+            for each in scan.items
             if each.has_source and not each.evidence
         ),
     ]
@@ -62,7 +63,7 @@ def replacements(context: Context, options: FetchOptions) -> Proposals:
         as_of=context.as_of,
         fetches=tally.fetches,
         cards=tuple(cards),
-        unnamed=tuple(e.item.id for e in scanned if e.verdict.notices and e not in leaving),
+        unnamed=tuple(e.item.id for e in scan.items if e.verdict.notices and e not in leaving),
         unknowns=tuple(sorted(unknowns, key=lambda unknown: unknown.item)),
     )
 

@@ -143,3 +143,19 @@ def test_a_go_module_and_a_maven_artifact_are_read_from_their_own_indexes(projec
         "pkg:golang/example.org/lark@v1.3.0",
         "pkg:maven/io.kiln/core@2.1",
     ]
+
+
+@pytest.mark.parametrize(
+    ("licence", "allowed"), [("BSD-3-Clause", "BSD"), ("BSD OR GPL-3.0-only", "BSD-3-Clause")]
+)
+def test_a_vague_name_on_either_side_neither_passes_nor_fails(licence, allowed):
+    assert is_allowed(licence, [allowed]) is None
+
+
+def test_a_manifest_that_cannot_be_read_may_hide_a_notice(project):
+    project.write("package-lock.json", "{")
+    report = project.json("freshness replacements")
+    assert (report["exit"], [each["item"] for each in report["unknowns"]]) == (
+        3,
+        ["package-lock.json"],
+    )
