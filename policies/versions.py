@@ -161,13 +161,14 @@ def channel_of(prerelease: str) -> str:
 
 def find(scheme: Scheme, pin: str, versions: Iterable[str]) -> str | None:
     """Upstream's own spelling of the pin, if it lists it."""
-    wanted = scheme(pin)
+    wanted, build = scheme(pin), pin.partition("+")[2]
     found = None
     for text in versions:
         if text == pin:
             return text
-        if not found and wanted and (other := scheme(text)) == wanted and other:
-            found = text if other.family == wanted.family else None
+        may_be_better = not found or (build and text.endswith(f"+{build}"))
+        if may_be_better and wanted and (other := scheme(text)) == wanted and other:
+            found = text if other.family == wanted.family else found
     return found
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from packaging.version import Version
 
 from policies.upgrades import newest, newest_tag
-from policies.versions import Release, pep440, semver, tag
+from policies.versions import Release, find, pep440, semver, tag
 
 
 @pytest.mark.parametrize(
@@ -80,3 +80,7 @@ PEP_440 = st.from_regex(
 def test_python_versions_are_in_the_order_that_packaging_gives(one, other):
     ours, theirs = (pep440(one), pep440(other)), (Version(one), Version(other))
     assert (lt(*ours), eq(*ours)) == (lt(*theirs), eq(*theirs))
+
+
+def test_a_tag_spelt_otherwise_is_found_with_its_own_build():
+    assert find(tag, "1.2.3+k2", ["v1.2.3+k1", "v1.2.3+k2", "v1.2.3+k3"]) == "v1.2.3+k2"
