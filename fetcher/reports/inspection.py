@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from fetcher.reports.as_json import document
 from fetcher.reports.page import Layout, Page, count
+from fetcher.reports.score_words import in_words
 from fetcher.verbs.common import Unknown
 from fetcher.verbs.inspect_source import Inspection, SeenTable, Starter
 from policies.records.base import cut
@@ -31,7 +32,7 @@ def render(result: Inspection, layout: Layout) -> str:
         _table(page, number, table)
     if result.unknowns:
         page.heading("COULD NOT TELL", "magenta")
-    for unknown in result.unknowns:
+    for unknown in in_words(result.unknowns):
         page.text(unknown.reason, indent=2, hang=2)
     if result.preset:
         page.heading(f'preset = "{result.preset}" is a ready mapping for this address.', "green")

@@ -1,11 +1,13 @@
 """What every format for people says of a score, and of a report of scores."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import asdict
 
 from fetcher.reports.page import count, spent
+from fetcher.verbs.common import Unknown
 from fetcher.verbs.flag import ScoreReport
 from fetcher.verbs.flagged_score import FlaggedScore
 from policies.records.scores import Claim
@@ -17,6 +19,14 @@ COLOURS = {"contradicted": "red", "stale": "yellow", "unverified": "cyan"}
 def headline(report: ScoreReport) -> str:
     scores = count(len(report.scores), "changed score" if report.since else "score")
     return f"Scores as of {report.as_of}: {scores}{spent(report.fetches)}"
+
+
+def in_words(unknowns: Iterable[Unknown]) -> list[Unknown]:
+    """`source_unreachable` is for programs: it also covers a source that answered, but changed."""
+    return [
+        Unknown(each.item, re.sub("^source_unreachable:", "not read:", each.reason))
+        for each in unknowns
+    ]
 
 
 def reasons(score: FlaggedScore) -> Iterator[str]:

@@ -65,7 +65,7 @@ def render(report: TrailedReport, layout: Layout) -> str:
         [row.tags for group in groups for row in group.rows],
         as_of=report.as_of,
         headline=score_words.headline(report),
-        unread=report.unread,
+        unread=score_words.in_words(report.unread),
         notes=notes,
         since=report.since,
         groups=groups,
@@ -79,7 +79,8 @@ def _row(report: TrailedReport, score: FlaggedScore, rank: Rank | None) -> Row:
     name, value, _ = score_words.row_of(score)
     trail = report.trails.get(score.facts.id, Trail())
     board = score.recorded.record.sighting.leaderboard if score.recorded else None
-    doubts = [f"{board}: {each.reason}" for each in report.unread if each.item == board]
+    unread = score_words.in_words(each for each in report.unread if each.item == board)
+    doubts = [f"{board}: {each.reason}" for each in unread]
     if score.facts.value is None:
         doubts.append("The source gives no number.")
     reasons = list(score_words.reasons(score))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fetcher.reports.escaping import markdown, markdown_table
 from fetcher.reports.page import Layout
-from fetcher.reports.score_words import by_benchmark, headline, reasons, row_of
+from fetcher.reports.score_words import by_benchmark, headline, in_words, reasons, row_of
 from fetcher.verbs.flag import ScoreReport
 
 
@@ -14,7 +14,7 @@ def render(report: ScoreReport, layout: Layout) -> str:
 
 def _lines(report: ScoreReport, show_all: bool) -> Iterator[str]:
     yield f"## {markdown(headline(report))}\n"
-    if unknowns := [(each.item, each.reason) for each in (*report.unread, *report.remarks)]:
+    if unknowns := [(e.item, e.reason) for e in in_words([*report.unread, *report.remarks])]:
         yield f"### Could not tell ({len(unknowns):,})"
         yield from markdown_table(("Source", "Why"), unknowns, show_all)
     ranks = report.ranks

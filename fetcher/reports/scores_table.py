@@ -6,7 +6,15 @@ from collections.abc import Sequence
 from fetcher.reports.page import Layout, Page, count
 from fetcher.reports.ranks_table import add_ranks
 from fetcher.reports.scan_summary import duplicate_tick
-from fetcher.reports.score_words import COLOURS, advice, by_benchmark, headline, reasons, row_of
+from fetcher.reports.score_words import (
+    COLOURS,
+    advice,
+    by_benchmark,
+    headline,
+    in_words,
+    reasons,
+    row_of,
+)
 from fetcher.verbs.flag import ScoreReport
 from fetcher.verbs.flagged_score import FlaggedScore
 from policies.sightings import CHANGES
@@ -27,7 +35,7 @@ def render(report: ScoreReport, layout: Layout) -> str:
         if group := [each for each in report.scores if each.verdict.status == status]:
             page.heading(f"{status.upper()} ({len(group):,})", colour)
             _flagged(page, group)
-    if unknowns := (*report.unread, *report.remarks):
+    if unknowns := in_words([*report.unread, *report.remarks]):
         page.heading(f"COULD NOT TELL ({len(unknowns):,})", "magenta")
     for unknown in unknowns:
         page.text(f"{unknown.item}: {unknown.reason}", indent=2, hang=2)

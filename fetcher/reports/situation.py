@@ -28,10 +28,17 @@ def render(result: Situation, layout: Layout) -> str:
     if not (result.related or result.stopped):
         page.gap()
         page.text("No other score of this benchmark and subject is recorded.")
-    elif any(relation.type == "contradicts" for _, relation in result.related):
+    elif _is_unsettled(result):
         page.gap()
         page.text("To settle it on this machine: `scores marks`, then `scores compare`.")
     return str(page)
+
+
+def _is_unsettled(result: Situation) -> bool:
+    """Two scores contradict each other, and no run of ours bears on them."""
+    compared = [result.score, *(other for other, _ in result.related)]
+    is_contradicted = any(relation.type == "contradicts" for _, relation in result.related)
+    return is_contradicted and not any(each.is_ours for each in compared)
 
 
 def _described(entry: Entry) -> str:

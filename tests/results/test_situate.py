@@ -50,3 +50,10 @@ def test_the_mean_of_our_imported_runs_contradicts_a_board(project):
     now = project.json(f"scores show {claim['id']} --as-of 2026-03-11")["score"]
     assert (now["our_value"], now["status"]) == (70, "contradicted")
     assert project.json(f"scores show {claim['id']} --as-of {DAY}")["score"]["status"] == "current"
+
+
+@pytest.mark.parametrize(("by", "is_advised"), [("paper", True), ("our_run", False)])
+def test_a_rerun_is_advised_only_until_there_is_one(project, by, is_advised):
+    names = id_of(project, record(80)), id_of(project, record(10, "lab", by=by))
+    for name in names:
+        assert ("`scores compare`" in project.run(f"scores situate {name}").stdout) == is_advised

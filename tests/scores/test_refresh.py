@@ -193,3 +193,14 @@ def test_a_watched_subject_or_table_with_no_score_is_incomplete(project):
     project.configure(board(URL).replace("pass rate", "speed"))
     report = project.json("scores flag")
     assert (report["exit"], report["scores"]) == (3, [])
+
+
+@pytest.mark.parametrize("output_format", ["table", "markdown", "html"])
+def test_people_are_not_told_that_a_changed_board_is_unreachable(project, output_format):
+    project.configure(board(URL))
+    project.replay("scores refresh", {URL: "model,score\nlark,80\n"})
+    report = project.replay("scores refresh", {URL: "model,total\nlark,80\n"}, "2026-03-11")
+    assert unknowns(report).startswith("source_unreachable: the board has changed")
+    printed = project.run(f"scores flag --format {output_format}").stdout
+    assert "not read: the board has changed" in printed
+    assert "unreachable" not in printed
