@@ -74,7 +74,7 @@ def rerun_obstacles(
     ]
     # Whatever the marks say, a part of a benchmark is not the benchmark.
     extents = _extent(claim.setup), _extent(ours.setup)
-    return found + [Difference("the extent", *extents)] * (extents[0] != extents[1])
+    return found if extents[0] == extents[1] else [*found, Difference("the extent", *extents)]
 
 
 def setup_differences(theirs: Setup, ours: Setup, required: Iterable[str] = ()) -> list[Difference]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from policies.comparability import UNKNOWN
 from policies.records.scores import Benchmark, Claim, ScoreBenchmark
 from policies.versions import is_lower, tag
 
@@ -11,7 +12,7 @@ def is_same_version(one: str, other: str) -> bool:
     first, second = tag(one), tag(other)
     if not (first and second):
         return one == other
-    return first.family == second.family and not (first < second or second < first)
+    return first.family == second.family and first == second
 
 
 def definition_of(scored: ScoreBenchmark, definitions: Iterable[Benchmark]) -> Benchmark | None:
@@ -31,7 +32,7 @@ def defined_version(scored: ScoreBenchmark, definitions: Iterable[Benchmark]) ->
 def misfit(claim: Claim, definitions: Sequence[Benchmark]) -> str | None:
     """Why a score cannot be held against the definitions, or is at odds with its own."""
     scored = claim.benchmark
-    if scored.version == "unknown" and (newest := defined_version(scored, definitions)):
+    if scored.version == UNKNOWN and (newest := defined_version(scored, definitions)):
         return f"its scores may not be of version {newest}; set benchmark.version"
     definition = definition_of(scored, definitions)
     for metric in definition.metrics if definition else ():

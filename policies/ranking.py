@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from policies.comparability import UNKNOWN
 from policies.definitions import definition_of
 from policies.digests import digest
 from policies.records.scores import Benchmark, Claim
@@ -45,7 +46,7 @@ def _group(score: Sighting, definitions: Sequence[Benchmark]) -> str | None:
         if not all(_states(claim, name) for name in required):
             return None
         setup = {name: setup[name] for name in (*required, "settings") if name in setup}
-    is_known = definition or (claim.setup.hardware and claim.benchmark.version != "unknown")
+    is_known = definition or (claim.setup.hardware and claim.benchmark.version != UNKNOWN)
     # Where the version or the setup is unknown, only their one source vouches that scores compare.
     source = None if is_known else [score.leaderboard, claim.source.ref]
     return digest([claim.benchmark, claim.unit, setup, score.key, source])[:_GROUP_ID_LENGTH]

@@ -6,7 +6,7 @@ import click
 
 from fetcher import __version__
 from fetcher.cli import dry_run, options
-from fetcher.cli.app import App
+from fetcher.cli.app import INCOMPLETE, App
 from fetcher.cli.ledger import ledger
 from fetcher.cli.plan import plan
 from fetcher.cli.schedule import schedule_command
@@ -55,7 +55,6 @@ def list_items(**given: Any) -> int:
     Example:
       freshness list --format json
     """
-    from fetcher.cli.app import INCOMPLETE
     from fetcher.cli.invocation import Invocation
     from fetcher.reports import items_json, items_list
     from fetcher.verbs.scan import scan
@@ -172,7 +171,6 @@ def replacements(**given: Any) -> int:
     Example:
       freshness replacements --format json
     """
-    from fetcher.cli.app import INCOMPLETE
     from fetcher.cli.invocation import Invocation
     from fetcher.reports import candidate_cards
     from fetcher.verbs.replacements import replacements

@@ -173,7 +173,10 @@ def marks(part: str, relative: float | None, absolute: float | None, **given: An
 @click.option("--ro-bind", multiple=True, metavar="PATH", help="Also show PATH, read-only.")
 @click.option("--env", multiple=True, metavar="NAME[=VALUE]", help="Pass on, or set, a variable.")
 @click.option(
-    "--time-limit", type=_factor, metavar="S", help="Seconds for one run. [default: 7200 / runs]"
+    "--time-limit",
+    type=options.seconds,
+    metavar="S",
+    help="Seconds for one run. [default: 7200 / runs]",
 )
 @click.option("--no-sandbox", is_flag=True, help="Run without bubblewrap; the record shows it.")
 @click.option("--dry-run", is_flag=True, help="Try the command once, and record nothing.")

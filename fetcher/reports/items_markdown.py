@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from fetcher.reports import findings
 from fetcher.reports.escaping import markdown, markdown_table
 from fetcher.reports.page import Layout, count, label, places
-from fetcher.reports.scan_summary import HEADINGS, headline, notes, with_findings
+from fetcher.reports.scan_summary import (
+    HEADINGS,
+    ending_soon,
+    headline,
+    notes,
+    up_to_date,
+    with_findings,
+)
 from fetcher.verbs.scan import Scan
 
 
@@ -33,9 +40,7 @@ def _lines(scan: Scan, show_all: bool) -> Iterator[str]:
                 for e in group
             ]
             yield from markdown_table(("Item", "Where", "Why", "What to do"), found, show_all)
-    if ending := sorted(
-        filter(findings.is_ending_soon, loud), key=lambda e: str(e.verdict.ends_on)
-    ):
+    if ending := ending_soon(scan):
         yield f"### Ending soon ({len(ending):,})"
         rows = [(label(each.item), findings.end_of_support(each)) for each in ending]
         yield from markdown_table(("Item", "Support"), rows, show_all)
@@ -46,7 +51,5 @@ def _lines(scan: Scan, show_all: bool) -> Iterator[str]:
     if unsure:
         yield f"### Could not tell ({len(unsure):,})"
         yield from markdown_table(("Item", "Why"), unsure, show_all)
-    current = sum(not (each.is_incomplete or each.verdict.reasons) for each in scan.items)
-    yield from (
-        f"- {markdown(note)}" for note in (f"Up to date: {count(current, 'item')}.", *notes(scan))
-    )
+    yield f"- Up to date: {count(len(up_to_date(scan)), 'item')}."
+    yield from (f"- {markdown(note)}" for note in notes(scan))

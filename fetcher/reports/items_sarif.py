@@ -30,9 +30,9 @@ _RULES = {
 def render(scan: Scan, layout: Layout) -> str:
     results = [result for each in scan.items for result in _of_item(each)]
     for manifest in scan.unreadable:
-        path, line = re.fullmatch(r"(?s)(.*?)(?::(\d+))?", manifest.item).groups()  # type: ignore[union-attr]
-        place = Place(path, int(line) if line else None)
-        results.append(_result(INCOMPLETE, "error", manifest.reason, [place], [path]))
+        at_line = re.fullmatch(r"(?s)(.*):(\d+)", manifest.item)
+        place = Place(at_line[1], int(at_line[2])) if at_line else Place(manifest.item, None)
+        results.append(_result(INCOMPLETE, "error", manifest.reason, [place], [place.path]))
     rules = [{"id": name, "shortDescription": {"text": text}} for name, text in _RULES.items()]
     driver = {"name": "Freshness", "version": __version__, "rules": rules}
     log = {
@@ -51,13 +51,11 @@ def _of_item(scanned: ScannedItem) -> Iterator[dict[str, object]]:
     if scanned.check not in ("ok", "never") or not scanned.has_source:
         said[INCOMPLETE, None] = [findings.doubts(scanned)]
     muted = {(each.reason, each.advisory): each.note for each in gate.muted}
+    actions = dict(zip(scanned.verdict.reasons, scanned.verdict.actions, strict=True))
     for (reason, advisory), texts in said.items():
         advice = [] if reason in (INCOMPLETE, ENDS_SOON) else [findings.advice(scanned)]
         text = " ".join([f"{label(item)}:", *texts, *advice])
-        action = dict(zip(scanned.verdict.reasons, scanned.verdict.actions, strict=True)).get(
-            reason
-        )
-        fails = {reason, action} & set(gate.fails) and (reason, advisory) not in muted
+        fails = {reason, actions.get(reason)} & set(gate.fails) and (reason, advisory) not in muted
         level = "error" if fails else "note" if reason == "newer_upstream_version" else "warning"
         result = _result(reason, level, text, item.used_in, [item.id, advisory])
         if note := muted.get((reason, advisory)):

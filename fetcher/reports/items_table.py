@@ -6,7 +6,14 @@ from msgspec.structs import replace
 
 from fetcher.reports import findings
 from fetcher.reports.page import Layout, Page, count, label, places
-from fetcher.reports.scan_summary import HEADINGS, headline, notes, with_findings
+from fetcher.reports.scan_summary import (
+    HEADINGS,
+    ending_soon,
+    headline,
+    notes,
+    up_to_date,
+    with_findings,
+)
 from fetcher.verbs.scan import Scan, ScannedItem
 
 _MOST_ADVISORIES = 3
@@ -20,28 +27,25 @@ def render(scan: Scan, layout: Layout) -> str:
         page.heading(f"CHANGED SINCE {scan.since}")
         page.columns((label(each.item), "; ".join(each.changes)) for each in scan.items)
     found = with_findings(scan)
-    whole, scan = scan, replace(scan, items=tuple(e for e in scan.items if not e.gate.is_quiet))
+    loud = replace(scan, items=tuple(e for e in scan.items if not e.gate.is_quiet))
     for action, (name, meaning, colour) in HEADINGS.items():
         if group := [each for each in found if each.verdict.action == action]:
             page.heading(f"{name} ({len(group):,}): {meaning}", colour)
             _findings(page, group)
-    if ending := list(filter(findings.is_ending_soon, scan.items)):
+    if ending := ending_soon(scan):
         page.heading(f"ENDING SOON ({len(ending):,})", "yellow")
         page.columns(
             (label(each.item), findings.end_of_support(each), places(each.item.used_in))
-            for each in sorted(ending, key=lambda each: str(each.verdict.ends_on))
+            for each in ending
         )
-    _could_not_tell(
-        page, scan, explained={each.item.id for each in found if not _is_one_line(each)}
-    )
+    _could_not_tell(page, loud, explained={e.item.id for e in found if not _is_one_line(e)})
     page.gap()
-    _not_checked(page, scan)
-    current = [each for each in scan.items if not (each.is_incomplete or each.verdict.reasons)]
-    _fold(page, "Up to date", current, "", "green")
-    for note in notes(whole):
+    _not_checked(page, loud)
+    _fold(page, "Up to date", up_to_date(scan), "", "green")
+    for note in notes(scan):
         page.text(note, hang=2)
     if layout.show_all:
-        page.columns((label(e.item), e.gate.muted[0].note) for e in whole.items if e.gate.is_quiet)
+        page.columns((label(e.item), e.gate.muted[0].note) for e in scan.items if e.gate.is_quiet)
     return str(page)
 
 
@@ -91,15 +95,8 @@ def _could_not_tell(page: Page, scan: Scan, explained: set[str]) -> None:
     unsure.sort(key=lambda each: each.check == "ok")
     shown = unsure if page.layout.show_all else unsure[:_MOST_UNKNOWNS]
     for each in shown:
-        page.columns(
-            [
-                (
-                    label(each.item),
-                    places(each.item.used_in),
-                    each.check if each.check != "ok" else "",
-                )
-            ]
-        )
+        check = "" if each.check == "ok" else each.check
+        page.columns([(label(each.item), places(each.item.used_in), check)])
         for unknown in each.unknowns:
             page.text(unknown, indent=4, hang=2)
     if len(shown) < len(unsure):

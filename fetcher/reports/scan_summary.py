@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from fetcher.reports.findings import is_ending_soon
 from fetcher.reports.page import count, spent
 from fetcher.verbs.item_changes import NOT_READ
 from fetcher.verbs.scan import Scan, ScannedItem
@@ -31,6 +32,16 @@ def with_findings(scan: Scan) -> list[ScannedItem]:
         for each in scan.items
         if set(each.verdict.reasons) - {"older_than_max_age"} and not each.gate.is_quiet
     ]
+
+
+def up_to_date(scan: Scan) -> list[ScannedItem]:
+    return [e for e in scan.items if not (e.is_incomplete or e.verdict.reasons or e.gate.is_quiet)]
+
+
+def ending_soon(scan: Scan) -> list[ScannedItem]:
+    """Soonest first."""
+    ending = (each for each in scan.items if is_ending_soon(each) and not each.gate.is_quiet)
+    return sorted(ending, key=lambda each: str(each.verdict.ends_on))
 
 
 def headline(scan: Scan) -> str:

@@ -10,6 +10,7 @@ from fetcher.reports.page import count, spent
 from fetcher.verbs.common import Unknown
 from fetcher.verbs.flag import ScoreReport
 from fetcher.verbs.flagged_score import FlaggedScore
+from policies.comparability import UNKNOWN
 from policies.records.scores import Claim
 from policies.sightings import spelt
 
@@ -76,10 +77,9 @@ def by_benchmark(scores: Sequence[FlaggedScore]) -> dict[str, list[FlaggedScore]
 
 def benchmark_title(claim: Claim) -> str:
     benchmark = claim.benchmark
-    version = "" if benchmark.version == "unknown" else benchmark.version
-    return (
-        " ".join(filter(None, (benchmark.name, version, benchmark.split))) + f", {benchmark.metric}"
-    )
+    version = "" if benchmark.version == UNKNOWN else benchmark.version
+    name = " ".join(filter(None, (benchmark.name, version, benchmark.split)))
+    return f"{name}, {benchmark.metric}"
 
 
 def row_of(score: FlaggedScore) -> tuple[str, str, str]:

@@ -17,7 +17,6 @@ from policies.facts import Facts, Notice
 from policies.items import Item
 from policies.records.base import cut
 
-STATE = "end-of-life"
 # A tag that names a day or a system's release (`stable-20200101`, `lts-buster`) stops moving.
 _MOVING_TAG = re.compile(
     r"(?:latest|stable|lts|current|mainline|slim|alpine)(?:-(?:alpine|slim|perl|otel))*"
@@ -61,9 +60,9 @@ async def read(item: Item, get: Get) -> Facts:
         raise missing or failure from None
     if other_name:
         return await _facts(item, other_name, pin, get)
-    advice = "give it a release_feed or a deprecation_page in a [[watch]], or exclude it"
     if item.name == "java":
         return Facts(gaps=("its end depends on the vendor; watch one, such as eclipse-temurin",))
+    advice = "give it a release_feed or a deprecation_page in a [[watch]], or exclude it"
     return Facts(gaps=(f"endoflife.date has no product for it; {advice}",))
 
 
@@ -87,7 +86,7 @@ async def _facts(item: Item, product: str, pin: str, get: Get) -> Facts:
         )
     in_cycle = cycle.latest.name if cycle.latest else None
     is_spelt_out = len(cycles.numbers_of(pin)) >= len(cycles.numbers_of(cycle.name)) > 0
-    version = pin if is_spelt_out and cycles.numbers_of(pin) else cycle.name
+    version = pin if is_spelt_out else cycle.name
     has_word = cycle.is_eol is not None or cycle.eol_from
     return Facts(
         latest=latest,
@@ -127,7 +126,7 @@ def _notice(cycle: _Cycle, url: str) -> Notice:
     return Notice(
         what=" … ".join(quoted),
         source_url=url,
-        state=STATE,
+        state="end-of-life",
         scope="release",
         removal_date=cycle.eol_from,
         # `isEol` dates from when the site was built, so it counts only where there is no date.

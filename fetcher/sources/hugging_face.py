@@ -57,6 +57,7 @@ async def read(item: Item, get: Get) -> Facts:
     if repository.disabled:
         notices.append(Notice(what="disabled", source_url=url, state="disabled"))
     is_renamed = repository.id.lower() != item.name.lower()
+    remark = f"how long the old name will work: it is now {repository.id}"
     return Facts(
         latest=repository.sha,
         newer=not (is_latest or gaps),
@@ -67,9 +68,7 @@ async def read(item: Item, get: Get) -> Facts:
         latest_license=repository.licence,
         gated=None if repository.gated is None else bool(repository.gated),
         gaps=tuple(gaps),
-        remarks=(f"how long the old name will work: it is now {repository.id}",)
-        if is_renamed
-        else (),
+        remarks=(remark,) if is_renamed else (),
     )
 
 

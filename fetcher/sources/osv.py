@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.errors import Deferred, FetchFailed
 from fetcher.sources.base import Get, decode_json
-from fetcher.sources.listing import Package, with_remark
+from fetcher.sources.listing import UNREAD, Package, with_remark
 from fetcher.web.messages import Request, Response
 from policies import affected, versions
 from policies.facts import Advisory, Facts, merge_advisories
@@ -75,7 +75,7 @@ async def with_records(
         request = Request(f"{_RECORDS}/{in_path}", "application/json", is_extra=True)
         try:
             record = await get(request, partial(_parse, advisory.id))
-        except (FetchFailed, Deferred) as failure:
+        except UNREAD as failure:
             unread[advisory.id] = failure
             advisories.append(advisory)
             continue

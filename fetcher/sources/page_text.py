@@ -16,7 +16,8 @@ async def read(item: Item, get: Get) -> Facts:
     def visible_text(response: Response) -> bytes:
         return "\n".join(outline_in(response, item.selector, skip_hidden=True).lines()).encode()
 
-    text = await get(request_for(item.url or item.deprecation_page or ""), visible_text, True)
+    request = request_for(item.url or item.deprecation_page or "")
+    text = await get(request, visible_text, is_slow=True)
     get.extracts.append(text)
     sha256, pin = hashlib.sha256(text).hexdigest(), (item.pinned_version or "").lower()
     # Digits alone are more likely a date.

@@ -1,6 +1,6 @@
 """Which sources read an item, and how their facts join."""
 
-from functools import partial
+from functools import cache, partial
 
 from msgspec.structs import replace
 
@@ -56,11 +56,11 @@ async def read(reader: Source, item: Item, get: Get) -> Facts:
 
 def _main_source(item: Item) -> Source | None:
     if index := BY_PURL_TYPE.get(item.purl_type or ""):
-        return index._replace(read=partial(_releases, index))
+        return _of_releases(index)
     if item.release_feed:
-        return _FEED._replace(read=partial(_releases, _FEED))
+        return _of_releases(_FEED)
     if item.purl_type in GIT_HOSTS or (item.kind == "repository" and item.url):
-        return _GIT._replace(read=partial(_releases, _GIT))
+        return _of_releases(_GIT)
     if item.is_on_hub:
         return _HUB
     if item.kind == "page":
@@ -72,6 +72,11 @@ def _main_source(item: Item) -> Source | None:
         item.kind == "tool" and not item.purl_type
     )
     return _CYCLES if is_runtime and not (item.deprecation_page or item.url) else None
+
+
+@cache
+def _of_releases(reader: Source) -> Source:
+    return reader._replace(read=partial(_releases, reader))
 
 
 async def _releases(reader: Source, item: Item, get: Get) -> Facts:

@@ -18,7 +18,7 @@ from fetcher.verbs.common import Context, guard_date
 from fetcher.verbs.flag import flag
 from fetcher.verbs.flagged_score import FlaggedScore
 from fetcher.verbs.marks import no_marks
-from fetcher.verbs.measurement import measure
+from fetcher.verbs.measurement import Measurement, measure
 from fetcher.verbs.our_claim import our_claim
 from fetcher.verbs.result_state import COMPARISON, MARKS, RESULT, Procedure, Trial, record_result
 from fetcher.verbs.show_score import find_score
@@ -74,15 +74,7 @@ def compare(
         with sandbox.run(procedure.time_limit or _SECONDS_FOR_ALL_RUNS / times) as finished:
             measured.append(measure(finished, claim.claim, procedure))
     ours = our_claim(context.as_of, claim, procedure, measured, declared, machine)
-    runs = tuple(
-        OurRun(
-            **fitted(
-                {"run_index": n, "value": m.value, "unit": m.unit, "reason_if_null": m.why_null},
-                OurRun,
-            )
-        )
-        for n, m in enumerate(measured, 1)
-    )
+    runs = tuple(_our_run(number, each) for number, each in enumerate(measured, 1))
     differences = tuple(setup_differences(claim.claim.setup, ours.setup))
     trial = _record(context, claim, ours, marks, procedure, runs, differences) if marks else None
     return Compared(
@@ -99,6 +91,11 @@ def compare(
 
 def rerun_id(claim: str, trial: int) -> str:
     return digest([_OUR_RUNS, claim, trial])[:ID_LENGTH]
+
+
+def _our_run(number: int, measured: Measurement) -> OurRun:
+    fields = {"value": measured.value, "unit": measured.unit, "reason_if_null": measured.why_null}
+    return OurRun(run_index=number, **fitted(fields, OurRun))
 
 
 def _check(procedure: Procedure, declared: Mapping[str, Any]) -> None:

@@ -8,6 +8,7 @@ from fetcher.ledger import Ledger
 from fetcher.verbs.common import Context, Unknown
 from fetcher.verbs.item_state import KIND, ItemState
 from policies import definitions
+from policies.comparability import UNKNOWN
 from policies.items import Item
 from policies.records.scores import Claim
 from policies.versions import is_lower
@@ -35,7 +36,7 @@ class CurrentVersions:
         if problem := definitions.misfit(claim, defined):
             self.doubt(scored.name, problem)
         newest = definitions.defined_version(scored, defined)
-        if newest is None or scored.version == "unknown" or is_lower(newest, otherwise):
+        if newest is None or scored.version == UNKNOWN or is_lower(newest, otherwise):
             return otherwise
         return otherwise if definitions.is_same_version(newest, scored.version) else newest
 

@@ -40,11 +40,10 @@ def flag_facts(context: Context, path: Path, as_of: date | None) -> ScoreReport:
     file = convert(data["value"] if is_whole_noun else data, _File, str(path))
     as_of = as_of or file.as_of or context.as_of
     ours, ratio = context.settings.scores.policy, file.policy.contradiction_tolerance_ratio
+    ratio = ours.contradiction_tolerance_ratio if ratio is None else ratio
     policy = StalenessPolicy(
         max_age_days={**ours.max_age_days, **file.policy.max_age_days},
-        contradiction_tolerance_ratio=ours.contradiction_tolerance_ratio
-        if ratio is None
-        else ratio,
+        contradiction_tolerance_ratio=ratio,
     )
     scores = tuple(FlaggedScore(facts, judge_score(facts, as_of, policy)) for facts in file.scores)
     surprises = [

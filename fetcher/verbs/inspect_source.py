@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.errors import FetchFailed, InputError, MappingError
@@ -78,11 +79,11 @@ def inspect_source(
     if tally.deferred:
         result = _untold(result, f"deferred: {tally.deferred[url]}")
     preset = next((name for name, keys in presets().items() if keys["url"] == url), None)
-    return msgspec.structs.replace(result, fetches=tally.fetches, preset=preset)
+    return replace(result, fetches=tally.fetches, preset=preset)
 
 
 def _untold(inspection: Inspection, reason: str) -> Inspection:
-    return msgspec.structs.replace(inspection, unknowns=(Unknown(inspection.url, reason),))
+    return replace(inspection, unknowns=(Unknown(inspection.url, reason),))
 
 
 def _inspection(blank: Inspection, wanted: int | None, response: Response) -> Inspection:
@@ -90,7 +91,7 @@ def _inspection(blank: Inspection, wanted: int | None, response: Response) -> In
     if wanted is not None and wanted >= len(found):
         raise InputError(f"--table {wanted}: the last table of this source is {len(found) - 1}")
     tables = [SeenTable(f.heading, len(f.table.rows), tuple(columns_of(f.table))) for f in found]
-    result = msgspec.structs.replace(blank, format=form, tables=tuple(tables))
+    result = replace(blank, format=form, tables=tuple(tables))
     by_promise = sorted(range(len(found)), key=lambda number: -_figures(tables[number]))
     problems = []
     for number in by_promise if wanted is None else [wanted]:
@@ -99,7 +100,7 @@ def _inspection(blank: Inspection, wanted: int | None, response: Response) -> In
         except (MappingError, UnexpectedDocument, msgspec.ValidationError) as problem:
             problems.append(f"no [[leaderboard]] could be made for table {number}: {problem}")
         else:
-            return msgspec.structs.replace(result, starter=starter)
+            return replace(result, starter=starter)
     return _untold(result, problems[0])
 
 

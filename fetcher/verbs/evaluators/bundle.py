@@ -54,10 +54,9 @@ def frozen_files(ledger: Ledger, frozen: ReleaseVersion) -> dict[str, bytes]:
         raise Blocked(
             f"{ref} has only its bundle's digest; run `scores evaluator add FILE --bundle PATH`"
         )
+    listing = ledger.version(BUNDLE, frozen.bundle_sha256, 1, dict[str, str]).value
     files = {}
-    for name, sha256 in ledger.version(
-        BUNDLE, frozen.bundle_sha256, 1, dict[str, str]
-    ).value.items():
+    for name, sha256 in listing.items():
         if (body := ledger.body(sha256)) is None:
             raise LedgerError(f"the ledger has lost {name} of {ref}; restore a copy")
         files[name] = body
