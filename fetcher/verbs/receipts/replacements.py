@@ -25,7 +25,7 @@ def proposed(context: Context, result: Proposals) -> list[Task]:
     # A notice may stand wherever the recorded checks are not whole.
     recorded = scan(context)
     told = {each.item for each in result.unknowns}
-    unknowns = gaps_of(result.unknowns, recorded.unreadable)
+    unknowns = gaps_of(result.unknowns)
     for each in recorded.items:
         unknowns += (
             unknowns_of(context, each) if each.is_incomplete and each.item.id not in told else []
