@@ -14,7 +14,7 @@ from fetcher.web.addresses import Addresses
 from fetcher.web.options import Progress
 from policies.gate import Rules
 from policies.items import Item
-from policies.providers import BUILT_IN
+from policies.known_providers import BUILT_IN
 
 _MOST_MATCHES_SHOWN = 8
 
