@@ -31,8 +31,13 @@ _ROWS = """
 def program(root, line, before=""):
     """The arguments that run a command as its installed script does."""
     name, *words = line.split()
-    code = f"import sys; sys.path.insert(0, {str(REPOSITORY)!r})\n{before}\n"
-    code += f"from fetcher.cli.start import {name}; {name}()"
+    code = f"""
+import signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # ignored, if we run in the background
+sys.path.insert(0, {str(REPOSITORY)!r})
+{before}
+from fetcher.cli.start import {name}
+{name}()"""
     return [sys.executable, "-c", code, "-C", str(root), *words]
 
 
