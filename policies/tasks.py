@@ -28,16 +28,21 @@ def split(
 ) -> list[Task]:
     """At least one task, in the order of the parts. `unknowns` are those of the run as a whole."""
     batches = _batches([*parts, Part(None, unknowns=list(unknowns))], limits)
-    tasks = [
-        replace(
-            task_of([part.subject for part in batch if part.subject is not None]),
-            unknowns=tuple(gap for part in batch for gap in part.unknowns),
-        )
-        for batch in batches
-    ]
+    return of_one_run(
+        [
+            replace(
+                task_of([part.subject for part in batch if part.subject is not None]),
+                unknowns=tuple(gap for part in batch for gap in part.unknowns),
+            )
+            for batch in batches
+        ]
+    )
+
+
+def of_one_run(tasks: list[Task]) -> list[Task]:
+    """Whoever reads one line alone must not take a run with unknowns for unchanged."""
     if not (first := next((gap for task in tasks for gap in task.unknowns), None)):
         return tasks
-    # Whoever reads one line alone must not take the run for unchanged.
     elsewhere = Gap("this run", f"another of its tasks has unknowns, first of them {first.item}")
     return [
         replace(task, unknowns=(elsewhere,)) if task.outcome == "no_change" else task

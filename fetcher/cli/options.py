@@ -48,17 +48,18 @@ directory = click.option(
 )
 
 
+_as_of = click.option(
+    "--as-of", type=_day, metavar="YYYY-MM-DD", help="The date to judge by. [default: today, UTC]"
+)
+_watch = click.option("--watch", type=FILE, metavar="FILE", help="Also read this JSON watch list.")
+
+
 def reporting_as(*formats: str) -> Callable[[F], F]:
-    return _all_of(
-        click.option(
-            "--as-of",
-            type=_day,
-            metavar="YYYY-MM-DD",
-            help="The date to judge by. [default: today, UTC]",
-        ),
-        click.option("--watch", type=FILE, metavar="FILE", help="Also read this JSON watch list."),
-        printing_as(*formats),
-    )
+    return _all_of(_as_of, _watch, printing_as(*formats))
+
+
+def dated_as(*formats: str) -> Callable[[F], F]:
+    return _all_of(_as_of, printing_as(*formats))
 
 
 def printing_as(*formats: str) -> Callable[[F], F]:

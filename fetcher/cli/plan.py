@@ -1,17 +1,12 @@
 """`freshness plan …`."""
 
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from fetcher.cli import options, simulator
-from fetcher.cli.app import INCOMPLETE
-from fetcher.errors import InputError
-
-if TYPE_CHECKING:
-    from fetcher.cli.invocation import Invocation
+from fetcher.cli.plan_runs import exit_code, invocation
 
 
 @click.group()
@@ -24,20 +19,8 @@ def plan() -> None:
     """
 
 
-def _invocation(given: dict[str, Any], inputs: Iterable[Path] = ()) -> "Invocation":
-    from fetcher.cli.invocation import Invocation
-
-    run = Invocation(given)
-    if (output := run.path("output")) and output.exists():
-        if given["output_format"] == "outcomes":
-            raise InputError(f"--output: {output} exists, and may be filled in; name a new file")
-        if any(output.resolve() == (run.context.root / each).resolve() for each in inputs):
-            raise InputError(f"--output: {output} is also read; name another file")
-    return run
-
-
 @plan.command()
-@options.reporting_as("receipt")
+@options.dated_as()
 def patterns(**given: Any) -> None:
     """List the nine patterns, each with its success record.
 
@@ -48,10 +31,8 @@ def patterns(**given: Any) -> None:
     from fetcher.reports import plan_results, plans_json
     from fetcher.verbs.plans import uses
 
-    run = _invocation(given)
-    run.report(
-        uses.patterns(run.context), plan_results.patterns, plans_json.patterns, tasks=uses.tasks
-    )
+    run = invocation(given)
+    run.report(uses.patterns(run.context), plan_results.patterns, plans_json.patterns)
 
 
 @plan.command()
@@ -78,7 +59,7 @@ def patterns(**given: Any) -> None:
 @options.reporting_as("receipt")
 def propose(
     part: str | None, alternative: str, pattern: str, max_children: int, **given: Any
-) -> None:
+) -> int:
     """Choose a pattern for a finding, a score or a goal, and break the work down.
 
     An ID is an item's or a score's, or any unambiguous part of one. A goal file ends in .toml or
@@ -93,15 +74,16 @@ def propose(
     from fetcher.reports import plans_json, plans_table
     from fetcher.verbs.plans.propose import propose
 
-    run = _invocation(given, [Path(part)] if part else [])
+    run = invocation(given, Path(part)) if part else invocation(given)
     result = propose(run.gated, part, alternative, pattern, max_children)
     run.report(result, plans_table.proposal, plans_json.proposal, tasks=lambda it: [it.task])
+    return exit_code([result.task])
 
 
 @plan.command()
 @click.argument("file", type=options.FILE, metavar="PLAN")
 @options.show_all
-@options.reporting_as("markdown", "outcomes", "receipt")
+@options.dated_as("markdown", "outcomes", "receipt")
 def preview(file: Path, **given: Any) -> None:
     """Check a plan, and list its tasks in order. It enqueues none.
 
@@ -115,18 +97,19 @@ def preview(file: Path, **given: Any) -> None:
     from fetcher.reports import plans_json, plans_table
     from fetcher.verbs.plans.preview import preview
 
-    run = _invocation(given, [file])
+    run = invocation(given, file)
     result = preview(run.context, file)
     run.report(result, plans_table.preview, plans_json.preview, "plans", tasks=lambda it: it.tasks)
 
 
 @plan.command()
 @click.argument("files", nargs=-1, required=True, type=options.FILE, metavar="OUTCOMES...")
-@options.reporting_as("receipt")
-def compare(files: tuple[Path, ...], **given: Any) -> None:
+@options.dated_as("receipt")
+def compare(files: tuple[Path, ...], **given: Any) -> int:
     """Rank two or three attempts at one goal by what their children achieved.
 
-    Each file is one attempt's outcomes, as `preview --format outcomes` starts it.
+    Each file is one attempt's outcomes, as `preview --format outcomes` starts it. It exits 3 if
+    an attempt has not ended.
 
     \b
     Example:
@@ -135,9 +118,10 @@ def compare(files: tuple[Path, ...], **given: Any) -> None:
     from fetcher.reports import plan_results, plans_json
     from fetcher.verbs.plans.compare import compare
 
-    run = _invocation(given, files)
+    run = invocation(given, *files)
     result = compare(run.context, files)
     run.report(result, plan_results.ranking, plans_json.ranking, tasks=lambda it: [it.task])
+    return exit_code([result.task])
 
 
 @plan.command()
@@ -148,7 +132,7 @@ def compare(files: tuple[Path, ...], **given: Any) -> None:
     metavar="N",
     help="Record only if the pattern's record is still at version N.",
 )
-@options.reporting_as("receipt")
+@options.dated_as("receipt")
 def record(file: Path, expect_version: int | None, **given: Any) -> int:
     """Add a use to its pattern's success record, once.
 
@@ -163,10 +147,10 @@ def record(file: Path, expect_version: int | None, **given: Any) -> int:
     from fetcher.reports import plan_results, plans_json
     from fetcher.verbs.plans.record import record
 
-    run = _invocation(given, [file])
+    run = invocation(given, file)
     result = record(run.context, file, expect_version, TerminalProgress().warn)
     run.report(result, plan_results.recording, plans_json.recording, tasks=lambda it: it.tasks)
-    return INCOMPLETE if result.unknowns else 0
+    return exit_code(result.tasks)
 
 
 plan.add_command(simulator.simulate)

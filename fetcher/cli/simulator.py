@@ -1,12 +1,14 @@
 """`freshness plan simulate`, `gate` and `verify`."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import click
 
 from fetcher.cli import options
 from fetcher.cli.app import FINDINGS
+from fetcher.cli.plan_runs import exit_code, invocation
 
 
 def _on_a_bundle(function: Callable[..., int]) -> click.Command:
@@ -16,7 +18,7 @@ def _on_a_bundle(function: Callable[..., int]) -> click.Command:
         type=click.Choice(["production", "read-only-planning"]),
         help="The horizon and thresholds. [default: the bundle's, else production]",
     )
-    return click.command()(bundle(regime(options.printing_as("receipt")(function))))
+    return click.command()(bundle(regime(options.dated_as("receipt")(function))))
 
 
 @_on_a_bundle
@@ -31,7 +33,7 @@ def simulate(**given: Any) -> int:
     """
     from fetcher.verbs.simulate import simulate
 
-    return _run(given, simulate, lambda result: result.ranking.recommended_sequence_id)
+    return _run(given, simulate)
 
 
 @_on_a_bundle
@@ -46,14 +48,15 @@ def gate(**given: Any) -> int:
     """
     from fetcher.verbs.simulate import gate
 
-    return _run(given, gate, lambda result: result.observations[0].decision == "continue")
+    return _run(given, gate)
 
 
 @_on_a_bundle
 def verify(**given: Any) -> int:
     """Recompute a bundle's receipt, and audit the simulator's source.
 
-    It exits 1 if the bundle's expected_receipt is not reproduced, or a check fails.
+    It exits 1 if the bundle's expected_receipt is not reproduced or a check fails, and 3 if
+    the bundle has none.
 
     \b
     Example:
@@ -61,23 +64,20 @@ def verify(**given: Any) -> int:
     """
     from fetcher.verbs.simulate import verify
 
-    return _run(given, verify, lambda result: True)
+    return _run(given, verify)
 
 
-def _run(given: dict[str, Any], verb: Callable[..., Any], may_go_on: Callable[..., object]) -> int:
-    from fetcher.cli.invocation import Invocation
+def _run(given: dict[str, Any], verb: Callable[..., Any]) -> int:
     from fetcher.reports import simulator
     from fetcher.reports.page import plain
-    from fetcher.verbs.simulate import load
+    from fetcher.verbs.bundles import load
 
-    run = Invocation(given)
-    bundle, output = run.context.root / given["bundle"], run.path("output")
-    if output and output.resolve() == bundle.resolve():
-        raise click.UsageError(f"--output: {output} is the bundle itself; name another file")
-    result = verb(load(bundle, given["regime"]))
-    run.report(result, simulator.table, simulator.as_json, tasks=simulator.tasks)
-    failed = [check for check in result.checks if check.result == "fail"]
-    # The JSON has no place for the checks.
-    for check in failed if given["output_format"] == "json" else ():
-        click.echo(f"Failed: {check.id}: {plain(check.evidence)}", err=True)
-    return 0 if may_go_on(result) and not failed else FINDINGS
+    run = invocation(given, given["bundle"])
+    result = verb(load(run.context.root, given["bundle"], given["regime"]))
+    task, as_json = result.task, partial(simulator.as_json, run.context.as_of)
+    run.report(result, simulator.table, as_json, tasks=lambda _: [task])
+    if given["output_format"] == "json":  # which has no place for the reasons
+        reasons = [f"{each.id} failed: {each.evidence}" for each in task.failed]
+        for reason in (*reasons, *(f"{each.item}: {each.reason}" for each in task.unknowns)):
+            click.echo(plain(reason), err=True)
+    return FINDINGS if task.failed or not result.may_go_on else exit_code([task])

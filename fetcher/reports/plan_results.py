@@ -35,7 +35,8 @@ def patterns(library: Library, layout: Layout) -> str:
 def ranking(result: Ranking, layout: Layout) -> str:
     page, comparison = Page(layout), result.comparison
     verdict = "A tie" if comparison.winner == TIE else f"Attempt {comparison.winner} did best"
-    page.heading(f"{verdict} on {result.attempts[0].breakdown.goal_ref}")
+    so_far = " so far" if result.unknowns else ""
+    page.heading(f"{verdict}{so_far} on {result.attempts[0].breakdown.goal_ref}")
     rows = [
         (
             each.attempt,
@@ -48,9 +49,8 @@ def ranking(result: Ranking, layout: Layout) -> str:
     page.columns([("Attempt", "Acceptance", "Succeeded", "Minutes", "USD"), *rows])
     page.gap()
     page.text(comparison.reason)
-    for each in result.attempts:
-        if pending := each.those("pending"):
-            page.text(f"Attempt {each.name} gives no outcome for {', '.join(pending)}.")
+    for each in result.unknowns:
+        page.text(f"Attempt {each.item}: {each.reason}.", colour="yellow")
     return str(page)
 
 

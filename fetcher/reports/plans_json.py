@@ -42,7 +42,7 @@ def proposal(result: Proposal) -> str:
     return document(
         result.as_of,
         outcome=task.outcome,
-        no_change_reason=task.no_change_reason or None,
+        no_change_reason=task.no_change_reason if task.outcome == "no_change" else None,
         use_when_applies=result.applies,
         alternatives=result.alternatives,
         **asdict(result.plan),
@@ -58,9 +58,12 @@ def preview(result: Preview) -> str:
 
 
 def ranking(result: Ranking) -> str:
-    outcome = result.task.outcome
     return document(
-        result.as_of, outcome=outcome, comparison=result.comparison, attempts=result.attempts
+        result.as_of,
+        outcome=result.task.outcome,
+        comparison=result.comparison,
+        attempts=result.attempts,
+        unknowns=result.unknowns,
     )
 
 
@@ -74,6 +77,4 @@ def recording(result: Recording) -> str:
         }
         for each in result.entries
     ]
-    is_new = any(each.expected is not None for each in result.entries)
-    outcome = "record_updated" if is_new else "no_change"
-    return document(result.as_of, outcome=outcome, entries=entries, unknowns=result.unknowns)
+    return document(result.as_of, outcome=result.outcome, entries=entries, unknowns=result.unknowns)

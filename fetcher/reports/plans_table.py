@@ -22,8 +22,8 @@ def proposal(result: Proposal, layout: Layout) -> str:
         page.heading("COULD NOT TELL", "yellow")
         _bullets(page, [f"{each.item}: {each.reason}" for each in result.unknowns])
     page.gap()
-    if result.task.no_change_reason:
-        page.text("No change: it needs no breakdown. You can still preview and record this plan.")
+    if result.task.outcome == "no_change":
+        page.text("It needs no breakdown (no_change). You can still preview and record this plan.")
     pattern = result.plan.breakdown.pattern_id
     for letter, other in result.alternatives.items():
         if other != pattern:
@@ -77,9 +77,14 @@ def _bullets(page: Page, lines: Sequence[str], mark: str = "-") -> None:
     shown = lines if page.layout.show_all else lines[:_MOST_LINES]
     for line in shown:
         # A long command goes below its sentence: wrapped as prose, it could not be copied.
-        prose = _LONG_COMMAND.sub(lambda at: "this command" if at.start() else "This command", line)
+        prose = _LONG_COMMAND.sub(_in_its_place, line)
         page.text(f"{mark} {prose}", indent=2, hang=len(mark) + 1)
         for command in _LONG_COMMAND.findall(line):
             page.command("  " + _QUOTED.sub(lambda word: word[0].replace(" ", _UNBROKEN), command))
     if len(shown) < len(lines):
         page.text(f"and {len(lines) - len(shown):,} more; --all lists them", indent=2)
+
+
+def _in_its_place(command: re.Match[str]) -> str:
+    before = command.string[: command.start()]
+    return "This command" if before[-2:] in ("", ". ") else "this command"

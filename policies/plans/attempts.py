@@ -56,6 +56,23 @@ class Attempt(Struct, frozen=True, kw_only=True):
     def those(self, outcome: str) -> list[str]:
         return [each.id for each in self.children if each.outcome == outcome]
 
+    @property
+    def ending(self) -> Ending | None:
+        """A child that failed or was given up ends it, though those after it never ran."""
+        stated = self.outcomes.acceptance_passed
+        if stated or (stated is None and len(self.those("succeeded")) == len(self.children)):
+            return "succeeded"
+        if self.those("failed") or stated is False:
+            return "failed"
+        return "abandoned" if self.those("abandoned") else None
+
+    @property
+    def why_not_ended(self) -> str:
+        return (
+            f"it has not ended, as there is no outcome for {', '.join(self.those('pending'))}; "
+            'if it was given up, set one to "abandoned"'
+        )
+
     def faults(self) -> Iterator[str]:
         names = [each.id for each in self.children]
         for name, times in Counter(each.id for each in self.outcomes.child).items():
@@ -70,15 +87,14 @@ class Attempt(Struct, frozen=True, kw_only=True):
 
 
 def result_of(attempt: Attempt) -> Result:
-    children, succeeded = attempt.children, len(attempt.those("succeeded"))
-    stated = attempt.outcomes.acceptance_passed
+    children = attempt.children
     return Result(
         attempt=attempt.name,
-        children_succeeded=succeeded,
+        children_succeeded=len(attempt.those("succeeded")),
         children_total=len(children),
         minutes=_total([each.minutes for each in children]),
         cost_usd=_total([each.cost_usd for each in children]),
-        acceptance_passed=succeeded == len(children) if stated is None else stated,
+        acceptance_passed=attempt.ending == "succeeded",
     )
 
 
@@ -94,22 +110,12 @@ def use_of(attempt: Attempt, as_of: date) -> Use:
         raise Unplannable("a custom breakdown follows no pattern, so it has no success record")
     if not receipts:
         raise Unplannable("no child cites a receipt, and a use needs at least one")
-    outcome: Ending
-    if result.acceptance_passed:
-        outcome = "succeeded"
-    elif attempt.those("failed") or attempt.outcomes.acceptance_passed is False:
-        outcome = "failed"
-    elif attempt.those("abandoned"):
-        outcome = "abandoned"
-    else:
-        raise Unplannable(
-            f"it has not ended, as there is no outcome for {', '.join(attempt.those('pending'))}; "
-            'if it was given up, set one to "abandoned"'
-        )
+    if not attempt.ending:
+        raise Unplannable(attempt.why_not_ended)
     return Use(
         pattern_id=pattern,
         task_family=attempt.task_family,
-        outcome=outcome,
+        outcome=attempt.ending,
         children=result.children_total,
         minutes=result.minutes,
         cost_usd=result.cost_usd,

@@ -12,13 +12,18 @@ from policies.plans.records import MOST_AFTER, MOST_CHECKS, Breakdown, Budget, C
 from policies.records.base import cut
 
 _LONGEST_OUTCOME, _LONGEST_CHECK = 300, 200
-_FINISHED_IS_NOT_SUCCEEDED = "Before a child starts, read the outcomes of those that it follows."
 
 
 class Plan(Struct, frozen=True, kw_only=True):
     goal: Brief
     breakdown: Breakdown
     notes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by child
+
+    @property
+    def summary(self) -> str:
+        """For a receipt, whose breakdown refers to notes that it has no room for."""
+        notes = " The children's notes are in `--format json`." if self.notes else ""
+        return cut(self.goal.outcome, 1000) + notes
 
 
 def least_children(pattern: Pattern, goal: Goal) -> int:
@@ -44,7 +49,11 @@ def shaped(goal: Goal, pattern: Pattern, alternative: str, max_children: int) ->
             child, notes[name] = _child(name, stage, step, after)
             children.append(child)
         after = names
-    deadline = goal.brief.deadline
+    stop_rules = list(pattern.stop_rules)
+    if len(children) > 1:
+        stop_rules.append("Before a child starts, read the outcomes of those that it follows.")
+    if deadline := goal.brief.deadline:
+        stop_rules.append(f"Once {deadline} has passed with the work not done, tell the owner.")
     breakdown = Breakdown(
         goal_ref=cut(goal.ref, 300),
         pattern_id=pattern.id,
@@ -55,15 +64,7 @@ def shaped(goal: Goal, pattern: Pattern, alternative: str, max_children: int) ->
             max_total_minutes=goal.max_total_minutes,
             max_retries=goal.max_retries,
         ),
-        stop_rules=(
-            *pattern.stop_rules,
-            *[_FINISHED_IS_NOT_SUCCEEDED] * (len(children) > 1),
-            *(
-                [f"Once {deadline} has passed with the work not done, tell the owner."]
-                if deadline
-                else []
-            ),
-        ),
+        stop_rules=tuple(stop_rules),
         why_this_shape=cut(why(pattern, goal), 600),
     )
     return Plan(goal=goal.brief, breakdown=breakdown, notes={n: v for n, v in notes.items() if v})
@@ -83,8 +84,8 @@ def _steps(stage: Stage, goal: Goal) -> list[Step]:
 def _folded(stage: Stage, steps: list[Step], spare: int) -> list[Step]:
     if stage.runs == "2":
         # Both sides are split or neither is, so that they are run alike.
-        leads = ("First run", "Second run") if spare >= 2 else ("Two runs",)
-        return [steps[0]._replace(outcome=f"{lead}: {steps[0].outcome}") for lead in leads]
+        runs = ("This is run 1 of 2.", "This is run 2 of 2.") if spare >= 2 else ("Run it twice.",)
+        return [steps[0]._replace(outcome=f"{steps[0].outcome} {each}") for each in runs]
     if stage.name == "attempts":
         return steps
     groups = min(len(steps), 1 + spare, MOST_AFTER)

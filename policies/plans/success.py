@@ -80,13 +80,9 @@ def record_checks(
             template_faults([use], Use),
             "Read back from its JSON, it is a template.success-entry.",
         ),
-        counts_check(record),
+        accepted("counts-consistent", _miscounts(record), record.counts_reason),
         update,
     )
-
-
-def counts_check(record: SuccessRecord) -> Acceptance:
-    return accepted("counts-consistent", _miscounts(record), record.counts_reason)
 
 
 def _miscounts(record: SuccessRecord) -> Iterator[str]:

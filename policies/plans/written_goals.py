@@ -31,8 +31,10 @@ class WrittenGoal(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     max_retries: Retries = 2
 
     def __post_init__(self) -> None:
-        if not all(text.strip() for text in (self.outcome, *self.acceptance)):
-            raise ValueError("`outcome` and each line of `acceptance` need some words")
+        parts = (Part(outcome=each) if isinstance(each, str) else each for each in self.parts)
+        lines = [line for each in parts for line in (each.outcome, *each.acceptance)]
+        if not all(map(str.strip, (self.outcome, *self.acceptance, *self.options, *lines))):
+            raise ValueError("each outcome, check, part and option needs some words")
         if self.traits.get("independent_parts") and len(self.parts) < 2:
             raise ValueError("the trait independent_parts needs two or more `parts`")
 

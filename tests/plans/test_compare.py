@@ -10,7 +10,7 @@ FAILED = did("failed", 1, 1)
     [
         ([[did(minutes=99)], [did(), did(), FAILED]], "a", "on acceptance"),
         ([[did(minutes=99), FAILED], [FAILED, FAILED]], "a", "on children succeeded"),
-        ([[did(), None], [did(), did()]], "b", "on acceptance"),
+        ([[did("abandoned"), None], [did(), did()]], "b", "on acceptance"),
         ([[did(minutes=5, cost=9)], [did(minutes=6, cost=1)]], "a", "on time"),
         ([[did(minutes=5, cost=9)], [did(cost=1)]], "b", "on cost"),
         ([[did(minutes=5, cost=0)], [did()]], "tie", "is unknown"),
@@ -34,12 +34,21 @@ def test_attempts_are_ranked_by_what_is_known(project, attempts, winner, words):
 
 def test_a_child_with_no_outcome_has_not_succeeded(project):
     attempt(project, "a", did(minutes=1, cost=2), None)
-    attempt(project, "b", did())
-    (receipt,) = receipts(project, "compare a.out b.json")
+    attempt(project, "b", None)
+    (receipt,) = receipts(project, "compare a.out b.out")
     first, second = receipt["artifacts"][0]["value"]["results"]
     assert list(first.values())[1:] == [1, 2, None, None, False]
     assert second["children_succeeded"] == 0
-    assert [each["reason"][-2:] for each in receipt["unknowns"]] == ["c1", "c0"]
+    assert [each["item"][0] for each in receipt["unknowns"]] == ["a", "b"]
+
+
+def test_attempts_that_have_not_ended_are_no_settled_tie(project):
+    files = [attempt(project, letter, None) for letter in "ab"]
+    report = plan(project, "compare", *files, exit_code=3)
+    assert (report["outcome"], len(report["unknowns"])) == ("unknown", 2)
+    assert "preview a.json --format outcomes" in project.refuses(
+        "freshness plan compare a.json b.json"
+    )
 
 
 def test_acceptance_can_be_stated_but_not_against_the_last_child(project):

@@ -162,7 +162,7 @@ def test_letters_try_every_shape_and_say_when_it_does_not_apply(example):
     assert "does not apply" in forced["breakdown"]["why_this_shape"]
     assert "'single-verb'" in example.refuses("freshness plan propose lark-2 --pattern single")
     folded = children(proposed(example, "lark-2", "--max-children", "4"))
-    assert [each["outcome"][:8] for each in folded.values()] == ["Two runs"] * 2 + ["If the r"]
+    assert ["Run it twice." in each["outcome"] for each in folded.values()] == [True, True, False]
     assert "at least 3" in example.refuses("freshness plan propose lark-2 --max-children 2")
 
 
@@ -177,6 +177,7 @@ def test_hundreds_of_due_items_are_all_read_within_the_caps(project, cap, count)
         each["id"] for each in project.json("freshness list")["items"]
     )
     assert max(map(len, runs)) == 50
+    assert "notes are in `--format json`" in receipts(project, "propose")[0]["summary"]
     assert max(sum(3 if "pypi" in name else 1 for name in run) for run in runs) == 60
 
 
@@ -184,21 +185,29 @@ def test_what_is_due_leaves_nothing_out_silently(example):
     ignore = '\n[[ignore]]\nid = "pkg:npm/oakpipe"\nreason = "soon gone"\nuntil = 2027-01-01\n'
     example.write("freshness.toml", (example.root / "freshness.toml").read_text() + ignore)
     checked(example).write("uv.lock", "[[")
-    report = proposed(example, "", "--pattern", "map-then-reduce")
+    report = plan(example, f"propose --as-of {DAY} --pattern map-then-reduce", exit_code=3)
     assert "Left out: pkg:npm/oakpipe@2.1.0" in report["goal"]["facts"][0]
     assert [each["item"] for each in report["unknowns"]] == ["uv.lock"]
     assert len(report["notes"]["reduce"]) == 9
     (reading,) = commands(report["notes"]["map"])
     assert exit_of(example, reading) == 3  # tarnwell
+    (example.root / "uv.lock").unlink()
     assert shape(proposed(example)) == "fan-out-by-part"
     assert "Read the boards again: kiln-official" in str(proposed(example, day="2027-02-01"))
 
 
-def test_with_nothing_due_there_is_no_change(project):
-    (receipt,) = receipts(project, "propose")
+def test_no_change_needs_something_watched_and_all_of_it_read(project):
+    report = plan(project, "propose", exit_code=3)
+    assert (report["outcome"], report["no_change_reason"]) == ("unknown", None)
+    assert not project.ledger.exists()
+    project.write("requirements.txt", "quill==1.0")
+    project.check(pypi("quill", ["1.0"]), DAY)
+    (receipt,) = receipts(project, f"propose --as-of {DAY}")
     assert receipt["outcome"] == "no_change"
     assert receipt["no_change_reason"].startswith("Nothing is due.")
-    assert not project.ledger.exists()
+    project.write("uv.lock", "[[")
+    result = project.run(f"freshness plan propose --as-of {DAY}")
+    assert (result.exit_code, "no_change" in result.stdout) == (3, False)
 
 
 def test_commands_carry_the_watch_file(project):

@@ -45,10 +45,6 @@ def test_a_pattern_is_null_and_unranked_until_it_has_a_use(project):
     assert [each["rank"] for each in standings(project).values()][:4] == [1, 1, 3, None]
     days = ("2026-02-28", "2026-03-04", "2026-03-05")
     assert [counts(project, "--as-of", day) for day in days] == [(None, None), (1, 0), (2, 1)]
-    assert [each["outcome"] for each in receipts(project, "patterns")][2:4] == [
-        "record_ready",
-        "no_change",
-    ]
     project.write("use.json", use("4"))
     assert "before the newest" in project.refuses(
         f"freshness plan record use.json --as-of {days[1]}"
@@ -99,11 +95,13 @@ def test_what_cannot_be_recorded_is_refused(project):
 def test_a_comparison_records_each_attempt_that_it_can(project):
     files = [attempt(project, "a", did()), attempt(project, "b", did("failed"))]
     files.append(attempt(project, "c", None))
-    project.write("all.json", plan(project, "compare", *files))
+    project.write("all.json", plan(project, "compare", *files, exit_code=3))
     assert "holds 2 uses" in project.refuses("freshness plan record all.json --expect-version 0")
     report = plan(project, "record all.json", exit_code=3)
     assert [each["item"][0] for each in report["unknowns"]] == ["c"]
     assert counts(project) == (2, 1)
+    assert plan(project, "record all.json", exit_code=3)["outcome"] == "unknown"
+    assert {each["outcome"] for each in receipts(project, "record all.json")} == {"unknown"}
 
 
 def test_the_use_after_the_500th_starts_another_record(project):

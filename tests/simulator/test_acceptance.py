@@ -42,10 +42,15 @@ def test_a_receipt_that_is_not_reproduced(plan, bundle):
     )
 
 
-def test_without_an_expected_receipt_nothing_is_said_to_be_reproduced(plan, bundle):
+def test_without_an_expected_receipt_nothing_is_verified(plan, bundle):
     del bundle["expected_receipt"]
     receipt, code = plan("verify", "receipt")
-    assert ("no expected_receipt" in receipt["summary"], code) == (True, 0)
+    assert (receipt["outcome"], receipt["artifacts"], code) == ("unknown", [], 3)
+    assert receipt["checks"][0]["result"] == "not_run"
+    report, code = plan("verify")
+    assert (report["outcome"], code) == ("unknown", 3)
+    bundle["expected_receipt"] = report
+    assert plan("verify")[1] == 0
 
 
 def test_a_number_in_the_simulators_source(plan, monkeypatch, tmp_path):

@@ -19,7 +19,7 @@ def test_the_plans(plan):
         ("wasteful", True, [], 1.25, 0.5625),
         ("reckless", False, ["lease_fenced", "taint_isolated"], 5, 10.375),
     ]
-    assert (report, code) == ({"schema": 1, "recommended_sequence_id": "careful"}, 0)
+    assert (report["recommended_sequence_id"], code) == ("careful", 0)
 
 
 def test_the_observations(plan):
@@ -32,7 +32,18 @@ def test_the_observations(plan):
 
 
 def test_the_receipt(plan, bundle):
-    assert plan("verify") == ({"schema": 1, **bundle["expected_receipt"]}, 0)
+    head = {"schema": 1, "as_of": "2026-03-01", "outcome": "world_state_simulator_verified"}
+    assert plan("verify --as-of 2026-03-01") == (head | bundle["expected_receipt"], 0)
+
+
+def test_labels_are_dropped_but_no_quota_of_the_same_name(plan, bundle):
+    bundle |= {"$schema": "x", "bundle_id": "x", "generated_at": "x"}
+    bundle["goal"]["description"] = "x"
+    for each in bundle["candidate_sequences"]:
+        each["name"] = each["actions"][0]["action_id"] = "x"
+    assert plan("verify")[1] == 0
+    bundle["initial_observation"]["resource_quotas"]["notes"] = -1
+    assert plan("simulate")[0]["recommended_sequence_id"] is None
 
 
 @pytest.mark.parametrize(
@@ -139,6 +150,7 @@ def test_a_step_that_broke_an_invariant_rolls_back_though_it_was_foreseen(plan, 
         ({"candidate_sequences": [{"sequence_id": "a", "actions": []}] * 2}, "give each its own"),
         ({"candidate_sequences": []}, "candidate_sequences is missing or empty"),
         ({"clean_post_observation": None}, "clean_post_observation is missing"),
+        ({"executed_step_action": CLEAN | {"adds_taint": "x"}}, "did you mean 'adds_taints'?"),
         ({"expected_reciept": {}}, "did you mean 'expected_receipt'?"),
     ],
 )
@@ -148,4 +160,5 @@ def test_bad_input_is_named(project, bundle, change, message):
 
 
 def test_the_report_does_not_overwrite_its_bundle(project):
-    assert "the bundle itself" in project.refuses("freshness plan gate a.json --output ./a.json")
+    project.write("a.json", {})
+    assert "is also read" in project.refuses("freshness plan gate a.json --output ./a.json")

@@ -6,25 +6,16 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from fetcher.ledger import Ledger
-from fetcher.manifests.base import Project
 from fetcher.sources import registry
 from fetcher.verbs import replacements
 from fetcher.verbs.candidate_cards import Card
 from fetcher.verbs.candidate_items import candidate_for
-from fetcher.verbs.common import Context
 from fetcher.verbs.flag import ScoreReport
 from fetcher.verbs.scan import ScannedItem
 from fetcher.verbs.watched_items import Watched
 from policies.plans.goals import Commands
 from policies.plans.item_cases import ItemCase, Successor
 from policies.plans.score_goals import ScoreCase
-
-
-def commands(context: Context) -> Commands:
-    if not context.watch_file:
-        return Commands()
-    name = Project(context.root, context.settings).name_of(context.watch_file.resolve())
-    return Commands(("--watch", name))
 
 
 def item_cases(

@@ -8,8 +8,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from fetcher.errors import InputError
-from fetcher.verbs.common import Context
+from fetcher.verbs.common import Context, Unknown
 from fetcher.verbs.plans import files
+from fetcher.verbs.receipts.common import gaps_of
 from policies import receipts
 from policies.plans import breakdowns
 from policies.plans.attempts import Attempt
@@ -23,20 +24,19 @@ class Ranking(Struct, frozen=True):
     comparison: Comparison
 
     @property
+    def unknowns(self) -> list[Unknown]:
+        return [Unknown(each.name, each.why_not_ended) for each in self.attempts if not each.ending]
+
+    @property
     def task(self) -> receipts.Task:
         comparison, is_tie = self.comparison, self.comparison.winner == TIE
         name = " ".join(breakdowns.ref(each.breakdown) for each in self.attempts)
         artifact = receipts.artifact("comparison", "comparison", name, comparison)
-        unreported = tuple(
-            receipts.Gap(each.name, f"no outcome is given for {', '.join(pending)}")
-            for each in self.attempts
-            if (pending := each.those("pending"))
-        )
         record = receipts.FollowUp(
             kind="verb.distill_reflex",
             template_id="decomposition-patterns.record-outcome",
             title="Record the attempts",
-            outcome="Each attempt is a use in its pattern's success record.",
+            outcome="Run `freshness plan record` on each outcomes file.",
             why="A use counts whether it won, failed or was abandoned.",
             priority=3,
             input_pins=(artifact.ref,),
@@ -46,7 +46,7 @@ class Ranking(Struct, frozen=True):
             summary=comparison.reason,
             checks=comparison_checks(comparison, self.attempts),
             artifacts=(artifact,),
-            unknowns=() if is_tie else unreported,
+            unknowns=tuple(gaps_of(self.unknowns)),
             follow_ups=(record,),
             no_change_reason=comparison.reason if is_tie else "",
         )

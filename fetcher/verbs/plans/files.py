@@ -70,18 +70,20 @@ def plan_in(document: Document) -> Plan:
 
 
 def attempt_in(root: Path, document: Document) -> Attempt:
-    """An outcomes file, or a plan of which no outcome is known."""
-    if document.is_plan:
-        plan, outcomes = plan_in(document), Outcomes()
-    else:
-        written = document.read_as(_OutcomesFile)
-        plan = plan_in(load(root, Path(written.plan)))
-        if written.breakdown_ref not in ("", breakdowns.ref(plan.breakdown)):
-            raise InputError(
-                f"{document.name}: {written.plan} has changed since; restore it, or remove "
-                "`breakdown_ref` if these outcomes hold for it too"
-            )
-        outcomes = Outcomes(**{name: getattr(written, name) for name in Outcomes.__struct_fields__})
+    if not document.data.keys() & {"plan", "child"}:
+        plan_name = document.name if document.is_plan else "PLAN"
+        raise InputError(
+            f"{document.name}: it holds no outcomes; fill in and give what "
+            f"`freshness plan preview {plan_name} --format outcomes` prints"
+        )
+    written = document.read_as(_OutcomesFile)
+    plan = plan_in(load(root, Path(written.plan)))
+    if written.breakdown_ref not in ("", breakdowns.ref(plan.breakdown)):
+        raise InputError(
+            f"{document.name}: {written.plan} has changed since; restore it, or remove "
+            "`breakdown_ref` if these outcomes hold for it too"
+        )
+    outcomes = Outcomes(**{name: getattr(written, name) for name in Outcomes.__struct_fields__})
     attempt = Attempt(
         task_family=plan.goal.task_family, breakdown=plan.breakdown, outcomes=outcomes
     )

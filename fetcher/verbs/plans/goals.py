@@ -12,6 +12,7 @@ from fetcher.validation import read_json
 from fetcher.verbs.common import Context, Unknown, only, resolve
 from fetcher.verbs.flag import ScoreReport, flag
 from fetcher.verbs.plans import cases, files
+from fetcher.verbs.receipts.common import watch_option
 from fetcher.verbs.scan import scan_items
 from fetcher.verbs.show_score import find_score
 from fetcher.verbs.watched_boards import watched_boards
@@ -35,7 +36,7 @@ def named_goal(context: Context, part: str) -> Goal:
         if looks_like_a_file:
             return _from_file(context, Path(part))
         report = flag(of_scores)
-        scores = cases.score_cases(report, cases.commands(of_scores))
+        scores = cases.score_cases(report, _commands(of_scores))
         subjects = {name: (each.sighting.claim.subject.name,) for name, each in scores.items()}
         part = part.removeprefix("score:")
         resolve(part, names | subjects, "watched item or recorded score")
@@ -43,23 +44,25 @@ def named_goal(context: Context, part: str) -> Goal:
     name = only(part, watched.select([part]), "watched item")
     with Ledger.open(context.root) as ledger:
         scanned = scan_items(of_items, watched, [name], ledger, deferred={}).items
-        return item_goal(cases.item_cases(scanned, watched, ledger, cases.commands(of_items))[0])
+        return item_goal(cases.item_cases(scanned, watched, ledger, _commands(of_items))[0])
 
 
 def all_due(context: Context) -> tuple[Goal, list[Unknown]]:
     """What `check --due` would read, and the scores with a flag. The rest is named as unknown."""
     of_items, of_scores = _sides(context)
-    watched, run = watched_items(of_items), cases.commands(of_items)
+    watched, run = watched_items(of_items), _commands(of_items)
     with Ledger.open(context.root) as ledger:
         scan = scan_items(of_items, watched, watched.items, ledger, deferred={})
         due = [each for each in scan.items if each.is_incomplete or each.verdict.reasons]
         loud = [each for each in due if not each.gate.is_quiet]
         items = cases.item_cases(loud, watched, ledger, run)
-    report, run_scores = flag(of_scores), cases.commands(of_scores)
+    report, run_scores = flag(of_scores), _commands(of_scores)
     scores, boards, unread = _due_scores(of_scores, report, run_scores)
     goal = due_goal(items, scores, boards, context.as_of, run, run_scores)
     quiet = [f"Left out: {e.item.id}, {e.gate.muted[0].note}" for e in due if e.gate.is_quiet]
     brief = replace(goal.brief, facts=(*quiet, *goal.brief.facts))
+    if not (watched.items or report.scores or report.unread):
+        unread.append(Unknown("the watch list", "it is empty; see `freshness list`"))
     return replace(goal, brief=brief), [*scan.unreadable, *unread]
 
 
@@ -85,6 +88,10 @@ def _sides(context: Context) -> tuple[Context, Context]:
     without = replace(context, watch_file=None)
     is_of_scores = context.watch_file and isinstance(read_json(context.watch_file), dict)
     return (without, context) if is_of_scores else (context, without)
+
+
+def _commands(context: Context) -> Commands:
+    return Commands(watch_option(context))
 
 
 def _mentions(names: Mapping[str, tuple[str, ...]], part: str) -> bool:

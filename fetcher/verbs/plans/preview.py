@@ -40,7 +40,7 @@ class Preview(Struct, frozen=True):
         return [
             receipts.Task(
                 ready_outcome="attempt_ready",
-                summary=f"Previews, from number {start + 1}, of: {self.plan.goal.outcome}",
+                summary=f"Previews, from number {start + 1}, of: {self.plan.summary}",
                 checks=breakdowns.preview_checks(plan, breakdown),
                 artifacts=(artifact,),
                 follow_ups=tuple(verbs[start : start + receipts.MOST_PROPOSALS]),

@@ -9,6 +9,7 @@ from fetcher.errors import InputError
 from fetcher.validation import suggest
 from fetcher.verbs.common import Context, Unknown
 from fetcher.verbs.plans.goals import all_due, named_goal
+from fetcher.verbs.receipts.common import gaps_of
 from policies import receipts
 from policies.plans import breakdowns, choice
 from policies.plans.goals import Unplannable
@@ -32,17 +33,17 @@ class Proposal(Struct, frozen=True, kw_only=True):
             kind="verb.compile_dag",
             template_id="decomposition-patterns.materialize-attempt",
             title=f"Preview attempt {breakdown.alternative}",
-            outcome="Ordered task previews, none of them enqueued.",
+            outcome="Run `freshness plan preview` on what `--format json` prints.",
             why="A breakdown is picked up through its previews.",
             priority=2,
             input_pins=(artifact.ref,),
         )
         return receipts.Task(
             ready_outcome="breakdown_ready",
-            summary=f"{breakdown.pattern_id}: {self.plan.goal.outcome}",
+            summary=f"{breakdown.pattern_id}: {self.plan.summary}",
             checks=breakdowns.breakdown_checks(breakdown),
             artifacts=(artifact,),
-            unknowns=tuple(receipts.Gap(each.item, each.reason) for each in self.unknowns),
+            unknowns=tuple(gaps_of(self.unknowns)),
             follow_ups=(preview,),
             no_change_reason=breakdown.why_this_shape if is_one_verb else "",
         )

@@ -10,11 +10,14 @@ from fetcher.errors import Conflict, InputError
 from fetcher.ledger import Ledger
 from fetcher.verbs.common import Context, Unknown
 from fetcher.verbs.plans import files, uses
+from fetcher.verbs.receipts.common import gaps_of
 from policies import receipts
+from policies.digests import digest
 from policies.plans import success
 from policies.plans.attempts import Attempt, use_of
 from policies.plans.goals import Unplannable
 from policies.plans.records import Use
+from policies.tasks import of_one_run
 
 
 class Entry(Struct, frozen=True, kw_only=True):
@@ -27,12 +30,14 @@ class Entry(Struct, frozen=True, kw_only=True):
     def task(self) -> receipts.Task:
         use, pattern = self.use, self.use.pattern_id
         record = next(each for each in success.records(pattern, self.all_uses) if use in each.uses)
+        name = f"{pattern} {digest(record.uses[:1])}"  # each full record keeps its own key
+        printed = receipts.artifact("success_record", "success_record", name, record, self.version)
         known = f"A use with these receipts was observed on {use.observed_at}, and is recorded."
         return receipts.Task(
             ready_outcome="record_updated",
             summary=f"A use of {pattern} that ended as {use.outcome}. {record.counts_reason}",
             checks=success.record_checks(use, record, self.expected, self.version),
-            artifacts=(uses.artifact(pattern, record, self.version),),
+            artifacts=(printed,),
             no_change_reason=known if self.expected is None else "",
         )
 
@@ -44,9 +49,15 @@ class Recording(Struct, frozen=True):
 
     @property
     def tasks(self) -> list[receipts.Task]:
-        gaps = tuple(receipts.Gap(each.item, each.reason) for each in self.unknowns)
-        rest = receipts.Task(ready_outcome="record_updated", summary="Not recorded.", unknowns=gaps)
-        return [*(each.task for each in self.entries), *[rest] * bool(gaps)]
+        tasks = [each.task for each in self.entries]
+        if gaps := tuple(gaps_of(self.unknowns)):
+            tasks.append(receipts.Task(ready_outcome="", summary="Not recorded.", unknowns=gaps))
+        return of_one_run(tasks)
+
+    @property
+    def outcome(self) -> str:
+        outcomes = [each.outcome for each in self.tasks]
+        return "record_updated" if "record_updated" in outcomes else outcomes[-1]
 
 
 class _Compared(Struct):
@@ -78,11 +89,6 @@ def _uses_in(context: Context, document: files.Document) -> tuple[list[Use], lis
         if "" in success.identity(use):
             raise InputError(f"{document.name}: a receipt is blank")
         return [use], []
-    elif document.is_plan:
-        raise InputError(
-            f"{document.name}: a plan has no outcome yet; fill in and record what "
-            f"`freshness plan preview {document.name} --format outcomes` prints"
-        )
     else:
         attempts = [files.attempt_in(context.root, document)]
     found, unknowns = [], []

@@ -6,8 +6,6 @@ from msgspec import Struct
 
 from fetcher.ledger import Ledger, Version
 from fetcher.verbs.common import Context
-from policies import receipts
-from policies.digests import digest
 from policies.plans import success
 from policies.plans.patterns import PATTERNS, Pattern
 from policies.plans.records import SuccessRecord, Use
@@ -35,11 +33,6 @@ def versions(ledger: Ledger, pattern: str, as_of: date = date.max) -> list[Versi
     return ledger.versions(KIND, pattern, as_of, Use)
 
 
-def artifact(pattern: str, record: SuccessRecord, version: int) -> receipts.Artifact:
-    name = f"{pattern} {digest(record.uses[:1])}"  # each full record keeps its own key
-    return receipts.artifact("success_record", "success_record", name, record, version)
-
-
 def patterns(context: Context) -> Library:
     with Ledger.open(context.root) as ledger, ledger.snapshot():
         stored = {name: versions(ledger, name, context.as_of) for name in PATTERNS}
@@ -55,17 +48,3 @@ def patterns(context: Context) -> Library:
         for name, pattern in PATTERNS.items()
     ]
     return Library(context.as_of, sorted(standings, key=lambda s: (s.rank is None, s.rank)))
-
-
-def tasks(library: Library) -> list[receipts.Task]:
-    return [
-        receipts.Task(
-            ready_outcome="record_ready",
-            summary=f"{each.pattern.id}: {record.counts_reason}",
-            checks=(success.counts_check(record),),
-            artifacts=(artifact(each.pattern.id, record, each.version),) if each.uses else (),
-            no_change_reason="" if each.uses else "It is unranked until it has a use.",
-        )
-        for each in library.standings
-        for record in each.records
-    ]

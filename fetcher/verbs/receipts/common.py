@@ -25,12 +25,16 @@ def repeated_window(window: Window | None) -> list[Gap]:
     return [Gap(f"the window of {window.start:%Y-%m-%d}", reason, "Run without --window.")]
 
 
-def command(context: Context, *words: str) -> str:
+def watch_option(context: Context) -> tuple[str, ...]:
     """As it is typed in the project's folder."""
-    if path := context.watch_file:
-        shown = path.relative_to(context.root) if path.is_relative_to(context.root) else path
-        words = (*words, "--watch", str(shown))
-    return shlex.join(words)
+    if not (path := context.watch_file):
+        return ()
+    shown = path.relative_to(context.root) if path.is_relative_to(context.root) else path
+    return "--watch", str(shown)
+
+
+def command(context: Context, *words: str) -> str:
+    return shlex.join((*words, *watch_option(context)))
 
 
 def report_artifact(role: str, value: dict[str, Any]) -> Artifact:
