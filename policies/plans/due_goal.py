@@ -23,7 +23,9 @@ def due_goal(
 ) -> Goal:
     """`items` and `scores` are those that are due; `due_boards` have to be read again."""
     items = sorted(items, key=lambda each: (ACTIONS.index(each.verdict.action), each.id))
-    readings = [_reading(each, run) for each in _batches([e for e in items if e.usual_fetches])]
+    # What was just read is not read again, or a plan that was carried out would come back.
+    to_read = [each for each in items if each.is_incomplete and each.usual_fetches]
+    readings = [_reading(each, run) for each in _batches(to_read)]
     has_many = len(readings) > 1
     unread, found = [], []
     for each in items:

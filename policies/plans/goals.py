@@ -54,8 +54,8 @@ class Commands(NamedTuple):
 
     options: tuple[str, ...] = ()  # without which a command would not see the same items
 
-    def __call__(self, line: str, *words: str) -> str:
-        return f"`{line} {shlex.join((*words, *self.options))}".rstrip() + "`"
+    def __call__(self, line: str, *words: str, then: tuple[str, ...] = ()) -> str:
+        return f"`{shlex.join((*line.split(), *words, *self.options, *then))}`"
 
 
 def holding(*traits: Trait) -> dict[Trait, bool]:

@@ -72,7 +72,7 @@ def _goal(case: ScoreCase, family: str, outcome: str, *checks: str, **more: Any)
 
 def _settle(case: ScoreCase) -> Goal:
     name, ours = case.facts.id, spelt(case.facts.our_value, case.sighting.claim.unit)
-    rerun = case.run("scores compare", name, "--fail-on", "not_reproduced")[:-1] + " -- COMMAND`"
+    rerun = case.run("scores compare", name, "--fail-on", "not_reproduced", then=("--", "COMMAND"))
     reproduce = Step(
         f"Run the benchmark again, and see whether it still misses {case.value}.",
         (

@@ -181,6 +181,16 @@ def test_hundreds_of_due_items_are_all_read_within_the_caps(project, cap, count)
     assert max(sum(3 if "pypi" in name else 1 for name in run) for run in runs) == 60
 
 
+def test_what_the_plan_had_read_is_not_planned_to_be_read_again(project):
+    names = [f"p{n}" for n in range(25)]
+    project.write("requirements.txt", "\n".join(f"{name}==1.0" for name in names))
+    for name in names:
+        project.upstream_says(pypi(name, ["1.0", "1.1"]))
+    runs = [c for notes in proposed(project)["notes"].values() for c in commands(notes)]
+    assert [exit_of(project, each) for each in runs] == [0, 0]
+    assert shape(proposed(project)) == "fan-out-by-part"
+
+
 def test_what_is_due_leaves_nothing_out_silently(example):
     ignore = '\n[[ignore]]\nid = "pkg:npm/oakpipe"\nreason = "soon gone"\nuntil = 2027-01-01\n'
     example.write("freshness.toml", (example.root / "freshness.toml").read_text() + ignore)

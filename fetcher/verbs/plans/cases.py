@@ -85,7 +85,8 @@ def _named(scanned: ScannedItem, name: str) -> Successor:
 
 
 def score_cases(report: ScoreReport, run: Commands) -> dict[str, ScoreCase]:
-    problems = {e.item: e.reason for e in report.unread if e.reason.startswith("source_unreach")}
+    failed = (each for each in report.unread if each.reason.startswith("source_unreachable"))
+    problems = {each.item: each.reason for each in failed}
     return {
         each.facts.id: ScoreCase(
             sighting=recorded.record.sighting,
