@@ -44,14 +44,16 @@ class App(click.Group):
             error.show()
             sys.exit(BAD_INPUT)
         except click.ClickException as error:
-            self._stop(error.format_message(), BAD_INPUT)
+            self._refuse(error.format_message())
         except (FreshnessError, OSError) as error:
-            self._stop(str(error), BAD_INPUT)
+            self._refuse(str(error))
         except click.Abort:
-            self._stop(interrupts.MESSAGE, INTERRUPTED)
+            # Import nothing here: an extension that was cut short cannot be loaded again.
+            say(f"{self.name}: {interrupts.MESSAGE}")
+            sys.exit(INTERRUPTED)
 
-    def _stop(self, message: str, code: int) -> NoReturn:
+    def _refuse(self, message: str) -> NoReturn:
         from fetcher.reports.page import plain
 
         say(f"{self.name}: {plain(message)}")
-        sys.exit(code)
+        sys.exit(BAD_INPUT)

@@ -90,6 +90,21 @@ sys.addaudithook(hook)
     assert "freshness: interrupted" in ended(project, "freshness check", before, SIGINT)
 
 
+def test_nothing_of_ours_is_imported_after_ctrl_c(project):
+    before = """
+import os
+sent = []
+def hook(event, given):
+    if event == "import" and sent and given[0].startswith(("fetcher", "msgspec")):
+        os._exit(9)
+    if event == "import" and given[0] == "msgspec":
+        sent.append(True)
+        os.kill(os.getpid(), 2)
+sys.addaudithook(hook)
+"""
+    assert "scores: interrupted" in ended(project, "scores refresh", before, SIGINT)
+
+
 @pytest.mark.parametrize(("command", "count"), [("freshness check", 13), ("scores refresh", 1)])
 def test_a_commit_under_way_is_finished_despite_two_signals(example, command, count):
     before = "from fetcher.verbs import checker; checker._BATCH_SECONDS = 9999"
