@@ -1,10 +1,12 @@
 """Reads a user's file into a type, or says where it is wrong and how to fix it."""
 
 import json
+import os
 import re
 import tomllib
 from collections.abc import Iterable
 from difflib import get_close_matches
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,6 +18,19 @@ from fetcher.errors import InputError
 T = TypeVar("T")
 
 MAX_FILE_BYTES = 64 * 2**20
+MAX_GENERATED_BYTES = 256 * 2**20  # lockfiles, bills of materials and tools' logs
+# tomllib's time and memory grow with the square of a key's parts.
+_DEEP_KEY = re.compile(
+    r"""[\n{,][ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){100}"""
+)
+_SLIPS = {
+    "```": "remove the Markdown fence",
+    r"/[/*]|#": "remove the comment",
+    r"[]}]": "look for a stray comma or a missing value before the bracket",
+    "[\u2018\u2019\u201c\u201d]": "use straight quotes",
+    r"[^\S \t\r\n]|[\u200b\ufeff]": "remove the invisible character there",
+    "<<<<<<<": "a merge conflict is not resolved",
+}
 _PLAIN_WORDS = {
     "`str`": "text",
     "`int`": "a whole number",
@@ -28,9 +43,12 @@ _PLAIN_WORDS = {
 
 def read_text(path: Path, name: str, errors: str = "strict", limit: int = MAX_FILE_BYTES) -> str:
     try:
-        if path.stat().st_size > limit:
+        with path.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            # A pipe does not say how long it is.
+            data = b"" if size > limit else file.read(-1 if path.is_file() else limit + 1)
+        if max(size, len(data)) > limit:
             raise InputError(f"{name}: larger than the limit of {limit >> 20} MiB")
-        data = path.read_bytes()
         return data.decode(json.detect_encoding(data), errors)
     except OSError as error:
         raise InputError(f"{name}: cannot be read: {error.strerror}") from error
@@ -41,9 +59,15 @@ def read_text(path: Path, name: str, errors: str = "strict", limit: int = MAX_FI
 
 def parse_toml(text: str, name: str) -> dict[str, Any]:
     try:
+        if _DEEP_KEY.search(f"\n{text}"):
+            raise RecursionError
         return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{name}: not valid TOML: {error}") from error
+    except RecursionError as error:
+        raise InputError(f"{name}: nested too deep") from error
+    except ValueError as error:
+        at = re.search(r"\(at line (\d+), column (\d+)\)$", str(error))
+        rest = text.split("\n", int(at[1]))[int(at[1]) - 1][int(at[2]) - 1 :] if at else ""
+        raise InputError(f"{name}: not valid TOML: {error}{_slip_at(rest)}") from error
 
 
 def parse_json(text: str, name: str, **hooks: Any) -> Any:
@@ -51,9 +75,18 @@ def parse_json(text: str, name: str, **hooks: Any) -> Any:
         return json.loads(text, **hooks)
     except json.JSONDecodeError as error:
         place = f"{name}:{error.lineno}:{error.colno}"
-        raise InputError(f"{place}: not valid JSON: {error.msg}") from error
-    except (ValueError, RecursionError) as error:
+        slip = _slip_at(text[error.pos : error.pos + 7]) if text.strip() else "; the file is empty"
+        problem = error.msg.removesuffix(" at").removesuffix(" starting")
+        raise InputError(f"{place}: not valid JSON: {problem}{slip}") from error
+    except RecursionError as error:
+        raise InputError(f"{name}: nested too deep") from error
+    except ValueError as error:
         raise InputError(f"{name}: not valid JSON: {error}") from error
+
+
+def _slip_at(rest: str) -> str:
+    """Parsers say what they expected, and not what stands there."""
+    return next((f"; {slip}" for start, slip in _SLIPS.items() if re.match(start, rest)), "")
 
 
 def read_json(path: Path) -> Any:
@@ -83,7 +116,7 @@ def convert(data: object, target: type[T], name: str, toml: str = "") -> T:
 def require_text(value: object, name: str) -> None:
     """JSON and command lines can hold half a surrogate pair, which no record could."""
     try:
-        msgspec.json.encode(value)
+        msgspec.json.encode(value, enc_hook=str)
     except UnicodeError as error:
         raise InputError(f"{name}: it holds text that is not valid Unicode") from error
 
@@ -146,4 +179,5 @@ def _table_starts(table: str, toml: str) -> list[int]:
 
 
 def table_lines(table: str, toml: str) -> list[int]:
-    return [toml.count("\n", 0, start) + 1 for start in _table_starts(table, toml)]
+    spans = pairwise([0, *_table_starts(table, toml)])
+    return list(accumulate((toml.count("\n", *span) for span in spans), initial=1))[1:]

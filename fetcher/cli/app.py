@@ -35,6 +35,9 @@ class App(click.Group):
             self._stop(error.format_message(), BAD_INPUT)
         except (FreshnessError, OSError) as error:
             self._stop(str(error), BAD_INPUT)
+        except MemoryError as error:
+            error.__traceback__ = error.__context__ = None  # or their frames keep the memory
+            self._stop("an input is too large for the memory that this process may use", BAD_INPUT)
         except click.Abort:
             self._stop("interrupted; what was read is recorded", INTERRUPTED)
 

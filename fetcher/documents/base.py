@@ -1,6 +1,6 @@
 """What the document readers share."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -23,6 +23,28 @@ class Table(NamedTuple):
 def refuse_web_page(text: str, expected: str) -> None:
     if text.lstrip()[:1] == "<":
         raise UnexpectedDocument(f"a web page came back, not {expected}")
+
+
+def undecodable(error: Exception) -> str:
+    if not isinstance(error, UnicodeDecodeError):
+        return f"the text cannot be decoded: {error}"
+    line = error.object.count(b"\n", 0, error.start) + 1
+    fix = "its publisher has to save it as UTF-8"
+    return f"line {line} is not {error.encoding.upper()} text; {fix}"
+
+
+def size_of(yaml_event: object) -> int:
+    """A long text counts as many values, because an alias can repeat it too."""
+    return 1 + len(getattr(yaml_event, "value", "")) // 200
+
+
+def rows_by_column(rows: Iterable[dict[str, str]]) -> defaultdict[str, list[dict[str, str]]]:
+    """Where each row has columns of its own, asking every row for every column takes too long."""
+    found = defaultdict(list)
+    for row in rows:
+        for name in row:
+            found[name].append(row)
+    return found
 
 
 def usual_width(widths: Iterable[int]) -> int:

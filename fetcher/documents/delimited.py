@@ -5,6 +5,7 @@ import io
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
+from unicodedata import normalize
 
 from fetcher.documents.base import (
     MAX_CELLS,
@@ -35,6 +36,9 @@ def table_of(text: str, wanted: Collection[str]) -> Table:
             if sorted(cells) == names:  # the header again, perhaps in another order
                 header = cells
                 continue
+            if len(cells) == 1 and (other := _other_separator(cells[0], separator, len(header))):
+                problem = f"is parted by {other!r}, and the header by {separator!r}; use one"
+                raise UnexpectedDocument(f"line {line} {problem}")
             if not any(cells) or len(cells) == 1 < len(header):  # a blank line or a footnote
                 continue
             if any(cells[len(header) :]):
@@ -53,6 +57,13 @@ def table_of(text: str, wanted: Collection[str]) -> Table:
     return Table([*filter(None, header), "_index"], rows, "," if separator == ";" else ".")
 
 
+def _other_separator(line: str, separator: str, width: int) -> str | None:
+    """Of a row that was pasted in from elsewhere. In a footnote, a space follows a comma."""
+    bare = line.replace(", ", "").replace("; ", "")
+    fitting = (each for each in _SEPARATORS if each != separator and bare.count(each) == width - 1)
+    return next(fitting, None) if width > 1 else None
+
+
 def _mark_short_rows(rows: list[dict[str, str]], widths: list[int], header: list[str]) -> None:
     named = max((position for position, name in enumerate(header, 1) if name), default=0)
     enough = min(usual_width(widths), named)
@@ -66,7 +77,7 @@ def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
         io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
     )
     for cells in reader:
-        yield reader.line_num, [cell.strip() for cell in cells]
+        yield reader.line_num, [normalize("NFC", cell.strip()) for cell in cells]
 
 
 def _find_header(text: str, wanted: Collection[str]) -> tuple[str, int]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from fetcher.documents.base import UnexpectedDocument
+from fetcher.documents.base import UnexpectedDocument, undecodable
 from fetcher.documents.html import outline_of_html
 from fetcher.documents.outline import Block, Grid, Heading, Outline, Text
 from fetcher.documents.pages import MAX_CPU_SECONDS, MAX_MEMORY_BYTES, Task
@@ -86,7 +86,7 @@ def main() -> None:
     except UnexpectedDocument as error:
         result = str(error)
     except UnicodeError as error:
-        result = f"the text cannot be decoded: {error}"
+        result = undecodable(error)
     sys.stdout.buffer.write(msgspec.msgpack.encode(result))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fetcher.documents import numbers
-from fetcher.documents.base import MISALIGNED, Table, usual_width
+from fetcher.documents.base import MISALIGNED, Table, rows_by_column, usual_width
 from fetcher.documents.footnotes import without_footnotes
 from fetcher.documents.outline import Grid, Heading, Outline, Text
 
@@ -69,16 +69,16 @@ def _tidied(rows: list[dict[str, str]], names: list[str]) -> Table:
     found = dict.fromkeys([*(name for row in rows for name in row), *names])
     columns = [name for name in found if name not in (SECTION, MISALIGNED, "_index")]
     parts: dict[str, None] = {}
+    rows_with = rows_by_column(rows)
     for name in columns:
-        clean = without_footnotes([row.get(name, "") for row in rows])
+        clean = without_footnotes([row[name] for row in rows_with[name]])
         has_lines = any("\n" in text for text in clean)
-        for row, text in zip(rows, clean, strict=True):
-            if name in row:
-                lines = text.split("\n")
-                row[name] = _one_line(lines)
-                for number, line in enumerate(lines if has_lines else ()):
-                    if (part := f"{name}.{number}") not in found:
-                        row[part], parts[part] = line, None
+        for row, text in zip(rows_with[name], clean, strict=True):
+            lines = text.split("\n")
+            row[name] = _one_line(lines)
+            for number, line in enumerate(lines if has_lines else ()):
+                if (part := f"{name}.{number}") not in found:
+                    row[part], parts[part] = line, None
     sections = [SECTION] if any(row[SECTION] for row in rows) else []
     return Table([*columns, *parts, *sections, "_index"], rows, parts=frozenset(parts))
 

@@ -14,10 +14,12 @@ from fetcher.documents.base import (
     Table,
     UnexpectedDocument,
     refuse_web_page,
+    size_of,
 )
 from fetcher.errors import MappingError
 
 _ROOT = "_root"
+_LONGEST_PREFIX = 1000  # each field below repeats it
 _ERROR_KEYS = frozenset({"error", "errors", "message", "detail"})
 
 
@@ -50,14 +52,18 @@ def _check_size(text: str) -> None:
     """Before anything is built: deep nesting crashes libyaml, and aliases multiply."""
     nodes = 0
     open_nodes: list[tuple[str | None, int]] = []
-    size_of: dict[str | None, int] = {}
+    sizes: dict[str | None, int] = {}
     for event in yaml.parse(text, _TextLoader):
-        nodes += size_of.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
-        if isinstance(event, yaml.CollectionStartEvent):
+        nodes += (
+            sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else size_of(event)
+        )
+        if isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor] = size_of(event)
+        elif isinstance(event, yaml.CollectionStartEvent):
             open_nodes.append((event.anchor, nodes))
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, before = open_nodes.pop()
-            size_of[anchor] = nodes - before
+            sizes[anchor] = nodes - before
         _within_limits(nodes // 2, len(open_nodes))
 
 
@@ -79,7 +85,7 @@ def table_of(document: Any, rows: str | None, wanted: Collection[str]) -> Table:
             raise UnexpectedDocument(f"an error came back: {_text(said[0])[:200]}")
     try:
         found = jmespath.search(rows, document) if rows else document
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, ArithmeticError) as error:
         raise MappingError(f"rows = {rows!r} cannot be applied: {error}") from error
     if not isinstance(found, dict | list):
         top = ", ".join(map(str, list(document)[:20])) if isinstance(document, dict) else "a list"
@@ -103,6 +109,10 @@ def _flatten(value: Any, name: str, row: dict[str, str], depth: int) -> None:
     if not isinstance(value, dict | list):
         row[name or "_value"] = _text(value)
         return
+    if len(name) > _LONGEST_PREFIX:
+        raise UnexpectedDocument(
+            f"a name is longer than the limit of {_LONGEST_PREFIX:,} characters"
+        )
     if name and isinstance(value, list) and not any(isinstance(v, dict | list) for v in value):
         row[name] = ", ".join(map(_text, value))
     for key, inner in value.items() if isinstance(value, dict) else enumerate(value):

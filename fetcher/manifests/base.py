@@ -15,7 +15,7 @@ from fetcher.manifests.walk import Tree, walk
 from fetcher.settings import FILE_NAME, Settings
 from fetcher.settings.file import IndexType
 from fetcher.settings.indexes import Index
-from fetcher.validation import read_text
+from fetcher.validation import MAX_GENERATED_BYTES, read_text
 from policies.items import Item, Place, purl
 
 T = TypeVar("T")
@@ -82,7 +82,8 @@ class Project:
         # Only the user's own `manifests` can name a path above the root.
         if not name.startswith("../") and not self.holds(path):
             raise InputError(f"{name}: a link that leads out of the project, and is not followed")
-        return name, read_text(path, name, errors).replace("\r\n", "\n").replace("\r", "\n")
+        text = read_text(path, name, errors, MAX_GENERATED_BYTES)
+        return name, text.replace("\r\n", "\n").replace("\r", "\n")
 
     def included(self, path: Path, place: Place) -> Path:
         if not os.path.isfile(path):  # noqa: PTH113 (pathlib raises on a name that is too long)

@@ -12,6 +12,7 @@ from fetcher.manifests.model_sieve import Sieve, could_hold_ids
 from fetcher.manifests.overlaps import Read, without_overlaps
 from fetcher.manifests.walk import VENDORED
 from fetcher.settings import FILE_NAME
+from fetcher.validation import require_text
 from policies.items import Item
 
 _MODELS, _PASSED_OVER = "model_ids.read", "passed_over.read"
@@ -54,24 +55,31 @@ def read_manifests(project: Project, patterns: Sequence[str] | None) -> list[Man
             for each in with_models
             if each.found or (each.problem and each.path not in readers)
         ),
-        *(Manifest(at, problem=f"{at}: {why}") for at, why in sorted(project.unread.items())),
+        *(_unread(at, why) for at, why in sorted(project.unread.items())),
     ]
 
 
 def _read(name: str, reader: str, project: Project) -> Manifest:
     try:
-        return Manifest(name, tuple(load(reader)(project.root / name, project)))
+        found = tuple(load(reader)(project.root / name, project))
+        require_text(found, name)
+        return Manifest(name, found)
     except UnknownFormat:
         raise
     except InputError as error:
-        return Manifest(name, problem=_placed(str(error), name))
+        return _unread(name, str(error))
     except (RecursionError, UnicodeError, OSError) as error:
-        return Manifest(name, problem=f"{name}: cannot be read: {error}")
+        return _unread(name, f"cannot be read: {error}")
+    except MemoryError as error:
+        error.__traceback__ = error.__context__ = None  # or their frames keep the memory
+        return _unread(name, "too large for the memory that this process may use")
 
 
-def _placed(problem: str, name: str) -> str:
-    """The fault may lie in a file that the manifest needs."""
-    return problem if problem.startswith(f"{name}:") else f"{name}: {problem}"
+def _unread(name: str, problem: str) -> Manifest:
+    """The fault may lie in a file that the manifest needs, or in text that no report could hold."""
+    placed = problem if problem.startswith(f"{name}:") else f"{name}: {problem}"
+    name, placed = (text.encode(errors="backslashreplace").decode() for text in (name, placed))
+    return Manifest(name, problem=placed)
 
 
 def _discovered(project: Project) -> Iterator[tuple[str, str]]:

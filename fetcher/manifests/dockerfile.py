@@ -74,11 +74,12 @@ def read(path: Path, project: Project) -> Iterator[Found]:
 
 def _instructions(text: str, name: str) -> Iterator[tuple[Place, str, str]]:
     escape = "`" if _ESCAPE.match(text) else "\\"
-    lines = enumerate(map(str.rstrip, text.split("\n")), 1)
+    # Docker takes a last instruction that ends in the escape as it stands.
+    lines = enumerate([*map(str.rstrip, text.split("\n")), " "], 1)
     pieces: list[str] = []
     start = 0
     for number, line in lines:
-        if not line or line.lstrip().startswith("#"):
+        if not (line if pieces else line.strip()) or line.lstrip().startswith("#"):
             continue
         start = start if pieces else number
         pieces.append(line.removesuffix(escape))

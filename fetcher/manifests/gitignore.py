@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 _AT_ANY_DEPTH = "^(?:.+/)?"
+# What stands between two stars is matched at its first place, or each star multiplies the time.
+_BETWEEN_STARS = re.compile(r"\[\^/]\*((?:\\[^/]|[\w-]|\[[^]]*](?!\*))*+)(?=\[\^/]\*)")
 
 
 class IgnoreFile:
@@ -28,6 +30,7 @@ class IgnoreFile:
         expression, ignores = GitIgnoreBasicPattern.pattern_to_regex(line)
         if isinstance(expression, str):
             whole = expression if expression.startswith("^") else f".*{expression}"
+            whole = _BETWEEN_STARS.sub(r"(?>[^/]*?\1)", whole)
             self._rules.append((re.compile(whole), bool(ignores)))
 
     def verdict(self, path: str) -> bool | None:

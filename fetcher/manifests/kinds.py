@@ -69,7 +69,7 @@ _KINDS = (
     Kind("dockerfile.read", "dockerfile[._-]* containerfile[._-]*", _asks("dockerfile.claims")),
     Kind("passed_over.read", passed_over.GLOBS),
     Kind("sbom.read", "*.cdx.json *.spdx.json"),
-    Kind("sbom.read", "*.json", _asks("sbom.claims")),
+    Kind("sbom.read", "bom.json sbom.json *.json", _asks("sbom.claims")),
     Kind(_REFUSE, "pdm.lock pixi.lock conda-lock.yml bun.lock bun.lockb deno.lock composer.lock"),
     Kind(_REFUSE, "gradle.lockfile paket.lock packages.config gopkg.lock glide.lock conan.lock"),
     Kind(_REFUSE, "pubspec.lock mix.lock podfile.lock package.resolved renv.lock *.cdx.xml"),
@@ -83,7 +83,9 @@ def reader_for(name: str, project: Project, by_content: bool = True) -> str | No
     for glob, depth, kind in _candidates(parts[-1].rpartition(".")[2]):
         if not fnmatchcase("/".join(parts[-depth:]), glob):
             continue
-        if not kind.claims or (by_content and _holds(kind.claims, name, project)):
+        if not kind.claims or (
+            _holds(kind.claims, name, project) if by_content else "*" not in glob
+        ):
             return kind.reader
     return None
 
@@ -106,6 +108,8 @@ def reader_for_named(name: str, project: Project) -> str | None:
     if name.lower().endswith((".yml", ".yaml")):
         keys = (key for key in _YAML_READERS if _holds(_has_key(key), name, project))
         return next(map(_YAML_READERS.get, keys), None)
+    if name.lower().endswith(".json") and _holds(_asks("sbom.is_marked_anywhere"), name, project):
+        return "sbom.read"
     return "requirements.read" if name.lower().endswith((".txt", ".in")) else None
 
 

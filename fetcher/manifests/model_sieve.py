@@ -7,7 +7,7 @@ from fetcher.manifests.base import Project
 from fetcher.manifests.syntax.string_values import syntax_of
 from fetcher.settings import FILE_NAME
 
-_MAX_BYTES = 2**20  # a larger file is data, or was generated
+MAX_SOURCE_BYTES = 2**20  # a larger file is data, or was generated
 _GENERATED = re.compile(r"(?i)(?:lock|shrinkwrap|\.cdx|\.spdx)\.\w+$|\.min\.js$")
 _FOLDED = bytes.maketrans(b"./@" + bytes(range(65, 91)), b"---" + bytes(range(97, 123)))
 
@@ -37,14 +37,14 @@ class Sieve:
         self._stems = dashed
         # The others, such as `o3` and `command`, count only as the value of a "model".
         others = b"|".join(map(re.escape, sorted(stems - dashed)))
-        self._as_model = re.compile(rb"model\w*\W{1,8}[\w-]{0,20}?(?:%s)" % others)
+        self._as_model = re.compile(rb"model\w{0,80}+\W{1,8}[\w-]{0,20}?(?:%s)" % others)
 
     def may_name_a_model(self, name: str) -> bool:
         if not could_hold_ids(name):
             return False
         try:
             with open(self._root + name, "rb", buffering=0) as file:  # noqa: PTH123 (for speed)
-                if os.fstat(file.fileno()).st_size > _MAX_BYTES:
+                if os.fstat(file.fileno()).st_size > MAX_SOURCE_BYTES:
                     return False
                 text = file.readall().translate(_FOLDED, b"\0")
         except OSError:

@@ -1,6 +1,7 @@
 """Which string values may be the id of a model that is used, and not a mention of one."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 
 from fetcher.manifests.syntax.string_values import Syntax, Value, string_values
@@ -29,7 +30,7 @@ _INSIDE = re.compile(
 def possible_uses(name: str, text: str, syntax: Syntax) -> Iterator[Value]:
     # In LiteLLM's configuration every other name is an alias of the user's own.
     is_litellm = name.endswith((".yaml", ".yml")) and "litellm_params" in text
-    mentions = [range(*each.span()) for each in _LIST_OF_MENTIONS.finditer(text)]
+    edges_of_mentions = [edge for each in _LIST_OF_MENTIONS.finditer(text) for edge in each.span()]
     for value in string_values(text, syntax):
         if is_litellm and not re.search(r"\b(?:base_)?model\W+$", value.before):
             continue
@@ -40,6 +41,6 @@ def possible_uses(name: str, text: str, syntax: Syntax) -> Iterator[Value]:
             or _NOT_A_USE.search(value.before)
             or _IS_LOOKED_FOR.match(text, value.start + len(value.text))
             or (name.endswith(_PACKAGE_FILES) and re.search(r"\bname\W+$", value.before))
-            or any(value.start in each for each in mentions)
+            or bisect(edges_of_mentions, value.start) % 2
         ):
             yield value

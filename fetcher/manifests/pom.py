@@ -1,6 +1,7 @@
 """Maven's pom.xml: its parent, dependencies, plugins and extensions, in every profile."""
 
 import re
+from collections import ChainMap
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element
@@ -35,7 +36,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     inherited = _managed(whole, whole.lineage)
     for holder in (root, *root.iterfind("profiles/profile")):
         pom = whole if holder is root else whole.within(holder)
-        managed = inherited | _managed(pom, [holder])
+        managed = ChainMap(_managed(pom, [holder]), inherited)
         for where in (*_LIBRARIES, *_TOOLS):
             for element in holder.iterfind(where):
                 place = Place(file, line_of(element.find("artifactId")) or line_of(element))

@@ -1,7 +1,8 @@
 """A pom.xml with what it inherits from those of its parents that are in the project."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import ChainMap
+from collections.abc import Iterator, MutableMapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -19,7 +20,7 @@ _LONGEST = 1000
 
 class Pom(NamedTuple):
     lineage: list[Element]  # its own <project>, then each parent's
-    properties: Mapping[str, str]
+    properties: MutableMapping[str, str]
 
     def resolve(self, text: str) -> str:
         """A property that is not at hand stays as it is written."""
@@ -30,7 +31,7 @@ class Pom(NamedTuple):
         return text
 
     def within(self, profile: Element) -> "Pom":
-        return self._replace(properties={**self.properties, **_properties(profile)})
+        return self._replace(properties=ChainMap(_properties(profile), self.properties))
 
 
 def load(path: Path, project: Project) -> Pom:

@@ -9,13 +9,15 @@ from typing import Any
 
 from fetcher.errors import InputError
 from fetcher.manifests import cyclonedx, spdx
-from fetcher.manifests.base import Found, Project
+from fetcher.manifests.base import Found, Project, skip
 from fetcher.manifests.sbom_components import pins
 from fetcher.validation import parse_json
+from policies.items import Place
 
 _FORMATS = {"bomFormat": cyclonedx.components, "spdxVersion": spdx.components}
+_OWN_KEYS = frozenset({*_FORMATS, "specVersion", "SPDXID"})
 _USUAL_NAMES = ("bom.json", "sbom.json")
-_MARK = re.compile(rb'"(?:bomFormat|bom-ref|spdxVersion|SPDXID)"\s*:\s*"')
+_MARK = re.compile(rb'"(?:bomFormat|bom-ref|spdxVersion|SPDXID|spdxId)"\s*:\s*"')
 _PEEK_BYTES = 4096
 _PURL = re.compile(r'"(?:purl|referenceLocator)"\s*:\s*("(?:[^"\\]|\\.)*+")')
 
@@ -24,16 +26,24 @@ def claims(path: Path, project: Project) -> bool:
     if path.name.lower() not in _USUAL_NAMES and not _is_marked(path):
         return False
     name, text = project.read(path)
-    return not {*_FORMATS, "specVersion", "SPDXID"}.isdisjoint(_document(text, name))
+    return '"pkg:' in text or not _OWN_KEYS.isdisjoint(_document(text, name))
+
+
+def is_marked_anywhere(path: Path, project: Project) -> bool:
+    return bool(_MARK.search(project.read(path, errors="replace")[1].encode()))
 
 
 def read(path: Path, project: Project) -> Iterator[Found]:
     name, text = project.read(path)
     document = _document(text, name)
     components = next((_FORMATS[key] for key in _FORMATS if key in document), None)
-    if not components:
+    if components:
+        yield from pins(components(document, name), _purl_lines(text), path, project)
+    elif _OWN_KEYS.isdisjoint(document) and not name.lower().endswith((".cdx.json", ".spdx.json")):
+        reason = "a bill of materials in a form that is not read; give it as CycloneDX or SPDX 2"
+        yield skip(name, reason, Place(name, 1))
+    else:
         raise InputError(f"{name}: has no `bomFormat` (CycloneDX) or `spdxVersion` (SPDX 2)")
-    yield from pins(components(document, name), _purl_lines(text), path, project)
 
 
 def _is_marked(path: Path) -> bool:
@@ -45,7 +55,7 @@ def _is_marked(path: Path) -> bool:
                 file.seek(-_PEEK_BYTES, os.SEEK_END)
                 ends += file.read()
     except OSError:
-        return False
+        return True  # it may be one, and the reader says why it cannot tell
     return bool(_MARK.search(ends.replace(b"\0", b"")))  # UTF-16 too
 
 

@@ -1,6 +1,7 @@
 """GitHub workflows and actions: what they use, their containers, and the runtimes they set up."""
 
 import re
+from collections import ChainMap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from fetcher.manifests.images import image
 from fetcher.manifests.repositories import repository
 from fetcher.manifests.runtimes import runtime
 from fetcher.manifests.syntax.located_yaml import Text, parse_documents
-from fetcher.manifests.workflow_values import Combination, combinations, evaluate
+from fetcher.manifests.workflow_values import Combination, Env, combinations, evaluate
 from fetcher.validation import convert
 from policies.items import Item, Place
 
@@ -72,14 +73,15 @@ def read(path: Path, project: Project) -> Iterator[Found]:
         file = convert(document, _File, name)
         if not (file.jobs or file.runs):
             raise InputError(f"{name}: has no `jobs`, so it is no workflow")
+        env = _variables(file.env)
         for job in [file.runs] if file.runs else file.jobs.values():
-            yield from _job(job, _table(file.env), name, project)
+            yield from _job(job, env, name, project)
 
 
 def _job(job: _Job, outer_env: dict[str, Any], file: str, project: Project) -> Iterator[Found]:
     strategy = job.strategy
     jobs = combinations(strategy.get("matrix") if isinstance(strategy, dict) else strategy)
-    env = outer_env | _table(job.env)
+    env = ChainMap(_variables(job.env), outer_env)
     for container in (job.container, *_table(job.services).values()):
         written = container.get("image") if isinstance(container, dict) else container
         for value, place in _values(written, jobs, env, file):
@@ -89,13 +91,14 @@ def _job(job: _Job, outer_env: dict[str, Any], file: str, project: Project) -> I
     for step in (job, *job.steps):
         if step.uses:
             yield _used(step.uses, file)
+        step_env = env.new_child(_variables(step.env))
         for key, written in _table(step.inputs).items():
             is_rust = key == "toolchain" and re.search("rust|actions-rs", step.uses or "")
             name = "rust" if is_rust else _RUNTIME_OF.get(key.lower().replace("_", "-"))
             if not name:
                 continue
             for text in written if isinstance(written, list) else [written]:
-                for value, place in _values(text, jobs, env | _table(step.env), file):
+                for value, place in _values(text, jobs, step_env, file):
                     if value is None:
                         yield skip(f"{name} {text.strip()}", UNRESOLVED, place)
                     else:
@@ -115,8 +118,12 @@ def _table(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def _variables(env: Any) -> dict[str, Any]:
+    return {name.lower(): value for name, value in _table(env).items()}
+
+
 def _values(
-    written: Any, jobs: list[Combination], env: dict[str, Any], file: str
+    written: Any, jobs: list[Combination], env: Env, file: str
 ) -> Iterator[tuple[str | None, Place]]:
     if isinstance(written, Text):
         values = (evaluate(written, job, env) for job in jobs)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 from itertools import product
 from typing import Any
 
@@ -16,6 +17,7 @@ _LONGEST = 1000
 
 # One job of a matrix; None where the matrix is computed when the workflow runs.
 Combination = dict[str, Any] | None
+Env = Mapping[str, Any]  # its names are in lower case
 
 
 def combinations(matrix: Any) -> list[Combination]:
@@ -43,7 +45,7 @@ def combinations(matrix: Any) -> list[Combination]:
     return [*jobs, *added] or [None]
 
 
-def evaluate(text: str, job: Combination, env: dict[str, Any], depth: int = 0) -> str | None:
+def evaluate(text: str, job: Combination, env: Env, depth: int = 0) -> str | None:
     """None if it cannot be told. A value that is taken whole keeps the line that it stands on."""
     if "${{" not in text:
         return text
@@ -59,7 +61,7 @@ def evaluate(text: str, job: Combination, env: dict[str, Any], depth: int = 0) -
     return None if "${{" in (joined := "".join(pieces)) or len(joined) > _LONGEST else joined
 
 
-def _first_set(expression: str, job: Combination, env: dict[str, Any], depth: int) -> str | None:
+def _first_set(expression: str, job: Combination, env: Env, depth: int) -> str | None:
     for term in map(str.strip, expression.split("||")):
         if literal := _LITERAL.fullmatch(term):
             value: Any = literal[1] or literal[2] or ""
@@ -72,15 +74,14 @@ def _first_set(expression: str, job: Combination, env: dict[str, Any], depth: in
     return ""
 
 
-def _look_up(term: str, job: Combination, env: dict[str, Any]) -> Any:
+def _look_up(term: str, job: Combination, env: Env) -> Any:
     context, *keys = ("".join(step).lower() for step in _STEP.findall(term))
     # A key that a job lacks is empty, but a step may still set a variable.
-    absent = "" if context == "matrix" else None
-    found: Any = job if context == "matrix" else env
+    found: Any = job if context == "matrix" else env.get(keys.pop(0))
     for key in keys:
         if not isinstance(found, dict):
             return found if found == "" else None
-        found = next((each for name, each in found.items() if name.lower() == key), absent)
+        found = next((each for name, each in found.items() if name.lower() == key), "")
     return found
 
 

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from fetcher.manifests import package_json, yarn_berry, yarn_classic
 from fetcher.manifests.base import OWN, Found, Project, pin
-from fetcher.manifests.graph import development_only
+from fetcher.manifests.graph import development_only, reachable
 from fetcher.manifests.yarn_entry import split_name
+
+_Node = int | str  # an entry, or a name that stands for all of its entries
 
 
 def read(path: Path, project: Project) -> Iterator[Found]:
@@ -15,26 +17,23 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     dialect = yarn_berry if re.search(r'(?m)^"?__metadata"?:', text) else yarn_classic
     entries = list(dialect.entries(text, name, path.parent, project))
     by_range: dict[tuple[str, str], int] = {}
-    by_name: dict[str, list[int]] = {}
+    by_name: dict[_Node, set[_Node]] = {}
     for number, entry in enumerate(entries):
         for asked, wanted in map(split_name, entry.descriptors):
             by_range[asked, wanted.removeprefix("npm:")] = number
-            by_name.setdefault(asked, []).append(number)
+            by_name.setdefault(asked, set()).add(number)
 
-    def resolved(needs: Iterable[tuple[str, str]]) -> set[int]:
-        found: set[int] = set()
-        for asked, wanted in needs:
-            exact = by_range.get((asked, wanted.removeprefix("npm:")))
-            # `resolutions` and catalogues put another range in the key.
-            found.update(by_name.get(asked, ()) if exact is None else [exact])
-        return found
+    def resolved(needs: Iterable[tuple[str, str]]) -> set[_Node]:
+        # `resolutions` and catalogues put another range in the key, so only the name is known.
+        return {by_range.get((name, wanted.removeprefix("npm:")), name) for name, wanted in needs}
 
     # A workspace's entry mixes its two kinds of dependency, so package.json has to part them.
     own = {number for number, entry in enumerate(entries) if entry.refusal == OWN}
-    edges = {number: resolved(entry.needs.items()) for number, entry in enumerate(entries)}
+    edges = by_name | {number: resolved(each.needs.items()) for number, each in enumerate(entries)}
     of_workspaces = [edges.pop(number) for number in own]
     needed, for_development = map(resolved, package_json.roots(path.parent, project))
-    direct = needed.union(for_development, *of_workspaces)
+    asked_for = reachable(needed.union(for_development, *of_workspaces), by_name)
+    direct = asked_for.intersection(range(len(entries)))
     development = development_only(needed, for_development, edges)
     for number, entry in enumerate(entries):
         yield pin(

@@ -20,7 +20,7 @@ from fetcher.results import (
     score_json,
 )
 from fetcher.results.base import Result
-from fetcher.validation import parse_json, read_text, require_text
+from fetcher.validation import MAX_GENERATED_BYTES, parse_json, read_text, require_text
 
 Reader = Callable[[object, str], Iterator[Result]]
 
@@ -55,7 +55,10 @@ def read_results(path: Path, name: str) -> list[Result]:
 
 def _results(path: Path, name: str) -> Iterator[Result]:
     ending = path.suffix.lower()
-    text = inspect_ai.header_of(path, name) if ending == ".eval" else read_text(path, name)
+    if ending == ".eval":
+        text = inspect_ai.header_of(path, name)
+    else:
+        text = read_text(path, name, limit=MAX_GENERATED_BYTES)
     if ending in (".csv", ".tsv"):
         return score_csv.read(text, name)
     if ending == ".md":

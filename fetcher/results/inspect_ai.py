@@ -1,7 +1,6 @@
 """An Inspect log: the JSON form, or the header of an `.eval` archive."""
 
 import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -69,8 +68,10 @@ class _Log(Struct):
 def header_of(path: Path, name: str) -> str:
     try:
         with zipfile.ZipFile(path) as archive, archive.open("header.json") as header:
+            if archive.getinfo(header.name).file_size > MAX_FILE_BYTES:
+                raise ValueError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
             return header.read(MAX_FILE_BYTES).decode()
-    except (OSError, KeyError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+    except Exception as error:  # each way of packing has errors of its own
         raise InputError(
             f"{name}: its header cannot be read ({error}); import the output of "
             "`inspect log dump --header-only` instead"

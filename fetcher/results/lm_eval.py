@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from fetcher.manifests.graph import reachable
 from fetcher.results import base
 from fetcher.results.base import Result, finite, known, positive
 from fetcher.validation import convert
@@ -145,9 +146,7 @@ def _settings(file: _File, task: str, arguments: dict[str, Any]) -> str | None:
 
 def _shots(file: _File, task: str) -> str:
     """A group states no number of examples, but the tasks under it do."""
-    tasks = [task]
-    for each in tasks:
-        tasks += [inner for inner in file.group_subtasks.get(each, ()) if inner not in tasks]
+    tasks = reachable([task], file.group_subtasks)
     leaves = [each for each in tasks if not file.group_subtasks.get(each)]
     stated = (
         file.shots.get(each, file.configs.get(each, {}).get("num_fewshot", file.config.num_fewshot))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 from fetcher.documents import delimited, numbers
@@ -30,7 +31,8 @@ _FIELD_OF = {
     spelling: field
     for field in _FIELDS
     for name in (field, field.removesuffix(".name").removesuffix(".ref").rpartition(".")[2])
-    for spelling in (name, name.replace(".", "_"), name.replace(".", " ").replace("_", " "))
+    for dot, underscore in product("._ ", "_ ")
+    for spelling in [name.replace("_", underscore).replace(".", dot)]
 }
 
 

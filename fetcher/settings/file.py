@@ -107,6 +107,8 @@ class _Keys(Table, frozen=True):
     benchmark: tuple[Benchmark, ...] = ()
 
     def __post_init__(self) -> None:
+        if any("\0" in pattern for pattern in self.manifests or ()):
+            raise ValueError("manifests: a path cannot hold a NUL")
         for purl_type, url in self.indexes.items():
             check_url(f"indexes.{purl_type}", url)
         for number, pair in enumerate(self.mirrors.items(), 1):
@@ -128,7 +130,11 @@ class Settings(_Keys, frozen=True):
 
 def load_settings(root: Path) -> Settings:
     path = root / FILE_NAME
-    text = read_text(path, FILE_NAME) if path.exists() else ""
+    is_there = path.exists() or path.is_symlink()
+    for other in () if is_there else root.glob("*"):
+        if other.name.lower() in (FILE_NAME, f"{FILE_NAME}.txt"):
+            raise InputError(f"{other.name}: rename it to {FILE_NAME}")
+    text = read_text(path, FILE_NAME) if is_there else ""
     keys = parse_toml(text, FILE_NAME)
     if isinstance(keys.get("leaderboard"), list):
         keys["leaderboard"] = _with_presets(keys["leaderboard"], text)

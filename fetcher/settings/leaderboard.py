@@ -31,7 +31,7 @@ class DerivedColumn(Table, frozen=True):
     def __post_init__(self) -> None:
         try:
             re.compile(self.regex)
-        except re.error as error:
+        except (re.error, OverflowError, RecursionError) as error:
             raise ValueError(f"regex is not valid: {error}") from None
 
 
@@ -106,7 +106,7 @@ class Leaderboard(Table, frozen=True, kw_only=True):
 
             try:
                 jmespath.compile(self.rows)
-            except ValueError as error:
+            except (ValueError, RecursionError) as error:
                 problem = str(error).partition("\n")[0].rstrip(":")
                 raise ValueError(f"rows is not valid JMESPath: {problem}") from None
 

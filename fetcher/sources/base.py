@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 import msgspec
 from msgspec import Struct
 
-from fetcher.documents.base import UnexpectedDocument
+from fetcher.documents.base import UnexpectedDocument, undecodable
 from fetcher.errors import Deferred, FetchFailed
 from fetcher.web.messages import Fetch, Request, Response
 from policies.facts import Facts
@@ -47,7 +47,7 @@ class Get:
         except UnexpectedDocument as error:
             raise FetchFailed(request.url, str(error)) from error
         except (UnicodeError, LookupError) as error:
-            raise FetchFailed(request.url, f"the text cannot be decoded: {error}") from error
+            raise FetchFailed(request.url, undecodable(error)) from error
         except RecursionError as error:
             raise FetchFailed(request.url, "the document is nested too deep") from error
         self.evidence[Reading(request, response.sha256)] = response.retrieved_at

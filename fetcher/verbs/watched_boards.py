@@ -76,10 +76,10 @@ def watched_boards(context: Context) -> WatchedBoards:
     wanted = _watch_list(context)
     interests = list(_interests(tables, wanted))
     lines = dict(zip(map(id, tables), context.settings.lines_of("leaderboard"), strict=False))
-    boards = []
-    for name in dict.fromkeys(each.table.title for each in interests):
-        own = tuple(each for each in interests if each.table.title == name)
-        boards.append(Board(name, own, lines.get(id(own[0].table))))
+    by_name: dict[str, list[Interest]] = {}
+    for each in interests:
+        by_name.setdefault(each.table.title, []).append(each)
+    boards = (Board(name, tuple(own), lines.get(id(own[0].table))) for name, own in by_name.items())
     unmatched = [
         Unknown(item.benchmark, f"no [[leaderboard]] in {FILE_NAME} has this benchmark and source")
         for item in wanted or ()
@@ -111,7 +111,7 @@ def _interests(
 
 
 def _same_name(wanted: WatchedBenchmark, benchmark: str) -> bool:
-    return wanted.benchmark.casefold() == benchmark.casefold()
+    return wanted.benchmark.casefold().split() == benchmark.casefold().split()
 
 
 def _may_give(template: str, recorded: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import date
+from functools import reduce
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -55,7 +56,7 @@ def watched_items(context: Context) -> Watched:
     declared = [*_from_settings(context), *_from_watch_file(context)]
     project = Project(context.root, settings)
     manifests = read_manifests(project, settings.manifests)
-    items: dict[str, Item] = {}
+    alike: dict[str, list[Item]] = {}
     skipped: dict[tuple[str, str], set[Place]] = {}
     for found in (*declared, *(found for manifest in manifests for found in manifest.found)):
         found = _with_provider(found, project.catalogue) if isinstance(found, Item) else found
@@ -64,7 +65,8 @@ def watched_items(context: Context) -> Watched:
         if isinstance(found, Skipped):
             skipped.setdefault((found.name, found.reason), set()).update(found.used_in)
         else:
-            items[found.id] = _merged(items[found.id], found) if found.id in items else found
+            alike.setdefault(found.id, []).append(found)
+    items = {name: _as_one(each) for name, each in alike.items()}
     return Watched(
         {
             name: items[name]
@@ -105,13 +107,17 @@ def is_excluded(item: Item, patterns: Iterable[str]) -> bool:
     return any(covers(pattern, item) for pattern in patterns)
 
 
-def _merged(first: Item, second: Item) -> Item:
+def _as_one(alike: list[Item]) -> Item:
     """One item for each identity and version. What was declared first wins."""
+    places = {place for each in alike for place in each.used_in}
+    return replace(reduce(_merged, alike), used_in=_in_order(places))
+
+
+def _merged(first: Item, second: Item) -> Item:
     unset = {name: getattr(second, name) for name, value in asdict(first).items() if value is None}
     return replace(
         first,
         **unset,
-        used_in=_in_order({*first.used_in, *second.used_in}),
         direct=first.direct or second.direct,
         development=first.development and second.development,
         from_manifest=first.from_manifest or second.from_manifest,

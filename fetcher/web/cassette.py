@@ -48,15 +48,16 @@ class _Response(Struct):
     too_large: bool = field(name="_tooLarge", default=False)
 
 
-class _Entry(Struct, rename="camel"):
-    started_date_time: datetime
+class _Entry(Struct, rename={"started": "startedDateTime"}):
+    started: datetime
     request: _Request
     response: _Response
 
-    @property
-    def started(self) -> datetime:
-        moment = self.started_date_time
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    def __post_init__(self) -> None:
+        if not 1970 <= self.started.year < 9999:
+            raise ValueError("startedDateTime is not between the years 1970 and 9998")
+        moment = self.started
+        self.started = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 class _Log(Struct):
@@ -118,16 +119,19 @@ class Replay:
 def _headers_and_body(url: str, recorded: _Response) -> tuple[dict[str, str], bytes]:
     content = recorded.content or _Content()
     headers = {"content-type": content.mime_type or "", "location": recorded.redirect or ""}
-    for name in {header.name.lower() for header in recorded.headers}:
-        headers[name] = ", ".join(h.value for h in recorded.headers if h.name.lower() == name)
+    values: dict[str, list[str]] = {}
+    for header in recorded.headers:
+        values.setdefault(header.name.lower(), []).append(header.value)
+    headers |= {name: ", ".join(each) for name, each in values.items()}
     try:
+        "".join([*headers, *headers.values()]).encode()  # half a surrogate pair fits no record
         if content.encoding == "base64":
             body = base64.b64decode(content.text or "")
         else:
             body = (content.text or "").encode()
             headers["content-type"] = re.sub(r"(?i);\s*charset=[^;]*", "", headers["content-type"])
     except ValueError as error:
-        raise FetchFailed(url, "its body in the cassette is damaged") from error
+        raise FetchFailed(url, "its answer in the cassette is damaged") from error
     if len(body) > messages.MAX_BODY_BYTES:
         raise messages.too_large(url)
     return headers, body

@@ -126,7 +126,7 @@ LAUGHS = "- &a0 [x]\n" + "".join(f"- &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in ra
         ("json", "[" * 50_000, "nested too deep"),
         ("json", '[{"model": "a", "score": 1', "not valid JSON"),
         ("csv", "model,score\nlark, 7B,1", "line 2 has more cells"),
-        ("csv", b"model,score\nl\xe9,1", "cannot be decoded"),
+        ("csv", b"model,score\nl\xe9,1", "line 2 is not UTF-8 text"),
         ("csv", "model,score,gpu\nlark,71.5,A\nwren,7", "last line is cut short"),
         ("csv", 'model,score\nlark,1\n"wren,2\nheron,3\n', "not valid CSV"),
         ("json", '{"error": "rate limited", "status": 429}', "an error came back: rate limited"),

@@ -12,6 +12,7 @@ from fetcher.settings.indexes import Configured
 from fetcher.validation import read_text
 
 _SECTIONS = ("packageSources", "disabledPackageSources", "packageSourceMapping")
+_LONGEST_ID = 128  # NuGet allows no more
 
 
 class _Feeds(NamedTuple):
@@ -24,7 +25,8 @@ def nuget_refusal(package: str, folder: Path, project: Project) -> str | None:
     sources, patterns = project.once(_feeds, folder)
     package = package.lower()
     # The id itself wins, then the longest prefix.
-    candidates = [package, *(f"{package[:end]}*" for end in range(len(package), -1, -1))]
+    ends = range(min(len(package), _LONGEST_ID), -1, -1)
+    candidates = [package, *(f"{package[:end]}*" for end in ends)]
     mapped = next((patterns[each] for each in candidates if each in patterns), None)
     feeds = [feed for key, feed in sources.items() if mapped is None or key in mapped]
     reason = first_reason(project.indexes["nuget"].refusal(*feed) for feed in feeds)

@@ -94,8 +94,10 @@ def _index_in(files: list[Path]) -> str | None:
     parser = configparser.RawConfigParser(strict=False)
     parser.optionxform = lambda key: key.lower().replace("_", "-")  # type: ignore[method-assign,assignment]
     try:
-        parser.read([file for file in files if file.is_file()], encoding="utf-8-sig")
-    except (configparser.Error, UnicodeError) as error:
+        for file in files:
+            if file.is_file() and os.access(file, os.R_OK):  # pip passes over any other
+                parser.read_file(read_text(file, file.name).splitlines())
+    except configparser.Error as error:
         # The error's own text quotes the line, which may hold a password.
         raise InputError("pip's configuration cannot be read; see `pip config list`") from error
     sections = ("install", "global")

@@ -14,6 +14,8 @@ _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|([{}\n])')
 
 
 class Located(dict[str, Any]):
+    __slots__ = ("line",)
+
     line: int
 
 

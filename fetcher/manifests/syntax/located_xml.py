@@ -1,20 +1,25 @@
 """XML whose elements know their line."""
 
+from itertools import count
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from fetcher.documents.base import MAX_DEPTH
 from fetcher.errors import InputError
 
+_MOST_ELEMENTS = 500_000
+
 
 class Located(Element):
+    __slots__ = ("line",)
+
     line: int
 
 
 def parse_xml(text: str, name: str, root_tag: str) -> Element:
     parser = expat.ParserCreate()
     builder = TreeBuilder(element_factory=Located)
-    open_tags = []
+    open_tags, elements = [], count(1)
 
     def refuse(problem: str) -> None:
         raise InputError(f"{name}:{parser.CurrentLineNumber}: {problem}")
@@ -23,6 +28,8 @@ def parse_xml(text: str, name: str, root_tag: str) -> Element:
         open_tags.append(tag)
         if len(open_tags) > MAX_DEPTH:
             refuse(f"nested deeper than the limit of {MAX_DEPTH}")
+        if next(elements) > _MOST_ELEMENTS:
+            refuse(f"more than the limit of {_MOST_ELEMENTS:,} elements")
         element = builder.start(tag, attributes)
         assert isinstance(element, Located)
         element.line = parser.CurrentLineNumber

@@ -5,18 +5,22 @@ from typing import Any
 
 import yaml
 
-from fetcher.documents.base import MAX_CELLS, MAX_DEPTH
+from fetcher.documents.base import MAX_CELLS, MAX_DEPTH, size_of
 from fetcher.errors import InputError
 
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 
 class Text(str):
+    __slots__ = ("is_quoted", "line")  # a large lockfile has millions
+
     line: int
     is_quoted: bool
 
 
 class Table(dict[str, Any]):
+    __slots__ = ("key_lines",)
+
     key_lines: dict[str, int]  # msgspec takes no subclass of `str` as a key
 
 
@@ -54,7 +58,7 @@ class _Builder:
 
     def _node(self, event: Any, depth: int) -> Any:
         before = self._size
-        self._size += 1
+        self._size += size_of(event)
         value: Any
         if isinstance(event, yaml.ScalarEvent):
             value = _scalar(event)

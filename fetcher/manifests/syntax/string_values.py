@@ -19,13 +19,13 @@ _LONG_TEXT = r'""".*?"""' + r"|'''.*?'''"
 _HASH, _SLASHES = r"(?<!\S)#[^\n]*", r"(?<!:)//[^\n]*|/\*.*?\*/"
 _BARE = r"(?P<bare>\w[\w./:@-]*+)"
 _AFTER_EQUALS = rf"(?:=[ \t]*|:-){_BARE}(?=[ \t]*(?:$|[#;}}\\])| \w+=)"
-_AFTER_OPTION = r"--[\w-]*model[\w-]* +(?P<option>\w[\w./:@-]*+)"
-_IN_YAML = rf"(?:: +|^ *- +|(?<=[\[,]) *){_BARE}(?=[ \t]*(?:$|[#\]}}]|,[^\n]*[\]}}]))"
+_AFTER_OPTION = r"(?<![\w-])--(?=[\w-]*model)[\w-]++ +(?P<option>\w[\w./:@-]*+)"
+_IN_YAML = rf"(?:: +|^ *- +|(?<=[\[,]) *){_BARE}(?=[ \t]*(?:$|[#\]}}]|,[^\n\]}}]{{0,2000}}+[^\n]))"
 
 
 _ENDINGS: dict[str, Syntax] = {
     "py pyi r jl ex exs toml": (r"#[^\n]*", _LONG_TEXT, _QUOTED),
-    "rb pl ps1": (r"^=[a-z].*?^=(?:end|cut)|<#.*?#>|#[^\n]*", _QUOTED),
+    "rb pl ps1": (r"^=[a-z].*?(?:^=(?:end|cut)|\Z)|<#.*?#>|#[^\n]*", _QUOTED),
     "vue svelte": (r"<!--.*?-->", _SLASHES, _QUOTED),
     "js jsx mjs cjs ts tsx mts cts go rs java kt kts scala groovy cs fs swift dart c cc "
     "cpp h hpp json jsonc json5 bicep": (_SLASHES, _LONG_TEXT, _QUOTED),
@@ -58,7 +58,7 @@ def syntax_of(name: str) -> Syntax | None:
 
 def string_values(text: str, syntax: Syntax) -> Iterator[Value]:
     line, counted_to = 1, 0
-    for token in _tokens(syntax).finditer(text):
+    for token in _tokens(syntax).finditer(_without_open_comments(text)):
         if not (group := token.lastgroup):
             continue
         start = token.start(group)
@@ -72,7 +72,20 @@ def string_values(text: str, syntax: Syntax) -> Iterator[Value]:
 
 
 def without_comments(text: str, syntax: Syntax) -> str:
-    return _tokens(syntax).sub(lambda token: token[0] if token.lastgroup else "", text)
+    code = _without_open_comments(text)
+    return _tokens(syntax).sub(lambda token: token[0] if token.lastgroup else "", code)
+
+
+def _without_open_comments(text: str) -> str:
+    """The end of one that never ends would be looked for again at each of them."""
+    for opens, harmless, closes in (
+        ("/*", "/ ", "*/"),
+        ("<!--", " !--", "-->"),
+        ("<#", " #", "#>"),
+    ):
+        head, last, tail = text.rpartition(closes)
+        text = head + last + tail.replace(opens, harmless)
+    return text
 
 
 def _tokens(syntax: Syntax) -> re.Pattern[str]:

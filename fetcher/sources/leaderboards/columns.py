@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from fetcher.documents import numbers
-from fetcher.documents.base import Table
+from fetcher.documents.base import Table, rows_by_column
 
 
 def _words(pattern: str) -> re.Pattern[str]:
@@ -55,11 +55,12 @@ class Column(NamedTuple):
 
 
 def columns_of(table: Table) -> list[Column]:
-    return [_column(name, table) for name in table.columns]
+    rows_with = rows_by_column(table.rows)
+    return [_column(name, rows_with[name]) for name in table.columns]
 
 
-def _column(name: str, table: Table) -> Column:
-    cells = [row[name] for row in table.rows if not numbers.says_no_value(row.get(name, ""))]
+def _column(name: str, rows: list[dict[str, str]]) -> Column:
+    cells = [row[name] for row in rows if not numbers.says_no_value(row[name])]
     endings = Counter(found[1] for cell in cells if (found := _UNIT_IN_CELL.search(cell)))
     unit = next((ending for ending, uses in endings.items() if 2 * uses > len(cells)), "")
     if not unit and (named := _UNIT_IN_NAME.search(name)):

@@ -123,7 +123,8 @@ def rows_of(board: Leaderboard, table: Table) -> Iterator[Row]:
     rows = [row for cells in kept if (row := Row(board, cells, marks)).subject]
     if not rows:
         raise MappingError(f"subject = {board.subject!r} is blank in every row")
-    return (row for row in rows if board.subjects is None or row.subject in board.subjects)
+    subjects = set(board.subjects or ())
+    return (row for row in rows if not subjects or row.subject in subjects)
 
 
 def _alias(name: str, table: Table) -> None:

@@ -1,0 +1,251 @@
+"""Fuzzes our parsers: python benchmarks/fuzz.py FAMILY [FOLDER…] [--seconds 180] [--seed 0]
+
+The samples are the files in each FOLDER (default: fixtures), and the bodies in its cassettes.
+A fault is an error that is not one of ours, a result that no report could print, a number or a
+date that is misread, or 5 s of CPU on one input. The first input of each kind is kept.
+"""
+
+import argparse
+import asyncio
+import json
+import re
+import signal
+import sys
+import tempfile
+import time
+import traceback
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+from random import Random
+from typing import Any
+from unittest import mock
+
+import msgspec
+
+from fetcher.documents import numbers, outline_worker, pages
+from fetcher.documents.base import UnexpectedDocument
+from fetcher.errors import FetchFailed, FreshnessError
+from fetcher.manifests.base import Project
+from fetcher.manifests.discovery import read_manifests
+from fetcher.results.files import read_results
+from fetcher.results.scores import Additions, sighting_of
+from fetcher.settings import Leaderboard, Settings, load_settings
+from fetcher.sources.deprecation_page import facts_in
+from fetcher.sources.leaderboards.board import read_one
+from fetcher.sources.leaderboards.starter import mapping_for
+from fetcher.sources.leaderboards.survey import survey
+from fetcher.sources.notices.dates import Calendar
+from fetcher.validation import convert
+from fetcher.web.cassette import Replay
+from fetcher.web.messages import Hop, Request, Response
+from policies.items import Item
+
+_OURS = (FreshnessError, FetchFailed, UnexpectedDocument, numbers.AmbiguousNumber)
+_FIXTURES = Path(__file__).parents[1] / "fixtures"
+_CPU_SECONDS = 5
+_LARGEST_SAMPLE = 2**16
+_PIECES = [
+    *"\0\r\n\t \"'\\#,;:|@/{}[]()<>$*&!=%-.^`~\x1b\x85\xa0\u2028\ufeff²٣\u0130\u017f\u0131😀",
+    *(r"\ud800", r"\u0000", "%00", "%ED%A0%80", "${", "${{", "}}", "*a", "&a", "<<:", "---"),
+    *("../", "<!--", "/*", "<td", "<table>", "'''", "```"),
+    *("!!binary ", "!!set ", "!!pairs ", "? ", '"""', " colspan=99", " rowspan=0"),
+]
+_VALUES: list[Any] = [
+    *(None, True, 0, -1, 1.5, 1e308, 10**400, float("nan"), float("inf"), [], {}, [[]], [None]),
+    *({"": {}}, "", " ", "\0", "\ud800", "x" * 5000, "9" * 5000, "1e999", "1e-999", "²", "\n"),
+    *("0001-01-01T00:00:00+23:59", "9999-12-31T23:59:59-23:59", "2026-02-30", "http://[", "../"),
+]
+_TOKEN = re.compile(r'"[^"\n]*"|[\w.+-]+')
+
+
+class Hang(Exception):
+    pass
+
+
+def mutated(text: str, random: Random) -> str:
+    with suppress(ValueError, RecursionError):
+        if random.random() < 0.7:
+            return json.dumps(_with_odd_value(json.loads(text), random))
+    start = random.randint(0, len(text))
+    end = start + random.choice((0, 1, 3, 20, 200))
+    if random.random() < 0.6 and (token := _TOKEN.search(text, start)):
+        start, end = token.span()
+    part, piece, value = text[start:end], random.choice(_PIECES), random.choice(_VALUES)
+    if random.random() < 0.03:
+        repeated = random.choice((part, piece, part + piece, text[start : end + 3])) or " "
+        return text[:start] + repeated * (40_000 // len(repeated)) + text[start:]
+    elsewhere = text[random.randint(0, len(text)) :][: random.choice((5, 50, 500))]
+    inside = part[: len(part) // 2] + piece + part[len(part) // 2 :]
+    put = random.choice(("", piece, inside, part * 2, elsewhere, str(value), json.dumps(value)))
+    return text[:start] + put + (text[end:] if random.random() < 0.97 else "")
+
+
+def _with_odd_value(value: Any, random: Random) -> Any:
+    if isinstance(value, str) and random.random() < 0.5:
+        return mutated(value, random)
+    if not value or not isinstance(value, dict | list) or random.random() < 0.1:
+        return random.choice(_VALUES)
+    key: Any = random.choice(list(value) if isinstance(value, dict) else range(len(value)))
+    if random.random() < 0.9:
+        value[key] = _with_odd_value(value[key], random)
+    elif isinstance(value, dict):
+        value[mutated(key, random)] = value.pop(key)
+    else:
+        value.append(value[key])
+    return value
+
+
+def manifests(path: Path, root: Path, _: Random) -> object:
+    found = [each for m in read_manifests(Project(root, Settings()), None) for each in m.found]
+    return [(each, getattr(each, "id", None)) for each in found]
+
+
+def settings(path: Path, root: Path, _: Random) -> object:
+    loaded = load_settings(root)
+    return loaded.text and (loaded, read_manifests(Project(root, loaded), loaded.manifests))
+
+
+def results(path: Path, root: Path, _: Random) -> object:
+    file, added = {"ref": path.name, "retrieved_at": "2026-01-01"}, Additions(subject="lark")
+    return [sighting_of(each, file, added) for each in read_results(path, path.name)]
+
+
+def tables(path: Path, root: Path, random: Random) -> object:
+    def read(response: Response) -> object:
+        form, found = survey(response.url, response)
+        chosen = random.choice(found)
+        keys = {"url": response.url, "format": form, **chosen.locator}
+        board = convert(keys | mapping_for(chosen.table, "Kiln"), Leaderboard, path.name)
+        return read_one(board, response)
+
+    return _served(path, read)
+
+
+def notices(path: Path, root: Path, random: Random) -> object:
+    names = re.findall(rb"\b[a-z]{3,20}-[\w.-]{0,30}\d", path.read_bytes()) or [b"lark-2"]
+    item = Item(kind="model", identity=random.choice(names).decode())
+    return _served(path, lambda response: facts_in(item, response))
+
+
+def cassettes(path: Path, root: Path, _: Random) -> object:
+    replay = Replay(path, date.max)
+
+    async def answers() -> list[Response]:
+        found = []
+        for url in re.findall(r'"url": "([^"]*)"', path.read_text(errors="replace")):
+            with suppress(FetchFailed):
+                found.append(await replay.send(Hop(url, url, False, Request(url)), mock.Mock()))
+        return found
+
+    return asyncio.run(answers())
+
+
+def figures(path: Path, root: Path, random: Random) -> object:
+    """Numbers and dates whose value is known are read rightly, and then mutated."""
+    number = Decimal(random.randint(-(10**8), 10**8)).scaleb(-random.randint(0, 6))
+    mark, group = random.choice((".,", ",.", ". ", ", ", ".'"))
+    cell = f"{number:,f}".translate({ord("."): mark, ord(","): group})
+    cell += random.choice(("", "%", " ± 0.3", "*", " (+1.2)"))
+    assert numbers.number(cell, mark) == number, cell
+    day = date.fromordinal(random.randint(730120, 766644))
+    spelt = day.strftime(random.choice(("%F", "%B %d, %Y", "%d %b %Y", "%m/%d/%Y", "%d.%m.%Y")))
+    assert Calendar().days(f"Ends on {spelt}.") == [day], spelt
+    text = mutated(mutated(random.choice((cell, spelt)), random), random)
+    return Calendar(written_on=day).days(text), numbers.number(text, random.choice((mark, None)))
+
+
+def _served(path: Path, parse: Callable[[Response], object]) -> object:
+    with suppress(UnicodeDecodeError, RecursionError):  # `Get` makes a failed fetch of these
+        return parse(Response(f"https://board.example/{path.name}", 200, {}, path.read_bytes(), 0))
+    return None
+
+
+def _in_this_process(task: pages.Task) -> object:
+    """Far quicker than the worker, whose own limits make a hang a refusal."""
+    try:
+        return outline_worker.outline_of(task)
+    except Hang:
+        return "past the worker's limits"
+
+
+FAMILIES = {
+    each.__name__: each
+    for each in (manifests, settings, results, tables, notices, cassettes, figures)
+}
+
+
+def _files(folders: list[Path]) -> Iterator[tuple[str, str]]:
+    for path in sorted(path for folder in folders for path in folder.rglob("*") if path.is_file()):
+        text = path.read_text(errors="replace")
+        yield ".github/workflows/" * (path.parent.name == "workflows") + path.name, text
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
+            for entry in json.loads(text)["log"]["entries"]:
+                ending = Path(entry["request"]["url"]).suffix[:5]
+                yield f"body{ending}", entry["response"]["content"]["text"]
+
+
+def _outcome(family: str, name: str, text: str, random: Random) -> str:
+    """ "read", "refused", or the kind of fault."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode(errors="surrogatepass"))
+        signal.setitimer(signal.ITIMER_VIRTUAL, _CPU_SECONDS)
+        try:
+            result = FAMILIES[family](path, Path(folder), random)
+            msgspec.json.encode(result, enc_hook=str)
+        except _OURS:
+            return "refused"
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            last = [frames[0], *(each for each in frames if "/fetcher/" in each.filename)][-1]
+            return f"{type(error).__name__} at {Path(last.filename).name}:{last.lineno}"
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    return "read" if result else "refused"
+
+
+def _hang(*_: object) -> None:
+    raise Hang
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("family", choices=FAMILIES)
+    parser.add_argument("folders", type=Path, nargs="*", default=[_FIXTURES])
+    parser.add_argument("--seconds", type=float, default=180, help="of CPU")
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    family, random = arguments.family, Random(arguments.seed)
+    signal.signal(signal.SIGVTALRM, _hang)
+    samples: dict[str, list[str]] = {}  # by name, so that each kind of file has its turn
+    for name, text in dict.fromkeys(_files(arguments.folders)):
+        if len(text) < _LARGEST_SAMPLE and _outcome(family, name, text, random) == "read":
+            samples.setdefault(name, []).append(text)
+    if not samples:
+        parser.error(f"no file there is read as {family}")
+    outcomes: Counter[str] = Counter()
+    until = time.process_time() + arguments.seconds
+    while time.process_time() < until:
+        drawn = [(name, random.choice(samples[name])) for name in random.choices([*samples], k=3)]
+        name, text = min(drawn[: random.randint(1, 3)], key=lambda each: len(each[1]))
+        for _ in range(random.choice((1, 1, 2, 4))):
+            text = mutated(text, random)
+        outcome = _outcome(family, name, text, random)
+        if outcome not in ("read", "refused", *outcomes):
+            kept = Path(tempfile.mkdtemp(prefix="fuzz-"), Path(name).name)
+            kept.write_bytes(text.encode(errors="surrogatepass"))
+            print(f"{outcome}: {kept}", flush=True)
+        outcomes[outcome] += 1
+    print(f"{outcomes.total()} inputs from {sum(map(len, samples.values()))} samples")
+    print(*(f"{times:>9} {outcome}" for outcome, times in outcomes.most_common()), sep="\n")
+    sys.exit(bool(outcomes.keys() - {"read", "refused"}))
+
+
+if __name__ == "__main__":
+    with mock.patch.object(pages, "_in_worker", _in_this_process):
+        main()
