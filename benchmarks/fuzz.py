@@ -222,7 +222,7 @@ def main() -> None:
     arguments = parser.parse_args()
     family, random = arguments.family, Random(arguments.seed)
     signal.signal(signal.SIGVTALRM, _hang)
-    samples: dict[str, list[str]] = {}  # by name, so that each kind of file has its turn
+    samples: dict[str, list[str]] = {}  # by name, so that a rare kind of file has its turn
     for name, text in dict.fromkeys(_files(arguments.folders)):
         if len(text) < _LARGEST_SAMPLE and _outcome(family, name, text, random) == "read":
             samples.setdefault(name, []).append(text)

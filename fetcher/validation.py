@@ -90,7 +90,9 @@ def _slip_at(rest: str) -> str:
 
 
 def read_json(path: Path) -> Any:
-    return parse_json(read_text(path, str(path)), str(path))
+    data = parse_json(read_text(path, str(path)), str(path))
+    require_text(data, str(path))
+    return data
 
 
 def convert(data: object, target: type[T], name: str, toml: str = "") -> T:

@@ -32,7 +32,8 @@ class Provider(Struct, frozen=True, kw_only=True):
 
     def claim(self, model: str) -> int:
         """How closely its patterns fit an id; 0 if none does."""
-        fitting = (p for p in self.id_patterns if _matches(self.as_listed(model), p))
+        listed = self.as_listed(model)
+        fitting = (p for p in self.id_patterns if _matches(listed, p))
         return max((1 + len(re.sub(r"\[.*?]|\*", "", p)) for p in fitting), default=0)
 
 

@@ -27,7 +27,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     direct |= _needs(section for section in sections if section[0] == "PATH")
     locked = set()
     for heading, lines in sections:
-        if heading not in _SOURCES:
+        if heading not in _SOURCES and all(line != "  specs:" for _, line in lines):
             continue
         options = [option.groups() for _, line in lines if (option := _OPTION.fullmatch(line))]
         refusal = _refusal(heading, [value for key, value in options if key == "remote"], project)

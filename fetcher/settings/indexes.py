@@ -102,12 +102,14 @@ class Index:
 @cache
 def _serves_pypi_files(origin: str) -> bool:
     """PyPI keeps its files under a domain of their own, which packageurl-python recognises."""
+    # The library alone is too lenient: it takes any subdomain, and any path.
+    if not re.fullmatch(r"files\.\w+\.org", origin, re.ASCII):
+        return False
     from packageurl.contrib import url2purl
 
     recognise: Any = url2purl.get_purl
     found = recognise(f"https://{origin}/packages/source/n/name/name-1.tar.gz")
-    # The library alone is too lenient: it takes any subdomain, and any path.
-    return bool(re.fullmatch(r"files\.\w+\.org", origin) and found and found.type == "pypi")
+    return bool(found and found.type == "pypi")
 
 
 def index_urls(settings: Settings) -> dict[str, str]:

@@ -28,7 +28,7 @@ class Interest(Struct, frozen=True):
                 _may_give(getattr(templates, f), getattr(benchmark, f))
                 for f in ("name", "split", "metric")
             )
-            and (self.table.subjects is None or any(_same(s, subject) for s in self.table.subjects))
+            and (self.table.subjects is None or _is_among(subject, self.table.subjects))
             and (not wanted or (subject in wanted.subjects and _same_name(wanted, benchmark.name)))
         )
 
@@ -116,6 +116,10 @@ def _same_name(wanted: WatchedBenchmark, benchmark: str) -> bool:
 
 def _may_give(template: str, recorded: str) -> bool:
     return "{" in template or _same(" ".join(template.split()), recorded)
+
+
+def _is_among(recorded: str, wholes: tuple[str, ...]) -> bool:
+    return any(_same(w, recorded) for w in wholes) if recorded.endswith("…") else recorded in wholes
 
 
 def _same(whole: str, recorded: str) -> bool:

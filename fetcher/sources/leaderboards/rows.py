@@ -1,6 +1,7 @@
 """A table's rows as a `[[leaderboard]]` sees them: derived, filtered, and ready for templates."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import pairwise
@@ -27,8 +28,13 @@ class _Marks:
 
     def _shown(self, columns: list[str], unit: str) -> str | None:
         rows = self._table.rows
-        own = (numbers.without_unit(row.get(name, ""), unit) for name in columns for row in rows)
+        own = [numbers.without_unit(row.get(name, ""), unit) for name in columns for row in rows]
         if mark := numbers.decimal_mark(own):
+            # One slip such as 8.725.725 would make thousands of all the decimals around it.
+            points = Counter(min(cell.count("."), 2) for cell in own)
+            is_odd = mark == "," != self._table.likely_mark and not any("," in cell for cell in own)
+            if is_odd and points[2] == 1 < points[1]:
+                raise numbers.AmbiguousNumber
             return mark
         # Other columns may hold versions or lists, so they only confirm what the format suggests.
         mark = numbers.decimal_mark(cell for row in rows for cell in row.values())
