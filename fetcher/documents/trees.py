@@ -90,6 +90,7 @@ def table_of(document: Any, rows: str | None, wanted: Collection[str]) -> Table:
     if not isinstance(found, dict | list):
         top = ", ".join(map(str, list(document)[:20])) if isinstance(document, dict) else "a list"
         raise MappingError(f"rows = {rows!r} gives no list or object; the document has {top}")
+    _within_limits(len(found), 0)
     of_root: dict[str, str] = {}
     if any(name.startswith(f"{_ROOT}.") for name in wanted):
         _flatten(document, _ROOT, of_root, 0)
