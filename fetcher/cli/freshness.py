@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from fetcher import __version__
-from fetcher.cli import options
+from fetcher.cli import dry_run, options
 from fetcher.cli.app import App
 from fetcher.cli.ledger import ledger
 from fetcher.cli.plan import plan
@@ -57,13 +57,13 @@ def list_items(**given: Any) -> int:
     """
     from fetcher.cli.app import INCOMPLETE
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports import as_json, items_list
+    from fetcher.reports import items_json, items_list
     from fetcher.verbs.scan import scan
 
     run = Invocation(given)
     result = scan(run.gated)
     tasks = run.receipts("scan", "scanned")
-    run.report(result, items_list.render, as_json.scan, "items", tasks=tasks)
+    run.report(result, items_list.render, items_json.scan, "items", tasks=tasks)
     return INCOMPLETE if result.unreadable else 0
 
 
@@ -73,6 +73,7 @@ def list_items(**given: Any) -> int:
 @click.option(
     "--changed-since", metavar="REF", help="Only the pins that differ from a git revision."
 )
+@dry_run.option
 @options.window
 @options.direct
 @options.fetching
@@ -96,15 +97,18 @@ def check(
       freshness check --due --fail-on advisory,license_changed
     """
     from fetcher.cli.invocation import Invocation, exit_code
-    from fetcher.reports import as_json, items_table
-    from fetcher.verbs.check import Selection, check
+    from fetcher.reports import items_json, items_table
+    from fetcher.verbs.check import Selection, check, preview
 
     run = Invocation(given)
     context = run.gated
+    selection = Selection(ids, due, changed_since, in_window)
+    if given["dry_run"]:
+        return dry_run.report(run, given, lambda fetching: preview(context, fetching, selection))
     with run.fetching() as fetching:
-        result = check(context, fetching, Selection(ids, due, changed_since, in_window))
+        result = check(context, fetching, selection)
     tasks = run.receipts("check", "checked")
-    run.report(result, items_table.render, as_json.scan, "items", tasks=tasks)
+    run.report(result, items_table.render, items_json.scan, "items", tasks=tasks)
     return exit_code(result.failures)
 
 
@@ -124,14 +128,14 @@ def scan(**given: Any) -> int:
       freshness scan --as-of 2026-11-01 --format json
     """
     from fetcher.cli.invocation import Invocation, exit_code
-    from fetcher.reports import as_json, items_table
+    from fetcher.reports import items_json, items_table
     from fetcher.verbs.item_changes import scan_since
     from fetcher.verbs.scan import scan
 
     run = Invocation(given)
     result = scan_since(run.gated, given["since"]) if given["since"] else scan(run.gated)
     tasks = run.receipts("scan", "scanned")
-    run.report(result, items_table.render, as_json.scan, "items", tasks=tasks)
+    run.report(result, items_table.render, items_json.scan, "items", tasks=tasks)
     return exit_code(result.failures)
 
 
@@ -148,11 +152,11 @@ def show(part: str, **given: Any) -> None:
       freshness show httpx
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports import as_json, item_history
+    from fetcher.reports import item_history, items_json
     from fetcher.verbs.show_item import show_item
 
     run = Invocation(given)
-    run.report(show_item(run.gated, part), item_history.render, as_json.item_history)
+    run.report(show_item(run.gated, part), item_history.render, items_json.item_history)
 
 
 @main.command()
@@ -170,14 +174,14 @@ def replacements(**given: Any) -> int:
     """
     from fetcher.cli.app import INCOMPLETE
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports import as_json, candidate_cards
+    from fetcher.reports import candidate_cards
     from fetcher.verbs.replacements import replacements
 
     run = Invocation(given)
     with run.fetching() as fetching:
         result = replacements(run.context, fetching)
     tasks = run.receipts("replacements", "proposed")
-    run.report(result, candidate_cards.render, as_json.proposals, tasks=tasks)
+    run.report(result, candidate_cards.render, candidate_cards.as_json, tasks=tasks)
     return INCOMPLETE if result.unknowns else 0
 
 
@@ -195,13 +199,13 @@ def tombstone(part: str, **given: Any) -> None:
       freshness tombstone dashwick@2.7.1
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports import as_json, burial
+    from fetcher.reports import burial
     from fetcher.verbs.tombstone import tombstone
 
     run = Invocation(given)
     result = tombstone(run.context, part)
     tasks = run.receipts("tombstone", "recorded")
-    run.report(result, burial.render, as_json.burial, tasks=tasks)
+    run.report(result, burial.render, burial.as_json, tasks=tasks)
 
 
 main.add_command(ledger)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fetcher.cli import options
+from fetcher.cli import options, simulator
 from fetcher.cli.app import INCOMPLETE
 from fetcher.errors import InputError
 
@@ -167,3 +167,8 @@ def record(file: Path, expect_version: int | None, **given: Any) -> int:
     result = record(run.context, file, expect_version, TerminalProgress().warn)
     run.report(result, plan_results.recording, plans_json.recording, tasks=lambda it: it.tasks)
     return INCOMPLETE if result.unknowns else 0
+
+
+plan.add_command(simulator.simulate)
+plan.add_command(simulator.gate)
+plan.add_command(simulator.verify)
