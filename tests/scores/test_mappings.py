@@ -33,6 +33,18 @@ def test_csv_as_people_save_it(project, body):
     assert values(collect(project, "csv", body)) == {"lark": 1014.5, "wrén": 0}
 
 
+def test_one_cell_with_two_points_makes_no_thousands_of_the_others(project):
+    body = "model,score\nlark,1.025\nwren,2.125\nheron,8.725.725\n"
+    assert 'set decimal = ","' in refusal(project, body)
+    assert values(collect(project, "csv", body, 'decimal = "."')) == {"lark": 1.025, "wren": 2.125}
+
+
+def test_rows_that_overflow_are_a_fault_of_the_mapping(project):
+    project.configure(board(url := "https://board.example/a.json", 'rows = "floor(`1e999`)"'))
+    project.upstream_says({url: [1]})
+    assert "cannot be applied" in project.refuses_mapping("scores collect --replay cassette.har")
+
+
 def test_an_ambiguous_comma_is_asked_about(project):
     assert 'set decimal = ","' in refusal(project, "model;score;v\nlark;80,382;1.2")
     assert values(collect(project, "csv", "model;score\nlark;80,382", 'decimal = ","')) == {
@@ -123,6 +135,8 @@ LAUGHS = "- &a0 [x]\n" + "".join(f"- &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in ra
         ("yml", "- " * 50_000, "nested deeper"),
         ("yml", "&a [*a]", "nested deeper"),
         ("yml", "- !!python/name:os.getcwd", "not valid YAML"),
+        ("yml", f"- &a {'x' * 100_000}\n" + "- *a\n" * 10_000, "limit of 2,000,000 cells"),
+        ("json", json.dumps([{"k" * 1001: [1]}]), "limit of 1,000 characters"),
         ("json", "[" * 50_000, "nested too deep"),
         ("json", '[{"model": "a", "score": 1', "not valid JSON"),
         ("csv", "model,score\nlark, 7B,1", "line 2 has more cells"),

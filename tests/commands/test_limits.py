@@ -1,0 +1,99 @@
+"""Each limit in docs/limits.md refuses by name, and never passes as fine."""
+
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from fetcher.manifests.syntax import located_xml
+from fetcher.results import inspect_ai
+from tests.support.project import unknowns
+
+LAUGHS = "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
+LONG_ALIAS = f"a: &a {'x' * 100_000}\nb: [{'*a, ' * 10_000}]"
+
+
+def sparse(project, name, mebibytes):
+    project.write(name, "")
+    os.truncate(project.root / name, mebibytes * 2**20 + 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "mebibytes", "command"),
+    [
+        ("freshness.toml", 64, "freshness list"),
+        ("items.json", 64, "freshness list --watch items.json"),
+        ("claims.csv", 256, "scores import claims.csv"),
+        ("cassette.har", 1024, "freshness check --replay cassette.har"),
+    ],
+)
+def test_a_file_that_is_too_large_stops_the_command(project, name, mebibytes, command):
+    project.write("requirements.txt", "lark==1")
+    sparse(project, name, mebibytes)
+    assert project.refuses(command).endswith(f"{name}: larger than the limit of {mebibytes} MiB")
+
+
+@pytest.mark.parametrize(("name", "mebibytes"), [("uv.lock", 256), ("pip.conf", 64)])
+def test_a_manifest_or_its_settings_too_large_leave_the_run_incomplete(project, name, mebibytes):
+    project.write("requirements.txt", "lark==1")
+    sparse(project, name, mebibytes)
+    report = project.json("freshness list")
+    assert report["exit"] == 3
+    assert f"{name}: larger than the limit of {mebibytes} MiB" in unknowns(report)
+
+
+def test_a_stream_without_end_has_the_same_limit(project):
+    assert "larger than the limit of 64 MiB" in project.refuses("freshness list --watch /dev/zero")
+
+
+def test_the_header_of_an_archive_is_measured_unpacked(project, monkeypatch):
+    monkeypatch.setattr(inspect_ai, "MAX_FILE_BYTES", 2**20)
+    with zipfile.ZipFile(project.root / "run.eval", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("header.json", " " * 2**21)
+    assert "larger than the limit of 1 MiB" in project.refuses("scores import run.eval")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "reason"),
+    [
+        ("package-lock.json", "[" * 100_000, "nested too deep"),
+        ("pyproject.toml", "a = " + "[" * 100_000, "nested too deep"),
+        ("pyproject.toml", "a." * 101 + "a = 1", "nested too deep"),
+        ("compose.yml", "a: " + "[" * 102 + "]" * 102, "nested deeper than the limit of 100"),
+        ("compose.yml", LAUGHS, "more than 2,000,000 values"),
+        ("compose.yml", LONG_ALIAS, "more than 2,000,000 values"),
+        ("pom.xml", "<a>" * 101, "nested deeper than the limit of 100"),
+        ("pom.xml", "<project>" + "<a/>" * 1000, "limit of 1,000 elements"),
+        ("pom.xml", '<!DOCTYPE a [<!ENTITY b "c">]><project/>', "declares an XML entity"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_manifest_that_would_grow_is_not_read(project, monkeypatch, name, text, reason):
+    monkeypatch.setattr(located_xml, "_MOST_ELEMENTS", 1000)
+    project.write(name, text)
+    report = project.json("freshness list")
+    assert report["exit"] == 3
+    assert reason in unknowns(report)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces `ulimit -v`")
+@pytest.mark.parametrize(
+    ("name", "line", "code", "said"),
+    [
+        ("package-lock.json", "freshness list", 3, "package-lock.json: too large for the memory"),
+        ("claims.csv", "scores import claims.csv", 2, "an input is too large for the memory"),
+    ],
+)
+def test_too_little_memory_is_one_message(project, name, line, code, said):
+    sparse(project, name, 250)
+    program, *words = line.split()
+    script = f"from fetcher.cli.{program} import main; main()"
+    command = [sys.executable, "-c", script, "-C", project.root, *words]
+    done = subprocess.run(
+        ["sh", "-c", 'ulimit -v 240000; exec "$@"', "sh", *command], capture_output=True, text=True
+    )
+    assert done.returncode == code
+    assert said in done.stdout + done.stderr
+    assert "Traceback" not in done.stderr
