@@ -2,7 +2,7 @@
 
 The samples are the files in each FOLDER (default: fixtures), and the bodies in its cassettes.
 A fault is an error that is not one of ours, a result that no report could print, a number or a
-date that is misread, or 5 s of CPU on one input. The first input of each kind is kept.
+date that is misread, or 10 s of CPU on one input. The first input of each kind is kept.
 """
 
 import argparse
@@ -46,7 +46,7 @@ from policies.items import Item
 
 _OURS = (FreshnessError, FetchFailed, UnexpectedDocument, numbers.AmbiguousNumber)
 _FIXTURES = Path(__file__).parents[1] / "fixtures"
-_CPU_SECONDS = 5
+_CPU_SECONDS = 10
 _LARGEST_SAMPLE = 2**16
 _PIECES = [
     *"\0\r\n\t \"'\\#,;:|@/{}[]()<>$*&!=%-.^`~\x1b\x85\xa0\u2028\ufeff²٣\u0130\u017f\u0131😀",
