@@ -47,6 +47,9 @@ class App(click.Group):
             self._refuse(error.format_message())
         except (FreshnessError, OSError) as error:
             self._refuse(str(error))
+        except MemoryError as error:
+            error.__traceback__ = error.__context__ = None  # or their frames keep the memory
+            self._refuse("an input is too large for the memory that this process may use")
         except click.Abort:
             # Import nothing here: an extension that was cut short cannot be loaded again.
             say(f"{self.name}: {interrupts.MESSAGE}")

@@ -28,7 +28,7 @@ class Interest(Struct, frozen=True):
                 _may_give(getattr(templates, f), getattr(benchmark, f))
                 for f in ("name", "split", "metric")
             )
-            and (self.table.subjects is None or any(_same(s, subject) for s in self.table.subjects))
+            and (self.table.subjects is None or _is_among(subject, self.table.subjects))
             and (not wanted or (subject in wanted.subjects and _same_name(wanted, benchmark.name)))
         )
 
@@ -76,10 +76,10 @@ def watched_boards(context: Context) -> WatchedBoards:
     wanted = _watch_list(context)
     interests = list(_interests(tables, wanted))
     lines = dict(zip(map(id, tables), context.settings.lines_of("leaderboard"), strict=False))
-    boards = []
-    for name in dict.fromkeys(each.table.title for each in interests):
-        own = tuple(each for each in interests if each.table.title == name)
-        boards.append(Board(name, own, lines.get(id(own[0].table))))
+    by_name: dict[str, list[Interest]] = {}
+    for each in interests:
+        by_name.setdefault(each.table.title, []).append(each)
+    boards = (Board(name, tuple(own), lines.get(id(own[0].table))) for name, own in by_name.items())
     unmatched = [
         Unknown(item.benchmark, f"no [[leaderboard]] in {FILE_NAME} has this benchmark and source")
         for item in wanted or ()
@@ -111,11 +111,15 @@ def _interests(
 
 
 def _same_name(wanted: WatchedBenchmark, benchmark: str) -> bool:
-    return wanted.benchmark.casefold() == benchmark.casefold()
+    return wanted.benchmark.casefold().split() == benchmark.casefold().split()
 
 
 def _may_give(template: str, recorded: str) -> bool:
     return "{" in template or _same(" ".join(template.split()), recorded)
+
+
+def _is_among(recorded: str, wholes: tuple[str, ...]) -> bool:
+    return any(_same(w, recorded) for w in wholes) if recorded.endswith("…") else recorded in wholes
 
 
 def _same(whole: str, recorded: str) -> bool:
