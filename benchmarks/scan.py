@@ -17,7 +17,7 @@ from contenders import FRESHNESS
 from fetcher.ledger import Ledger
 from fetcher.ledger.history import Row
 from fetcher.ledger.store import PATH
-from fetcher.verbs.item_state import KIND, ItemState
+from fetcher.verbs.items.item_state import KIND, ItemState
 
 ITEMS, DAYS, REAL_CHECKS = 5_000, 365, 4
 RUNS = 9

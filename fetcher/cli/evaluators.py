@@ -47,13 +47,13 @@ def add(**given: Any) -> None:
       scores evaluator add release.json
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports import evaluators_json, evaluators_table
+    from fetcher.reports.evaluators import as_json, as_table
     from fetcher.verbs.evaluators.add import add
 
     run = Invocation(given)
     result = add(run.context, run.context.root / given["file"], run.path("bundle"))
     tasks = run.receipts("evaluators", "added")
-    run.report(result, evaluators_table.addition, evaluators_json.render, tasks=tasks)
+    run.report(result, as_table.addition, as_json.render, tasks=tasks)
 
 
 @evaluator.command("list")
@@ -67,11 +67,11 @@ def list_releases(part: str | None, **given: Any) -> None:
       scores evaluator list --format json
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports import evaluators_json, evaluators_table
+    from fetcher.reports.evaluators import as_json, as_table
     from fetcher.verbs.evaluators.state import list_releases
 
     run = Invocation(given)
-    run.report(list_releases(run.context, part), evaluators_table.releases, evaluators_json.render)
+    run.report(list_releases(run.context, part), as_table.releases, as_json.render)
 
 
 @evaluator.command(cls=_WithCommand)
@@ -96,13 +96,13 @@ def conform(part: str | None, command: list[str], time_limit: float, **given: An
       scores evaluator conform shot-scores@0.1 -- python3 bundle/evaluate.py
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports import evaluators_json, evaluators_table
+    from fetcher.reports.evaluators import as_json, as_table
     from fetcher.verbs.evaluators.conform import Implementation, conform
 
     run = Invocation(given)
     result = conform(run.context, part, Implementation(command, time_limit))
     tasks = run.receipts("evaluators", "conformed")
-    run.report(result, evaluators_table.conformance, evaluators_json.render, tasks=tasks)
+    run.report(result, as_table.conformance, as_json.render, tasks=tasks)
     return FINDINGS if result.outcome == "failed" else 0
 
 
@@ -121,14 +121,14 @@ def check(part: str | None, **given: Any) -> int:
       scores evaluator check
     """
     from fetcher.cli.invocation import Invocation, exit_code
-    from fetcher.reports import evaluators_json, evaluators_table
+    from fetcher.reports.evaluators import as_json, as_table
     from fetcher.verbs.evaluators.check import check, findings
 
     run = Invocation(given)
     with run.fetching() as fetching:
         result = check(run.context, fetching, part)
     tasks = run.receipts("evaluators", "checked")
-    run.report(result, evaluators_table.documents, evaluators_json.render, tasks=tasks)
+    run.report(result, as_table.documents, as_json.render, tasks=tasks)
     return exit_code(findings(result), {"edited", "incomplete"})
 
 
@@ -144,13 +144,13 @@ def withdraw(part: str, reason: str | None, **given: Any) -> None:
       scores evaluator withdraw shot-scores@0.1 --reason "replaced by 0.2"
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports import evaluators_json, evaluators_table
+    from fetcher.reports.evaluators import as_json, as_table
     from fetcher.verbs.evaluators.withdraw import withdraw
 
     run = Invocation(given)
     result = withdraw(run.context, part, reason)
     tasks = run.receipts("evaluators", "withdrawn")
-    run.report(result, evaluators_table.withdrawal, evaluators_json.render, tasks=tasks)
+    run.report(result, as_table.withdrawal, as_json.render, tasks=tasks)
 
 
 @click.command()
@@ -166,10 +166,10 @@ def submit(**given: Any) -> None:
       scores submit summary.json
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports import evaluators_json, evaluators_table
+    from fetcher.reports.evaluators import as_json, as_table
     from fetcher.verbs.evaluators.submit import submit
 
     run = Invocation(given)
     result = submit(run.context, run.context.root / given["summary"])
     tasks = run.receipts("evaluators", "submitted")
-    run.report(result, evaluators_table.submission, evaluators_json.render, tasks=tasks)
+    run.report(result, as_table.submission, as_json.render, tasks=tasks)

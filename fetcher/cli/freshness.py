@@ -38,8 +38,8 @@ def init(**given: Any) -> None:
       freshness init
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports.items_list import render_init
-    from fetcher.verbs.init import init
+    from fetcher.reports.items.listing import render_init
+    from fetcher.verbs.items.init import init
 
     run = Invocation(given)
     run.write(render_init(init(run.context), run.layout))
@@ -56,13 +56,13 @@ def list_items(**given: Any) -> int:
       freshness list --format json
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports import items_json, items_list
-    from fetcher.verbs.scan import scan
+    from fetcher.reports.items import as_json, listing
+    from fetcher.verbs.items.scan import scan
 
     run = Invocation(given)
     result = scan(run.gated)
     tasks = run.receipts("scan", "scanned")
-    run.report(result, items_list.render, items_json.scan, "items", tasks=tasks)
+    run.report(result, listing.render, as_json.scan, "items", tasks=tasks)
     return INCOMPLETE if result.unreadable else 0
 
 
@@ -96,8 +96,8 @@ def check(
       freshness check --due --fail-on advisory,license_changed
     """
     from fetcher.cli.invocation import Invocation, exit_code
-    from fetcher.reports import items_json, items_table
-    from fetcher.verbs.check import Selection, check, preview
+    from fetcher.reports.items import as_json, as_table
+    from fetcher.verbs.items.check import Selection, check, preview
 
     run = Invocation(given)
     context = run.gated
@@ -107,7 +107,7 @@ def check(
     with run.fetching() as fetching:
         result = check(context, fetching, selection)
     tasks = run.receipts("check", "checked")
-    run.report(result, items_table.render, items_json.scan, "items", tasks=tasks)
+    run.report(result, as_table.render, as_json.scan, "items", tasks=tasks)
     return exit_code(result.failures)
 
 
@@ -127,14 +127,14 @@ def scan(**given: Any) -> int:
       freshness scan --as-of 2026-11-01 --format json
     """
     from fetcher.cli.invocation import Invocation, exit_code
-    from fetcher.reports import items_json, items_table
-    from fetcher.verbs.item_changes import scan_since
-    from fetcher.verbs.scan import scan
+    from fetcher.reports.items import as_json, as_table
+    from fetcher.verbs.items.item_changes import scan_since
+    from fetcher.verbs.items.scan import scan
 
     run = Invocation(given)
     result = scan_since(run.gated, given["since"]) if given["since"] else scan(run.gated)
     tasks = run.receipts("scan", "scanned")
-    run.report(result, items_table.render, items_json.scan, "items", tasks=tasks)
+    run.report(result, as_table.render, as_json.scan, "items", tasks=tasks)
     return exit_code(result.failures)
 
 
@@ -151,11 +151,11 @@ def show(part: str, **given: Any) -> None:
       freshness show httpx
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports import item_history, items_json
-    from fetcher.verbs.show_item import show_item
+    from fetcher.reports.items import as_json, item_history
+    from fetcher.verbs.items.show_item import show_item
 
     run = Invocation(given)
-    run.report(show_item(run.gated, part), item_history.render, items_json.item_history)
+    run.report(show_item(run.gated, part), item_history.render, as_json.item_history)
 
 
 @main.command()
@@ -172,8 +172,8 @@ def replacements(**given: Any) -> int:
       freshness replacements --format json
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports import candidate_cards
-    from fetcher.verbs.replacements import replacements
+    from fetcher.reports.items import candidate_cards
+    from fetcher.verbs.items.replacements import replacements
 
     run = Invocation(given)
     with run.fetching() as fetching:
@@ -197,8 +197,8 @@ def tombstone(part: str, **given: Any) -> None:
       freshness tombstone dashwick@2.7.1
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports import burial
-    from fetcher.verbs.tombstone import tombstone
+    from fetcher.reports.items import burial
+    from fetcher.verbs.items.tombstone import tombstone
 
     run = Invocation(given)
     result = tombstone(run.context, part)

@@ -22,8 +22,8 @@ from fetcher.reports.page import Layout
 from fetcher.saving import save
 from fetcher.settings import load_settings
 from fetcher.settings.fail_on import FRESHNESS, Gate
-from fetcher.verbs.baseline import with_baseline
 from fetcher.verbs.common import Context
+from fetcher.verbs.items.baseline import with_baseline
 from fetcher.web.options import FetchOptions
 from policies.gate import Rules
 
@@ -116,7 +116,7 @@ class Invocation:
         *,
         tasks: Callable[[T], Iterable["Task"]] | None = None,
     ) -> None:
-        """Any other format is the `render` of the module `reports/<family>_<format>`."""
+        """Any other format is the `render` of the module `reports/<family>/as_<format>`."""
         output_format = self._options["output_format"]
         if output_format == "json":
             self.write(as_json(result))
@@ -125,7 +125,7 @@ class Invocation:
         elif output_format == "receipt" and tasks:
             self._write_receipts(list(tasks(result)))
         else:
-            module = import_module(f"fetcher.reports.{family}_{output_format}")
+            module = import_module(f"fetcher.reports.{family}.as_{output_format}")
             is_plotted = (family, output_format) == ("scores", "html")
             self.write(module.render(self._trailed(result) if is_plotted else result, self.layout))
 
@@ -148,7 +148,7 @@ class Invocation:
 
     def _trailed(self, report: Any) -> object:
         """Only the plots need each score's history, so no other format pays for reading it."""
-        from fetcher.verbs.score_trails import with_trails
+        from fetcher.verbs.scores.score_trails import with_trails
 
         return with_trails(self.context, report)
 

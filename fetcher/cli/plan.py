@@ -28,11 +28,11 @@ def patterns(**given: Any) -> None:
     Example:
       freshness plan patterns --format json
     """
-    from fetcher.reports import plan_results, plans_json
+    from fetcher.reports.plans import as_json, plan_results
     from fetcher.verbs.plans import uses
 
     run = invocation(given)
-    run.report(uses.patterns(run.context), plan_results.patterns, plans_json.patterns)
+    run.report(uses.patterns(run.context), plan_results.patterns, as_json.patterns)
 
 
 @plan.command()
@@ -71,12 +71,12 @@ def propose(
       freshness plan propose goal.toml --alternative b
       freshness plan propose --max-children 11
     """
-    from fetcher.reports import plans_json, plans_table
+    from fetcher.reports.plans import as_json, as_table
     from fetcher.verbs.plans.propose import propose
 
     run = invocation(given, Path(part)) if part else invocation(given)
     result = propose(run.gated, part, alternative, pattern, max_children)
-    run.report(result, plans_table.proposal, plans_json.proposal, tasks=lambda it: [it.task])
+    run.report(result, as_table.proposal, as_json.proposal, tasks=lambda it: [it.task])
     return exit_code([result.task])
 
 
@@ -94,12 +94,12 @@ def preview(file: Path, **given: Any) -> None:
       freshness plan preview a.json --format markdown
       freshness plan preview a.json --format outcomes --output a.toml
     """
-    from fetcher.reports import plans_json, plans_table
+    from fetcher.reports.plans import as_json, as_table
     from fetcher.verbs.plans.preview import preview
 
     run = invocation(given, file)
     result = preview(run.context, file)
-    run.report(result, plans_table.preview, plans_json.preview, "plans", tasks=lambda it: it.tasks)
+    run.report(result, as_table.preview, as_json.preview, "plans", tasks=lambda it: it.tasks)
 
 
 @plan.command()
@@ -115,12 +115,12 @@ def compare(files: tuple[Path, ...], **given: Any) -> int:
     Example:
       freshness plan compare a.toml b.toml
     """
-    from fetcher.reports import plan_results, plans_json
+    from fetcher.reports.plans import as_json, plan_results
     from fetcher.verbs.plans.compare import compare
 
     run = invocation(given, *files)
     result = compare(run.context, files)
-    run.report(result, plan_results.ranking, plans_json.ranking, tasks=lambda it: [it.task])
+    run.report(result, plan_results.ranking, as_json.ranking, tasks=lambda it: [it.task])
     return exit_code([result.task])
 
 
@@ -144,12 +144,12 @@ def record(file: Path, expect_version: int | None, **given: Any) -> int:
       freshness plan record a.toml
     """
     from fetcher.cli.progress import TerminalProgress
-    from fetcher.reports import plan_results, plans_json
+    from fetcher.reports.plans import as_json, plan_results
     from fetcher.verbs.plans.record import record
 
     run = invocation(given, file)
     result = record(run.context, file, expect_version, TerminalProgress().warn)
-    run.report(result, plan_results.recording, plans_json.recording, tasks=lambda it: it.tasks)
+    run.report(result, plan_results.recording, as_json.recording, tasks=lambda it: it.tasks)
     return exit_code(result.tasks)
 
 

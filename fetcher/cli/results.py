@@ -69,10 +69,10 @@ def import_(files: tuple[Path, ...], setup: tuple[tuple[str, str], ...], **given
     """
     from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.cli.progress import TerminalProgress
-    from fetcher.reports import scores_json, scores_table
+    from fetcher.reports.scores import as_json, as_table
     from fetcher.results.scores import Additions, setup_of
     from fetcher.settings.fail_on import SCORES
-    from fetcher.verbs.import_scores import import_scores
+    from fetcher.verbs.scores.import_scores import import_scores
 
     # The table names each score, as its id is what the next command takes.
     run = Invocation(given | {"show_all": True})
@@ -81,7 +81,7 @@ def import_(files: tuple[Path, ...], setup: tuple[tuple[str, str], ...], **given
     added = Additions(**texts, setup=setup_of(setup))
     result = import_scores(run.context, files, added, TerminalProgress())
     tasks = run.receipts("collect", "imported")
-    run.report(result, scores_table.render, scores_json.scores, "scores", tasks=tasks)
+    run.report(result, as_table.render, as_json.scores, "scores", tasks=tasks)
     return exit_code(result.findings, fail_on)
 
 
@@ -100,8 +100,8 @@ def situate(part: str, **given: Any) -> None:
     """
     from fetcher.cli.invocation import Invocation
     from fetcher.cli.progress import TerminalProgress
-    from fetcher.reports import results_json, situation
-    from fetcher.verbs.situate import situate
+    from fetcher.reports.scores import results_json, situation
+    from fetcher.verbs.scores.situate import situate
 
     run = Invocation(given)
     result = situate(run.context, part, TerminalProgress())
@@ -140,8 +140,8 @@ def marks(part: str, relative: float | None, absolute: float | None, **given: An
     """
     from fetcher.cli.invocation import Invocation
     from fetcher.cli.progress import TerminalProgress
-    from fetcher.reports import reruns, results_json
-    from fetcher.verbs.marks import Wanted, commit_marks
+    from fetcher.reports.scores import reruns, results_json
+    from fetcher.verbs.scores.marks import Wanted, commit_marks
 
     runs, match, same = given["runs"], given["match"], given["same"]
     tolerances = [each for each in (relative, absolute) if each is not None]
@@ -199,12 +199,12 @@ def compare(part: str, **given: Any) -> int:
     """
     from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.cli.progress import TerminalProgress
-    from fetcher.reports import reruns, results_json
+    from fetcher.reports.scores import reruns, results_json
     from fetcher.results.scores import setup_of
     from fetcher.sandbox import Access
     from fetcher.settings.fail_on import COMPARE
-    from fetcher.verbs.compare import compare
-    from fetcher.verbs.result_state import Procedure
+    from fetcher.verbs.scores.compare import compare
+    from fetcher.verbs.scores.result_state import Procedure
 
     run = Invocation(given)
     fail_on = run.fail_on(COMPARE, None)

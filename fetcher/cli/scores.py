@@ -49,8 +49,8 @@ def inspect(url: str, table: int | None, **given: Any) -> int:
       scores inspect https://board.example/README.md --table 2
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports import inspection
-    from fetcher.verbs.inspect_source import inspect_source
+    from fetcher.reports.scores import inspection
+    from fetcher.verbs.scores.inspect_source import inspect_source
 
     run = Invocation(given)
     with run.fetching() as fetching:
@@ -98,9 +98,9 @@ def refresh(**given: Any) -> int:
 
 def _read_boards(given: dict[str, Any], refreshes: bool) -> int:
     from fetcher.cli.invocation import Invocation, exit_code
-    from fetcher.reports import scores_json, scores_table
+    from fetcher.reports.scores import as_json, as_table
     from fetcher.settings.fail_on import SCORES
-    from fetcher.verbs.refresh import COLLECT, REFRESH, preview, read_boards
+    from fetcher.verbs.scores.refresh import COLLECT, REFRESH, preview, read_boards
 
     run = Invocation(given)
     fail_on = run.fail_on(SCORES, run.context.settings.scores.fail_on)
@@ -110,7 +110,7 @@ def _read_boards(given: dict[str, Any], refreshes: bool) -> int:
     with run.fetching() as fetching:
         result = read_boards(run.context, fetching, *job)
     tasks = run.receipts("collect", "refreshed" if refreshes else "collected")
-    run.report(result, scores_table.render, scores_json.scores, "scores", tasks=tasks)
+    run.report(result, as_table.render, as_json.scores, "scores", tasks=tasks)
     return exit_code(result.findings, fail_on)
 
 
@@ -134,11 +134,11 @@ def flag(**given: Any) -> int:
       scores flag --as-of 2027-02-01 --fail-on stale,contradicted
     """
     from fetcher.cli.invocation import Invocation, exit_code
-    from fetcher.reports import scores_json, scores_table
+    from fetcher.reports.scores import as_json, as_table
     from fetcher.settings.fail_on import SCORES
-    from fetcher.verbs.flag import flag
-    from fetcher.verbs.flag_facts import flag_facts
-    from fetcher.verbs.score_changes import flag_since
+    from fetcher.verbs.scores.flag import flag
+    from fetcher.verbs.scores.flag_facts import flag_facts
+    from fetcher.verbs.scores.score_changes import flag_since
 
     run = Invocation(given)
     fail_on = run.fail_on(SCORES, run.context.settings.scores.fail_on)
@@ -150,7 +150,7 @@ def flag(**given: Any) -> int:
     else:
         result = flag_since(run.context, given["since"]) if given["since"] else flag(run.context)
     tasks = run.receipts("flag", "of_facts" if facts else "of_ledger")
-    run.report(result, scores_table.render, scores_json.scores, "scores", tasks=tasks)
+    run.report(result, as_table.render, as_json.scores, "scores", tasks=tasks)
     return exit_code(result.findings, fail_on)
 
 
@@ -167,11 +167,11 @@ def show(part: str, **given: Any) -> None:
       scores show 3fa9c2
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports import score_history, scores_json
-    from fetcher.verbs.show_score import show_score
+    from fetcher.reports.scores import as_json, score_history
+    from fetcher.verbs.scores.show_score import show_score
 
     run = Invocation(given)
-    run.report(show_score(run.context, part), score_history.render, scores_json.score_history)
+    run.report(show_score(run.context, part), score_history.render, as_json.score_history)
 
 
 for command in (

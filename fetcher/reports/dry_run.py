@@ -1,8 +1,8 @@
 """`--dry-run`, as text and as JSON."""
 
 from fetcher.reports.as_json import document
+from fetcher.reports.items.scan_summary import duplicate_tick
 from fetcher.reports.page import Layout, Page, count
-from fetcher.reports.scan_summary import duplicate_tick
 from fetcher.verbs.dry_run import DryRun
 
 

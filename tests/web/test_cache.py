@@ -10,7 +10,7 @@ from unittest.mock import Mock
 import pytest
 
 from fetcher.sources import release_feed
-from fetcher.verbs import checker
+from fetcher.verbs.items import checker
 from tests.support.server import gzipped
 from tests.support.upstream import atom, feed_watch
 

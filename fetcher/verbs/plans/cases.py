@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from fetcher.ledger import Ledger
 from fetcher.sources import registry
-from fetcher.verbs import replacements
-from fetcher.verbs.candidate_cards import Card
-from fetcher.verbs.candidate_items import candidate_for
-from fetcher.verbs.flag import ScoreReport
-from fetcher.verbs.scan import ScannedItem
-from fetcher.verbs.watched_items import Watched
+from fetcher.verbs.items import replacements
+from fetcher.verbs.items.candidate_cards import Card
+from fetcher.verbs.items.candidate_items import candidate_for
+from fetcher.verbs.items.scan import ScannedItem
+from fetcher.verbs.items.watched_items import Watched
+from fetcher.verbs.scores.flag import ScoreReport
 from policies.plans.goals import Commands
 from policies.plans.item_cases import ItemCase, Successor
 from policies.plans.score_goals import ScoreCase

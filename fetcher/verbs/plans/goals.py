@@ -10,13 +10,13 @@ from fetcher.errors import InputError
 from fetcher.ledger import Ledger
 from fetcher.validation import read_json
 from fetcher.verbs.common import Context, Unknown, only, resolve
-from fetcher.verbs.flag import ScoreReport, flag
+from fetcher.verbs.items.scan import scan_items
+from fetcher.verbs.items.watched_items import watched_items
 from fetcher.verbs.plans import cases, files
 from fetcher.verbs.receipts.common import watch_option
-from fetcher.verbs.scan import scan_items
-from fetcher.verbs.show_score import find_score
-from fetcher.verbs.watched_boards import watched_boards
-from fetcher.verbs.watched_items import watched_items
+from fetcher.verbs.scores.flag import ScoreReport, flag
+from fetcher.verbs.scores.show_score import find_score
+from fetcher.verbs.scores.watched_boards import watched_boards
 from policies.plans.due_goal import due_goal
 from policies.plans.goals import Commands, Goal
 from policies.plans.item_goals import item_goal

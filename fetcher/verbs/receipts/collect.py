@@ -5,11 +5,11 @@ from functools import partial
 from typing import NamedTuple
 
 from fetcher.ledger import Ledger
-from fetcher.verbs.board_state import SCORE, Recorded, ScoreVersion
 from fetcher.verbs.common import Context
-from fetcher.verbs.flag import ScoreReport
 from fetcher.verbs.receipts.common import allowance, gaps_of, repeated_window
 from fetcher.verbs.receipts.scores import score_artifact
+from fetcher.verbs.scores.board_state import SCORE, Recorded, ScoreVersion
+from fetcher.verbs.scores.flag import ScoreReport
 from policies.acceptance.common import match_templates
 from policies.acceptance.scores import Value, only_changed, provenance_complete
 from policies.receipts import Acceptance, Artifact, Gap, Task

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from fetcher.ledger import Ledger
-from fetcher.verbs.board_state import BOARD, BoardState, recorded_scores
 from fetcher.verbs.common import Context
-from fetcher.verbs.flag import ScoreReport
-from fetcher.verbs.flagged_score import FlaggedScore
 from fetcher.verbs.receipts.common import command, gaps_of, pins_or_report, report_artifact
 from fetcher.verbs.receipts.scores import compare_on_profile, score_pin
-from fetcher.verbs.result_state import recorded_results
-from fetcher.verbs.watched_boards import watched_boards
+from fetcher.verbs.scores.board_state import BOARD, BoardState, recorded_scores
+from fetcher.verbs.scores.flag import ScoreReport
+from fetcher.verbs.scores.flagged_score import FlaggedScore
+from fetcher.verbs.scores.result_state import recorded_results
+from fetcher.verbs.scores.watched_boards import watched_boards
 from policies.acceptance.common import each_once, match_templates
 from policies.acceptance.scores import worked_example_reproduced
 from policies.receipts import MOST_PROPOSALS, Artifact, FollowUp, Gap, Task

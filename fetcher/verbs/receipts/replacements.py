@@ -1,12 +1,12 @@
 """The receipts of propose-replacements."""
 
 from fetcher.ledger import Ledger
-from fetcher.verbs.candidate_cards import Card, Trial
 from fetcher.verbs.common import Context
+from fetcher.verbs.items.candidate_cards import Card, Trial
+from fetcher.verbs.items.replacements import KIND, Proposals
+from fetcher.verbs.items.scan import scan
 from fetcher.verbs.receipts.common import command, gaps_of
 from fetcher.verbs.receipts.items import unknowns_of
-from fetcher.verbs.replacements import KIND, Proposals
-from fetcher.verbs.scan import scan
 from policies.acceptance.common import match_templates
 from policies.acceptance.freshness import trials_proposed
 from policies.receipts import Artifact, FollowUp, Task, artifact, judgment

@@ -4,10 +4,10 @@ from datetime import date
 
 from fetcher.ledger import Ledger
 from fetcher.verbs.common import Context
-from fetcher.verbs.compare import Compared
-from fetcher.verbs.marks import Committed
 from fetcher.verbs.receipts.common import stored
-from fetcher.verbs.result_state import COMPARISON, MARKS
+from fetcher.verbs.scores.compare import Compared
+from fetcher.verbs.scores.marks import Committed
+from fetcher.verbs.scores.result_state import COMPARISON, MARKS
 from policies.acceptance.common import match_templates
 from policies.acceptance.scores import marks_predate, two_runs
 from policies.marks import Marks

@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any
 
 from fetcher.verbs.common import Context
+from fetcher.verbs.items.scan import Scan, ScannedItem, scan
+from fetcher.verbs.items.watched_items import watched_items
 from fetcher.verbs.receipts import items
 from fetcher.verbs.receipts.common import command, gaps_of, pins_or_report, report_artifact
 from fetcher.verbs.receipts.items import Pinned
-from fetcher.verbs.scan import Scan, ScannedItem, scan
-from fetcher.verbs.watched_items import watched_items
 from policies.acceptance.common import each_once, match_templates
 from policies.acceptance.freshness import Grounds, policy_actions
 from policies.digests import digest

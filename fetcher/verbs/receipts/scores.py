@@ -1,8 +1,8 @@
 """A recorded score as the spec's record, and the follow-up that checks a claim."""
 
-from fetcher.verbs.board_state import SCORE, Recorded
-from fetcher.verbs.flagged_score import FlaggedScore
-from fetcher.verbs.result_state import RESULT
+from fetcher.verbs.scores.board_state import SCORE, Recorded
+from fetcher.verbs.scores.flagged_score import FlaggedScore
+from fetcher.verbs.scores.result_state import RESULT
 from policies.receipts import Artifact, FollowUp, Pin, artifact
 
 

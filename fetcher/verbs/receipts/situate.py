@@ -6,11 +6,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from fetcher.verbs.common import Context
-from fetcher.verbs.flag import flag
 from fetcher.verbs.receipts.common import gaps_of
 from fetcher.verbs.receipts.scores import compare_on_profile, score_artifact, score_pin
-from fetcher.verbs.show_score import find_score
-from fetcher.verbs.situate import Situation
+from fetcher.verbs.scores.flag import flag
+from fetcher.verbs.scores.show_score import find_score
+from fetcher.verbs.scores.situate import Situation
 from policies.acceptance.common import match_templates
 from policies.acceptance.scores import comparable_only
 from policies.receipts import MOST_PROPOSALS, FollowUp, Task, judgment

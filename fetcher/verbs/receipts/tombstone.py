@@ -1,9 +1,9 @@
 """The receipt of record-tombstone."""
 
 from fetcher.ledger import Ledger
-from fetcher.verbs import item_state
 from fetcher.verbs.common import Context
-from fetcher.verbs.tombstone import KIND, Burial
+from fetcher.verbs.items import item_state
+from fetcher.verbs.items.tombstone import KIND, Burial
 from policies.acceptance.common import match_templates
 from policies.acceptance.freshness import evidence_cited
 from policies.facts import Facts

@@ -7,8 +7,8 @@ from datetime import date
 
 from fetcher.ledger import Ledger
 from fetcher.ledger.history import Row, Stored
-from fetcher.verbs.item_state import ItemState
-from fetcher.verbs.result_state import COMPARISON
+from fetcher.verbs.items.item_state import ItemState
+from fetcher.verbs.scores.result_state import COMPARISON
 from fetcher.verbs.transfer.shapes import decoded
 from fetcher.verbs.transfer.standing import Replay, Standing
 from policies.digests import canonical

@@ -6,13 +6,13 @@ from typing import Any
 import msgspec
 
 from fetcher.ledger.history import Histories, History
-from fetcher.verbs import item_state, replacements, tombstone
-from fetcher.verbs.board_state import BOARD, SCORE, BoardState, ScoreVersion
-from fetcher.verbs.candidate_cards import Card
 from fetcher.verbs.evaluators import state as evaluators
-from fetcher.verbs.item_state import ItemState
+from fetcher.verbs.items import item_state, replacements, tombstone
+from fetcher.verbs.items.candidate_cards import Card
+from fetcher.verbs.items.item_state import ItemState
 from fetcher.verbs.plans import uses
-from fetcher.verbs.result_state import COMPARISON, MARKS, RELATIONS, RESULT, Situated, Trial
+from fetcher.verbs.scores.board_state import BOARD, SCORE, BoardState, ScoreVersion
+from fetcher.verbs.scores.result_state import COMPARISON, MARKS, RELATIONS, RESULT, Situated, Trial
 from policies.evaluators import Document
 from policies.marks import Marks
 from policies.plans.records import Use

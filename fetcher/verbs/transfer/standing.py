@@ -11,9 +11,9 @@ from msgspec.structs import replace
 
 from fetcher.ledger import Ledger
 from fetcher.ledger.history import Row
-from fetcher.verbs import next_state
-from fetcher.verbs.board_state import SCORE, BoardState, Listed, ScoreVersion
-from fetcher.verbs.item_state import ItemState
+from fetcher.verbs.items import next_state
+from fetcher.verbs.items.item_state import ItemState
+from fetcher.verbs.scores.board_state import SCORE, BoardState, Listed, ScoreVersion
 from policies import evaluators
 from policies.evaluators import Document
 from policies.facts import Facts

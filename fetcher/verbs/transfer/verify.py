@@ -12,7 +12,7 @@ from fetcher.ledger import Ledger
 from fetcher.ledger.history import Histories
 from fetcher.verbs.common import Context
 from fetcher.verbs.evaluators.state import BUNDLE
-from fetcher.verbs.item_state import KIND as ITEM
+from fetcher.verbs.items.item_state import KIND as ITEM
 from fetcher.verbs.transfer import quotes
 from fetcher.verbs.transfer.move import require_ledger, without_leases
 from fetcher.verbs.transfer.shapes import decoded, flaws

@@ -1,0 +1,45 @@
+"""A scan as CSV: a row for each item, and one for each manifest that could not be read."""
+
+from collections.abc import Mapping
+
+from fetcher.reports.escaping import csv_table
+from fetcher.reports.items import findings
+from fetcher.reports.page import Layout
+from fetcher.verbs.items.scan import Scan, ScannedItem
+
+_COLUMNS = (
+    *("id", "kind", "pinned_version", "used_in", "check", "last_checked", "latest", "ends_on"),
+    *("action", "reasons", "fails", "advisories", "replacement", "notice", "source_url", "note"),
+    *("unknowns", "changes"),
+)
+
+
+def render(scan: Scan, layout: Layout) -> str:
+    unread = ({"id": m.item, "kind": "manifest", "unknowns": m.reason} for m in scan.unreadable)
+    rows: list[Mapping[str, object]] = [*map(_row, scan.items), *unread]
+    return csv_table(_COLUMNS, ([row.get(name) for name in _COLUMNS] for row in rows))
+
+
+def _row(scanned: ScannedItem) -> dict[str, object]:
+    item, verdict = scanned.item, scanned.verdict
+    notice = next(iter(verdict.notices), None)
+    return {
+        "id": item.id,
+        "kind": item.kind,
+        "pinned_version": item.pinned_version,
+        "used_in": " ".join(map(str, item.used_in)),
+        "check": scanned.check,
+        "last_checked": scanned.last_checked,
+        "latest": scanned.facts.latest,
+        "ends_on": verdict.ends_on,
+        "action": verdict.action,
+        "reasons": " ".join(verdict.reasons),
+        "fails": " ".join(scanned.gate.fails),
+        "advisories": " ".join(each.id for each in scanned.facts.advisories or ()),
+        "replacement": notice and notice.replacement,
+        "notice": notice and notice.what,
+        "source_url": notice and notice.source_url,
+        "note": findings.note(scanned),
+        "unknowns": "; ".join(scanned.unknowns),
+        "changes": "; ".join(scanned.changes),
+    }

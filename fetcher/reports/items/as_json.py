@@ -1,0 +1,68 @@
+"""`freshness list`, `check`, `scan` and `show` as JSON."""
+
+from fetcher.reports.as_json import document
+from fetcher.reports.items import findings
+from fetcher.verbs.common import Unknown
+from fetcher.verbs.items.scan import Scan, ScannedItem
+from fetcher.verbs.items.show_item import ItemHistory
+
+
+def scan(result: Scan) -> str:
+    return document(
+        result.as_of,
+        fetches=result.fetches,
+        items=list(map(_item, result.items)),
+        skipped=result.skipped,
+        unknowns=[*result.unreadable, *result.remarks],
+        ignored=sum(any(why.by == "ignore" for why in each.gate.muted) for each in result.items),
+        since=result.since,
+        unchanged=result.unchanged,
+        window=result.window,
+    )
+
+
+def item_history(history: ItemHistory) -> str:
+    checks = [
+        {
+            "checked_at": past.day,
+            "version": past.version,
+            **{
+                name: value
+                for name, value in _item(past.scanned).items()
+                if name in ("check", "latest", "reasons", "action", "evidence", "unknowns")
+            },
+        }
+        for past in history.checks
+    ]
+    return document(history.as_of, item=_item(history.now), history=checks, diff=history.diff)
+
+
+def _item(scanned: ScannedItem) -> dict[str, object]:
+    item, facts, verdict = scanned.item, scanned.facts, scanned.verdict
+    return {
+        "id": item.id,
+        "kind": item.kind,
+        "identity": item.identity,
+        "pinned_version": item.pinned_version,
+        "used_in": item.used_in,
+        "direct": item.direct,
+        "development": item.development,
+        "check": scanned.check,
+        "last_checked": scanned.last_checked,
+        "latest": facts.latest,
+        "latest_in_cycle": facts.latest_in_cycle,
+        "ends_on": verdict.ends_on,
+        "license": verdict.recorded_license,
+        "latest_license": facts.latest_license,
+        "flags": verdict.flags,
+        "action": verdict.action,
+        "note": findings.note(scanned),
+        "reasons": verdict.reasons,
+        "fails": scanned.gate.fails,
+        "muted": scanned.gate.muted,
+        "changes": scanned.changes,
+        "advisories": facts.advisories or (),
+        "notices": scanned.notices,
+        "evidence": scanned.evidence,
+        "unknowns": [Unknown(item.id, reason) for reason in scanned.unknowns],
+    }

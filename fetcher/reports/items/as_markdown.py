@@ -1,0 +1,55 @@
+"""A scan as Markdown, for a job summary or a pull-request comment."""
+
+from collections.abc import Iterator
+
+from fetcher.reports.escaping import markdown, markdown_table
+from fetcher.reports.items import findings
+from fetcher.reports.items.scan_summary import (
+    HEADINGS,
+    ending_soon,
+    headline,
+    notes,
+    up_to_date,
+    with_findings,
+)
+from fetcher.reports.page import Layout, count, label, places
+from fetcher.verbs.items.scan import Scan
+
+
+def render(scan: Scan, layout: Layout) -> str:
+    return "\n".join(_lines(scan, layout.show_all)).rstrip("\n") + "\n"
+
+
+def _lines(scan: Scan, show_all: bool) -> Iterator[str]:
+    yield f"## {markdown(headline(scan))}\n"
+    loud = [each for each in scan.items if not each.gate.is_quiet]
+    if scan.since:
+        yield f"### Changed since {scan.since}"
+        rows = [(label(each.item), "; ".join(each.changes)) for each in scan.items]
+        yield from markdown_table(("Item", "Change"), rows, show_all)
+    for action, (name, meaning, _) in HEADINGS.items():
+        if group := [each for each in with_findings(scan) if each.verdict.action == action]:
+            yield f"### {name.capitalize()} ({len(group):,}): {meaning}"
+            found = [
+                (
+                    label(e.item),
+                    places(e.item.used_in),
+                    " ".join(findings.reasons(e)),
+                    findings.advice(e),
+                )
+                for e in group
+            ]
+            yield from markdown_table(("Item", "Where", "Why", "What to do"), found, show_all)
+    if ending := ending_soon(scan):
+        yield f"### Ending soon ({len(ending):,})"
+        rows = [(label(each.item), findings.end_of_support(each)) for each in ending]
+        yield from markdown_table(("Item", "Support"), rows, show_all)
+    unsure = [
+        *((each.item, each.reason) for each in scan.unreadable),
+        *((label(e.item), findings.doubts(e)) for e in loud if e.is_incomplete or e.unknowns),
+    ]
+    if unsure:
+        yield f"### Could not tell ({len(unsure):,})"
+        yield from markdown_table(("Item", "Why"), unsure, show_all)
+    yield f"- Up to date: {count(len(up_to_date(scan)), 'item')}."
+    yield from (f"- {markdown(note)}" for note in notes(scan))

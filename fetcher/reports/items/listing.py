@@ -1,0 +1,50 @@
+"""`freshness list` and `init` as text: what is watched and what is skipped, with file and line."""
+
+from fetcher.reports.items.scan_summary import NOTHING_WATCHED
+from fetcher.reports.page import Layout, Page, count, label, places
+from fetcher.verbs.items.scan import Scan
+from fetcher.verbs.items.watched_items import Watched
+from policies.items import Item
+
+
+def render(scan: Scan, layout: Layout) -> str:
+    page = Page(layout)
+    if scan.items:
+        page.heading(f"WATCHED ({len(scan.items):,})")
+        page.columns(
+            ("" if position else label(each.item), str(place), _role(each.item))
+            for each in scan.items
+            for position, place in enumerate(each.item.used_in)
+        )
+    for reason in sorted({each.reason for each in scan.skipped}):
+        group = [each for each in scan.skipped if each.reason == reason]
+        page.heading(f"SKIPPED ({len(group):,}): {reason}")
+        page.columns((each.name, places(each.used_in)) for each in group)
+    if scan.unreadable:
+        page.heading(f"COULD NOT BE READ ({len(scan.unreadable):,})", "red")
+    for manifest in scan.unreadable:
+        page.text(manifest.reason, indent=2, hang=2)
+    for remark in scan.remarks:
+        page.gap()
+        page.text(f"Warning: {remark.item}: {remark.reason}", hang=2)
+    if not (scan.items or scan.skipped or scan.unreadable):
+        page.text(NOTHING_WATCHED)
+    return str(page)
+
+
+def _role(item: Item) -> str:
+    return ", ".join(["indirect"] * (not item.direct) + ["dev"] * item.development)
+
+
+def render_init(watched: Watched, layout: Layout) -> str:
+    page = Page(layout)
+    read = [manifest.path for manifest in watched.manifests if not manifest.problem]
+    page.text(
+        f"Wrote freshness.toml. Found {count(len(watched.items), 'pin')} in "
+        f"{count(len(read), 'manifest')}, and skipped {len(watched.skipped):,}."
+    )
+    page.columns((path,) for path in read)
+    for problem in filter(None, (manifest.problem for manifest in watched.manifests)):
+        page.text(f"Could not read {problem}", hang=2)
+    page.text("Next: `freshness list` shows them, and `freshness check` reads upstream.")
+    return str(page)

@@ -1,0 +1,73 @@
+"""What every format for people says of a scan as a whole."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from fetcher.reports.items.findings import is_ending_soon
+from fetcher.reports.page import count, spent
+from fetcher.verbs.items.item_changes import NOT_READ
+from fetcher.verbs.items.scan import Scan, ScannedItem
+from fetcher.verbs.window import Window
+
+HEADINGS = {
+    "tombstone": ("TOMBSTONE", "do not use these versions", "red"),
+    "replace": ("REPLACE", "deprecated, with a successor", "red"),
+    "ask_owner": ("ASK OWNER", "someone has to decide", "yellow"),
+    "refresh": ("REFRESH", "newer releases are out", "cyan"),
+}
+NOTHING_WATCHED = (
+    "Nothing is watched: no file here pins anything, and freshness.toml has no [[watch]]."
+)
+_MUTED_BY = {
+    "ignore": "Ignored",
+    "baseline": "Known from the baseline",
+    "min_severity": "Below the least severity",
+    "min_release_age_days": "In the cooldown",
+}
+
+
+def with_findings(scan: Scan) -> list[ScannedItem]:
+    return [
+        each
+        for each in scan.items
+        if set(each.verdict.reasons) - {"older_than_max_age"} and not each.gate.is_quiet
+    ]
+
+
+def up_to_date(scan: Scan) -> list[ScannedItem]:
+    return [e for e in scan.items if not (e.is_incomplete or e.verdict.reasons or e.gate.is_quiet)]
+
+
+def ending_soon(scan: Scan) -> list[ScannedItem]:
+    """Soonest first."""
+    ending = (each for each in scan.items if is_ending_soon(each) and not each.gate.is_quiet)
+    return sorted(ending, key=lambda each: str(each.verdict.ends_on))
+
+
+def headline(scan: Scan) -> str:
+    unread = sum(each.changes == NOT_READ for each in scan.items)
+    items = count(len(scan.items) - unread, "item" if scan.unchanged is None else "changed item")
+    items += f", {unread:,} not read" if unread else ""
+    found = f"{len(with_findings(scan)):,} with findings"
+    return f"Freshness as of {scan.as_of}: {items}, {found}{spent(scan.fetches)}"
+
+
+def notes(scan: Scan) -> Iterator[str]:
+    muted = Counter(by for each in scan.items for by in {why.by for why in each.gate.muted})
+    for by, number in sorted(muted.items()):
+        yield f"{_MUTED_BY[by]}: {count(number, 'item')}."
+    if scan.unchanged:
+        yield f"Unchanged, and left out: {count(scan.unchanged, 'item')}."
+    if scan.skipped:
+        reasons = Counter(each.reason.partition(" (")[0] for each in scan.skipped)
+        why = "; ".join(f"{reason}: {number:,}" for reason, number in reasons.most_common())
+        yield f"Skipped ({why}). See `freshness list`."
+    if scan.window and scan.window.is_duplicate:
+        yield duplicate_tick(scan.window)
+    yield from (f"Warning: {remark.item}: {remark.reason}" for remark in scan.remarks)
+    if not (scan.items or scan.skipped or scan.unreadable or scan.unchanged):
+        yield NOTHING_WATCHED
+
+
+def duplicate_tick(window: Window) -> str:
+    return f"The window of {window.start:%Y-%m-%d %H:%M} UTC has run, so nothing was read."

@@ -1,0 +1,1 @@
+"""The verbs of `freshness`, over watched items."""

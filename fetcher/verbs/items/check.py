@@ -1,0 +1,128 @@
+"""check-deprecations: read upstream under the cap, record what it says, and scan."""
+
+from collections.abc import Sequence
+from datetime import date
+from functools import partial
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from fetcher.ledger import Ledger
+from fetcher.verbs.common import Context, addresses_for, guard_date
+from fetcher.verbs.dry_run import DryRun, planned
+from fetcher.verbs.guard import Guard
+from fetcher.verbs.items.changed_pins import changed_since
+from fetcher.verbs.items.checker import Checker, usual_cost
+from fetcher.verbs.items.item_state import KIND, ItemState
+from fetcher.verbs.items.scan import Scan, ScannedItem, scan_items
+from fetcher.verbs.items.watched_items import Watched, watched_items
+from fetcher.verbs.window import Turn
+from fetcher.web.options import FetchOptions
+from fetcher.web.run import Limits, Tally, fetch_all
+from policies.items import Item
+from policies.schedules import DAILY_CHECK
+
+_BASE_MAX_FETCHES = 30
+_DEADLINE_SECONDS = 1200
+_URGENCY = {"model": 0, "api": 0, "tool": 1}
+
+
+class Selection(NamedTuple):
+    parts: Sequence[str] = ()
+    only_due: bool = False
+    changed_since: str | None = None
+    in_window: bool = False
+
+
+class _Queue(NamedTuple):
+    names: set[str]  # of all that the report covers
+    unchanged: int | None
+    scanned: tuple[ScannedItem, ...]  # those to read, in order
+    left_out: dict[str, str]  # an id -> why the window has no room for it
+    turn: Turn
+    options: FetchOptions
+    limits: Limits
+
+    @property
+    def items(self) -> list[Item]:
+        return [each.item for each in self.scanned]
+
+
+def check(context: Context, options: FetchOptions, selection: Selection) -> Scan:
+    watched = watched_items(context)
+    with Ledger.open(context.root) as ledger:
+        queue = _queue(context, options, selection, watched, ledger)
+        tally = _read(context, queue, ledger)
+        left_out = {} if queue.turn.is_duplicate else queue.left_out
+        result = scan_items(context, watched, queue.names, ledger, tally.deferred | left_out)
+    return replace(
+        result,
+        fetches=tally.fetches,
+        fetches_to_finish=tally.fetches_to_finish,
+        unchanged=queue.unchanged,
+        window=queue.turn.window,
+        queued=() if queue.turn.is_duplicate else queue.scanned,
+    )
+
+
+def preview(context: Context, options: FetchOptions, selection: Selection) -> DryRun:
+    with Ledger.open(context.root) as ledger:
+        queue = _queue(context, options, selection, watched_items(context), ledger)
+        probes = list(map(Checker(ledger, context, bool(options.record)).probe, queue.items))
+    cap = queue.limits.under(queue.options).max_fetches
+    items = planned(probes, addresses_for(context.settings, queue.items), cap, queue.left_out)
+    return DryRun(context.as_of, cap, items, queue.turn.window)
+
+
+def _queue(
+    context: Context, options: FetchOptions, selection: Selection, watched: Watched, ledger: Ledger
+) -> _Queue:
+    names = set(watched.select(selection.parts) if selection.parts else watched.items)
+    unchanged = None
+    if selection.changed_since is not None:
+        changed = changed_since(context, watched, selection.changed_since)
+        names, unchanged = names & changed, len(names - changed)
+    guard_date(context, ledger, KIND, options.progress)
+    turn = Turn(context, ledger, DAILY_CHECK if selection.in_window else None)
+    before = () if turn.is_duplicate else scan_items(context, watched, names, ledger, {}).items
+    due = tuple(
+        each
+        for each in sorted(before, key=partial(_place_in_queue, context.as_of))
+        if each.has_source
+        and (not selection.only_due or each.is_incomplete or each.verdict.reasons)
+    )
+    most = DAILY_CHECK.per_window.max_items if turn.window else len(due)
+    left_out = {e.item.id: f"a window reads {most} items" for e in due[most:] if e.is_incomplete}
+    of_pins = sum(usual_cost(each.item) for each in due[:most] if each.item.from_manifest)
+    cap = context.settings.check.max_fetches
+    limits = Limits(cap or _BASE_MAX_FETCHES + of_pins, _DEADLINE_SECONDS)
+    return _Queue(names, unchanged, due[:most], left_out, turn, turn.limited(options, cap), limits)
+
+
+def _read(context: Context, queue: _Queue, ledger: Ledger) -> Tally:
+    checker = Checker(ledger, context, bool(queue.options.record))
+    with Guard(ledger, context, "check", KIND, ItemState, queue.turn) as guard:
+        try:
+            tally = fetch_all(
+                [job for item in queue.items if (job := checker.job(item))],
+                addresses_for(context.settings, queue.items),
+                queue.options,
+                queue.limits,
+                context.as_of,
+                partial(checker.commit_if_due, guard),
+                guard.begin,
+            )
+            checker.commit(guard)
+        except BaseException:  # not `finally`, which a Ctrl-C could meet on its first line
+            checker.commit(guard)
+            raise
+    return tally
+
+
+def _place_in_queue(as_of: date, scanned: ScannedItem) -> tuple[int, int, bool, int]:
+    """Most overdue first, then models and APIs, runtimes, direct pins, the rest."""
+    age = (as_of - (scanned.last_checked or date.min)).days
+    overdue = age - scanned.verdict.max_age_days if scanned.last_checked else age
+    urgency = _URGENCY.get(scanned.item.kind, 2)
+    # Among equals, those that keep failing must not take the others' turn in every run.
+    return -overdue, urgency, not scanned.item.direct, scanned.failures_in_a_row

@@ -1,0 +1,149 @@
+"""Reads items, and commits what each said in batches as they arrive."""
+
+import time
+from collections.abc import Awaitable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from fetcher import interrupts
+from fetcher.errors import FetchFailed
+from fetcher.ledger import Check, Ledger
+from fetcher.settings.indexes import index_urls
+from fetcher.sources import registry
+from fetcher.sources.base import Get, Reading, Source
+from fetcher.sources.reader_version import reader_version
+from fetcher.verbs.common import Context
+from fetcher.verbs.dry_run import Probe
+from fetcher.verbs.guard import Guard
+from fetcher.verbs.items.item_state import KIND, ItemState
+from fetcher.verbs.items.next_state import after_answer, after_failure, behind_notices
+from fetcher.web.messages import Fetch, Response
+from fetcher.web.run import Job
+from policies.digests import digest
+from policies.facts import Facts
+from policies.items import Item
+
+_BATCH_SIZE = 200
+_BATCH_SECONDS = 1
+
+
+class _Result(NamedTuple):
+    name: str
+    last: Check[ItemState] | None  # the guard sees to it that this is still the last
+    facts: Facts | None  # None if the source failed
+    evidence: dict[Reading, int]
+    question: str
+    problem: str = ""
+    bodies: tuple[bytes, ...] = ()
+
+
+class Checker:
+    def __init__(self, ledger: Ledger, context: Context, is_recording: bool) -> None:
+        self._ledger = ledger
+        self._is_recording = is_recording
+        self._as_of = context.as_of
+        self._index_urls = index_urls(context.settings)
+        self._batch: list[_Result] = []
+        self._committed_at = time.monotonic()
+
+    def job(self, item: Item) -> Job | None:
+        source = registry.source_for(item)
+        return source and Job(item.id, source.usual_cost, partial(self._read, source, item))
+
+    def probe(self, item: Item) -> Probe:
+        def read(source: Source, fetch: Fetch) -> Awaitable[Facts]:
+            return source.read(item, self._get(item, fetch))
+
+        last = self._last(item.id)
+        state = last.version.value if last else None
+        earlier: Sequence[Reading] = state.evidence if state and state.outcome == "ok" else ()
+        if state and _answers(state, self._question(item)):
+            earlier = self._to_confirm(state)
+        readers = [partial(read, source) for source in registry.parts_of(item)]
+        return Probe(item.id, usual_cost(item), readers, earlier)
+
+    def _get(self, item: Item, fetch: Fetch) -> Get:
+        return Get(fetch, self._index_urls.get(item.purl_type or "", ""))
+
+    async def _read(self, source: Source, item: Item, fetch: Fetch) -> None:
+        get = self._get(item, fetch)
+        question = self._question(item)
+        last = self._last(item.id)
+        if last and source.can_reuse and _answers(last.version.value, question):
+            state = last.version.value
+            if await get.confirms(self._to_confirm(state)):
+                evidence = dict(zip(state.evidence, last.retrieved, strict=True)) | get.evidence
+                self._batch.append(_Result(item.id, last, state.facts, evidence, question))
+                return
+        try:
+            facts = await registry.read(source, item, get)
+        except FetchFailed as failure:
+            self._batch.append(_Result(item.id, last, None, {}, question, str(failure)))
+            return
+        # Read already in this run, so they cost nothing.
+        readings = get.evidence if facts.advisories else behind_notices(facts, get.evidence)
+        responses = [await fetch(each.request) for each in readings]
+        bodies = (*(each.body for each in responses if _is_cited(each, facts)), *get.extracts)
+        self._batch.append(_Result(item.id, last, facts, get.evidence, question, "", bodies))
+
+    def _question(self, item: Item) -> str:
+        asked = (item.id, item.kind, item.release_feed, item.deprecation_page, item.selector)
+        return digest([asked, self._index_urls.get(item.purl_type or "", ""), reader_version()])
+
+    def _to_confirm(self, state: ItemState) -> list[Reading]:
+        """A cassette needs every answer."""
+        return [e for e in state.evidence if self._is_recording or not e.request.is_fixed]
+
+    def commit_if_due(self, guard: Guard) -> None:
+        waited = time.monotonic() - self._committed_at
+        if len(self._batch) >= _BATCH_SIZE or waited >= _BATCH_SECONDS:
+            self.commit(guard)
+
+    def commit(self, guard: Guard) -> None:
+        with interrupts.postponed():
+            batch, self._batch = self._batch, []
+            if batch:
+                with guard.batch([result.name for result in batch]):
+                    for result in batch:
+                        self._record(result)
+        self._committed_at = time.monotonic()
+
+    def _record(self, result: _Result) -> None:
+        last = result.last
+        earlier, old = (last.version.value, last.retrieved) if last else (None, ())
+        if result.facts is None:
+            state, retrieved = after_failure(earlier, result.problem), old
+        else:
+            state, retrieved = after_answer(
+                earlier, old, result.facts, result.evidence, result.question
+            )
+        self._ledger.add_check(
+            KIND,
+            result.name,
+            self._as_of,
+            state,
+            after=last,
+            answered=result.facts is not None,
+            retrieved=retrieved,
+        )
+        for body in result.bodies:
+            self._ledger.keep_body(body)
+
+    def _last(self, name: str) -> Check[ItemState] | None:
+        return self._ledger.last_check(KIND, name, self._as_of, ItemState)
+
+
+def usual_cost(item: Item) -> int:
+    return sum(source.usual_cost for source in registry.parts_of(item))
+
+
+def _answers(state: ItemState, question: str) -> bool:
+    # A remark may stand for a request that was left out, and that could be answered now.
+    is_whole = state.outcome == "ok" and state.facts is not None and not state.facts.remarks
+    return is_whole and state.question == question
+
+
+def _is_cited(response: Response, facts: Facts) -> bool:
+    return any(notice.source_url == response.url for notice in facts.notices) or any(
+        advisory.id.encode() in response.body for advisory in facts.advisories or ()
+    )

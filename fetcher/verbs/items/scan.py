@@ -1,0 +1,203 @@
+"""scan-staleness: the freshness policy applied to recorded checks. It writes nothing."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import date
+from typing import Literal
+
+from msgspec import Struct
+
+from fetcher.ledger import Check, Ledger
+from fetcher.manifests.base import Skipped
+from fetcher.settings import FILE_NAME
+from fetcher.sources import registry
+from fetcher.verbs.common import Context, Evidence, Unknown
+from fetcher.verbs.items.item_state import KIND, ItemState, Outcome, evidence_of
+from fetcher.verbs.items.watched_items import Watched, watched_items
+from fetcher.verbs.window import Window
+from fetcher.web.options import Fetches
+from policies import licences
+from policies.facts import Facts, Notice
+from policies.freshness import ItemFacts, ItemVerdict, judge_item
+from policies.gate import INCOMPLETE, Gated, covers, gate, is_named
+from policies.items import Item, Place
+from policies.records.base import fitted
+from policies.records.freshness import DeprecationNotice, Tombstone
+from policies.tombstones import Graveyard
+
+CheckStatus = Outcome | Literal["deferred", "never"]
+
+
+class ScannedItem(Struct, frozen=True, kw_only=True):
+    as_of: date
+    item: Item
+    check: CheckStatus
+    last_checked: date | None
+    failures_in_a_row: int
+    facts: Facts
+    verdict: ItemVerdict
+    notices: tuple[DeprecationNotice, ...]
+    evidence: tuple[Evidence, ...]
+    unknowns: tuple[str, ...]
+    has_source: bool
+    tombstone: Tombstone | None
+    gate: Gated
+    changes: tuple[str, ...] = ()
+
+    @property
+    def is_incomplete(self) -> bool:
+        return self.check != "ok" or "older_than_max_age" in self.verdict.flags
+
+
+class Scan(Struct, frozen=True, kw_only=True):
+    as_of: date
+    items: tuple[ScannedItem, ...]
+    skipped: tuple[Skipped, ...]
+    unreadable: tuple[Unknown, ...]  # manifests
+    remarks: tuple[Unknown, ...]  # on manifests that were read
+    fetches: Fetches | None = None
+    fetches_to_finish: int = 0  # a cap under which the same command would defer nothing
+    since: date | None = None
+    unchanged: int | None = None  # the items that a report of changes leaves out
+    window: Window | None = None
+    queued: tuple[ScannedItem, ...] = ()  # those that a check set out to read, as they were before
+    fails_as_unreadable: bool = False
+
+    @property
+    def failures(self) -> set[str]:
+        names = {name for each in self.items for name in each.gate.fails}
+        return names | {INCOMPLETE} if self.fails_as_unreadable else names
+
+
+def scan(context: Context) -> Scan:
+    watched = watched_items(context)
+    with Ledger.open(context.root) as ledger:
+        return scan_items(context, watched, watched.items, ledger, deferred={})
+
+
+def scan_items(
+    context: Context,
+    watched: Watched,
+    names: Collection[str],
+    ledger: Ledger,
+    deferred: Mapping[str, str],
+) -> Scan:
+    with ledger.snapshot():
+        items = tuple(
+            scan_item(
+                context,
+                watched.graveyard,
+                watched.items[name],
+                ledger.last_check(KIND, name, context.as_of, ItemState),
+                deferred.get(name),
+            )
+            for name in sorted(names)
+        )
+    unreadable = tuple(Unknown(m.path, m.problem) for m in watched.manifests if m.problem)
+    return Scan(
+        as_of=context.as_of,
+        items=items,
+        skipped=watched.skipped,
+        unreadable=unreadable,
+        fails_as_unreadable=bool(unreadable) and INCOMPLETE in context.rules.fail_on,
+        remarks=(*watched.remarks, *_idle_ignores(context, watched, items)),
+    )
+
+
+def scan_item(
+    context: Context,
+    graveyard: Graveyard,
+    item: Item,
+    check: Check[ItemState] | None,
+    deferred: str | None = None,
+) -> ScannedItem:
+    state = check.version.value if check else None
+    facts = (state and state.facts) or Facts()
+    days = (check.answered_day if check else None, item.last_checked)
+    tombstone = graveyard.covering(item, context.as_of)
+    known = ItemFacts(
+        kind=item.kind,
+        last_checked=max((day for day in days if day and day <= context.as_of), default=None),
+        failures_in_a_row=check.failures if check else 0,
+        upstream=facts,
+        max_age_days=item.max_age_days,
+        license=item.license,
+        tombstoned=tombstone is not None,
+    )
+    verdict = judge_item(known, context.as_of, context.settings.check.policy)
+    evidence = evidence_of(check) if check else ()
+    not_read = registry.not_read(item)
+    if state and state.facts and _is_unread(item.deprecation_page, state):
+        not_read.append("its deprecation_page has not been read yet; run `freshness check`")
+    status: CheckStatus = "deferred" if deferred else state.outcome if state else "never"
+    status = "partial" if status == "ok" and not_read else status
+    unknowns = [
+        *([f"deferred: {deferred}"] if deferred else []),
+        *(state.unknowns if state else []),
+        *facts.remarks,
+        *not_read,
+        *_licence_unknown(facts, verdict),
+    ]
+    return ScannedItem(
+        as_of=context.as_of,
+        item=item,
+        check=status,
+        last_checked=known.last_checked,
+        failures_in_a_row=known.failures_in_a_row,
+        facts=facts,
+        verdict=verdict,
+        notices=tuple(_record_of(notice, item, evidence) for notice in verdict.notices),
+        evidence=evidence,
+        unknowns=tuple(unknowns),
+        has_source=registry.source_for(item) is not None,
+        tombstone=tombstone,
+        gate=gate(context.rules, context.as_of, item, facts, verdict, status),
+    )
+
+
+def _idle_ignores(
+    context: Context, watched: Watched, items: Sequence[ScannedItem]
+) -> Iterator[Unknown]:
+    advisories = [advisory for each in items for advisory in each.facts.advisories or ()]
+    lines = iter(context.settings.lines_of("ignore"))
+    has_every_item = len(items) == len(watched.items) and not context.only_direct
+    for ignore in context.rules.ignores:
+        place = str(Place(FILE_NAME, next(lines, None)))
+        if ignore.until < context.as_of:
+            yield Unknown(place, f"the ignore of {ignore.id} ended on {ignore.until}")
+        elif has_every_item and not (
+            any(covers(ignore.id, each.item) for each in items)
+            or any(is_named(ignore.id, advisory) for advisory in advisories)
+        ):
+            yield Unknown(place, f"the ignore of {ignore.id} matches no item and no advisory")
+
+
+def _is_unread(page: str | None, state: ItemState) -> bool:
+    """A page that was added to the settings after the last check."""
+    asked = {reading.request.url for reading in state.evidence}
+    return bool(page) and state.outcome == "ok" and page not in asked
+
+
+def _licence_unknown(facts: Facts, verdict: ItemVerdict) -> Iterator[str]:
+    ours, theirs = verdict.recorded_license, facts.latest_license
+    may_differ = facts.latest and ours != theirs and (facts.newer or ours != facts.license)
+    if may_differ and licences.compare(ours, theirs) == "unknown":
+        yield (
+            f"cannot tell whether the licence changed: {ours or 'unknown'} for the pin, "
+            f"{theirs or 'unknown'} for {facts.latest}"
+        )
+
+
+def _record_of(notice: Notice, item: Item, evidence: tuple[Evidence, ...]) -> DeprecationNotice:
+    fields = {
+        "upstream_identity": item.identity,
+        "what": notice.what,
+        "since": str(notice.since or "unknown"),
+        "removal_date": str(notice.removal_date or ""),
+        "replacement": notice.replacement or "none",
+        "source_url": notice.source_url,
+        "read_at": next(
+            e.retrieved_at for e in evidence if e.content_sha256 == notice.content_sha256
+        ),
+        "content_sha256": notice.content_sha256,
+    }
+    return DeprecationNotice(**fitted(fields, DeprecationNotice))

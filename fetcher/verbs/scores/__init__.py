@@ -1,0 +1,1 @@
+"""The verbs of `scores`, over leaderboards and our own runs."""
