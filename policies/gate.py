@@ -1,8 +1,10 @@
 """What fails a run. Noise control changes this, and never an item's flags or action."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date
-from fnmatch import fnmatchcase
+from fnmatch import translate
+from functools import cache
 from typing import Literal, get_args
 from urllib.parse import unquote
 
@@ -83,12 +85,19 @@ def gate(
 
 def covers(pattern: str, item: Item) -> bool:
     """An id or a glob, with or without the version and the percent signs."""
-    names = {unquote(name).lower() for name in (item.id, item.subject, item.identity)}
-    return any(
-        name == wanted or fnmatchcase(name, wanted)
-        for wanted in spellings(pattern)
-        for name in names
-    )
+    return any(map(_matcher(pattern), _names(item)))
+
+
+# Every pattern meets every item, so neither is worked out again for each pair.
+@cache
+def _matcher(pattern: str) -> Callable[[str], object]:
+    ways = (rf"{re.escape(wanted)}\Z|{translate(wanted)}" for wanted in spellings(pattern))
+    return re.compile("|".join(ways)).match
+
+
+@cache
+def _names(item: Item) -> set[str]:
+    return {unquote(name).lower() for name in (item.id, item.subject, item.identity)}
 
 
 def is_named(pattern: str, advisory: Advisory) -> bool:

@@ -161,11 +161,11 @@ def channel_of(prerelease: str) -> str:
 
 def find(scheme: Scheme, pin: str, versions: Iterable[str]) -> str | None:
     """Upstream's own spelling of the pin, if it lists it."""
+    if pin in (versions := list(versions)):
+        return pin
     wanted, build = scheme(pin), pin.partition("+")[2]
     found = None
     for text in versions:
-        if text == pin:
-            return text
         may_be_better = not found or (build and text.endswith(f"+{build}"))
         if may_be_better and wanted and (other := scheme(text)) == wanted and other:
             found = text if other.family == wanted.family else found

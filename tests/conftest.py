@@ -1,6 +1,7 @@
 import os
 import re
 import shutil
+import signal
 import socket
 
 import pytest
@@ -12,6 +13,8 @@ from tests.support.server import Server
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+# A shell ignores it for a job in the background, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -3,6 +3,7 @@
 import html
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from typing import NamedTuple
 
 from msgspec import Struct, field
@@ -92,22 +93,30 @@ def _files_by_version(name: str, page: _Page) -> dict[str, list[_File]]:
     # The expression depends only on the number of words in the name, so it is seldom compiled.
     project = "[-_.]++".join(["[^-_.]++"] * len(name.split("-")))
     parts = re.compile(rf"({project})-{_AFTER_THE_NAME}").fullmatch
-    by_version: dict[str, list[_File]] = defaultdict(list)
-    spellings = {version.key: text for text in page.versions if (version := pep440(text))}
+    as_spelt: dict[str, list[_File]] = defaultdict(list)
     start, files = "", list[_File]()
     for file in page.files:
         filename = file.filename
         # A release's files are many, and follow each other.
         if start and filename.startswith(start) and filename.endswith(".whl"):
             files.append(file)
-        elif (
-            (match := parts(filename))
-            and (match[1] == name or canonicalize_name(match[1]) == name)
-            and (version := pep440(text := match[2] or match[3]))
+        elif (match := parts(filename)) and (
+            match[1] == name or canonicalize_name(match[1]) == name
         ):
-            files = by_version[spellings.setdefault(version.key, text)]
+            files = as_spelt[text := match[2] or match[3]]
             files.append(file)
             start = "" if "-" in text else f"{match[1]}-{text}-"
+    listed = dict.fromkeys(page.versions).keys()
+    return as_spelt if as_spelt.keys() <= listed else _joined(as_spelt, listed)
+
+
+def _joined(as_spelt: dict[str, list[_File]], listed: Collection[str]) -> dict[str, list[_File]]:
+    """Under one spelling of each version: the page's own, if it has one."""
+    spellings = {pep440(text): text for text in listed}
+    by_version: dict[str, list[_File]] = defaultdict(list)
+    for text, files in as_spelt.items():
+        if version := pep440(text):
+            by_version[text if text in listed else spellings.setdefault(version, text)] += files
     return by_version
 
 

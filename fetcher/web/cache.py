@@ -60,6 +60,7 @@ class Cache:
         )
         self._store: Any = None
         self._unwritten: dict[str, bytes] = {}
+        self._was_empty = True  # then a run has nothing to look up, as it asks for nothing twice
         try:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             # On opening a locked database diskcache waits a minute, whatever its timeout.
@@ -73,12 +74,15 @@ class Cache:
                 cull_limit=0,
                 **_TUNING,
             )
+            self._was_empty = not len(self._store)
         except _TROUBLE as error:
             self._give_up(error)
 
     def get(self, hop: Hop) -> Entry | None:
+        if self._store is None or self._was_empty:
+            return None
         try:
-            stored = None if self._store is None else self._store.get(_key(hop))
+            stored = self._store.get(_key(hop))
         except _TROUBLE as error:
             self._give_up(error)
             return None

@@ -53,13 +53,13 @@ def as_text(pairs):
 
 def _commands():
     for words, command in commands():
-        place, context = f"command {words}", click.Context(command)
+        place = f"command {words}"
         yield from ((place, name) for name in getattr(command, "commands", ()))
         arguments = [each for each in command.params if isinstance(each, click.Argument)]
         for number, argument in enumerate(arguments, 1):
             shape = "ARG" + "..." * (argument.nargs < 0)
             yield place, f"{number}:{shape if argument.required else f'[{shape}]'}"
-        for option in command.get_params(context):
+        for option in command.params:
             for flag in () if option in arguments else (*option.opts, *option.secondary_opts):
                 yield place, flag + "=" * (not option.is_flag)
                 yield from ((f"{place} {flag}", c) for c in getattr(option.type, "choices", ()))

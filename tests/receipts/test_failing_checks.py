@@ -16,13 +16,13 @@ from tests.support.results import id_of, record
 
 ON = "--as-of 2026-12-01"
 REPLAY = f"--replay cassette.har {ON}"
-SCAN = ("scan.scan", f"freshness scan {ON} --fail-on none")
-CHECK = ("check.check", f"freshness check {REPLAY} --fail-on none")
-CARDS = ("replacements.replacements", f"freshness replacements {REPLAY}")
-BURIAL = ("tombstone.tombstone", f"freshness tombstone dashwick {ON}")
-COLLECT = ("refresh.read_boards", f"scores collect {REPLAY}")
-REFRESH = ("refresh.read_boards", f"scores refresh {REPLAY}")
-FLAG = ("flag.flag", f"scores flag {ON}")
+SCAN = ("items.scan.scan", f"freshness scan {ON} --fail-on none")
+CHECK = ("items.check.check", f"freshness check {REPLAY} --fail-on none")
+CARDS = ("items.replacements.replacements", f"freshness replacements {REPLAY}")
+BURIAL = ("items.tombstone.tombstone", f"freshness tombstone dashwick {ON}")
+COLLECT = ("scores.refresh.read_boards", f"scores collect {REPLAY}")
+REFRESH = ("scores.refresh.read_boards", f"scores refresh {REPLAY}")
+FLAG = ("scores.flag.flag", f"scores flag {ON}")
 CLAIM = "scores.*.recorded.record.sighting.claim"
 
 
@@ -119,7 +119,7 @@ def test_a_relation_to_an_unlike_score(project, fails, unlike):
     def new(pair):
         return pair[0], replace(pair[1], target=f"{other}@1")
 
-    fails(project, "situate.situate", f"scores situate {name}", "related.*", new, "comparable-only")
+    fails(project, "scores.situate.situate", f"scores situate {name}", "related.*", new, "comparable-only")
 
 
 def test_a_situated_score(project, fails):
@@ -146,7 +146,7 @@ def test_compare(project, fails, path, new, check):
         return changed(result, path, new)
 
     line = f"scores compare {claim} --as-of {DAY} --no-sandbox"
-    fails(project, "compare.compare", line, "", with_later_marks, check, "--", "echo", "80")
+    fails(project, "scores.compare.compare", line, "", with_later_marks, check, "--", "echo", "80")
 
 
 @pytest.mark.parametrize(("path", "new"), [("value.note", "not kept"), ("number", 2)])
