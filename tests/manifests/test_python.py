@@ -217,3 +217,20 @@ def test_a_projects_own_pip_conf_names_its_index(discover):
 def test_an_option_with_an_address_is_no_entry(discover):
     found = discover({"requirements.txt": "--index-url=https://corp.example/simple\nwren==1.0"})
     assert set(found.skipped) == {"wren"}
+
+
+@pytest.mark.parametrize(
+    ("variable", "named", "file", "settings"),
+    [
+        ("VIRTUAL_ENV", ".venv", ".venv/pip.conf", "[global]\nindex-url = https://corp.example"),
+        ("UV_CONFIG_FILE", "ci.toml", "ci.toml", '[[index]]\nurl = "https://corp.example"'),
+    ],
+)
+def test_settings_that_a_variable_points_to_name_the_index(
+    discover, project, monkeypatch, variable, named, file, settings
+):
+    monkeypatch.delenv("PIP_CONFIG_FILE")
+    monkeypatch.setenv(variable, str(project.root / named))
+    found = discover({file: settings, "requirements.txt": "wren==1.0"})
+    assert not found.pins
+    assert "(corp.example, named by" in found.skipped["wren"]

@@ -67,13 +67,18 @@ def _indexes(folders: list[Path]) -> Iterator[Configured]:
     # pip does not look for one in a project, but a build copies it to where pip does.
     if in_project := _index_in([folder / name for folder in folders[::-1] for name in _PIP_FILES]):
         yield Configured(in_project, "the project's pip configuration")
-    for folder in (*folders, platformdirs.user_config_path("uv"), Path.home() / ".config" / "uv"):
-        for path in filter(Path.is_file, (folder / "uv.toml", folder / "pyproject.toml")):
-            document = parse_toml(read_text(path, path.name), path.name)
-            if path.name == "pyproject.toml":
-                document = convert(document, _PyProject, path.name).tool.get("uv", {})
-            for url in convert(document, _UvSettings, path.name).urls():
-                yield Configured(url, path.name)
+    yield from _uv_config_indexes(folders)
+
+
+def _uv_config_indexes(own_folders: list[Path]) -> Iterator[Configured]:
+    folders = (*own_folders, platformdirs.user_config_path("uv"), Path.home() / ".config" / "uv")
+    files = [folder / name for folder in folders for name in ("uv.toml", "pyproject.toml")]
+    for path in filter(Path.is_file, [*files, Path(os.environ.get("UV_CONFIG_FILE", ""))]):
+        document = parse_toml(read_text(path, path.name), path.name)
+        if path.name == "pyproject.toml":
+            document = convert(document, _PyProject, path.name).tool.get("uv", {})
+        for url in convert(document, _UvSettings, path.name).urls():
+            yield Configured(url, path.name)
 
 
 def _pip_config_index() -> str | None:
@@ -87,6 +92,8 @@ def _pip_config_index() -> str | None:
         Path.home() / ".config" / "pip",
         platformdirs.user_config_path("pip", appauthor=False, roaming=True),
     ]
+    if environment := os.environ.get("VIRTUAL_ENV"):
+        folders.append(Path(environment))  # where `pip config --site` writes
     return _index_in([*(folder / name for folder in folders for name in _PIP_FILES), Path(chosen)])
 
 
