@@ -23,6 +23,7 @@ T = TypeVar("T")
 OWN = "workspace member"
 FROM_GIT = "comes from git"
 FROM_ELSEWHERE = "comes from a path or an address"
+BUNDLED = "bundled in a package that is skipped"
 NOT_PINNED = "not pinned to one version"
 NO_VERSION = "the file gives no version"
 UNRESOLVED = "depends on a value that the file does not hold"

@@ -44,7 +44,7 @@ def read_manifests(project: Project, patterns: Sequence[str] | None) -> list[Man
             else found
         )
 
-    found = without_overlaps(read)
+    found = without_overlaps(read, project.withheld)
     return [
         *(
             each._replace(found=tuple(map(unless_withheld, found.get(each.path, ()))))

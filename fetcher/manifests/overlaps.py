@@ -1,28 +1,36 @@
 """Files that repeat a lockfile's names. The lockfile knows better where each comes from."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 
-from fetcher.manifests.base import FROM_ELSEWHERE, FROM_GIT, NOT_PINNED, OWN, Found, Skipped
+from fetcher.manifests.base import (
+    BUNDLED,
+    FROM_ELSEWHERE,
+    FROM_GIT,
+    NOT_PINNED,
+    OWN,
+    Found,
+    Skipped,
+)
 from fetcher.settings.indexes import OTHER_INDEX
 from policies.items import Item
 
 _PYTHON_LOCKS = ("uv_lock.read", "poetry_lock.read", "pylock.read", "pipfile_lock.read")
-_NOT_PUBLIC = (OWN, FROM_GIT, FROM_ELSEWHERE, OTHER_INDEX)
+_NOT_PUBLIC = (OWN, FROM_GIT, FROM_ELSEWHERE, OTHER_INDEX, BUNDLED)
 
 # A name -> why it is not looked up, or None if it is.
 _Verdicts = dict[str, str | None]
 Read = dict[str, tuple[str, tuple[Found, ...]]]  # a path -> its reader, and what that found
 
 
-def without_overlaps(read: Read) -> dict[str, tuple[Found, ...]]:
+def without_overlaps(read: Read, withheld: Mapping[str, str]) -> dict[str, tuple[Found, ...]]:
     locked: dict[PurePosixPath, _Verdicts] = {}
     of_all: _Verdicts = {}
     for path, (reader, found) in read.items():
         if reader in _PYTHON_LOCKS:
-            _note(found, locked.setdefault(PurePosixPath(path).parent, {}))
+            _note(found, locked.setdefault(PurePosixPath(path).parent, {}), withheld)
         if reader != "sbom.read":
-            _note(found, of_all)
+            _note(found, of_all, withheld)
     settled = {}
     for path, (reader, found) in read.items():
         # A workspace has one lockfile, at its root.
@@ -42,9 +50,11 @@ def _is_range(found: Found) -> bool:
     return isinstance(found, Skipped) and found.reason == NOT_PINNED
 
 
-def _note(found: Iterable[Found], verdicts: _Verdicts) -> None:
+def _note(found: Iterable[Found], verdicts: _Verdicts, withheld: Mapping[str, str]) -> None:
     for each in found:
-        if isinstance(each, Item):
+        if reason := withheld.get(each.used_in[0].path):
+            verdicts.setdefault(each.name, reason)
+        elif isinstance(each, Item):
             verdicts[each.name] = None
         elif each.reason.startswith(_NOT_PUBLIC):
             verdicts.setdefault(each.name, each.reason)

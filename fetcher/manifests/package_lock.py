@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct, field
 
 from fetcher.manifests import package_json
-from fetcher.manifests.base import OWN, Found, Project, check_version, pin
+from fetcher.manifests.base import BUNDLED, OWN, Found, Project, check_version, pin
 from fetcher.manifests.installers.npm import Registries, npm_refusal, npm_registries
 from fetcher.manifests.syntax.located_json import entries_of, parse_located
 from policies.items import Place
@@ -99,5 +99,5 @@ def _refusal(package: _Installed, project: Project, registries: Registries) -> s
         return OWN
     parent = package.parent if (entry.in_bundle or entry.bundled) and not resolved else None
     if parent and not parent.is_own and _refusal(parent, project, registries):
-        return "bundled in a package that is skipped"
+        return BUNDLED
     return npm_refusal(package.name, entry.version, resolved, registries, project)

@@ -20,8 +20,10 @@ from fetcher.manifests.base import (
 from fetcher.manifests.graph import reachable
 from fetcher.manifests.images import image
 from fetcher.manifests.installers.go import go_refusal
+from fetcher.manifests.installers.maven import maven_refusal
 from fetcher.manifests.installers.npm import npm_refusal, npm_registries
 from fetcher.manifests.installers.nuget import nuget_refusal
+from fetcher.manifests.installers.python import default_refusal
 from fetcher.manifests.repositories import repository
 from fetcher.manifests.runtimes import runtime
 from policies.items import Item, Place
@@ -117,7 +119,7 @@ def _refusal(purl: _Purl, address: str, folder: Path, project: Project) -> str |
     tarball = download or address
     if "vcs_url" in qualifiers and not (kind == "npm" and tarball):
         return FROM_GIT
-    if (download or address).startswith("file:") or version.endswith("SNAPSHOT"):
+    if tarball.startswith("file:") or version.endswith("SNAPSHOT"):
         return FROM_ELSEWHERE
     if kind == "npm":
         return npm_refusal(name, version, tarball, project.once(npm_registries, folder), project)
@@ -125,6 +127,14 @@ def _refusal(purl: _Purl, address: str, folder: Path, project: Project) -> str |
         return index.file_refusal(download)
     if kind == "pypi" and "/simple/" in address:
         return index.refusal(address.rpartition("/simple/")[0])
+    return _installers_refusal(kind, name, folder, project)
+
+
+def _installers_refusal(kind: str, name: str, folder: Path, project: Project) -> str | None:
+    if kind == "pypi":
+        return project.once(default_refusal, folder)
+    if kind == "maven":
+        return maven_refusal(name.partition("/")[0], (), project)
     if kind == "nuget":
         return nuget_refusal(name, folder, project)
     return go_refusal(name, project) if kind == "golang" else None

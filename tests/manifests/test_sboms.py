@@ -86,3 +86,48 @@ def test_spdx(discover):
     found = discover({"export.json": {"sbom": document}})
     assert (found.pins, list(found.skipped)) == ({"gem/probe@1", "gem/lens@1"}, ["shop"])
     assert found.direct == found.development == {"gem/probe@1"}
+
+
+PRIVATE = "--index-url https://corp.example/simple"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"requirements.txt": f"{PRIVATE}\nwren==1.0"},
+        {"requirements.txt": f"{PRIVATE}\nwren>=1.0"},
+        {"requirements.txt": "--no-index\nwren==1.0"},
+        {"requirements.txt": f"{PRIVATE}\n-r requirements/a.txt", "requirements/a.txt": "wren==1"},
+        {"pip.conf": "[global]\nindex-url = https://corp.example/simple"},
+    ],
+)
+def test_a_python_name_that_is_private_elsewhere_is_private_in_an_sbom(discover, files):
+    found = discover(files | {"bom.json": cyclonedx({"purl": "pkg:pypi/wren@1.0"})})
+    assert not found.pins
+    assert set(found.skipped) == {"wren"}
+
+
+def test_a_mirror_in_mavens_settings_keeps_a_component_private(discover):
+    mirror = "<mirror><mirrorOf>*</mirrorOf><url>https://corp.example/m2</url></mirror>"
+    found = discover(
+        {
+            ".mvn/settings.xml": f"<settings><mirrors>{mirror}</mirrors></settings>",
+            "bom.json": cyclonedx({"purl": "pkg:maven/org.kiln/core@2.0.1"}),
+        }
+    )
+    assert not found.pins
+    assert "corp.example/m2" in found.skipped["org.kiln/core"]
+
+
+def test_what_a_private_package_bundles_is_private_in_an_sbom(discover):
+    tarball = "https://corp.example/a/-/a-1.0.0.tgz"
+    packages = {
+        "node_modules/a": {"version": "1.0.0", "resolved": tarball},
+        "node_modules/a/node_modules/b": {"version": "1.0.0", "inBundle": True},
+    }
+    lock = {"lockfileVersion": 3, "packages": packages}
+    found = discover(
+        {"package-lock.json": lock, "bom.json": cyclonedx({"purl": "pkg:npm/b@1.0.0"})}
+    )
+    assert not found.pins
+    assert set(found.skipped) == {"a", "b"}
