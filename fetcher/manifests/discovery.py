@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fetcher.errors import InputError, UnknownFormat
 from fetcher.manifests.base import Found, Project, Skipped
-from fetcher.manifests.kinds import load, reader_for, reader_for_named
+from fetcher.manifests.kinds import PASSED_OVER, load, reader_for, reader_for_named
 from fetcher.manifests.model_sieve import Sieve, could_hold_ids
 from fetcher.manifests.overlaps import Read, without_overlaps
 from fetcher.manifests.walk import VENDORED
@@ -15,7 +15,7 @@ from fetcher.settings import FILE_NAME
 from fetcher.validation import require_text
 from policies.items import Item
 
-_MODELS, _PASSED_OVER = "model_ids.read", "passed_over.read"
+_MODELS = "model_ids.read"
 
 
 class Manifest(NamedTuple):
@@ -93,6 +93,12 @@ def _discovered(project: Project) -> Iterator[tuple[str, str]]:
             yield name, reader
 
 
+def _last_resort(name: str, project: Project) -> str | None:
+    if reader_for(name, project) == PASSED_OVER:
+        return PASSED_OVER  # its model ids are still looked for, as in any file
+    return _MODELS if could_hold_ids(name) else None
+
+
 def _named(project: Project, patterns: Sequence[str]) -> Iterator[tuple[str, str]]:
     for pattern in patterns:
         matches = sorted(glob(pattern, root_dir=project.root, recursive=True))  # noqa: PTH207
@@ -105,10 +111,7 @@ def _named(project: Project, patterns: Sequence[str]) -> Iterator[tuple[str, str
                 f"{FILE_NAME}: manifests: no file matches {pattern!r}; fix or remove it"
             )
         for name in map(project.name_of, files):
-            other = _MODELS if could_hold_ids(name) else None
-            # Its model ids are still looked for, as in any file.
-            other = _PASSED_OVER if reader_for(name, project) == _PASSED_OVER else other
-            if not (reader := reader_for_named(name, project) or other):
+            if not (reader := reader_for_named(name, project) or _last_resort(name, project)):
                 raise InputError(
                     f"{FILE_NAME}: manifests: {name} is not a requirements file (.txt or .in) "
                     "or another kind of manifest that is known; remove it"

@@ -13,6 +13,7 @@ from fetcher.manifests import passed_over, version_files
 from fetcher.manifests.base import Project
 
 _Claims = Callable[[Path, Project], bool]
+PASSED_OVER = "passed_over.read"
 _REFUSE = "passed_over.refuse"
 
 
@@ -67,7 +68,7 @@ _KINDS = (
     Kind("compose.read", "*compose*.yml *compose*.yaml", _has_key("services")),
     Kind("dockerfile.read", "dockerfile containerfile *.dockerfile *.containerfile"),
     Kind("dockerfile.read", "dockerfile[._-]* containerfile[._-]*", _asks("dockerfile.claims")),
-    Kind("passed_over.read", passed_over.GLOBS),
+    Kind(PASSED_OVER, passed_over.GLOBS),
     Kind("sbom.read", "*.cdx.json *.spdx.json"),
     Kind("sbom.read", "bom.json sbom.json *.json", _asks("sbom.claims")),
     Kind(_REFUSE, "pdm.lock pixi.lock conda-lock.yml bun.lock bun.lockb deno.lock composer.lock"),
@@ -103,7 +104,7 @@ def _candidates(ending: str) -> list[tuple[str, int, Kind]]:
 
 def reader_for_named(name: str, project: Project) -> str | None:
     """The user says that this is a manifest, so it need not have a usual name."""
-    if (reader := reader_for(name, project)) not in (None, "passed_over.read"):
+    if (reader := reader_for(name, project)) not in (None, PASSED_OVER):
         return reader
     if name.lower().endswith((".yml", ".yaml")):
         keys = (key for key in _YAML_READERS if _holds(_has_key(key), name, project))

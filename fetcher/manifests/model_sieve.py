@@ -2,6 +2,7 @@
 
 import os
 import re
+from string import ascii_lowercase, ascii_uppercase
 
 from fetcher.manifests.base import Project
 from fetcher.manifests.syntax.string_values import syntax_of
@@ -9,7 +10,7 @@ from fetcher.settings import FILE_NAME
 
 MAX_SOURCE_BYTES = 2**20  # a larger file is data, or was generated
 _GENERATED = re.compile(r"(?i)(?:lock|shrinkwrap|\.cdx|\.spdx)\.\w+$|\.min\.js$")
-_FOLDED = bytes.maketrans(b"./@" + bytes(range(65, 91)), b"---" + bytes(range(97, 123)))
+_FOLDED = bytes.maketrans(f"./@{ascii_uppercase}".encode(), f"---{ascii_lowercase}".encode())
 
 
 def could_hold_ids(name: str) -> bool:
@@ -19,14 +20,9 @@ def could_hold_ids(name: str) -> bool:
 class Sieve:
     def __init__(self, project: Project) -> None:
         self._root = f"{project.root}{os.sep}"
-        patterns = [
-            pattern
-            for provider in project.catalogue.providers
-            for pattern in (
-                *provider.id_patterns,
-                *(f"{n}/" for n in provider.names * provider.resells),
-            )
-        ]
+        providers = project.catalogue.providers
+        patterns = [pattern for each in providers for pattern in each.id_patterns]
+        patterns += [f"{name}/" for each in providers if each.resells for name in each.names]
         pieces = (max(re.split(r"\[.*?]|[*?]", pattern), key=len) for pattern in patterns)
         stems = {piece.encode().translate(_FOLDED) for piece in pieces}
         # One search from dash to dash is ten times as fast as a search for each stem.

@@ -62,13 +62,10 @@ def declared(path: Path, project: Project) -> Iterator[Declared]:
     for keys, table, development in tables.poetry_tables():
         for name, source in _each(table):
             exact = _POETRY_EXACT.fullmatch(source.version.strip())
-            required = Required(canonicalize_name(name), *_pinned(exact))
+            version, reason = (exact[1], None) if exact else (None, NOT_PINNED)
+            required = Required(canonicalize_name(name), version, reason)
             if name != "python":  # the interpreters that it supports
                 yield Declared(required, Place(file, lines.of(*keys, name)), development)
-
-
-def _pinned(exact: re.Match[str] | None) -> tuple[str | None, str | None]:
-    return (exact[1], None) if exact else (None, NOT_PINNED)
 
 
 def _load(path: Path, project: Project) -> tuple[PyProject, Lines]:

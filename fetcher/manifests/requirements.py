@@ -35,7 +35,7 @@ _OWN_FILE = re.compile(r"-r |\(")
 def read(path: Path, project: Project) -> Iterator[Found]:
     lines: list[tuple[Place, str]] = []
     try:
-        lines.extend(_lines(path, project, (), set()))
+        lines.extend(_lines(path, project, set()))
     finally:
         # Even a file that breaks off keeps what it includes away from the public index.
         options = [(place, line) for place, line in lines if line.startswith("-")]
@@ -57,7 +57,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
         elif not line.startswith("-"):
             without_options = re.split(r"\s--?[A-Za-z]", line, maxsplit=1)[0]
             name, version, reason = python_requirement.parse(without_options, place)
-            if canonicalize_name(name) in at_hand:
+            if name in at_hand:
                 reason = reason or FROM_ELSEWHERE
             if index := _FROM.search(written[place]):
                 reason = reason or project.indexes["pypi"].refusal(index[1], str(place))
@@ -103,7 +103,7 @@ def _refusal(options: list[tuple[Place, str]], project: Project) -> str | None:
 
 
 def _lines(
-    path: Path, project: Project, parents: tuple[Path, ...], seen: set[Path]
+    path: Path, project: Project, seen: set[Path], depth: int = 0
 ) -> Iterator[tuple[Place, str]]:
     """Logical lines, with included files in their place."""
     seen.add(path.resolve())
@@ -120,9 +120,9 @@ def _lines(
         include = _INCLUDE.fullmatch(line)
         if include and "://" not in line:
             target = project.included(path.parent / include[1].strip("\"'"), place)
-            if len(parents) >= _MOST_INCLUDES_DEEP:
+            if depth >= _MOST_INCLUDES_DEEP:
                 raise InputError(f"{place}: includes nest deeper than {_MOST_INCLUDES_DEEP}")
             if target not in seen:
-                yield from _lines(target, project, (*parents, path), seen)
+                yield from _lines(target, project, seen, depth + 1)
         elif line:
             yield place, line

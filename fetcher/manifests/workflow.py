@@ -23,20 +23,15 @@ _RUNTIME_OF = {
     "node-version": "nodejs",
     "go-version": "golang",
     "otp-version": "erlang",
-    **{
-        f"{name}-version": name
-        for name in (
-            "python",
-            "ruby",
-            "java",
-            "dotnet",
-            "php",
-            "elixir",
-            "deno",
-            "bun",
-            "terraform",
-        )
-    },
+    "python-version": "python",
+    "ruby-version": "ruby",
+    "java-version": "java",
+    "dotnet-version": "dotnet",
+    "php-version": "php",
+    "elixir-version": "elixir",
+    "deno-version": "deno",
+    "bun-version": "bun",
+    "terraform-version": "terraform",
 }
 _ACTION = re.compile(r"([\w.-]+/[\w.-]+)(?:/[^@]*)?@([^\s$]+)")
 _LOSES_A_ZERO = re.compile(r"\d+\.\d*0")

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple, get_args
 from urllib.parse import urlsplit
 
-from fetcher.settings.file import IndexType, Settings
+from fetcher.settings.file import FILE_NAME, IndexType, Settings
 
 OTHER_INDEX = "comes from another index"
 
@@ -84,7 +84,7 @@ class Index:
         origin = f"{location}, named by {named_by}" if named_by else location
         return (
             f"{OTHER_INDEX} ({origin}); if that mirrors the public one, "
-            f"set it as {self.purl_type} under [indexes] in freshness.toml"
+            f"set it as {self.purl_type} under [indexes] in {FILE_NAME}"
         )
 
     def file_refusal(self, file_url: str) -> str | None:
