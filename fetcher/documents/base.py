@@ -25,6 +25,11 @@ def refuse_web_page(text: str, expected: str) -> None:
         raise UnexpectedDocument(f"a web page came back, not {expected}")
 
 
+def refuse_too_many(cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise UnexpectedDocument(f"more than the limit of {MAX_CELLS:,} cells")
+
+
 def undecodable(error: Exception) -> str:
     if not isinstance(error, UnicodeDecodeError):
         return f"the text cannot be decoded: {error}"

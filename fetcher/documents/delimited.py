@@ -8,10 +8,10 @@ from itertools import islice
 from unicodedata import normalize
 
 from fetcher.documents.base import (
-    MAX_CELLS,
     MISALIGNED,
     Table,
     UnexpectedDocument,
+    refuse_too_many,
     refuse_web_page,
     usual_width,
 )
@@ -46,8 +46,7 @@ def table_of(text: str, wanted: Collection[str]) -> Table:
                 raise UnexpectedDocument(f"line {line} {problem}")
             rows.append({"_index": str(len(rows)), **dict(zip(header, cells, strict=False))})
             widths.append(len(cells))
-            if len(rows) * len(header) > MAX_CELLS:
-                raise UnexpectedDocument(f"more than the limit of {MAX_CELLS:,} cells")
+            refuse_too_many(len(rows) * len(header))
         *others, last = [len(row) for row in rows] or [0]
         if others and last < min(others) and not text.endswith(("\n", "\r")):
             raise UnexpectedDocument("the last line is cut short")
@@ -89,10 +88,9 @@ def _find_header(text: str, wanted: Collection[str]) -> tuple[str, int]:
                 islice(_records(text, separator), _LINES_ABOVE_HEADER)
             ):
                 named = len(folded & {cell.casefold() for cell in cells})
-                candidates.append((named, sum(map(bool, cells)), -position, separator))
+                # The first line that names most columns or, if none names any, the fullest.
+                rank = named, 0 if named else sum(map(bool, cells)), -position
+                candidates.append((rank, separator, position))
     if not candidates:
         raise UnexpectedDocument("the document holds no rows")
-    *_, above, separator = max(
-        candidates, key=lambda each: (each[0], not each[0] and each[1], each[2])
-    )
-    return separator, -above
+    return max(candidates, key=lambda each: each[0])[1:]

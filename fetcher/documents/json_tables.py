@@ -16,8 +16,10 @@ def blocks_of_json(value: Any, level: int = 1) -> Iterator[Block]:
         yield _grid(value)
     elif isinstance(value, list):
         for each in value:
-            is_name = isinstance(each, str)
-            yield from [_list_item(each)] if is_name else blocks_of_json(each, level)
+            if isinstance(each, str):
+                yield Paragraph(Text(each, (each,)), depth=1, opens_item=True)
+            else:
+                yield from blocks_of_json(each, level)
     else:
         plain = {key: each for key, each in value.items() if not isinstance(each, dict | list)}
         if plain:
@@ -32,10 +34,6 @@ def _is_record(fields: dict[str, Any]) -> bool:
     lists = (each for each in fields.values() if isinstance(each, list))
     has_value = any(not isinstance(each, dict | list) for each in fields.values())
     return has_value and not any(isinstance(each, dict) for inner in lists for each in inner)
-
-
-def _list_item(name: str) -> Paragraph:
-    return Paragraph(Text(name, (name,)), depth=1, opens_item=True)
 
 
 def _grid(records: Any) -> Grid:

@@ -41,6 +41,7 @@ def _of_data(task: Task, is_yaml: bool) -> Outline:
     from fetcher.documents.trees import parse_json, parse_yaml
 
     document = (parse_yaml if is_yaml else parse_json)(task.body.decode("utf-8-sig"))
+    # A page that is watched for changes needs all its text, and not only what is deprecated.
     api = None if task.skip_hidden else api_of(document)
     return Outline([], api=api) if api else Outline(list(blocks_of_json(document)))
 

@@ -9,10 +9,10 @@ import jmespath
 import yaml
 
 from fetcher.documents.base import (
-    MAX_CELLS,
     MAX_DEPTH,
     Table,
     UnexpectedDocument,
+    refuse_too_many,
     refuse_web_page,
     size_of,
 )
@@ -68,8 +68,7 @@ def _check_size(text: str) -> None:
 
 
 def _within_limits(cells: int, depth: int) -> None:
-    if cells > MAX_CELLS:
-        raise UnexpectedDocument(f"more than the limit of {MAX_CELLS:,} cells")
+    refuse_too_many(cells)
     if depth > MAX_DEPTH:
         raise UnexpectedDocument(f"nested deeper than the limit of {MAX_DEPTH}")
 
@@ -90,7 +89,7 @@ def table_of(document: Any, rows: str | None, wanted: Collection[str]) -> Table:
     if not isinstance(found, dict | list):
         top = ", ".join(map(str, list(document)[:20])) if isinstance(document, dict) else "a list"
         raise MappingError(f"rows = {rows!r} gives no list or object; the document has {top}")
-    _within_limits(len(found), 0)
+    refuse_too_many(len(found))
     of_root: dict[str, str] = {}
     if any(name.startswith(f"{_ROOT}.") for name in wanted):
         _flatten(document, _ROOT, of_root, 0)
@@ -100,7 +99,7 @@ def table_of(document: Any, rows: str | None, wanted: Collection[str]) -> Table:
     for key in keys:
         row = {label: _text(key), **of_root}
         _flatten(found[key], "", row, 0)
-        _within_limits(cells := cells + len(row), 0)
+        refuse_too_many(cells := cells + len(row))
         table.append(row)
     return Table(list(dict.fromkeys(name for row in table for name in row)), table)
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import pairwise
 
 from fetcher.documents import numbers
-from fetcher.documents.base import MAX_CELLS, Table, UnexpectedDocument
+from fetcher.documents.base import Table, refuse_too_many
 from fetcher.errors import MappingError
 from fetcher.settings.leaderboard import PLACEHOLDER, Cell, Leaderboard, columns_in
 from fetcher.validation import suggest
@@ -32,8 +32,9 @@ class _Marks:
         if mark := numbers.decimal_mark(own):
             # One slip such as 8.725.725 would make thousands of all the decimals around it.
             points = Counter(min(cell.count("."), 2) for cell in own)
-            is_odd = mark == "," != self._table.likely_mark and not any("," in cell for cell in own)
-            if is_odd and points[2] == 1 < points[1]:
+            is_one_slip = points[2] == 1 and points[1] > 1
+            has_comma = self._table.likely_mark == "," or any("," in cell for cell in own)
+            if mark == "," and is_one_slip and not has_comma:
                 raise numbers.AmbiguousNumber
             return mark
         # Other columns may hold versions or lists, so they only confirm what the format suggests.
@@ -108,8 +109,7 @@ def transposed(table: Table, labels: Iterable[str]) -> Table:
     for cells in table.rows:
         kept = {name: cell for name, cell in cells.items() if name not in spread}
         rows += [kept | {"_column": n, "_value": cells[n]} for n in spread if n in cells]
-        if len(rows) * len(kept) > MAX_CELLS:
-            raise UnexpectedDocument(f"more than the limit of {MAX_CELLS:,} cells")
+        refuse_too_many(len(rows) * len(kept))
     if not rows:
         raise MappingError("every column is a label, so `transpose` leaves none for the subjects")
     columns = [name for name in table.columns if name not in spread]
