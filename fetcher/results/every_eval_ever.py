@@ -79,14 +79,14 @@ def read(data: object, name: str) -> Iterator[Result]:
     for entry in record.evaluation_results:
         metric, details = entry.metric_config, entry.score_details
         data_set = entry.source_data if isinstance(entry.source_data, dict) else {}
+        # In a copy of a leaderboard, the split is that of the table of results.
+        split = known(data_set.get("hf_split")) if source.source_type == "evaluation_run" else None
         generation = entry.generation_config or _Generation()
         titles = (metric.metric_name, metric.metric_id, metric.metric_kind)
         value = None if _means_unknown(metric, details.score) else finite(details.score)
         yield Result(
             benchmark=entry.evaluation_name,
-            # In a copy of a leaderboard, the split is that of the table of results.
-            split=(source.source_type == "evaluation_run" and known(data_set.get("hf_split")))
-            or "",
+            split=split or "",
             metric=next(filter(known, (*titles, metric.evaluation_description)), None) or UNKNOWN,
             direction="lower" if metric.lower_is_better else "higher",
             subject=known(record.model_info.id),

@@ -64,9 +64,8 @@ def _results(
     failed = next((row for row in repetitions + means if row.error_occurred or row.skipped), None)
     why_null = f"it did not run: {failed.error_message or failed.skip_message}" if failed else ""
     rates = {metric: unit for metric, unit in _RATES.items() if getattr(rows[0], metric)}
-    for metric, unit in (
-        dict.fromkeys(("real_time", "cpu_time"), rows[0].time_unit) | rates
-    ).items():
+    times = dict.fromkeys(("real_time", "cpu_time"), rows[0].time_unit)
+    for metric, unit in (times | rates).items():
         values = [n for row in rows if (n := finite(getattr(row, metric))) is not None]
         yield Result(
             # A Windows path may be divided either way.

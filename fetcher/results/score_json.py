@@ -13,9 +13,8 @@ DERIVED = ("status", "checked_at")  # a report works these out for its own date
 
 
 def read(data: object, name: str) -> Iterator[Result]:
-    is_list = isinstance(data, list)
     for number, record in enumerate(data if isinstance(data, list) else [data], 1):
-        place = f"{name}: record {number}" if is_list else name
+        place = f"{name}: record {number}" if isinstance(data, list) else name
         yield result_of(convert(record, dict[str, Any], place), place)
 
 

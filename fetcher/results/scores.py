@@ -59,7 +59,7 @@ def sighting_of(result: Result, file: Mapping[str, str], added: Additions) -> Si
             "name": result.benchmark,
             "version": result.version or added.benchmark_version or UNKNOWN,
             "split": result.split,
-            "metric": added.metric or UNKNOWN if result.metric == UNKNOWN else result.metric,
+            "metric": (added.metric or UNKNOWN) if result.metric == UNKNOWN else result.metric,
             "direction": result.direction,
         },
         "subject": {"name": subject, "exact_version": version or subject, "kind": result.kind},

@@ -26,13 +26,9 @@ SETTING = _words(
     "|resolution"
 )
 PLACING = re.compile(r"(?i)(?:rank\w*|#|no\.?|pos(?:ition)?|place|_index)(?:\.0)?$")
-LOWER_IS_BETTER = re.compile(
-    "↓|"
-    + _words(
-        "err(?:or)?|loss|latency|time|cost|price|memory|perplexity|ppl|wer|cer|fid|mae|r?mse"
-        "|hallucination|energy|duration|ms|second|v?ram|rss"
-    ).pattern.removeprefix("(?i)"),
-    re.IGNORECASE,
+LOWER_IS_BETTER = _words(
+    "err(?:or)?|loss|latency|time|cost|price|memory|perplexity|ppl|wer|cer|fid|mae|r?mse"
+    "|hallucination|energy|duration|ms|second|v?ram|rss"
 )
 HARDWARE = re.compile(r"(?i)(?:hardware|gpu|device|accelerator|machine)s?$")
 _UNIT_IN_CELL = re.compile(r"\d ?(%|[a-zA-Zµ][a-zA-Z/]{0,9})$")

@@ -10,6 +10,7 @@ from fetcher.documents import numbers
 from fetcher.documents.base import MISALIGNED
 from fetcher.errors import MappingError
 from fetcher.sources.leaderboards.rows import Row, as_text
+from policies.comparability import UNKNOWN
 from policies.digests import digest
 from policies.records.base import fitted, timestamp
 from policies.records.scores import Claim
@@ -40,7 +41,7 @@ def sighting_of(row: Row, name: str, retrieved_at: int, content_sha256: str) -> 
     compared: dict[str, Any] = {
         "benchmark": _benchmark(row),
         "value": _value(row),
-        "unit": row.text(board.unit) or "unknown",
+        "unit": row.text(board.unit) or UNKNOWN,
         "reported_by": row.text(board.reported_by),
         "setup": _setup(row),
         "sample_size": _count(row, board.sample_size),
@@ -73,10 +74,10 @@ def _key(row: Row) -> tuple[tuple[str, str], ...]:
 def _benchmark(row: Row) -> dict[str, str]:
     templates = row.board.benchmark
     return {
-        "name": row.text(templates.name) or "unknown",
-        "version": row.text(templates.version) or "unknown",
+        "name": row.text(templates.name) or UNKNOWN,
+        "version": row.text(templates.version) or UNKNOWN,
         "split": row.text(templates.split),
-        "metric": row.text(templates.metric) or "unknown",
+        "metric": row.text(templates.metric) or UNKNOWN,
         "direction": row.text(templates.direction).lower(),
     }
 

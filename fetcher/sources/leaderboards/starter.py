@@ -6,6 +6,7 @@ from typing import Any
 
 from fetcher.documents import numbers
 from fetcher.documents.base import Table
+from fetcher.documents.page_tables import SECTION
 from fetcher.errors import MappingError
 from fetcher.sources.leaderboards import columns as looks
 from fetcher.sources.leaderboards.columns import Column
@@ -47,7 +48,7 @@ def _by_column(table: Table, texts: Sequence[Column], figures: Sequence[Column])
     row = max(table.rows, key=lambda r: sum(numbers.is_number(r.get(n, "")) for n in subjects))
     task = max(labels or texts, key=lambda column: len(set(column.cells)))
     where = {task.name: row.get(task.name, "")}
-    for name in (*(column.name for column in labels), "_section", "_index"):
+    for name in (*(column.name for column in labels), SECTION, "_index"):
         alike = [r for r in table.rows if all(r.get(k, "") == v for k, v in where.items())]
         if len({each.get(name, "") for each in alike}) > 1:
             where[name] = row.get(name, "")
@@ -78,7 +79,8 @@ def _by_row(
     subject = max(texts, key=lambda column: _as_subject(column, table))
     value = max(figures, key=lambda column: _as_value(column, table))
     # Where a cell has several lines, the first is the name and its number; the rest are remarks.
-    subject = next((c for c in texts if c.name == f"{subject.name}.0" in table.parts), subject)
+    if (first_line := f"{subject.name}.0") in table.parts:
+        subject = next((column for column in texts if column.name == first_line), subject)
     metric = value.name.removesuffix(".0") if value.name in table.parts else value.name
     settings = [
         column.name
@@ -133,7 +135,8 @@ def _as_value(column: Column, table: Table) -> tuple[object, ...]:
 
 
 def _direction(name: str) -> str:
-    return "lower" if looks.LOWER_IS_BETTER.search(name) and "↑" not in name else "higher"
+    is_lower = "↓" in name or looks.LOWER_IS_BETTER.search(name)
+    return "lower" if is_lower and "↑" not in name else "higher"
 
 
 def _key(table: Table, subject: str, value: str, candidates: Sequence[str]) -> list[str]:
