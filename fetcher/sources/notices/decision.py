@@ -96,9 +96,8 @@ def _look_alikes(outline: Outline, subject: Subject) -> list[str]:
     return list(dict.fromkeys(found))[:3]
 
 
-def _for_the_id(of_a_look_alike: Statement, own: list[Statement]) -> Statement:
-    """Such a notice is a doubt and no more, unless the id's own row gives the same last day."""
-    notice = of_a_look_alike
+def _for_the_id(notice: Statement, own: list[Statement]) -> Statement:
+    """A look-alike's notice is only a doubt, unless the id's own row gives the same last day."""
     for each in own:
         if each.verdict == "scheduled" and notice.removal and each.removal == notice.removal:
             return replace(notice, quote=f"{each.quote} … {notice.quote}", version=each.version)

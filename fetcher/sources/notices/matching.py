@@ -74,7 +74,7 @@ def _may_name(row: Row, subject: Subject) -> bool:
             return True
         if len(text.plain) < 100 and any(subject.mentions(text)):
             return not says("<part>|<toward>|<arrow>", text.plain)
-    return any(subject.is_version(cell.text.plain) for cell in row.under("version"))
+    return any(subject.version_fit(cell.text.plain) for cell in row.under("version"))
 
 
 def version_of(row: Row, subject: Subject) -> str | None:
@@ -87,7 +87,7 @@ def version_of(row: Row, subject: Subject) -> str | None:
 def _of_our_version(rows: list[Row], subject: Subject) -> list[Row]:
     def covers(row: Row) -> bool:
         version = version_of(row, subject)
-        return not (version and subject.version) or subject.is_version(version) > 0
+        return not (version and subject.version) or subject.version_fit(version) > 0
 
     return list(filter(covers, rows))
 
@@ -108,7 +108,7 @@ def _by_version_alone(page: Page, rows: list[Row], subject: Subject) -> list[Row
     def closeness(row: Row) -> int:
         others = [c for c in row.under("name", "id") if re.match("[A-Za-z]{2}", c.text.plain)]
         cells = others[:1] if others and row.under("version") else row.under(*NAMING)
-        return max(subject.is_version(cell.text.plain) for cell in cells)
+        return max(subject.version_fit(cell.text.plain) for cell in cells)
 
     # Where sections take the products in turn, only ours counts.
     in_turn = headed and any(stance(h) is None for r in rows for h in page.headings(r.at)[:1])

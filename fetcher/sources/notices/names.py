@@ -80,7 +80,7 @@ class Subject:
             if is_set_apart or (is_whole and not _is_tail(before, match[0])):
                 yield match
 
-    def is_version(self, cell: str) -> int:
+    def version_fit(self, cell: str) -> int:
         """How closely a cell gives the pin's version: 0 if not at all, more for a narrower line."""
         own = rf"(?i)^\W?(?:{re.escape(self.name)}\W?)?(?:version )?v?"
         cell = re.sub(own, "", cell)
@@ -149,7 +149,8 @@ def names_in(text: Text) -> list[tuple[int, int]]:
     def take(start: int, end: int, is_name: bool = True) -> None:
         nonlocal free
         free = free[:start] + "\0" * (end - start) + free[end:]
-        spans.extend([(start, end)] * is_name)
+        if is_name:
+            spans.append((start, end))
 
     for found in Calendar().find(free):
         take(found.start, found.end, is_name=False)

@@ -31,7 +31,7 @@ def statements(page: Page, subject: Subject) -> Iterator[Statement]:
         if any(subject.mentions(sentence))
     )
     yield from filter(None, map(_statement, islice(places, _MOST_MENTIONS)))
-    yield from map(_unclear, islice(places, 1))
+    yield from map(_unclear, islice(places, 1))  # what is left unread must not pass as fine
 
 
 def announces_any_ending(page: Page) -> bool:
@@ -54,7 +54,8 @@ def _is_in_a_list_of_leavers(page: Page, at: int) -> bool:
     """Looks at a list's first item only: the others stand under the same words."""
     block = page.blocks[at]
     above = page.blocks[at - 1]
-    is_first = depth_of(above) < depth_of(block) or (_is_bare(block) and not _is_bare(above))
+    opens_a_run = _is_bare_outside_a_list(block) and not _is_bare_outside_a_list(above)
+    is_first = depth_of(above) < depth_of(block) or opens_a_run
     return at > 0 and is_first and _is_among_leavers(page, at)
 
 
@@ -65,7 +66,7 @@ def _is_among_leavers(page: Page, at: int) -> bool:
     )
 
 
-def _is_bare(block: Block) -> bool:
+def _is_bare_outside_a_list(block: Block) -> bool:
     return isinstance(block, Paragraph) and not block.depth and is_bare(block)
 
 
@@ -136,7 +137,7 @@ def _at_mention(place: Surroundings, mention: re.Match[str]) -> Statement | None
     if depth_of(place.block) and place.page.setting(place.at).stance in ("gone", "ending"):
         return _unclear(place)
     is_near = says("<any_ending>|<fading>", place.sentence.plain) or (
-        place.replacement(place.sentence) and says("<any_ending>", " ".join(_lead_texts(place)))
+        place.replacement(place.sentence) and says("<any_ending>", _nearest_lead(place))
     )
     return _unclear(place) if is_near and not (is_a_word or _details_follow(place)) else None
 
@@ -161,8 +162,8 @@ def _as_antecedent(place: Surroundings) -> Statement | None:
     return None
 
 
-def _lead_texts(place: Surroundings) -> list[str]:
-    return [lead.plain for lead in islice(place.page.leads(place.at), 1)]
+def _nearest_lead(place: Surroundings) -> str:
+    return next(place.page.leads(place.at), Text("")).plain
 
 
 def _is_item(place: Surroundings, clause: Clause) -> bool:

@@ -50,7 +50,7 @@ def _statement(page: Page, row: Row, subject: Subject) -> Statement | None:
     calendar, status = page.calendar(row.at), _status(row)
     own = _dates(row, calendar)
     replacement = _replacement(row, subject)
-    verdict = _verdict(page, row, setting.stance, status, own, replacement)
+    verdict = _verdict(page, row, setting.stance, status, own, bool(replacement))
     if (
         verdict in ("notice", "scheduled")
         and says("cancell?ed|postponed|reinstated|on hold", row.quote)
@@ -63,7 +63,8 @@ def _statement(page: Page, row: Row, subject: Subject) -> Statement | None:
             verdict=verdict, quote=row.quote, by_status=by_status, version=version_of(row, subject)
         )
     dates, quotes = own, [row.quote]
-    if not row.under("removal", "support_end"):
+    has_end_column = bool(row.under("removal", "support_end"))
+    if not has_end_column:
         around, sentence = shared_dates(page, row.at)
         what_of = f"{setting.said_by.plain if setting.said_by else ''} {row.quote[:LONGEST_CELL]}"
         if says("<removed>|<removing>|<removal>", what_of):
@@ -78,13 +79,14 @@ def _statement(page: Page, row: Row, subject: Subject) -> Statement | None:
         quotes += [advice] if advice and advice not in quotes else []
     ended = (status or setting.stance) == "gone"
     is_promised = any(says("<not_firm>", cell.text.plain) for cell in row.under(*DATED))
-    has_one_date = not row.under("removal", "support_end")
+    removal = dates.removal
+    if not (removal or has_end_column) and (ended or page.deprecation_is_removal):
+        removal = own.since
     return Statement(
         verdict=verdict,
         quote=" … ".join(quotes),
         since=dates.since,
-        removal=dates.removal
-        or (own.since if has_one_date and (ended or page.deprecation_is_removal) else None),
+        removal=removal,
         is_gone=ended and not is_promised,
         replacement=replacement,
         in_table=True,
@@ -93,13 +95,13 @@ def _statement(page: Page, row: Row, subject: Subject) -> Statement | None:
 
 
 def _verdict(
-    page: Page, row: Row, around: Stance | None, status: Stance | None, dates: Dates, to: str | None
+    page: Page, row: Row, around: Stance | None, status: Stance | None, dates: Dates, moves_on: bool
 ) -> Verdict | None:
     if status in ("gone", "ending"):
         return "notice"
     if around in ("gone", "ending") and not status:
         # What has gone has a date, so a row without one does not belong with the others.
-        is_open = row.under(*DATED) and not (any(dates) or to) and around == "gone"
+        is_open = row.under(*DATED) and not (any(dates) or moves_on) and around == "gone"
         return "unclear" if is_open else "notice"
     if any(dates):
         if any(says("<forecast>", lead.plain) for lead in page.leads(row.at)) and around == "live":
@@ -107,7 +109,7 @@ def _verdict(
         # Every release has dates on a calendar. A notice names a successor, or lists only leavers.
         is_calendar = status or around in ("live", "mixed") or row.under("released")
         is_routine = not row.under("removal") or row.under("since")
-        if to and not (status and dates.since):
+        if moves_on and not (status and dates.since):
             return "notice"
         has_heading = around in ("topic", "near") or page.is_about_endings(row.at)
         return "scheduled" if is_calendar or (is_routine and not has_heading) else "notice"
@@ -115,17 +117,12 @@ def _verdict(
         return "live"
     if row.under(*DATED):
         unread = [cell for cell in row.under(*DATED) if not is_blank(cell.text.plain)]
-        return "unclear" if unread or to else "live"
+        return "unclear" if unread or moves_on else "live"
     if around == "topic" and row.under("replacement", "date"):
         return "notice"
-    is_near = around in ("topic", "near", "mixed") or (to and page.is_about_endings(row.at))
-    return (
-        "unclear"
-        if is_near
-        or row.under("status")
-        or says("<any_ending>", " ".join(c.text.plain for c in row.under(*NAMING)))
-        else None
-    )
+    is_near = around in ("topic", "near", "mixed") or (moves_on and page.is_about_endings(row.at))
+    names = " ".join(cell.text.plain for cell in row.under(*NAMING))
+    return "unclear" if is_near or row.under("status") or says("<any_ending>", names) else None
 
 
 def _is_unscheduled(row: Row) -> bool:
