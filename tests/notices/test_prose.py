@@ -7,6 +7,8 @@ from tests.support.pages import said, statement, table
     ("text", "expected"),
     [
         ("`lark-2` is deprecated.", "notice"),
+        ("`lark-2` is deprecated, but won't be removed.", "notice"),
+        ("`lark-2` is deprecated. Don\u2019t use `lark-3`.", "notice"),
         ("Deprecated `lark-1` and `lark-2`", "notice"),
         ("The lark-2 model has been retired.", "notice gone"),
         ("Lark Two (`lark-2`) is being retired.", "notice"),
@@ -69,6 +71,14 @@ def test_a_notice_in_a_sentence(text, expected):
         "Released `lark-2` and deprecated `lark-1`.",
         "`lark-2` is not deprecated.",
         "We have no plans to retire `lark-2`.",
+        "We won't retire `lark-2`.",
+        "We aren\u2019t deprecating `lark-2`.",
+        "We do not intend to retire `lark-2`.",
+        "We have no intention of retiring `lark-2`.",
+        "We decided against retiring `lark-2`.",
+        "Neither `lark-1` nor `lark-2` is deprecated.",
+        "All models but `lark-2` are deprecated.",
+        "All models besides `lark-2` are deprecated.",
         "`lark-2` will not be retired before May 1, 2020.",
         "Fine-tuning for `lark-1` and `lark-2` is being retired.",
         "The `top_k` parameter of `lark-2` is deprecated.",
@@ -225,3 +235,20 @@ def test_wording_that_stands_apart_from_the_id(text, subject, expected):
 def test_a_list_of_migrations_makes_a_page_readable():
     page = "<h1>Deprecations</h1><p>Migrate as follows:</p><ul><li>lark-1 → lark-3</li></ul>"
     assert [said(page, name) for name in ("lark-1", "lark-3")] == ["notice -> lark-3", "nothing"]
+
+
+@pytest.mark.parametrize(
+    ("lead", "expected"),
+    [
+        ("These aren't deprecated:", "live"),
+        ("These are not deprecated or retired:", "live"),
+        ("None of the following will be retired:", "live"),
+        ("We have no plans to retire these:", "live"),
+        ("These are deprecated, but will not be removed:", "notice"),
+        ("These are deprecated but won't be removed:", "notice"),
+        ("These have not been removed yet, but will be retired on May 1, 2031:", "unclear"),
+        ("Unlike deprecated models, these won't be removed:", "unclear"),
+    ],
+)
+def test_a_denial_in_the_lead_of_a_list(lead, expected):
+    assert said(f"Changes\n\n{lead}\n\n- `lark-2`\n- `lark-3`") == expected

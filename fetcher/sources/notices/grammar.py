@@ -54,6 +54,8 @@ _IS_A_SUCCESSOR = (
     r"^\W*(?:is (?:now )?(?:\w+ and )?)?(?:the )?(?:recommended |suggested )?"
     r"(?:<successor> (?:for|to|of)|replaces|new default)"
 )
+# Anywhere else "but" opens a clause, and "besides" adds to a list.
+_ALL_BUT = r"\b(?:all|every\w*)(?: <describing>| <thing>)* (?:but|besides|apart from) (?:the )?$"
 _CLAUSE_BREAK = r";|, and (?=[Oo]n ◷)|,? (?:but|however|while|whereas|although) "
 
 
@@ -72,6 +74,7 @@ def clause_around(sentence: Text, start: int, end: int) -> Clause:
     before = re.sub(r"(?i)^(?:unlike|like|as with) ◇, ", "", before)
     listed = pattern(_NAMES_BEFORE).search(before)
     before = before[: listed.start()] if listed else before
+    before = pattern(_ALL_BUT).sub("except ", before)
     after = pattern(_NAMES_AFTER).sub("", masked(sentence, end), count=1)
     is_row = not re.search(r"\w", pattern("<same_thing>").sub("", before + after))
     return Clause(

@@ -6,7 +6,7 @@ from typing import Literal
 from fetcher.documents.outline import Text
 from fetcher.sources.notices.names import masked
 from fetcher.sources.notices.vocabulary import pattern, says
-from fetcher.sources.notices.wording import LONGEST_SENTENCE, is_gone
+from fetcher.sources.notices.wording import LONGEST_SENTENCE, is_gone, without_reprieve
 
 Stance = Literal[
     "gone",  # "Retired models"
@@ -39,7 +39,7 @@ _ENDS_THEM = (
 
 
 def stance(text: Text) -> Stance | None:
-    shape = pattern(_A_CALENDAR).sub("", masked(text, 0, LONGEST_SENTENCE))
+    shape = pattern(_A_CALENDAR).sub("", without_reprieve(masked(text, 0, LONGEST_SENTENCE)))
     ends = says(
         "<ending>",
         pattern(_AS_A_NOUN).sub("", shape) if not says("<to_come>|<done>", shape) else shape,
@@ -49,7 +49,7 @@ def stance(text: Text) -> Stance | None:
     if says("<tuned>", shape):
         return "part"
     if says("<denied>", shape):
-        return "live"
+        return "mixed" if says("<ending>", pattern("<denied>").sub("", shape)) else "live"
     if says("<unaffected>(?!.*until)", shape):
         return "mixed" if ends else "live"
     if says(_BOTH_KINDS, shape):

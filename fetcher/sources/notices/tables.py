@@ -15,7 +15,13 @@ from fetcher.sources.notices.shared_details import shared_advice, shared_dates
 from fetcher.sources.notices.stances import Stance, stance
 from fetcher.sources.notices.statement import Statement, Verdict
 from fetcher.sources.notices.vocabulary import pattern, says
-from fetcher.sources.notices.wording import Dates, dates_in, is_gone, replacements_in
+from fetcher.sources.notices.wording import (
+    Dates,
+    dates_in,
+    is_gone,
+    replacements_in,
+    without_reprieve,
+)
 
 _YES = re.compile(r"(?i)true|yes|[✓✔✅]\W*")
 _MOST_ROWS = 300
@@ -113,6 +119,8 @@ def _verdict(
             return "notice"
         has_heading = around in ("topic", "near") or page.is_about_endings(row.at)
         return "scheduled" if is_calendar or (is_routine and not has_heading) else "notice"
+    if any(says("^<out_of_service>", cell.text.plain) for cell in row.under("status")):
+        return "unclear"
     if status or around == "live" or _is_unscheduled(row):
         return "live"
     if row.under(*DATED):
@@ -153,7 +161,7 @@ def _status(row: Row) -> Stance | None:
     badge = pattern(r"(?<=.)[ \n(\[]+(?:<ending>|legacy)[^,()]{0,30}[)\]]?$")
     words += [found[0] for cell in row.under(*NAMING) if (found := badge.search(cell.text.plain))]
     words += (found[0] for found in map(pattern(_REMARK).search, _remarks(row)) if found)
-    for text in words:
+    for text in map(without_reprieve, words):
         if says("^(?:unsupported|not supported)", text):
             return "gone"
         if says("<any_ending>|legacy", text) and not says("<denied>|<not_firm>", text):

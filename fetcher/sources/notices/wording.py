@@ -46,6 +46,12 @@ def is_gone(shape: str) -> bool:
     return says(past, shape) and not says(still_there, shape)
 
 
+def without_reprieve(text: str) -> str:
+    """What is "deprecated, but will not be removed" is deprecated all the same."""
+    reprieve = r"(<deprecated>)[ ,(]+(?:(?:but|and|though|with) (?:\w+ ){0,3})?<denied>"
+    return pattern(reprieve).sub(r"\1", text)
+
+
 def dates_in(sentence: Text, calendar: Calendar, position: int = 0) -> Dates:
     """Each date belongs to the nearest verb before it or, if it opens the sentence, after it."""
     verbs = pattern(
@@ -80,7 +86,7 @@ def replacements_in(sentence: Text) -> list[str]:
     """The names that follow words such as "migrate to", in their order."""
     text = Text(sentence.plain[:LONGEST_SENTENCE], sentence.marked)
     for lead in pattern("<toward>|<arrow>").finditer(text.plain):
-        if says(r"(?:not|n't|never|longer) $", text.plain[: lead.start()]):
+        if says(r"(?:not|n['\u2019]t|never|longer) $", text.plain[: lead.start()]):
             continue
         rest = pattern(_BEFORE_A_NAME).sub("", text.plain[lead.end() :], count=1)
         if listing := pattern(r"[^:.]*?(?:<pointer>|<thing>)[^:.]*: ").match(
