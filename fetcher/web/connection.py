@@ -5,6 +5,7 @@ httpx's own transport has h11 under a pool and anyio, and takes three times the 
 
 import asyncio
 import ssl
+import time
 from collections.abc import AsyncIterator
 from typing import cast
 
@@ -12,6 +13,7 @@ import h11
 import httpx
 
 _NEXT_ADDRESS_SECONDS = 0.25
+_IDLE_SECONDS = 5  # a router may forget an older connection without a word
 _MOST_HEADER_BYTES = 100 * 2**10
 
 
@@ -21,10 +23,12 @@ class Connection(httpx.AsyncBaseTransport):
     def __init__(self, tls: ssl.SSLContext | None) -> None:
         self._tls = tls
         self._link: _Link | None = None
+        self._answered_at = 0.0
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         url = request.url
-        if not (self._link and self._link.is_idle):
+        is_recent = time.monotonic() - self._answered_at < _IDLE_SECONDS
+        if not (self._link and self._link.is_idle and is_recent):
             await self.aclose()
             _, self._link = await asyncio.get_running_loop().create_connection(
                 _Link,
@@ -34,6 +38,7 @@ class Connection(httpx.AsyncBaseTransport):
                 happy_eyeballs_delay=_NEXT_ADDRESS_SECONDS,
             )
         head = await self._link.ask(request)
+        self._answered_at = time.monotonic()
         return httpx.Response(head.status_code, headers=head.headers.raw_items(), stream=self._link)
 
     async def aclose(self) -> None:

@@ -6,6 +6,7 @@ import ssl
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import aclosing
+from functools import cache
 from typing import cast
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
@@ -15,7 +16,6 @@ import httpx
 from fetcher import __version__
 from fetcher.errors import FetchFailed, InputError
 from fetcher.web import messages
-from fetcher.web.addresses import origin
 from fetcher.web.connection import Connection
 from fetcher.web.loop import must_be_public
 from fetcher.web.messages import Hop
@@ -35,16 +35,17 @@ class Wire:
 
     def __init__(self, timeout: float) -> None:
         self._timeout = timeout
-        self._proxies = getproxies()
+        self._proxy_for = cache(_proxy_for)  # it goes through the whole environment
         self._idle: dict[object, list[httpx.AsyncBaseTransport]] = defaultdict(list)
         # The user's own certificates are read at once, so that bad ones stop the run unrecorded.
         self._tls = _certificates() if os.environ.get("SSL_CERT_FILE") else None
 
     async def get(self, hop: Hop, extra: Mapping[str, str]) -> tuple[int, dict[str, str], bytes]:
         """The status, the headers and the body as it was sent."""
-        proxy = self._proxy_for(hop.target)
-        idle = self._idle[origin(hop.target), hop.trusted]
-        transport = idle.pop() if idle else self._new_transport(hop.target, proxy)
+        scheme, host, *_ = urlsplit(hop.target)
+        proxy = self._proxy_for(scheme, host)
+        idle = self._idle[scheme, host, hop.trusted]
+        transport = idle.pop() if idle else self._new_transport(scheme, proxy)
         # Behind a proxy the only name that we resolve is the proxy's, which the user chose.
         must_be_public.set(None if hop.trusted or proxy else hop.url)
         try:
@@ -85,15 +86,8 @@ class Wire:
         kept = {name: value for name, value in response.headers.items() if name != "set-cookie"}
         return response.status_code, kept, raw
 
-    def _proxy_for(self, url: str) -> str | None:
-        parts = urlsplit(url)
-        proxy = self._proxies.get(parts.scheme) or self._proxies.get("all")
-        if not proxy or proxy_bypass(parts.netloc):
-            return None
-        return proxy if "://" in proxy else f"http://{proxy}"
-
-    def _new_transport(self, url: str, proxy: str | None) -> httpx.AsyncBaseTransport:
-        if not proxy and origin(url)[0] == "http":
+    def _new_transport(self, scheme: str, proxy: str | None) -> httpx.AsyncBaseTransport:
+        if not proxy and scheme == "http":
             return Connection(tls=None)
         self._tls = self._tls or _certificates()
         if not proxy:
@@ -103,6 +97,14 @@ class Wire:
         except (ValueError, ImportError, httpx.InvalidURL) as error:
             problem = "HTTPS_PROXY, HTTP_PROXY or ALL_PROXY must name an http:// or https:// proxy"
             raise InputError(problem) from error
+
+
+def _proxy_for(scheme: str, host: str) -> str | None:
+    proxies = getproxies()
+    proxy = proxies.get(scheme) or proxies.get("all")
+    if not proxy or proxy_bypass(host):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
 
 
 def _certificates() -> ssl.SSLContext:

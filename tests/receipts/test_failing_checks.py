@@ -119,7 +119,14 @@ def test_a_relation_to_an_unlike_score(project, fails, unlike):
     def new(pair):
         return pair[0], replace(pair[1], target=f"{other}@1")
 
-    fails(project, "scores.situate.situate", f"scores situate {name}", "related.*", new, "comparable-only")
+    fails(
+        project,
+        "scores.situate.situate",
+        f"scores situate {name}",
+        "related.*",
+        new,
+        "comparable-only",
+    )
 
 
 def test_a_situated_score(project, fails):

@@ -1,7 +1,13 @@
 import gzip
+import hashlib
+import os
+import socket
+import ssl
+import struct
 import time
 
 import pytest
+import trustme
 
 from tests.support.project import unknowns
 from tests.support.server import gzipped, in_turn
@@ -68,3 +74,42 @@ def test_a_server_that_hangs_up_is_named_as_such(project, server):
     server.fallback = in_turn(None)
     latest(project, server)
     assert "hung up without an answer" in unknowns(project.json("freshness scan")["items"][0])
+
+
+@pytest.fixture
+def secure(start_server, project, monkeypatch):
+    authority = trustme.CA()
+    project.write("ca.pem", authority.cert_pem.bytes())
+    monkeypatch.setenv("SSL_CERT_FILE", str(project.root / "ca.pem"))
+
+    def start(name):
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        authority.issue_cert(name).configure_cert(tls)
+        return start_server(tls)
+
+    return start
+
+
+@pytest.mark.parametrize("then_closes", [False, True])
+def test_a_large_body_comes_whole_over_tls(project, secure, then_closes):
+    server, body = secure("127.0.0.1"), FEED + b"\n" * 3_000_000
+    server.fallback = sends(SIZED % (len(body), body), then_closes=then_closes)
+    assert latest(project, server) == ["1.1"]
+    (evidence,) = project.json("freshness scan")["items"][0]["evidence"]
+    assert evidence["content_sha256"] == hashlib.sha256(body).hexdigest()
+
+
+def test_a_certificate_for_another_name_is_refused(project, secure):
+    server = secure("other.example")
+    server.fallback = FEED
+    assert (latest(project, server), server.seen) == ([None], [])
+
+
+def test_a_reset_is_not_taken_for_the_end_of_a_body(project, server):
+    def resets(handler):
+        sends(b"HTTP/1.0 200 OK\r\n\r\n" + FEED, then_closes=True)(handler)
+        handler.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        os.close(handler.connection.detach())
+
+    server.fallback = resets
+    assert latest(project, server) == [None]
