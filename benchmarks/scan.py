@@ -62,9 +62,9 @@ def a_year(project: Path) -> None:
     project.mkdir()
     days = [FIRST_DAY + timedelta(days=number) for number in range(DAYS)]
     read = f"TOMBSTONE ({ITEMS // index.ONE_ADVISORY_IN})"
-    sizes = []
+    packages, sizes = list(map(index.package, range(ITEMS))), []
     with index.serving(ITEMS) as url:
-        contenders.requirements(project, list(map(index.package, range(ITEMS))), url)
+        contenders.requirements(project, packages, url)
         for day in days[:REAL_CHECKS]:
             freshness(project, "check", "--as-of", day, expected=read)
             sizes.append((project / PATH).stat().st_size)
@@ -75,6 +75,8 @@ def a_year(project: Path) -> None:
     scan = ("scan", "--as-of", days[-1])
     last = time_it(f"The same after {DAYS}", project, *scan, expected=read)
     time_it("The same as JSON", project, *scan, "--format", "json", expected='"tombstone"')
+    contenders.uv_lock(project, packages, url)
+    time_it("The same from `uv.lock`", project, *scan, expected=read)
     over_real_checks = (sizes[-1] - sizes[0]) / ITEMS / (REAL_CHECKS - 1)
     over_the_year = ((project / PATH).stat().st_size - sizes[0]) / ITEMS / (DAYS - 1)
     print(f"A year of checks makes a scan take {last / first:.2f} times as long.")

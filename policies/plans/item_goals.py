@@ -113,7 +113,8 @@ def _leave_cycle(case: ItemCase) -> Goal:
 
 def _upgrade(case: ItemCase) -> Goal:
     checks = case.once_upgraded("newer_upstream_version", "deprecated_upstream")
-    return _goal(case, "refresh", _upgrading(case), *checks, why="A newer release is out.")
+    why = "A newer release is out" + (", free of the notice." if case.verdict.notices else ".")
+    return _goal(case, "refresh", _upgrading(case), *checks, why=why)
 
 
 def _decide(case: ItemCase) -> Goal:
