@@ -1,9 +1,9 @@
 """One command's time, memory and output."""
 
-import os
+import resource
 import statistics
 import subprocess
-import tempfile
+import sys
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -18,15 +18,17 @@ class Run(NamedTuple):
 
 
 def run(command: Sequence[object], folder: Path, environment: Mapping[str, str]) -> Run:
-    with tempfile.TemporaryFile("w+") as output:
-        started = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)), cwd=folder, env=environment, stdout=output, stderr=output
-        )
-        _, process.returncode, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        output.seek(0)
-        return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000, output.read())
+    """Through a small process, as a child's peak memory is never below its parent's at the fork."""
+    launcher = [sys.executable, "-S", __file__, *map(str, command)]
+    done = subprocess.run(launcher, cwd=folder, env=environment, capture_output=True, text=True)
+    return Run(*map(float, done.stdout.split()), done.stderr)
+
+
+def _measure(command: Sequence[str]) -> None:
+    started = time.perf_counter()
+    subprocess.run(command, stdout=sys.stderr)
+    seconds, usage = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+    print(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
 
 
 def typical(runs: Sequence[Run]) -> Run:
@@ -37,3 +39,7 @@ def typical(runs: Sequence[Run]) -> Run:
         max(each.megabytes for each in runs),
         runs[-1].output,
     )
+
+
+if __name__ == "__main__":
+    _measure(sys.argv[1:])
