@@ -71,3 +71,10 @@ def test_it_connects_to_nothing_claims_no_window_and_writes_nothing(example, com
 
 def test_a_format_for_findings_is_refused(example):
     assert "use --format table or json" in example.refuses("freshness check --dry-run --format csv")
+
+
+def test_a_manifest_that_cannot_be_read_is_named(project):
+    project.write("package-lock.json", "{")
+    result = project.run("freshness check --dry-run --format json")
+    assert json.loads(result.stdout)["items"] == []
+    assert "its pins are not listed: package-lock.json:1:2" in result.stderr

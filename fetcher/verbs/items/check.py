@@ -66,8 +66,12 @@ def check(context: Context, options: FetchOptions, selection: Selection) -> Scan
 
 
 def preview(context: Context, options: FetchOptions, selection: Selection) -> DryRun:
+    watched = watched_items(context)
+    for manifest in watched.manifests:
+        if manifest.problem:
+            options.progress.warn(f"not read, so its pins are not listed: {manifest.problem}")
     with Ledger.open(context.root) as ledger:
-        queue = _queue(context, options, selection, watched_items(context), ledger)
+        queue = _queue(context, options, selection, watched, ledger)
         probes = list(map(Checker(ledger, context, bool(options.record)).probe, queue.items))
     cap = queue.limits.under(queue.options).max_fetches
     items = planned(probes, addresses_for(context.settings, queue.items), cap, queue.left_out)
