@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
-from policies.versions import LADDER, Release, Scheme, tag, year_in
+from policies.versions import LADDER, Release, Scheme, Version, tag, year_in
+
+_LEAST_SHORT_HASH = 1_000_000
 
 
 class Newest(NamedTuple):
@@ -68,6 +70,8 @@ def newest_tag(pin: str, releases: Iterable[Release]) -> Newest:
     if pinned is None:
         return Newest(None, False)
     tags = [(release, version) for release in releases if (version := tag(release.version))]
+    if len(pinned.numbers) > 1:
+        tags = [(r, v) for r, v in tags if not _may_be_a_commit(v)]
     if year_in(pinned) is None:
         last_year = max((r.day.year for r, v in tags if r.day and year_in(v) is None), default=0)
         # Dates count only if the project moved to them after its last plain number.
@@ -87,6 +91,12 @@ def newest_tag(pin: str, releases: Iterable[Release]) -> Newest:
         if r.offered and not v.channel and (v.family, v.numbers) == (best.family, best.numbers[:1])
     ]
     return Newest(floating[0], found.is_newer) if floating else found
+
+
+def _may_be_a_commit(version: Version) -> bool:
+    """A short hash can happen to hold no letter. A build number of that length looks the same."""
+    is_one_long_number = len(version.numbers) == 1 and version.numbers[0] >= _LEAST_SHORT_HASH
+    return is_one_long_number and year_in(version) is None
 
 
 def floats_to(pin: str, release: str) -> bool:

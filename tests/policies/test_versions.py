@@ -84,3 +84,11 @@ def test_python_versions_are_in_the_order_that_packaging_gives(one, other):
 
 def test_a_tag_spelt_otherwise_is_found_with_its_own_build():
     assert find(tag, "1.2.3+k2", ["v1.2.3+k1", "v1.2.3+k2", "v1.2.3+k3"]) == "v1.2.3+k2"
+
+
+@pytest.mark.parametrize(
+    ("pin", "other", "offered"),
+    [("v1.2.0", "1234567", "v1.2.0"), ("v1.2.0", "v2", "v2"), ("999999", "1000001", "1000001")],
+)
+def test_a_commit_of_digits_alone_is_no_newer_release(pin, other, offered):
+    assert newest_tag(pin, [Release(pin), Release(other)]) == (offered, offered != pin)
