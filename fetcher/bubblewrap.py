@@ -35,18 +35,18 @@ class Bubblewrap:
         """The start of a command line, tried once so that a refusal is not taken for a run."""
         if not (bwrap := shutil.which("bwrap")):
             raise Blocked(
-                "blocked: the sandbox needs bubblewrap, on Linux; install it (`apt install "
+                "the sandbox needs bubblewrap, on Linux; install it (`apt install "
                 f"bubblewrap`, `dnf install bubblewrap`), {_WITHOUT}"
             )
         if self._project in self._homes:
-            raise Blocked("blocked: the project is your home folder; move it into its own folder")
+            raise Blocked("the project is your home folder; move it into its own folder")
         if missing := [path for path in self._opened if not path.exists()]:
             raise InputError(f"--ro-bind: {missing[0]} does not exist")
         wrapper = [bwrap, *_ISOLATION, *self._mounts(), "--chdir", str(self._project)]
         tried = subprocess.run([*wrapper, "true"], env={}, capture_output=True, check=False)
         if tried.returncode:
             raise Blocked(
-                f"blocked: bubblewrap cannot start ({tried.stderr.decode(errors='replace').strip()}"
+                f"bubblewrap cannot start ({tried.stderr.decode(errors='replace').strip()}"
                 f"); allow it to make user namespaces, {_WITHOUT}"
             )
         return wrapper
@@ -79,8 +79,7 @@ class Bubblewrap:
             return None
         flags = shlex.join(word for path in needed for word in ("--ro-bind", str(path)))
         return Blocked(
-            f"blocked: {name} needs files that the sandbox hides; to show them, "
-            f"read-only, add {flags}"
+            f"{name} needs files that the sandbox hides; to show them, read-only, add {flags}"
         )
 
     def _secrets(self) -> set[Path]:

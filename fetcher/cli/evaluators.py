@@ -49,11 +49,11 @@ def add(**given: Any) -> None:
     from fetcher.cli.invocation import Invocation
     from fetcher.reports.evaluators import as_json, as_table
     from fetcher.verbs.evaluators.add import add
+    from fetcher.verbs.receipts.evaluators import added
 
     run = Invocation(given)
     result = add(run.context, run.context.root / given["file"], run.path("bundle"))
-    tasks = run.receipts("evaluators", "added")
-    run.report(result, as_table.addition, as_json.render, tasks=tasks)
+    run.report(result, as_table.addition, as_json.render, tasks=added)
 
 
 @evaluator.command("list")
@@ -100,13 +100,13 @@ def conform(part: str | None, command: list[str], time_limit: float, **given: An
     from fetcher.cli.invocation import Invocation
     from fetcher.reports.evaluators import as_json, as_table
     from fetcher.verbs.evaluators.conform import Implementation, conform
+    from fetcher.verbs.receipts.evaluators import conformed
 
     run = Invocation(given)
     result = conform(
         run.context, part, Implementation(command, sandboxing.access(given), time_limit)
     )
-    tasks = run.receipts("evaluators", "conformed")
-    run.report(result, as_table.conformance, as_json.render, tasks=tasks)
+    run.report(result, as_table.conformance, as_json.render, tasks=conformed)
     return FINDINGS if result.outcome == "failed" else 0
 
 
@@ -127,12 +127,12 @@ def check(part: str | None, **given: Any) -> int:
     from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.reports.evaluators import as_json, as_table
     from fetcher.verbs.evaluators.check import check, findings
+    from fetcher.verbs.receipts.evaluators import checked
 
     run = Invocation(given)
     with run.fetching() as fetching:
         result = check(run.context, fetching, part)
-    tasks = run.receipts("evaluators", "checked")
-    run.report(result, as_table.documents, as_json.render, tasks=tasks)
+    run.report(result, as_table.documents, as_json.render, tasks=checked)
     return exit_code(findings(result), {"edited", "incomplete"})
 
 
@@ -150,11 +150,11 @@ def withdraw(part: str, reason: str | None, **given: Any) -> None:
     from fetcher.cli.invocation import Invocation
     from fetcher.reports.evaluators import as_json, as_table
     from fetcher.verbs.evaluators.withdraw import withdraw
+    from fetcher.verbs.receipts.evaluators import withdrawn
 
     run = Invocation(given)
     result = withdraw(run.context, part, reason)
-    tasks = run.receipts("evaluators", "withdrawn")
-    run.report(result, as_table.withdrawal, as_json.render, tasks=tasks)
+    run.report(result, as_table.withdrawal, as_json.render, tasks=withdrawn)
 
 
 @click.command()
@@ -172,8 +172,8 @@ def submit(**given: Any) -> None:
     from fetcher.cli.invocation import Invocation
     from fetcher.reports.evaluators import as_json, as_table
     from fetcher.verbs.evaluators.submit import submit
+    from fetcher.verbs.receipts.evaluators import submitted
 
     run = Invocation(given)
     result = submit(run.context, run.context.root / given["summary"])
-    tasks = run.receipts("evaluators", "submitted")
-    run.report(result, as_table.submission, as_json.render, tasks=tasks)
+    run.report(result, as_table.submission, as_json.render, tasks=submitted)

@@ -57,12 +57,13 @@ def list_items(**given: Any) -> int:
     """
     from fetcher.cli.invocation import Invocation
     from fetcher.reports.items import as_json, listing
+    from fetcher.reports.items.formats import view_for
     from fetcher.verbs.items.scan import scan
+    from fetcher.verbs.receipts.scan import scanned
 
     run = Invocation(given)
     result = scan(run.gated)
-    tasks = run.receipts("scan", "scanned")
-    run.report(result, listing.render, as_json.scan, "items", tasks=tasks)
+    run.report(result, listing.render, as_json.scan, view_for, tasks=scanned)
     return INCOMPLETE if result.unreadable else 0
 
 
@@ -102,7 +103,9 @@ def check(
     """
     from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.reports.items import as_json, as_table
+    from fetcher.reports.items.formats import view_for
     from fetcher.verbs.items.check import Selection, check, preview
+    from fetcher.verbs.receipts.check import checked
 
     run = Invocation(given)
     if given["trust_new_settings"] and changed_since is None:
@@ -114,8 +117,7 @@ def check(
         return dry_run.report(run, given, lambda fetching: preview(context, fetching, selection))
     with run.fetching() as fetching:
         result = check(context, fetching, selection)
-    tasks = run.receipts("check", "checked")
-    run.report(result, as_table.render, as_json.scan, "items", tasks=tasks)
+    run.report(result, as_table.render, as_json.scan, view_for, tasks=checked)
     return exit_code(result.failures)
 
 
@@ -136,13 +138,14 @@ def scan(**given: Any) -> int:
     """
     from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.reports.items import as_json, as_table
+    from fetcher.reports.items.formats import view_for
     from fetcher.verbs.items.item_changes import scan_since
     from fetcher.verbs.items.scan import scan
+    from fetcher.verbs.receipts.scan import scanned
 
     run = Invocation(given)
     result = scan_since(run.gated, given["since"]) if given["since"] else scan(run.gated)
-    tasks = run.receipts("scan", "scanned")
-    run.report(result, as_table.render, as_json.scan, "items", tasks=tasks)
+    run.report(result, as_table.render, as_json.scan, view_for, tasks=scanned)
     return exit_code(result.failures)
 
 
@@ -182,12 +185,12 @@ def replacements(**given: Any) -> int:
     from fetcher.cli.invocation import Invocation
     from fetcher.reports.items import candidate_cards
     from fetcher.verbs.items.replacements import replacements
+    from fetcher.verbs.receipts.replacements import proposed
 
     run = Invocation(given)
     with run.fetching() as fetching:
         result = replacements(run.context, fetching)
-    tasks = run.receipts("replacements", "proposed")
-    run.report(result, candidate_cards.render, candidate_cards.as_json, tasks=tasks)
+    run.report(result, candidate_cards.render, candidate_cards.as_json, tasks=proposed)
     return INCOMPLETE if result.unknowns else 0
 
 
@@ -207,11 +210,11 @@ def tombstone(part: str, **given: Any) -> None:
     from fetcher.cli.invocation import Invocation
     from fetcher.reports.items import burial
     from fetcher.verbs.items.tombstone import tombstone
+    from fetcher.verbs.receipts.tombstone import recorded
 
     run = Invocation(given)
     result = tombstone(run.context, part)
-    tasks = run.receipts("tombstone", "recorded")
-    run.report(result, burial.render, burial.as_json, tasks=tasks)
+    run.report(result, burial.render, burial.as_json, tasks=recorded)
 
 
 @main.command()
@@ -237,10 +240,7 @@ def doctor(names: tuple[str, ...], **given: Any) -> int:
     run = Invocation(given)
     with run.fetching() as fetching:
         result = doctor(run.context, fetching, names)
-    if given["output_format"] == "markdown":
-        run.write(views.as_markdown(result, run.layout))
-    else:
-        run.report(result, views.as_table, views.as_json)
+    run.report(result, views.as_table, views.as_json, lambda *_: views.as_markdown)
     return FINDINGS if result.has_findings else INCOMPLETE if result.is_incomplete else 0
 
 

@@ -7,7 +7,6 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -19,7 +18,7 @@ from fetcher.cli.progress import TerminalProgress
 from fetcher.cli.streams import print_report
 from fetcher.errors import Blocked, InputError
 from fetcher.ledger import PATH as LEDGER
-from fetcher.reports.page import Layout
+from fetcher.reports.page import Layout, View
 from fetcher.saving import save
 from fetcher.settings import load_settings
 from fetcher.settings.fail_on import FRESHNESS, Gate
@@ -127,47 +126,34 @@ class Invocation:
     def report(
         self,
         result: T,
-        as_table: Callable[[T, Layout], str],
+        as_table: View[T],
         as_json: Callable[[T], str],
-        family: str = "",
+        view_for: Callable[[str, Context], View[T]] | None = None,
         *,
-        tasks: Callable[[T], Iterable["Task"]] | None = None,
+        tasks: Callable[[Context, T], Iterable["Task"]] | None = None,
     ) -> None:
-        """Any other format is the `render` of the module `reports/<family>/as_<format>`."""
+        """Prints the result in the chosen format; `view_for` gives any that is not named here."""
         output_format = self._options["output_format"]
         if output_format == "json":
             self.write(as_json(result))
-        elif output_format == "table":
-            self.write(as_table(result, self.layout))
         elif output_format == "receipt" and tasks:
-            self._write_receipts(list(tasks(result)))
+            self._write_receipts(list(tasks(self.context, result)))
+        elif output_format != "table" and view_for:
+            self.write(view_for(output_format, self.context)(result, self.layout))
         else:
-            module = import_module(f"fetcher.reports.{family}.as_{output_format}")
-            is_plotted = (family, output_format) == ("scores", "html")
-            self.write(module.render(self._trailed(result) if is_plotted else result, self.layout))
-
-    def receipts(self, module: str, function: str) -> Callable[[Any], Iterable["Task"]]:
-        """A function in `verbs/receipts`. No other format pays for importing it."""
-        name = f"fetcher.verbs.receipts.{module}"
-        return lambda result: getattr(import_module(name), function)(self.context, result)
+            self.write(as_table(result, self.layout))
 
     def report_blocked(self, error: Blocked) -> None:
         if self._options.get("output_format") == "receipt":
             from policies.receipts import blocked
 
-            self._write_receipts([blocked(str(error).removeprefix("blocked: "))])
+            self._write_receipts([blocked(str(error))])
 
     def _write_receipts(self, tasks: list["Task"]) -> None:
         from fetcher.reports.receipts import render
 
         self.has_failed_check = any(task.failed for task in tasks)
         self.write(render(tasks))
-
-    def _trailed(self, report: Any) -> object:
-        """Only the plots need each score's history, so no other format pays for reading it."""
-        from fetcher.verbs.scores.score_trails import with_trails
-
-        return with_trails(self.context, report)
 
     def write(self, text: str) -> None:
         if output := self.path("output"):

@@ -76,7 +76,7 @@ def propose(
 
     run = invocation(given, Path(part)) if part else invocation(given)
     result = propose(run.gated, part, alternative, pattern, max_children)
-    run.report(result, as_table.proposal, as_json.proposal, tasks=lambda it: [it.task])
+    run.report(result, as_table.proposal, as_json.proposal, tasks=lambda _, it: [it.task])
     return exit_code([result.task])
 
 
@@ -94,12 +94,19 @@ def preview(file: Path, **given: Any) -> None:
       freshness plan preview a.json --format markdown
       freshness plan preview a.json --format outcomes --output a.toml
     """
-    from fetcher.reports.plans import as_json, as_table
+    from fetcher.reports.plans import as_json, as_markdown, as_outcomes, as_table
     from fetcher.verbs.plans.preview import preview
 
     run = invocation(given, file)
     result = preview(run.context, file)
-    run.report(result, as_table.preview, as_json.preview, "plans", tasks=lambda it: it.tasks)
+    views = {"markdown": as_markdown.render, "outcomes": as_outcomes.render}
+    run.report(
+        result,
+        as_table.preview,
+        as_json.preview,
+        lambda name, _: views[name],
+        tasks=lambda _, it: it.tasks,
+    )
 
 
 @plan.command()
@@ -120,7 +127,7 @@ def compare(files: tuple[Path, ...], **given: Any) -> int:
 
     run = invocation(given, *files)
     result = compare(run.context, files)
-    run.report(result, plan_results.ranking, as_json.ranking, tasks=lambda it: [it.task])
+    run.report(result, plan_results.ranking, as_json.ranking, tasks=lambda _, it: [it.task])
     return exit_code([result.task])
 
 
@@ -149,7 +156,7 @@ def record(file: Path, expect_version: int | None, **given: Any) -> int:
 
     run = invocation(given, file)
     result = record(run.context, file, expect_version, TerminalProgress().warn)
-    run.report(result, plan_results.recording, as_json.recording, tasks=lambda it: it.tasks)
+    run.report(result, plan_results.recording, as_json.recording, tasks=lambda _, it: it.tasks)
     return exit_code(result.tasks)
 
 

@@ -75,8 +75,10 @@ def import_(files: tuple[Path, ...], setup: tuple[tuple[str, str], ...], **given
     from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.cli.progress import TerminalProgress
     from fetcher.reports.scores import as_json, as_table
+    from fetcher.reports.scores.formats import view_for
     from fetcher.results.scores import Additions, setup_of
     from fetcher.settings.fail_on import SCORES
+    from fetcher.verbs.receipts.collect import imported
     from fetcher.verbs.scores.import_scores import import_scores
 
     # The table names each score, as its id is what the next command takes.
@@ -85,8 +87,7 @@ def import_(files: tuple[Path, ...], setup: tuple[tuple[str, str], ...], **given
     texts = {name: given[name] for name in Additions.__struct_fields__ if name in given}
     added = Additions(**texts, setup=setup_of(setup))
     result = import_scores(run.context, files, added, TerminalProgress())
-    tasks = run.receipts("collect", "imported")
-    run.report(result, as_table.render, as_json.scores, "scores", tasks=tasks)
+    run.report(result, as_table.render, as_json.scores, view_for, tasks=imported)
     return exit_code(result.findings, fail_on)
 
 
@@ -106,12 +107,12 @@ def situate(part: str, **given: Any) -> None:
     from fetcher.cli.invocation import Invocation
     from fetcher.cli.progress import TerminalProgress
     from fetcher.reports.scores import results_json, situation
+    from fetcher.verbs.receipts.situate import situated
     from fetcher.verbs.scores.situate import situate
 
     run = Invocation(given)
     result = situate(run.context, part, TerminalProgress())
-    tasks = run.receipts("situate", "situated")
-    run.report(result, situation.render, results_json.situation, tasks=tasks)
+    run.report(result, situation.render, results_json.situation, tasks=situated)
 
 
 @click.command()
@@ -146,6 +147,7 @@ def marks(part: str, relative: float | None, absolute: float | None, **given: An
     from fetcher.cli.invocation import Invocation
     from fetcher.cli.progress import TerminalProgress
     from fetcher.reports.scores import reruns, results_json
+    from fetcher.verbs.receipts.reruns import committed
     from fetcher.verbs.scores.marks import Wanted, commit_marks
 
     runs, match, same = given["runs"], given["match"], given["same"]
@@ -163,8 +165,7 @@ def marks(part: str, relative: float | None, absolute: float | None, **given: An
         raise click.UsageError("give one tolerance: --relative or --absolute")
     run = Invocation(given)
     result = commit_marks(run.context, part, wanted, TerminalProgress())
-    tasks = run.receipts("reruns", "committed")
-    run.report(result, reruns.committed, results_json.committed, tasks=tasks)
+    run.report(result, reruns.committed, results_json.committed, tasks=committed)
 
 
 @click.command()
@@ -206,6 +207,7 @@ def compare(part: str, **given: Any) -> int:
     from fetcher.reports.scores import reruns, results_json
     from fetcher.results.scores import setup_of
     from fetcher.settings.fail_on import COMPARE
+    from fetcher.verbs.receipts.reruns import compared
     from fetcher.verbs.scores.compare import compare
     from fetcher.verbs.scores.result_state import Procedure
 
@@ -215,8 +217,7 @@ def compare(part: str, **given: Any) -> int:
     procedure = Procedure(access=sandboxing.access(given), **how)
     declared = setup_of(given["setup"])
     result = compare(run.context, part, procedure, declared, given["dry_run"], TerminalProgress())
-    tasks = run.receipts("reruns", "compared")
-    run.report(result, reruns.compared, results_json.compared, tasks=tasks)
+    run.report(result, reruns.compared, results_json.compared, tasks=compared)
     return exit_code(result.findings, fail_on)
 
 

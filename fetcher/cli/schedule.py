@@ -26,9 +26,7 @@ def schedule_command(program: str) -> click.Command:
 
         run = Invocation(given)
         proposal = propose(run.context, DAILY_CHECK if program == "freshness" else DAILY_REFRESH)
-        if given["output_format"] == "json":
-            run.write(schedules.as_json(proposal))
-        else:
-            run.write(getattr(schedules, given["output_format"])(proposal, run.layout))
+        files = {"github": schedules.github, "cron": schedules.cron, "systemd": schedules.systemd}
+        run.report(proposal, schedules.table, schedules.as_json, lambda name, _: files[name])
 
     return schedule

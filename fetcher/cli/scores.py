@@ -99,7 +99,9 @@ def refresh(**given: Any) -> int:
 def _read_boards(given: dict[str, Any], refreshes: bool) -> int:
     from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.reports.scores import as_json, as_table
+    from fetcher.reports.scores.formats import view_for
     from fetcher.settings.fail_on import SCORES
+    from fetcher.verbs.receipts.collect import collected, refreshed
     from fetcher.verbs.scores.flag import incomplete_if_empty
     from fetcher.verbs.scores.refresh import COLLECT, REFRESH, preview, read_boards
 
@@ -110,8 +112,8 @@ def _read_boards(given: dict[str, Any], refreshes: bool) -> int:
         return dry_run.report(run, given, lambda fetching: preview(run.context, fetching, *job))
     with run.fetching() as fetching:
         result = incomplete_if_empty(read_boards(run.context, fetching, *job))
-    tasks = run.receipts("collect", "refreshed" if refreshes else "collected")
-    run.report(result, as_table.render, as_json.scores, "scores", tasks=tasks)
+    tasks = refreshed if refreshes else collected
+    run.report(result, as_table.render, as_json.scores, view_for, tasks=tasks)
     return exit_code(result.findings, fail_on)
 
 
@@ -136,7 +138,9 @@ def flag(**given: Any) -> int:
     """
     from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.reports.scores import as_json, as_table
+    from fetcher.reports.scores.formats import view_for
     from fetcher.settings.fail_on import SCORES
+    from fetcher.verbs.receipts.flag import of_facts, of_ledger
     from fetcher.verbs.scores.flag import flag, incomplete_if_empty
     from fetcher.verbs.scores.flag_facts import flag_facts
     from fetcher.verbs.scores.score_changes import flag_since
@@ -151,8 +155,8 @@ def flag(**given: Any) -> int:
     else:
         result = flag_since(run.context, given["since"]) if given["since"] else flag(run.context)
         result = incomplete_if_empty(result)
-    tasks = run.receipts("flag", "of_facts" if facts else "of_ledger")
-    run.report(result, as_table.render, as_json.scores, "scores", tasks=tasks)
+    tasks = of_facts if facts else of_ledger
+    run.report(result, as_table.render, as_json.scores, view_for, tasks=tasks)
     return exit_code(result.findings, fail_on)
 
 

@@ -75,7 +75,7 @@ def _run(given: dict[str, Any], verb: Callable[..., Any]) -> int:
     run = invocation(given, given["bundle"])
     result = verb(load(run.context.root, given["bundle"], given["regime"]))
     task, as_json = result.task, partial(simulator.as_json, run.context.as_of)
-    run.report(result, simulator.table, as_json, tasks=lambda _: [task])
+    run.report(result, simulator.table, as_json, tasks=lambda *_: [task])
     if given["output_format"] == "json":  # which has no place for the reasons
         reasons = [f"{each.id} failed: {each.evidence}" for each in task.failed]
         for reason in (*reasons, *(f"{each.item}: {each.reason}" for each in task.unknowns)):

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from importlib import import_module
+from collections.abc import Callable
 
 from fetcher import interrupts
 
@@ -10,11 +10,21 @@ _CRASHED = 2  # Python's own 1 would pass for findings
 
 
 def freshness() -> None:
-    _run("freshness")
+    def main() -> None:
+        from fetcher.cli.freshness import main
+
+        main()
+
+    _run("freshness", main)
 
 
 def scores() -> None:
-    _run("scores")
+    def main() -> None:
+        from fetcher.cli.scores import main
+
+        main()
+
+    _run("scores", main)
 
 
 def crash_message(error: BaseException) -> str:
@@ -27,14 +37,14 @@ def crash_message(error: BaseException) -> str:
     return f"internal error{place}: {error!r:.300}; this run says nothing of your project"
 
 
-def _run(program: str) -> None:
+def _run(program: str, main: Callable[[], None]) -> None:
     try:
         try:
             interrupts.listen()
             for name in ("stdout", "stderr"):
                 if getattr(sys, name) is None:  # closed, as by `>&-`
                     setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_WRONLY), "w"))
-            import_module(f"fetcher.cli.{program}").main()
+            main()
         finally:
             interrupts.ignore()
     except BaseException as end:  # an import can turn the interrupt into any other error

@@ -2,9 +2,9 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 from urllib.parse import unquote
 
 import click
@@ -22,6 +22,10 @@ class Layout(NamedTuple):
     show_all: bool = False
     command: str = ""  # as it was typed, without its limits
     root: Path = Path()  # the project's folder, from which a report's paths start
+
+
+T = TypeVar("T")
+View = Callable[[T, Layout], str]
 
 
 def plain(text: str) -> str:

@@ -61,7 +61,7 @@ def incomplete_if_empty(report: ScoreReport) -> ScoreReport:
 def reproduce_worked_example() -> None:
     if wrong := worked_example.not_reproduced():
         raise Blocked(
-            f"blocked: the staleness policy does not reproduce its worked example "
+            f"the staleness policy does not reproduce its worked example "
             f"({', '.join(wrong)}), so its flags cannot be trusted; reinstall Freshness"
         )
 

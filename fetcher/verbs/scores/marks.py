@@ -63,14 +63,14 @@ def commit_marks(
 
 def no_marks(claim: Entry) -> Blocked:
     return Blocked(
-        f"blocked: {claim.id} has no pass marks; commit them first, as in "
+        f"{claim.id} has no pass marks; commit them first, as in "
         f"`scores marks {claim.id} --relative 5%`"
     )
 
 
 def _marks(claim: Entry, wanted: Wanted) -> Marks:
     if claim.claim.value is None:
-        raise Blocked(f"blocked: {claim.id} has no number to check")
+        raise Blocked(f"{claim.id} has no number to check")
     setup = claim.claim.setup
     match = usual_match(setup) if wanted.match is None else _fields(wanted.match)
     return Marks(
