@@ -26,9 +26,10 @@ from unittest import mock
 
 import msgspec
 
+from fetcher.base.errors import FetchFailed, FreshnessError
+from fetcher.base.validation import convert
 from fetcher.documents import numbers, outline_worker, pages
 from fetcher.documents.base import UnexpectedDocument
-from fetcher.errors import FetchFailed, FreshnessError
 from fetcher.manifests.base import Project
 from fetcher.manifests.discovery import Manifest, read_manifests
 from fetcher.models.in_source.search import ModelSearch
@@ -41,7 +42,6 @@ from fetcher.sources.deprecation_page import facts_in
 from fetcher.sources.leaderboards.board import read_one
 from fetcher.sources.leaderboards.starter import mapping_for
 from fetcher.sources.leaderboards.survey import survey
-from fetcher.validation import convert
 from fetcher.web.cassette import Replay
 from fetcher.web.messages import Hop, Request, Response
 from policies.items.item import Item

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from fetcher.errors import Conflict
+from fetcher.base.errors import Conflict
 from fetcher.ledger import Ledger, connection
 from tests.support.upstream import NPM, as_answer, npm, watch
 

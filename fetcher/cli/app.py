@@ -8,10 +8,10 @@ from typing import Any, NoReturn
 
 import click
 
-from fetcher import interrupts
+from fetcher.base import interrupts
+from fetcher.base.errors import Blocked, FreshnessError
 from fetcher.cli.start import crash_message
 from fetcher.cli.streams import say
-from fetcher.errors import Blocked, FreshnessError
 
 FINDINGS, BAD_INPUT, INCOMPLETE, INTERRUPTED = 1, 2, 3, 130
 ARGUMENTS, INVOCATION = "fetcher.arguments", "fetcher.invocation"

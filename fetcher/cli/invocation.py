@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 from msgspec.structs import replace
 
+from fetcher.base.errors import Blocked, InputError
+from fetcher.base.saving import save
 from fetcher.cli import app
 from fetcher.cli.progress import TerminalProgress
 from fetcher.cli.streams import print_report
-from fetcher.errors import Blocked, InputError
 from fetcher.ledger import PATH as LEDGER
 from fetcher.reports.page import Layout, View
-from fetcher.saving import save
 from fetcher.settings import load_settings
 from fetcher.settings.fail_on import FRESHNESS, Gate
 from fetcher.verbs.common import Context

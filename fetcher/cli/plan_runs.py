@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fetcher.base.errors import InputError
 from fetcher.cli.app import INCOMPLETE
-from fetcher.errors import InputError
 
 if TYPE_CHECKING:
     from fetcher.cli.invocation import Invocation

@@ -7,7 +7,7 @@ import click
 from fetcher.cli.options import F
 
 if TYPE_CHECKING:
-    from fetcher.sandbox import Access
+    from fetcher.sandbox.run import Access
 
 _OPTIONS = (
     click.option("--gpu", is_flag=True, help="Open the GPUs."),
@@ -26,7 +26,7 @@ def options(command: F) -> F:
 
 
 def access(given: dict[str, Any]) -> "Access":
-    from fetcher.sandbox import Access
+    from fetcher.sandbox.run import Access
 
     opened = {name: given[name] for name in ("gpu", "ro_bind", "env")}
     return Access(sandboxed=not given["no_sandbox"], **opened)

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable
 
-from fetcher import interrupts
+from fetcher.base import interrupts
 
 _CRASHED = 2  # Python's own 1 would pass for findings
 

@@ -6,7 +6,7 @@ from typing import TextIO
 
 import click
 
-from fetcher.errors import WriteError
+from fetcher.base.errors import WriteError
 
 
 def print_report(text: str) -> None:

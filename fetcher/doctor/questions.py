@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from fetcher.base.errors import MappingError
 from fetcher.documents.base import UnexpectedDocument
-from fetcher.errors import MappingError
 from fetcher.models.catalogues import CATALOGUES
 from fetcher.models.catalogues.base import Catalogue
 from fetcher.models.providers import built_in

@@ -7,12 +7,12 @@ from typing import Literal
 
 from msgspec import Struct
 
+from fetcher.base.errors import FetchFailed, InputError
+from fetcher.base.validation import suggest
 from fetcher.doctor.questions import Ask, Question, questions
 from fetcher.documents.base import UnexpectedDocument
-from fetcher.errors import FetchFailed, InputError
 from fetcher.settings.indexes import index_urls
 from fetcher.sources.base import Get
-from fetcher.validation import suggest
 from fetcher.verbs.common import Context, addresses_for
 from fetcher.web.budget import ATTEMPTS
 from fetcher.web.messages import Fetch

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from unicodedata import normalize
 
+from fetcher.base.errors import MappingError
 from fetcher.documents.base import (
     MISALIGNED,
     Table,
@@ -15,7 +16,6 @@ from fetcher.documents.base import (
     refuse_web_page,
     usual_width,
 )
-from fetcher.errors import MappingError
 
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 50

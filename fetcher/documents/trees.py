@@ -8,6 +8,7 @@ from typing import Any
 import jmespath
 import yaml
 
+from fetcher.base.errors import MappingError
 from fetcher.documents.base import (
     MAX_DEPTH,
     Table,
@@ -16,7 +17,6 @@ from fetcher.documents.base import (
     refuse_web_page,
     size_of,
 )
-from fetcher.errors import MappingError
 
 _ROOT = "_root"
 _LONGEST_PREFIX = 1000  # each field below repeats it

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from fetcher.errors import FREE_SPACE, MAKE_WRITABLE, LedgerError, WriteError
+from fetcher.base.errors import FREE_SPACE, MAKE_WRITABLE, LedgerError, WriteError
 
 PATH = ".freshness/ledger.sqlite"
 _WAIT_FOR_LOCK_SECONDS = 30

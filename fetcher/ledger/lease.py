@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fetcher.errors import Blocked
+from fetcher.base.errors import Blocked
 from fetcher.ledger.connection import PATH
 from fetcher.ledger.store import Ledger, Version
 from policies.records.base import timestamp

@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from fetcher.errors import LedgerError
+from fetcher.base.errors import LedgerError
 from fetcher.ledger.connection import PATH, execute
 
 FORMAT = 1

@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec import Struct
 
-from fetcher.errors import Conflict
+from fetcher.base.errors import Conflict
 from fetcher.ledger import schema
 from fetcher.ledger.connection import PATH, connect, create, damaged, execute, explained
 from fetcher.ledger.history import History, Row, Stored

@@ -9,13 +9,13 @@ from typing import Any, TypeVar, cast, get_args
 
 from packaging.utils import canonicalize_name
 
-from fetcher.errors import InputError, UnknownFormat
+from fetcher.base.errors import InputError, UnknownFormat
+from fetcher.base.validation import MAX_GENERATED_BYTES, read_text
 from fetcher.manifests.gitignore import IgnoreFile
 from fetcher.manifests.walk import Tree, walk
 from fetcher.settings import FILE_NAME, Settings
 from fetcher.settings.file import IndexType
 from fetcher.settings.indexes import Index
-from fetcher.validation import MAX_GENERATED_BYTES, read_text
 from policies.items.coverage import Reason, Skipped
 from policies.items.item import Item, Place, purl
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
+from fetcher.base.validation import convert, parse_toml
 from fetcher.manifests.base import FROM_ADDRESS, FROM_GIT, OWN, Found, Project, check_version, pin
 from fetcher.manifests.syntax.toml_lines import name_lines
-from fetcher.validation import convert, parse_toml
 from policies.items.coverage import Reason
 from policies.items.item import Place
 

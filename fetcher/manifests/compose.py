@@ -7,13 +7,13 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.validation import convert
 from fetcher.manifests import build_arguments
 from fetcher.manifests.base import Found, Project, shown, skip
 from fetcher.manifests.images import image
 from fetcher.manifests.syntax.located_yaml import Table, Text, parse_documents
 from fetcher.manifests.syntax.variables import expand
-from fetcher.validation import convert
 from policies.items.coverage import Reason
 from policies.items.item import Place
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from fetcher.base.validation import convert
 from fetcher.manifests.base import check_version
 from fetcher.manifests.sbom_components import Bill, Component
-from fetcher.validation import convert
 
 
 class _Reference(Struct):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
 from fetcher.manifests.base import Found, Project, skip
 from fetcher.manifests.images import image
 from policies.items.coverage import Reason

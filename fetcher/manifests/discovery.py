@@ -6,7 +6,8 @@ from glob import glob
 from pathlib import Path
 from typing import NamedTuple
 
-from fetcher.errors import InputError, UnknownFormat
+from fetcher.base.errors import InputError, UnknownFormat
+from fetcher.base.validation import require_text
 from fetcher.manifests import unread_files
 from fetcher.manifests.base import Found, Project, skip, skipped
 from fetcher.manifests.kinds import load, reader_for, reader_for_named
@@ -15,7 +16,6 @@ from fetcher.manifests.overlaps import Read, without_overlaps
 from fetcher.manifests.privacy import Privacy
 from fetcher.manifests.walk import VENDORED
 from fetcher.settings import FILE_NAME
-from fetcher.validation import require_text
 from policies.items.coverage import Reason, Skipped
 from policies.items.item import Item, Place
 

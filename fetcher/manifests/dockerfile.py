@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
 from fetcher.manifests.base import Found, Project, skip
 from fetcher.manifests.images import image
 from fetcher.manifests.syntax.variables import expand

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
 from fetcher.manifests.base import FROM_GIT, FROM_PATH, Found, Project, first_reason, pin
 from policies.items.coverage import Reason
 from policies.items.item import Place

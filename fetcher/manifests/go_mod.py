@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
 from fetcher.manifests.base import FROM_PATH, OWN, Found, Project, pin, skip
 from fetcher.manifests.installers.go import go_refusal
 from fetcher.manifests.runtimes import runtime

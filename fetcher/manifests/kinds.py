@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
 from fetcher.manifests import unsupported, version_files
 from fetcher.manifests.base import Project
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from msgspec import Struct
 
+from fetcher.base.validation import convert
 from fetcher.manifests.base import OWN, Found, Project, check_version, pin
 from fetcher.manifests.installers.nuget import nuget_refusal
 from fetcher.manifests.syntax.located_json import entries_of, parse_located
-from fetcher.validation import convert
 
 
 class _Entry(Struct):

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.validation import convert, parse_json
 from fetcher.manifests.base import Project
-from fetcher.validation import convert, parse_json
 
 _FILE = "package.json"
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from msgspec import Struct, field
 from packaging.utils import canonicalize_name
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.validation import convert, parse_toml
 from fetcher.manifests.base import (
     FROM_GIT,
     NOT_PINNED,
@@ -17,7 +18,6 @@ from fetcher.manifests.base import (
     pin,
 )
 from fetcher.manifests.syntax.located_json import entries_of, parse_located
-from fetcher.validation import convert, parse_toml
 from policies.items.coverage import Reason
 
 _NOT_PACKAGES = ("source", "requires", "scripts", "pipenv")

@@ -7,7 +7,8 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.validation import convert
 from fetcher.manifests.base import (
     FROM_GIT,
     FROM_PATH,
@@ -20,7 +21,6 @@ from fetcher.manifests.base import (
 from fetcher.manifests.graph import development_only
 from fetcher.manifests.installers.npm import Registries, npm_proof, npm_refusal, pnpm_registries
 from fetcher.manifests.syntax.located_yaml import Table, Text, parse_documents
-from fetcher.validation import convert
 from policies.items.coverage import Reason
 from policies.items.item import Place
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from msgspec import Struct, field
 from packaging.utils import canonicalize_name
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.validation import convert, parse_toml
 from fetcher.manifests import pyproject
 from fetcher.manifests.base import FROM_GIT, Found, Project, check_version, from_elsewhere, pin
 from fetcher.manifests.graph import development_only
 from fetcher.manifests.syntax.toml_lines import name_lines
-from fetcher.validation import convert, parse_toml
 from policies.items.coverage import Reason
 from policies.items.item import Place
 

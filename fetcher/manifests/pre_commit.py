@@ -5,11 +5,11 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.validation import convert
 from fetcher.manifests.base import Found, Project, skip
 from fetcher.manifests.repositories import repository
 from fetcher.manifests.syntax.located_yaml import Text, line_at, parse_documents
-from fetcher.validation import convert
 from policies.items.coverage import Reason
 from policies.items.item import Place
 

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
 from fetcher.manifests.base import Found, Project, skipped
 from fetcher.settings import FILE_NAME, Settings
 from fetcher.settings.indexes import Index

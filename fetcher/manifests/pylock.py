@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
+from fetcher.base.validation import convert, parse_toml
 from fetcher.manifests.base import (
     FROM_GIT,
     FROM_PATH,
@@ -18,7 +19,6 @@ from fetcher.manifests.base import (
 )
 from fetcher.manifests.installers.python import default_refusal
 from fetcher.manifests.syntax.toml_lines import name_lines
-from fetcher.validation import convert, parse_toml
 from policies.items.coverage import Reason
 from policies.items.item import Place
 

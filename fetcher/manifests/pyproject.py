@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from packaging.utils import canonicalize_name
 
+from fetcher.base.validation import convert, parse_toml
 from fetcher.manifests import python_requirement
 from fetcher.manifests.base import (
     FROM_GIT,
@@ -24,7 +25,6 @@ from fetcher.manifests.installers.python import default_refusal
 from fetcher.manifests.pyproject_tables import PyProject, Source, Sources
 from fetcher.manifests.python_requirement import Required
 from fetcher.manifests.syntax.toml_lines import Lines
-from fetcher.validation import convert, parse_toml
 from policies.items.coverage import Reason
 from policies.items.item import Place
 

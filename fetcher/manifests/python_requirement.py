@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from packaging.utils import canonicalize_name
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
 from fetcher.manifests.base import NOT_PINNED, from_elsewhere, shown
 from policies.items.coverage import Reason
 from policies.items.item import Place

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
 from fetcher.manifests import python_requirement
 from fetcher.manifests.base import (
     FROM_PATH,

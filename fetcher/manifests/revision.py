@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
 from fetcher.manifests.kinds import has_a_manifests_name
 from fetcher.manifests.outlines.languages import language_of, size_limit
 from fetcher.manifests.walk import VENDORED

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.validation import parse_json
 from fetcher.manifests import cyclonedx, spdx
 from fetcher.manifests.base import Found, Project, skip
 from fetcher.manifests.sbom_components import pins
-from fetcher.validation import parse_json
 from policies.items.coverage import Reason
 from policies.items.item import Place
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from packaging.utils import canonicalize_name
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
 from fetcher.manifests.base import Project, first_reason
 from policies.items.coverage import Reason
 from policies.items.item import purl

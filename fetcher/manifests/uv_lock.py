@@ -6,11 +6,11 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.validation import convert, parse_toml
 from fetcher.manifests.base import FROM_GIT, OWN, Found, Project, check_version, from_elsewhere, pin
 from fetcher.manifests.graph import development_only
 from fetcher.manifests.syntax.toml_lines import name_lines
-from fetcher.validation import convert, parse_toml
 from policies.items.coverage import Reason
 from policies.items.item import Place
 

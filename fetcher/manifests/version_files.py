@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
 from fetcher.manifests.base import Found, Project
 from fetcher.manifests.runtimes import runtime
 from policies.items.item import Place

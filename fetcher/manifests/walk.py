@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.validation import read_text
 from fetcher.manifests.gitignore import IgnoreFile, is_ignored
-from fetcher.validation import read_text
 
 VENDORED = frozenset(
     {"node_modules", "bower_components", "jspm_packages", "site-packages", "__pycache__", "Pods"}

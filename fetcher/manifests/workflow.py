@@ -9,7 +9,8 @@ from typing import Any
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.validation import convert
 from fetcher.manifests import build_arguments
 from fetcher.manifests.base import UNRESOLVED, Found, Project, skip
 from fetcher.manifests.images import image
@@ -17,7 +18,6 @@ from fetcher.manifests.repositories import repository
 from fetcher.manifests.runtimes import runtime
 from fetcher.manifests.syntax.located_yaml import Text, line_at, parse_documents
 from fetcher.manifests.workflow_values import Combination, Env, combinations, evaluate
-from fetcher.validation import convert
 from policies.items.coverage import Reason
 from policies.items.item import Item, Place
 

@@ -6,11 +6,11 @@ from urllib.parse import parse_qs, unquote
 
 from msgspec import Struct, field
 
+from fetcher.base.validation import convert
 from fetcher.manifests.base import OWN, Project, check_version, from_elsewhere
 from fetcher.manifests.installers.npm import berry_registries, npm_refusal
 from fetcher.manifests.syntax.located_yaml import parse_documents
 from fetcher.manifests.yarn_entry import Entry, split_name
-from fetcher.validation import convert
 from policies.items.coverage import Reason
 from policies.items.item import Place
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
 from fetcher.manifests.base import Project, check_version, from_elsewhere
 from fetcher.manifests.installers.npm import classic_registries, npm_refusal
 from fetcher.manifests.yarn_entry import Entry, split_name

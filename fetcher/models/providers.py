@@ -8,7 +8,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec.structs import replace
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
 from fetcher.settings import FILE_NAME, Settings
 from policies.items.item import Item, Place
 from policies.items.providers import Provider, Providers

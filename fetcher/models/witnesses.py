@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Awaitable
 from functools import lru_cache, partial
 
+from fetcher.base.errors import Deferred, FetchFailed, RateLimited
 from fetcher.documents.base import UnexpectedDocument
-from fetcher.errors import Deferred, FetchFailed, RateLimited
 from fetcher.models.catalogues import CATALOGUES
 from fetcher.models.catalogues.base import Catalogue, CatalogueWitness
 from fetcher.models.providers import built_in, built_in_urls

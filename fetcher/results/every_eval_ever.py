@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from fetcher.base.validation import convert
 from fetcher.results import base
 from fetcher.results.base import FRACTION, Result, finite, known
-from fetcher.validation import convert
 from policies.comparability import UNKNOWN
 from policies.records.scores import Reporter
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from fetcher.base.errors import InputError
+from fetcher.base.validation import MAX_GENERATED_BYTES, parse_json, read_text, require_text
 from fetcher.documents import trees
 from fetcher.documents.base import UnexpectedDocument
-from fetcher.errors import InputError
 from fetcher.results import (
     eval_results,
     every_eval_ever,
@@ -20,7 +21,6 @@ from fetcher.results import (
     score_json,
 )
 from fetcher.results.base import Result
-from fetcher.validation import MAX_GENERATED_BYTES, parse_json, read_text, require_text
 
 Reader = Callable[[object, str], Iterator[Result]]
 

@@ -7,8 +7,8 @@ from pathlib import PureWindowsPath
 
 from msgspec import Struct
 
+from fetcher.base.validation import convert
 from fetcher.results.base import Result, finite, harness, positive, published, settings
-from fetcher.validation import convert
 from policies.marks import mean
 
 _RATES = {"bytes_per_second": "B/s", "items_per_second": "items/s"}

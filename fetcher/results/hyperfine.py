@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from fetcher.base.validation import convert
 from fetcher.results.base import Result, finite, settings
-from fetcher.validation import convert
 
 
 class _Command(Struct):

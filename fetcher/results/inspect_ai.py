@@ -8,10 +8,10 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.validation import MAX_FILE_BYTES, convert
 from fetcher.results import base
 from fetcher.results.base import Result, finite, known
-from fetcher.validation import MAX_FILE_BYTES, convert
 from policies.comparability import PARTIAL_RUN
 
 _ONLY_PACING = frozenset({"max_connections", "max_retries", "timeout", "attempt_timeout"})

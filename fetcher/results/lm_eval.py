@@ -6,10 +6,10 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from fetcher.base.validation import convert
 from fetcher.manifests.graph import reachable
 from fetcher.results import base
 from fetcher.results.base import Result, finite, known, positive
-from fetcher.validation import convert
 from policies.comparability import PARTIAL_RUN
 from policies.records.scores import Direction
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from fetcher.base.validation import convert
 from fetcher.results.base import Result, finite, harness, known, positive, published, settings
-from fetcher.validation import convert
 from policies.records.scores import Direction
 
 _METRICS: dict[str, tuple[str, str, Direction]] = {

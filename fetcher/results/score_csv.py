@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
+from fetcher.base.errors import InputError, MappingError
+from fetcher.base.validation import suggest
 from fetcher.documents import delimited, numbers
 from fetcher.documents.base import MISALIGNED, Table
-from fetcher.errors import InputError, MappingError
 from fetcher.results.base import Result, known
 from fetcher.results.score_json import DERIVED, result_of
-from fetcher.validation import suggest
 from policies.comparability import UNKNOWN
 from policies.records.scores import ScoreBenchmark, ScoreSource, Setup, Subject
 

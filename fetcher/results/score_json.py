@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from fetcher.base.validation import convert
 from fetcher.results.base import Result
-from fetcher.validation import convert
 from policies.comparability import UNKNOWN
 from policies.records.base import fitted
 from policies.records.scores import Claim

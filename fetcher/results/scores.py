@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct, field
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.validation import convert, suggest
 from fetcher.results.base import Result, usual_direction
-from fetcher.validation import convert, suggest
 from policies.comparability import SETUP_FIELDS, UNKNOWN
 from policies.digests import digest
 from policies.records.base import fitted

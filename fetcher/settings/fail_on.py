@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, get_args
 
-from fetcher.validation import suggest
+from fetcher.base.validation import suggest
 from policies.freshness import ACTIONS, REASONS
 from policies.marks import VERDICTS
 from policies.records.scores import ScoreFlag

@@ -7,12 +7,12 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, field
 from msgspec.structs import asdict
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.validation import convert, parse_toml, read_text, table_lines
 from fetcher.settings import fail_on
 from fetcher.settings.base import Table, check_url
 from fetcher.settings.leaderboard import Leaderboard
 from fetcher.settings.presets import with_preset
-from fetcher.validation import convert, parse_toml, read_text, table_lines
 from policies.candidates import Profile
 from policies.freshness import FreshnessPolicy
 from policies.gate import Ignore, Severity

@@ -6,8 +6,8 @@ from typing import Annotated, Literal, get_args
 from msgspec import Meta, field
 from msgspec.structs import astuple
 
+from fetcher.base.validation import suggest
 from fetcher.settings.base import Table, check_url
-from fetcher.validation import suggest
 from policies.records.base import MaxAge
 from policies.records.scores import Direction, Reporter, SubjectKind
 

@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from fetcher.validation import suggest
+from fetcher.base.validation import suggest
 
 _MERGED_KEY_BY_KEY = ("benchmark", "setup", "columns", "where")
 

@@ -6,7 +6,7 @@ from email.utils import parsedate_to_datetime
 from functools import partial
 from urllib.parse import urljoin
 
-from fetcher.errors import FetchFailed
+from fetcher.base.errors import FetchFailed
 from fetcher.notices.dates import Calendar
 from fetcher.sources import openapi
 from fetcher.sources.base import Get

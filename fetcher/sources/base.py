@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeVar
 import msgspec
 from msgspec import Struct
 
+from fetcher.base.errors import Deferred, FetchFailed, RateLimited
 from fetcher.documents.base import UnexpectedDocument, undecodable
-from fetcher.errors import Deferred, FetchFailed, RateLimited
 from fetcher.web.messages import Fetch, Request, Response
 from policies.facts import Facts
 from policies.items.item import Item

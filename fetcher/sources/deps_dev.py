@@ -5,8 +5,8 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
+from fetcher.base.errors import FetchFailed
 from fetcher.documents.base import UnexpectedDocument
-from fetcher.errors import FetchFailed
 from fetcher.sources import osv
 from fetcher.sources.base import WITHHELD, Get, decode_json
 from fetcher.sources.licence_history import with_licences

@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 from msgspec import Struct, field
 
+from fetcher.base.errors import FetchFailed
 from fetcher.documents.base import UnexpectedDocument
-from fetcher.errors import FetchFailed
 from fetcher.sources import product_names
 from fetcher.sources.base import Get, decode_json
 from fetcher.web.messages import Request, Response

@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from fetcher.errors import Deferred, FetchFailed, MaybeRateLimited, RateLimited
+from fetcher.base.errors import Deferred, FetchFailed, MaybeRateLimited, RateLimited
 from fetcher.sources import git_advertisement, github
 from fetcher.sources.base import Get
 from fetcher.sources.listing import address

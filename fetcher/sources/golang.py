@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from fetcher.errors import FetchFailed
+from fetcher.base.errors import FetchFailed
 from fetcher.sources import deps_dev, go_proxy
 from fetcher.sources.base import Get
 from fetcher.sources.go_mod import GoMod

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
-from fetcher.errors import FetchFailed, RateLimited
+from fetcher.base.errors import FetchFailed, RateLimited
 from fetcher.sources.base import Get, decode_json
 from fetcher.sources.listing import UNREAD
 from fetcher.web.messages import Request, Response

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from fetcher.errors import Deferred, FetchFailed
+from fetcher.base.errors import Deferred, FetchFailed
 from policies import upgrades, versions
 from policies.facts import Facts, Notice
 

@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from fetcher.base.errors import InputError
 from fetcher.documents.base import UnexpectedDocument
-from fetcher.errors import InputError
 from fetcher.manifests.syntax.located_xml import parse_xml, text_of
 from fetcher.web.messages import Response
 from policies import licences

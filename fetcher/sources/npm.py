@@ -8,8 +8,8 @@ from urllib.parse import quote
 from msgspec import Raw, Struct, field
 from msgspec.structs import replace
 
+from fetcher.base.errors import FetchFailed, TooLarge
 from fetcher.documents.base import UnexpectedDocument
-from fetcher.errors import FetchFailed, TooLarge
 from fetcher.sources import deps_dev
 from fetcher.sources.base import Get, decode_json
 from fetcher.sources.licence_history import with_licences

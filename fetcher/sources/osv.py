@@ -8,8 +8,8 @@ from urllib.parse import quote
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from fetcher.base.errors import Deferred, FetchFailed
 from fetcher.documents.base import UnexpectedDocument
-from fetcher.errors import Deferred, FetchFailed
 from fetcher.sources.base import Get, decode_json
 from fetcher.sources.listing import UNREAD, Package, with_remark
 from fetcher.web.messages import Request, Response

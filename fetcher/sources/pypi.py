@@ -6,8 +6,8 @@ from urllib.parse import quote
 from msgspec import Struct
 from msgspec.structs import replace
 
+from fetcher.base.errors import FetchFailed, RateLimited
 from fetcher.documents.base import UnexpectedDocument
-from fetcher.errors import FetchFailed, RateLimited
 from fetcher.sources import pypi_simple
 from fetcher.sources.base import Get, decode_json
 from fetcher.sources.licence_history import with_licences

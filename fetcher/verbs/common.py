@@ -6,10 +6,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.validation import nearest
 from fetcher.ledger import Ledger
 from fetcher.settings import Settings
-from fetcher.validation import nearest
 from fetcher.web.addresses import Addresses
 from fetcher.web.options import Progress
 from policies.gate import Rules

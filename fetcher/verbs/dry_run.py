@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
-from fetcher.errors import FetchFailed
+from fetcher.base.errors import FetchFailed
 from fetcher.sources.base import Reading
 from fetcher.verbs.window import Window
 from fetcher.web.addresses import Addresses

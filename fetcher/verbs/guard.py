@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import reduce
 
-from fetcher.errors import Conflict, LedgerError
+from fetcher.base.errors import Conflict, LedgerError
 from fetcher.ledger import PATH, Ledger, Version, lease
 from fetcher.verbs.common import Context
 from fetcher.verbs.window import Turn

@@ -4,7 +4,7 @@ import ipaddress
 from collections.abc import Iterable, Mapping
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
-from fetcher.errors import FetchFailed
+from fetcher.base.errors import FetchFailed
 from fetcher.web.messages import Hop, Request
 
 PRIVATE = "refused: a private address that your settings do not name"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from fetcher.errors import FetchFailed, WriteError
+from fetcher.base.errors import FetchFailed, WriteError
 from fetcher.web.messages import Hop, Response
 
 _BYTES_IN_MEMORY = 4 * 2**20

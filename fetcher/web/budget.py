@@ -1,6 +1,6 @@
 """The `max_fetches` cap. Every request is paid for here before it is sent."""
 
-from fetcher.errors import Deferred
+from fetcher.base.errors import Deferred
 
 ATTEMPTS = 3  # at one address
 OUT_OF_FETCHES = "the fetch cap was reached"

@@ -13,9 +13,9 @@ from urllib.parse import unquote
 from msgspec import Struct, field
 
 from fetcher import __version__
-from fetcher.errors import FetchFailed, InputError, NotRecorded, TooLarge
-from fetcher.saving import save
-from fetcher.validation import convert, parse_json, read_text
+from fetcher.base.errors import FetchFailed, InputError, NotRecorded, TooLarge
+from fetcher.base.saving import save
+from fetcher.base.validation import convert, parse_json, read_text
 from fetcher.web import messages
 from fetcher.web.budget import Allowance
 from fetcher.web.messages import Hop, Response

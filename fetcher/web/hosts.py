@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, nullcontext
 from typing import NamedTuple
 from weakref import WeakSet
 
-from fetcher.errors import Deferred, MaybeRateLimited, RateLimited
+from fetcher.base.errors import Deferred, MaybeRateLimited, RateLimited
 from fetcher.web.messages import Hop, Response
 from fetcher.web.rate_limits import is_rate_limit, may_be_rate_limit, quota_reset, retry_after
 

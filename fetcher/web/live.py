@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from fetcher.errors import Deferred, FetchFailed, RateLimited
+from fetcher.base.errors import Deferred, FetchFailed, RateLimited
 from fetcher.web.budget import ATTEMPTS, Allowance
 from fetcher.web.cache import Cache, Entry
 from fetcher.web.hosts import Host

@@ -9,8 +9,8 @@ from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
-from fetcher import interrupts
-from fetcher.errors import FetchFailed
+from fetcher.base import interrupts
+from fetcher.base.errors import FetchFailed
 from fetcher.web.addresses import PRIVATE, is_public
 
 _LOOK_UPS_AT_ONCE = 4

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from msgspec import Struct, field
 
-from fetcher.errors import FetchFailed, TooLarge
+from fetcher.base.errors import FetchFailed, TooLarge
 from fetcher.web.charsets import decoded
 
 MAX_BODY_BYTES = 64 * 2**20

@@ -9,8 +9,8 @@ from datetime import date
 from functools import partial
 from typing import NamedTuple
 
-from fetcher import interrupts
-from fetcher.errors import Deferred
+from fetcher.base import interrupts
+from fetcher.base.errors import Deferred
 from fetcher.web.addresses import Addresses
 from fetcher.web.answers import Answers
 from fetcher.web.budget import OUT_OF_FETCHES, Allowance, Budget

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
-from fetcher.errors import FetchFailed, NotRecorded, RateLimited
+from fetcher.base.errors import FetchFailed, NotRecorded, RateLimited
 from fetcher.web.addresses import Addresses
 from fetcher.web.answers import Answers
 from fetcher.web.budget import Allowance

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from fetcher.errors import FetchFailed, TooLarge
+from fetcher.base.errors import FetchFailed, TooLarge
 
 _TICKS = 4  # in one timeout
 _BUSY_BYTES_A_SECOND = 2**14  # below this it is the server that is slow, and not the line

@@ -13,7 +13,7 @@ from urllib.request import getproxies, proxy_bypass
 import httpx
 
 from fetcher import __version__
-from fetcher.errors import FetchFailed, InputError
+from fetcher.base.errors import FetchFailed, InputError
 from fetcher.web import messages
 from fetcher.web.connection import Connection
 from fetcher.web.loop import must_be_public

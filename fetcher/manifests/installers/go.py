@@ -7,10 +7,10 @@ from pathlib import Path
 
 import platformdirs
 
+from fetcher.base.validation import read_text
 from fetcher.manifests.base import Project, first_reason
 from fetcher.manifests.installers import builds
 from fetcher.settings import FILE_NAME
-from fetcher.validation import read_text
 from policies.items.coverage import Reason
 
 _PRIVATE = ("GOPRIVATE", "GONOPROXY", "GONOSUMDB")

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from fetcher.base.validation import read_text
 from fetcher.manifests.base import Project, first_reason
 from fetcher.manifests.syntax.located_xml import parse_xml, text_of
 from fetcher.settings.indexes import Configured
-from fetcher.validation import read_text
 from policies.items.coverage import Reason
 
 # Anyone can read these, so no name in them is a secret.

@@ -9,10 +9,10 @@ from urllib.parse import unquote
 
 from msgspec import Struct, field
 
+from fetcher.base.validation import convert, read_text
 from fetcher.manifests.base import FROM_GIT, NO_VERSION, Project, from_elsewhere
 from fetcher.manifests.installers import builds
 from fetcher.settings.indexes import Configured
-from fetcher.validation import convert, read_text
 from policies.items.coverage import Reason
 from policies.versions import semver
 

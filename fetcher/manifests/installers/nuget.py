@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from fetcher.base.validation import read_text
 from fetcher.manifests.base import Project, first_reason
 from fetcher.manifests.installers import builds
 from fetcher.manifests.syntax.located_xml import parse_xml
 from fetcher.settings.indexes import Configured
-from fetcher.validation import read_text
 from policies.items.coverage import Reason
 
 _SECTIONS = ("packageSources", "disabledPackageSources", "packageSourceMapping")

@@ -10,11 +10,11 @@ from typing import Any
 import platformdirs
 from msgspec import Struct, field
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.validation import convert, parse_toml, read_text
 from fetcher.manifests.base import Project, first_reason
 from fetcher.manifests.installers import builds
 from fetcher.settings.indexes import Configured
-from fetcher.validation import convert, parse_toml, read_text
 from policies.items.coverage import Reason
 
 _IN_ITS_PLACE = ("PIP_INDEX_URL", "UV_DEFAULT_INDEX", "UV_INDEX_URL")

@@ -3,8 +3,8 @@
 import re
 from typing import Literal
 
+from fetcher.base.validation import MAX_GENERATED_BYTES
 from fetcher.settings import FILE_NAME
-from fetcher.validation import MAX_GENERATED_BYTES
 
 MAX_SOURCE_BYTES = 4 * 2**20
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
-from fetcher.errors import InputError
-from fetcher.validation import convert, parse_json
+from fetcher.base.errors import InputError
+from fetcher.base.validation import convert, parse_json
 from policies.items.item import Place
 
 T = TypeVar("T")

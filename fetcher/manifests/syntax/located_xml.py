@@ -4,8 +4,8 @@ from itertools import count
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
+from fetcher.base.errors import InputError
 from fetcher.documents.base import MAX_DEPTH
-from fetcher.errors import InputError
 
 _MOST_ELEMENTS = 500_000
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import yaml
 
+from fetcher.base.errors import InputError
 from fetcher.documents.base import MAX_CELLS, MAX_DEPTH, size_of
-from fetcher.errors import InputError
 
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 

@@ -3,7 +3,7 @@
 import shlex
 
 from fetcher.reports.page import Layout, Page, count, spent
-from fetcher.sandbox import WHAT_IS_CLOSED
+from fetcher.sandbox.run import WHAT_IS_CLOSED
 from fetcher.verbs.evaluators.state import Evaluator, EvaluatorReport
 from policies.evaluator_standings import Standing, result_id
 from policies.evaluators import Document, row_for, title

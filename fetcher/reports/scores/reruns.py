@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from fetcher.ledger import Version
 from fetcher.reports.page import Layout, Page
 from fetcher.reports.scores.score_words import benchmark_title, reasons
-from fetcher.sandbox import WHAT_IS_CLOSED, Access
+from fetcher.sandbox.run import WHAT_IS_CLOSED, Access
 from fetcher.verbs.scores.compare import Compared
 from fetcher.verbs.scores.marks import Committed
 from fetcher.verbs.scores.result_state import Procedure, Trial

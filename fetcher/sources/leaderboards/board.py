@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from fetcher.base.errors import FetchFailed, MappingError
 from fetcher.documents import numbers
 from fetcher.documents.base import UnexpectedDocument
-from fetcher.errors import FetchFailed, MappingError
 from fetcher.settings.leaderboard import Leaderboard, columns_in
 from fetcher.sources.base import Get
 from fetcher.sources.leaderboards.formats import request_for

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from fetcher.base.errors import MappingError
+from fetcher.base.validation import suggest
 from fetcher.documents import delimited, trees
 from fetcher.documents.base import Table, UnexpectedDocument
 from fetcher.documents.page_tables import PageTable
-from fetcher.errors import MappingError
 from fetcher.settings.leaderboard import PAGE_FORMATS, Leaderboard
 from fetcher.sources.leaderboards.formats import format_of, page_tables
-from fetcher.validation import suggest
 from fetcher.web.messages import Response
 
 _MOST_TABLES_NAMED = 12

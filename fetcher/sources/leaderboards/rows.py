@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import pairwise
 
+from fetcher.base.errors import MappingError
+from fetcher.base.validation import suggest
 from fetcher.documents import numbers
 from fetcher.documents.base import Table, refuse_too_many
-from fetcher.errors import MappingError
 from fetcher.settings.leaderboard import PLACEHOLDER, Cell, Leaderboard, columns_in
-from fetcher.validation import suggest
 
 
 class _Marks:

@@ -6,9 +6,9 @@ from typing import Any
 
 import msgspec
 
+from fetcher.base.errors import MappingError
 from fetcher.documents import numbers
 from fetcher.documents.base import MISALIGNED
-from fetcher.errors import MappingError
 from fetcher.sources.leaderboards.rows import Row, as_text
 from policies.comparability import UNKNOWN
 from policies.digests import digest

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from fetcher.base.errors import MappingError
 from fetcher.documents import numbers
 from fetcher.documents.base import Table
 from fetcher.documents.page_tables import SECTION
-from fetcher.errors import MappingError
 from fetcher.sources.leaderboards import columns as looks
 from fetcher.sources.leaderboards.columns import Column
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from fetcher.errors import Blocked, InputError
+from fetcher.base.errors import Blocked, InputError
 from fetcher.ledger import Ledger
 from fetcher.verbs.common import Context
 from fetcher.verbs.evaluators import bundle

@@ -10,9 +10,9 @@ from datetime import date
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from fetcher.errors import Blocked, InputError, LedgerError
+from fetcher.base.errors import Blocked, InputError, LedgerError
+from fetcher.base.validation import MAX_FILE_BYTES
 from fetcher.ledger import Ledger
-from fetcher.validation import MAX_FILE_BYTES
 from fetcher.verbs.evaluators.state import BUNDLE, ReleaseVersion
 from policies.digests import digest
 

@@ -4,7 +4,7 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from fetcher.errors import FetchFailed
+from fetcher.base.errors import FetchFailed
 from fetcher.ledger import Ledger
 from fetcher.sources import page_requests
 from fetcher.verbs.common import Context, addresses_for, guard_date

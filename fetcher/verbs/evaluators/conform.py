@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from fetcher.errors import Blocked, InputError
+from fetcher.base.errors import Blocked, InputError
+from fetcher.base.validation import read_text, require_text
 from fetcher.ledger import Ledger
-from fetcher.sandbox import Access, Finished, Input, Sandbox
-from fetcher.validation import read_text, require_text
+from fetcher.sandbox.run import Access, Finished, Input, Sandbox
 from fetcher.verbs.common import Context
 from fetcher.verbs.evaluators import bundle
 from fetcher.verbs.evaluators.files import parse, result_in, summary_in

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from msgspec import Struct
 
-from fetcher.errors import InputError
-from fetcher.validation import convert, parse_json, read_text
+from fetcher.base.errors import InputError
+from fetcher.base.validation import convert, parse_json, read_text
 from policies.digests import canonical
 from policies.evaluators import result_of
 from policies.records.base import Sha256

@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from fetcher.errors import Blocked, InputError
+from fetcher.base.errors import Blocked, InputError
 from fetcher.ledger import Ledger, Version
 from fetcher.verbs.common import Context, only, resolve
 from fetcher.web.options import Fetches

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from fetcher.errors import Blocked
+from fetcher.base.errors import Blocked
+from fetcher.base.validation import read_text, suggest
 from fetcher.ledger import Ledger
-from fetcher.validation import read_text, suggest
 from fetcher.verbs.common import Context
 from fetcher.verbs.evaluators.files import parse, result_in, summary_in
 from fetcher.verbs.evaluators.state import RESULT, EvaluatorReport, changing, recorded, report_on

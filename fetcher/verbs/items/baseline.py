@@ -6,8 +6,8 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fetcher.errors import InputError
-from fetcher.validation import convert, read_json
+from fetcher.base.errors import InputError
+from fetcher.base.validation import convert, read_json
 from policies.gate import Known, Rules
 
 

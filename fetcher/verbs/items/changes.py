@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
 from fetcher.manifests.base import Project
 from fetcher.manifests.discovery import discovered, files_named
 from fetcher.manifests.revision import files_at, fork_point

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from fetcher import interrupts
-from fetcher.errors import FetchFailed
+from fetcher.base import interrupts
+from fetcher.base.errors import FetchFailed
 from fetcher.ledger import Check, Ledger
 from fetcher.manifests.privacy import stays_on_its_index
 from fetcher.settings import Settings

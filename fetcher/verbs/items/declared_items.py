@@ -8,10 +8,10 @@ from urllib.parse import unquote
 from msgspec.structs import asdict
 from packaging.utils import canonicalize_name
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.validation import convert, read_json
 from fetcher.manifests.base import Project
 from fetcher.settings import FILE_NAME, Watch
-from fetcher.validation import convert, read_json
 from fetcher.verbs.common import Context
 from policies.items.item import HUB, KIND_OF_PURL, Item, Place, purl
 from policies.records.base import day_of

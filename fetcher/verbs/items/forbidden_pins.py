@@ -7,7 +7,7 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
 from fetcher.manifests.base import FROM_GIT, Project
 from fetcher.manifests.discovery import Manifest
 from policies.items.coverage import Skipped

@@ -4,9 +4,9 @@ import json
 import os
 from importlib.resources import files
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.saving import save
 from fetcher.manifests.walk import walk
-from fetcher.saving import save
 from fetcher.settings import FILE_NAME
 from fetcher.verbs.common import Context
 from fetcher.verbs.items.watched_items import Watched, excluding_line, watched_items

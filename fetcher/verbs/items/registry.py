@@ -6,7 +6,7 @@ from urllib.parse import urljoin
 
 from msgspec.structs import replace
 
-from fetcher.errors import FetchFailed, RateLimited
+from fetcher.base.errors import FetchFailed, RateLimited
 from fetcher.models.catalogues import CATALOGUES
 from fetcher.sources.base import Get, Source, source
 from fetcher.sources.packages import BY_PURL_TYPE

@@ -6,7 +6,7 @@ from functools import partial
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fetcher.errors import FetchFailed
+from fetcher.base.errors import FetchFailed
 from fetcher.ledger import Ledger
 from fetcher.settings.indexes import index_urls
 from fetcher.sources.packages import BY_PURL_TYPE

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from fetcher.base.errors import Blocked
 from fetcher.documents.base import UnexpectedDocument
-from fetcher.errors import Blocked
 from fetcher.ledger import Ledger
 from fetcher.models import witnesses
 from fetcher.sources import deprecation_page

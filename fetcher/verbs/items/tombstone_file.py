@@ -4,9 +4,9 @@ from pathlib import Path
 
 import msgspec
 
-from fetcher.errors import InputError
-from fetcher.saving import save
-from fetcher.validation import convert, read_text
+from fetcher.base.errors import InputError
+from fetcher.base.saving import save
+from fetcher.base.validation import convert, read_text
 from policies.records.freshness import Tombstone
 
 FILE_NAME = "freshness-tombstones.jsonl"

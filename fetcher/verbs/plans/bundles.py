@@ -5,8 +5,8 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from fetcher.errors import InputError
-from fetcher.validation import convert, parse_json, read_text, require_text
+from fetcher.base.errors import InputError
+from fetcher.base.validation import convert, parse_json, read_text, require_text
 from policies.simulator.bundle import Bundle
 from policies.simulator.grid import REGIMES, Grid, Regime
 from policies.simulator.state import Observation

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
 from fetcher.verbs.common import Context, Unknown
 from fetcher.verbs.plans import files
 from fetcher.verbs.receipts.common import gaps_of

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from fetcher.errors import InputError
-from fetcher.validation import convert, parse_json, parse_toml, read_text, require_text
+from fetcher.base.errors import InputError
+from fetcher.base.validation import convert, parse_json, parse_toml, read_text, require_text
 from policies.plans import breakdowns
 from policies.plans.attempts import Attempt, Outcomes
 from policies.plans.goals import Brief

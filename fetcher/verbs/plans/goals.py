@@ -6,9 +6,9 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.validation import read_json
 from fetcher.ledger import Ledger
-from fetcher.validation import read_json
 from fetcher.verbs.common import Context, Unknown, only, resolve
 from fetcher.verbs.items.scan import scan_items
 from fetcher.verbs.items.watched_items import watched_items

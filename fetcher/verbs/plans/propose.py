@@ -5,8 +5,8 @@ from datetime import date
 
 from msgspec import Struct
 
-from fetcher.errors import InputError
-from fetcher.validation import suggest
+from fetcher.base.errors import InputError
+from fetcher.base.validation import suggest
 from fetcher.verbs.common import Context, Unknown
 from fetcher.verbs.plans.goals import all_due, named_goal
 from fetcher.verbs.receipts.common import gaps_of

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fetcher.errors import Conflict, InputError
+from fetcher.base.errors import Conflict, InputError
 from fetcher.ledger import Ledger
 from fetcher.verbs.common import Context, Unknown
 from fetcher.verbs.plans import files, uses

@@ -8,12 +8,12 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.validation import require_text
 from fetcher.ledger import Ledger, Version
-from fetcher.machine import MEASURED, this_machine
 from fetcher.results.scores import ID_LENGTH
-from fetcher.sandbox import Sandbox
-from fetcher.validation import require_text
+from fetcher.sandbox.machine import MEASURED, this_machine
+from fetcher.sandbox.run import Sandbox
 from fetcher.verbs.common import Context, guard_date
 from fetcher.verbs.scores.board_state import ScoreVersion
 from fetcher.verbs.scores.flag import flag

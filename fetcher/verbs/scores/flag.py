@@ -6,7 +6,7 @@ from datetime import date
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fetcher.errors import Blocked
+from fetcher.base.errors import Blocked
 from fetcher.ledger import Ledger
 from fetcher.settings import FILE_NAME
 from fetcher.verbs.common import Context, Unknown

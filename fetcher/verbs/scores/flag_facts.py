@@ -5,8 +5,8 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
+from fetcher.base.validation import convert, read_json
 from fetcher.settings.file import Ratio
-from fetcher.validation import convert, read_json
 from fetcher.verbs.common import Context, Unknown
 from fetcher.verbs.scores.flag import ScoreReport, reproduce_worked_example
 from fetcher.verbs.scores.flagged_score import FlaggedScore

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.validation import require_text
 from fetcher.ledger import Ledger
 from fetcher.results.base import Result
 from fetcher.results.files import read_results
 from fetcher.results.scores import Additions, direction_of, sighting_of
-from fetcher.validation import require_text
 from fetcher.verbs.common import Context, Unknown, guard_date
 from fetcher.verbs.scores.board_state import ScoreVersion
 from fetcher.verbs.scores.flag import ScoreReport, flag

@@ -11,8 +11,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from fetcher.base.errors import FetchFailed, InputError, MappingError
 from fetcher.documents.base import UnexpectedDocument
-from fetcher.errors import FetchFailed, InputError, MappingError
 from fetcher.settings import Leaderboard
 from fetcher.settings.base import check_url
 from fetcher.settings.presets import presets

@@ -4,10 +4,10 @@ from datetime import date
 
 from msgspec import Struct
 
-from fetcher.errors import Blocked, InputError
+from fetcher.base.errors import Blocked, InputError
+from fetcher.base.validation import suggest
 from fetcher.ledger import Ledger, Version
-from fetcher.machine import this_machine
-from fetcher.validation import suggest
+from fetcher.sandbox.machine import this_machine
 from fetcher.verbs.common import Context, guard_date
 from fetcher.verbs.scores.flag import flag
 from fetcher.verbs.scores.result_state import COMPARISON, MARKS

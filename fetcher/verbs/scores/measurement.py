@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
 from fetcher.results.base import Result, finite, written_number, written_unit
 from fetcher.results.files import read_results
-from fetcher.sandbox import OUT_PLACEHOLDER, Finished
+from fetcher.sandbox.run import OUT_PLACEHOLDER, Finished
 from fetcher.verbs.scores.result_state import Procedure
 from policies.comparability import UNKNOWN
 from policies.records.scores import Claim

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from fetcher import interrupts
-from fetcher.errors import FetchFailed, MappingError
+from fetcher.base import interrupts
+from fetcher.base.errors import FetchFailed, MappingError
 from fetcher.ledger import Check, Ledger
 from fetcher.settings import FILE_NAME
 from fetcher.sources.base import Get, Reading

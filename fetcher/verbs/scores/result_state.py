@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time
 from msgspec import Struct
 
 from fetcher.ledger import Check, Ledger
-from fetcher.sandbox import Access
+from fetcher.sandbox.run import Access
 from fetcher.verbs.scores.board_state import Recorded, ScoreVersion
 from policies.comparability import Difference
 from policies.records.scores import Comparison, Setup

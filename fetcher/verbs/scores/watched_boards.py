@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.validation import convert, read_json
 from fetcher.settings import FILE_NAME, Leaderboard
 from fetcher.settings.leaderboard import columns_in
-from fetcher.validation import convert, read_json
 from fetcher.verbs.common import Context, Unknown
 from policies.records.base import cut
 from policies.records.scores import Claim, WatchedBenchmark, WatchList

@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.validation import require_text
 from fetcher.ledger import Ledger
-from fetcher.validation import require_text
 from fetcher.verbs.common import Context, guard_date
 from fetcher.verbs.scores.board_state import ScoreVersion
 from fetcher.verbs.scores.flag import flag

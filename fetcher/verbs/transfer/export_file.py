@@ -11,9 +11,9 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 from msgspec import Meta, Struct
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
+from fetcher.base.validation import read_text
 from fetcher.ledger.history import Histories, History, Row, Stored
-from fetcher.validation import read_text
 from fetcher.verbs.transfer.shapes import flaws
 from policies.digests import canonical
 

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from typing import Any
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
 from fetcher.ledger import Ledger
 from fetcher.ledger.history import Stored
 from fetcher.verbs import window

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fetcher.errors import Blocked
+from fetcher.base.errors import Blocked
 from fetcher.ledger import PATH, Ledger, lease
 from fetcher.ledger.history import Histories
 from fetcher.verbs.common import Context

@@ -7,7 +7,7 @@ from datetime import date
 import msgspec
 from msgspec import Struct
 
-from fetcher.errors import LedgerError
+from fetcher.base.errors import LedgerError
 from fetcher.ledger import Ledger
 from fetcher.ledger.history import Histories
 from fetcher.verbs.common import Context

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import inspect
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
 
 T = TypeVar("T")
 

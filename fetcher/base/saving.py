@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
-from fetcher.errors import WriteError
+from fetcher.base.errors import WriteError
 
 Writer = Callable[[TextIO], object]
 

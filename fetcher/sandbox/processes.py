@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from fetcher.errors import InputError
+from fetcher.base.errors import InputError
 
 
 def run(

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from fetcher import programs
-from fetcher.errors import Blocked, InputError
+from fetcher.base.errors import Blocked, InputError
+from fetcher.sandbox import programs
 
 _SYSTEM = (
     *("usr", "bin", "sbin", "lib*", "etc/alternatives", "etc/ld.so.*", "etc/localtime"),

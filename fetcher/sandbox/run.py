@@ -11,9 +11,9 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fetcher import processes, programs
-from fetcher.bubblewrap import Bubblewrap
-from fetcher.errors import Blocked, InputError
+from fetcher.base.errors import Blocked, InputError
+from fetcher.sandbox import processes, programs
+from fetcher.sandbox.bubblewrap import Bubblewrap
 
 OUT_VARIABLE, OUT_PLACEHOLDER = "SCORES_OUT", "{out}"
 WHAT_IS_CLOSED = (
