@@ -65,7 +65,7 @@ class App(click.Group):
         sys.exit(code or 0)
 
     def _refuse(self, message: str) -> NoReturn:
-        from fetcher.reports.page import plain
+        from fetcher.output.terminal import plain
 
         say(f"{self.name}: {plain(message)}")
         sys.exit(BAD_INPUT)

@@ -7,7 +7,7 @@ import click
 
 if TYPE_CHECKING:
     from fetcher.cli.invocation import Invocation
-    from fetcher.verbs.dry_run import DryRun
+    from fetcher.run.dry_run import DryRun
     from fetcher.web.options import FetchOptions
 
 option = click.option(
@@ -18,7 +18,7 @@ option = click.option(
 def report(
     run: "Invocation", given: dict[str, Any], preview: Callable[["FetchOptions"], "DryRun"]
 ) -> int:
-    from fetcher.reports import dry_run
+    from fetcher.output import dry_run
 
     if given["output_format"] not in ("table", "json"):
         raise click.UsageError(

@@ -19,10 +19,10 @@ from fetcher.cli import app
 from fetcher.cli.progress import TerminalProgress
 from fetcher.cli.streams import print_report
 from fetcher.ledger import PATH as LEDGER
-from fetcher.reports.page import Layout, View
+from fetcher.output.terminal import Layout, View
+from fetcher.run.context import Context
 from fetcher.settings import load_settings
 from fetcher.settings.fail_on import FRESHNESS, Gate
-from fetcher.verbs.common import Context
 from fetcher.verbs.items.baseline import with_baseline
 from fetcher.web.options import FetchOptions
 from policies.gate import Rules
@@ -150,7 +150,7 @@ class Invocation:
             self._write_receipts([blocked(str(error))])
 
     def _write_receipts(self, tasks: list["Task"]) -> None:
-        from fetcher.reports.receipts import render
+        from fetcher.output.receipts import render
 
         self.has_failed_check = any(task.failed for task in tasks)
         self.write(render(tasks))

@@ -4,7 +4,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from fetcher.cli.streams import say
-from fetcher.reports.page import count, plain
+from fetcher.output.terminal import count, plain
 
 if TYPE_CHECKING:
     from rich.progress import Progress

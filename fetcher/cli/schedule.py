@@ -20,8 +20,8 @@ def schedule_command(program: str) -> click.Command:
     @options.schedule_reporting
     def schedule(**given: Any) -> None:
         from fetcher.cli.invocation import Invocation
-        from fetcher.reports import schedules
-        from fetcher.verbs.schedule import propose
+        from fetcher.output import schedules
+        from fetcher.run.schedule import propose
         from policies.schedules import DAILY_CHECK, DAILY_REFRESH
 
         run = Invocation(given)

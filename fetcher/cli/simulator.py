@@ -68,7 +68,7 @@ def verify(**given: Any) -> int:
 
 
 def _run(given: dict[str, Any], verb: Callable[..., Any]) -> int:
-    from fetcher.reports.page import plain
+    from fetcher.output.terminal import plain
     from fetcher.reports.plans import simulator
     from fetcher.verbs.plans.bundles import load
 

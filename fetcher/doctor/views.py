@@ -1,9 +1,9 @@
 """`freshness doctor` as text, Markdown and JSON."""
 
 from fetcher.doctor.run import Checkup, Diagnosis, Status
-from fetcher.reports.as_json import document
-from fetcher.reports.escaping import markdown, markdown_table
-from fetcher.reports.page import Layout, Page, count, spent
+from fetcher.output.as_json import document
+from fetcher.output.escaping import markdown, markdown_table
+from fetcher.output.terminal import Layout, Page, count, spent
 
 _HEADINGS: dict[Status, tuple[str, str]] = {
     "changed": ("CHANGED: the answer is not what Freshness expects", "red"),

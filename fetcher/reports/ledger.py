@@ -2,8 +2,8 @@
 
 from msgspec.structs import asdict
 
-from fetcher.reports.as_json import document
-from fetcher.reports.page import Layout, Page, count
+from fetcher.output.as_json import document
+from fetcher.output.terminal import Layout, Page, count
 from fetcher.verbs.transfer.move import Imported
 from fetcher.verbs.transfer.verify import Verified
 

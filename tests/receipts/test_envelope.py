@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fetcher.reports.receipts import render
+from fetcher.output.receipts import render
 from policies.receipts import Acceptance, Gap, Task, artifact, receipt
 from policies.tasks import Part, split
 from tests.receipts.support import receipts, sha256

@@ -3,7 +3,7 @@
 from msgspec.structs import asdict
 
 from fetcher.ledger import Version
-from fetcher.reports.as_json import document
+from fetcher.output.as_json import document
 from fetcher.verbs.evaluators.state import Evaluator, EvaluatorReport
 from policies.evaluator_standings import Standing, result_id
 from policies.evaluators import row_for

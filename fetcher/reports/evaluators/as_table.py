@@ -2,7 +2,7 @@
 
 import shlex
 
-from fetcher.reports.page import Layout, Page, count, spent
+from fetcher.output.terminal import Layout, Page, count, spent
 from fetcher.sandbox.run import WHAT_IS_CLOSED
 from fetcher.verbs.evaluators.state import Evaluator, EvaluatorReport
 from policies.evaluator_standings import Standing, result_id

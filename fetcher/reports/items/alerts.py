@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
+from fetcher.output.terminal import count, label
 from fetcher.reports.items import findings
-from fetcher.reports.page import count, label
 from fetcher.verbs.items.scan import Scan, ScannedItem
 from policies.facts import Advisory
 from policies.gate import ENDS_SOON, INCOMPLETE, SEVERITIES

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from fetcher.reports.escaping import csv_table
+from fetcher.output.escaping import csv_table
+from fetcher.output.terminal import Layout
 from fetcher.reports.items import findings
-from fetcher.reports.page import Layout
 from fetcher.verbs.items.scan import Scan, ScannedItem
 
 _COLUMNS = (

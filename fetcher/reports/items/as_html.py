@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from fetcher.reports.html_page import UNKNOWN, Tag, html_page
+from fetcher.output.html_page import UNKNOWN, Tag, html_page
+from fetcher.output.terminal import Layout, label, places
 from fetcher.reports.items import findings
 from fetcher.reports.items.scan_summary import HEADINGS, headline, notes, with_findings
 from fetcher.reports.items.timeline import timeline
-from fetcher.reports.page import Layout, label, places
 from fetcher.verbs.items.scan import Scan, ScannedItem
 
 _ACTIONS = {

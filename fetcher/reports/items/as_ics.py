@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
+from fetcher.output.terminal import Layout, count, label, plain
 from fetcher.reports.items import findings
-from fetcher.reports.page import Layout, count, label, plain
 from fetcher.verbs.items.scan import Scan, ScannedItem
 from policies.digests import digest
 

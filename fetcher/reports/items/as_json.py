@@ -4,9 +4,9 @@ from functools import partial
 
 from msgspec import to_builtins
 
-from fetcher.reports.as_json import document
+from fetcher.output.as_json import document
 from fetcher.reports.items import findings
-from fetcher.verbs.common import Unknown
+from fetcher.run.context import Unknown
 from fetcher.verbs.items.scan import Scan, ScannedItem
 from fetcher.verbs.items.show_item import ItemHistory
 

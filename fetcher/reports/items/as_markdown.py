@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from fetcher.reports.escaping import markdown, markdown_table
+from fetcher.output.escaping import markdown, markdown_table
+from fetcher.output.terminal import Layout, count, label, places
 from fetcher.reports.items import findings
 from fetcher.reports.items.scan_summary import (
     HEADINGS,
@@ -16,7 +17,6 @@ from fetcher.reports.items.scan_summary import (
     with_findings,
     without_notice,
 )
-from fetcher.reports.page import Layout, count, label, places
 from fetcher.verbs.items.scan import Scan
 
 

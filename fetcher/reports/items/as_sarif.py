@@ -8,9 +8,9 @@ from urllib.parse import quote
 
 from fetcher import __version__
 from fetcher.manifests.checkout import Checkout
-from fetcher.reports.escaping import markdown
+from fetcher.output.escaping import markdown
+from fetcher.output.terminal import Layout, plain
 from fetcher.reports.items.alerts import NO_NOTICE, Alert, alerts_of, at_most
-from fetcher.reports.page import Layout, plain
 from fetcher.verbs.items.scan import Scan
 from policies.digests import digest
 from policies.facts import Advisory

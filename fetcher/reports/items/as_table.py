@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from fetcher.output.terminal import Layout, Page, count, label, places
 from fetcher.reports.items import findings
 from fetcher.reports.items.scan_summary import (
     HEADINGS,
@@ -17,7 +18,6 @@ from fetcher.reports.items.scan_summary import (
     with_findings,
     without_notice,
 )
-from fetcher.reports.page import Layout, Page, count, label, places
 from fetcher.verbs.items.scan import Scan, ScannedItem
 from policies.freshness import ACTIONS
 

@@ -2,8 +2,8 @@
 
 from urllib.parse import unquote
 
-from fetcher.reports.as_json import document
-from fetcher.reports.page import Layout, Page
+from fetcher.output.as_json import document
+from fetcher.output.terminal import Layout, Page
 from fetcher.verbs.items.tombstone import Burial
 from fetcher.verbs.items.tombstone_file import FILE_NAME
 

@@ -2,8 +2,8 @@
 
 from urllib.parse import unquote
 
-from fetcher.reports.as_json import document
-from fetcher.reports.page import Layout, Page, count, places, spent
+from fetcher.output.as_json import document
+from fetcher.output.terminal import Layout, Page, count, places, spent
 from fetcher.verbs.items.candidate_cards import Card, PassedOver
 from fetcher.verbs.items.replacements import Proposals
 

@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from fetcher.models.catalogues import catalogue_name
-from fetcher.reports.page import count
+from fetcher.output.terminal import count
 from fetcher.verbs.items.scan import ScannedItem
 from policies.facts import Advisory, Facts, Notice
 from policies.gate import ENDS_SOON

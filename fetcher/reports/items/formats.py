@@ -1,7 +1,7 @@
 """The formats of a scan, beside the table and JSON."""
 
-from fetcher.reports.page import View
-from fetcher.verbs.common import Context
+from fetcher.output.terminal import View
+from fetcher.run.context import Context
 from fetcher.verbs.items.scan import Scan
 
 

@@ -2,8 +2,8 @@
 
 from itertools import groupby
 
+from fetcher.output.terminal import Layout, Page, count
 from fetcher.reports.items import findings
-from fetcher.reports.page import Layout, Page, count
 from fetcher.verbs.items.show_item import ItemHistory, PastCheck
 
 

@@ -1,6 +1,6 @@
 """`freshness list` and `init` as text: what is watched and what is skipped, with file and line."""
 
-from fetcher.reports.page import Layout, Page, count, label, places
+from fetcher.output.terminal import Layout, Page, count, label, places
 from fetcher.verbs.items.scan import Scan
 from fetcher.verbs.items.watched_items import Watched
 from policies.items.item import Item

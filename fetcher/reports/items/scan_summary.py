@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from fetcher.output.terminal import count, spent
 from fetcher.reports.items.findings import is_ending_soon
-from fetcher.reports.page import count, spent
+from fetcher.run.window import Window
 from fetcher.verbs.items.item_changes import NOT_READ
 from fetcher.verbs.items.scan import Scan, ScannedItem
-from fetcher.verbs.window import Window
 from policies.items.coverage import COUNTED
 
 HEADINGS = {

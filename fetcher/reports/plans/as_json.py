@@ -2,7 +2,7 @@
 
 from msgspec.structs import asdict
 
-from fetcher.reports.as_json import document
+from fetcher.output.as_json import document
 from fetcher.verbs.plans.compare import Ranking
 from fetcher.verbs.plans.preview import Preview
 from fetcher.verbs.plans.propose import Proposal

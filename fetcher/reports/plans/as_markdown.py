@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from fetcher.reports.escaping import markdown
-from fetcher.reports.page import Layout, plain
+from fetcher.output.escaping import markdown
+from fetcher.output.terminal import Layout, plain
 from fetcher.reports.plans.as_table import shared_budget
 from fetcher.verbs.plans.preview import Preview
 from policies.plans.breakdowns import in_order

@@ -2,7 +2,7 @@
 
 import json
 
-from fetcher.reports.page import Layout, plain
+from fetcher.output.terminal import Layout, plain
 from fetcher.verbs.plans.preview import Preview
 from policies.plans.breakdowns import in_order
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from fetcher.reports.page import Layout, Page, count
+from fetcher.output.terminal import Layout, Page, count
 from fetcher.verbs.plans.preview import Preview
 from fetcher.verbs.plans.propose import Proposal
 from policies.plans.breakdowns import in_order

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fetcher.reports.page import Layout, Page, count
+from fetcher.output.terminal import Layout, Page, count
 from fetcher.verbs.plans.compare import Ranking
 from fetcher.verbs.plans.record import Recording
 from fetcher.verbs.plans.uses import Library

@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from fetcher.reports.as_json import document
-from fetcher.reports.page import Layout, Page
+from fetcher.output.as_json import document
+from fetcher.output.terminal import Layout, Page
 from fetcher.verbs.plans.simulate import Gating, Simulation
 from policies.simulator.grid import Grid
 from policies.simulator.rollouts import Ranking

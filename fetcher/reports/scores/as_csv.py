@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from fetcher.reports.escaping import csv_table
-from fetcher.reports.page import Layout
+from fetcher.output.escaping import csv_table
+from fetcher.output.terminal import Layout
 from fetcher.verbs.scores.flag import ScoreReport
 from fetcher.verbs.scores.flagged_score import FlaggedScore
 from policies.ranking import Rank

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from msgspec.structs import asdict, replace
 
 from fetcher.ledger import Version
-from fetcher.reports.as_json import document
+from fetcher.output.as_json import document
 from fetcher.verbs.scores.board_state import ScoreVersion
 from fetcher.verbs.scores.flag import ScoreReport
 from fetcher.verbs.scores.flagged_score import FlaggedScore

@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 
-from fetcher.reports.as_json import document
-from fetcher.reports.page import Layout, Page, count
+from fetcher.output.as_json import document
+from fetcher.output.terminal import Layout, Page, count
 from fetcher.reports.scores.score_words import in_words
-from fetcher.verbs.common import Unknown
+from fetcher.run.context import Unknown
 from fetcher.verbs.scores.inspect_source import Inspection, SeenTable, Starter
 from policies.records.base import cut
 from policies.sightings import spelt

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from fetcher.reports.page import Page, count
+from fetcher.output.terminal import Page, count
 from fetcher.reports.scores.score_words import benchmark_title, row_of, shared_setup
 from fetcher.verbs.scores.flag import ScoreReport
 from fetcher.verbs.scores.flagged_score import FlaggedScore

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable, Mapping
 
 from fetcher.ledger import Version
-from fetcher.reports.page import Layout, Page
+from fetcher.output.terminal import Layout, Page
 from fetcher.reports.scores.score_words import benchmark_title, reasons
 from fetcher.sandbox.run import WHAT_IS_CLOSED, Access
 from fetcher.verbs.scores.compare import Compared

@@ -2,7 +2,7 @@
 
 from msgspec.structs import asdict
 
-from fetcher.reports.as_json import document
+from fetcher.output.as_json import document
 from fetcher.reports.scores.as_json import marks_of, score_fields
 from fetcher.verbs.scores.compare import Compared
 from fetcher.verbs.scores.marks import Committed

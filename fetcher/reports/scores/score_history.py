@@ -2,7 +2,7 @@
 
 from msgspec.structs import asdict
 
-from fetcher.reports.page import Layout, Page
+from fetcher.output.terminal import Layout, Page
 from fetcher.reports.scores.reruns import list_marks, list_trials
 from fetcher.reports.scores.score_words import advice, benchmark_title, reasons
 from fetcher.verbs.scores.show_score import ScoreHistory

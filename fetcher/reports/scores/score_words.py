@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import asdict
 
-from fetcher.reports.page import count, spent
-from fetcher.verbs.common import Unknown
+from fetcher.output.terminal import count, spent
+from fetcher.run.context import Unknown
 from fetcher.verbs.scores.flag import ScoreReport
 from fetcher.verbs.scores.flagged_score import FlaggedScore
 from policies.comparability import UNKNOWN

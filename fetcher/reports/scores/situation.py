@@ -1,6 +1,6 @@
 """`scores situate` as text."""
 
-from fetcher.reports.page import Layout, Page
+from fetcher.output.terminal import Layout, Page
 from fetcher.reports.scores.score_words import benchmark_title
 from fetcher.verbs.scores.situate import Situation
 from policies.relations import Entry

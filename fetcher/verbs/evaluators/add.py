@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import Blocked, InputError
 from fetcher.ledger import Ledger
-from fetcher.verbs.common import Context
+from fetcher.run.context import Context
 from fetcher.verbs.evaluators import bundle
 from fetcher.verbs.evaluators.bundle import Bundle
 from fetcher.verbs.evaluators.files import Artifact, read_release

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import FetchFailed
 from fetcher.ledger import Ledger
+from fetcher.run.context import Context, addresses_for, guard_date
 from fetcher.sources import page_requests
-from fetcher.verbs.common import Context, addresses_for, guard_date
 from fetcher.verbs.evaluators.state import DOCUMENTS, EvaluatorReport, recorded, select
 from fetcher.web.messages import Fetch, Response
 from fetcher.web.options import FetchOptions

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from fetcher.base.errors import Blocked, InputError
 from fetcher.base.validation import read_text, require_text
 from fetcher.ledger import Ledger
+from fetcher.run.context import Context
 from fetcher.sandbox.run import Access, Finished, Input, Sandbox
-from fetcher.verbs.common import Context
 from fetcher.verbs.evaluators import bundle
 from fetcher.verbs.evaluators.files import parse, result_in, summary_in
 from fetcher.verbs.evaluators.fixtures import Fixture, fixtures_in

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from fetcher.base.errors import Blocked, InputError
 from fetcher.ledger import Ledger, Version
-from fetcher.verbs.common import Context, only, resolve
+from fetcher.run.context import Context, only, resolve
 from fetcher.web.options import Fetches
 from policies.evaluator_standings import Standing, standings
 from policies.evaluators import Document, State

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from fetcher.base.errors import Blocked
 from fetcher.base.validation import read_text, suggest
 from fetcher.ledger import Ledger
-from fetcher.verbs.common import Context
+from fetcher.run.context import Context
 from fetcher.verbs.evaluators.files import parse, result_in, summary_in
 from fetcher.verbs.evaluators.state import RESULT, EvaluatorReport, changing, recorded, report_on
 from policies.evaluator_standings import result_id

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from fetcher.ledger import Ledger
-from fetcher.verbs.common import Context
+from fetcher.run.context import Context
 from fetcher.verbs.evaluators.state import RELEASE, EvaluatorReport, changing, report_on, select_one
 
 

@@ -5,7 +5,7 @@ from datetime import date
 
 from msgspec import Struct
 
-from fetcher.verbs.common import Context, Evidence
+from fetcher.run.context import Context, Evidence
 from fetcher.verbs.items.scan import ScannedItem
 from policies.candidates import Constraint, constraints
 from policies.facts import Facts, Notice

@@ -10,8 +10,8 @@ from fetcher.base.errors import InputError
 from fetcher.manifests.base import Project
 from fetcher.manifests.discovery import discovered, files_named
 from fetcher.manifests.revision import files_at, fork_point
+from fetcher.run.context import Context, Unknown
 from fetcher.settings import FILE_NAME, load_settings
-from fetcher.verbs.common import Context, Unknown
 from fetcher.verbs.items import tombstone_file
 from fetcher.verbs.items.watched_items import Watched, watched_items
 from policies.items.coverage import Skipped

@@ -8,16 +8,16 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from fetcher.ledger import Ledger
-from fetcher.verbs.common import Context, addresses_for, guard_date
-from fetcher.verbs.dry_run import DryRun, planned
-from fetcher.verbs.guard import Guard
+from fetcher.run.context import Context, addresses_for, guard_date
+from fetcher.run.dry_run import DryRun, planned
+from fetcher.run.guard import Guard
+from fetcher.run.window import Turn
 from fetcher.verbs.items import registry
 from fetcher.verbs.items.changes import Change, change_since
 from fetcher.verbs.items.checker import Checker
 from fetcher.verbs.items.item_state import KIND, ItemState
 from fetcher.verbs.items.scan import Scan, ScannedItem, scan_item, scan_items
 from fetcher.verbs.items.watched_items import Watched, watched_items
-from fetcher.verbs.window import Turn
 from fetcher.web.options import FetchOptions
 from fetcher.web.run import Limits, Tally, fetch_all
 from policies.gate import Known, kinds_of_notice

@@ -11,13 +11,13 @@ from fetcher.base import interrupts
 from fetcher.base.errors import FetchFailed
 from fetcher.ledger import Check, Ledger
 from fetcher.manifests.privacy import stays_on_its_index
+from fetcher.run.context import Context
+from fetcher.run.dry_run import Probe, Reader
+from fetcher.run.guard import Guard
 from fetcher.settings import Settings
 from fetcher.settings.indexes import index_urls
 from fetcher.sources.base import Get, Reading, Source
 from fetcher.sources.reader_version import reader_version
-from fetcher.verbs.common import Context
-from fetcher.verbs.dry_run import Probe, Reader
-from fetcher.verbs.guard import Guard
 from fetcher.verbs.items import registry
 from fetcher.verbs.items.item_state import KIND, ItemState
 from fetcher.verbs.items.next_state import after_answer, after_failure, behind_notices

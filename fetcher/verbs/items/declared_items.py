@@ -11,8 +11,8 @@ from packaging.utils import canonicalize_name
 from fetcher.base.errors import InputError
 from fetcher.base.validation import convert, read_json
 from fetcher.manifests.base import Project
+from fetcher.run.context import Context
 from fetcher.settings import FILE_NAME, Watch
-from fetcher.verbs.common import Context
 from policies.items.item import HUB, KIND_OF_PURL, Item, Place, purl
 from policies.records.base import day_of
 from policies.records.freshness import WatchItem

@@ -7,8 +7,8 @@ from importlib.resources import files
 from fetcher.base.errors import InputError
 from fetcher.base.saving import save
 from fetcher.manifests.walk import walk
+from fetcher.run.context import Context
 from fetcher.settings import FILE_NAME
-from fetcher.verbs.common import Context
 from fetcher.verbs.items.watched_items import Watched, excluding_line, watched_items
 from policies.items.item import Place
 

@@ -6,7 +6,7 @@ from datetime import date
 from msgspec.structs import replace
 
 from fetcher.ledger import Ledger
-from fetcher.verbs.common import Context, guard_since
+from fetcher.run.context import Context, guard_since
 from fetcher.verbs.items.scan import Scan, ScannedItem, scan_items
 from fetcher.verbs.items.watched_items import watched_items
 

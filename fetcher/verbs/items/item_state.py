@@ -5,8 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 from fetcher.ledger import Check
+from fetcher.run.context import Evidence
 from fetcher.sources.base import Reading
-from fetcher.verbs.common import Evidence
 from policies.facts import Facts
 from policies.records.base import timestamp
 

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import FetchFailed
 from fetcher.ledger import Ledger
+from fetcher.run.context import Context, Evidence, Unknown, addresses_for, guard_date
 from fetcher.settings.indexes import index_urls
 from fetcher.sources.packages import BY_PURL_TYPE
-from fetcher.verbs.common import Context, Evidence, Unknown, addresses_for, guard_date
 from fetcher.verbs.items import registry
 from fetcher.verbs.items.candidate_cards import Card, Step, card_of
 from fetcher.verbs.items.candidate_items import candidate_for

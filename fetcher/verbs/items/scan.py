@@ -8,13 +8,13 @@ from typing import Literal
 from msgspec import Struct
 
 from fetcher.ledger import Check, Ledger
+from fetcher.run.context import Context, Evidence, Unknown
+from fetcher.run.window import Window
 from fetcher.settings import FILE_NAME
 from fetcher.sources.base import WITHHELD
-from fetcher.verbs.common import Context, Evidence, Unknown
 from fetcher.verbs.items import registry
 from fetcher.verbs.items.item_state import KIND, ItemState, Outcome, evidence_of
 from fetcher.verbs.items.watched_items import Watched, excluding_line, watched_items
-from fetcher.verbs.window import Window
 from fetcher.web.options import Fetches
 from policies import licences
 from policies.facts import Facts, Notice, Successor, without_lapsed, witnesses_of

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fetcher.ledger import Check, Ledger
-from fetcher.verbs.common import Context, only
+from fetcher.run.context import Context, only
 from fetcher.verbs.items.item_state import KIND, ItemState
 from fetcher.verbs.items.scan import ScannedItem, scan_item
 from fetcher.verbs.items.watched_items import watched_items

@@ -10,8 +10,8 @@ from fetcher.base.errors import Blocked
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.ledger import Ledger
 from fetcher.models import witnesses
+from fetcher.run.context import Context, Evidence, only
 from fetcher.sources import deprecation_page
-from fetcher.verbs.common import Context, Evidence, only
 from fetcher.verbs.items import tombstone_file
 from fetcher.verbs.items.item_state import KIND as ITEM
 from fetcher.verbs.items.item_state import ItemState

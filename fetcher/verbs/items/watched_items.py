@@ -14,8 +14,8 @@ from fetcher.manifests.discovery import Manifest, read_manifests
 from fetcher.manifests.gitignore import IgnoreFile
 from fetcher.models.in_source.search import ModelSearch
 from fetcher.models.providers import providers_of, with_provider
+from fetcher.run.context import Context, Unknown, resolve
 from fetcher.settings import FILE_NAME, Settings
-from fetcher.verbs.common import Context, Unknown, resolve
 from fetcher.verbs.items import tombstone_file
 from fetcher.verbs.items.declared_items import declared_items
 from fetcher.verbs.items.forbidden_pins import forbidden_pins

@@ -8,9 +8,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from fetcher.base.errors import InputError
-from fetcher.verbs.common import Context, Unknown
+from fetcher.output.tasks import gaps_of
+from fetcher.run.context import Context, Unknown
 from fetcher.verbs.plans import files
-from fetcher.verbs.receipts.common import gaps_of
 from policies import receipts
 from policies.plans import breakdowns
 from policies.plans.attempts import Attempt

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from fetcher.base.errors import InputError
 from fetcher.base.validation import read_json
 from fetcher.ledger import Ledger
-from fetcher.verbs.common import Context, Unknown, only, resolve
+from fetcher.output.tasks import watch_option
+from fetcher.run.context import Context, Unknown, only, resolve
 from fetcher.verbs.items.scan import scan_items
 from fetcher.verbs.items.watched_items import watched_items
 from fetcher.verbs.plans import cases, files
-from fetcher.verbs.receipts.common import watch_option
 from fetcher.verbs.scores.flag import ScoreReport, flag
 from fetcher.verbs.scores.show_score import find_score
 from fetcher.verbs.scores.watched_boards import watched_boards

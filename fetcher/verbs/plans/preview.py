@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fetcher.verbs.common import Context
+from fetcher.run.context import Context
 from fetcher.verbs.plans import files
 from policies import receipts
 from policies.plans import breakdowns

@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from fetcher.base.errors import InputError
 from fetcher.base.validation import suggest
-from fetcher.verbs.common import Context, Unknown
+from fetcher.output.tasks import gaps_of
+from fetcher.run.context import Context, Unknown
 from fetcher.verbs.plans.goals import all_due, named_goal
-from fetcher.verbs.receipts.common import gaps_of
 from policies import receipts
 from policies.plans import breakdowns, choice
 from policies.plans.goals import Unplannable

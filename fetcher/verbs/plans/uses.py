@@ -5,7 +5,7 @@ from datetime import date
 from msgspec import Struct
 
 from fetcher.ledger import Ledger, Version
-from fetcher.verbs.common import Context
+from fetcher.run.context import Context
 from policies.plans import success
 from policies.plans.patterns import PATTERNS, Pattern
 from policies.plans.records import SuccessRecord, Use

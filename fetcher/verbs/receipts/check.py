@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
-from fetcher.verbs.common import Context
+from fetcher.output.tasks import allowance, gaps_of, repeated_window
+from fetcher.run.context import Context
 from fetcher.verbs.items.scan import Scan
 from fetcher.verbs.receipts import items
-from fetcher.verbs.receipts.common import allowance, gaps_of, repeated_window
 from fetcher.verbs.receipts.items import Pinned
 from policies.acceptance.common import match_templates
 from policies.receipts import Acceptance, Artifact, Task, judgment

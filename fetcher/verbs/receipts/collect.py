@@ -5,8 +5,8 @@ from functools import partial
 from typing import NamedTuple
 
 from fetcher.ledger import Ledger
-from fetcher.verbs.common import Context
-from fetcher.verbs.receipts.common import allowance, gaps_of, repeated_window
+from fetcher.output.tasks import allowance, gaps_of, repeated_window
+from fetcher.run.context import Context
 from fetcher.verbs.receipts.scores import score_artifact
 from fetcher.verbs.scores.board_state import SCORE, Recorded, ScoreVersion
 from fetcher.verbs.scores.flag import ScoreReport

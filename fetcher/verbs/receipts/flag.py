@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from fetcher.ledger import Ledger
-from fetcher.verbs.common import Context
-from fetcher.verbs.receipts.common import command, gaps_of, pins_or_report, report_artifact
+from fetcher.output.tasks import command, gaps_of, pins_or_report, report_artifact
+from fetcher.run.context import Context
 from fetcher.verbs.receipts.scores import compare_on_profile, score_pin
 from fetcher.verbs.scores.board_state import BOARD, BoardState, recorded_scores
 from fetcher.verbs.scores.flag import ScoreReport

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from msgspec import to_builtins
 
 from fetcher.ledger import Ledger
-from fetcher.verbs.common import Context
+from fetcher.output.tasks import command
+from fetcher.run.context import Context
 from fetcher.verbs.items.item_state import KIND, ItemState
 from fetcher.verbs.items.scan import ScannedItem
-from fetcher.verbs.receipts.common import command
 from policies.digests import digest
 from policies.receipts import MOST_PROPOSALS, Artifact, FollowUp, Gap, artifact
 from policies.records.base import fitted

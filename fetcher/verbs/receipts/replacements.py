@@ -1,11 +1,11 @@
 """The receipts of propose-replacements."""
 
 from fetcher.ledger import Ledger
-from fetcher.verbs.common import Context
+from fetcher.output.tasks import command, gaps_of
+from fetcher.run.context import Context
 from fetcher.verbs.items.candidate_cards import Card, Trial
 from fetcher.verbs.items.replacements import KIND, Proposals
 from fetcher.verbs.items.scan import scan
-from fetcher.verbs.receipts.common import command, gaps_of
 from fetcher.verbs.receipts.items import unknowns_of
 from policies.acceptance.common import match_templates
 from policies.acceptance.freshness import trials_proposed

@@ -3,8 +3,8 @@
 from datetime import date
 
 from fetcher.ledger import Ledger
-from fetcher.verbs.common import Context
-from fetcher.verbs.receipts.common import stored
+from fetcher.output.tasks import stored
+from fetcher.run.context import Context
 from fetcher.verbs.scores.compare import Compared
 from fetcher.verbs.scores.marks import Committed
 from fetcher.verbs.scores.result_state import COMPARISON, MARKS

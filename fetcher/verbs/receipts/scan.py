@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from fetcher.verbs.common import Context
+from fetcher.output.tasks import command, gaps_of, pins_or_report, report_artifact
+from fetcher.run.context import Context
 from fetcher.verbs.items.scan import Scan, ScannedItem, scan
 from fetcher.verbs.items.watched_items import watched_items
 from fetcher.verbs.receipts import items
-from fetcher.verbs.receipts.common import command, gaps_of, pins_or_report, report_artifact
 from fetcher.verbs.receipts.items import Pinned
 from policies.acceptance.common import each_once, match_templates
 from policies.acceptance.freshness import Grounds, policy_actions

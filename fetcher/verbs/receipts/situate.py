@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from fetcher.verbs.common import Context
-from fetcher.verbs.receipts.common import gaps_of
+from fetcher.output.tasks import gaps_of
+from fetcher.run.context import Context
 from fetcher.verbs.receipts.scores import compare_on_profile, score_artifact, score_pin
 from fetcher.verbs.scores.flag import flag
 from fetcher.verbs.scores.show_score import find_score

@@ -1,7 +1,7 @@
 """The receipt of record-tombstone."""
 
 from fetcher.ledger import Ledger
-from fetcher.verbs.common import Context
+from fetcher.run.context import Context
 from fetcher.verbs.items import item_state
 from fetcher.verbs.items.tombstone import KIND, Burial
 from policies.acceptance.common import match_templates

@@ -12,9 +12,9 @@ from fetcher.base.errors import InputError
 from fetcher.base.validation import require_text
 from fetcher.ledger import Ledger, Version
 from fetcher.results.scores import ID_LENGTH
+from fetcher.run.context import Context, guard_date
 from fetcher.sandbox.machine import MEASURED, this_machine
 from fetcher.sandbox.run import Sandbox
-from fetcher.verbs.common import Context, guard_date
 from fetcher.verbs.scores.board_state import ScoreVersion
 from fetcher.verbs.scores.flag import flag
 from fetcher.verbs.scores.flagged_score import FlaggedScore

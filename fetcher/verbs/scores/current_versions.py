@@ -5,7 +5,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from fetcher.ledger import Ledger
-from fetcher.verbs.common import Context, Unknown
+from fetcher.run.context import Context, Unknown
 from fetcher.verbs.items.item_state import KIND, ItemState
 from policies import definitions
 from policies.comparability import UNKNOWN

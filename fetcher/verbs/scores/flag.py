@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import Blocked
 from fetcher.ledger import Ledger
+from fetcher.run.context import Context, Unknown
+from fetcher.run.window import Window
 from fetcher.settings import FILE_NAME
-from fetcher.verbs.common import Context, Unknown
 from fetcher.verbs.scores.board_state import BOARD, BoardState, Recorded, recorded_scores
 from fetcher.verbs.scores.current_versions import CurrentVersions
 from fetcher.verbs.scores.flag_results import judged_results, related
 from fetcher.verbs.scores.flagged_score import FlaggedScore, judged
 from fetcher.verbs.scores.watched_boards import Board, WatchedBoards, watched_boards
-from fetcher.verbs.window import Window
 from fetcher.web.options import Fetches
 from policies import ranking, worked_example
 from policies.items.coverage import UnknownKind

@@ -6,8 +6,8 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from fetcher.base.validation import convert, read_json
+from fetcher.run.context import Context, Unknown
 from fetcher.settings.file import Ratio
-from fetcher.verbs.common import Context, Unknown
 from fetcher.verbs.scores.flag import ScoreReport, reproduce_worked_example
 from fetcher.verbs.scores.flagged_score import FlaggedScore
 from policies.records.base import Count

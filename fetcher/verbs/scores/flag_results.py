@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from fetcher.ledger import Ledger
-from fetcher.verbs.common import Context
+from fetcher.run.context import Context
 from fetcher.verbs.scores.board_state import Recorded
 from fetcher.verbs.scores.current_versions import CurrentVersions
 from fetcher.verbs.scores.flagged_score import FlaggedScore, judged

@@ -6,8 +6,8 @@ from types import MappingProxyType
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from fetcher.run.context import Context
 from fetcher.settings.leaderboard import columns_in
-from fetcher.verbs.common import Context
 from fetcher.verbs.scores.board_state import Recorded
 from fetcher.verbs.scores.current_versions import CurrentVersions
 from fetcher.verbs.scores.watched_boards import Board

@@ -15,7 +15,7 @@ from fetcher.ledger import Ledger
 from fetcher.results.base import Result
 from fetcher.results.files import read_results
 from fetcher.results.scores import Additions, direction_of, sighting_of
-from fetcher.verbs.common import Context, Unknown, guard_date
+from fetcher.run.context import Context, Unknown, guard_date
 from fetcher.verbs.scores.board_state import ScoreVersion
 from fetcher.verbs.scores.flag import ScoreReport, flag
 from fetcher.verbs.scores.result_state import RESULT, observed_at, record_result

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import FetchFailed, InputError, MappingError
 from fetcher.documents.base import UnexpectedDocument
+from fetcher.run.context import Context, Unknown
 from fetcher.settings import Leaderboard
 from fetcher.settings.base import check_url
 from fetcher.settings.presets import presets
@@ -22,7 +23,6 @@ from fetcher.sources.leaderboards.columns import Column, columns_of
 from fetcher.sources.leaderboards.formats import request_for
 from fetcher.sources.leaderboards.starter import mapping_for
 from fetcher.sources.leaderboards.survey import Found, survey
-from fetcher.verbs.common import Context, Unknown
 from fetcher.web.addresses import Addresses
 from fetcher.web.messages import Fetch, Response
 from fetcher.web.options import Fetches, FetchOptions

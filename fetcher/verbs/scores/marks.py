@@ -7,8 +7,8 @@ from msgspec import Struct
 from fetcher.base.errors import Blocked, InputError
 from fetcher.base.validation import suggest
 from fetcher.ledger import Ledger, Version
+from fetcher.run.context import Context, guard_date
 from fetcher.sandbox.machine import this_machine
-from fetcher.verbs.common import Context, guard_date
 from fetcher.verbs.scores.flag import flag
 from fetcher.verbs.scores.result_state import COMPARISON, MARKS
 from fetcher.verbs.scores.show_score import find_score, revisions

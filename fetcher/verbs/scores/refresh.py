@@ -8,18 +8,18 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from fetcher.ledger import Ledger
+from fetcher.run.context import Context, guard_date
+from fetcher.run.dry_run import DryRun, Probe, planned
+from fetcher.run.guard import Guard
+from fetcher.run.window import Turn
 from fetcher.settings.leaderboard import Leaderboard
 from fetcher.sources.base import Get
 from fetcher.sources.leaderboards import board as leaderboards
 from fetcher.sources.leaderboards.board import BoardReading
-from fetcher.verbs.common import Context, guard_date
-from fetcher.verbs.dry_run import DryRun, Probe, planned
-from fetcher.verbs.guard import Guard
 from fetcher.verbs.scores.board_state import BOARD, BoardState
 from fetcher.verbs.scores.flag import ScoreReport, flag_boards, reproduce_worked_example
 from fetcher.verbs.scores.refresher import Refresher
 from fetcher.verbs.scores.watched_boards import Board, watched_boards
-from fetcher.verbs.window import Turn
 from fetcher.web.addresses import Addresses
 from fetcher.web.messages import Fetch
 from fetcher.web.options import FetchOptions

@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from fetcher.base import interrupts
 from fetcher.base.errors import FetchFailed, MappingError
 from fetcher.ledger import Check, Ledger
+from fetcher.run.context import Unknown
+from fetcher.run.guard import Guard
 from fetcher.settings import FILE_NAME
 from fetcher.sources.base import Get, Reading
 from fetcher.sources.leaderboards import board as leaderboards
 from fetcher.sources.leaderboards.board import BoardReading
 from fetcher.sources.reader_version import reader_version
-from fetcher.verbs.common import Unknown
-from fetcher.verbs.guard import Guard
 from fetcher.verbs.scores.board_state import (
     BOARD,
     SCORE,

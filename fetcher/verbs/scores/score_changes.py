@@ -5,7 +5,7 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from fetcher.verbs.common import Context, guard_since
+from fetcher.run.context import Context, guard_since
 from fetcher.verbs.scores.flag import ScoreReport, flag
 from fetcher.verbs.scores.flagged_score import FlaggedScore
 from policies.sightings import difference

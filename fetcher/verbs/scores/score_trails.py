@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from fetcher.ledger import Ledger, Version
-from fetcher.verbs.common import Context
+from fetcher.run.context import Context
 from fetcher.verbs.scores.board_state import SCORE, Recorded, ScoreVersion
 from fetcher.verbs.scores.flag import ScoreReport
 from fetcher.verbs.scores.result_state import RESULT, recorded_results

@@ -7,7 +7,7 @@ from typing import TypeVar
 from msgspec import Struct
 
 from fetcher.ledger import Ledger, Version
-from fetcher.verbs.common import Context, only, resolve
+from fetcher.run.context import Context, only, resolve
 from fetcher.verbs.scores.board_state import Recorded, ScoreVersion
 from fetcher.verbs.scores.flag import flag
 from fetcher.verbs.scores.flagged_score import FlaggedScore

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fetcher.ledger import Ledger
-from fetcher.verbs.common import Context, guard_date
+from fetcher.run.context import Context, guard_date
 from fetcher.verbs.scores.flag import flag
 from fetcher.verbs.scores.result_state import RELATIONS, Situated
 from fetcher.verbs.scores.show_score import find_score

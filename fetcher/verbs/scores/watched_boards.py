@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from fetcher.base.errors import InputError
 from fetcher.base.validation import convert, read_json
+from fetcher.run.context import Context, Unknown
 from fetcher.settings import FILE_NAME, Leaderboard
 from fetcher.settings.leaderboard import columns_in
-from fetcher.verbs.common import Context, Unknown
 from policies.records.base import cut
 from policies.records.scores import Claim, WatchedBenchmark, WatchList
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from fetcher.base.errors import InputError
 from fetcher.base.validation import require_text
 from fetcher.ledger import Ledger
-from fetcher.verbs.common import Context, guard_date
+from fetcher.run.context import Context, guard_date
 from fetcher.verbs.scores.board_state import ScoreVersion
 from fetcher.verbs.scores.flag import flag
 from fetcher.verbs.scores.result_state import RESULT, record_result

@@ -7,7 +7,7 @@ from typing import Any
 from fetcher.base.errors import InputError
 from fetcher.ledger import Ledger
 from fetcher.ledger.history import Stored
-from fetcher.verbs import window
+from fetcher.run import window
 from fetcher.verbs.evaluators import state as evaluators
 from fetcher.verbs.scores.board_state import BOARD, SCORE
 from fetcher.verbs.scores.compare import rerun_id

@@ -9,7 +9,7 @@ from msgspec import Struct
 from fetcher.base.errors import Blocked
 from fetcher.ledger import PATH, Ledger, lease
 from fetcher.ledger.history import Histories
-from fetcher.verbs.common import Context
+from fetcher.run.context import Context
 from fetcher.verbs.transfer import export_file
 from fetcher.verbs.transfer.merge_checks import CheckMerge
 from fetcher.verbs.transfer.merge_versions import VersionMerge

@@ -10,7 +10,7 @@ from msgspec import Struct
 from fetcher.base.errors import LedgerError
 from fetcher.ledger import Ledger
 from fetcher.ledger.history import Histories
-from fetcher.verbs.common import Context
+from fetcher.run.context import Context
 from fetcher.verbs.evaluators.state import BUNDLE
 from fetcher.verbs.items.item_state import KIND as ITEM
 from fetcher.verbs.transfer import quotes

@@ -6,8 +6,8 @@ from functools import reduce
 
 from fetcher.base.errors import Conflict, LedgerError
 from fetcher.ledger import PATH, Ledger, Version, lease
-from fetcher.verbs.common import Context
-from fetcher.verbs.window import Turn
+from fetcher.run.context import Context
+from fetcher.run.window import Turn
 from fetcher.web.budget import Budget
 from fetcher.web.run import Tally
 from policies.simulator.actions import Action, predict

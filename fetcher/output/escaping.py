@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from fetcher.reports.page import plain
+from fetcher.output.terminal import plain
 
 _WORD_JOINER = "\u2060"
 _OUR_COMMAND = r"(?<!`)(`(?:freshness|scores) [a-z -]+`)(?!`)"

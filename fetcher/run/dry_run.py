@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 from fetcher.base.errors import FetchFailed
+from fetcher.run.window import Window
 from fetcher.sources.base import Reading
-from fetcher.verbs.window import Window
 from fetcher.web.addresses import Addresses
 from fetcher.web.budget import OUT_OF_FETCHES
 from fetcher.web.messages import Fetch, Request, Response

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fetcher.verbs.common import Context
-from fetcher.verbs.window import Window, window_of
+from fetcher.run.context import Context
+from fetcher.run.window import Window, window_of
 from policies.schedules import Schedule
 
 

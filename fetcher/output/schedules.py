@@ -7,9 +7,9 @@ from string import Template
 
 from msgspec import to_builtins
 
-from fetcher.reports.as_json import document
-from fetcher.reports.page import Layout, Page, plain
-from fetcher.verbs.schedule import Proposal
+from fetcher.output.as_json import document
+from fetcher.output.terminal import Layout, Page, plain
+from fetcher.run.schedule import Proposal
 
 
 def table(proposal: Proposal, layout: Layout) -> str:

@@ -1,9 +1,9 @@
 """`--dry-run`, as text and as JSON."""
 
-from fetcher.reports.as_json import document
+from fetcher.output.as_json import document
+from fetcher.output.terminal import Layout, Page, count
 from fetcher.reports.items.scan_summary import duplicate_tick
-from fetcher.reports.page import Layout, Page, count
-from fetcher.verbs.dry_run import DryRun
+from fetcher.run.dry_run import DryRun
 
 
 def as_json(run: DryRun) -> str:

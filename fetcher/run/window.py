@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fetcher.ledger import Ledger, Version, lease
-from fetcher.verbs.common import Context
+from fetcher.run.context import Context
 from fetcher.web.options import FetchOptions
 from policies.schedules import Schedule
 

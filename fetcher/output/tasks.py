@@ -6,8 +6,8 @@ from datetime import date
 from typing import Any
 
 from fetcher.ledger import Ledger
-from fetcher.verbs.common import Context, Unknown
-from fetcher.verbs.window import Window
+from fetcher.run.context import Context, Unknown
+from fetcher.run.window import Window
 from fetcher.web.options import Fetches
 from policies.acceptance import common
 from policies.digests import digest

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
-from fetcher.reports.page import count, plain
+from fetcher.output.terminal import count, plain
 
 
 class Tag(NamedTuple):

@@ -1,0 +1,1 @@
+"""What the formats share: the terminal, the HTML page, escaping and receipts."""

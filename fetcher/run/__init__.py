@@ -1,0 +1,1 @@
+"""What the commands share: their context, and for those that fetch, the window and the lease."""
