@@ -14,10 +14,10 @@ import index
 import timing
 from contenders import FRESHNESS
 
+from fetcher.items.item_state import KIND, ItemState
 from fetcher.ledger import Ledger
 from fetcher.ledger.history import Row
 from fetcher.ledger.store import PATH
-from fetcher.verbs.items.item_state import KIND, ItemState
 
 ITEMS, DAYS, REAL_CHECKS = 5_000, 365, 4
 RUNS = 9

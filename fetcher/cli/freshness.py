@@ -38,8 +38,8 @@ def init(**given: Any) -> None:
       freshness init
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports.items.listing import render_init
-    from fetcher.verbs.items.init import init
+    from fetcher.items.init import init
+    from fetcher.items.views.listing import render_init
 
     run = Invocation(given)
     run.write(render_init(init(run.context), run.layout))
@@ -56,10 +56,10 @@ def list_items(**given: Any) -> int:
       freshness list --format json
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports.items import as_json, listing
-    from fetcher.reports.items.formats import view_for
-    from fetcher.verbs.items.scan import scan
-    from fetcher.verbs.receipts.scan import scanned
+    from fetcher.items.scan import scan
+    from fetcher.items.scan_receipt import scanned
+    from fetcher.items.views import as_json, listing
+    from fetcher.items.views.formats import view_for
 
     run = Invocation(given)
     result = scan(run.gated)
@@ -102,10 +102,10 @@ def check(
       freshness check --due --fail-on advisory,license_changed
     """
     from fetcher.cli.invocation import Invocation, exit_code
-    from fetcher.reports.items import as_json, as_table
-    from fetcher.reports.items.formats import view_for
-    from fetcher.verbs.items.check import Selection, check, preview
-    from fetcher.verbs.receipts.check import checked
+    from fetcher.items.check import Selection, check, preview
+    from fetcher.items.check_receipt import checked
+    from fetcher.items.views import as_json, as_table
+    from fetcher.items.views.formats import view_for
 
     run = Invocation(given)
     if given["trust_new_settings"] and changed_since is None:
@@ -137,11 +137,11 @@ def scan(**given: Any) -> int:
       freshness scan --as-of 2026-11-01 --format json
     """
     from fetcher.cli.invocation import Invocation, exit_code
-    from fetcher.reports.items import as_json, as_table
-    from fetcher.reports.items.formats import view_for
-    from fetcher.verbs.items.item_changes import scan_since
-    from fetcher.verbs.items.scan import scan
-    from fetcher.verbs.receipts.scan import scanned
+    from fetcher.items.item_changes import scan_since
+    from fetcher.items.scan import scan
+    from fetcher.items.scan_receipt import scanned
+    from fetcher.items.views import as_json, as_table
+    from fetcher.items.views.formats import view_for
 
     run = Invocation(given)
     result = scan_since(run.gated, given["since"]) if given["since"] else scan(run.gated)
@@ -162,8 +162,9 @@ def show(part: str, **given: Any) -> None:
       freshness show httpx
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports.items import as_json, item_history
-    from fetcher.verbs.items.show_item import show_item
+    from fetcher.items import show_item_view as item_history
+    from fetcher.items.show_item import show_item
+    from fetcher.items.views import as_json
 
     run = Invocation(given)
     run.report(show_item(run.gated, part), item_history.render, as_json.item_history)
@@ -183,9 +184,9 @@ def replacements(**given: Any) -> int:
       freshness replacements --format json
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports.items import candidate_cards
-    from fetcher.verbs.items.replacements import replacements
-    from fetcher.verbs.receipts.replacements import proposed
+    from fetcher.items import replacements_view as candidate_cards
+    from fetcher.items.replacements import replacements
+    from fetcher.items.replacements_receipt import proposed
 
     run = Invocation(given)
     with run.fetching() as fetching:
@@ -208,9 +209,9 @@ def tombstone(part: str, **given: Any) -> None:
       freshness tombstone dashwick@2.7.1
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports.items import burial
-    from fetcher.verbs.items.tombstone import tombstone
-    from fetcher.verbs.receipts.tombstone import recorded
+    from fetcher.items import tombstone_view as burial
+    from fetcher.items.tombstone import tombstone
+    from fetcher.items.tombstone_receipt import recorded
 
     run = Invocation(given)
     result = tombstone(run.context, part)

@@ -18,12 +18,12 @@ from fetcher.base.saving import save
 from fetcher.cli import app
 from fetcher.cli.progress import TerminalProgress
 from fetcher.cli.streams import print_report
+from fetcher.items.baseline import with_baseline
 from fetcher.ledger import PATH as LEDGER
 from fetcher.output.terminal import Layout, View
 from fetcher.run.context import Context
 from fetcher.settings import load_settings
 from fetcher.settings.fail_on import FRESHNESS, Gate
-from fetcher.verbs.items.baseline import with_baseline
 from fetcher.web.options import FetchOptions
 from policies.gate import Rules
 
@@ -76,8 +76,8 @@ class Invocation:
 
     def gated_by_base(self, revision: str) -> Context:
         """The same, by the settings, tombstones and baseline of a git revision."""
+        from fetcher.items.changes import SETTINGS_FILES, in_base, under_settings_of
         from fetcher.manifests.revision import files_at
-        from fetcher.verbs.items.changes import SETTINGS_FILES, in_base, under_settings_of
 
         baseline = self.path("baseline")
         names = [*SETTINGS_FILES, *([os.path.relpath(baseline, self._root)] if baseline else [])]

@@ -9,6 +9,7 @@ import msgspec
 
 from fetcher.base.errors import MappingError
 from fetcher.documents.base import UnexpectedDocument
+from fetcher.items import registry
 from fetcher.models.catalogues import CATALOGUES
 from fetcher.models.catalogues.base import Catalogue
 from fetcher.models.providers import built_in
@@ -20,7 +21,6 @@ from fetcher.sources.base import Get
 from fetcher.sources.leaderboards import board
 from fetcher.sources.listing import Ecosystem, Package
 from fetcher.sources.page_requests import request_for
-from fetcher.verbs.items import registry
 from fetcher.web.messages import Response
 from policies import versions
 from policies.facts import Advisory, Facts

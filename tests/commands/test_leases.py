@@ -11,8 +11,8 @@ from types import SimpleNamespace
 import pytest
 from msgspec.structs import replace
 
+from fetcher.items import registry
 from fetcher.ledger import Ledger, lease
-from fetcher.verbs.items import registry
 from fetcher.verbs.transfer import move
 from fetcher.web.budget import Budget
 from tests.commands.test_processes import start

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from msgspec.structs import replace
 
-from fetcher.verbs.items import check
+from fetcher.items import check
 from policies.schedules import DAILY_CHECK
 from tests.support.upstream import board, pypi
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from fetcher.reports.items import as_sarif
+from fetcher.items.views import as_sarif
 from tests.commands.test_noise import WREN, ignore, wren
 from tests.support.pages import PAGE, model_watch, table
 from tests.support.project import DAY, Project

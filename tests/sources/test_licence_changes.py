@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
+from fetcher.items.item_state import KIND, ItemState
 from fetcher.ledger import Ledger
-from fetcher.verbs.items.item_state import KIND, ItemState
 from tests.support.ecosystems import artifact, crate, gem, go_module, registration
 from tests.support.project import unknowns
 from tests.support.upstream import PYPI, npm, pypi

@@ -68,7 +68,7 @@ def test_waiting_for_a_locked_ledger_can_be_interrupted(project, server):
     assert_ended_by([SIGINT], process.returncode, errors)
 
 
-@pytest.mark.parametrize("module", ["click", "fetcher.verbs.items.check"])
+@pytest.mark.parametrize("module", ["click", "fetcher.items.check"])
 @pytest.mark.parametrize(
     "where",
     [

@@ -9,8 +9,8 @@ from unittest.mock import Mock
 
 import pytest
 
+from fetcher.items import checker
 from fetcher.sources import release_feed
-from fetcher.verbs.items import checker
 from tests.support.server import gzipped
 from tests.support.upstream import atom, feed_watch
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from fetcher.items.views.scan_summary import duplicate_tick
 from fetcher.output.html_page import UNKNOWN, Tag, html_page
 from fetcher.output.terminal import Layout
-from fetcher.reports.items.scan_summary import duplicate_tick
 from fetcher.reports.scores import score_words
 from fetcher.reports.scores.score_plot import Plot, bar_lengths, plot
 from fetcher.verbs.scores.flagged_score import FlaggedScore

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from fetcher.items.views.scan_summary import TRY_DOCTOR
 from fetcher.output.escaping import markdown, markdown_table
 from fetcher.output.terminal import Layout
-from fetcher.reports.items.scan_summary import TRY_DOCTOR
 from fetcher.reports.scores.score_words import by_benchmark, headline, in_words, reasons, row_of
 from fetcher.verbs.scores.flag import ScoreReport
 

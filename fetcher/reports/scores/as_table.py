@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from fetcher.items.views.scan_summary import TRY_DOCTOR, duplicate_tick
 from fetcher.output.terminal import Layout, Page, count
-from fetcher.reports.items.scan_summary import TRY_DOCTOR, duplicate_tick
 from fetcher.reports.scores.ranks_table import add_ranks
 from fetcher.reports.scores.score_words import (
     COLOURS,

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from fetcher.items import registry, replacements
+from fetcher.items.candidate_cards import Card
+from fetcher.items.candidate_items import candidate_for
+from fetcher.items.scan import ScannedItem
+from fetcher.items.watched_items import Watched
 from fetcher.ledger import Ledger
-from fetcher.verbs.items import registry, replacements
-from fetcher.verbs.items.candidate_cards import Card
-from fetcher.verbs.items.candidate_items import candidate_for
-from fetcher.verbs.items.scan import ScannedItem
-from fetcher.verbs.items.watched_items import Watched
 from fetcher.verbs.scores.flag import ScoreReport
 from policies.plans.goals import Commands
 from policies.plans.item_cases import ItemCase, Successor

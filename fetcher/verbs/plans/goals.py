@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import InputError
 from fetcher.base.validation import read_json
+from fetcher.items.scan import scan_items
+from fetcher.items.watched_items import watched_items
 from fetcher.ledger import Ledger
 from fetcher.output.tasks import watch_option
 from fetcher.run.context import Context, Unknown, only, resolve
-from fetcher.verbs.items.scan import scan_items
-from fetcher.verbs.items.watched_items import watched_items
 from fetcher.verbs.plans import cases, files
 from fetcher.verbs.scores.flag import ScoreReport, flag
 from fetcher.verbs.scores.show_score import find_score

@@ -4,9 +4,9 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from fetcher.items.item_state import KIND, ItemState
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context, Unknown
-from fetcher.verbs.items.item_state import KIND, ItemState
 from policies import definitions
 from policies.comparability import UNKNOWN
 from policies.items.item import Item
@@ -79,6 +79,6 @@ class CurrentVersions:
 
     @cached_property
     def _items(self) -> list[Item]:
-        from fetcher.verbs.items.watched_items import watched_items  # loads every manifest reader
+        from fetcher.items.watched_items import watched_items
 
         return list(watched_items(replace(self._context, watch_file=None)).items.values())

@@ -5,11 +5,11 @@ from typing import Any
 
 import msgspec
 
+from fetcher.items import item_state, replacements, tombstone
+from fetcher.items.candidate_cards import Card
+from fetcher.items.item_state import ItemState
 from fetcher.ledger.history import Histories, History
 from fetcher.verbs.evaluators import state as evaluators
-from fetcher.verbs.items import item_state, replacements, tombstone
-from fetcher.verbs.items.candidate_cards import Card
-from fetcher.verbs.items.item_state import ItemState
 from fetcher.verbs.plans import uses
 from fetcher.verbs.scores.board_state import BOARD, SCORE, BoardState, ScoreVersion
 from fetcher.verbs.scores.result_state import COMPARISON, MARKS, RELATIONS, RESULT, Situated, Trial

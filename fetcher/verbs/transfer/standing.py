@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from fetcher.items import next_state
+from fetcher.items.item_state import ItemState
 from fetcher.ledger import Ledger
 from fetcher.ledger.history import Row
-from fetcher.verbs.items import next_state
-from fetcher.verbs.items.item_state import ItemState
 from fetcher.verbs.scores.board_state import SCORE, BoardState, Listed, ScoreVersion
 from policies import evaluators
 from policies.evaluators import Document

@@ -1,0 +1,1 @@
+"""Watched items: `check`, `scan` and the other commands of `freshness`."""

@@ -1,0 +1,127 @@
+"""A candidate's card. Cards are part of the ledger's format: fields are only ever added."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from msgspec import Struct
+
+from fetcher.items.scan import ScannedItem
+from fetcher.run.context import Context, Evidence
+from policies.candidates import Constraint, constraints
+from policies.facts import Facts, Notice
+from policies.items.item import HUB, Item, Place
+from policies.records.base import cut
+
+_LONGEST_QUOTE = 200
+
+
+class Step(Struct, frozen=True):
+    """One replacement in a chain, as it was read."""
+
+    name: str
+    item: Item | None = None
+    facts: Facts | None = None
+    evidence: tuple[Evidence, ...] = ()
+    problem: str = ""
+
+
+class PassedOver(Struct, frozen=True):
+    name: str
+    ends_on: date | None
+    what: str
+
+
+class Trial(Struct, frozen=True, kw_only=True):
+    baseline: str
+    candidate: str
+    used_in: tuple[Place, ...]
+    finish_by: date | None
+    settle_first: tuple[str, ...]  # the constraints that are unknown
+    verb: str = "tool-discovery.run-trial"
+    enqueued: bool = False
+
+
+class Card(Struct, frozen=True, kw_only=True):
+    replaces: str
+    name: str
+    url: str | None
+    revision: str | None
+    license: str | None
+    license_verified: bool
+    passed_over: tuple[PassedOver, ...]
+    sources: tuple[Evidence, ...]
+    known_limits: tuple[str, ...]
+    hard_constraints: tuple[Constraint, ...]
+    trial: Trial | None
+    no_trial_because: str | None
+    needs: str | None = None  # what upstream says must go with it
+
+
+def card_of(context: Context, scanned: ScannedItem, chain: list[Step]) -> Card:
+    *passed, step = chain
+    facts = step.facts or Facts()
+    held = tuple(constraints(context.settings.profile, step.facts, context.as_of))
+    notices = [notice for notice in facts.notices if notice.applies(context.as_of)]
+    obstacle = _obstacle(step, notices, held)
+    licence = facts.license or facts.latest_license
+    trial = Trial(
+        baseline=scanned.item.id,
+        candidate=step.item.id if step.item else step.name,
+        used_in=scanned.item.used_in,
+        finish_by=scanned.verdict.ends_on,
+        settle_first=tuple(each.constraint for each in held if each.result == "unknown"),
+    )
+    cited = {notice.content_sha256 for notice in scanned.verdict.notices}
+    sources = [each for each in scanned.evidence if each.content_sha256 in cited]
+    sources += (each for link in chain for each in link.evidence)
+    naming = (passed[-1].facts or Facts()).notices if passed else scanned.verdict.notices
+    return Card(
+        replaces=scanned.item.id,
+        name=step.name,
+        url=_url(step),
+        revision=facts.latest,
+        license=licence,
+        license_verified=bool(licence and facts.latest),
+        passed_over=tuple(map(_passed_over, passed)),
+        sources=tuple({(each.url, each.content_sha256): each for each in sources}.values()),
+        known_limits=tuple(_limits(step, facts, context.as_of)),
+        hard_constraints=held,
+        trial=None if obstacle else trial,
+        no_trial_because=obstacle,
+        needs=next((n.replacement_needs for n in naming if n.replacement == step.name), None),
+    )
+
+
+def _url(step: Step) -> str | None:
+    item = step.item
+    if item and item.is_on_hub:
+        return f"{HUB}/{'datasets/' * (item.kind == 'dataset')}{item.name}"
+    is_address = step.name.startswith(("https://", "http://"))
+    return step.evidence[0].url if step.evidence else step.name if is_address else None
+
+
+def _passed_over(step: Step) -> PassedOver:
+    notice = next(each for each in (step.facts or Facts()).notices if each.replacement)
+    return PassedOver(step.name, notice.removal_date, cut(notice.what, _LONGEST_QUOTE))
+
+
+def _obstacle(step: Step, notices: list[Notice], held: tuple[Constraint, ...]) -> str | None:
+    if notices:
+        return "it is deprecated or withdrawn itself"
+    if failed := [each.constraint for each in held if each.result == "fail"]:
+        return f"it fails {', '.join(failed)}"
+    return None if step.facts else "it could not be read"
+
+
+def _limits(step: Step, facts: Facts, as_of: date) -> Iterator[str]:
+    for notice in facts.notices:
+        if notice.applies(as_of):
+            yield f'it has a notice of its own: "{cut(notice.what, _LONGEST_QUOTE)}"'
+        if notice.removal_date:
+            yield f"its own end is on {notice.removal_date}"
+    yield from (f"advisory {advisory.id} covers it" for advisory in facts.advisories or ())
+    if facts.gated:
+        yield "it is gated: access has to be asked for"
+    if facts.silent and not (step.problem or facts.is_offered or facts.notices):
+        yield "the page has no notice for it, and does not list it as live either"
+    yield from filter(None, (step.problem, *facts.gaps[1:], *facts.remarks))

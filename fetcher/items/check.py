@@ -1,0 +1,177 @@
+"""check-deprecations: read upstream under the cap, record what it says, and scan."""
+
+from collections.abc import Sequence
+from datetime import date
+from functools import partial
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from fetcher.items import registry
+from fetcher.items.changes import Change, change_since
+from fetcher.items.checker import Checker
+from fetcher.items.item_state import KIND, ItemState
+from fetcher.items.scan import Scan, ScannedItem, scan_item, scan_items
+from fetcher.items.watched_items import Watched, watched_items
+from fetcher.ledger import Ledger
+from fetcher.run.context import Context, addresses_for, guard_date
+from fetcher.run.dry_run import DryRun, planned
+from fetcher.run.guard import Guard
+from fetcher.run.window import Turn
+from fetcher.web.options import FetchOptions
+from fetcher.web.run import Limits, Tally, fetch_all
+from policies.gate import Known, kinds_of_notice
+from policies.items.item import Item
+from policies.schedules import DAILY_CHECK
+
+_BASE_MAX_FETCHES = 30
+_DEADLINE_SECONDS = 1200
+_URGENCY = {"model": 0, "api": 0, "tool": 1}
+
+
+class Selection(NamedTuple):
+    parts: Sequence[str] = ()
+    only_due: bool = False
+    changed_since: str | None = None
+    in_window: bool = False
+
+
+class _Queue(NamedTuple):
+    scanned: tuple[ScannedItem, ...]  # those to read, in order
+    left_out: dict[str, str]  # an id -> why the window has no room for it
+    turn: Turn
+    options: FetchOptions
+    limits: Limits
+
+    @property
+    def items(self) -> list[Item]:
+        return [each.item for each in self.scanned]
+
+
+def check(context: Context, options: FetchOptions, selection: Selection) -> Scan:
+    scope = _scope(context, selection)
+    with Ledger.open(context.root) as ledger:
+        queue = _queue(context, options, selection, scope, ledger)
+        tally = _read(context, queue, ledger)
+        deferred = tally.deferred | ({} if queue.turn.is_duplicate else queue.left_out)
+        earlier = {
+            name: [_as_known(context, scope.watched, each, ledger) for each in items]
+            for name, items in scope.earlier.items()
+        }
+        context = replace(context, rules=replace(context.rules, earlier=earlier))
+        result = scan_items(context, scope.watched, scope.names, ledger, deferred)
+    is_of_a_change = selection.changed_since is not None
+    return replace(
+        result,
+        fetches=tally.fetches,
+        fetches_to_finish=tally.fetches_to_finish,
+        unchanged=len(scope.watched.items) - len(scope.names) if is_of_a_change else None,
+        window=queue.turn.window,
+        queued=() if queue.turn.is_duplicate else queue.scanned,
+    )
+
+
+def _scope(context: Context, selection: Selection) -> Change:
+    watched = watched_items(context, selection.changed_since is not None)
+    scope = Change(watched, set(watched.items), {})
+    if selection.changed_since is not None:
+        scope = change_since(context, watched, selection.changed_since)
+    if not selection.parts:
+        return scope
+    # A question about some items is answered whatever other files go unchecked.
+    gaps = tuple(each for each in scope.watched.gaps if each.kind == "unreadable")
+    names = scope.names.intersection(watched.select(selection.parts))
+    earlier = {name: items for name, items in scope.earlier.items() if name in names}
+    return Change(scope.watched._replace(gaps=gaps), names, earlier)
+
+
+def _as_known(context: Context, watched: Watched, item: Item, ledger: Ledger) -> Known:
+    check = ledger.last_check(KIND, item.id, context.as_of, ItemState)
+    scanned = scan_item(context, watched.graveyard, item, check)
+    verdict, advisories = scanned.verdict, scanned.facts.advisories or ()
+    return Known(
+        frozenset(verdict.reasons) - {"older_than_max_age"},
+        frozenset(name for each in advisories for name in (each.id, *each.aliases)),
+        scanned.check,
+        (verdict.ends_on - context.as_of).days if verdict.ends_on else None,
+        kinds_of_notice(scanned.facts, context.as_of),
+    )
+
+
+def preview(context: Context, options: FetchOptions, selection: Selection) -> DryRun:
+    scope = _scope(context, selection)
+    for gap in scope.watched.gaps:
+        if gap.kind == "unreadable":
+            options.progress.warn(f"not read, so its pins are not listed: {gap.reason}")
+    with Ledger.open(context.root) as ledger:
+        queue = _queue(context, options, selection, scope, ledger)
+        checker = Checker(ledger, context, bool(options.record))
+        probes = list(map(checker.probe, queue.items, registry.usual_costs(queue.items)))
+    cap = queue.limits.under(queue.options).max_fetches
+    items = planned(probes, addresses_for(context.settings, queue.items), cap, queue.left_out)
+    return DryRun(context.as_of, cap, items, queue.turn.window)
+
+
+def _queue(
+    context: Context, options: FetchOptions, selection: Selection, scope: Change, ledger: Ledger
+) -> _Queue:
+    # The versions that a change replaces are read too, to tell which findings are new.
+    earlier = {item.id: item for items in scope.earlier.values() for item in items}
+    watched = scope.watched._replace(items=earlier | scope.watched.items)
+    names = scope.names | earlier.keys()
+    guard_date(context, ledger, KIND, options.progress)
+    turn = Turn(context, ledger, DAILY_CHECK if selection.in_window else None)
+    before = () if turn.is_duplicate else scan_items(context, watched, names, ledger, {}).items
+    settled = (each.item.id for each in before if not (each.times_limited and each.is_incomplete))
+    done = {name for name in settled if turn.has_read(KIND, name, ItemState)}
+    in_order = sorted(before, key=partial(_place_in_queue, context.as_of))
+    due = tuple(
+        each
+        for each in sorted(in_order, key=lambda each: each.item.id not in scope.names)
+        if each.has_source
+        and each.item.id not in done
+        and (not selection.only_due or each.is_incomplete or each.verdict.reasons)
+    )
+    room = DAILY_CHECK.per_window.max_items if turn.window else None
+    most = max(0, room - len(done)) if room else len(due)
+    left_out = {e.item.id: f"a window reads {room} items" for e in due[most:] if e.is_incomplete}
+    items = [each.item for each in due[:most]]
+    of_pins = sum(registry.usual_costs(i for i in items if i.from_manifest and not i.served_by))
+    # Retries grow with the project, and a host may refuse all that is in flight at once.
+    spare = max(_BASE_MAX_FETCHES, of_pins // 2)
+    usual = of_pins + spare + registry.room_for_providers(items)
+    cap = context.settings.check.max_fetches
+    limits = Limits(cap or usual, _DEADLINE_SECONDS)
+    return _Queue(due[:most], left_out, turn, turn.limited(options, cap), limits)
+
+
+def _read(context: Context, queue: _Queue, ledger: Ledger) -> Tally:
+    checker = Checker(ledger, context, bool(queue.options.record))
+    items = queue.items
+    with Guard(ledger, context, "check", KIND, ItemState, queue.turn) as guard:
+        try:
+            tally = fetch_all(
+                list(filter(None, map(checker.job, items, registry.usual_costs(items)))),
+                addresses_for(context.settings, items),
+                queue.options,
+                queue.limits,
+                context.as_of,
+                partial(checker.commit_if_due, guard),
+                guard.begin,
+            )
+            checker.commit(guard)
+        except BaseException:  # not `finally`, which a Ctrl-C could meet on its first line
+            checker.commit(guard)
+            raise
+        guard.finish(tally)
+    return tally
+
+
+def _place_in_queue(as_of: date, scanned: ScannedItem) -> tuple[int, ...]:
+    """Most overdue first, then what a quota left unread, models and APIs, runtimes, direct pins."""
+    age = (as_of - (scanned.last_checked or date.min)).days
+    overdue = age - scanned.verdict.max_age_days if scanned.last_checked else age
+    urgency = _URGENCY.get(scanned.item.kind, 2)
+    # Among equals, those that keep failing must not take the others' turn in every run.
+    failures = scanned.failures_in_a_row
+    return -overdue, -scanned.times_limited, urgency, not scanned.item.direct, failures

@@ -1,0 +1,173 @@
+"""Reads items, and commits what each said in batches as they arrive."""
+
+import time
+from collections.abc import Awaitable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from fetcher.base import interrupts
+from fetcher.base.errors import FetchFailed
+from fetcher.items import registry
+from fetcher.items.item_state import KIND, ItemState
+from fetcher.items.next_state import after_answer, after_failure, behind_notices
+from fetcher.ledger import Check, Ledger
+from fetcher.manifests.privacy import stays_on_its_index
+from fetcher.run.context import Context
+from fetcher.run.dry_run import Probe, Reader
+from fetcher.run.guard import Guard
+from fetcher.settings import Settings
+from fetcher.settings.indexes import index_urls
+from fetcher.sources.base import Get, Reading, Source
+from fetcher.sources.reader_version import reader_version
+from fetcher.web.messages import Fetch, Response
+from fetcher.web.run import Job
+from policies.digests import digest
+from policies.facts import Facts, without_lapsed
+from policies.items.item import Item
+
+_BATCH_SIZE = 200
+_BATCH_SECONDS = 1
+
+
+class _Result(NamedTuple):
+    item: Item
+    last: Check[ItemState] | None  # the guard sees to it that this is still the last
+    facts: Facts | None  # None if the source failed
+    evidence: dict[Reading, int]
+    question: str
+    problem: str = ""
+    bodies: tuple[bytes, ...] = ()
+    is_limited: bool = False
+
+
+class Checker:
+    def __init__(self, ledger: Ledger, context: Context, is_recording: bool) -> None:
+        self._ledger = ledger
+        self._is_recording = is_recording
+        self._as_of = context.as_of
+        self._index_urls = index_urls(context.settings)
+        self._settings = context.settings
+        self._batch: list[_Result] = []
+        self._committed_at = time.monotonic()
+
+    def job(self, item: Item, cost: int) -> Job | None:
+        source = registry.source_for(item)
+        return source and Job(item.id, cost, partial(self._read, source, item))
+
+    def probe(self, item: Item, cost: int) -> Probe:
+        from fetcher.models.witnesses import read_catalogues  # few checks need the page reader
+
+        def read(source: Source, fetch: Fetch) -> Awaitable[object]:
+            return source.read(item, get_for(item, fetch, self._settings, self._index_urls))
+
+        last = self._last(item.id)
+        state = last.version.value if last else None
+        earlier: Sequence[Reading] = state.evidence if state and state.outcome == "ok" else ()
+        if state and _answers(state, self._question(item)):
+            earlier = self._to_confirm(state)
+        readers: list[Reader] = [partial(read, source) for source in registry.parts_of(item)]
+        readers.append(
+            lambda fetch: read_catalogues(
+                item, get_for(item, fetch, self._settings, self._index_urls)
+            )
+        )
+        return Probe(item.id, cost, readers, earlier, registry.may_also_ask(item))
+
+    async def _read(self, source: Source, item: Item, fetch: Fetch) -> None:
+        get = get_for(item, fetch, self._settings, self._index_urls)
+        question = self._question(item)
+        last = self._last(item.id)
+        if last and source.can_reuse and _answers(last.version.value, question):
+            state = last.version.value
+            if await get.confirms(self._to_confirm(state)):
+                evidence = dict(zip(state.evidence, last.retrieved, strict=True)) | get.evidence
+                self._batch.append(_Result(item, last, state.facts, evidence, question))
+                return
+        try:
+            facts = await registry.read(source, item, get)
+        except FetchFailed as failure:
+            self._batch.append(_Result(item, last, None, {}, question, str(failure)))
+            return
+        # Read already in this run, so they cost nothing.
+        readings = get.evidence if facts.advisories else behind_notices(facts, get.evidence)
+        responses = [await fetch(each.request) for each in readings]
+        bodies = (*(each.body for each in responses if _is_cited(each, facts)), *get.extracts)
+        result = _Result(item, last, facts, get.evidence, question, "", bodies)
+        self._batch.append(result._replace(is_limited=bool(get.rate_limits)))
+        if facts.gaps and get.rate_limit:
+            raise get.rate_limit  # deferred, though what was read before it is kept
+
+    def _question(self, item: Item) -> str:
+        asked = (item.id, item.kind, item.release_feed, item.deprecation_page, item.selector)
+        of_a_model = (item.served_by, item.also_known_as)
+        index = self._index_urls.get(item.purl_type or "", "")
+        is_withheld = stays_on_its_index(item, self._settings)
+        return digest([asked, of_a_model, index, is_withheld, reader_version()])
+
+    def _to_confirm(self, state: ItemState) -> list[Reading]:
+        """A cassette needs every answer."""
+        return [e for e in state.evidence if self._is_recording or not e.request.is_fixed]
+
+    def commit_if_due(self, guard: Guard) -> None:
+        waited = time.monotonic() - self._committed_at
+        if len(self._batch) >= _BATCH_SIZE or waited >= _BATCH_SECONDS:
+            self.commit(guard)
+
+    def commit(self, guard: Guard) -> None:
+        with interrupts.postponed():
+            batch, self._batch = self._batch, []
+            if batch:
+                with guard.batch([result.item.id for result in batch]):
+                    for result in batch:
+                        self._record(result)
+        self._committed_at = time.monotonic()
+
+    def _record(self, result: _Result) -> None:
+        last = result.last
+        earlier, old = (last.version.value, last.retrieved) if last else (None, ())
+        if earlier and earlier.facts:
+            earlier = replace(earlier, facts=without_lapsed(earlier.facts, result.item))
+        if result.facts is None:
+            state, retrieved = after_failure(earlier, result.problem), old
+        else:
+            state, retrieved = after_answer(
+                earlier, old, result.facts, result.evidence, result.question
+            )
+        if result.is_limited:
+            state = replace(state, times_limited=1 + (earlier.times_limited if earlier else 0))
+        self._ledger.add_check(
+            KIND,
+            result.item.id,
+            self._as_of,
+            state,
+            after=last,
+            answered=result.facts is not None,
+            retrieved=retrieved,
+        )
+        for body in result.bodies:
+            self._ledger.keep_body(body)
+
+    def _last(self, name: str) -> Check[ItemState] | None:
+        return self._ledger.last_check(KIND, name, self._as_of, ItemState)
+
+
+def get_for(item: Item, fetch: Fetch, settings: Settings, index_urls: Mapping[str, str]) -> Get:
+    url = index_urls.get(item.purl_type or "", "")
+    is_rerouted = any(url.startswith(each.rstrip("/")) for each in settings.mirrors)
+    is_mirror = is_rerouted or item.purl_type in settings.indexes
+    return Get(fetch, url, is_mirror, stays_on_its_index(item, settings))
+
+
+def _answers(state: ItemState, question: str) -> bool:
+    # A remark may stand for a request that was left out, and that could be answered now.
+    facts = state.facts
+    is_whole = state.outcome == "ok" and facts is not None and not (facts.remarks or facts.unread)
+    return is_whole and state.question == question
+
+
+def _is_cited(response: Response, facts: Facts) -> bool:
+    return any(notice.source_url == response.url for notice in facts.notices) or any(
+        advisory.id.encode() in response.body for advisory in facts.advisories or ()
+    )

@@ -1,0 +1,58 @@
+"""What has changed for each item between two dates."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from msgspec.structs import replace
+
+from fetcher.items.scan import Scan, ScannedItem, scan_items
+from fetcher.items.watched_items import watched_items
+from fetcher.ledger import Ledger
+from fetcher.run.context import Context, guard_since
+
+NOT_READ = ("not read",)
+
+
+def scan_since(context: Context, since: date) -> Scan:
+    guard_since(context, since)
+    watched = watched_items(context)
+    with Ledger.open(context.root) as ledger:
+        then, now = (
+            scan_items(replace(context, as_of=day), watched, watched.items, ledger, deferred={})
+            for day in (since, context.as_of)
+        )
+    pairs = zip(then.items, now.items, strict=True)
+    compared = (replace(new, changes=(*_changes(old, new),) or _unread(new)) for old, new in pairs)
+    changed = tuple(each for each in compared if each.changes)
+    return replace(now, since=since, items=changed, unchanged=len(now.items) - len(changed))
+
+
+def _unread(scanned: ScannedItem) -> tuple[str, ...]:
+    """Of an item that was not read, nobody can say that it is unchanged."""
+    is_read = scanned.check in ("ok", "partial")
+    return () if is_read and "older_than_max_age" not in scanned.verdict.flags else NOT_READ
+
+
+def _changes(old: ScannedItem, new: ScannedItem) -> Iterator[str]:
+    if old.check == "never" != new.check:
+        yield "first checked"
+        return
+    for name, before, after in (
+        ("check", old.check, new.check),
+        ("action", old.verdict.action, new.verdict.action),
+        ("latest", old.facts.latest, new.facts.latest),
+        ("end", old.verdict.ends_on, new.verdict.ends_on),
+    ):
+        if before != after:
+            yield f"{name}: {before or 'none'} -> {after or 'none'}"
+    was, now = _findings(old), _findings(new)
+    yield from (f"new: {name}" for name in now if name not in was)
+    yield from (f"gone: {name}" for name in was if name not in now)
+
+
+def _findings(scanned: ScannedItem) -> list[str]:
+    return [
+        *(reason for reason in scanned.verdict.reasons if reason != "advisory"),
+        *(f"advisory {each.id}" for each in scanned.facts.advisories or ()),
+        *(f"replacement {n.replacement}" for n in scanned.verdict.notices if n.replacement),
+    ]

@@ -1,0 +1,138 @@
+"""propose-replacements: read each named replacement, and write a card that proposes its trial."""
+
+from datetime import date
+from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from fetcher.base.errors import FetchFailed
+from fetcher.items import registry
+from fetcher.items.candidate_cards import Card, Step, card_of
+from fetcher.items.candidate_items import candidate_for
+from fetcher.items.checker import get_for
+from fetcher.items.scan import ScannedItem, scan_items
+from fetcher.items.watched_items import is_excluded, watched_items
+from fetcher.ledger import Ledger
+from fetcher.run.context import Context, Evidence, Unknown, addresses_for, guard_date
+from fetcher.settings.indexes import index_urls
+from fetcher.sources.packages import BY_PURL_TYPE
+from fetcher.web.messages import Fetch
+from fetcher.web.options import Fetches, FetchOptions
+from fetcher.web.run import Job, Limits, fetch_all
+from policies.items.item import Item
+from policies.records.base import timestamp
+
+KIND = "candidate"
+_BASE_MAX_FETCHES = 30
+_DEADLINE_SECONDS = 1200
+_LONGEST_CHAIN = 8
+_BELOW_EVERY_RELEASE = "0.0.0"
+
+
+class Proposals(Struct, frozen=True, kw_only=True):
+    as_of: date
+    fetches: Fetches
+    cards: tuple[Card, ...]
+    unnamed: tuple[str, ...]  # the ids of deprecated items whose notice names no replacement
+    unknowns: tuple[Unknown, ...]
+
+
+def replacements(context: Context, options: FetchOptions) -> Proposals:
+    watched = watched_items(context)
+    with Ledger.open(context.root) as ledger:
+        guard_date(context, ledger, KIND, options.progress)
+        scan = scan_items(context, watched, watched.items, ledger, deferred={})
+        leaving = [each for each in scan.items if _named_replacement(each)]
+        chains: dict[str, list[Step]] = {}
+        items = [each.item for each in leaving]
+        jobs = list(map(partial(_job, context, chains), leaving, registry.usual_costs(items)))
+        limits = Limits(_BASE_MAX_FETCHES + registry.room_for_providers(items), _DEADLINE_SECONDS)
+        addresses = addresses_for(context.settings, items)
+        tally = fetch_all(jobs, addresses, options, limits, context.as_of)
+        cards = [card_of(context, e, chains[e.item.id]) for e in leaving if e.item.id in chains]
+        _record(ledger, cards, context.as_of)
+    unknowns = [
+        *scan.unreadable,
+        *(Unknown(name, f"deferred: {why}") for name, why in tally.deferred.items()),
+        *(Unknown(name, chain[-1].problem) for name, chain in chains.items() if chain[-1].problem),
+        *(
+            Unknown(each.item.id, "it has never been read; run `freshness check`")
+            for each in scan.items
+            if each.has_source and not each.evidence
+        ),
+    ]
+    return Proposals(
+        as_of=context.as_of,
+        fetches=tally.fetches,
+        cards=tuple(cards),
+        unnamed=tuple(e.item.id for e in scan.items if e.verdict.notices and e not in leaving),
+        unknowns=tuple(sorted(unknowns, key=lambda unknown: unknown.item)),
+    )
+
+
+def _named_replacement(scanned: ScannedItem) -> str | None:
+    return next((each.replacement for each in scanned.verdict.notices if each.replacement), None)
+
+
+def _job(context: Context, chains: dict[str, list[Step]], scanned: ScannedItem, cost: int) -> Job:
+    async def run(fetch: Fetch) -> None:
+        chains[scanned.item.id] = await _chain(context, scanned, fetch)
+
+    return Job(scanned.item.id, cost, run)
+
+
+async def _chain(context: Context, scanned: ScannedItem, fetch: Fetch) -> list[Step]:
+    """The named replacement, then its own for as long as each is on its way out."""
+    steps: list[Step] = []
+    name = _named_replacement(scanned)
+    seen = {scanned.item.name.lower()}
+    while name:
+        if name.lower() in seen or len(steps) == _LONGEST_CHAIN:
+            why = "runs in a circle" if name.lower() in seen else "is too long to follow"
+            last = steps.pop() if steps else Step(name)
+            return [*steps, replace(last, problem=f"the chain of replacements {why}")]
+        seen.add(name.lower())
+        steps.append(step := await _step(context, scanned.item, name, fetch))
+        notices = step.facts.notices if step.facts else ()
+        name = next(
+            (n.replacement for n in notices if n.replacement and n.applies(context.as_of)), None
+        )
+    return steps
+
+
+async def _step(context: Context, replaced: Item, name: str, fetch: Fetch) -> Step:
+    item = candidate_for(replaced, name)
+    source = item and registry.source_for(item)
+    if not (item and source):
+        return Step(name, problem=f"{name} is not a name that Freshness can look up")
+    if is_excluded(item, context.settings.exclude):
+        return Step(name, problem=f"{name} matches `exclude`, so it is not looked up")
+    new_get = partial(get_for, item, fetch, context.settings, index_urls(context.settings))
+    try:
+        if item.purl_type in BY_PURL_TYPE:
+            # A source answers about a pin, so the first reading only finds the one to ask about.
+            lowest = replace(item, pinned_version=_BELOW_EVERY_RELEASE)
+            latest = (await registry.read(source, lowest, new_get())).latest
+            if latest is None:
+                return Step(name, problem=f"{name} has no stable release")
+            item = replace(item, pinned_version=latest)
+        facts = await registry.read(source, item, get := new_get())
+    except FetchFailed as failure:
+        return Step(name, problem=f"{name} could not be read: {failure}")
+    evidence = tuple(
+        Evidence(reading.request.url, timestamp(retrieved), reading.content_sha256)
+        for reading, retrieved in get.evidence.items()
+    )
+    untold = facts.gaps or facts.doubts_as_of(context.as_of)
+    problem = f"{name}: {untold[0]}" if untold else ""
+    return Step(name, item, facts, evidence, problem)
+
+
+def _record(ledger: Ledger, cards: list[Card], as_of: date) -> None:
+    if not cards:
+        return
+    with ledger.transaction():
+        for card in cards:
+            last = ledger.last_check(KIND, card.replaces, as_of, Card)
+            ledger.add_check(KIND, card.replaces, as_of, card, after=last, answered=True)

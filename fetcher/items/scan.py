@@ -1,0 +1,260 @@
+"""scan-staleness: the freshness policy applied to recorded checks. It writes nothing."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from typing import Literal
+
+from msgspec import Struct
+
+from fetcher.items import registry
+from fetcher.items.item_state import KIND, ItemState, Outcome, evidence_of
+from fetcher.items.watched_items import Watched, excluding_line, watched_items
+from fetcher.ledger import Check, Ledger
+from fetcher.run.context import Context, Evidence, Unknown
+from fetcher.run.window import Window
+from fetcher.settings import FILE_NAME
+from fetcher.sources.base import WITHHELD
+from fetcher.web.options import Fetches
+from policies import licences
+from policies.facts import Facts, Notice, Successor, without_lapsed, witnesses_of
+from policies.freshness import ItemFacts, ItemVerdict, judge_item
+from policies.gate import INCOMPLETE, Gated, covers, gate, is_named, names_notice
+from policies.items.coverage import COUNTED, Skipped, UnknownKind, is_incomplete
+from policies.items.item import Item, Place
+from policies.records.base import fitted
+from policies.records.freshness import DeprecationNotice, Tombstone
+from policies.tombstones import Graveyard
+
+CheckStatus = Outcome | Literal["deferred", "never"]
+
+
+class ScannedItem(Struct, frozen=True, kw_only=True):
+    as_of: date
+    item: Item
+    check: CheckStatus
+    last_checked: date | None
+    failures_in_a_row: int
+    times_limited: int = 0
+    facts: Facts
+    verdict: ItemVerdict
+    notices: tuple[DeprecationNotice, ...]
+    evidence: tuple[Evidence, ...]
+    named_by: tuple[str, ...]
+    unknowns: tuple[str, ...]
+    unknown_kinds: tuple[UnknownKind, ...]  # that of each
+    has_source: bool
+    tombstone: Tombstone | None
+    gate: Gated
+    changes: tuple[str, ...] = ()
+
+    @property
+    def is_incomplete(self) -> bool:
+        return is_incomplete(self.check, self.verdict.flags)
+
+    @property
+    def is_up_to_date(self) -> bool:
+        """A source names it, and nothing that could hold a notice for it went unread."""
+        is_vouched_for = bool(self.named_by) and (self.facts.listed or not self.facts.remarks)
+        return self._is_clear and is_vouched_for
+
+    @property
+    def has_no_notice(self) -> bool:
+        """Its page was read and does not name it, which is less than being up to date."""
+        return self._is_clear and not (self.named_by or self.unknowns)
+
+    @property
+    def _is_clear(self) -> bool:
+        return not (self.is_incomplete or self.verdict.reasons or self.gate.is_quiet)
+
+    @property
+    def has_failed_built_in_source(self) -> bool:
+        item = self.item
+        is_users = item.release_feed or item.deprecation_page or item.url or item.has_own_pages
+        has_failed = self.check == "source_unreachable" or (
+            self.is_incomplete and any(WITHHELD not in each for each in self.facts.unread)
+        )
+        return bool(has_failed and not is_users)
+
+    @property
+    def successor(self) -> Successor | None:
+        """The first live replacement that a notice leads to."""
+        found = (notice.successor(self.as_of) for notice in self.verdict.notices)
+        return next(filter(None, found), None)
+
+
+class Scan(Struct, frozen=True, kw_only=True):
+    as_of: date
+    items: tuple[ScannedItem, ...]
+    skipped: tuple[Skipped, ...]
+    gaps: tuple[Unknown, ...]  # files that went unchecked, which makes the run incomplete
+    remarks: tuple[Unknown, ...]  # on manifests that were read
+    fetches: Fetches | None = None
+    fetches_to_finish: int = 0  # a cap under which the same command would defer nothing
+    since: date | None = None
+    unchanged: int | None = None  # the items that a report of changes leaves out
+    window: Window | None = None
+    queued: tuple[ScannedItem, ...] = ()  # those that a check set out to read, as they were before
+    fails_on_gaps: bool = False
+    excluding_line: str = ""  # of settings, to go without every file that is not covered
+
+    @property
+    def unreadable(self) -> list[Unknown]:
+        return [each for each in self.gaps if each.kind == "unreadable"]
+
+    @property
+    def coverage(self) -> dict[str, int]:
+        kinds = Counter(each.kind for each in self.skipped)
+        return {"watched": len(self.items) + (self.unchanged or 0)} | {k: kinds[k] for k in COUNTED}
+
+    @property
+    def failures(self) -> set[str]:
+        names = {name for each in self.items for name in each.gate.fails}
+        return names | {INCOMPLETE} if self.gaps and self.fails_on_gaps else names
+
+
+def scan(context: Context) -> Scan:
+    watched = watched_items(context)
+    with Ledger.open(context.root) as ledger:
+        return scan_items(context, watched, watched.items, ledger, deferred={})
+
+
+def scan_items(
+    context: Context,
+    watched: Watched,
+    names: Collection[str],
+    ledger: Ledger,
+    deferred: Mapping[str, str],
+) -> Scan:
+    with ledger.snapshot():
+        items = tuple(
+            scan_item(
+                context,
+                watched.graveyard,
+                watched.items[name],
+                ledger.last_check(KIND, name, context.as_of, ItemState),
+                deferred.get(name),
+            )
+            for name in sorted(names)
+        )
+    uncovered = [each.item for each in watched.gaps if each.kind == "not_covered"]
+    return Scan(
+        as_of=context.as_of,
+        items=items,
+        skipped=watched.skipped,
+        gaps=watched.gaps,
+        fails_on_gaps=INCOMPLETE in context.rules.fail_on,
+        excluding_line=excluding_line(uncovered, context.settings) if uncovered else "",
+        remarks=(*watched.remarks, *_idle_ignores(context, watched, items)),
+    )
+
+
+def scan_item(
+    context: Context,
+    graveyard: Graveyard,
+    item: Item,
+    check: Check[ItemState] | None,
+    deferred: str | None = None,
+) -> ScannedItem:
+    state = check.version.value if check else None
+    facts = without_lapsed(state.facts, item) if state and state.facts else Facts()
+    days = (check.answered_day if check else None, item.last_checked)
+    tombstone = graveyard.covering(item, context.as_of)
+    known = ItemFacts(
+        kind=item.kind,
+        last_checked=max((day for day in days if day and day <= context.as_of), default=None),
+        failures_in_a_row=check.failures if check else 0,
+        upstream=facts,
+        max_age_days=item.max_age_days,
+        license=item.license,
+        tombstoned=tombstone is not None,
+    )
+    verdict = judge_item(known, context.as_of, context.settings.check.policy)
+    evidence = evidence_of(check) if check else ()
+    untold = registry.not_read(item)
+    if state and _has_unread_page(item, state):
+        untold.append("its deprecation_page has not been read yet; run `freshness check`")
+    untold += facts.doubts_as_of(context.as_of)
+    status: CheckStatus = "deferred" if deferred else state.outcome if state else "never"
+    status = "partial" if status == "ok" and untold else status
+    has_failed = state and state.outcome == "source_unreachable"
+    by_kind: list[tuple[UnknownKind, Iterable[str]]] = [
+        ("deferred", [f"deferred: {deferred}"] if deferred else []),
+        ("unreachable" if has_failed else "missing", state.unknowns if state else []),
+        ("remark", facts.remarks),
+        ("missing", untold),
+        ("remark", _licence_unknown(facts, verdict)),
+    ]
+    unknowns = [(kind, text) for kind, texts in by_kind for text in texts]
+    return ScannedItem(
+        as_of=context.as_of,
+        item=item,
+        check=status,
+        last_checked=known.last_checked,
+        failures_in_a_row=known.failures_in_a_row,
+        times_limited=state.times_limited if state else 0,
+        facts=facts,
+        verdict=verdict,
+        notices=tuple(_record_of(notice, item, evidence) for notice in verdict.notices),
+        evidence=evidence,
+        named_by=witnesses_of(facts, [each.url for each in evidence]),
+        unknowns=tuple(text for _, text in unknowns),
+        unknown_kinds=tuple(kind for kind, _ in unknowns),
+        has_source=registry.source_for(item) is not None,
+        tombstone=tombstone,
+        gate=gate(context.rules, context.as_of, item, facts, verdict, status),
+    )
+
+
+def _idle_ignores(
+    context: Context, watched: Watched, items: Sequence[ScannedItem]
+) -> Iterator[Unknown]:
+    advisories = [advisory for each in items for advisory in each.facts.advisories or ()]
+    lines = iter(context.settings.lines_of("ignore"))
+    has_every_item = len(items) == len(watched.items) and not context.only_direct
+    for ignore in context.rules.ignores:
+        place = str(Place(FILE_NAME, next(lines, None)))
+        if ignore.until < context.as_of:
+            yield Unknown(place, f"the ignore of {ignore.id} ended on {ignore.until}", "remark")
+        elif has_every_item and not (
+            any(covers(ignore.id, each.item) for each in items)
+            or any(is_named(ignore.id, advisory) for advisory in advisories)
+            or any(names_notice(ignore.id, n) for each in items for n in each.facts.notices)
+        ):
+            yield Unknown(
+                place, f"the ignore of {ignore.id} matches no item and no advisory", "remark"
+            )
+
+
+def _has_unread_page(item: Item, state: ItemState) -> bool:
+    """A page of notices that was added to the settings after the last check."""
+    if not (state.facts and state.outcome == "ok"):
+        return False
+    asked = {*(reading.request.url for reading in state.evidence), *state.facts.unread}
+    return any(role == "notices" and asked.isdisjoint(page.urls) for role, page in item.pages)
+
+
+def _licence_unknown(facts: Facts, verdict: ItemVerdict) -> Iterator[str]:
+    ours, theirs = verdict.recorded_license, facts.latest_license
+    may_differ = facts.latest and ours != theirs and (facts.newer or ours != facts.license)
+    if may_differ and licences.compare(ours, theirs) == "unknown":
+        yield (
+            f"cannot tell whether the licence changed: {ours or 'unknown'} for the pin, "
+            f"{theirs or 'unknown'} for {facts.latest}"
+        )
+
+
+def _record_of(notice: Notice, item: Item, evidence: tuple[Evidence, ...]) -> DeprecationNotice:
+    fields = {
+        "upstream_identity": item.identity,
+        "what": notice.what,
+        "since": str(notice.since or "unknown"),
+        "removal_date": str(notice.removal_date or ""),
+        "replacement": notice.replacement or "none",
+        "source_url": notice.source_url,
+        "read_at": next(
+            e.retrieved_at for e in evidence if e.content_sha256 == notice.content_sha256
+        ),
+        "content_sha256": notice.content_sha256,
+    }
+    return DeprecationNotice(**fitted(fields, DeprecationNotice))

@@ -1,0 +1,134 @@
+"""record-tombstone: reread an item's stored evidence, and record a do-not-use version."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from fetcher.base.errors import Blocked
+from fetcher.documents.base import UnexpectedDocument
+from fetcher.items import tombstone_file
+from fetcher.items.item_state import KIND as ITEM
+from fetcher.items.item_state import ItemState
+from fetcher.items.scan import ScannedItem, scan_item
+from fetcher.items.watched_items import watched_items
+from fetcher.ledger import Ledger
+from fetcher.models import witnesses
+from fetcher.run.context import Context, Evidence, only
+from fetcher.sources import deprecation_page
+from fetcher.web.messages import Response
+from policies.facts import Notice
+from policies.records.base import cut, fitted
+from policies.records.freshness import Tombstone
+from policies.tombstones import Graveyard, version_of
+
+KIND = "tombstone"
+_MOST_EVIDENCE = 10
+_LONGEST_EVIDENCE = 400
+
+
+class Burial(Struct, frozen=True):
+    as_of: date
+    id: str
+    tombstone: Tombstone
+    is_new: bool
+
+
+class _Ground(NamedTuple):
+    reason: str
+    says: str
+    evidence: Evidence
+
+    def __str__(self) -> str:
+        read = self.evidence
+        source = f" ({read.url}, read {read.retrieved_at[:10]}, sha256 {read.content_sha256})"
+        return cut(
+            cut(self.says, max(60, _LONGEST_EVIDENCE - len(source))) + source, _LONGEST_EVIDENCE
+        )
+
+
+def tombstone(context: Context, part: str) -> Burial:
+    watched = watched_items(context)
+    item = watched.items[only(part, watched.select([part]), "watched item")]
+    if existing := watched.graveyard.covering(item, date.max):
+        return Burial(context.as_of, item.id, existing, is_new=False)
+    if context.as_of > context.today:
+        raise Blocked(f"--as-of {context.as_of} is in the future; a tombstone states what is so")
+    with Ledger.open(context.root) as ledger:
+        check = ledger.last_check(ITEM, item.id, context.as_of, ItemState)
+        scanned = scan_item(context, watched.graveyard, item, check)
+        grounds = [*_advisories(scanned, ledger), *_notices(scanned, ledger, context.as_of)]
+        if not grounds:
+            raise Blocked(f"no tombstone for {item.id}: {_why_not(scanned)}")
+        fields = {
+            "subject": item.subject,
+            "version": version_of(item),
+            "reason": grounds[0].reason,
+            "evidence": list(map(str, grounds[:_MOST_EVIDENCE])),
+            "replacement": _replacement(scanned),
+            "recorded_at": str(context.as_of),
+        }
+        record = Tombstone(**fitted(fields, Tombstone))
+        # The ledger's lock also makes writers of the file take turns.
+        with ledger.transaction():
+            if existing := Graveyard(tombstone_file.read(context.root)).covering(item, date.max):
+                return Burial(context.as_of, item.id, existing, is_new=False)
+            ledger.append(KIND, item.id, record, context.as_of, ledger.head(KIND, item.id))
+            tombstone_file.add(context.root, record)
+    return Burial(context.as_of, item.id, record, is_new=True)
+
+
+def _advisories(scanned: ScannedItem, ledger: Ledger) -> Iterator[_Ground]:
+    bodies = {each: ledger.body(each.content_sha256) or b"" for each in scanned.evidence}
+    for advisory in scanned.facts.advisories or ():
+        if source := next((e for e, body in bodies.items() if advisory.id.encode() in body), None):
+            says = ": ".join(filter(None, (advisory.id, advisory.summary)))
+            yield _Ground("security_advisory", says, source)
+
+
+def _notices(scanned: ScannedItem, ledger: Ledger, as_of: date) -> Iterator[_Ground]:
+    for recorded in scanned.verdict.notices:
+        evidence = next(e for e in scanned.evidence if e.content_sha256 == recorded.content_sha256)
+        body = ledger.body(evidence.content_sha256)
+        notice = None if body is None else _reread(scanned, recorded, body)
+        if notice and notice.applies(as_of):
+            reason = "end_of_life" if notice.has_ended(as_of) else "deprecated"
+            yield _Ground(reason, notice.what, evidence)
+
+
+def _reread(scanned: ScannedItem, recorded: Notice, body: bytes) -> Notice | None:
+    """An index states its notice for the very version. A page has to be understood again."""
+    if recorded.content_type is None:
+        return recorded
+    item = scanned.item
+    response = Response(recorded.source_url, 200, {"content-type": recorded.content_type}, body, 0)
+    try:
+        if item.kind == "model" and not item.purl_type:
+            return witnesses.notice_in(item, recorded.about, response)
+        return next(iter(deprecation_page.facts_in(item, response).notices), None)
+    except UnexpectedDocument:
+        return None
+
+
+def _why_not(scanned: ScannedItem) -> str:
+    facts = scanned.facts
+    if scanned.verdict.notices or facts.advisories:
+        return "the stored evidence, read again, does not cover this version; run `freshness check`"
+    if not scanned.evidence:
+        return "no evidence is recorded for it; run `freshness check`"
+    if scanned.verdict.ends_on:
+        return f"upstream supports it until {scanned.verdict.ends_on}"
+    doubt = f" ({scanned.unknowns[0]})" if scanned.unknowns else ""
+    return f"no recorded notice or advisory covers this version{doubt}"
+
+
+def _replacement(scanned: ScannedItem) -> str:
+    if successor := scanned.successor:
+        return successor.name
+    facts = scanned.facts
+    ends_here = all(notice.scope == "release" for notice in scanned.verdict.notices)
+    is_fixed = all(each.is_fixed_by(facts.latest or "") for each in facts.advisories or ())
+    if facts.newer and ends_here and is_fixed:
+        return f"{scanned.item.name} {facts.latest}"
+    return "none: upstream names no replacement"

@@ -1,0 +1,1 @@
+"""A scan in each format. A view prints, and decides nothing."""

@@ -1,0 +1,90 @@
+"""`freshness list`, `check`, `scan` and `show` as JSON."""
+
+from functools import partial
+
+from msgspec import to_builtins
+
+from fetcher.items.scan import Scan, ScannedItem
+from fetcher.items.show_item import ItemHistory
+from fetcher.items.views import findings
+from fetcher.output.as_json import document
+from fetcher.run.context import Unknown
+
+
+def scan(result: Scan) -> str:
+    return document(
+        result.as_of,
+        fetches=result.fetches,
+        items=list(map(_item, result.items)),
+        skipped=[
+            {"name": each.name, "kind": each.kind, "reason": each.reason, "used_in": each.used_in}
+            for each in result.skipped
+        ],
+        coverage=result.coverage,
+        unknowns=[*result.gaps, *result.remarks],
+        ignored=sum(any(why.by == "ignore" for why in each.gate.muted) for each in result.items),
+        since=result.since,
+        unchanged=result.unchanged,
+        window=result.window,
+    )
+
+
+def item_history(history: ItemHistory) -> str:
+    checks = [
+        {
+            "checked_at": past.day,
+            "version": past.version,
+            **{
+                name: value
+                for name, value in _item(past.scanned).items()
+                if name in ("check", "latest", "reasons", "action", "evidence", "unknowns")
+            },
+        }
+        for past in history.checks
+    ]
+    return document(history.as_of, item=_item(history.now), history=checks, diff=history.diff)
+
+
+def _item(scanned: ScannedItem) -> dict[str, object]:
+    item, facts, verdict = scanned.item, scanned.facts, scanned.verdict
+    return {
+        "id": item.id,
+        "kind": item.kind,
+        "identity": item.identity,
+        "pinned_version": item.pinned_version,
+        "used_in": item.used_in,
+        "direct": item.direct,
+        "development": item.development,
+        "check": scanned.check,
+        "last_checked": scanned.last_checked,
+        "latest": facts.latest,
+        "latest_in_cycle": facts.latest_in_cycle,
+        "ends_on": verdict.ends_on,
+        "license": verdict.recorded_license,
+        "latest_license": facts.latest_license,
+        "flags": verdict.flags,
+        "action": verdict.action,
+        "note": findings.note(scanned),
+        "reasons": verdict.reasons,
+        "fails": scanned.gate.fails,
+        "muted": scanned.gate.muted,
+        "changes": scanned.changes,
+        "advisories": facts.advisories or (),
+        "notices": [
+            # A vendor's own notice stays the record of the spec, which has no such field.
+            to_builtins(record) | {"second_hand": True} if notice.second_hand else record
+            for record, notice in zip(scanned.notices, verdict.notices, strict=True)
+        ],
+        "named_by": scanned.named_by,
+        "fix": _fix(scanned),
+        "specs": facts.specs,
+        "evidence": scanned.evidence,
+        "unknowns": list(map(partial(Unknown, item.id), scanned.unknowns, scanned.unknown_kinds)),
+    }
+
+
+def _fix(scanned: ScannedItem) -> dict[str, object] | None:
+    successor = scanned.successor if scanned.item.kind == "model" else None
+    if successor is None:
+        return None
+    return {"to": successor.name, "needs": successor.needs, "in_range": None, "command": None}

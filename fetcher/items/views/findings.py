@@ -1,0 +1,182 @@
+"""An item's verdict in words: why it is flagged, and what to do."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple
+
+from fetcher.items.scan import ScannedItem
+from fetcher.models.catalogues import catalogue_name
+from fetcher.output.terminal import count
+from policies.facts import Advisory, Facts, Notice
+from policies.gate import ENDS_SOON
+from policies.records.base import cut
+
+_NOTE_LIMIT = 300
+_QUOTE_LIMIT = 400
+_WARNING_DAYS = 365
+_WITH_DATES = ("retiring", "sunsetting")
+
+
+class Sentence(NamedTuple):
+    reason: str
+    text: str
+    advisory: str | None = None
+
+
+def sentences(scanned: ScannedItem) -> Iterator[Sentence]:
+    """Worst first."""
+    facts, verdict = scanned.facts, scanned.verdict
+    if buried := scanned.tombstone:
+        said = f"Tombstoned on {buried.recorded_at[:10]} ({buried.reason}): {buried.evidence[0]}"
+        yield Sentence("tombstoned", said)
+    yield from (Sentence("advisory", _advisory(each), each.id) for each in facts.advisories or ())
+    flag = "end_of_life" if "end_of_life" in verdict.flags else "deprecated_upstream"
+    yield from (Sentence(flag, _notice(notice, scanned)) for notice in verdict.notices)
+    if "license_changed" in verdict.flags:
+        change = f"from {verdict.recorded_license} to {facts.latest_license}"
+        when = f" as of {facts.license_changed_in}" if facts.license_changed_in else ""
+        yield Sentence("license_changed", f"The licence changed {change}{when}.")
+    if "source_unreachable" in verdict.flags:
+        said = f"The source failed on {scanned.failures_in_a_row} checks in a row."
+        yield Sentence("source_unreachable", said)
+    if facts.newer:
+        yield Sentence("newer_upstream_version", _newer(scanned))
+    if is_ending_soon(scanned):
+        yield Sentence(ENDS_SOON, f"Support {end_of_support(scanned)}.")
+    if "older_than_max_age" in verdict.flags:
+        yield Sentence("older_than_max_age", _age(scanned))
+
+
+def reasons(scanned: ScannedItem) -> Iterator[str]:
+    muted = {(each.reason, each.advisory): each.note for each in scanned.gate.muted}
+    for each in sentences(scanned):
+        why = muted.get((each.reason, each.advisory))
+        yield f"{each.text} (This fails nothing: {why}.)" if why else each.text
+
+
+def gist(scanned: ScannedItem) -> str:
+    """A model's state in a few words."""
+    ends_on, flags = scanned.verdict.ends_on, scanned.verdict.flags
+    if "end_of_life" in flags:
+        return f"ended on {ends_on}" if ends_on else "ended"
+    if ends_on:
+        return f"ends on {ends_on}"
+    if "deprecated_upstream" in flags:
+        return "deprecated"
+    return "could not tell" if scanned.is_incomplete else ", ".join(scanned.verdict.reasons)
+
+
+def doubts(scanned: ScannedItem) -> str:
+    return "; ".join(scanned.unknowns) or _age(scanned)
+
+
+def _age(scanned: ScannedItem) -> str:
+    checked, limit = scanned.last_checked, count(scanned.verdict.max_age_days, "day")
+    return f"Last checked on {checked}, over {limit} ago." if checked else "Never checked."
+
+
+def is_ending_soon(scanned: ScannedItem) -> bool:
+    """It has an end within a year, and no notice yet."""
+    ends_on = scanned.verdict.ends_on
+    is_near = ends_on is not None and (ends_on - scanned.as_of).days <= _WARNING_DAYS
+    return (is_near or ENDS_SOON in scanned.gate.fails) and not scanned.verdict.notices
+
+
+def end_of_support(scanned: ScannedItem) -> str:
+    ends_on = scanned.verdict.ends_on or scanned.as_of
+    left = count((ends_on - scanned.as_of).days, "day")
+    notice = next((each for each in scanned.facts.notices if each.removal_date == ends_on), None)
+    return f"ends in {left}, on {ends_on}{_credit(notice) if notice else ''}"
+
+
+def _credit(notice: Notice) -> str:
+    return f", says {catalogue_name(notice.source_url)} (second-hand)" * notice.second_hand
+
+
+def advice(scanned: ScannedItem) -> str:
+    facts, verdict = scanned.facts, scanned.verdict
+    named = next((notice.replacement for notice in verdict.notices if notice.replacement), None)
+    live = scanned.successor
+    target = live.name + (f" ({live.needs})" if live.needs else "") if live else None
+    passed_over = ""
+    if named and not (live and live.name == named):
+        passed_over = f" Upstream names {named}, which has a notice of its own."
+    if verdict.action == "tombstone":
+        return _how_to_stop(facts, target) + passed_over
+    if verdict.action == "replace":
+        return (f"Try {target} in its place." if target else "Find a replacement.") + passed_over
+    if "license_changed" in verdict.flags:
+        return "Have the new licence approved" + (" before you upgrade." if facts.newer else ".")
+    if verdict.notices and not (facts.newer and verdict.notices[0].scope == "release"):
+        if verdict.notices[0].scope == "release" and facts.latest:
+            return f"Decide whether to go back to {facts.latest}; no newer release is out."
+        return "Decide whether to keep it; the notice gives no clear replacement."
+    if verdict.action == "ask_owner":
+        return "Find out whether the source has moved or is gone."
+    if facts.newer and facts.text:
+        accept = f'set pinned_version = "{facts.latest}"'
+        return f"Read the change in `freshness show`; to accept it, {accept}."
+    if facts.newer:
+        return f"Upgrade to {facts.latest}."
+    return "Run `freshness check`." if verdict.flags else "Plan to move off it."
+
+
+def _how_to_stop(facts: Facts, replacement: str | None) -> str:
+    if replacement and not facts.advisories:
+        return f"Stop using it: move to {replacement}."
+    if not facts.latest:
+        return "Stop using it."
+    if not facts.newer:
+        return "Stop using this version; no newer release is out."
+    is_fixed = all(each.is_fixed_by(facts.latest) for each in facts.advisories or ())
+    caveat = "" if is_fixed else ", though it is not known to fix every advisory"
+    return f"Stop using this version: upgrade to {facts.latest}{caveat}."
+
+
+def note(scanned: ScannedItem) -> str:
+    said = [each.text for each in sentences(scanned)]
+    if not said:
+        return "No notice: nothing that was read names it." * scanned.has_no_notice
+    what_to_do = cut(advice(scanned), _NOTE_LIMIT // 2)
+    return f"{cut(' '.join(said), _NOTE_LIMIT - len(what_to_do) - 1)} {what_to_do}"
+
+
+def _advisory(advisory: Advisory) -> str:
+    cve = next((f" ({alias})" for alias in advisory.aliases if alias.startswith("CVE-")), "")
+    fix = f"fixed in {', '.join(advisory.fixed_in)}" if advisory.fixed_in else "no fix named"
+    summary = f': "{advisory.summary}"' if advisory.summary else "."
+    return f"Advisory {advisory.id}{cve}, {fix}{summary}"
+
+
+def _newer(scanned: ScannedItem) -> str:
+    facts = scanned.facts
+    if facts.text:
+        return "The page's text has changed."
+    in_cycle = facts.latest_in_cycle
+    is_another = in_cycle not in (None, facts.latest, scanned.item.pinned_version)
+    nearer = f"; in this cycle, {in_cycle}" if is_another else ""
+    return f"The newest release is {facts.latest}{nearer}."
+
+
+def _notice(notice: Notice, scanned: ScannedItem) -> str:
+    quote = "." if notice.what == notice.state else f": {notice.quoted(_QUOTE_LIMIT)}"
+    if notice.state == "end-of-life":
+        paid = f"; paid support runs to {notice.extended_until}" if notice.extended_until else ""
+        when = f" on {notice.removal_date}" if notice.removal_date else ""
+        return f"Its cycle reached end of life{when}{paid}."
+    if notice.state in _WITH_DATES:
+        tied = f" (as {notice.about})" if notice.about else ""
+        return _timeline(notice, scanned.as_of) + tied + _credit(notice) + quote
+    is_of_release = notice.scope == "release" or notice.state == "unpublished"
+    return f"{'This release' if is_of_release else 'The project'} is {notice.state}{quote}"
+
+
+def _timeline(notice: Notice, as_of: date) -> str:
+    if notice.has_ended(as_of):
+        return f"It ended on {notice.removal_date}" if notice.removal_date else "It has ended"
+    if notice.removal_date:
+        left = count((notice.removal_date - as_of).days, "day")
+        return f"It is deprecated, and stops on {notice.removal_date}, in {left}"
+    if notice.since and notice.since > as_of:
+        return f"It is to be deprecated on {notice.since}"
+    return "It is deprecated"

@@ -1,1 +1,0 @@
-"""Reports on watched items."""

@@ -1,1 +1,0 @@
-"""The verbs of `freshness`, over watched items."""
