@@ -35,13 +35,13 @@ from fetcher.manifests.discovery import Manifest, read_manifests
 from fetcher.models.in_source.search import ModelSearch
 from fetcher.models.providers import providers_of
 from fetcher.notices.dates import Calendar
-from fetcher.results.files import read_results
-from fetcher.results.scores import Additions, sighting_of
+from fetcher.scores.importers.files import read_results
+from fetcher.scores.importers.scores import Additions, sighting_of
+from fetcher.scores.leaderboards.board import read_one
+from fetcher.scores.leaderboards.starter import mapping_for
+from fetcher.scores.leaderboards.survey import survey
 from fetcher.settings import Leaderboard, Settings, load_settings
 from fetcher.sources.deprecation_page import facts_in
-from fetcher.sources.leaderboards.board import read_one
-from fetcher.sources.leaderboards.starter import mapping_for
-from fetcher.sources.leaderboards.survey import survey
 from fetcher.web.cassette import Replay
 from fetcher.web.messages import Hop, Request, Response
 from policies.items.item import Item

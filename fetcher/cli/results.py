@@ -74,12 +74,12 @@ def import_(files: tuple[Path, ...], setup: tuple[tuple[str, str], ...], **given
     """
     from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.cli.progress import TerminalProgress
-    from fetcher.reports.scores import as_json, as_table
-    from fetcher.reports.scores.formats import view_for
-    from fetcher.results.scores import Additions, setup_of
+    from fetcher.scores.import_scores import import_scores
+    from fetcher.scores.importers.scores import Additions, setup_of
+    from fetcher.scores.refresh_receipt import imported
+    from fetcher.scores.views import as_json, as_table
+    from fetcher.scores.views.formats import view_for
     from fetcher.settings.fail_on import SCORES
-    from fetcher.verbs.receipts.collect import imported
-    from fetcher.verbs.scores.import_scores import import_scores
 
     # The table names each score, as its id is what the next command takes.
     run = Invocation(given | {"show_all": True})
@@ -106,9 +106,9 @@ def situate(part: str, **given: Any) -> None:
     """
     from fetcher.cli.invocation import Invocation
     from fetcher.cli.progress import TerminalProgress
-    from fetcher.reports.scores import results_json, situation
-    from fetcher.verbs.receipts.situate import situated
-    from fetcher.verbs.scores.situate import situate
+    from fetcher.scores.situate import situate
+    from fetcher.scores.situate_receipt import situated
+    from fetcher.scores.views import results_json, situation
 
     run = Invocation(given)
     result = situate(run.context, part, TerminalProgress())
@@ -146,9 +146,9 @@ def marks(part: str, relative: float | None, absolute: float | None, **given: An
     """
     from fetcher.cli.invocation import Invocation
     from fetcher.cli.progress import TerminalProgress
-    from fetcher.reports.scores import reruns, results_json
-    from fetcher.verbs.receipts.reruns import committed
-    from fetcher.verbs.scores.marks import Wanted, commit_marks
+    from fetcher.scores.compare_receipt import committed
+    from fetcher.scores.marks import Wanted, commit_marks
+    from fetcher.scores.views import reruns, results_json
 
     runs, match, same = given["runs"], given["match"], given["same"]
     tolerances = [each for each in (relative, absolute) if each is not None]
@@ -204,12 +204,12 @@ def compare(part: str, **given: Any) -> int:
     """
     from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.cli.progress import TerminalProgress
-    from fetcher.reports.scores import reruns, results_json
-    from fetcher.results.scores import setup_of
+    from fetcher.scores.compare import compare
+    from fetcher.scores.compare_receipt import compared
+    from fetcher.scores.importers.scores import setup_of
+    from fetcher.scores.result_state import Procedure
+    from fetcher.scores.views import reruns, results_json
     from fetcher.settings.fail_on import COMPARE
-    from fetcher.verbs.receipts.reruns import compared
-    from fetcher.verbs.scores.compare import compare
-    from fetcher.verbs.scores.result_state import Procedure
 
     run = Invocation(given)
     fail_on = run.fail_on(COMPARE, None)
@@ -236,8 +236,8 @@ def withdraw(part: str, reason: str, **given: Any) -> None:
     """
     from fetcher.cli.invocation import Invocation
     from fetcher.cli.progress import TerminalProgress
-    from fetcher.reports.scores import as_json, score_history
-    from fetcher.verbs.scores.withdraw import withdraw
+    from fetcher.scores.views import as_json, score_history
+    from fetcher.scores.withdraw import withdraw
 
     run = Invocation(given)
     result = withdraw(run.context, part, reason, TerminalProgress())

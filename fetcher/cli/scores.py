@@ -49,8 +49,8 @@ def inspect(url: str, table: int | None, **given: Any) -> int:
       scores inspect https://board.example/README.md --table 2
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports.scores import inspection
-    from fetcher.verbs.scores.inspect_source import inspect_source
+    from fetcher.scores.inspect_source import inspect_source
+    from fetcher.scores.views import inspection
 
     run = Invocation(given)
     with run.fetching() as fetching:
@@ -98,12 +98,12 @@ def refresh(**given: Any) -> int:
 
 def _read_boards(given: dict[str, Any], refreshes: bool) -> int:
     from fetcher.cli.invocation import Invocation, exit_code
-    from fetcher.reports.scores import as_json, as_table
-    from fetcher.reports.scores.formats import view_for
+    from fetcher.scores.flag import incomplete_if_empty
+    from fetcher.scores.refresh import COLLECT, REFRESH, preview, read_boards
+    from fetcher.scores.refresh_receipt import collected, refreshed
+    from fetcher.scores.views import as_json, as_table
+    from fetcher.scores.views.formats import view_for
     from fetcher.settings.fail_on import SCORES
-    from fetcher.verbs.receipts.collect import collected, refreshed
-    from fetcher.verbs.scores.flag import incomplete_if_empty
-    from fetcher.verbs.scores.refresh import COLLECT, REFRESH, preview, read_boards
 
     run = Invocation(given)
     fail_on = run.fail_on(SCORES, run.context.settings.scores.fail_on)
@@ -137,13 +137,13 @@ def flag(**given: Any) -> int:
       scores flag --as-of 2027-02-01 --fail-on stale,contradicted
     """
     from fetcher.cli.invocation import Invocation, exit_code
-    from fetcher.reports.scores import as_json, as_table
-    from fetcher.reports.scores.formats import view_for
+    from fetcher.scores.flag import flag, incomplete_if_empty
+    from fetcher.scores.flag_facts import flag_facts
+    from fetcher.scores.flag_receipt import of_facts, of_ledger
+    from fetcher.scores.score_changes import flag_since
+    from fetcher.scores.views import as_json, as_table
+    from fetcher.scores.views.formats import view_for
     from fetcher.settings.fail_on import SCORES
-    from fetcher.verbs.receipts.flag import of_facts, of_ledger
-    from fetcher.verbs.scores.flag import flag, incomplete_if_empty
-    from fetcher.verbs.scores.flag_facts import flag_facts
-    from fetcher.verbs.scores.score_changes import flag_since
 
     run = Invocation(given)
     fail_on = run.fail_on(SCORES, run.context.settings.scores.fail_on)
@@ -173,8 +173,8 @@ def show(part: str, **given: Any) -> None:
       scores show 3fa9c2
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports.scores import as_json, score_history
-    from fetcher.verbs.scores.show_score import show_score
+    from fetcher.scores.show_score import show_score
+    from fetcher.scores.views import as_json, score_history
 
     run = Invocation(given)
     run.report(show_score(run.context, part), score_history.render, as_json.score_history)

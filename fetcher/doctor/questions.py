@@ -14,11 +14,11 @@ from fetcher.models.catalogues import CATALOGUES
 from fetcher.models.catalogues.base import Catalogue
 from fetcher.models.providers import built_in
 from fetcher.models.witnesses import require_own_ids
+from fetcher.scores.leaderboards import board
 from fetcher.settings import Leaderboard
 from fetcher.settings.presets import presets, with_preset
 from fetcher.sources import deps_dev, git, github, osv, product_names, pypi
 from fetcher.sources.base import Get
-from fetcher.sources.leaderboards import board
 from fetcher.sources.listing import Ecosystem, Package
 from fetcher.sources.page_requests import request_for
 from fetcher.web.messages import Response

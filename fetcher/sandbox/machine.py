@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from fetcher.results.base import hardware, known, written_number
+from fetcher.scores.importers.base import hardware, known, written_number
 
 MEASURED = ("hardware", "accelerator_memory_gb", "cpu", "ram_gb", "os")
 

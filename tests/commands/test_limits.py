@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from fetcher.manifests.syntax import located_xml
-from fetcher.results import inspect_ai
+from fetcher.scores.importers import inspect_ai
 from tests.support.project import unknowns
 
 LAUGHS = "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))

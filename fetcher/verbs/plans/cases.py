@@ -11,7 +11,7 @@ from fetcher.items.candidate_items import candidate_for
 from fetcher.items.scan import ScannedItem
 from fetcher.items.watched_items import Watched
 from fetcher.ledger import Ledger
-from fetcher.verbs.scores.flag import ScoreReport
+from fetcher.scores.flag import ScoreReport
 from policies.plans.goals import Commands
 from policies.plans.item_cases import ItemCase, Successor
 from policies.plans.score_goals import ScoreCase

@@ -8,7 +8,7 @@ from datetime import date
 from fetcher.items.item_state import ItemState
 from fetcher.ledger import Ledger
 from fetcher.ledger.history import Row, Stored
-from fetcher.verbs.scores.result_state import COMPARISON
+from fetcher.scores.result_state import COMPARISON
 from fetcher.verbs.transfer.shapes import decoded
 from fetcher.verbs.transfer.standing import Replay, Standing
 from policies.digests import canonical

@@ -8,10 +8,10 @@ from fetcher.base.errors import InputError
 from fetcher.ledger import Ledger
 from fetcher.ledger.history import Stored
 from fetcher.run import window
+from fetcher.scores.board_state import BOARD, SCORE
+from fetcher.scores.compare import rerun_id
+from fetcher.scores.result_state import COMPARISON, MARKS, RELATIONS, RESULT
 from fetcher.verbs.evaluators import state as evaluators
-from fetcher.verbs.scores.board_state import BOARD, SCORE
-from fetcher.verbs.scores.compare import rerun_id
-from fetcher.verbs.scores.result_state import COMPARISON, MARKS, RELATIONS, RESULT
 from fetcher.verbs.transfer.export_file import Export
 from policies.digests import canonical
 

@@ -13,7 +13,7 @@ from fetcher.items import next_state
 from fetcher.items.item_state import ItemState
 from fetcher.ledger import Ledger
 from fetcher.ledger.history import Row
-from fetcher.verbs.scores.board_state import SCORE, BoardState, Listed, ScoreVersion
+from fetcher.scores.board_state import SCORE, BoardState, Listed, ScoreVersion
 from policies import evaluators
 from policies.evaluators import Document
 from policies.facts import Facts

@@ -1,0 +1,1 @@
+"""Benchmark scores: leaderboards, imported results and our own reruns."""

@@ -1,0 +1,158 @@
+"""`scores import`: record the scores in result files. Every file is read before any is recorded."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from fetcher.base.errors import InputError
+from fetcher.base.validation import require_text
+from fetcher.ledger import Ledger
+from fetcher.run.context import Context, Unknown, guard_date
+from fetcher.scores.board_state import ScoreVersion
+from fetcher.scores.flag import ScoreReport, flag
+from fetcher.scores.importers.base import Result
+from fetcher.scores.importers.files import read_results
+from fetcher.scores.importers.scores import Additions, direction_of, sighting_of
+from fetcher.scores.result_state import RESULT, observed_at, record_result
+from fetcher.web.options import Progress
+from policies import sightings
+from policies.records.base import cut, day_of
+from policies.sightings import Change, Sighting
+
+
+class _Found(NamedTuple):
+    file: str
+    result: Result
+    sighting: Sighting
+
+    @property
+    def is_record(self) -> bool:
+        """A score record has a source and a date of its own. A tool's output has the file's."""
+        return "ref" in self.result.source
+
+    def unknown(self, reason: str) -> Unknown:
+        return Unknown(f"{self.file}: {self.result.label}", reason)
+
+
+def import_scores(
+    context: Context, paths: Sequence[Path], added: Additions, progress: Progress
+) -> ScoreReport:
+    context = replace(context, watch_file=None)
+    by_id: dict[str, list[_Found]] = defaultdict(list)
+    for path in paths:
+        for each in _read(context, path, added):
+            by_id[each.sighting.id].append(each)
+    clashes = {name: clash for name, found in by_id.items() if (clash := _clash(found))}
+    flag(context)  # whatever would stop the report stops the import first
+    with Ledger.open(context.root) as ledger:
+        guard_date(context, ledger, RESULT, progress)
+        with ledger.transaction():
+            run = _Import(ledger, context.as_of)
+            for name, found in by_id.items():
+                for each in () if name in clashes else sorted(found, key=_retrieved):
+                    run.add(each)
+    results = (each.result for found in by_id.values() for each in found)
+    if assumed := sorted({each.metric for each in results if not direction_of(each, added)}):
+        progress.warn(
+            f"nothing says which way is better for {cut(', '.join(assumed), 200)}, so higher is "
+            "assumed; if it is not, import again with --direction lower"
+        )
+    scores = tuple(each for each in flag(context).scores if each.facts.id in run.changes)
+    return ScoreReport(
+        as_of=context.as_of,
+        scores=scores,
+        unread=tuple(clashes.values()),
+        remarks=tuple(dict.fromkeys(run.remarks)),
+        changes=run.changes,
+    )
+
+
+def _read(context: Context, given: Path, added: Additions) -> Iterator[_Found]:
+    root = context.root.resolve()
+    path = (root / given).resolve()
+    require_text([str(path), added], "the command line")
+    results = read_results(path, str(given))
+    if added.subject and len(subjects := {result.subject for result in results}) > 1:
+        raise InputError(f"{given}: it scores {len(subjects)} subjects; leave --subject out")
+    with path.open("rb") as opened:
+        file = {
+            "ref": (path.relative_to(root) if path.is_relative_to(root) else path).as_posix(),
+            "retrieved_at": str(context.as_of),
+            "content_sha256": hashlib.file_digest(opened, "sha256").hexdigest(),
+        }
+    return (_Found(str(given), result, sighting_of(result, file, added)) for result in results)
+
+
+def _retrieved(found: _Found) -> date:
+    return day_of(found.sighting.claim.source.retrieved_at)
+
+
+def _clash(found: list[_Found]) -> Unknown | None:
+    """Two numbers of one day that nothing tells apart. Neither can be trusted over the other."""
+    first_on: dict[date, _Found] = {}
+    for each in found:
+        first = first_on.setdefault(_retrieved(each), each)
+        if first.sighting.fingerprint != each.sighting.fingerprint:
+            values = " and ".join(sightings.spelt(one.result.value) for one in (first, each))
+            clash = each.unknown(f"it is given twice, as {values}, so neither is recorded")
+            if each.is_record:
+                raise InputError(f"{clash.item}: {clash.reason}; give each its own source or setup")
+            return clash
+    return None
+
+
+def _evidence(sighting: Sighting) -> str:
+    source = sighting.claim.source
+    return source.content_sha256 or source.retrieved_at
+
+
+class _Import:
+    def __init__(self, ledger: Ledger, as_of: date) -> None:
+        self._ledger = ledger
+        self._as_of = as_of
+        self.changes: dict[str, Change] = {}
+        self.remarks: list[Unknown] = []
+        # So that a copy of a file, or an older one that is read again, adds nothing.
+        self._id_of = {
+            (seen.fingerprint, _evidence(seen)): name
+            for name in ledger.names(RESULT)
+            for check in ledger.checks(RESULT, name, as_of, ScoreVersion)
+            for seen in [check.version.value.sighting]
+        }
+
+    def add(self, found: _Found) -> None:
+        seen, observed = found.sighting, min(_retrieved(found), self._as_of)
+        known_as = self._id_of.get((seen.fingerprint, _evidence(seen)))
+        name = known_as or seen.id
+        last = self._ledger.last_check(RESULT, name, self._as_of, ScoreVersion)
+        old = last.version.value.sighting if last else None
+        change = sightings.change(old, seen)
+        if seen.claim.value is None:
+            self.remarks.append(found.unknown(found.result.why_null or "it has no number"))
+        if not (last and old):
+            record_result(self._ledger, ScoreVersion(sighting=seen), self._as_of, observed)
+        elif change == "confirmed":
+            if found.is_record and observed > observed_at(last):
+                record_result(self._ledger, last.version.value, self._as_of, observed, last)
+        elif observed < observed_at(last) or (known_as and _evidence(old) != _evidence(seen)):
+            self.remarks.append(found.unknown(f"passed over: {name} has a later version"))
+            return
+        else:
+            record = ScoreVersion(
+                sighting=replace(seen, id=name), supersedes=last.version.number, why=_why(old, seen)
+            )
+            record_result(self._ledger, record, self._as_of, observed, last)
+        self._id_of[seen.fingerprint, _evidence(seen)] = name
+        if change != "confirmed" or name not in self.changes:
+            self.changes[name] = change
+
+
+def _why(old: Sighting, new: Sighting) -> str:
+    if replace(old.claim, source=new.claim.source) == new.claim:
+        return "a new run gave the same number"
+    return sightings.difference(old.claim, new.claim)

@@ -1,0 +1,106 @@
+"""The `model-index` of a Hugging Face model card."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct, field
+
+from fetcher.base.validation import convert
+from fetcher.scores.importers import base
+from fetcher.scores.importers.base import Result, known
+from policies.comparability import UNKNOWN
+
+
+class _Named(Struct):
+    type: str | None = None
+    name: str | None = None
+    config: str | None = None
+    args: Any = None
+
+
+class _Dataset(_Named):
+    split: str | None = None
+    revision: str | None = None
+
+
+class _Metric(_Named):
+    value: Any = None
+
+
+class _Source(Struct):
+    url: str | None = None
+
+
+class _Entry(Struct):
+    dataset: _Dataset | None = None
+    task: _Named | None = None
+    metrics: list[_Metric] | None = None
+    source: _Source | None = None
+
+
+class _Model(Struct):
+    name: str | None = None
+    results: list[_Entry] | None = None
+
+
+class _Card(Struct):
+    models: list[_Model] = field(name="model-index")
+
+
+def read(data: object, name: str) -> Iterator[Result]:
+    for model in convert(data, _Card, name).models:
+        entries = [(entry, entry.dataset or _Dataset()) for entry in model.results or ()]
+        names_of: dict[tuple[str | None, str], set[str | None]] = defaultdict(set)
+        for _, dataset in entries:
+            names_of[dataset.type, _split(dataset)].add(known(dataset.name))
+        for entry, dataset in entries:
+            # Cards give one type to the parts of a collection, which only their names tell apart.
+            is_shared = len(names_of[dataset.type, _split(dataset)]) > 1
+            benchmark = (is_shared and known(dataset.name)) or _title(dataset)
+            yield from _results(model, entry, benchmark)
+
+
+def _results(model: _Model, entry: _Entry, benchmark: str | None) -> Iterator[Result]:
+    dataset, task = entry.dataset or _Dataset(), entry.task or _Named()
+    cited = f", citing {entry.source.url}" if entry.source and entry.source.url else ""
+    names_of: dict[str | None, set[str | None]] = defaultdict(set)
+    for metric in entry.metrics or ():
+        names_of[metric.type].add(metric.name)
+    for metric in entry.metrics or ():
+        # Cards give one type to several metrics, such as a macro and a micro F1.
+        is_shared = len(names_of[metric.type]) > 1
+        title = (is_shared and known(metric.name)) or _title(metric) or UNKNOWN
+        value = base.written_number(metric.value)
+        yield Result(
+            benchmark=benchmark or _title(task) or UNKNOWN,
+            version=known(dataset.revision),
+            split=_split(dataset),
+            metric=title,
+            direction=base.usual_direction(f"{metric.type} {metric.name}"),
+            subject=known(model.name),
+            value=value,
+            unit=base.written_unit(metric.value),
+            reported_by="vendor",
+            setup={
+                "settings": base.settings(
+                    _arguments(dataset, "args"),
+                    _arguments(metric, "metric args"),
+                    {"metric config": metric.config},
+                )
+            },
+            method=f"Stated in a model card{cited}.",
+            why_null=f"{str(metric.value)[:60]!r} is not a number" if value is None else "",
+        )
+
+
+def _split(dataset: _Dataset) -> str:
+    return "/".join(filter(None, map(known, (dataset.config, dataset.split))))
+
+
+def _title(named: _Named) -> str | None:
+    return known(named.type) or known(named.name)
+
+
+def _arguments(named: _Named, label: str) -> dict[str, Any]:
+    return named.args if isinstance(named.args, dict) else {label: named.args}

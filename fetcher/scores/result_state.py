@@ -1,0 +1,73 @@
+"""What the ledger holds beside the boards. Part of its format: fields are only ever added."""
+
+from datetime import UTC, date, datetime, time
+
+from msgspec import Struct
+
+from fetcher.ledger import Check, Ledger
+from fetcher.sandbox.run import Access
+from fetcher.scores.board_state import Recorded, ScoreVersion
+from policies.comparability import Difference
+from policies.records.scores import Comparison, Setup
+from policies.relations import Relation
+
+RESULT = "result"  # a score that was imported, or that a comparison gave
+RELATIONS = "relations"
+MARKS = "marks"
+COMPARISON = "comparison"
+
+
+class Situated(Struct, frozen=True, kw_only=True):
+    version: int  # of the score that the relations are about
+    relations: tuple[Relation, ...]
+
+
+class Procedure(Struct, frozen=True, kw_only=True):
+    """How a run is made, and how its number is found."""
+
+    command: tuple[str, ...]
+    access: Access
+    time_limit: float | None = None  # seconds a run
+    result: str | None = None  # a file in the output folder; None for the last line of output
+    pick: str | None = None
+    scale: float | None = None
+
+
+class Trial(Struct, frozen=True, kw_only=True):
+    """One `scores compare`."""
+
+    number: int
+    marks_revision: int
+    procedure: Procedure
+    setup: Setup
+    differences: tuple[Difference, ...]
+    comparison: Comparison
+    our_score: str | None  # the id of the score that it gave
+
+
+def recorded_results(ledger: Ledger, as_of: date) -> dict[str, Recorded]:
+    checks = {n: ledger.last_check(RESULT, n, as_of, ScoreVersion) for n in ledger.names(RESULT)}
+    return {
+        name: Recorded(
+            check.version.value, check.version.number, observed_at(check), False, is_result=True
+        )
+        for name, check in checks.items()
+        if check
+    }
+
+
+def observed_at(check: Check[ScoreVersion]) -> date:
+    return datetime.fromtimestamp(check.retrieved[0], UTC).date()
+
+
+def record_result(
+    ledger: Ledger,
+    record: ScoreVersion,
+    as_of: date,
+    observed: date,
+    after: Check[ScoreVersion] | None = None,
+) -> None:
+    seconds = int(datetime.combine(observed, time(), UTC).timestamp())
+    ledger.add_check(
+        RESULT, record.sighting.id, as_of, record, after=after, answered=True, retrieved=(seconds,)
+    )

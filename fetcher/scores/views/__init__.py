@@ -1,0 +1,1 @@
+"""Scores in each format. A view prints, and decides nothing."""

@@ -1,0 +1,102 @@
+"""What every format for people says of a score, and of a report of scores."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec.structs import asdict
+
+from fetcher.output.terminal import count, spent
+from fetcher.run.context import Unknown
+from fetcher.scores.flag import ScoreReport
+from fetcher.scores.flagged_score import FlaggedScore
+from policies.comparability import UNKNOWN
+from policies.records.scores import Claim
+from policies.sightings import spelt
+
+COLOURS = {"contradicted": "red", "stale": "yellow", "unverified": "cyan"}
+
+
+def headline(report: ScoreReport) -> str:
+    scores = count(len(report.scores), "changed score" if report.since else "score")
+    return f"Scores as of {report.as_of}: {scores}{spent(report.fetches)}"
+
+
+def in_words(unknowns: Iterable[Unknown]) -> list[Unknown]:
+    """`source_unreachable` is for programs: it also covers a source that answered, but changed."""
+    return [
+        Unknown(each.item, re.sub("^source_unreachable:", "not read:", each.reason))
+        for each in unknowns
+    ]
+
+
+def reasons(score: FlaggedScore) -> Iterator[str]:
+    facts, flags = score.facts, score.verdict.flags
+    if "contradicted_by_our_run" in flags:
+        yield f"Our own run gave {spelt(facts.our_value)}."
+    if "benchmark_changed" in flags:
+        now, then = facts.current_benchmark_version, facts.benchmark_version
+        yield f"The benchmark is now at {now}, not {then}."
+    if "subject_changed" in flags:
+        yield f"The subject is now at {facts.current_subject_version}, not {facts.subject_version}."
+    if "older_than_max_age" in flags:
+        limit = count(score.verdict.max_age_days, "day")
+        yield f"Last seen on {facts.observed_at}, over {limit} ago."
+    if "missing_setup" in flags:
+        yield "The hardware is unknown."
+
+
+def advice(score: FlaggedScore) -> str:
+    flags = score.verdict.flags
+    if "contradicted_by_our_run" in flags:
+        return "Do not choose by this number; if our rerun was mistaken, `scores withdraw` it."
+    if {"benchmark_changed", "subject_changed"} & set(flags):
+        return "Use a score of the newer version."
+    if score.recorded and score.recorded.missing:
+        return "The board no longer lists it, so do not rely on it."
+    if score.recorded and score.recorded.is_result:
+        is_old = "older_than_max_age" in flags
+        return (
+            "Get a newer result." if is_old else "Import it with --setup hardware=NAME, if known."
+        )
+    if "older_than_max_age" in flags:
+        return "Run `scores refresh`."
+    return "Do not compare it with your own runs; if the board names hardware, set setup.hardware."
+
+
+def by_benchmark(scores: Sequence[FlaggedScore]) -> dict[str, list[FlaggedScore]]:
+    groups = defaultdict(list)
+    for each in scores:
+        title = ""
+        if each.recorded:
+            sighting = each.recorded.record.sighting
+            title = f"{benchmark_title(sighting.claim)} ({sighting.leaderboard})"
+        groups[title].append(each)
+    return groups
+
+
+def benchmark_title(claim: Claim) -> str:
+    benchmark = claim.benchmark
+    version = "" if benchmark.version == UNKNOWN else benchmark.version
+    name = " ".join(filter(None, (benchmark.name, version, benchmark.split)))
+    return f"{name}, {benchmark.metric}"
+
+
+def row_of(score: FlaggedScore) -> tuple[str, str, str]:
+    if not score.recorded:
+        return score.facts.id, spelt(score.facts.value), ""
+    sighting = score.recorded.record.sighting
+    subject = sighting.claim.subject
+    version = "" if subject.exact_version == subject.name else f" {subject.exact_version}"
+    key = f" [{', '.join(cell for _, cell in sighting.key)}]" if sighting.key else ""
+    return subject.name + version + key, spelt(score.facts.value, sighting.claim.unit), sighting.id
+
+
+def shared_setup(claims: list[Claim]) -> str:
+    first, *others = (asdict(claim.setup) for claim in claims)
+    shared = [
+        str(value) if name == "settings" else f"{name}={value}"
+        for name, value in first.items()
+        if value is not None and all(other[name] == value for other in others)
+    ]
+    return "; ".join(shared) or "not stated"

@@ -1,1 +1,0 @@
-"""The verbs of `scores`, over leaderboards and our own runs."""
