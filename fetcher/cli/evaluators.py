@@ -47,9 +47,9 @@ def add(**given: Any) -> None:
       scores evaluator add release.json
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports.evaluators import as_json, as_table
-    from fetcher.verbs.evaluators.add import add
-    from fetcher.verbs.receipts.evaluators import added
+    from fetcher.evaluators import as_json, as_table
+    from fetcher.evaluators.add import add
+    from fetcher.evaluators.receipts import added
 
     run = Invocation(given)
     result = add(run.context, run.context.root / given["file"], run.path("bundle"))
@@ -67,8 +67,8 @@ def list_releases(part: str | None, **given: Any) -> None:
       scores evaluator list --format json
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports.evaluators import as_json, as_table
-    from fetcher.verbs.evaluators.state import list_releases
+    from fetcher.evaluators import as_json, as_table
+    from fetcher.evaluators.state import list_releases
 
     run = Invocation(given)
     run.report(list_releases(run.context, part), as_table.releases, as_json.render)
@@ -98,9 +98,9 @@ def conform(part: str | None, command: list[str], time_limit: float, **given: An
       scores evaluator conform shot-scores@0.1 -- python3 bundle/evaluate.py
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports.evaluators import as_json, as_table
-    from fetcher.verbs.evaluators.conform import Implementation, conform
-    from fetcher.verbs.receipts.evaluators import conformed
+    from fetcher.evaluators import as_json, as_table
+    from fetcher.evaluators.conform import Implementation, conform
+    from fetcher.evaluators.receipts import conformed
 
     run = Invocation(given)
     result = conform(
@@ -125,9 +125,9 @@ def check(part: str | None, **given: Any) -> int:
       scores evaluator check
     """
     from fetcher.cli.invocation import Invocation, exit_code
-    from fetcher.reports.evaluators import as_json, as_table
-    from fetcher.verbs.evaluators.check import check, findings
-    from fetcher.verbs.receipts.evaluators import checked
+    from fetcher.evaluators import as_json, as_table
+    from fetcher.evaluators.check import check, findings
+    from fetcher.evaluators.receipts import checked
 
     run = Invocation(given)
     with run.fetching() as fetching:
@@ -148,9 +148,9 @@ def withdraw(part: str, reason: str | None, **given: Any) -> None:
       scores evaluator withdraw shot-scores@0.1 --reason "replaced by 0.2"
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports.evaluators import as_json, as_table
-    from fetcher.verbs.evaluators.withdraw import withdraw
-    from fetcher.verbs.receipts.evaluators import withdrawn
+    from fetcher.evaluators import as_json, as_table
+    from fetcher.evaluators.receipts import withdrawn
+    from fetcher.evaluators.withdraw import withdraw
 
     run = Invocation(given)
     result = withdraw(run.context, part, reason)
@@ -170,9 +170,9 @@ def submit(**given: Any) -> None:
       scores submit summary.json
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports.evaluators import as_json, as_table
-    from fetcher.verbs.evaluators.submit import submit
-    from fetcher.verbs.receipts.evaluators import submitted
+    from fetcher.evaluators import as_json, as_table
+    from fetcher.evaluators.receipts import submitted
+    from fetcher.evaluators.submit import submit
 
     run = Invocation(given)
     result = submit(run.context, run.context.root / given["summary"])

@@ -5,13 +5,13 @@ from collections import defaultdict
 from typing import Any
 
 from fetcher.base.errors import InputError
+from fetcher.evaluators import state as evaluators
 from fetcher.ledger import Ledger
 from fetcher.ledger.history import Stored
 from fetcher.run import window
 from fetcher.scores.board_state import BOARD, SCORE
 from fetcher.scores.compare import rerun_id
 from fetcher.scores.result_state import COMPARISON, MARKS, RELATIONS, RESULT
-from fetcher.verbs.evaluators import state as evaluators
 from fetcher.verbs.transfer.export_file import Export
 from policies.digests import canonical
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import msgspec
 
+from fetcher.evaluators import state as evaluators
 from fetcher.items import item_state, replacements, tombstone
 from fetcher.items.candidate_cards import Card
 from fetcher.items.item_state import ItemState
 from fetcher.ledger.history import Histories, History
 from fetcher.scores.board_state import BOARD, SCORE, BoardState, ScoreVersion
 from fetcher.scores.result_state import COMPARISON, MARKS, RELATIONS, RESULT, Situated, Trial
-from fetcher.verbs.evaluators import state as evaluators
 from fetcher.verbs.plans import uses
 from policies.evaluators import Document
 from policies.marks import Marks

@@ -8,11 +8,11 @@ import msgspec
 from msgspec import Struct
 
 from fetcher.base.errors import LedgerError
+from fetcher.evaluators.state import BUNDLE
 from fetcher.items.item_state import KIND as ITEM
 from fetcher.ledger import Ledger
 from fetcher.ledger.history import Histories
 from fetcher.run.context import Context
-from fetcher.verbs.evaluators.state import BUNDLE
 from fetcher.verbs.transfer import quotes
 from fetcher.verbs.transfer.move import require_ledger, without_leases
 from fetcher.verbs.transfer.shapes import decoded, flaws

@@ -5,10 +5,10 @@ from datetime import date
 from msgspec.structs import replace
 
 from fetcher.base.errors import FetchFailed
+from fetcher.evaluators.state import DOCUMENTS, EvaluatorReport, recorded, select
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context, addresses_for, guard_date
 from fetcher.sources import page_requests
-from fetcher.verbs.evaluators.state import DOCUMENTS, EvaluatorReport, recorded, select
 from fetcher.web.messages import Fetch, Response
 from fetcher.web.options import FetchOptions
 from fetcher.web.run import Job, Limits, fetch_all

@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
+from fetcher.evaluators.state import RELEASE, EvaluatorReport, changing, report_on, select_one
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context
-from fetcher.verbs.evaluators.state import RELEASE, EvaluatorReport, changing, report_on, select_one
 
 
 def withdraw(context: Context, part: str, reason: str | None) -> EvaluatorReport:

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import Blocked
 from fetcher.base.validation import read_text, suggest
+from fetcher.evaluators.files import parse, result_in, summary_in
+from fetcher.evaluators.state import RESULT, EvaluatorReport, changing, recorded, report_on
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context
-from fetcher.verbs.evaluators.files import parse, result_in, summary_in
-from fetcher.verbs.evaluators.state import RESULT, EvaluatorReport, changing, recorded, report_on
 from policies.evaluator_standings import result_id
 
 _CLOSED = {

@@ -1,9 +1,9 @@
 """The receipts of the commands that record evaluator releases and their results."""
 
+from fetcher.evaluators.state import DOCUMENTS, RELEASE, RESULT, Evaluator, EvaluatorReport
 from fetcher.ledger import Ledger
 from fetcher.output.tasks import allowance, stored
 from fetcher.run.context import Context
-from fetcher.verbs.evaluators.state import DOCUMENTS, RELEASE, RESULT, Evaluator, EvaluatorReport
 from policies.acceptance.evaluators import documents_unedited, fixtures_pass
 from policies.evaluator_standings import result_id
 from policies.receipts import Acceptance, Artifact, Gap, Task, artifact

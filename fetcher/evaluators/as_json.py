@@ -2,9 +2,9 @@
 
 from msgspec.structs import asdict
 
+from fetcher.evaluators.state import Evaluator, EvaluatorReport
 from fetcher.ledger import Version
 from fetcher.output.as_json import document
-from fetcher.verbs.evaluators.state import Evaluator, EvaluatorReport
 from policies.evaluator_standings import Standing, result_id
 from policies.evaluators import row_for
 from policies.records.evaluators import Release, ScoreDefinition, Summary

@@ -7,13 +7,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from fetcher.base.errors import Blocked, InputError
-from fetcher.ledger import Ledger
-from fetcher.run.context import Context
-from fetcher.verbs.evaluators import bundle
-from fetcher.verbs.evaluators.bundle import Bundle
-from fetcher.verbs.evaluators.files import Artifact, read_release
-from fetcher.verbs.evaluators.fixtures import fixtures_in
-from fetcher.verbs.evaluators.state import (
+from fetcher.evaluators import bundle
+from fetcher.evaluators.bundle import Bundle
+from fetcher.evaluators.files import Artifact, read_release
+from fetcher.evaluators.fixtures import fixtures_in
+from fetcher.evaluators.state import (
     RELEASE,
     Evaluator,
     EvaluatorReport,
@@ -21,6 +19,8 @@ from fetcher.verbs.evaluators.state import (
     recorded,
     report_on,
 )
+from fetcher.ledger import Ledger
+from fetcher.run.context import Context
 from policies.evaluators import changed_fields
 from policies.records.evaluators import Release
 

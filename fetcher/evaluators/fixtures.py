@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from fetcher.base.errors import InputError
-from fetcher.verbs.evaluators.files import parse, result_in, summary_in
+from fetcher.evaluators.files import parse, result_in, summary_in
 from policies.evaluators import row_for, title
 from policies.records.evaluators import Release, Summary
 

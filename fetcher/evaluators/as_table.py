@@ -2,9 +2,9 @@
 
 import shlex
 
+from fetcher.evaluators.state import Evaluator, EvaluatorReport
 from fetcher.output.terminal import Layout, Page, count, spent
 from fetcher.sandbox.run import WHAT_IS_CLOSED
-from fetcher.verbs.evaluators.state import Evaluator, EvaluatorReport
 from policies.evaluator_standings import Standing, result_id
 from policies.evaluators import Document, row_for, title
 from policies.records.evaluators import ScoreDefinition

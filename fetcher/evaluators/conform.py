@@ -10,13 +10,10 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import Blocked, InputError
 from fetcher.base.validation import read_text, require_text
-from fetcher.ledger import Ledger
-from fetcher.run.context import Context
-from fetcher.sandbox.run import Access, Finished, Input, Sandbox
-from fetcher.verbs.evaluators import bundle
-from fetcher.verbs.evaluators.files import parse, result_in, summary_in
-from fetcher.verbs.evaluators.fixtures import Fixture, fixtures_in
-from fetcher.verbs.evaluators.state import (
+from fetcher.evaluators import bundle
+from fetcher.evaluators.files import parse, result_in, summary_in
+from fetcher.evaluators.fixtures import Fixture, fixtures_in
+from fetcher.evaluators.state import (
     RELEASE,
     EvaluatorReport,
     FixtureRun,
@@ -26,6 +23,9 @@ from fetcher.verbs.evaluators.state import (
     report_on,
     select_one,
 )
+from fetcher.ledger import Ledger
+from fetcher.run.context import Context
+from fetcher.sandbox.run import Access, Finished, Input, Sandbox
 from policies.evaluators import disagreements
 from policies.records.base import cut
 from policies.records.evaluators import Release

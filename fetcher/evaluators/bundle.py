@@ -12,8 +12,8 @@ from typing import IO, NamedTuple
 
 from fetcher.base.errors import Blocked, InputError, LedgerError
 from fetcher.base.validation import MAX_FILE_BYTES
+from fetcher.evaluators.state import BUNDLE, ReleaseVersion
 from fetcher.ledger import Ledger
-from fetcher.verbs.evaluators.state import BUNDLE, ReleaseVersion
 from policies.digests import digest
 
 _LITTER = {".git", ".freshness", "__pycache__", ".DS_Store", "__MACOSX"}

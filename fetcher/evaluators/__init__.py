@@ -1,0 +1,1 @@
+"""Evaluator releases: freezing them, conformance, and submitted results."""

@@ -1,1 +1,0 @@
-"""Reports on evaluator releases."""

@@ -1,1 +1,0 @@
-"""Evaluator releases and their results (docs/evaluators.md)."""

@@ -1,1 +1,0 @@
-"""Each verb's result as tasks, for `--format receipt`: `function(context, result) -> tasks`."""
