@@ -28,8 +28,8 @@ def patterns(**given: Any) -> None:
     Example:
       freshness plan patterns --format json
     """
-    from fetcher.reports.plans import as_json, plan_results
-    from fetcher.verbs.plans import uses
+    from fetcher.plans import as_json, uses
+    from fetcher.plans import outcomes_view as plan_results
 
     run = invocation(given)
     run.report(uses.patterns(run.context), plan_results.patterns, as_json.patterns)
@@ -71,8 +71,8 @@ def propose(
       freshness plan propose goal.toml --alternative b
       freshness plan propose --max-children 11
     """
-    from fetcher.reports.plans import as_json, as_table
-    from fetcher.verbs.plans.propose import propose
+    from fetcher.plans import as_json, as_table
+    from fetcher.plans.propose import propose
 
     run = invocation(given, Path(part)) if part else invocation(given)
     result = propose(run.gated, part, alternative, pattern, max_children)
@@ -94,8 +94,8 @@ def preview(file: Path, **given: Any) -> None:
       freshness plan preview a.json --format markdown
       freshness plan preview a.json --format outcomes --output a.toml
     """
-    from fetcher.reports.plans import as_json, as_markdown, as_outcomes, as_table
-    from fetcher.verbs.plans.preview import preview
+    from fetcher.plans import as_json, as_markdown, as_outcomes, as_table
+    from fetcher.plans.preview import preview
 
     run = invocation(given, file)
     result = preview(run.context, file)
@@ -122,8 +122,9 @@ def compare(files: tuple[Path, ...], **given: Any) -> int:
     Example:
       freshness plan compare a.toml b.toml
     """
-    from fetcher.reports.plans import as_json, plan_results
-    from fetcher.verbs.plans.compare import compare
+    from fetcher.plans import as_json
+    from fetcher.plans import outcomes_view as plan_results
+    from fetcher.plans.compare import compare
 
     run = invocation(given, *files)
     result = compare(run.context, files)
@@ -151,8 +152,9 @@ def record(file: Path, expect_version: int | None, **given: Any) -> int:
       freshness plan record a.toml
     """
     from fetcher.cli.progress import TerminalProgress
-    from fetcher.reports.plans import as_json, plan_results
-    from fetcher.verbs.plans.record import record
+    from fetcher.plans import as_json
+    from fetcher.plans import outcomes_view as plan_results
+    from fetcher.plans.record import record
 
     run = invocation(given, file)
     result = record(run.context, file, expect_version, TerminalProgress().warn)

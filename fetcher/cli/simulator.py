@@ -31,7 +31,7 @@ def simulate(**given: Any) -> int:
     Example:
       freshness plan simulate fixtures/simulator/bundle.json
     """
-    from fetcher.verbs.plans.simulate import simulate
+    from fetcher.plans.simulate import simulate
 
     return _run(given, simulate)
 
@@ -46,7 +46,7 @@ def gate(**given: Any) -> int:
     Example:
       freshness plan gate fixtures/simulator/bundle.json
     """
-    from fetcher.verbs.plans.simulate import gate
+    from fetcher.plans.simulate import gate
 
     return _run(given, gate)
 
@@ -62,15 +62,15 @@ def verify(**given: Any) -> int:
     Example:
       freshness plan verify fixtures/simulator/bundle.json
     """
-    from fetcher.verbs.plans.simulate import verify
+    from fetcher.plans.simulate import verify
 
     return _run(given, verify)
 
 
 def _run(given: dict[str, Any], verb: Callable[..., Any]) -> int:
     from fetcher.output.terminal import plain
-    from fetcher.reports.plans import simulator
-    from fetcher.verbs.plans.bundles import load
+    from fetcher.plans import simulate_view as simulator
+    from fetcher.plans.bundles import load
 
     run = invocation(given, given["bundle"])
     result = verb(load(run.context.root, given["bundle"], given["regime"]))

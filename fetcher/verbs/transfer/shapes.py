@@ -10,9 +10,9 @@ from fetcher.items import item_state, replacements, tombstone
 from fetcher.items.candidate_cards import Card
 from fetcher.items.item_state import ItemState
 from fetcher.ledger.history import Histories, History
+from fetcher.plans import uses
 from fetcher.scores.board_state import BOARD, SCORE, BoardState, ScoreVersion
 from fetcher.scores.result_state import COMPARISON, MARKS, RELATIONS, RESULT, Situated, Trial
-from fetcher.verbs.plans import uses
 from policies.evaluators import Document
 from policies.marks import Marks
 from policies.plans.records import Use

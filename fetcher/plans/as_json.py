@@ -3,11 +3,11 @@
 from msgspec.structs import asdict
 
 from fetcher.output.as_json import document
-from fetcher.verbs.plans.compare import Ranking
-from fetcher.verbs.plans.preview import Preview
-from fetcher.verbs.plans.propose import Proposal
-from fetcher.verbs.plans.record import Recording
-from fetcher.verbs.plans.uses import Library
+from fetcher.plans.compare import Ranking
+from fetcher.plans.preview import Preview
+from fetcher.plans.propose import Proposal
+from fetcher.plans.record import Recording
+from fetcher.plans.uses import Library
 from policies.plans import success
 from policies.plans.traits import MEANING
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from fetcher.output.terminal import Layout, Page, count
-from fetcher.verbs.plans.preview import Preview
-from fetcher.verbs.plans.propose import Proposal
+from fetcher.plans.preview import Preview
+from fetcher.plans.propose import Proposal
 from policies.plans.breakdowns import in_order
 from policies.plans.records import Budget
 from policies.plans.shaping import Plan

@@ -8,8 +8,8 @@ from msgspec import Struct
 from fetcher.base.errors import InputError
 from fetcher.base.validation import suggest
 from fetcher.output.tasks import gaps_of
+from fetcher.plans.goals import all_due, named_goal
 from fetcher.run.context import Context, Unknown
-from fetcher.verbs.plans.goals import all_due, named_goal
 from policies import receipts
 from policies.plans import breakdowns, choice
 from policies.plans.goals import Unplannable

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from fetcher.output.terminal import Layout, Page, count
-from fetcher.verbs.plans.compare import Ranking
-from fetcher.verbs.plans.record import Recording
-from fetcher.verbs.plans.uses import Library
+from fetcher.plans.compare import Ranking
+from fetcher.plans.record import Recording
+from fetcher.plans.uses import Library
 from policies.plans import success
 from policies.plans.comparison import TIE
 from policies.plans.records import Use

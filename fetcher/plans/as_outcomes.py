@@ -3,7 +3,7 @@
 import json
 
 from fetcher.output.terminal import Layout, plain
-from fetcher.verbs.plans.preview import Preview
+from fetcher.plans.preview import Preview
 from policies.plans.breakdowns import in_order
 
 _HEAD = """\

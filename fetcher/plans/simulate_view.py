@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 
 from fetcher.output.as_json import document
 from fetcher.output.terminal import Layout, Page
-from fetcher.verbs.plans.simulate import Gating, Simulation
+from fetcher.plans.simulate import Gating, Simulation
 from policies.simulator.grid import Grid
 from policies.simulator.rollouts import Ranking
 

@@ -9,8 +9,8 @@ from msgspec import Struct
 from fetcher.base.errors import Conflict, InputError
 from fetcher.ledger import Ledger
 from fetcher.output.tasks import gaps_of
+from fetcher.plans import files, uses
 from fetcher.run.context import Context, Unknown
-from fetcher.verbs.plans import files, uses
 from policies import receipts
 from policies.digests import digest
 from policies.plans import success

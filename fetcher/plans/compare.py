@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from fetcher.base.errors import InputError
 from fetcher.output.tasks import gaps_of
+from fetcher.plans import files
 from fetcher.run.context import Context, Unknown
-from fetcher.verbs.plans import files
 from policies import receipts
 from policies.plans import breakdowns
 from policies.plans.attempts import Attempt

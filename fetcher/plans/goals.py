@@ -12,11 +12,11 @@ from fetcher.items.scan import scan_items
 from fetcher.items.watched_items import watched_items
 from fetcher.ledger import Ledger
 from fetcher.output.tasks import watch_option
+from fetcher.plans import cases, files
 from fetcher.run.context import Context, Unknown, only, resolve
 from fetcher.scores.flag import ScoreReport, flag
 from fetcher.scores.show_score import find_score
 from fetcher.scores.watched_boards import watched_boards
-from fetcher.verbs.plans import cases, files
 from policies.plans.due_goal import due_goal
 from policies.plans.goals import Commands, Goal
 from policies.plans.item_goals import item_goal

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from fetcher.plans import files
 from fetcher.run.context import Context
-from fetcher.verbs.plans import files
 from policies import receipts
 from policies.plans import breakdowns
 from policies.plans.records import AttemptPlan

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from fetcher.output.escaping import markdown
 from fetcher.output.terminal import Layout, plain
-from fetcher.reports.plans.as_table import shared_budget
-from fetcher.verbs.plans.preview import Preview
+from fetcher.plans.as_table import shared_budget
+from fetcher.plans.preview import Preview
 from policies.plans.breakdowns import in_order
 from policies.plans.records import Child
 

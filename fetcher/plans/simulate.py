@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fetcher.verbs.plans.bundles import Loaded
+from fetcher.plans.bundles import Loaded
 from policies import simulator
 from policies.digests import digest
 from policies.receipts import Artifact, FollowUp, Gap, Task, accepted, artifact

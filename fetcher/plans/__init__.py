@@ -1,0 +1,1 @@
+"""`freshness plan`: breakdowns of a goal, their outcomes, and the simulator."""

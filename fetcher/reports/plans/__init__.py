@@ -1,1 +1,0 @@
-"""Reports of `freshness plan`."""

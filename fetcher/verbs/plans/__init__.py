@@ -1,1 +1,0 @@
-"""The verbs of decomposition-patterns. None of them enqueues or runs anything."""
