@@ -30,7 +30,7 @@ def export(**given: Any) -> None:
       freshness ledger export --output ledger.jsonl
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.verbs.transfer.move import export
+    from fetcher.transfer.move import export
 
     run = Invocation(given)
     run.write(export(run.context))
@@ -49,8 +49,8 @@ def import_files(files: tuple[Path, ...], **given: Any) -> None:
       freshness ledger import laptop.jsonl ci.jsonl
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports import ledger
-    from fetcher.verbs.transfer.move import import_files
+    from fetcher.transfer import views as ledger
+    from fetcher.transfer.move import import_files
 
     run = Invocation(given)
     run.report(import_files(run.context, files), ledger.imported, ledger.as_json)
@@ -68,8 +68,8 @@ def verify(**given: Any) -> int:
       freshness ledger verify
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.reports import ledger
-    from fetcher.verbs.transfer.verify import verify
+    from fetcher.transfer import views as ledger
+    from fetcher.transfer.verify import verify
 
     run = Invocation(given)
     result = verify(run.context)

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from fetcher.items import registry
 from fetcher.ledger import Ledger, lease
-from fetcher.verbs.transfer import move
+from fetcher.transfer import move
 from fetcher.web.budget import Budget
 from tests.commands.test_processes import start
 from tests.support.project import Project

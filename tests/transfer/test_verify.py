@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from fetcher.verbs.transfer import quotes
+from fetcher.transfer import quotes
 from policies.facts import Notice
 from tests.support.pages import PAGE, html
 from tests.support.upstream import Answer, npm, pypi, watch

@@ -4,8 +4,8 @@ from msgspec.structs import asdict
 
 from fetcher.output.as_json import document
 from fetcher.output.terminal import Layout, Page, count
-from fetcher.verbs.transfer.move import Imported
-from fetcher.verbs.transfer.verify import Verified
+from fetcher.transfer.move import Imported
+from fetcher.transfer.verify import Verified
 
 
 def as_json(result: Imported | Verified) -> str:

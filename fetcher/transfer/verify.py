@@ -13,9 +13,9 @@ from fetcher.items.item_state import KIND as ITEM
 from fetcher.ledger import Ledger
 from fetcher.ledger.history import Histories
 from fetcher.run.context import Context
-from fetcher.verbs.transfer import quotes
-from fetcher.verbs.transfer.move import require_ledger, without_leases
-from fetcher.verbs.transfer.shapes import decoded, flaws
+from fetcher.transfer import quotes
+from fetcher.transfer.move import require_ledger, without_leases
+from fetcher.transfer.shapes import decoded, flaws
 from policies.facts import Notice
 
 

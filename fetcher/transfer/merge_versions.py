@@ -12,7 +12,7 @@ from fetcher.run import window
 from fetcher.scores.board_state import BOARD, SCORE
 from fetcher.scores.compare import rerun_id
 from fetcher.scores.result_state import COMPARISON, MARKS, RELATIONS, RESULT
-from fetcher.verbs.transfer.export_file import Export
+from fetcher.transfer.export_file import Export
 from policies.digests import canonical
 
 _STATES = ("draft", "published", "withdrawn")

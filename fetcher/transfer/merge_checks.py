@@ -9,8 +9,8 @@ from fetcher.items.item_state import ItemState
 from fetcher.ledger import Ledger
 from fetcher.ledger.history import Row, Stored
 from fetcher.scores.result_state import COMPARISON
-from fetcher.verbs.transfer.shapes import decoded
-from fetcher.verbs.transfer.standing import Replay, Standing
+from fetcher.transfer.shapes import decoded
+from fetcher.transfer.standing import Replay, Standing
 from policies.digests import canonical
 
 

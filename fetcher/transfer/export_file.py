@@ -14,7 +14,7 @@ from msgspec import Meta, Struct
 from fetcher.base.errors import InputError
 from fetcher.base.validation import read_text
 from fetcher.ledger.history import Histories, History, Row, Stored
-from fetcher.verbs.transfer.shapes import flaws
+from fetcher.transfer.shapes import flaws
 from policies.digests import canonical
 
 _NAME, _FORMAT = "freshness-ledger", 1

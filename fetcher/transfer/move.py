@@ -10,9 +10,9 @@ from fetcher.base.errors import Blocked
 from fetcher.ledger import PATH, Ledger, lease
 from fetcher.ledger.history import Histories
 from fetcher.run.context import Context
-from fetcher.verbs.transfer import export_file
-from fetcher.verbs.transfer.merge_checks import CheckMerge
-from fetcher.verbs.transfer.merge_versions import VersionMerge
+from fetcher.transfer import export_file
+from fetcher.transfer.merge_checks import CheckMerge
+from fetcher.transfer.merge_versions import VersionMerge
 
 
 class Imported(Struct, frozen=True, kw_only=True):

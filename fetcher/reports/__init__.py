@@ -1,1 +1,0 @@
-"""One module for each output. A report prints a result, and decides nothing."""

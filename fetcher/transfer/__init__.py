@@ -1,0 +1,1 @@
+"""`freshness ledger`: export, import and verify."""

@@ -1,1 +1,0 @@
-"""`freshness ledger`: export, import and verify (docs/ledger.md)."""
