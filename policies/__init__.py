@@ -3,9 +3,9 @@
 The names in `__all__` are the Python API (docs/api.md). The modules themselves are internal.
 """
 
-from policies.facts import Advisory, Facts, Notice
-from policies.freshness import FreshnessPolicy, ItemFacts, ItemVerdict, judge_item
-from policies.records.freshness import (
+from policies.items.facts import Advisory, Facts, Notice
+from policies.items.freshness import FreshnessPolicy, ItemFacts, ItemVerdict, judge_item
+from policies.items.records import (
     DeprecationNotice,
     FreshnessEntry,
     FreshnessReport,
@@ -13,7 +13,7 @@ from policies.records.freshness import (
     Upstream,
     WatchItem,
 )
-from policies.records.scores import (
+from policies.scores.records import (
     Benchmark,
     Comparison,
     Metric,
@@ -28,7 +28,7 @@ from policies.records.scores import (
     WatchedBenchmark,
     WatchList,
 )
-from policies.staleness import ScoreFacts, ScoreVerdict, StalenessPolicy, judge_score
+from policies.scores.staleness import ScoreFacts, ScoreVerdict, StalenessPolicy, judge_score
 
 __all__ = [
     "Advisory",

@@ -162,12 +162,12 @@ def show(part: str, **given: Any) -> None:
       freshness show httpx
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.items import show_item_view as item_history
+    from fetcher.items import show_item_view
     from fetcher.items.show_item import show_item
     from fetcher.items.views import as_json
 
     run = Invocation(given)
-    run.report(show_item(run.gated, part), item_history.render, as_json.item_history)
+    run.report(show_item(run.gated, part), show_item_view.render, as_json.item_history)
 
 
 @main.command()
@@ -184,14 +184,14 @@ def replacements(**given: Any) -> int:
       freshness replacements --format json
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.items import replacements_view as candidate_cards
+    from fetcher.items import replacements_view
     from fetcher.items.replacements import replacements
     from fetcher.items.replacements_receipt import proposed
 
     run = Invocation(given)
     with run.fetching() as fetching:
         result = replacements(run.context, fetching)
-    run.report(result, candidate_cards.render, candidate_cards.as_json, tasks=proposed)
+    run.report(result, replacements_view.render, replacements_view.as_json, tasks=proposed)
     return INCOMPLETE if result.unknowns else 0
 
 
@@ -209,13 +209,13 @@ def tombstone(part: str, **given: Any) -> None:
       freshness tombstone dashwick@2.7.1
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.items import tombstone_view as burial
+    from fetcher.items import tombstone_view
     from fetcher.items.tombstone import tombstone
     from fetcher.items.tombstone_receipt import recorded
 
     run = Invocation(given)
     result = tombstone(run.context, part)
-    run.report(result, burial.render, burial.as_json, tasks=recorded)
+    run.report(result, tombstone_view.render, tombstone_view.as_json, tasks=recorded)
 
 
 @main.command()

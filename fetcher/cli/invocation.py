@@ -25,10 +25,10 @@ from fetcher.run.context import Context
 from fetcher.settings import load_settings
 from fetcher.settings.fail_on import FRESHNESS, Gate
 from fetcher.web.options import FetchOptions
-from policies.gate import Rules
+from policies.items.gate import Rules
 
 if TYPE_CHECKING:
-    from policies.receipts import Task
+    from policies.receipts.envelope import Task
 
 T = TypeVar("T")
 
@@ -145,7 +145,7 @@ class Invocation:
 
     def report_blocked(self, error: Blocked) -> None:
         if self._options.get("output_format") == "receipt":
-            from policies.receipts import blocked
+            from policies.receipts.envelope import blocked
 
             self._write_receipts([blocked(str(error))])
 

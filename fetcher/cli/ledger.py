@@ -49,11 +49,11 @@ def import_files(files: tuple[Path, ...], **given: Any) -> None:
       freshness ledger import laptop.jsonl ci.jsonl
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.transfer import views as ledger
+    from fetcher.transfer import views
     from fetcher.transfer.move import import_files
 
     run = Invocation(given)
-    run.report(import_files(run.context, files), ledger.imported, ledger.as_json)
+    run.report(import_files(run.context, files), views.imported, views.as_json)
 
 
 @ledger.command()
@@ -68,10 +68,10 @@ def verify(**given: Any) -> int:
       freshness ledger verify
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.transfer import views as ledger
+    from fetcher.transfer import views
     from fetcher.transfer.verify import verify
 
     run = Invocation(given)
     result = verify(run.context)
-    run.report(result, ledger.verified, ledger.as_json)
+    run.report(result, views.verified, views.as_json)
     return FINDINGS if result.damage else INCOMPLETE if result.unknowns else 0

@@ -28,11 +28,10 @@ def patterns(**given: Any) -> None:
     Example:
       freshness plan patterns --format json
     """
-    from fetcher.plans import as_json, uses
-    from fetcher.plans import outcomes_view as plan_results
+    from fetcher.plans import as_json, outcomes_view, uses
 
     run = invocation(given)
-    run.report(uses.patterns(run.context), plan_results.patterns, as_json.patterns)
+    run.report(uses.patterns(run.context), outcomes_view.patterns, as_json.patterns)
 
 
 @plan.command()
@@ -122,13 +121,12 @@ def compare(files: tuple[Path, ...], **given: Any) -> int:
     Example:
       freshness plan compare a.toml b.toml
     """
-    from fetcher.plans import as_json
-    from fetcher.plans import outcomes_view as plan_results
+    from fetcher.plans import as_json, outcomes_view
     from fetcher.plans.compare import compare
 
     run = invocation(given, *files)
     result = compare(run.context, files)
-    run.report(result, plan_results.ranking, as_json.ranking, tasks=lambda _, it: [it.task])
+    run.report(result, outcomes_view.ranking, as_json.ranking, tasks=lambda _, it: [it.task])
     return exit_code([result.task])
 
 
@@ -152,13 +150,12 @@ def record(file: Path, expect_version: int | None, **given: Any) -> int:
       freshness plan record a.toml
     """
     from fetcher.cli.progress import TerminalProgress
-    from fetcher.plans import as_json
-    from fetcher.plans import outcomes_view as plan_results
+    from fetcher.plans import as_json, outcomes_view
     from fetcher.plans.record import record
 
     run = invocation(given, file)
     result = record(run.context, file, expect_version, TerminalProgress().warn)
-    run.report(result, plan_results.recording, as_json.recording, tasks=lambda _, it: it.tasks)
+    run.report(result, outcomes_view.recording, as_json.recording, tasks=lambda _, it: it.tasks)
     return exit_code(result.tasks)
 
 

@@ -9,7 +9,7 @@ from fetcher.cli.app import INCOMPLETE
 
 if TYPE_CHECKING:
     from fetcher.cli.invocation import Invocation
-    from policies.receipts import Task
+    from policies.receipts.envelope import Task
 
 
 def invocation(given: dict[str, Any], *inputs: Path) -> "Invocation":

@@ -22,7 +22,7 @@ def schedule_command(program: str) -> click.Command:
         from fetcher.cli.invocation import Invocation
         from fetcher.output import schedules
         from fetcher.run.schedule import propose
-        from policies.schedules import DAILY_CHECK, DAILY_REFRESH
+        from policies.base.schedules import DAILY_CHECK, DAILY_REFRESH
 
         run = Invocation(given)
         proposal = propose(run.context, DAILY_CHECK if program == "freshness" else DAILY_REFRESH)

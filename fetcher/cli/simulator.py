@@ -69,13 +69,13 @@ def verify(**given: Any) -> int:
 
 def _run(given: dict[str, Any], verb: Callable[..., Any]) -> int:
     from fetcher.output.terminal import plain
-    from fetcher.plans import simulate_view as simulator
+    from fetcher.plans import simulate_view
     from fetcher.plans.bundles import load
 
     run = invocation(given, given["bundle"])
     result = verb(load(run.context.root, given["bundle"], given["regime"]))
-    task, as_json = result.task, partial(simulator.as_json, run.context.as_of)
-    run.report(result, simulator.table, as_json, tasks=lambda *_: [task])
+    task, as_json = result.task, partial(simulate_view.as_json, run.context.as_of)
+    run.report(result, simulate_view.table, as_json, tasks=lambda *_: [task])
     if given["output_format"] == "json":  # which has no place for the reasons
         reasons = [f"{each.id} failed: {each.evidence}" for each in task.failed]
         for reason in (*reasons, *(f"{each.item}: {each.reason}" for each in task.unknowns)):

@@ -22,10 +22,10 @@ from fetcher.sources.base import Get
 from fetcher.sources.listing import Ecosystem, Package
 from fetcher.sources.page_requests import request_for
 from fetcher.web.messages import Response
-from policies import versions
-from policies.facts import Advisory, Facts
+from policies.items.facts import Advisory, Facts
 from policies.items.item import Item, purl
 from policies.items.providers import Page, Provider, Role
+from policies.versions import schemes
 
 Ask = Callable[[Get], Awaitable[object]]  # a true result is the known answer
 
@@ -77,11 +77,11 @@ def _databases() -> Iterator[Question]:
         return (await pypi.read_release("pyyaml", "3.13", get)).vulnerabilities
 
     async def deps_dev_advisories(get: Get) -> object:
-        gem = Package(Ecosystem("RubyGems", versions.gem, "rubygems"), "nokogiri", "1.12.5", ())
+        gem = Package(Ecosystem("RubyGems", schemes.gem, "rubygems"), "nokogiri", "1.12.5", ())
         return (await deps_dev.read_release(gem, gem.pin, get)).advisory_keys
 
     async def osv_record(get: Get) -> bool:
-        go = Ecosystem("Go", versions.semver, version_prefix="v")
+        go = Ecosystem("Go", schemes.semver, version_prefix="v")
         module = Package(go, "golang.org/x/net", "v0.16.0", ())
         advisory = await osv.read_record(Advisory(id="GO-2023-2102"), module, get)
         return advisory is not None and advisory.fixed_in == ("v0.17.0",)

@@ -21,8 +21,8 @@ from fetcher.evaluators.state import (
 )
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context
-from policies.evaluators import changed_fields
-from policies.records.evaluators import Release
+from policies.evaluators.records import Release
+from policies.evaluators.rules import changed_fields
 
 
 def add(context: Context, path: Path, bundle_path: Path | None) -> EvaluatorReport:

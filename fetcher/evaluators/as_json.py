@@ -5,9 +5,9 @@ from msgspec.structs import asdict
 from fetcher.evaluators.state import Evaluator, EvaluatorReport
 from fetcher.ledger import Version
 from fetcher.output.as_json import document
-from policies.evaluator_standings import Standing, result_id
-from policies.evaluators import row_for
-from policies.records.evaluators import Release, ScoreDefinition, Summary
+from policies.evaluators.records import Release, ScoreDefinition, Summary
+from policies.evaluators.rules import row_for
+from policies.evaluators.standings import Standing, result_id
 
 
 def render(report: EvaluatorReport) -> str:

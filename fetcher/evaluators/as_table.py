@@ -5,9 +5,9 @@ import shlex
 from fetcher.evaluators.state import Evaluator, EvaluatorReport
 from fetcher.output.terminal import Layout, Page, count, spent
 from fetcher.sandbox.run import WHAT_IS_CLOSED
-from policies.evaluator_standings import Standing, result_id
-from policies.evaluators import Document, row_for, title
-from policies.records.evaluators import ScoreDefinition
+from policies.evaluators.records import ScoreDefinition
+from policies.evaluators.rules import Document, row_for, title
+from policies.evaluators.standings import Standing, result_id
 
 _PREFERRED = {"lower": "lower is better", "higher": "higher is better", "neither": "no direction"}
 

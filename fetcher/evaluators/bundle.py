@@ -14,7 +14,7 @@ from fetcher.base.errors import Blocked, InputError, LedgerError
 from fetcher.base.validation import MAX_FILE_BYTES
 from fetcher.evaluators.state import BUNDLE, ReleaseVersion
 from fetcher.ledger import Ledger
-from policies.digests import digest
+from policies.base.digests import digest
 
 _LITTER = {".git", ".freshness", "__pycache__", ".DS_Store", "__MACOSX"}
 _BAD_ARCHIVE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)

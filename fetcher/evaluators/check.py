@@ -12,8 +12,8 @@ from fetcher.sources import page_requests
 from fetcher.web.messages import Fetch, Response
 from fetcher.web.options import FetchOptions
 from fetcher.web.run import Job, Limits, fetch_all
-from policies.evaluators import Document, after_failure, after_reading
-from policies.records.base import timestamp
+from policies.base.records import timestamp
+from policies.evaluators.rules import Document, after_failure, after_reading
 
 _COST_OF_A_PAGE = 2  # with robots.txt
 _DEADLINE = 1200

@@ -26,9 +26,9 @@ from fetcher.evaluators.state import (
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context
 from fetcher.sandbox.run import Access, Finished, Input, Sandbox
-from policies.evaluators import disagreements
-from policies.records.base import cut
-from policies.records.evaluators import Release
+from policies.base.records import cut
+from policies.evaluators.records import Release
+from policies.evaluators.rules import disagreements
 
 _REFUSED = 2  # one exit code, so that a crash does not count as a refusal
 _OUTPUT = "the output"

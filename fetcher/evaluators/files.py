@@ -9,10 +9,10 @@ from msgspec import Struct
 
 from fetcher.base.errors import InputError
 from fetcher.base.validation import convert, parse_json, read_text
-from policies.digests import canonical
-from policies.evaluators import result_of
-from policies.records.base import Sha256
-from policies.records.evaluators import Release, Summary
+from policies.base.digests import canonical
+from policies.base.records import Sha256
+from policies.evaluators.records import Release, Summary
+from policies.evaluators.rules import result_of
 
 T = TypeVar("T")
 

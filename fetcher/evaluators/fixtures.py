@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from fetcher.base.errors import InputError
 from fetcher.evaluators.files import parse, result_in, summary_in
-from policies.evaluators import row_for, title
-from policies.records.evaluators import Release, Summary
+from policies.evaluators.records import Release, Summary
+from policies.evaluators.rules import row_for, title
 
 _INPUT = re.compile(r"(.+)\.input(\.\w+)*")
 _EXPECTED = ".expected.json"

@@ -4,10 +4,10 @@ from fetcher.evaluators.state import DOCUMENTS, RELEASE, RESULT, Evaluator, Eval
 from fetcher.ledger import Ledger
 from fetcher.output.tasks import allowance, stored
 from fetcher.run.context import Context
-from policies.acceptance.evaluators import documents_unedited, fixtures_pass
-from policies.evaluator_standings import result_id
-from policies.receipts import Acceptance, Artifact, Gap, Task, artifact
-from policies.tasks import Part, split, tally, with_check
+from policies.evaluators.acceptance import documents_unedited, fixtures_pass
+from policies.evaluators.standings import result_id
+from policies.receipts.envelope import Acceptance, Artifact, Gap, Task, artifact
+from policies.receipts.tasks import Part, split, tally, with_check
 
 _MOST_RELEASES = 20
 

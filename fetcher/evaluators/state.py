@@ -11,9 +11,9 @@ from fetcher.base.errors import Blocked, InputError
 from fetcher.ledger import Ledger, Version
 from fetcher.run.context import Context, only, resolve
 from fetcher.web.options import Fetches
-from policies.evaluator_standings import Standing, standings
-from policies.evaluators import Document, State
-from policies.records.evaluators import Release, Summary
+from policies.evaluators.records import Release, Summary
+from policies.evaluators.rules import Document, State
+from policies.evaluators.standings import Standing, standings
 
 RELEASE = "evaluator"
 BUNDLE = "evaluator_bundle"

@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from fetcher.items.scan import ScannedItem
 from fetcher.run.context import Context, Evidence
-from policies.candidates import Constraint, constraints
-from policies.facts import Facts, Notice
+from policies.base.records import cut
+from policies.items.candidates import Constraint, constraints
+from policies.items.facts import Facts, Notice
 from policies.items.item import HUB, Item, Place
-from policies.records.base import cut
 
 _LONGEST_QUOTE = 200
 

@@ -20,9 +20,9 @@ from fetcher.run.guard import Guard
 from fetcher.run.window import Turn
 from fetcher.web.options import FetchOptions
 from fetcher.web.run import Limits, Tally, fetch_all
-from policies.gate import Known, kinds_of_notice
+from policies.base.schedules import DAILY_CHECK
+from policies.items.gate import Known, kinds_of_notice
 from policies.items.item import Item
-from policies.schedules import DAILY_CHECK
 
 _BASE_MAX_FETCHES = 30
 _DEADLINE_SECONDS = 1200

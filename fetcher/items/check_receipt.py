@@ -2,27 +2,27 @@
 
 from msgspec.structs import replace
 
-from fetcher.items import item_receipts as items
+from fetcher.items import item_receipts
 from fetcher.items.item_receipts import Pinned
 from fetcher.items.scan import Scan
 from fetcher.output.tasks import allowance, gaps_of, repeated_window
 from fetcher.run.context import Context
-from policies.acceptance.common import match_templates
-from policies.receipts import Acceptance, Artifact, Task, judgment
-from policies.records.freshness import DeprecationNotice, WatchItem
-from policies.tasks import Part, split, tally
+from policies.items.records import DeprecationNotice, WatchItem
+from policies.receipts.acceptance import match_templates
+from policies.receipts.envelope import Acceptance, Artifact, Task, judgment
+from policies.receipts.tasks import Part, split, tally
 
-_LIMITS = {"watch_items": 50, "notices": 50, **items.FOLLOW_UP_LIMITS}
+_LIMITS = {"watch_items": 50, "notices": 50, **item_receipts.FOLLOW_UP_LIMITS}
 
 
 def checked(context: Context, result: Scan) -> list[Task]:
     before = {each.item.id: each for each in result.queued}
     queued = [each for each in result.items if each.item.id in before]
     answered = {each.item.id for each in queued if each.check in ("ok", "partial")}
-    parts = [_part(context, each) for each in items.pinned(context, queued)]
+    parts = [_part(context, each) for each in item_receipts.pinned(context, queued)]
     unknowns = [*repeated_window(result.window), *gaps_of(result.gaps, result.remarks)]
     for each in result.items:
-        unknowns += [] if each.item.id in before else items.unknowns_of(context, each)
+        unknowns += [] if each.item.id in before else item_receipts.unknowns_of(context, each)
     is_quiet = not (unknowns or any(part.unknowns for part in parts)) and all(
         before[each.item.id].evidence and before[each.item.id].facts == each.facts
         for each in queued
@@ -41,7 +41,7 @@ def checked(context: Context, result: Scan) -> list[Task]:
             f"{tally(each.scanned.check for each in batch)}. Notices: {len(notices)}.",
             artifacts=artifacts,
             checks=(_match(artifacts), judgment("quoted"), *allowance(result.fetches)),
-            follow_ups=tuple(items.follow_ups(context, batch)),
+            follow_ups=tuple(item_receipts.follow_ups(context, batch)),
             no_change_reason=reason if is_quiet else "",
         )
 
@@ -50,7 +50,7 @@ def checked(context: Context, result: Scan) -> list[Task]:
 
 def _part(context: Context, item: Pinned) -> Part[Pinned]:
     takes = [("watch_items", item.id), *(("notices", each.ref.key) for each in item.notices)]
-    return Part(item, takes + item.follow_up_room, items.unknowns_of(context, item.scanned))
+    return Part(item, takes + item.follow_up_room, item_receipts.unknowns_of(context, item.scanned))
 
 
 def _match(artifacts: tuple[Artifact, ...]) -> Acceptance:

@@ -23,8 +23,8 @@ from fetcher.sources.base import Get, Reading, Source
 from fetcher.sources.reader_version import reader_version
 from fetcher.web.messages import Fetch, Response
 from fetcher.web.run import Job
-from policies.digests import digest
-from policies.facts import Facts, without_lapsed
+from policies.base.digests import digest
+from policies.items.facts import Facts, without_lapsed
 from policies.items.item import Item
 
 _BATCH_SIZE = 200

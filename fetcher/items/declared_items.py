@@ -13,9 +13,9 @@ from fetcher.base.validation import convert, read_json
 from fetcher.manifests.base import Project
 from fetcher.run.context import Context
 from fetcher.settings import FILE_NAME, Watch
+from policies.base.records import day_of
 from policies.items.item import HUB, KIND_OF_PURL, Item, Place, purl
-from policies.records.base import day_of
-from policies.records.freshness import WatchItem
+from policies.items.records import WatchItem
 
 _NEEDS_NO_PIN = ("model", "api", "page", "dataset")
 _ON_THE_HUB = re.compile(rf"{re.escape(HUB)}/(datasets/)?([\w.-]+/[\w.-]+)/?")

@@ -12,8 +12,8 @@ from fetcher.manifests.base import FROM_GIT, Project
 from fetcher.manifests.discovery import Manifest
 from policies.items.coverage import Skipped
 from policies.items.item import KIND_OF_PURL, Item, Place
-from policies.records.freshness import Tombstone
-from policies.tombstones import Graveyard
+from policies.items.records import Tombstone
+from policies.items.tombstones import Graveyard
 
 _COMMENT = re.compile(r"(?m)^[ \t]*(?:#|//).*")
 _STARTS = r"(?:(?<![\w.@/-])|(?<=node_modules/)|(?<=\.com/)|(?<=library/)|(?<=\s/))"

@@ -10,11 +10,11 @@ from fetcher.items.scan import ScannedItem
 from fetcher.ledger import Ledger
 from fetcher.output.tasks import command
 from fetcher.run.context import Context
-from policies.digests import digest
-from policies.receipts import MOST_PROPOSALS, Artifact, FollowUp, Gap, artifact
-from policies.records.base import fitted
-from policies.records.freshness import WatchItem
-from policies.tombstones import version_of
+from policies.base.digests import digest
+from policies.base.records import fitted
+from policies.items.records import WatchItem
+from policies.items.tombstones import version_of
+from policies.receipts.envelope import MOST_PROPOSALS, Artifact, FollowUp, Gap, artifact
 
 # Each tombstone is a follow-up. One more is for all that is due, and one for all replacements.
 FOLLOW_UP_LIMITS = {"tombstones": MOST_PROPOSALS - 2, "replacements": 10}

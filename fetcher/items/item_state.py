@@ -7,8 +7,8 @@ from msgspec import Struct
 from fetcher.ledger import Check
 from fetcher.run.context import Evidence
 from fetcher.sources.base import Reading
-from policies.facts import Facts
-from policies.records.base import timestamp
+from policies.base.records import timestamp
+from policies.items.facts import Facts
 
 KIND = "item"
 

@@ -2,7 +2,7 @@
 
 from fetcher.items.item_state import ItemState
 from fetcher.sources.base import Reading
-from policies.facts import Facts, standing
+from policies.items.facts import Facts, standing
 
 
 def after_failure(earlier: ItemState | None, problem: str) -> ItemState:

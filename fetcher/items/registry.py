@@ -11,7 +11,7 @@ from fetcher.models.catalogues import CATALOGUES
 from fetcher.sources.base import Get, Source, source
 from fetcher.sources.packages import BY_PURL_TYPE
 from fetcher.web.budget import ATTEMPTS
-from policies.facts import Facts, joined, witnesses_of
+from policies.items.facts import Facts, joined, witnesses_of
 from policies.items.item import GIT_HOSTS, Item
 
 _FEED = source("release_feed", usual_cost=1)

@@ -20,8 +20,8 @@ from fetcher.sources.packages import BY_PURL_TYPE
 from fetcher.web.messages import Fetch
 from fetcher.web.options import Fetches, FetchOptions
 from fetcher.web.run import Job, Limits, fetch_all
+from policies.base.records import timestamp
 from policies.items.item import Item
-from policies.records.base import timestamp
 
 KIND = "candidate"
 _BASE_MAX_FETCHES = 30

@@ -7,10 +7,10 @@ from fetcher.items.scan import scan
 from fetcher.ledger import Ledger
 from fetcher.output.tasks import command, gaps_of
 from fetcher.run.context import Context
-from policies.acceptance.common import match_templates
-from policies.acceptance.freshness import trials_proposed
-from policies.receipts import Artifact, FollowUp, Task, artifact, judgment
-from policies.tasks import Part, split
+from policies.items.acceptance import trials_proposed
+from policies.receipts.acceptance import match_templates
+from policies.receipts.envelope import Artifact, FollowUp, Task, artifact, judgment
+from policies.receipts.tasks import Part, split
 
 _LIMITS = {"candidates": 10}
 

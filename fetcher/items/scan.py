@@ -16,15 +16,15 @@ from fetcher.run.window import Window
 from fetcher.settings import FILE_NAME
 from fetcher.sources.base import WITHHELD
 from fetcher.web.options import Fetches
-from policies import licences
-from policies.facts import Facts, Notice, Successor, without_lapsed, witnesses_of
-from policies.freshness import ItemFacts, ItemVerdict, judge_item
-from policies.gate import INCOMPLETE, Gated, covers, gate, is_named, names_notice
+from policies.base.records import fitted
 from policies.items.coverage import COUNTED, Skipped, UnknownKind, is_incomplete
+from policies.items.facts import Facts, Notice, Successor, without_lapsed, witnesses_of
+from policies.items.freshness import ItemFacts, ItemVerdict, judge_item
+from policies.items.gate import INCOMPLETE, Gated, covers, gate, is_named, names_notice
 from policies.items.item import Item, Place
-from policies.records.base import fitted
-from policies.records.freshness import DeprecationNotice, Tombstone
-from policies.tombstones import Graveyard
+from policies.items.records import DeprecationNotice, Tombstone
+from policies.items.tombstones import Graveyard
+from policies.licences import licences
 
 CheckStatus = Outcome | Literal["deferred", "never"]
 

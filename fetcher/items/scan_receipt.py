@@ -4,31 +4,31 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from fetcher.items import item_receipts as items
+from fetcher.items import item_receipts
 from fetcher.items.item_receipts import Pinned
 from fetcher.items.scan import Scan, ScannedItem, scan
 from fetcher.items.watched_items import watched_items
 from fetcher.output.tasks import command, gaps_of, pins_or_report, report_artifact
 from fetcher.run.context import Context
-from policies.acceptance.common import each_once, match_templates
-from policies.acceptance.freshness import Grounds, policy_actions
-from policies.digests import digest
-from policies.receipts import Artifact, FollowUp, Task
-from policies.records.base import cut
-from policies.records.freshness import FreshnessReport
-from policies.tasks import Part, split, tally, with_check
+from policies.base.digests import digest
+from policies.base.records import cut
+from policies.items.acceptance import Grounds, policy_actions
+from policies.items.records import FreshnessReport
+from policies.receipts.acceptance import each_once, match_templates
+from policies.receipts.envelope import Artifact, FollowUp, Task
+from policies.receipts.tasks import Part, split, tally, with_check
 
-_LIMITS = {"watch_items": 200, "due": 50, **items.FOLLOW_UP_LIMITS}
+_LIMITS = {"watch_items": 200, "due": 50, **item_receipts.FOLLOW_UP_LIMITS}
 _LONGEST_TEXT = 300
 
 
 def scanned(context: Context, result: Scan) -> list[Task]:
-    parts = [_part(context, each) for each in items.pinned(context, result.items)]
+    parts = [_part(context, each) for each in item_receipts.pinned(context, result.items)]
     unknowns = gaps_of(result.gaps, result.remarks)
     if result.since:
         expected = {each.item.id for each in result.items}
         left_out = (each for each in scan(context).items if each.item.id not in expected)
-        unknowns += [gap for each in left_out for gap in items.unknowns_of(context, each)]
+        unknowns += [gap for each in left_out for gap in item_receipts.unknowns_of(context, each)]
         is_quiet, reason = not parts, f"No item has changed since {result.since}."
     else:
         expected = set(watched_items(context).items)
@@ -42,7 +42,7 @@ def scanned(context: Context, result: Scan) -> list[Task]:
 
 def _part(context: Context, item: Pinned) -> Part[Pinned]:
     takes = [("watch_items", item.id), *[("due", item.id)] * _is_due(item), *item.follow_up_room]
-    return Part(item, takes, items.unknowns_of(context, item.scanned))
+    return Part(item, takes, item_receipts.unknowns_of(context, item.scanned))
 
 
 def _is_due(item: Pinned) -> bool:
@@ -65,7 +65,7 @@ def _task(context: Context, no_change_reason: str, batch: list[Pinned]) -> Task:
             match_templates("report-matches-template", artifacts, freshness_report=FreshnessReport),
             policy_actions(entries, grounds),
         ),
-        follow_ups=(*items.follow_ups(context, batch), *_check_due(context, batch, report)),
+        follow_ups=(*item_receipts.follow_ups(context, batch), *_check_due(context, batch, report)),
         no_change_reason=no_change_reason,
     )
 

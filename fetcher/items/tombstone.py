@@ -18,10 +18,10 @@ from fetcher.models import witnesses
 from fetcher.run.context import Context, Evidence, only
 from fetcher.sources import deprecation_page
 from fetcher.web.messages import Response
-from policies.facts import Notice
-from policies.records.base import cut, fitted
-from policies.records.freshness import Tombstone
-from policies.tombstones import Graveyard, version_of
+from policies.base.records import cut, fitted
+from policies.items.facts import Notice
+from policies.items.records import Tombstone
+from policies.items.tombstones import Graveyard, version_of
 
 KIND = "tombstone"
 _MOST_EVIDENCE = 10

@@ -7,7 +7,7 @@ import msgspec
 from fetcher.base.errors import InputError
 from fetcher.base.saving import save
 from fetcher.base.validation import convert, read_text
-from policies.records.freshness import Tombstone
+from policies.items.records import Tombstone
 
 FILE_NAME = "freshness-tombstones.jsonl"
 

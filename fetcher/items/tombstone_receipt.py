@@ -4,11 +4,11 @@ from fetcher.items import item_state
 from fetcher.items.tombstone import KIND, Burial
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context
-from policies.acceptance.common import match_templates
-from policies.acceptance.freshness import evidence_cited
-from policies.facts import Facts
-from policies.receipts import Acceptance, Task, artifact, judgment
-from policies.records.freshness import Tombstone
+from policies.items.acceptance import evidence_cited
+from policies.items.facts import Facts
+from policies.items.records import Tombstone
+from policies.receipts.acceptance import match_templates
+from policies.receipts.envelope import Acceptance, Task, artifact, judgment
 
 
 def recorded(context: Context, result: Burial) -> list[Task]:

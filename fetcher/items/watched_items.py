@@ -19,10 +19,10 @@ from fetcher.models.in_source.search import ModelSearch
 from fetcher.models.providers import providers_of, with_provider
 from fetcher.run.context import Context, Unknown, resolve
 from fetcher.settings import FILE_NAME, Settings
-from policies.gate import covers
 from policies.items.coverage import Reason, Skipped, uncovered_files
+from policies.items.gate import covers
 from policies.items.item import Item, Place
-from policies.tombstones import Graveyard
+from policies.items.tombstones import Graveyard
 
 _EXCLUDED = Reason("excluded", f"matches `exclude` in {FILE_NAME}")
 _NOTHING_WATCHED = Unknown(

@@ -14,7 +14,7 @@ from msgspec import Struct
 from fetcher.base.errors import Blocked
 from fetcher.ledger.connection import PATH
 from fetcher.ledger.store import Ledger, Version
-from policies.records.base import timestamp
+from policies.base.records import timestamp
 
 KIND = "lease"  # a version's number is the epoch
 

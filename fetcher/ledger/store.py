@@ -16,7 +16,7 @@ from fetcher.base.errors import Conflict
 from fetcher.ledger import schema
 from fetcher.ledger.connection import PATH, connect, create, damaged, execute, explained
 from fetcher.ledger.history import History, Row, Stored
-from policies.digests import canonical
+from policies.base.digests import canonical
 
 T = TypeVar("T")
 

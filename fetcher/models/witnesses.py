@@ -13,7 +13,7 @@ from fetcher.sources.base import Get
 from fetcher.sources.deprecation_page import PageWitness, contents_of
 from fetcher.sources.page_requests import request_for
 from fetcher.web.messages import Response
-from policies.facts import Facts, Notice
+from policies.items.facts import Facts, Notice
 from policies.items.item import Item
 from policies.items.providers import Page, Provider, Role, matches
 from policies.items.witnesses import Name, Unread, Witness, weigh

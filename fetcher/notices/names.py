@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from fetcher.documents.outline import Text
 from fetcher.notices.dates import Calendar
 from fetcher.notices.vocabulary import other_names_of, pattern, says
-from policies.versions import is_lower
+from policies.versions.schemes import is_lower
 
 NAME, DATE = "◇", "◷"
 

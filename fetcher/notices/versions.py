@@ -14,7 +14,7 @@ from fetcher.notices.sections import Page, depth_of
 from fetcher.notices.statement import Statement
 from fetcher.notices.vocabulary import pattern, says
 from fetcher.notices.wording import LONGEST_SENTENCE, sentences
-from policies.versions import is_lower
+from policies.versions.schemes import is_lower
 
 _NUMBER = r"\d{1,4}(?:\.\d{1,4}){0,3}"
 _RANGE = (

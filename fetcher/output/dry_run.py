@@ -1,8 +1,7 @@
 """`--dry-run`, as text and as JSON."""
 
-from fetcher.items.views.scan_summary import duplicate_tick
 from fetcher.output.as_json import document
-from fetcher.output.terminal import Layout, Page, count
+from fetcher.output.terminal import Layout, Page, count, duplicate_tick
 from fetcher.run.dry_run import DryRun
 
 

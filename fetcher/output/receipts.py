@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 
-from policies.receipts import Task, receipt
+from policies.receipts.envelope import Task, receipt
 
 
 def render(tasks: Iterable[Task]) -> str:

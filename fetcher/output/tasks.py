@@ -9,9 +9,9 @@ from fetcher.ledger import Ledger
 from fetcher.run.context import Context, Unknown
 from fetcher.run.window import Window
 from fetcher.web.options import Fetches
-from policies.acceptance import common
-from policies.digests import digest
-from policies.receipts import MOST_INPUT_PINS, Acceptance, Artifact, Gap, Pin, artifact
+from policies.base.digests import digest
+from policies.receipts import acceptance
+from policies.receipts.envelope import MOST_INPUT_PINS, Acceptance, Artifact, Gap, Pin, artifact
 
 
 def gaps_of(*groups: Iterable[Unknown]) -> list[Gap]:
@@ -49,7 +49,7 @@ def pins_or_report(pins: Sequence[Pin | None], report: Artifact) -> tuple[Pin, .
 
 
 def allowance(fetches: Fetches | None) -> tuple[Acceptance, ...]:
-    return (common.within_allowance(fetches.made, fetches.max),) if fetches else ()
+    return (acceptance.within_allowance(fetches.made, fetches.max),) if fetches else ()
 
 
 def stored(
@@ -59,4 +59,4 @@ def stored(
     printed = artifact(role, kind, name, value, number)
     with Ledger.open(context.root) as ledger:
         versions = {v.number: v.value for v in ledger.versions(kind, name, date.max, object)}
-    return printed, common.as_recorded(printed, versions.get(number))
+    return printed, acceptance.as_recorded(printed, versions.get(number))

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 import click
 
+from fetcher.run.window import Window
 from fetcher.web.options import Fetches
 from policies.items.item import Item, Place
 
@@ -39,6 +40,10 @@ def count(number: int, noun: str, plural: str = "") -> str:
 def spent(fetches: Fetches | None) -> str:
     """The end of a headline."""
     return f", {fetches.made:,} of {fetches.max:,} fetches" if fetches else ""
+
+
+def duplicate_tick(window: Window) -> str:
+    return f"The window of {window.start:%Y-%m-%d %H:%M} UTC has run, so nothing was read."
 
 
 def label(item: Item) -> str:

@@ -11,11 +11,11 @@ from fetcher.base.errors import InputError
 from fetcher.output.tasks import gaps_of
 from fetcher.plans import files
 from fetcher.run.context import Context, Unknown
-from policies import receipts
 from policies.plans import breakdowns
 from policies.plans.attempts import Attempt
 from policies.plans.comparison import TIE, compared, comparison_checks
 from policies.plans.records import Comparison
+from policies.receipts import envelope
 
 
 class Ranking(Struct, frozen=True):
@@ -28,11 +28,11 @@ class Ranking(Struct, frozen=True):
         return [Unknown(each.name, each.why_not_ended) for each in self.attempts if not each.ending]
 
     @property
-    def task(self) -> receipts.Task:
+    def task(self) -> envelope.Task:
         comparison, is_tie = self.comparison, self.comparison.winner == TIE
         name = " ".join(breakdowns.ref(each.breakdown) for each in self.attempts)
-        artifact = receipts.artifact("comparison", "comparison", name, comparison)
-        record = receipts.FollowUp(
+        artifact = envelope.artifact("comparison", "comparison", name, comparison)
+        record = envelope.FollowUp(
             kind="verb.distill_reflex",
             template_id="decomposition-patterns.record-outcome",
             title="Record the attempts",
@@ -41,7 +41,7 @@ class Ranking(Struct, frozen=True):
             priority=3,
             input_pins=(artifact.ref,),
         )
-        return receipts.Task(
+        return envelope.Task(
             ready_outcome="comparison_ready",
             summary=comparison.reason,
             checks=comparison_checks(comparison, self.attempts),

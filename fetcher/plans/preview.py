@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from fetcher.plans import files
 from fetcher.run.context import Context
-from policies import receipts
 from policies.plans import breakdowns
 from policies.plans.records import AttemptPlan
 from policies.plans.shaping import Plan
+from policies.receipts import envelope
 
 
 class Preview(Struct, frozen=True):
@@ -20,12 +20,12 @@ class Preview(Struct, frozen=True):
     attempt_plan: AttemptPlan
 
     @property
-    def tasks(self) -> list[receipts.Task]:
+    def tasks(self) -> list[envelope.Task]:
         """Two, if there are more children than one receipt may propose."""
         breakdown, plan = self.plan.breakdown, self.attempt_plan
-        pin = receipts.pin("breakdown", plan.breakdown_ref, breakdown)
+        pin = envelope.pin("breakdown", plan.breakdown_ref, breakdown)
         verbs = [
-            receipts.FollowUp(
+            envelope.FollowUp(
                 kind=child.verb_category,
                 template_id=child.template_id,
                 title=child.child_id,
@@ -36,16 +36,16 @@ class Preview(Struct, frozen=True):
             )
             for child in breakdowns.in_order(breakdown)
         ]
-        artifact = receipts.artifact("attempt_plan", "attempt_plan", plan.breakdown_ref, plan)
+        artifact = envelope.artifact("attempt_plan", "attempt_plan", plan.breakdown_ref, plan)
         return [
-            receipts.Task(
+            envelope.Task(
                 ready_outcome="attempt_ready",
                 summary=f"Previews, from number {start + 1}, of: {self.plan.summary}",
                 checks=breakdowns.preview_checks(plan, breakdown),
                 artifacts=(artifact,),
-                follow_ups=tuple(verbs[start : start + receipts.MOST_PROPOSALS]),
+                follow_ups=tuple(verbs[start : start + envelope.MOST_PROPOSALS]),
             )
-            for start in range(0, len(verbs), receipts.MOST_PROPOSALS)
+            for start in range(0, len(verbs), envelope.MOST_PROPOSALS)
         ]
 
 

@@ -10,11 +10,11 @@ from fetcher.base.validation import suggest
 from fetcher.output.tasks import gaps_of
 from fetcher.plans.goals import all_due, named_goal
 from fetcher.run.context import Context, Unknown
-from policies import receipts
 from policies.plans import breakdowns, choice
 from policies.plans.goals import Unplannable
 from policies.plans.patterns import PATTERNS, SINGLE_VERB
 from policies.plans.shaping import Plan, shaped
+from policies.receipts import envelope
 
 
 class Proposal(Struct, frozen=True, kw_only=True):
@@ -25,11 +25,11 @@ class Proposal(Struct, frozen=True, kw_only=True):
     unknowns: tuple[Unknown, ...]
 
     @property
-    def task(self) -> receipts.Task:
+    def task(self) -> envelope.Task:
         breakdown = self.plan.breakdown
-        artifact = receipts.artifact("breakdown", "breakdown", breakdowns.ref(breakdown), breakdown)
+        artifact = envelope.artifact("breakdown", "breakdown", breakdowns.ref(breakdown), breakdown)
         is_one_verb = self.applies and breakdown.pattern_id == SINGLE_VERB.id
-        preview = receipts.FollowUp(
+        preview = envelope.FollowUp(
             kind="verb.compile_dag",
             template_id="decomposition-patterns.materialize-attempt",
             title=f"Preview attempt {breakdown.alternative}",
@@ -38,7 +38,7 @@ class Proposal(Struct, frozen=True, kw_only=True):
             priority=2,
             input_pins=(artifact.ref,),
         )
-        return receipts.Task(
+        return envelope.Task(
             ready_outcome="breakdown_ready",
             summary=f"{breakdown.pattern_id}: {self.plan.summary}",
             checks=breakdowns.breakdown_checks(breakdown),

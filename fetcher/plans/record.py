@@ -11,13 +11,13 @@ from fetcher.ledger import Ledger
 from fetcher.output.tasks import gaps_of
 from fetcher.plans import files, uses
 from fetcher.run.context import Context, Unknown
-from policies import receipts
-from policies.digests import digest
+from policies.base.digests import digest
 from policies.plans import success
 from policies.plans.attempts import Attempt, use_of
 from policies.plans.goals import Unplannable
 from policies.plans.records import Use
-from policies.tasks import of_one_run
+from policies.receipts import envelope
+from policies.receipts.tasks import of_one_run
 
 
 class Entry(Struct, frozen=True, kw_only=True):
@@ -27,13 +27,13 @@ class Entry(Struct, frozen=True, kw_only=True):
     expected: int | None  # the version that it was written on; None if it was there already
 
     @property
-    def task(self) -> receipts.Task:
+    def task(self) -> envelope.Task:
         use, pattern = self.use, self.use.pattern_id
         record = next(each for each in success.records(pattern, self.all_uses) if use in each.uses)
         name = f"{pattern} {digest(record.uses[:1])}"  # each full record keeps its own key
-        printed = receipts.artifact("success_record", "success_record", name, record, self.version)
+        printed = envelope.artifact("success_record", "success_record", name, record, self.version)
         known = f"A use with these receipts was observed on {use.observed_at}, and is recorded."
-        return receipts.Task(
+        return envelope.Task(
             ready_outcome="record_updated",
             summary=f"A use of {pattern} that ended as {use.outcome}. {record.counts_reason}",
             checks=success.record_checks(use, record, self.expected, self.version),
@@ -48,10 +48,10 @@ class Recording(Struct, frozen=True):
     unknowns: list[Unknown]  # the attempts of a comparison that cannot be recorded
 
     @property
-    def tasks(self) -> list[receipts.Task]:
+    def tasks(self) -> list[envelope.Task]:
         tasks = [each.task for each in self.entries]
         if gaps := tuple(gaps_of(self.unknowns)):
-            tasks.append(receipts.Task(ready_outcome="", summary="Not recorded.", unknowns=gaps))
+            tasks.append(envelope.Task(ready_outcome="", summary="Not recorded.", unknowns=gaps))
         return of_one_run(tasks)
 
     @property

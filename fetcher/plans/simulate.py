@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from fetcher.plans.bundles import Loaded
 from policies import simulator
-from policies.digests import digest
-from policies.receipts import Artifact, FollowUp, Gap, Task, accepted, artifact
+from policies.base.digests import digest
+from policies.receipts.envelope import Artifact, FollowUp, Gap, Task, accepted, artifact
 from policies.simulator import acceptance, rollouts, surprise
 from policies.simulator.actions import predict
 from policies.simulator.bundle import Receipt, receipt_of

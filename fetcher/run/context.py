@@ -12,10 +12,10 @@ from fetcher.ledger import Ledger
 from fetcher.settings import Settings
 from fetcher.web.addresses import Addresses
 from fetcher.web.options import Progress
-from policies.gate import Rules
 from policies.items.coverage import UnknownKind
+from policies.items.gate import Rules
 from policies.items.item import Item, Place
-from policies.records.freshness import Tombstone
+from policies.items.records import Tombstone
 
 _MOST_MATCHES_SHOWN = 8
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from fetcher.run.context import Context
 from fetcher.run.window import Window, window_of
-from policies.schedules import Schedule
+from policies.base.schedules import Schedule
 
 
 class Proposal(Struct, frozen=True):

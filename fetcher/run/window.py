@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from fetcher.ledger import Ledger, Version, lease
 from fetcher.run.context import Context
 from fetcher.web.options import FetchOptions
-from policies.schedules import Schedule
+from policies.base.schedules import Schedule
 
 KIND = "window"
 

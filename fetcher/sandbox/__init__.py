@@ -1,1 +1,1 @@
-"""Runs a user's benchmark or evaluator in isolation, and names this hardware."""
+"""Runs a user's benchmark or evaluator in isolation."""

@@ -7,8 +7,8 @@ from msgspec import Struct, field
 from fetcher.ledger import Check, Ledger
 from fetcher.scores.leaderboards.layout import Layout
 from fetcher.sources.base import Reading
-from policies.relations import Entry, Relation, Rerun
-from policies.sightings import Sighting
+from policies.scores.observations import Sighting
+from policies.scores.relations import Entry, Relation, Rerun
 
 BOARD = "leaderboard"
 SCORE = "score"

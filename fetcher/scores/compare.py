@@ -12,25 +12,25 @@ from fetcher.base.errors import InputError
 from fetcher.base.validation import require_text
 from fetcher.ledger import Ledger, Version
 from fetcher.run.context import Context, guard_date
-from fetcher.sandbox.machine import MEASURED, this_machine
 from fetcher.sandbox.run import Sandbox
 from fetcher.scores.board_state import ScoreVersion
 from fetcher.scores.flag import flag
 from fetcher.scores.flagged_score import FlaggedScore
 from fetcher.scores.importers.scores import ID_LENGTH
+from fetcher.scores.machine import MEASURED, this_machine
 from fetcher.scores.marks import no_marks
 from fetcher.scores.measurement import Measurement, measure
 from fetcher.scores.our_claim import our_claim
 from fetcher.scores.result_state import COMPARISON, MARKS, RESULT, Procedure, Trial, record_result
 from fetcher.scores.show_score import find_score
 from fetcher.web.options import Progress
-from policies.comparability import UNKNOWN, Difference, setup_differences
-from policies.digests import digest
-from policies.marks import Marks, judge_rerun
-from policies.records.base import cut, fitted
-from policies.records.scores import Claim, Comparison, OurRun, Setup
-from policies.relations import Entry, Rerun
-from policies.sightings import Sighting
+from policies.base.digests import digest
+from policies.base.records import cut, fitted
+from policies.scores.comparability import UNKNOWN, Difference, setup_differences
+from policies.scores.marks import Marks, judge_rerun
+from policies.scores.observations import Sighting
+from policies.scores.records import Claim, Comparison, OurRun, Setup
+from policies.scores.relations import Entry, Rerun
 
 _OUR_RUNS = "our runs"  # stands where a leaderboard's name would
 _SECONDS_FOR_ALL_RUNS = 7200

@@ -8,12 +8,12 @@ from fetcher.run.context import Context
 from fetcher.scores.compare import Compared
 from fetcher.scores.marks import Committed
 from fetcher.scores.result_state import COMPARISON, MARKS
-from policies.acceptance.common import match_templates
-from policies.acceptance.scores import marks_predate, two_runs
-from policies.marks import Marks
-from policies.receipts import Gap, Task, artifact, judgment
-from policies.records.scores import Comparison
-from policies.sightings import spelt
+from policies.receipts.acceptance import match_templates
+from policies.receipts.envelope import Gap, Task, artifact, judgment
+from policies.scores.acceptance import marks_predate, two_runs
+from policies.scores.marks import Marks
+from policies.scores.observations import spelt
+from policies.scores.records import Comparison
 
 
 def committed(context: Context, result: Committed) -> list[Task]:

@@ -7,11 +7,11 @@ from msgspec.structs import replace
 from fetcher.items.item_state import KIND, ItemState
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context, Unknown
-from policies import definitions
-from policies.comparability import UNKNOWN
 from policies.items.item import Item
-from policies.records.scores import Claim
-from policies.versions import is_lower
+from policies.scores import definitions
+from policies.scores.comparability import UNKNOWN
+from policies.scores.records import Claim
+from policies.versions.schemes import is_lower
 
 
 class CurrentVersions:

@@ -17,10 +17,10 @@ from fetcher.scores.flagged_score import FlaggedScore, judged
 from fetcher.scores.watched_boards import Board, WatchedBoards, watched_boards
 from fetcher.settings import FILE_NAME
 from fetcher.web.options import Fetches
-from policies import ranking, worked_example
 from policies.items.coverage import UnknownKind
-from policies.records.scores import Benchmark
-from policies.sightings import Change
+from policies.scores import ranking, worked_example
+from policies.scores.observations import Change
+from policies.scores.records import Benchmark
 
 
 class ScoreReport(Struct, frozen=True, kw_only=True):

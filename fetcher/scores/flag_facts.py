@@ -10,9 +10,9 @@ from fetcher.run.context import Context, Unknown
 from fetcher.scores.flag import ScoreReport, reproduce_worked_example
 from fetcher.scores.flagged_score import FlaggedScore
 from fetcher.settings.file import Ratio
-from policies.records.base import Count
-from policies.records.scores import Reporter
-from policies.staleness import ScoreFacts, StalenessPolicy, judge_score
+from policies.base.records import Count
+from policies.scores.records import Reporter
+from policies.scores.staleness import ScoreFacts, StalenessPolicy, judge_score
 
 
 class _Policy(Struct):

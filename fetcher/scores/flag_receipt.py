@@ -12,12 +12,12 @@ from fetcher.scores.flagged_score import FlaggedScore
 from fetcher.scores.result_state import recorded_results
 from fetcher.scores.score_receipts import compare_on_profile, score_pin
 from fetcher.scores.watched_boards import watched_boards
-from policies.acceptance.common import each_once, match_templates
-from policies.acceptance.scores import worked_example_reproduced
-from policies.receipts import MOST_PROPOSALS, Artifact, FollowUp, Gap, Task
-from policies.records.scores import StalenessReport
-from policies.sightings import spelt
-from policies.tasks import Part, split, tally, with_check
+from policies.receipts.acceptance import each_once, match_templates
+from policies.receipts.envelope import MOST_PROPOSALS, Artifact, FollowUp, Gap, Task
+from policies.receipts.tasks import Part, split, tally, with_check
+from policies.scores.acceptance import worked_example_reproduced
+from policies.scores.observations import spelt
+from policies.scores.records import StalenessReport
 
 # Each contradiction is a follow-up, and one more is for all that is stale.
 _LIMITS = {"scores": 60, "contradicted": MOST_PROPOSALS - 1}

@@ -11,8 +11,8 @@ from fetcher.scores.board_state import Recorded
 from fetcher.scores.current_versions import CurrentVersions
 from fetcher.scores.flagged_score import FlaggedScore, judged
 from fetcher.scores.result_state import RELATIONS, Situated, recorded_results
-from policies.relations import Entry, our_value
-from policies.staleness import judge_score
+from policies.scores.relations import Entry, our_value
+from policies.scores.staleness import judge_score
 
 
 def judged_results(

@@ -11,9 +11,9 @@ from fetcher.scores.board_state import Recorded
 from fetcher.scores.current_versions import CurrentVersions
 from fetcher.scores.watched_boards import Board
 from fetcher.settings.leaderboard import columns_in
-from policies import sightings
-from policies.records.scores import Score
-from policies.staleness import ScoreFacts, ScoreVerdict, judge_score
+from policies.scores import observations
+from policies.scores.records import Score
+from policies.scores.staleness import ScoreFacts, ScoreVerdict, judge_score
 
 
 class FlaggedScore(Struct, frozen=True):
@@ -43,8 +43,8 @@ def judged(
     """The scores of one source: a board, or else an imported file."""
     seen = [each.record.sighting for each in recorded.values()]
     missing = {name for name, each in recorded.items() if each.missing}
-    subject_versions = sightings.current_subject_versions(seen, missing)
-    benchmark_versions = sightings.current_benchmark_versions(seen, missing)
+    subject_versions = observations.current_subject_versions(seen, missing)
+    benchmark_versions = observations.current_benchmark_versions(seen, missing)
     for sighting in sorted(
         seen, key=lambda s: (s.claim.benchmark.name, s.claim.subject.name, s.id)
     ):

@@ -20,9 +20,9 @@ from fetcher.scores.importers.files import read_results
 from fetcher.scores.importers.scores import Additions, direction_of, sighting_of
 from fetcher.scores.result_state import RESULT, observed_at, record_result
 from fetcher.web.options import Progress
-from policies import sightings
-from policies.records.base import cut, day_of
-from policies.sightings import Change, Sighting
+from policies.base.records import cut, day_of
+from policies.scores import observations
+from policies.scores.observations import Change, Sighting
 
 
 class _Found(NamedTuple):
@@ -98,7 +98,7 @@ def _clash(found: list[_Found]) -> Unknown | None:
     for each in found:
         first = first_on.setdefault(_retrieved(each), each)
         if first.sighting.fingerprint != each.sighting.fingerprint:
-            values = " and ".join(sightings.spelt(one.result.value) for one in (first, each))
+            values = " and ".join(observations.spelt(one.result.value) for one in (first, each))
             clash = each.unknown(f"it is given twice, as {values}, so neither is recorded")
             if each.is_record:
                 raise InputError(f"{clash.item}: {clash.reason}; give each its own source or setup")
@@ -131,7 +131,7 @@ class _Import:
         name = known_as or seen.id
         last = self._ledger.last_check(RESULT, name, self._as_of, ScoreVersion)
         old = last.version.value.sighting if last else None
-        change = sightings.change(old, seen)
+        change = observations.change(old, seen)
         if seen.claim.value is None:
             self.remarks.append(found.unknown(found.result.why_null or "it has no number"))
         if not (last and old):
@@ -155,4 +155,4 @@ class _Import:
 def _why(old: Sighting, new: Sighting) -> str:
     if replace(old.claim, source=new.claim.source) == new.claim:
         return "a new run gave the same number"
-    return sightings.difference(old.claim, new.claim)
+    return observations.difference(old.claim, new.claim)

@@ -8,15 +8,15 @@ from fetcher.base.errors import Blocked, InputError
 from fetcher.base.validation import suggest
 from fetcher.ledger import Ledger, Version
 from fetcher.run.context import Context, guard_date
-from fetcher.sandbox.machine import this_machine
 from fetcher.scores.flag import flag
+from fetcher.scores.machine import this_machine
 from fetcher.scores.result_state import COMPARISON, MARKS
 from fetcher.scores.show_score import find_score, revisions
 from fetcher.web.options import Progress
-from policies.comparability import SETUP_FIELDS, Alias, is_same, stated
-from policies.marks import Marks, usual_match
-from policies.records.scores import Setup
-from policies.relations import Entry
+from policies.scores.comparability import SETUP_FIELDS, Alias, is_same, stated
+from policies.scores.marks import Marks, usual_match
+from policies.scores.records import Setup
+from policies.scores.relations import Entry
 
 
 class Wanted(Struct, frozen=True, kw_only=True):

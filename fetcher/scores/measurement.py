@@ -9,9 +9,9 @@ from fetcher.sandbox.run import OUT_PLACEHOLDER, Finished
 from fetcher.scores.importers.base import Result, finite, written_number, written_unit
 from fetcher.scores.importers.files import read_results
 from fetcher.scores.result_state import Procedure
-from policies.comparability import UNKNOWN
-from policies.records.scores import Claim
-from policies.staleness import exact
+from policies.scores.comparability import UNKNOWN
+from policies.scores.records import Claim
+from policies.scores.staleness import exact
 
 _MOST_LABELS = 4
 

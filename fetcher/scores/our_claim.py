@@ -9,11 +9,11 @@ from msgspec import convert, to_builtins
 from fetcher.scores.importers.scores import stated_setup
 from fetcher.scores.measurement import Measurement
 from fetcher.scores.result_state import Procedure
-from policies.comparability import UNKNOWN
-from policies.marks import mean
-from policies.records.base import fitted
-from policies.records.scores import Claim
-from policies.relations import Entry
+from policies.base.records import fitted
+from policies.scores.comparability import UNKNOWN
+from policies.scores.marks import mean
+from policies.scores.records import Claim
+from policies.scores.relations import Entry
 
 
 def our_claim(

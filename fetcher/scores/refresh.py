@@ -24,8 +24,8 @@ from fetcher.web.addresses import Addresses
 from fetcher.web.messages import Fetch
 from fetcher.web.options import FetchOptions
 from fetcher.web.run import Limits, fetch_all
-from policies.schedules import DAILY_REFRESH
-from policies.sightings import Change
+from policies.base.schedules import DAILY_REFRESH
+from policies.scores.observations import Change
 
 
 class Verb(NamedTuple):

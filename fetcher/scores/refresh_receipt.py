@@ -10,12 +10,12 @@ from fetcher.run.context import Context
 from fetcher.scores.board_state import SCORE, Recorded, ScoreVersion
 from fetcher.scores.flag import ScoreReport
 from fetcher.scores.score_receipts import score_artifact
-from policies.acceptance.common import match_templates
-from policies.acceptance.scores import Value, only_changed, provenance_complete
-from policies.receipts import Acceptance, Artifact, Gap, Task
-from policies.records.scores import Score
-from policies.sightings import Change
-from policies.tasks import Part, split, tally
+from policies.receipts.acceptance import match_templates
+from policies.receipts.envelope import Acceptance, Artifact, Gap, Task
+from policies.receipts.tasks import Part, split, tally
+from policies.scores.acceptance import Value, only_changed, provenance_complete
+from policies.scores.observations import Change
+from policies.scores.records import Score
 
 
 class _Verb(NamedTuple):

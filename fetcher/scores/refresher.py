@@ -28,10 +28,10 @@ from fetcher.sources.base import Get, Reading
 from fetcher.sources.reader_version import reader_version
 from fetcher.web.messages import Fetch
 from fetcher.web.run import Job
-from policies import sightings
-from policies.digests import digest
+from policies.base.digests import digest
 from policies.items.item import Place
-from policies.sightings import Change, Sighting
+from policies.scores import observations
+from policies.scores.observations import Change, Sighting
 
 
 class _Result(NamedTuple):
@@ -102,7 +102,7 @@ class Refresher:
             }
             before = (each.record.sighting for each in recorded.values() if not each.missing)
             self.warnings += [
-                Unknown(board.name, w) for w in sightings.shifts(before, reading.scores)
+                Unknown(board.name, w) for w in observations.shifts(before, reading.scores)
             ]
             # The same bodies can stand for this reading only if it was recorded in full.
             is_whole = "confirmed" in self._records and not reading.unreadable
@@ -132,7 +132,7 @@ class Refresher:
         """A score's place on the board after this reading; None if it has none."""
         seen = reading.scores.get(name)
         before = old.record.sighting if old else None
-        change = sightings.change(before, seen)
+        change = observations.change(before, seen)
         either = seen or before
         is_watched = either and board.covers(either.claim) and name not in reading.unreadable
         applies = bool(is_watched) and change in self._records
@@ -150,7 +150,7 @@ class Refresher:
         record = ScoreVersion(
             sighting=seen,
             supersedes=old.version if old else None,
-            why=sightings.difference(old.record.sighting.claim, seen.claim) if old else "",
+            why=observations.difference(old.record.sighting.claim, seen.claim) if old else "",
         )
         head = self._ledger.head(SCORE, seen.id)
         return self._ledger.append(SCORE, seen.id, record, self._as_of, expected=head)

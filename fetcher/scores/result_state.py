@@ -7,9 +7,9 @@ from msgspec import Struct
 from fetcher.ledger import Check, Ledger
 from fetcher.sandbox.run import Access
 from fetcher.scores.board_state import Recorded, ScoreVersion
-from policies.comparability import Difference
-from policies.records.scores import Comparison, Setup
-from policies.relations import Relation
+from policies.scores.comparability import Difference
+from policies.scores.records import Comparison, Setup
+from policies.scores.relations import Relation
 
 RESULT = "result"  # a score that was imported, or that a comparison gave
 RELATIONS = "relations"

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from fetcher.run.context import Context, guard_since
 from fetcher.scores.flag import ScoreReport, flag
 from fetcher.scores.flagged_score import FlaggedScore
-from policies.sightings import difference
+from policies.scores.observations import difference
 
 
 def flag_since(context: Context, since: date) -> ScoreReport:

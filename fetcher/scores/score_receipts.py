@@ -3,7 +3,7 @@
 from fetcher.scores.board_state import SCORE, Recorded
 from fetcher.scores.flagged_score import FlaggedScore
 from fetcher.scores.result_state import RESULT
-from policies.receipts import Artifact, FollowUp, Pin, artifact
+from policies.receipts.envelope import Artifact, FollowUp, Pin, artifact
 
 
 def score_artifact(role: str, flagged: FlaggedScore, recorded: Recorded) -> Artifact:

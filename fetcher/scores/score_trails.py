@@ -12,7 +12,7 @@ from fetcher.run.context import Context
 from fetcher.scores.board_state import SCORE, Recorded, ScoreVersion
 from fetcher.scores.flag import ScoreReport
 from fetcher.scores.result_state import RESULT, recorded_results
-from policies.relations import our_values
+from policies.scores.relations import our_values
 
 
 class Trail(Struct, frozen=True):

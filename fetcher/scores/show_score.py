@@ -13,7 +13,7 @@ from fetcher.scores.flag import flag
 from fetcher.scores.flagged_score import FlaggedScore
 from fetcher.scores.result_state import COMPARISON, MARKS, Trial
 from fetcher.scores.score_trails import lineage
-from policies.marks import Marks
+from policies.scores.marks import Marks
 
 T = TypeVar("T")
 

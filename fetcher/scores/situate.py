@@ -11,8 +11,8 @@ from fetcher.scores.flag import flag
 from fetcher.scores.result_state import RELATIONS, Situated
 from fetcher.scores.show_score import find_score
 from fetcher.web.options import Progress
-from policies.comparability import Difference
-from policies.relations import Entry, Relation, relate
+from policies.scores.comparability import Difference
+from policies.scores.relations import Entry, Relation, relate
 
 
 class Situation(Struct, frozen=True, kw_only=True):

@@ -11,12 +11,12 @@ from fetcher.scores.flag import flag
 from fetcher.scores.score_receipts import compare_on_profile, score_artifact, score_pin
 from fetcher.scores.show_score import find_score
 from fetcher.scores.situate import Situation
-from policies.acceptance.common import match_templates
-from policies.acceptance.scores import comparable_only
-from policies.receipts import MOST_PROPOSALS, FollowUp, Task, judgment
-from policies.records.scores import Score
-from policies.relations import Entry, Relation
-from policies.tasks import Part, split, tally
+from policies.receipts.acceptance import match_templates
+from policies.receipts.envelope import MOST_PROPOSALS, FollowUp, Task, judgment
+from policies.receipts.tasks import Part, split, tally
+from policies.scores.acceptance import comparable_only
+from policies.scores.records import Score
+from policies.scores.relations import Entry, Relation
 
 _LIMITS = {"earlier_scores": 40, "contested": MOST_PROPOSALS}
 

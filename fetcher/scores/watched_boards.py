@@ -10,8 +10,8 @@ from fetcher.base.validation import convert, read_json
 from fetcher.run.context import Context, Unknown
 from fetcher.settings import FILE_NAME, Leaderboard
 from fetcher.settings.leaderboard import columns_in
-from policies.records.base import cut
-from policies.records.scores import Claim, WatchedBenchmark, WatchList
+from policies.base.records import cut
+from policies.scores.records import Claim, WatchedBenchmark, WatchList
 
 
 class Interest(Struct, frozen=True):

@@ -11,7 +11,7 @@ from fetcher.scores.flag import flag
 from fetcher.scores.result_state import RESULT, record_result
 from fetcher.scores.show_score import ScoreHistory, find_score, show_score
 from fetcher.web.options import Progress
-from policies.digests import digest
+from policies.base.digests import digest
 
 
 def withdraw(context: Context, part: str, reason: str, progress: Progress) -> ScoreHistory:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple, get_args
 
 from fetcher.base.validation import suggest
-from policies.freshness import ACTIONS, REASONS
-from policies.marks import VERDICTS
-from policies.records.scores import ScoreFlag
-from policies.staleness import STATUSES
+from policies.items.freshness import ACTIONS, REASONS
+from policies.scores.marks import VERDICTS
+from policies.scores.records import ScoreFlag
+from policies.scores.staleness import STATUSES
 
 
 class Gate(NamedTuple):

@@ -13,15 +13,15 @@ from fetcher.settings import fail_on
 from fetcher.settings.base import Table, check_url
 from fetcher.settings.leaderboard import Leaderboard
 from fetcher.settings.presets import with_preset
-from policies.candidates import Profile
-from policies.freshness import FreshnessPolicy
-from policies.gate import Ignore, Severity
+from policies.base.records import Count, MaxAge, Text120, Text300
+from policies.items.candidates import Profile
+from policies.items.freshness import FreshnessPolicy
+from policies.items.gate import Ignore, Severity
 from policies.items.item import Place
 from policies.items.providers import Provider
-from policies.records.base import Count, MaxAge, Text120, Text300
-from policies.records.freshness import Kind
-from policies.records.scores import Benchmark, Reporter
-from policies.staleness import StalenessPolicy
+from policies.items.records import Kind
+from policies.scores.records import Benchmark, Reporter
+from policies.scores.staleness import StalenessPolicy
 
 FILE_NAME = "freshness.toml"
 

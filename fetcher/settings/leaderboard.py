@@ -8,8 +8,8 @@ from msgspec.structs import astuple
 
 from fetcher.base.validation import suggest
 from fetcher.settings.base import Table, check_url
-from policies.records.base import MaxAge
-from policies.records.scores import Direction, Reporter, SubjectKind
+from policies.base.records import MaxAge
+from policies.scores.records import Direction, Reporter, SubjectKind
 
 Template = Annotated[str, Meta(min_length=1)]
 Cell = str | int | float | bool

@@ -12,7 +12,7 @@ from fetcher.sources import openapi
 from fetcher.sources.base import Get
 from fetcher.sources.page_requests import outline_in
 from fetcher.web.messages import Request, Response
-from policies.facts import Facts, Notice
+from policies.items.facts import Facts, Notice
 from policies.items.item import Item
 
 _LINK = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*)')

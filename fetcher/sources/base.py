@@ -10,7 +10,7 @@ from msgspec import Struct
 from fetcher.base.errors import Deferred, FetchFailed, RateLimited
 from fetcher.documents.base import UnexpectedDocument, undecodable
 from fetcher.web.messages import Fetch, Request, Response
-from policies.facts import Facts
+from policies.items.facts import Facts
 from policies.items.item import Item
 
 T = TypeVar("T")

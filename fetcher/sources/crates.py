@@ -10,11 +10,11 @@ from fetcher.sources import deps_dev
 from fetcher.sources.base import Get
 from fetcher.sources.listing import Ecosystem, address, listed_facts, package_of
 from fetcher.web.messages import Request, Response
-from policies import versions
-from policies.facts import Facts, Notice
+from policies.items.facts import Facts, Notice
 from policies.items.item import Item
+from policies.versions import schemes
 
-_CRATES = Ecosystem("crates.io", versions.semver, "cargo")
+_CRATES = Ecosystem("crates.io", schemes.semver, "cargo")
 _UNEXPECTED = "the answer is not this crate's file in the index"
 
 
@@ -29,7 +29,7 @@ async def read(item: Item, get: Get) -> Facts:
     name = item.name.lower()
     url = address(get.index_url, *_folders(name), name)
     lines = await get(Request(url, at_index=True), partial(_parse, name))
-    releases = [versions.Release(line.vers, not line.yanked, line.pubtime) for line in lines]
+    releases = [schemes.Release(line.vers, not line.yanked, line.pubtime) for line in lines]
     package = package_of(_CRATES, lines[-1].name, item.pinned_version, releases)
     is_yanked = any(line.yanked and line.vers == package.pin for line in lines)
     yank = Notice(what="yanked", state="yanked", scope="release", source_url=url)

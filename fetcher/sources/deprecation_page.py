@@ -14,11 +14,11 @@ from fetcher.sources import openapi
 from fetcher.sources.base import Get
 from fetcher.sources.page_requests import outline_in, request_for
 from fetcher.web.messages import Response
-from policies.facts import Facts, Notice
+from policies.base.records import cut
+from policies.items.facts import Facts, Notice
 from policies.items.item import Item
 from policies.items.providers import Page, Provider, Role
 from policies.items.witnesses import Entry, Name, weigh
-from policies.records.base import cut
 
 _LONGEST_QUOTE = 1000
 _LONGEST_PASSAGE = 300

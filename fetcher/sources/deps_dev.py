@@ -12,8 +12,9 @@ from fetcher.sources.base import WITHHELD, Get, decode_json
 from fetcher.sources.licence_history import with_licences
 from fetcher.sources.listing import UNREAD, Package, with_gap, with_remark
 from fetcher.web.messages import Request, Response
-from policies import licences, versions
-from policies.facts import Advisory, Facts
+from policies.items.facts import Advisory, Facts
+from policies.licences import licences
+from policies.versions import schemes
 
 _BASE = "https://api.deps.dev/v3"
 _EXPECTED = "this release's record at deps.dev"
@@ -91,7 +92,7 @@ async def read_release(
     def parse(response: Response) -> _Release:
         release = decode_json(response, _Release, _EXPECTED)
         key = release.version_key
-        if key and not versions.find(package.ecosystem.scheme, version, [key.version]):
+        if key and not schemes.find(package.ecosystem.scheme, version, [key.version]):
             raise UnexpectedDocument("the answer is about another release")
         return release
 

@@ -14,10 +14,10 @@ from fetcher.documents.base import UnexpectedDocument
 from fetcher.sources import product_names
 from fetcher.sources.base import Get, decode_json
 from fetcher.web.messages import Request, Response
-from policies import cycles
-from policies.facts import Facts, Notice
+from policies.base.records import cut
+from policies.items.facts import Facts, Notice
 from policies.items.item import Item
-from policies.records.base import cut
+from policies.versions import cycles
 
 # A tag that names a day or a system's release (`stable-20200101`, `lts-buster`) stops moving.
 _MOVING_TAG = re.compile(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from fetcher.documents.feeds import Feed, FeedEntry
-from policies import versions
+from policies.versions import schemes
 
 _LONGEST_TITLE = 300
 _TAG_IN_ADDRESS = re.compile(
@@ -47,7 +47,7 @@ def announcements(feed: Feed, name: str, pin: str) -> tuple[list[Announced], lis
     """Those of the named product, and the others: `Sprocket 1.4`, and `Sprocket CLI 3.0`."""
     found = [each for entry in feed.entries for each in _announced(entry, words(name))]
     products = {each.product for each in found}
-    ours = {each.product for each in found if versions.find(versions.tag, pin, [each.tag])}
+    ours = {each.product for each in found if schemes.find(schemes.tag, pin, [each.tag])}
     if frozenset() not in products:
         # The user's name for it may not be the feed's.
         ours |= {each for each in products if each <= words(feed.title)}

@@ -9,8 +9,8 @@ from fetcher.sources import git_advertisement, github
 from fetcher.sources.base import Get
 from fetcher.sources.listing import address
 from fetcher.web.messages import Request
-from policies import git_refs
-from policies.facts import Facts
+from policies.items import git_refs
+from policies.items.facts import Facts
 from policies.items.item import GIT_HOSTS, Item
 
 _ON_GITHUB = re.compile(r"https://github\.com/([\w.-]+/[\w.-]+)\.git")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.web.messages import Response
-from policies.git_refs import Refs
+from policies.items.git_refs import Refs
 
 _UNEXPECTED = "the answer is not a repository's whole list of refs"
 _LENGTH = re.compile(rb"[0-9a-fA-F]{4}")

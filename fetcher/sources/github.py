@@ -6,8 +6,8 @@ from msgspec.structs import replace
 from fetcher.sources.base import Get, decode_json
 from fetcher.sources.listing import UNREAD, address, with_remark
 from fetcher.web.messages import Request, Response
-from policies import licences
-from policies.facts import Facts, Notice
+from policies.items.facts import Facts, Notice
+from policies.licences import licences
 
 _REPOSITORIES = "https://api.github.com/repos"
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.web.messages import Response
-from policies.versions import semver
+from policies.versions.schemes import semver
 
 _DEPRECATED = re.compile(r"(?:^|\n\n)Deprecated: *(.*?)(?:\n\n|$)", re.DOTALL)
 _TOKEN = re.compile(r"[()]|[^\s()\[\],\"`]+")

@@ -9,7 +9,7 @@ from fetcher.sources import go_mod
 from fetcher.sources.base import Get, decode_json
 from fetcher.sources.listing import address
 from fetcher.web.messages import Request, Response
-from policies.versions import semver
+from policies.versions.schemes import semver
 
 
 class _Info(Struct, rename="pascal"):

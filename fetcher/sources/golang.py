@@ -18,12 +18,12 @@ from fetcher.sources.listing import (
     with_gap,
     with_remark,
 )
-from policies import versions
-from policies.facts import Facts, Notice
+from policies.items.facts import Facts, Notice
 from policies.items.item import Item
-from policies.messages import named_module
+from policies.items.messages import named_module
+from policies.versions import schemes
 
-_GO = Ecosystem("Go", versions.semver, "go", version_prefix="v")
+_GO = Ecosystem("Go", schemes.semver, "go", version_prefix="v")
 _PSEUDO_VERSION = re.compile(r".*[-.]\d{14}-[0-9a-f]{12}(?:\+incompatible)?")
 _INCOMPATIBLE = "+incompatible"
 _NO_SUCH_MODULE = (404, 410)
@@ -58,7 +58,7 @@ async def read(item: Item, get: Get) -> Facts:
 
 def _speaks_for_module(listed: list[str]) -> str:
     """The highest release, else the highest pre-release, even if it retracts itself."""
-    ordered = versions.ascending(versions.semver, listed)
+    ordered = schemes.ascending(schemes.semver, listed)
     compatible = [text for text in ordered if not text.endswith(_INCOMPATIBLE)] or ordered
     return (_stable(compatible) or compatible)[-1]
 
@@ -67,8 +67,8 @@ def _stable(listed: list[str]) -> list[str]:
     return [text for text in listed if "-" not in text]
 
 
-def _releases(listed: list[str], mod: GoMod) -> list[versions.Release]:
-    return [versions.Release(text, not mod.retraction_of(text)) for text in listed]
+def _releases(listed: list[str], mod: GoMod) -> list[schemes.Release]:
+    return [schemes.Release(text, not mod.retraction_of(text)) for text in listed]
 
 
 def _notices(package: Package, mod: GoMod, url: str) -> Iterator[Notice]:
@@ -99,7 +99,7 @@ async def _with_later_majors(facts: Facts, package: Package, get: Get) -> tuple[
                 break
         misses = 0 if stable else misses + 1
         if stable:
-            majors[path] = versions.ascending(versions.semver, stable)
+            majors[path] = schemes.ascending(schemes.semver, stable)
         elif misses > _SKIPPED_MAJORS:
             break
     else:
@@ -118,7 +118,7 @@ async def _with_later_majors(facts: Facts, package: Package, get: Get) -> tuple[
 def _later_paths(path: str, highest: str) -> list[str]:
     separator = "." if path.startswith("gopkg.in/") else "/"
     base = re.sub(rf"{re.escape(separator)}v\d+$", "", path)
-    version = versions.semver(highest)
+    version = schemes.semver(highest)
     in_path = int(path[len(base) + 2 :] or 1)
     major = max(in_path, version.numbers[0] if version else 0)
     return [f"{base}{separator}v{major + step}" for step in range(1, _MOST_MAJORS + 1)]
@@ -132,5 +132,5 @@ def _offering(facts: Facts, version: str, path: str) -> Facts:
 
 def _with_majors(package: Package, majors: dict[str, list[str]]) -> Package:
     paths = {version: path for path, listed in majors.items() for version in listed}
-    releases = [*package.releases, *map(versions.Release, paths)]
+    releases = [*package.releases, *map(schemes.Release, paths)]
     return replace(package, releases=releases, other_names=paths)

@@ -10,7 +10,7 @@ from fetcher.base.errors import FetchFailed, RateLimited
 from fetcher.sources.base import Get, decode_json
 from fetcher.sources.listing import UNREAD
 from fetcher.web.messages import Request, Response
-from policies.facts import Facts, Notice
+from policies.items.facts import Facts, Notice
 from policies.items.item import HUB, Item
 
 _NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")

@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable, Mapping
 from msgspec.structs import replace
 
 from fetcher.sources.listing import UNREAD, Package, with_remark
-from policies import licences, relicensing
-from policies.facts import Facts
+from policies.items.facts import Facts
+from policies.licences import licences, relicensing
 
 _MOST_LOOK_UPS = 10
 

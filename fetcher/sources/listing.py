@@ -7,8 +7,8 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from fetcher.base.errors import Deferred, FetchFailed
-from policies import upgrades, versions
-from policies.facts import Facts, Notice
+from policies.items.facts import Facts, Notice
+from policies.versions import schemes, upgrades
 
 # Once the listing is read, neither of these may cost an item what is already known of it.
 UNREAD = (FetchFailed, Deferred)
@@ -16,17 +16,17 @@ UNREAD = (FetchFailed, Deferred)
 
 class Ecosystem(Struct, frozen=True):
     name: str  # as OSV spells it
-    scheme: versions.Scheme
+    scheme: schemes.Scheme
     deps_dev_system: str = ""
     version_prefix: str = ""  # which OSV leaves out
-    advisory_scheme: versions.Scheme | None = None  # if a release has builds that advisories share
+    advisory_scheme: schemes.Scheme | None = None  # if a release has builds that advisories share
 
 
 class Package(Struct, frozen=True):
     ecosystem: Ecosystem
     name: str
     pin: str  # in the index's own spelling, if it lists it
-    releases: Sequence[versions.Release]
+    releases: Sequence[schemes.Release]
     has_every_release: bool = True  # between the pin and the latest
     other_names: Mapping[str, str] = field(default_factory=dict)  # by version
 
@@ -42,9 +42,9 @@ class Package(Struct, frozen=True):
 
 
 def package_of(
-    ecosystem: Ecosystem, name: str, wanted: str | None, releases: Sequence[versions.Release]
+    ecosystem: Ecosystem, name: str, wanted: str | None, releases: Sequence[schemes.Release]
 ) -> Package:
-    pin = versions.find(ecosystem.scheme, wanted or "", (each.version for each in releases))
+    pin = schemes.find(ecosystem.scheme, wanted or "", (each.version for each in releases))
     return Package(ecosystem, name, pin or wanted or "", releases)
 
 

@@ -17,10 +17,10 @@ from fetcher.sources.listing import (
     with_remark,
 )
 from fetcher.web.messages import Request
-from policies import versions
-from policies.facts import Facts, Notice
+from policies.items.facts import Facts, Notice
 from policies.items.item import Item
-from policies.maven_versions import maven, newest_maven, on_any_platform
+from policies.versions import schemes
+from policies.versions.maven import maven, newest_maven, on_any_platform
 
 _MAVEN = Ecosystem("Maven", maven, "maven", advisory_scheme=on_any_platform)
 
@@ -30,7 +30,7 @@ async def read(item: Item, get: Get) -> Facts:
     folder = address(get.index_url, *group.split("."), artifact)
     request = Request(f"{folder}/maven-metadata.xml", at_index=True)
     metadata = await get(request, partial(maven_xml.parse_metadata, artifact))
-    releases = [*map(versions.Release, metadata.versions)]
+    releases = [*map(schemes.Release, metadata.versions)]
     package = package_of(_MAVEN, f"{group}:{artifact}", item.pinned_version, releases)
     newest, other_flavour = newest_maven(package.pin, metadata.versions, metadata.last_year)
     facts = listed_facts(package, newest=newest)

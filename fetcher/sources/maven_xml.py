@@ -8,7 +8,7 @@ from fetcher.base.errors import InputError
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.manifests.syntax.located_xml import parse_xml, text_of
 from fetcher.web.messages import Response
-from policies import licences
+from policies.licences import licences
 
 
 class Metadata(NamedTuple):

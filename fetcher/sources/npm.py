@@ -15,12 +15,13 @@ from fetcher.sources.base import Get, decode_json
 from fetcher.sources.licence_history import with_licences
 from fetcher.sources.listing import UNREAD, Ecosystem, Package, listed_facts, package_of
 from fetcher.web.messages import Request, Response
-from policies import licences, versions
-from policies.facts import Facts, Notice, Scope
+from policies.items.facts import Facts, Notice, Scope
 from policies.items.item import Item
-from policies.messages import ends_the_package, named_replacement
+from policies.items.messages import ends_the_package, named_replacement
+from policies.licences import licences
+from policies.versions import schemes
 
-_NPM = Ecosystem("npm", versions.semver, "npm")
+_NPM = Ecosystem("npm", schemes.semver, "npm")
 _SIGNATURE = re.compile(rb'"signatures"\s*:\s*\[\s*\{|"npm-signature"')
 _EXPECTED = "this package's document in the registry"
 
@@ -136,12 +137,12 @@ def _listed(
     if not manifests:
         notice = Notice(what="unpublished", state="unpublished", source_url=pin_url)
         return Facts(notices=(notice,)), Package(_NPM, name, wanted, [])
-    pin = versions.find(versions.semver, wanted, manifests)
+    pin = schemes.find(schemes.semver, wanted, manifests)
     pinned = manifests[pin] if pin else _Manifest()
     tagged = str(packument.dist_tags.get("latest"))
     of_package = _message_on_package(name, wanted, pinned, tagged, manifests)
     releases = [
-        versions.Release(v, bool(of_package) or not m.message, str(packument.time.get(v)))
+        schemes.Release(v, bool(of_package) or not m.message, str(packument.time.get(v)))
         for v, m in manifests.items()
     ]
     package = package_of(_NPM, name, wanted, releases)
@@ -154,7 +155,7 @@ def _listed(
         for text, url in said.items()
         if text
     ]
-    was_published = not pin and versions.find(versions.semver, wanted, packument.time)
+    was_published = not pin and schemes.find(schemes.semver, wanted, packument.time)
     if was_published:
         notices.insert(
             0, Notice(what="unpublished", state="unpublished", scope=scope, source_url=pin_url)
@@ -174,4 +175,4 @@ def _message_on_package(
     if pinned.message:
         return "" if ends is False else message
     # A pin that has no message of its own is deprecated only on a clear word.
-    return message if ends and not versions.is_lower(tagged, wanted) else ""
+    return message if ends and not schemes.is_lower(tagged, wanted) else ""

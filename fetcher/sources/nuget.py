@@ -9,11 +9,12 @@ from fetcher.sources.base import Get
 from fetcher.sources.licence_history import with_licences
 from fetcher.sources.listing import Ecosystem, Package, listed_facts, package_of, with_remark
 from fetcher.sources.nuget_registration import Deprecation, Entry, Registration
-from policies import licences, upgrades, versions
-from policies.facts import Advisory, Facts, Notice, Scope
+from policies.items.facts import Advisory, Facts, Notice, Scope
 from policies.items.item import Item
+from policies.licences import licences
+from policies.versions import schemes, upgrades
 
-_NUGET = Ecosystem("NuGet", versions.nuget, "nuget")
+_NUGET = Ecosystem("NuGet", schemes.nuget, "nuget")
 _SEVERITIES = {"0": "low", "1": "medium", "2": "high", "3": "critical"}
 
 
@@ -21,14 +22,14 @@ async def read(item: Item, get: Get) -> Facts:
     registration = await nuget_registration.read(item.name, item.pinned_version or "", get)
     entries = registration.entries
     listed = [
-        versions.Release(version, entry.is_listed, entry.published)
+        schemes.Release(version, entry.is_listed, entry.published)
         for version, entry in entries.items()
     ]
     package = package_of(_NUGET, item.name, item.pinned_version, listed)
     last_word = _ending_the_package(package, registration)
     if not last_word:
         clean = [
-            versions.Release(v, e.is_listed and not e.deprecation, e.published)
+            schemes.Release(v, e.is_listed and not e.deprecation, e.published)
             for v, e in entries.items()
         ]
         package = replace(package, releases=clean)

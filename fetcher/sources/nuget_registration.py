@@ -9,7 +9,7 @@ from fetcher.documents.base import UnexpectedDocument
 from fetcher.sources.base import Get, decode_json
 from fetcher.sources.listing import UNREAD, address
 from fetcher.web.messages import Request, Response
-from policies.versions import nuget
+from policies.versions.schemes import nuget
 
 # Best first: the older ones leave out SemVer 2 releases.
 _HIVES = [f"RegistrationsBaseUrl{ending}" for ending in ("/3.6.0", "/Versioned", "/3.4.0", "")]

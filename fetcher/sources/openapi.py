@@ -7,10 +7,10 @@ from fetcher.documents.outline import Api, Operation, Text
 from fetcher.notices.dates import Calendar
 from fetcher.notices.vocabulary import says
 from fetcher.notices.wording import dates_in, replacements_in, sentences
-from policies import versions
-from policies.facts import Facts, Notice
+from policies.base.records import cut
+from policies.items.facts import Facts, Notice
 from policies.items.item import Item
-from policies.records.base import cut
+from policies.versions import schemes
 
 _PLACEHOLDER = re.compile(r"\{[^}]*}")
 _MOST_LISTED = 5
@@ -70,7 +70,7 @@ def _of_the_whole(item: Item, api: Api, url: str) -> Facts:
     is_over = ended == api.operations
     return Facts(
         latest=api.version or None,
-        newer=versions.is_lower(item.pinned_version or "", api.version),
+        newer=schemes.is_lower(item.pinned_version or "", api.version),
         listed=True,
         notices=(_notice(ended[0], url),) if is_over else (),
         gaps=(gap,) if ended and not is_over else (),

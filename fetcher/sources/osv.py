@@ -13,10 +13,10 @@ from fetcher.documents.base import UnexpectedDocument
 from fetcher.sources.base import Get, decode_json
 from fetcher.sources.listing import UNREAD, Package, with_remark
 from fetcher.web.messages import Request, Response
-from policies import affected, versions
-from policies.facts import Advisory, Facts, Notice, merge_advisories
-from policies.records.base import cut
-from policies.severity import severity, worst
+from policies.base.records import cut
+from policies.items.facts import Advisory, Facts, Notice, merge_advisories
+from policies.items.severity import severity, worst
+from policies.versions import affected, schemes
 
 _RECORDS = "https://api.osv.dev/v1/vulns"
 _PAGES = "https://osv.dev/vulnerability"
@@ -134,7 +134,7 @@ def _described(advisory: Advisory, record: _Record, package: Package) -> Advisor
         aliases=(record.id, *(record.aliases or ())),
         severity=_severity(record, entries) or advisory.severity,
         # Where ranges overlap, only the last fix is outside them all.
-        fixed_in=tuple(versions.ascending(ecosystem.scheme, fixes)[-1:]),
+        fixed_in=tuple(schemes.ascending(ecosystem.scheme, fixes)[-1:]),
         summary=summary_of(record.summary or record.details),
     )
 
@@ -202,8 +202,8 @@ def _coverages(entry: _Affected, package: Package) -> list[affected.Coverage]:
     found = [affected.coverage(scheme, package.pin, each.events) for each in ordered]
     # OSV fills `versions` from the ranges, and so lists builds of the fix that sort below it.
     fixes = [event.get("fixed", "") for each in ordered for event in each.events]
-    is_a_fix = package.ecosystem.advisory_scheme and versions.find(scheme, package.pin, fixes)
-    if not is_a_fix and versions.find(scheme, package.pin, entry.versions or ()):
+    is_a_fix = package.ecosystem.advisory_scheme and schemes.find(scheme, package.pin, fixes)
+    if not is_a_fix and schemes.find(scheme, package.pin, entry.versions or ()):
         return [*found, affected.Coverage(True)]
     is_whole_list = entry.versions and not entry.ranges
     return found or [affected.Coverage(False if is_whole_list else None)]

@@ -6,7 +6,7 @@ import re
 from fetcher.sources.base import Get
 from fetcher.sources.page_requests import outline_in, request_for
 from fetcher.web.messages import Response
-from policies.facts import Facts, PageText
+from policies.items.facts import Facts, PageText
 from policies.items.item import Item
 
 _SHORT_DIGEST = 12

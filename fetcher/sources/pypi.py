@@ -14,12 +14,13 @@ from fetcher.sources.licence_history import with_licences
 from fetcher.sources.listing import Ecosystem, Package, listed_facts, package_of, with_gap
 from fetcher.sources.osv import summary_of
 from fetcher.web.messages import Request, Response
-from policies import affected, licences, versions
-from policies.facts import Advisory, Facts, Notice, merge_advisories
+from policies.items.facts import Advisory, Facts, Notice, merge_advisories
 from policies.items.item import Item
-from policies.messages import named_replacement
+from policies.items.messages import named_replacement
+from policies.licences import licences
+from policies.versions import affected, schemes
 
-_PYPI = Ecosystem("PyPI", versions.pep440)
+_PYPI = Ecosystem("PyPI", schemes.pep440)
 _ENDED = ("archived", "deprecated", "quarantined")
 
 
@@ -57,7 +58,7 @@ async def read(item: Item, get: Get) -> Facts:
     request = Request(url, pypi_simple.ACCEPT, at_index=True)
     listing = await get(request, partial(pypi_simple.parse, item.name))
     releases = [
-        versions.Release(text, text in listing.installable, listing.uploaded.get(text))
+        schemes.Release(text, text in listing.installable, listing.uploaded.get(text))
         for text in listing.versions
     ]
     package = package_of(_PYPI, item.name, item.pinned_version, releases)
@@ -113,13 +114,13 @@ def _with_pin_details(facts: Facts, package: Package, release: _Release, get: Ge
             id=each.id,
             aliases=each.aliases or (),
             url=each.link,
-            fixed_in=affected.next_fix(versions.pep440, package.pin, each.fixed_in or ()),
+            fixed_in=affected.next_fix(schemes.pep440, package.pin, each.fixed_in or ()),
             summary=summary_of(each.summary or each.details),
         )
         for each in release.vulnerabilities
         if not each.withdrawn
     ]
-    return replace(facts, advisories=merge_advisories(advisories, versions.pep440))
+    return replace(facts, advisories=merge_advisories(advisories, schemes.pep440))
 
 
 def _yank(reason: str | None, url: str) -> Notice:
@@ -139,7 +140,7 @@ async def _licence(name: str, version: str, get: Get, is_extra: bool = False) ->
 async def read_release(name: str, version: str, get: Get, **traits: bool) -> _Release:
     def parse(response: Response) -> _Release:
         release = decode_json(response, _Release, "a release's JSON")
-        if not versions.find(versions.pep440, version, [release.info.version]):
+        if not schemes.find(schemes.pep440, version, [release.info.version]):
             raise UnexpectedDocument("the answer is about another release")
         return release
 

@@ -12,7 +12,7 @@ from packaging.utils import canonicalize_name
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.sources.base import decode_json
 from fetcher.web.messages import Response
-from policies.versions import pep440
+from policies.versions.schemes import pep440
 
 ACCEPT = (
     "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, "

@@ -8,11 +8,12 @@ from fetcher.sources.base import Get, decode_json
 from fetcher.sources.licence_history import with_licences
 from fetcher.sources.listing import Ecosystem, address, listed_facts, package_of
 from fetcher.web.messages import Request, Response
-from policies import licences, versions
-from policies.facts import Facts
+from policies.items.facts import Facts
 from policies.items.item import Item
+from policies.licences import licences
+from policies.versions import schemes
 
-_RUBYGEMS = Ecosystem("RubyGems", versions.gem, "rubygems")
+_RUBYGEMS = Ecosystem("RubyGems", schemes.gem, "rubygems")
 _EXPECTED = "a list of this gem's versions"
 
 
@@ -34,7 +35,7 @@ async def read(item: Item, get: Get) -> Facts:
     # A release has a build for each platform. The plain one comes last, and so speaks for it.
     builds.sort(key=lambda build: build.platform == "ruby")
     known = {build.number: build.licence for build in builds}
-    releases = {b.number: versions.Release(b.number, published=b.created_at) for b in builds}
+    releases = {b.number: schemes.Release(b.number, published=b.created_at) for b in builds}
     package = package_of(_RUBYGEMS, item.name, item.pinned_version, [*releases.values()])
     facts = await with_licences(listed_facts(package), package, known)
     return await deps_dev.with_advisories(facts, package, get)

@@ -15,7 +15,7 @@ from fetcher.base.errors import InputError
 from fetcher.base.validation import read_text
 from fetcher.ledger.history import Histories, History, Row, Stored
 from fetcher.transfer.shapes import flaws
-from policies.digests import canonical
+from policies.base.digests import canonical
 
 _NAME, _FORMAT = "freshness-ledger", 1
 _MAX_BYTES = 2**31

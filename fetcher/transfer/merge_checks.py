@@ -11,7 +11,7 @@ from fetcher.ledger.history import Row, Stored
 from fetcher.scores.result_state import COMPARISON
 from fetcher.transfer.shapes import decoded
 from fetcher.transfer.standing import Replay, Standing
-from policies.digests import canonical
+from policies.base.digests import canonical
 
 
 class CheckMerge:

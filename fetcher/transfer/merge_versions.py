@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from fetcher.base.errors import InputError
-from fetcher.evaluators import state as evaluators
+from fetcher.evaluators import state
 from fetcher.ledger import Ledger
 from fetcher.ledger.history import Stored
 from fetcher.run import window
@@ -13,10 +13,10 @@ from fetcher.scores.board_state import BOARD, SCORE
 from fetcher.scores.compare import rerun_id
 from fetcher.scores.result_state import COMPARISON, MARKS, RELATIONS, RESULT
 from fetcher.transfer.export_file import Export
-from policies.digests import canonical
+from policies.base.digests import canonical
 
 _STATES = ("draft", "published", "withdrawn")
-_SAME_ON_ANY_DAY = (window.KIND, evaluators.BUNDLE, evaluators.RESULT, MARKS)
+_SAME_ON_ANY_DAY = (window.KIND, state.BUNDLE, state.RESULT, MARKS)
 _NAMED_BY_A_RESULT = (RESULT, RELATIONS, MARKS, COMPARISON)
 
 
@@ -59,7 +59,7 @@ class VersionMerge:
             self._mend(kind, name, value)
             if twins := unmatched[_identity(kind, Stored(day, canonical(value)))]:
                 number = twins.pop(0)
-            elif kind == evaluators.RELEASE and ours and _stage(content) < _stage(ours[-1].json):
+            elif kind == state.RELEASE and ours and _stage(content) < _stage(ours[-1].json):
                 number = len(ours)  # a withdrawn release is never published again
             else:
                 number = len(ours) + 1
@@ -107,9 +107,9 @@ class VersionMerge:
         for number, (mine, other) in enumerate(zip(ours, theirs, strict=False), 1):
             if kind == MARKS and mine.json != other.json:
                 problem = f"revision {number} of the pass marks of {name} differs between ledgers"
-            elif kind == evaluators.RELEASE and _frozen(mine.json) != _frozen(other.json):
+            elif kind == state.RELEASE and _frozen(mine.json) != _frozen(other.json):
                 problem = f"the evaluator release {name} is frozen with other content here"
-            elif kind == evaluators.BUNDLE and mine.json != other.json:
+            elif kind == state.BUNDLE and mine.json != other.json:
                 problem = f"the evaluator bundle {name} is frozen with other files here"
             else:
                 continue
@@ -121,7 +121,7 @@ class VersionMerge:
 
 def _identity(kind: str, version: Stored) -> object:
     """Equal for two ledgers' copies of one record."""
-    if kind == evaluators.RELEASE:
+    if kind == state.RELEASE:
         return _stage(version.json)
     if kind == COMPARISON:
         return version.day, canonical(json.loads(version.json) | {"number": 0, "our_score": None})

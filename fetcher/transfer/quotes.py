@@ -13,7 +13,7 @@ from fetcher.notices.sections import HYPHENS
 from fetcher.sources.page_requests import outline_in
 from fetcher.web.charsets import decoded
 from fetcher.web.messages import Response
-from policies.facts import Notice
+from policies.items.facts import Notice
 
 Finding = Literal["found", "state_only", "from_headers", "not_found", "undecided"]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from fetcher.evaluators import state as evaluators
+from fetcher.evaluators import state
 from fetcher.items import item_state, replacements, tombstone
 from fetcher.items.candidate_cards import Card
 from fetcher.items.item_state import ItemState
@@ -13,11 +13,11 @@ from fetcher.ledger.history import Histories, History
 from fetcher.plans import uses
 from fetcher.scores.board_state import BOARD, SCORE, BoardState, ScoreVersion
 from fetcher.scores.result_state import COMPARISON, MARKS, RELATIONS, RESULT, Situated, Trial
-from policies.evaluators import Document
-from policies.marks import Marks
+from policies.evaluators.records import Summary
+from policies.evaluators.rules import Document
+from policies.items.records import Tombstone
 from policies.plans.records import Use
-from policies.records.evaluators import Summary
-from policies.records.freshness import Tombstone
+from policies.scores.marks import Marks
 
 _LAST_SECOND = 253402300799  # of the year 9999
 _TYPES: dict[str, Any] = {
@@ -30,10 +30,10 @@ _TYPES: dict[str, Any] = {
     RELATIONS: Situated,
     MARKS: Marks,
     COMPARISON: Trial,
-    evaluators.RELEASE: evaluators.ReleaseVersion,
-    evaluators.BUNDLE: dict[str, str],
-    evaluators.RESULT: Summary,
-    evaluators.DOCUMENTS: tuple[Document, ...],
+    state.RELEASE: state.ReleaseVersion,
+    state.BUNDLE: dict[str, str],
+    state.RESULT: Summary,
+    state.DOCUMENTS: tuple[Document, ...],
     uses.KIND: Use,
 }
 

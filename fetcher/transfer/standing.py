@@ -14,10 +14,10 @@ from fetcher.items.item_state import ItemState
 from fetcher.ledger import Ledger
 from fetcher.ledger.history import Row
 from fetcher.scores.board_state import SCORE, BoardState, Listed, ScoreVersion
-from policies import evaluators
-from policies.evaluators import Document
-from policies.facts import Facts
-from policies.marks import Marks
+from policies.evaluators import rules
+from policies.evaluators.rules import Document
+from policies.items.facts import Facts
+from policies.scores.marks import Marks
 
 
 class Standing(NamedTuple):
@@ -140,10 +140,10 @@ def _readings(check: Standing) -> list[tuple[str, int]]:
 
 def _document(before: Document, new: Document, day: date) -> Document:
     if new.problem:
-        return evaluators.after_failure(before, new.problem)
+        return rules.after_failure(before, new.problem)
     if not (new.content_sha256 and new.retrieved_at):
         return before
     if new.retrieved_at < (before.retrieved_at or ""):
         return before
-    now = evaluators.after_reading(before, new.content_sha256, new.retrieved_at, day)
+    now = rules.after_reading(before, new.content_sha256, new.retrieved_at, day)
     return replace(now, status=new.status) if now.frozen_sha256 == new.frozen_sha256 else now

@@ -16,7 +16,7 @@ from fetcher.run.context import Context
 from fetcher.transfer import quotes
 from fetcher.transfer.move import require_ledger, without_leases
 from fetcher.transfer.shapes import decoded, flaws
-from policies.facts import Notice
+from policies.items.facts import Notice
 
 
 class Quotes(Struct, frozen=True):

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 from msgspec import Struct
 
 from policies.items.providers import Page, Provider, Role
-from policies.records.freshness import Kind
+from policies.items.records import Kind
 
 GIT_HOSTS = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
 KIND_OF_PURL: dict[str, Kind] = {

@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from policies.records.base import Text120, Text300
+from policies.base.records import Text120, Text300
 
 Role = Literal["notices", "models", "catalogue"]
 

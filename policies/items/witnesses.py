@@ -14,7 +14,7 @@ from typing import NamedTuple, Protocol
 from msgspec import Struct
 from msgspec.structs import replace
 
-from policies.facts import Doubt, Facts, Notice, Specs, Successor, doubt_from
+from policies.items.facts import Doubt, Facts, Notice, Specs, Successor, doubt_from
 from policies.items.providers import Provider, Role
 
 _CATALOGUES_TO_CLEAR = 2  # one alone may keep a dead id, with no date

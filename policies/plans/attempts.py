@@ -7,11 +7,11 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from policies.base.records import Text40, Text120, Text300
 from policies.plans import breakdowns
 from policies.plans.goals import Unplannable
 from policies.plans.records import Breakdown, Ending, Remark, Result, Use
-from policies.records.base import Text40, Text120, Text300
-from policies.staleness import exact
+from policies.scores.staleness import exact
 
 _Spent = Annotated[float, Meta(ge=0, le=1e12)]
 

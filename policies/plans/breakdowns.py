@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
-from policies.digests import digest
+from policies.base.digests import digest
 from policies.plans.records import AttemptPlan, Breakdown, Child, TaskPreview
-from policies.receipts import Acceptance, accepted, judgment, template_faults
+from policies.receipts.envelope import Acceptance, accepted, judgment, template_faults
 
 _LONGEST_KIND = 60
 

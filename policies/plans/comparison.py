@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
+from policies.base.records import cut
 from policies.plans.attempts import Attempt, result_of
 from policies.plans.records import Comparison, Result
-from policies.receipts import Acceptance, accepted, judgment, template_faults
-from policies.records.base import cut
+from policies.receipts.envelope import Acceptance, accepted, judgment, template_faults
 
 TIE = "tie"
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from policies.freshness import ACTIONS
+from policies.items.freshness import ACTIONS
 from policies.plans.goals import WORKING_DAY_MINUTES, Brief, Commands, Goal, Step, holding
 from policies.plans.item_cases import ItemCase
 from policies.plans.item_goals import CHECK, item_goal

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
+from policies.base.records import Text120
 from policies.plans.traits import Trait
-from policies.records.base import Text120
 
 WORKING_DAY_MINUTES = 480
 TESTS_PASS = "The project's own tests pass."

@@ -7,13 +7,13 @@ from urllib.parse import unquote
 from msgspec import Struct
 from msgspec.structs import replace
 
-from policies.facts import Facts
-from policies.freshness import ItemVerdict
+from policies.base.records import cut
+from policies.items.facts import Facts
+from policies.items.freshness import ItemVerdict
 from policies.items.item import Item
+from policies.items.records import Tombstone
 from policies.plans.goals import TESTS_PASS, Commands
-from policies.records.base import cut
-from policies.records.freshness import Tombstone
-from policies.versions import is_lower
+from policies.versions.schemes import is_lower
 
 _PLACES_NAMED = 3
 

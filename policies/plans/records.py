@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from policies.records.base import (
+from policies.base.records import (
     Dated,
     Record,
     Text40,

@@ -5,8 +5,8 @@ from typing import Any
 from msgspec import Struct
 
 from policies.plans.goals import Brief, Commands, Goal, Step, holding
-from policies.sightings import Sighting, spelt
-from policies.staleness import ScoreFacts, ScoreVerdict
+from policies.scores.observations import Sighting, spelt
+from policies.scores.staleness import ScoreFacts, ScoreVerdict
 
 REFRESH = "benchmark-scores.refresh-scores"
 _COMPARE = "benchmark-scores.compare-on-profile"

@@ -5,11 +5,11 @@ from itertools import pairwise
 
 from msgspec import Struct, field
 
+from policies.base.records import cut
 from policies.plans.choice import why
 from policies.plans.goals import Brief, Goal, Step, Unplannable
 from policies.plans.patterns import Pattern, Stage
 from policies.plans.records import MOST_AFTER, MOST_CHECKS, Breakdown, Budget, Child
-from policies.records.base import cut
 
 _LONGEST_OUTCOME, _LONGEST_CHECK = 300, 200
 

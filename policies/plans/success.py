@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
-from policies.digests import canonical
+from policies.base.digests import canonical
 from policies.plans.records import MOST_USES, SuccessRecord, Use
-from policies.receipts import Acceptance, accepted, template_faults
+from policies.receipts.envelope import Acceptance, accepted, template_faults
 
 
 def identity(use: Use) -> frozenset[str]:

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
+from policies.base.records import Text120, cut
 from policies.plans.goals import WORKING_DAY_MINUTES, Brief, Goal, Step
 from policies.plans.records import Minutes, Retries
 from policies.plans.traits import Trait
-from policies.records.base import Text120, cut
 
 _Text = Annotated[str, Meta(min_length=1)]
 

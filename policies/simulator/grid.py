@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from policies.records.base import Record
+from policies.base.records import Record
 
 ENERGY_DECIMALS = 6
 QUOTA_DECIMALS = 12  # so that 0.3 - 0.1 - 0.2 is not below 0

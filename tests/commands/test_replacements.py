@@ -1,6 +1,6 @@
 import pytest
 
-from policies.licences import is_allowed
+from policies.licences.licences import is_allowed
 from tests.support.ecosystems import artifact, go_module
 from tests.support.pages import PAGE, model_watch, table
 from tests.support.project import unknowns

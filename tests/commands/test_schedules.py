@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from fetcher.items import check
-from policies.schedules import DAILY_CHECK
+from policies.base.schedules import DAILY_CHECK
 from tests.support.upstream import board, pypi
 
 

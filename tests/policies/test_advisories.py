@@ -1,8 +1,8 @@
 import pytest
 
-from policies.affected import coverage
-from policies.severity import severity
-from policies.versions import semver
+from policies.items.severity import severity
+from policies.versions.affected import coverage
+from policies.versions.schemes import semver
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from policies.licences import compare, stated
+from policies.licences.licences import compare, stated
 
 # The two sentences by which the text is known, among filler.
 MIT_TEXT = (

@@ -1,6 +1,6 @@
 import pytest
 
-from policies.messages import named_replacement
+from policies.items.messages import named_replacement
 
 
 @pytest.mark.parametrize(

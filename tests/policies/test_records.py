@@ -6,8 +6,8 @@ import msgspec
 import pytest
 
 import policies
-from policies import worked_example
-from policies.digests import digest
+from policies.base.digests import digest
+from policies.scores import worked_example
 from tests.support.project import REPOSITORY, SHARED, needs_shared
 
 TEMPLATES = {

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from packaging.version import Version
 
-from policies.upgrades import newest, newest_tag
-from policies.versions import Release, find, pep440, semver, tag
+from policies.versions.schemes import Release, find, pep440, semver, tag
+from policies.versions.upgrades import newest, newest_tag
 
 
 @pytest.mark.parametrize(

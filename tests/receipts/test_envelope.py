@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fetcher.output.receipts import render
-from policies.receipts import Acceptance, Gap, Task, artifact, receipt
-from policies.tasks import Part, split
+from policies.receipts.envelope import Acceptance, Gap, Task, artifact, receipt
+from policies.receipts.tasks import Part, split
 from tests.receipts.support import receipts, sha256
 from tests.support.project import REPOSITORY, schema
 

@@ -8,7 +8,7 @@ from msgspec.structs import force_setattr, replace
 
 from fetcher import verbs
 from fetcher.web.options import Fetches
-from policies import worked_example
+from policies.scores import worked_example
 from tests.evaluators.support import write
 from tests.receipts.support import receipts
 from tests.support.project import DAY

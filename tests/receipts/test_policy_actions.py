@@ -3,9 +3,9 @@ from datetime import date
 from hypothesis import given
 from hypothesis import strategies as st
 
-from policies.acceptance.freshness import Grounds, policy_actions
-from policies.facts import Advisory, Facts, Notice
-from policies.freshness import ACTIONS, ItemFacts, judge_item
+from policies.items.acceptance import Grounds, policy_actions
+from policies.items.facts import Advisory, Facts, Notice
+from policies.items.freshness import ACTIONS, ItemFacts, judge_item
 
 TODAY = date(2026, 3, 10)
 days = st.sampled_from([None, date(2026, 1, 1), TODAY, date(2027, 1, 1)])

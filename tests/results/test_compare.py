@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from fetcher.sandbox import machine
+from fetcher.scores import machine
 from tests.support.project import DAY
 from tests.support.results import compare, id_of, needs_sandbox, record
 

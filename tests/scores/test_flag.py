@@ -3,7 +3,7 @@ import json
 import msgspec
 import pytest
 
-from policies import staleness, worked_example
+from policies.scores import staleness, worked_example
 from tests.support.project import SHARED, needs_shared
 from tests.support.upstream import board
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from policies.digests import digest
+from policies.base.digests import digest
 
 
 def step(op, **more):

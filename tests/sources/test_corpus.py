@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from policies.licences import compare
+from policies.licences.licences import compare
 from tests.sources.recorded import ENTRIES, is_feed, recorded, surroundings
 from tests.support.project import needs_shared, unknowns
 from tests.support.upstream import feed_watch, watch

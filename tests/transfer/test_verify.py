@@ -3,7 +3,7 @@ import json
 import pytest
 
 from fetcher.transfer import quotes
-from policies.facts import Notice
+from policies.items.facts import Notice
 from tests.support.pages import PAGE, html
 from tests.support.upstream import Answer, npm, pypi, watch
 from tests.transfer.support import MODEL, NOTICE, append

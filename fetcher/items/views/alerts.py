@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple, get_args
 from fetcher.items.scan import Scan, ScannedItem
 from fetcher.items.views import findings
 from fetcher.output.terminal import count, label
-from policies.facts import Advisory
-from policies.gate import ENDS_SOON, INCOMPLETE, SEVERITIES
+from policies.items.facts import Advisory
+from policies.items.gate import ENDS_SOON, INCOMPLETE, SEVERITIES
 from policies.items.item import Place
 
 Level = Literal["error", "warning", "note"]  # worst first

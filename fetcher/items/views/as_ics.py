@@ -7,7 +7,7 @@ from datetime import date
 from fetcher.items.scan import Scan, ScannedItem
 from fetcher.items.views import findings
 from fetcher.output.terminal import Layout, count, label, plain
-from policies.digests import digest
+from policies.base.digests import digest
 
 _LONGEST_LINE = 75  # bytes
 

@@ -12,12 +12,12 @@ from fetcher.items.views.alerts import NO_NOTICE, Alert, alerts_of, at_most
 from fetcher.manifests.checkout import Checkout
 from fetcher.output.escaping import markdown
 from fetcher.output.terminal import Layout, plain
-from policies.digests import digest
-from policies.facts import Advisory
-from policies.gate import ENDS_SOON, INCOMPLETE
+from policies.base.digests import digest
+from policies.base.records import cut
+from policies.items.facts import Advisory
+from policies.items.gate import ENDS_SOON, INCOMPLETE
 from policies.items.item import Place
-from policies.records.base import cut
-from policies.severity import worst
+from policies.items.severity import worst
 
 # Code scanning keeps 5,000 results, and refuses a file of over 25,000, or of 10 MB in gzip.
 _MOST_RESULTS = 5000

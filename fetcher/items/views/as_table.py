@@ -19,7 +19,7 @@ from fetcher.items.views.scan_summary import (
     without_notice,
 )
 from fetcher.output.terminal import Layout, Page, count, label, places
-from policies.freshness import ACTIONS
+from policies.items.freshness import ACTIONS
 
 _MOST_ADVISORIES = 3
 _MOST_UNKNOWNS = 20

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from fetcher.items.scan import ScannedItem
 from fetcher.models.catalogues import catalogue_name
 from fetcher.output.terminal import count
-from policies.facts import Advisory, Facts, Notice
-from policies.gate import ENDS_SOON
-from policies.records.base import cut
+from policies.base.records import cut
+from policies.items.facts import Advisory, Facts, Notice
+from policies.items.gate import ENDS_SOON
 
 _NOTE_LIMIT = 300
 _QUOTE_LIMIT = 400

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from fetcher.items.item_changes import NOT_READ
 from fetcher.items.scan import Scan, ScannedItem
 from fetcher.items.views.findings import is_ending_soon
-from fetcher.output.terminal import count, spent
-from fetcher.run.window import Window
+from fetcher.output.terminal import count, duplicate_tick, spent
 from policies.items.coverage import COUNTED
 
 HEADINGS = {
@@ -82,7 +81,3 @@ def notes(scan: Scan) -> Iterator[str]:
     if scan.window and scan.window.is_duplicate:
         yield duplicate_tick(scan.window)
     yield from (f"Warning: {remark.item}: {remark.reason}" for remark in scan.remarks)
-
-
-def duplicate_tick(window: Window) -> str:
-    return f"The window of {window.start:%Y-%m-%d %H:%M} UTC has run, so nothing was read."

@@ -14,7 +14,7 @@ from fetcher.manifests.base import FROM_GIT, NO_VERSION, Project, from_elsewhere
 from fetcher.manifests.installers import builds
 from fetcher.settings.indexes import Configured
 from policies.items.coverage import Reason
-from policies.versions import semver
+from policies.versions.schemes import semver
 
 # By scope (`@corp`), with the default registry under the empty text.
 Registries = dict[str, Configured]

@@ -11,10 +11,10 @@ from msgspec import Struct
 
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.web.messages import Request, Response
-from policies.facts import Notice, Specs
+from policies.base.records import cut
+from policies.items.facts import Notice, Specs
 from policies.items.providers import Provider, Role, matches
 from policies.items.witnesses import Entry, Name
-from policies.records.base import cut
 
 T = TypeVar("T")
 _LONGEST_QUOTE = 1000

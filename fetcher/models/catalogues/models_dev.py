@@ -7,7 +7,7 @@ from msgspec import Raw, Struct
 from fetcher.models.catalogues.base import Catalogue, Row, quoted, readable
 from fetcher.sources.base import decode_json
 from fetcher.web.messages import Response
-from policies.facts import Specs
+from policies.items.facts import Specs
 
 
 class _Cost(Struct, frozen=True):

@@ -10,9 +10,9 @@ from typing import Any
 from msgspec import Struct, field
 
 from fetcher.documents import numbers
-from policies.digests import digest
-from policies.records.base import timestamp
-from policies.records.scores import Direction, Reporter, SubjectKind
+from policies.base.digests import digest
+from policies.base.records import timestamp
+from policies.scores.records import Direction, Reporter, SubjectKind
 
 FRACTION = "fraction"
 _LONGEST_SETTING = 60

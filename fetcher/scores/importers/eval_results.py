@@ -8,7 +8,7 @@ from msgspec import Struct
 from fetcher.base.validation import convert
 from fetcher.scores.importers import base
 from fetcher.scores.importers.base import Result, known
-from policies.comparability import UNKNOWN
+from policies.scores.comparability import UNKNOWN
 
 
 class _Dataset(Struct):

@@ -8,8 +8,8 @@ from msgspec import Struct, field
 from fetcher.base.validation import convert
 from fetcher.scores.importers import base
 from fetcher.scores.importers.base import FRACTION, Result, finite, known
-from policies.comparability import UNKNOWN
-from policies.records.scores import Reporter
+from policies.scores.comparability import UNKNOWN
+from policies.scores.records import Reporter
 
 _UNITS = {"proportion": FRACTION, "percent": "%", "percentage": "%"}
 

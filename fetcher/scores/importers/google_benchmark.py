@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from fetcher.base.validation import convert
 from fetcher.scores.importers.base import Result, finite, harness, positive, published, settings
-from policies.marks import mean
+from policies.scores.marks import mean
 
 _RATES = {"bytes_per_second": "B/s", "items_per_second": "items/s"}
 # Before `run_type` was added, only the name's ending marked an aggregate.

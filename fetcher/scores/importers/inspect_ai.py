@@ -12,7 +12,7 @@ from fetcher.base.errors import InputError
 from fetcher.base.validation import MAX_FILE_BYTES, convert
 from fetcher.scores.importers import base
 from fetcher.scores.importers.base import Result, finite, known
-from policies.comparability import PARTIAL_RUN
+from policies.scores.comparability import PARTIAL_RUN
 
 _ONLY_PACING = frozenset({"max_connections", "max_retries", "timeout", "attempt_timeout"})
 

@@ -10,8 +10,8 @@ from fetcher.base.validation import convert
 from fetcher.manifests.graph import reachable
 from fetcher.scores.importers import base
 from fetcher.scores.importers.base import Result, finite, known, positive
-from policies.comparability import PARTIAL_RUN
-from policies.records.scores import Direction
+from policies.scores.comparability import PARTIAL_RUN
+from policies.scores.records import Direction
 
 _NOT_METRICS = frozenset({"alias", "name", "samples", "sample_len", "sample_count", " "})
 # The machine that calls an API is not the one that runs the model.

@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from fetcher.base.validation import convert
 from fetcher.scores.importers import base
 from fetcher.scores.importers.base import Result, known
-from policies.comparability import UNKNOWN
+from policies.scores.comparability import UNKNOWN
 
 
 class _Named(Struct):

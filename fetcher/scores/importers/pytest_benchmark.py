@@ -15,7 +15,7 @@ from fetcher.scores.importers.base import (
     published,
     settings,
 )
-from policies.records.scores import Direction
+from policies.scores.records import Direction
 
 _METRICS: dict[str, tuple[str, str, Direction]] = {
     "mean": ("mean time", "s", "lower"),

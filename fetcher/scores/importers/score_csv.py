@@ -11,8 +11,8 @@ from fetcher.documents import delimited, numbers
 from fetcher.documents.base import MISALIGNED, Table
 from fetcher.scores.importers.base import Result, known
 from fetcher.scores.importers.score_json import DERIVED, result_of
-from policies.comparability import UNKNOWN
-from policies.records.scores import ScoreBenchmark, ScoreSource, Setup, Subject
+from policies.scores.comparability import UNKNOWN
+from policies.scores.records import ScoreBenchmark, ScoreSource, Setup, Subject
 
 _PARTS = {"benchmark": ScoreBenchmark, "subject": Subject, "source": ScoreSource, "setup": Setup}
 _FIELDS = [

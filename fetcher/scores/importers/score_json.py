@@ -5,9 +5,9 @@ from typing import Any
 
 from fetcher.base.validation import convert
 from fetcher.scores.importers.base import Result
-from policies.comparability import UNKNOWN
-from policies.records.base import fitted
-from policies.records.scores import Claim
+from policies.base.records import fitted
+from policies.scores.comparability import UNKNOWN
+from policies.scores.records import Claim
 
 DERIVED = ("status", "checked_at")  # a report works these out for its own date
 

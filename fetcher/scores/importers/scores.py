@@ -9,11 +9,11 @@ from msgspec import Struct, field
 from fetcher.base.errors import InputError
 from fetcher.base.validation import convert, suggest
 from fetcher.scores.importers.base import Result, usual_direction
-from policies.comparability import SETUP_FIELDS, UNKNOWN
-from policies.digests import digest
-from policies.records.base import fitted
-from policies.records.scores import Claim, Direction, Reporter, Setup
-from policies.sightings import Sighting
+from policies.base.digests import digest
+from policies.base.records import fitted
+from policies.scores.comparability import SETUP_FIELDS, UNKNOWN
+from policies.scores.observations import Sighting
+from policies.scores.records import Claim, Direction, Reporter, Setup
 
 ID_LENGTH = 12
 

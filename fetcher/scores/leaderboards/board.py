@@ -16,8 +16,8 @@ from fetcher.scores.leaderboards.scores import NotANumber, score_id, sighting_of
 from fetcher.settings.leaderboard import Leaderboard, columns_in
 from fetcher.sources.base import Get
 from fetcher.web.messages import Request, Response
-from policies.digests import digest
-from policies.sightings import Sighting
+from policies.base.digests import digest
+from policies.scores.observations import Sighting
 
 
 class BoardReading(NamedTuple):

@@ -10,11 +10,11 @@ from fetcher.base.errors import MappingError
 from fetcher.documents import numbers
 from fetcher.documents.base import MISALIGNED
 from fetcher.scores.leaderboards.rows import Row, as_text
-from policies.comparability import UNKNOWN
-from policies.digests import digest
-from policies.records.base import fitted, timestamp
-from policies.records.scores import Claim
-from policies.sightings import Sighting
+from policies.base.digests import digest
+from policies.base.records import fitted, timestamp
+from policies.scores.comparability import UNKNOWN
+from policies.scores.observations import Sighting
+from policies.scores.records import Claim
 
 _ID_LENGTH = 12
 _NO_METHOD = "Not stated by the source."

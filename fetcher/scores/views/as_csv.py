@@ -6,7 +6,7 @@ from fetcher.output.escaping import csv_table
 from fetcher.output.terminal import Layout
 from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
-from policies.ranking import Rank
+from policies.scores.ranking import Rank
 
 _COLUMNS = (
     *("id", "leaderboard", "benchmark", "benchmark_version", "metric", "subject"),

@@ -11,8 +11,8 @@ from fetcher.scores.flagged_score import FlaggedScore
 from fetcher.scores.score_trails import Trail, TrailedReport
 from fetcher.scores.views import score_words
 from fetcher.scores.views.score_plot import Plot, bar_lengths, plot
-from policies.ranking import Rank
-from policies.sightings import spelt
+from policies.scores.observations import spelt
+from policies.scores.ranking import Rank
 
 _STATUSES = {
     status: Tag(status, status.capitalize(), colour)

@@ -11,8 +11,8 @@ from fetcher.scores.board_state import ScoreVersion
 from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
 from fetcher.scores.show_score import ScoreHistory
-from policies.marks import Marks
-from policies.sightings import CHANGES
+from policies.scores.marks import Marks
+from policies.scores.observations import CHANGES
 
 
 def scores(report: ScoreReport) -> str:

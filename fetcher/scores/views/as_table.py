@@ -17,7 +17,7 @@ from fetcher.scores.views.score_words import (
     reasons,
     row_of,
 )
-from policies.sightings import CHANGES
+from policies.scores.observations import CHANGES
 
 _MOST_ROWS = 15
 

@@ -9,8 +9,8 @@ from fetcher.output.terminal import Layout, Page, count
 from fetcher.run.context import Unknown
 from fetcher.scores.inspect_source import Inspection, SeenTable, Starter
 from fetcher.scores.views.score_words import in_words
-from policies.records.base import cut
-from policies.sightings import spelt
+from policies.base.records import cut
+from policies.scores.observations import spelt
 
 _MOST_COLUMNS = 12
 _EXAMPLES = 3

@@ -10,10 +10,10 @@ from fetcher.scores.compare import Compared
 from fetcher.scores.marks import Committed
 from fetcher.scores.result_state import Procedure, Trial
 from fetcher.scores.views.score_words import benchmark_title, reasons
-from policies.comparability import UNKNOWN, stated
-from policies.marks import Marks
-from policies.records.scores import Claim, OurRun
-from policies.sightings import spelt
+from policies.scores.comparability import UNKNOWN, stated
+from policies.scores.marks import Marks
+from policies.scores.observations import spelt
+from policies.scores.records import Claim, OurRun
 
 _COLOURS: Mapping[str, str] = {"reproduced": "green", "not_reproduced": "red"}
 

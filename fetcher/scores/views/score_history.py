@@ -6,7 +6,7 @@ from fetcher.output.terminal import Layout, Page
 from fetcher.scores.show_score import ScoreHistory
 from fetcher.scores.views.reruns import list_marks, list_trials
 from fetcher.scores.views.score_words import advice, benchmark_title, reasons
-from policies.sightings import spelt
+from policies.scores.observations import spelt
 
 
 def render(history: ScoreHistory, layout: Layout) -> str:

@@ -10,9 +10,9 @@ from fetcher.output.terminal import count, spent
 from fetcher.run.context import Unknown
 from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
-from policies.comparability import UNKNOWN
-from policies.records.scores import Claim
-from policies.sightings import spelt
+from policies.scores.comparability import UNKNOWN
+from policies.scores.observations import spelt
+from policies.scores.records import Claim
 
 COLOURS = {"contradicted": "red", "stale": "yellow", "unverified": "cyan"}
 

@@ -3,8 +3,8 @@
 from fetcher.output.terminal import Layout, Page
 from fetcher.scores.situate import Situation
 from fetcher.scores.views.score_words import benchmark_title
-from policies.relations import Entry
-from policies.sightings import spelt
+from policies.scores.observations import spelt
+from policies.scores.relations import Entry
 
 _COLOURS = {"contradicts": "red", "corroborates": "green"}
 

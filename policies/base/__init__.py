@@ -1,0 +1,1 @@
+"""What every policy shares: validated records, digests and the daily schedules."""

@@ -1,0 +1,1 @@
+"""Evaluator releases, and the results that are submitted to them."""

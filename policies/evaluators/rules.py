@@ -1,0 +1,127 @@
+"""The rules of evaluator releases: what is frozen, what is stored, and what conforms."""
+
+import math
+import unicodedata
+from collections.abc import Iterator
+from datetime import date
+from typing import Literal, get_args
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from policies.base.digests import digest
+from policies.evaluators.records import Measurement, Release, ScoreDefinition, Summary, ValueKind
+
+State = Literal["draft", "published", "withdrawn"]
+DocumentStatus = Literal["edited", "unknown", "recorded", "unchanged"]
+
+# Room for another language's logarithm, and none for another formula.
+_CONFORMANCE_TOLERANCE = 1e-9
+
+
+class Document(Struct, frozen=True, kw_only=True):
+    """What is known of one contract or definition URL."""
+
+    url: str
+    status: DocumentStatus = "unknown"
+    frozen_sha256: str | None = None  # the first that was read
+    content_sha256: str | None = None  # the last
+    retrieved_at: str | None = None
+    edited_on: date | None = None  # stays, even if the edit is undone
+    problem: str | None = None
+
+
+def changed_fields(frozen: Release, offered: Release) -> list[str]:
+    return [
+        name
+        for name in frozen.__struct_fields__
+        if digest(getattr(frozen, name)) != digest(getattr(offered, name))
+    ]
+
+
+def title(definition: ScoreDefinition) -> str:
+    return definition.key + (" (provisional)" if definition.is_provisional else "")
+
+
+def result_of(summary: Summary, release: Release) -> Summary:
+    """The counts and values to keep. Raises `ValueError` if the release cannot have made them."""
+    if summary.evaluator.ref != release.ref:
+        raise ValueError(f"evaluator: names {summary.evaluator.ref}, not {release.ref}")
+    given = {each.key: each for each in summary.scores}
+    defined = [each.key for each in release.score_definitions]
+    if strangers := [key for key in given if key not in defined]:
+        choices = ", ".join(map(title, release.score_definitions))
+        raise ValueError(f"scores: {release.ref} defines no {strangers[0]!r}; it has {choices}")
+    rows = tuple(
+        _row(given[each.key], each)
+        for each in release.score_definitions
+        if given.get(each.key) not in (None, Measurement(key=each.key))
+    )
+    if rows and not (summary.counts.get("shots", 1) and any(summary.counts.values())):
+        raise ValueError("counts: nothing was counted, so no score applies; leave the scores out")
+    known = {name: tidy for name, text in summary.conditions.items() if (tidy := _condition(text))}
+    return replace(summary, conditions=known, scores=rows)
+
+
+def _condition(text: str | None) -> str | None:
+    """Differences that nobody can see must not keep two results apart."""
+    tidy = unicodedata.normalize("NFC", " ".join((text or "").split()))
+    return None if tidy.lower() in ("", "unknown", "n/a") else tidy
+
+
+def _row(given: Measurement, definition: ScoreDefinition) -> Measurement:
+    kind = definition.primary_value_kind
+    value = getattr(given, kind)
+    if value is None:
+        raise ValueError(f"scores: {title(definition)} needs its {kind}; add it, or omit the score")
+    if given.value not in (None, value):
+        raise ValueError(f"scores: the value of {title(definition)} is not its {kind}; omit value")
+    return replace(given, value=value)
+
+
+def disagreements(expected: Summary, printed: Summary, release: Release) -> Iterator[str]:
+    """Between two results of `result_of`. Who ran what, and where, is no part of a fixture."""
+    for name in expected.counts | printed.counts:
+        want, got = expected.counts.get(name), printed.counts.get(name)
+        if want != got:
+            yield f"count {name}: {_contrast(want, got)}"
+    for definition in release.score_definitions:
+        rows = row_for(definition, expected), row_for(definition, printed)
+        for kind in get_args(ValueKind):
+            want, got = (getattr(row, kind) if row else None for row in rows)
+            if not _agree(want, got):
+                yield f"{title(definition)} {kind}: {_contrast(want, got)}"
+
+
+def row_for(definition: ScoreDefinition, result: Summary) -> Measurement | None:
+    return next((row for row in result.scores if row.key == definition.key), None)
+
+
+def _agree(want: float | None, got: float | None) -> bool:
+    if want is None or got is None:
+        return want is got
+    return math.isclose(want, got, rel_tol=_CONFORMANCE_TOLERANCE)
+
+
+def _contrast(want: float | None, got: float | None) -> str:
+    return f"expected {'none' if want is None else want}, got {'none' if got is None else got}"
+
+
+def after_reading(before: Document, sha256: str, retrieved_at: str, day: date) -> Document:
+    """The first digest stays the measure, so an edit is reported until it is undone."""
+    frozen = before.frozen_sha256 or sha256
+    is_edited = sha256 != frozen
+    return Document(
+        url=before.url,
+        status="edited" if is_edited else "unchanged" if before.frozen_sha256 else "recorded",
+        frozen_sha256=frozen,
+        content_sha256=sha256,
+        retrieved_at=retrieved_at,
+        edited_on=before.edited_on or (day if is_edited else None),
+    )
+
+
+def after_failure(before: Document, problem: str) -> Document:
+    """Silence neither clears an edit nor confirms a document."""
+    status: DocumentStatus = "edited" if before.status == "edited" else "unknown"
+    return replace(before, status=status, problem=problem)

@@ -1,0 +1,273 @@
+"""What upstream said about one pin, and how a new reading joins the earlier ones."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from policies.base.records import cut
+from policies.items.item import Item
+from policies.items.severity import worst
+from policies.versions.schemes import Scheme, ascending, is_lower
+
+Scope = Literal["release", "project"]  # "release": the latest one is free of the notice
+
+
+class Successor(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One link in a chain of replacements."""
+
+    name: str
+    needs: str | None = None  # what upstream says must go with it, such as a setting
+    deprecated_from: date | None = None  # if it has a notice of its own
+
+    @classmethod
+    def of(cls, naming: "Notice", own: "Notice | None") -> "Successor":
+        return cls(
+            name=naming.replacement or "",
+            needs=naming.replacement_needs,
+            deprecated_from=own.applies_from if own else None,
+        )
+
+    def is_live(self, as_of: date) -> bool:
+        return self.deprecated_from is None or as_of < self.deprecated_from
+
+
+class Notice(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Upstream's word that something is deprecated or withdrawn."""
+
+    what: str
+    source_url: str
+    state: str = "deprecated"  # upstream's own term: yanked, archived, unpublished
+    scope: Scope = "project"
+    since: date | None = None
+    removal_date: date | None = None
+    replacement: str | None = None
+    content_sha256: str | None = None
+    is_gone: bool = False  # upstream says that it has ended, and may not say when
+    is_routine: bool = False  # only dates on a calendar, which raise nothing until they come
+    extended_until: date | None = None  # the end of paid support
+    content_type: str | None = None  # only of a page, whose stored body can be read again
+    selector: str | None = None  # only of a page that the user named: "" for the whole of it
+    second_hand: bool = False  # a catalogue says so, and not the vendor
+    about: str | None = None  # the id that it names, if the pin is only tied to that
+    replacement_needs: str | None = None
+    advisory_ids: tuple[str, ...] = ()  # of the informational advisory that it is, then its aliases
+    successors: tuple[Successor, ...] = ()  # the replacement, its own replacement, and so on
+
+    def has_ended(self, as_of: date) -> bool:
+        return self.removal_date <= as_of if self.removal_date else self.is_gone
+
+    @property
+    def applies_from(self) -> date | None:
+        if not self.is_routine or (self.is_gone and not self.removal_date):
+            return date.min
+        return min(filter(None, (self.since, self.removal_date)), default=None)
+
+    def applies(self, as_of: date) -> bool:
+        return self.applies_from is not None and self.applies_from <= as_of
+
+    def quoted(self, limit: int) -> str:
+        """A catalogue's words are JSON, with quotation marks of their own."""
+        return cut(self.what, limit) if self.second_hand else f'"{cut(self.what, limit)}"'
+
+    def successor(self, as_of: date) -> Successor | None:
+        """The first replacement in the chain that has no notice of its own by then."""
+        chain = self.successors or ((Successor.of(self, None),) if self.replacement else ())
+        return next((each for each in chain if each.is_live(as_of)), None)
+
+
+class Doubt(Struct, frozen=True, omit_defaults=True):
+    """Why an item with no notice cannot be called fine."""
+
+    text: str
+    since: date = date.min
+
+
+def doubt_from(notice: Notice, why: str = "the witnesses disagree;") -> Doubt:
+    """For a notice that is disputed, or that may be about something else."""
+    who = notice.source_url if notice.second_hand else "the vendor"
+    why = f"it may end with {notice.about}, of which" if notice.about else why
+    return Doubt(f"{why} {who} says: {notice.quoted(300)}", notice.applies_from or date.max)
+
+
+class Specs(Struct, frozen=True, kw_only=True):
+    """A model's price, in US dollars for a million tokens, and its context in tokens."""
+
+    input_price: float | None = None
+    output_price: float | None = None
+    context: int | None = None
+    source_url: str
+
+
+class PageText(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The visible text of a watched page, by digest."""
+
+    sha256: str
+    selector: str = ""
+    accepted: str | None = None  # the start of the digest that counts as unchanged
+
+
+class Advisory(Struct, frozen=True, kw_only=True):
+    id: str
+    aliases: tuple[str, ...] = ()
+    url: str | None = None
+    severity: str | None = None
+    fixed_in: tuple[str, ...] = ()
+    summary: str = ""
+
+    def is_fixed_by(self, version: str) -> bool:
+        return any(not is_lower(version, fix) for fix in self.fixed_in)
+
+
+class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """None always means "could not tell"."""
+
+    latest: str | None = None
+    newer: bool = False
+    listed: bool = False  # upstream lists the pin, so `notices` is all that it says of it
+    notices: tuple[Notice, ...] = ()
+    advisories: tuple[Advisory, ...] | None = None
+    license: str | None = None
+    latest_license: str | None = None
+    first_license: str | None = None  # the first `latest_license` ever seen
+    license_changed_in: str | None = None
+    gaps: tuple[str, ...] = ()  # what this reading could not tell, and why
+    remarks: tuple[str, ...] = ()  # unknowns that leave the check ok
+    silent: tuple[str, ...] = ()  # pages that neither list the pin nor have a notice for it
+    newer_since: date | None = None  # when the first release that is newer than the pin came out
+    latest_in_cycle: str | None = None
+    gated: bool | None = None  # access has to be asked for
+    text: PageText | None = None
+    named_by: tuple[str, ...] = ()  # empty for a `listed` pin: the first document that was read
+    is_offered: bool = False  # the vendor lists it as live, now or as last read
+    doubts: tuple[Doubt, ...] = ()
+    unread: tuple[str, ...] = ()  # pages and catalogues that failed
+    specs: Specs | None = None
+
+    def doubts_as_of(self, as_of: date) -> list[str]:
+        """A notice in force leaves no doubt."""
+        if any(notice.applies(as_of) for notice in self.notices):
+            return []
+        return [doubt.text for doubt in self.doubts if doubt.since <= as_of]
+
+
+def witnesses_of(facts: Facts, read: Sequence[str]) -> tuple[str, ...]:
+    """The addresses of the documents that name the pin, given those that were read, in order."""
+    named_by = facts.named_by or (read[:1] if facts.listed else ())
+    return tuple(dict.fromkeys((*named_by, *(notice.source_url for notice in facts.notices))))
+
+
+def without_lapsed(facts: Facts, item: Item) -> Facts:
+    """A notice lapses when the user replaces the page or the selector that it came from."""
+    urls = {url for _, page in item.pages for url in page.urls}
+
+    def has_lapsed(notice: Notice) -> bool:
+        if notice.content_type is None:
+            return False  # not from a page
+        if notice.selector is not None:
+            return notice.source_url not in urls or notice.selector != (item.selector or "")
+        # A built-in page's notice stands when we move on to another address.
+        is_ours = item.served_by and not item.has_own_pages
+        return notice.source_url not in urls and not is_ours
+
+    notices = tuple(notice for notice in facts.notices if not has_lapsed(notice))
+    return facts if notices == facts.notices else replace(facts, notices=notices)
+
+
+def standing(earlier: Facts | None, new: Facts) -> Facts:
+    """The facts after a reading. Where it is silent, the earlier ones stand."""
+    if new.text:
+        new = _against_accepted_text(new, new.text, earlier.text if earlier else None)
+    if earlier is None:
+        return replace(new, first_license=new.latest_license)
+    kept = tuple(notice for notice in earlier.notices if _stands(notice, new))
+    if new.advisories:
+        informational = {name for notice in kept for name in notice.advisory_ids[:1]}
+        new = replace(new, advisories=tuple(a for a in new.advisories if a.id not in informational))
+    is_offered = new.is_offered or (earlier.is_offered and bool(new.gaps))
+    new = replace(new, notices=new.notices + kept, specs=new.specs or earlier.specs)
+    new = _under_the_vendors_word(replace(new, is_offered=is_offered))
+    if new.gaps or new.remarks:
+        if new.latest is None:
+            new = replace(
+                new, latest=earlier.latest, newer=earlier.newer, newer_since=earlier.newer_since
+            )
+        if new.latest_license is None and earlier.latest_license:
+            new = replace(new, license_changed_in=earlier.license_changed_in)
+        unread = ("advisories", "license", "latest_license", "latest_in_cycle", "text")
+        new = replace(new, **{f: getattr(earlier, f) for f in unread if getattr(new, f) is None})
+    return replace(new, first_license=earlier.first_license or new.latest_license)
+
+
+def _stands(notice: Notice, new: Facts) -> bool:
+    if notice.advisory_ids:
+        # The index says nothing of it. An advisory with no summary is one whose record is unread.
+        unread = {advisory.id for advisory in new.advisories or () if not advisory.summary}
+        return new.advisories is None or notice.advisory_ids[0] in unread
+    if any((n.state, n.second_hand) == (notice.state, notice.second_hand) for n in new.notices):
+        return False
+    if notice.state == "unpublished" and new.named_by:
+        return False
+    if notice.second_hand:
+        # A catalogue that still names the id, and gives it no end, has corrected itself.
+        return not (new.listed or notice.source_url in new.named_by)
+    return not new.listed or notice.source_url in new.silent
+
+
+def _under_the_vendors_word(facts: Facts) -> Facts:
+    """What the vendor said earlier still outranks what a catalogue says now."""
+    first_hand = tuple(notice for notice in facts.notices if not notice.second_hand)
+    if first_hand == facts.notices or not (first_hand or facts.is_offered):
+        return facts
+    disputed = (doubt_from(notice) for notice in facts.notices if notice.second_hand)
+    doubts = tuple(dict.fromkeys((*facts.doubts, *disputed)))
+    return replace(facts, notices=first_hand, doubts=doubts)
+
+
+def _against_accepted_text(new: Facts, text: PageText, earlier: PageText | None) -> Facts:
+    """Unless the pin names a text, a page is compared with the first one that was seen."""
+    first = earlier.accepted if earlier and earlier.selector == text.selector else None
+    accepted = text.accepted or first or text.sha256
+    changed = not text.sha256.startswith(accepted)
+    return replace(new, text=replace(text, accepted=accepted), newer=changed)
+
+
+def joined(main: Facts, other: Facts) -> Facts:
+    """What two sources say of one pin. Releases and licences are the main one's to tell."""
+    return replace(
+        main,
+        notices=main.notices + other.notices,
+        gaps=main.gaps + other.gaps,
+        remarks=main.remarks + other.remarks,
+        silent=main.silent + other.silent,
+        named_by=main.named_by + other.named_by,
+        doubts=main.doubts + other.doubts,
+    )
+
+
+def merge_advisories(advisories: Iterable[Advisory], scheme: Scheme) -> tuple[Advisory, ...]:
+    """One advisory for each issue: records that share any id or alias are twins."""
+    issues: list[tuple[set[str], list[Advisory]]] = []
+    for advisory in advisories:
+        names, twins = {advisory.id, *advisory.aliases}, [advisory]
+        for issue in [issue for issue in issues if issue[0] & names]:
+            issues.remove(issue)
+            names |= issue[0]
+            twins += issue[1]
+        issues.append((names, twins))
+    merged = []
+    for names, twins in issues:
+        twins.sort(key=lambda twin: twin.id)
+        fixed_in = ascending(scheme, {version for twin in twins for version in twin.fixed_in})
+        merged.append(
+            replace(
+                twins[0],
+                aliases=tuple(sorted(names - {twins[0].id})),
+                fixed_in=tuple(fixed_in),
+                severity=worst({twin.severity for twin in twins}),
+                summary=next((twin.summary for twin in twins if twin.summary), ""),
+            )
+        )
+    return tuple(sorted(merged, key=lambda advisory: advisory.id))

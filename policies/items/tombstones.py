@@ -1,0 +1,44 @@
+"""When a verdict supports a tombstone, and which pins a tombstone covers."""
+
+from collections.abc import Iterable
+from datetime import date
+from urllib.parse import unquote
+
+from policies.base.records import day_of
+from policies.items.item import Item, spellings
+from policies.items.records import Tombstone
+from policies.versions import schemes
+
+
+def version_of(item: Item) -> str:
+    """A model's id is its own version."""
+    return item.pinned_version or item.identity
+
+
+class Graveyard:
+    def __init__(self, tombstones: Iterable[Tombstone]) -> None:
+        self._by_subject: dict[str, list[Tombstone]] = {}
+        for each in tombstones:
+            for subject in spellings(each.subject):
+                self._by_subject.setdefault(subject, []).append(each)
+
+    def covering(self, item: Item, as_of: date) -> Tombstone | None:
+        found = (
+            each
+            for subject in (item.subject, item.identity)
+            for each in self._by_subject.get(unquote(subject).lower(), ())
+            if day_of(each.recorded_at) <= as_of and _is_pinned_at(item, each.version)
+        )
+        return next(found, None)
+
+
+def _is_pinned_at(item: Item, version: str) -> bool:
+    pin, version = version_of(item).lower(), version.lower()
+    if item.purl_type == "pypi":
+        return schemes.find(schemes.pep440, pin, [version]) is not None
+    if not item.purl_type:
+        return pin == version
+    pin, _, build = pin.removeprefix("v").partition("+")
+    version, _, buried_build = version.removeprefix("v").partition("+")
+    # `+k3s2` may be the very release that mends `+k3s1`.
+    return pin == version and (build == buried_build or not (build and buried_build))

@@ -1,0 +1,1 @@
+"""Licences as upstream writes them, and what a change of one means."""

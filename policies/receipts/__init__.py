@@ -1,0 +1,1 @@
+"""A command's result as tasks, each with its acceptance checks."""

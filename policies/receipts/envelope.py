@@ -1,0 +1,166 @@
+"""The result envelope of a task: what it produced, what was checked, and what should follow."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from policies.base.digests import digest
+from policies.base.records import cut
+
+STORE = "freshness"
+MOST_UNKNOWNS = 32
+MOST_PROPOSALS = 10
+MOST_INPUT_PINS = 16
+_FAULTS_SHOWN = 5
+
+
+class Pin(Struct, frozen=True):
+    store: str
+    key: str
+    version: int
+    value_sha256: str
+
+
+class Artifact(Struct, frozen=True):
+    role: str
+    ref: Pin
+    value: dict[str, Any]
+
+
+class Acceptance(Struct, frozen=True):
+    id: str
+    result: Literal["pass", "fail", "not_run"]
+    evidence: str
+
+
+class Gap(Struct, frozen=True):
+    item: str
+    reason: str
+    would_resolve: str = ""
+
+
+class FollowUp(Struct, frozen=True, kw_only=True):
+    kind: str
+    title: str
+    outcome: str
+    why: str
+    priority: Literal[1, 2, 3]  # 1 is the most urgent
+    template_id: str = ""
+    input_pins: tuple[Pin, ...] = ()
+
+
+class Task(Struct, frozen=True, kw_only=True):
+    """A part of a run that is small enough for its verb's limits."""
+
+    ready_outcome: str
+    summary: str
+    checks: tuple[Acceptance, ...] = ()
+    artifacts: tuple[Artifact, ...] = ()
+    unknowns: tuple[Gap, ...] = ()
+    follow_ups: tuple[FollowUp, ...] = ()
+    no_change_reason: str = ""
+    blocked_question: str = ""
+
+    @property
+    def failed(self) -> list[Acceptance]:
+        return [check for check in self.checks if check.result == "fail"]
+
+    @property
+    def outcome(self) -> str:
+        """A failed check, or a gap with nothing else to show, is never a success."""
+        if self.blocked_question:
+            return "blocked"
+        if self.failed or not (self.artifacts or self.no_change_reason):
+            return "unknown"
+        if self.no_change_reason:
+            return "unknown" if self.unknowns else "no_change"
+        return self.ready_outcome
+
+
+def pin(kind: str, id_: str, value: object, version: int = 1) -> Pin:
+    return Pin(STORE, f"{kind}.{digest(id_)}", version, digest(value))
+
+
+def artifact(role: str, kind: str, id_: str, value: object, version: int = 1) -> Artifact:
+    """The value goes with its pin, so that a reader can verify the digest."""
+    return Artifact(role, pin(kind, id_, value, version), msgspec.to_builtins(value))
+
+
+def accepted(id_: str, faults: Iterable[str], evidence: str) -> Acceptance:
+    """A deterministic check: it passes, with `evidence`, only if no fault is found."""
+    found = list(islice(faults, _FAULTS_SHOWN))
+    return Acceptance(id_, "fail" if found else "pass", "; ".join(found) or evidence)
+
+
+def judgment(id_: str) -> Acceptance:
+    return Acceptance(id_, "not_run", "This check needs a person's judgment.")
+
+
+def blocked(obstacle: str) -> Task:
+    """`obstacle` names what is missing, and the fix."""
+    question = f"{cut(obstacle, 900)}. Can this be put right, so that the command can run?"
+    return Task(ready_outcome="", summary=f"Blocked: {obstacle}", blocked_question=question)
+
+
+def template_faults(values: Iterable[object], template: type) -> Iterator[str]:
+    """Each value is read back from its JSON, as whoever receives it would."""
+    for value in values:
+        try:
+            msgspec.json.decode(msgspec.json.encode(value), type=template)
+        except msgspec.ValidationError as error:
+            yield str(error)
+
+
+def receipt(task: Task) -> dict[str, Any]:
+    """The envelope. Text is cut to its limit; a list that is too long is the caller's to split."""
+    # A failed check is told in full under `checks`, so it takes no unknown's place.
+    failed = task.failed[: max(0, MOST_UNKNOWNS - len(task.unknowns))]
+    gaps = [*task.unknowns, *(Gap(each.id, each.evidence) for each in failed)]
+    if task.outcome == "unknown" and not gaps:
+        gaps = [Gap(task.ready_outcome, task.summary)]
+    envelope = {
+        "outcome": task.outcome,
+        "summary": cut(task.summary, 1200),
+        "artifacts": msgspec.to_builtins(task.artifacts),
+        "checks": [
+            {"id": each.id, "result": each.result, "evidence": cut(each.evidence, 2000)}
+            for each in task.checks
+        ],
+        "unknowns": [_gap(each) for each in _within_limit(gaps)],
+    }
+    return envelope | _given(
+        no_change_reason=cut(task.no_change_reason, 2000) if task.outcome == "no_change" else "",
+        blocked_question=cut(task.blocked_question, 1000),
+        proposed_verbs=[_follow_up(each) for each in task.follow_ups],
+    )
+
+
+def _within_limit(gaps: list[Gap]) -> list[Gap]:
+    if len(gaps) <= MOST_UNKNOWNS:
+        return gaps
+    shown, rest = gaps[: MOST_UNKNOWNS - 1], gaps[MOST_UNKNOWNS - 1 :]
+    return [*shown, Gap(f"{len(rest)} more", ", ".join(each.item for each in rest))]
+
+
+def _gap(gap: Gap) -> dict[str, Any]:
+    fields = {"item": cut(gap.item, 300), "reason": cut(gap.reason, 1000)}
+    return fields | _given(would_resolve=cut(gap.would_resolve, 1000))
+
+
+def _follow_up(verb: FollowUp) -> dict[str, Any]:
+    return _given(
+        kind=verb.kind,
+        template_id=verb.template_id,
+        title=cut(verb.title, 160),
+        outcome=cut(verb.outcome, 600),
+        why=cut(verb.why, 600),
+        input_pins=msgspec.to_builtins(verb.input_pins),
+        priority=verb.priority,
+    )
+
+
+def _given(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value}

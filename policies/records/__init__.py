@@ -1,1 +1,0 @@
-"""The records of the two specs, as frozen types that validate themselves."""

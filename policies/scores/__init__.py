@@ -1,0 +1,1 @@
+"""Benchmark scores: what may be compared, and when a score is stale."""

@@ -1,0 +1,127 @@
+"""Whether two scores may be held against each other, and if not, which field stops it."""
+
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
+
+from msgspec import Struct
+
+from policies.scores.observations import spelt
+from policies.scores.records import Claim, Setup
+
+UNKNOWN = "unknown"  # what a required text says when its source does not
+PARTIAL_RUN = "partial run"  # the setting that says how much of a benchmark was run, if not all
+SETUP_FIELDS = Setup.__struct_fields__
+_WHAT_WAS_MEASURED = (
+    "subject.name",
+    "subject.exact_version",
+    "benchmark.name",
+    "benchmark.version",
+    "benchmark.split",
+    "benchmark.metric",
+    "benchmark.direction",
+    "unit",
+)
+
+Stated = str | float | None
+
+
+class Difference(Struct, frozen=True):
+    """A field that is not known to be the same in two scores. None means unknown."""
+
+    field: str
+    theirs: Stated
+    ours: Stated
+
+    def __str__(self) -> str:
+        if self.theirs is None and self.ours is None:
+            return f"{self.field} is unknown on both sides"
+        if self.theirs == self.ours:
+            return f"{self.field} was cut short, so it may differ"
+        return f"{self.field} is {_shown(self.theirs)} there and {_shown(self.ours)} here"
+
+
+class Alias(Struct, frozen=True):
+    """The user's word that two names in a setup field stand for one thing."""
+
+    field: str
+    theirs: str
+    ours: str
+
+
+def obstacles(theirs: Claim, ours: Claim) -> list[Difference]:
+    """Between scores of separate origins: the hardware is known, and all that is stated agrees."""
+    found = [
+        Difference(field, *(None if text == UNKNOWN else text for text in pair))
+        for field, pair in _pairs(theirs, ours)
+        if pair[0] != pair[1] or UNKNOWN in pair or pair[0].endswith("…")
+    ]
+    if theirs.value is None or ours.value is None:
+        found.append(Difference("value", theirs.value, ours.value))
+    return found + setup_differences(theirs.setup, ours.setup, required=["hardware"])
+
+
+def rerun_obstacles(
+    claim: Claim, ours: Claim, must_match: Iterable[str], aliases: Iterable[Alias]
+) -> list[Difference]:
+    """Between a claim and our rerun of it, where the marks say which setup fields matter."""
+    found = [Difference(field, *pair) for field, pair in _pairs(claim, ours) if pair[0] != pair[1]]
+    required = list(must_match)
+    vouched = list(aliases)
+    found += [
+        each
+        for each in setup_differences(claim.setup, ours.setup, required)
+        if each.field.removeprefix("setup.") in required and not _is_vouched_for(each, vouched)
+    ]
+    # Whatever the marks say, a part of a benchmark is not the benchmark.
+    extents = _extent(claim.setup), _extent(ours.setup)
+    return found if extents[0] == extents[1] else [*found, Difference("the extent", *extents)]
+
+
+def setup_differences(theirs: Setup, ours: Setup, required: Iterable[str] = ()) -> list[Difference]:
+    """A field that neither side states counts only if it is `required`."""
+    needed = set(required)
+    pairs = {name: (stated(theirs, name), stated(ours, name)) for name in SETUP_FIELDS}
+    return [
+        Difference(f"setup.{name}", *pair)
+        for name, pair in pairs.items()
+        if (name in needed if pair == (None, None) else not is_same(*pair))
+    ]
+
+
+def stated(setup: Setup, field: str) -> Stated:
+    value: Stated = getattr(setup, field)
+    return None if isinstance(value, str) and value.strip().lower() in ("", UNKNOWN) else value
+
+
+def is_same(theirs: Stated, ours: Stated) -> bool:
+    """Case, spacing and the order of `;` parts do not matter. Text that was cut proves nothing."""
+    if isinstance(theirs, str) and isinstance(ours, str):
+        return _parts(theirs) == _parts(ours) and not theirs.endswith("…")
+    return theirs == ours
+
+
+def _pairs(theirs: Claim, ours: Claim) -> Iterator[tuple[str, tuple[str, str]]]:
+    for field in _WHAT_WAS_MEASURED:
+        yield field, (attrgetter(field)(theirs), attrgetter(field)(ours))
+
+
+def _parts(text: str) -> list[str]:
+    return sorted(" ".join(part.casefold().split()) for part in text.split(";"))
+
+
+def _is_vouched_for(difference: Difference, aliases: list[Alias]) -> bool:
+    return any(
+        difference.field == f"setup.{alias.field}"
+        and difference.theirs == alias.theirs
+        and is_same(difference.ours, alias.ours)
+        for alias in aliases
+    )
+
+
+def _extent(setup: Setup) -> str:
+    parts = _parts(setup.settings or "")
+    return next((part for part in parts if part.startswith(f"{PARTIAL_RUN}=")), "a full run")
+
+
+def _shown(value: Stated) -> str:
+    return UNKNOWN if value is None else repr(value) if isinstance(value, str) else spelt(value)

@@ -1,0 +1,95 @@
+"""Pass marks, and the verdict that they give on our rerun of a claim."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Literal, NamedTuple, get_args
+
+from msgspec import Struct
+
+from policies.scores.comparability import Alias, Difference, rerun_obstacles, stated
+from policies.scores.observations import spelt
+from policies.scores.records import Claim, Setup
+from policies.scores.staleness import exact
+
+Verdict = Literal["reproduced", "not_reproduced", "not_comparable", "unknown"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+_USUAL_SCALES = (100, 0.01, 1000, 0.001)  # fractions and percentages; s, ms and us
+_REMEDIES = {
+    "unit": "; --scale converts ours",
+    "setup.hardware": "; if they are one device, say so with `scores marks --same`",
+}
+
+
+class Marks(Struct, frozen=True, kw_only=True):
+    tolerance: float
+    is_relative: bool  # a share of the claim; else in the claim's unit
+    runs: int
+    match: tuple[str, ...]  # the setup fields that must match
+    same: tuple[Alias, ...] = ()
+
+    def admits(self, claimed: float, value: float) -> bool:
+        allowed = exact(self.tolerance) * (abs(exact(claimed)) if self.is_relative else 1)
+        return abs(exact(claimed) - exact(value)) <= allowed
+
+    def obstacles(self, claim: Claim, ours: Claim) -> list[Difference]:
+        return rerun_obstacles(claim, ours, self.match, self.same)
+
+    def margin(self, unit: str) -> str:
+        if self.is_relative:
+            return percent(self.tolerance)
+        return spelt(self.tolerance, "points" if unit == "%" else unit)
+
+
+class Judgement(NamedTuple):
+    verdict: Verdict
+    reasons: list[str]
+    difference_ratio: float | None = None  # (ours - claim) / |claim|
+
+
+def usual_match(setup: Setup) -> tuple[str, ...]:
+    """The hardware, and whichever of the choices that move a number the claim states."""
+    choices = ("precision", "batch_size", "settings")
+    return ("hardware", *(name for name in choices if stated(setup, name) is not None))
+
+
+def percent(share: float) -> str:
+    return spelt(float(exact(share) * 100), "%")
+
+
+def mean(values: Sequence[float]) -> float:
+    return float(sum(map(exact, values)) / len(values))
+
+
+def judge_rerun(
+    claim: Claim, ours: Claim, values: Sequence[float | None], marks: Marks, is_scaled: bool
+) -> Judgement:
+    """`is_scaled`: the user has said how our numbers convert to the claim's unit."""
+    numbers = [value for value in values if value is not None]
+    if len(numbers) < marks.runs:
+        return Judgement("unknown", [f"only {len(numbers)} of {marks.runs} runs gave a number"])
+    if claim.value is None:
+        return Judgement("unknown", ["the claim has no number"])
+    if found := marks.obstacles(claim, ours):
+        return Judgement("not_comparable", [f"{d}{_REMEDIES.get(d.field, '')}" for d in found])
+    claimed, average = claim.value, mean(numbers)
+    ratio = _ratio(exact(average) - exact(claimed), abs(exact(claimed)))
+    said = f"our mean, {spelt(average, claim.unit)}, is"
+    within = f"within {marks.margin(claim.unit)} of {spelt(claimed, claim.unit)}"
+    if marks.admits(claimed, average):
+        if all(marks.admits(claimed, value) for value in numbers):
+            return Judgement("reproduced", [f"{said} {within}, as is each run"], ratio)
+        return Judgement("unknown", [f"{said} {within}, but a run is not"], ratio)
+    if not is_scaled and (scale := _likely_scale(claimed, average)):
+        doubt = f"{said} probably in another unit; give --scale {scale}, or --scale 1 if it is not"
+        return Judgement("unknown", [doubt])
+    side = "better" if (average > claimed) == (claim.benchmark.direction == "higher") else "worse"
+    beyond = f"than {spelt(claimed, claim.unit)} by more than {marks.margin(claim.unit)}"
+    return Judgement("not_reproduced", [f"{said} {side} {beyond}"], ratio)
+
+
+def _ratio(part: Fraction, whole: Fraction) -> float | None:
+    return float(part / whole) if abs(part) < whole * 10**300 else None
+
+
+def _likely_scale(claimed: float, ours: float) -> float | None:
+    return next((s for s in _USUAL_SCALES if claimed and 0.5 <= ours * s / claimed <= 2), None)

@@ -1,0 +1,108 @@
+"""Scores seen on a leaderboard, and what a new reading does to the recorded ones."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Set
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from policies.scores.records import Claim
+from policies.versions.schemes import is_lower
+
+Change = Literal["new", "superseded", "confirmed", "missing"]
+CHANGES: tuple[Change, ...] = get_args(Change)
+_FEWEST_FOR_A_SHIFT = 3
+
+
+class Sighting(Struct, frozen=True, kw_only=True):
+    """One row of a leaderboard, as a score."""
+
+    id: str
+    leaderboard: str
+    key: tuple[tuple[str, str], ...]  # the cells that tell one subject's rows apart
+    claim: Claim
+    fingerprint: str  # of the number, setup and source, before any text was cut
+
+
+def change(recorded: Sighting | None, seen: Sighting | None) -> Change:
+    if seen is None:
+        return "missing"
+    if recorded is None:
+        return "new"
+    return "confirmed" if recorded.fingerprint == seen.fingerprint else "superseded"
+
+
+def difference(old: Claim, new: Claim) -> str:
+    """Why one version supersedes the other."""
+    parts = []
+    if (old.value, old.unit) != (new.value, new.unit):
+        parts.append(f"{spelt(old.value, old.unit)} -> {spelt(new.value, new.unit)}")
+    if old.benchmark.direction != new.benchmark.direction:
+        parts.append(f"{new.benchmark.direction} is now better")
+    if (old.setup, old.sample_size) != (new.setup, new.sample_size):
+        parts.append("the setup changed")
+    if (old.source.ref, old.reported_by) != (new.source.ref, new.reported_by):
+        parts.append("the source changed")
+    return "; ".join(parts) or "text beyond a field's limit changed"
+
+
+def shifts(recorded: Iterable[Sighting], seen: Mapping[str, Sighting]) -> list[str]:
+    """A warning for each metric of which most numbers moved at once, as reruns do not."""
+    moves: dict[str, list[bool]] = defaultdict(list)
+    for old in recorded:
+        new, benchmark = seen.get(old.id), old.claim.benchmark
+        if new and None not in (old.claim.value, new.claim.value):
+            title = " ".join(filter(None, (benchmark.name, benchmark.split, benchmark.metric)))
+            moves[title].append(old.claim.value != new.claim.value)
+    return [
+        f"{sum(moved):,} of {len(moved):,} numbers of {title} moved at once, so the benchmark has "
+        "probably changed; do not compare them with earlier ones, and check benchmark.version"
+        for title, moved in moves.items()
+        if sum(moved) >= _FEWEST_FOR_A_SHIFT and 2 * sum(moved) > len(moved)
+    ]
+
+
+def spelt(value: float | None, unit: str = "") -> str:
+    if value is None:
+        return "no number"
+    unit = "" if unit == "unknown" else unit
+    return f"{value:.15g}{unit}" if unit in ("", "%") else f"{value:.15g} {unit}"
+
+
+def current_subject_versions(scores: Iterable[Sighting], missing: Set[str]) -> dict[str, str]:
+    """For each score of one board, the version that its subject has there now."""
+    return _current_versions(
+        scores,
+        missing,
+        lambda s: (s.claim.benchmark.name, s.claim.subject.name, s.key),
+        lambda s: s.claim.subject.exact_version,
+    )
+
+
+def current_benchmark_versions(scores: Iterable[Sighting], missing: Set[str]) -> dict[str, str]:
+    """For each score of one board, the version that its benchmark has there now."""
+    return _current_versions(
+        scores, missing, lambda s: s.claim.benchmark.name, lambda s: s.claim.benchmark.version
+    )
+
+
+def _current_versions(
+    scores: Iterable[Sighting],
+    missing: Set[str],
+    group_of: Callable[[Sighting], Hashable],
+    version_of: Callable[[Sighting], str],
+) -> dict[str, str]:
+    scores = list(scores)
+    listed: Mapping[Hashable, set[str]] = defaultdict(set)
+    for score in scores:
+        if score.id not in missing:
+            listed[group_of(score)].add(version_of(score))
+    current = {}
+    for score in scores:
+        versions = sorted(listed[group_of(score)])
+        # Versions that have no order still follow one another when one leaves as the other comes.
+        best = version_of(score) if version_of(score) in versions or not versions else versions[0]
+        for version in versions:
+            best = version if is_lower(best, version) else best
+        current[score.id] = best
+    return current

@@ -1,0 +1,92 @@
+"""What one score says of another: corroboration, contradiction, and our own value for a claim."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from policies.scores.comparability import Difference, obstacles
+from policies.scores.marks import Marks, mean, percent
+from policies.scores.observations import spelt
+from policies.scores.records import Claim
+from policies.scores.staleness import contradicts
+
+
+class Relation(Struct, frozen=True):
+    type: Literal["corroborates", "contradicts"]
+    target: str  # <id>@<version>
+    note: str
+
+
+class Rerun(Struct, frozen=True, kw_only=True):
+    """What ties a score of ours to the claim that it was run to check."""
+
+    of: str  # the claim's id
+    marks: Marks  # those that governed the runs
+    values: tuple[float, ...]
+
+
+class Entry(NamedTuple):
+    id: str
+    version: int
+    claim: Claim
+    rerun: Rerun | None = None
+
+    @property
+    def ref(self) -> str:
+        return f"{self.id}@{self.version}"
+
+    @property
+    def topic(self) -> tuple[str, str]:
+        """Scores of other topics have nothing to say of this one."""
+        return self.claim.benchmark.name.casefold(), self.claim.subject.name.casefold()
+
+    @property
+    def is_ours(self) -> bool:
+        return self.claim.reported_by == "our_run"
+
+
+def obstacles_between(theirs: Entry, ours: Entry) -> list[Difference]:
+    for rerun, checked in ((ours.rerun, theirs), (theirs.rerun, ours)):
+        if rerun and rerun.of == checked.id and checked.claim.value is not None:
+            if checked is theirs:
+                return rerun.marks.obstacles(theirs.claim, ours.claim)
+            found = rerun.marks.obstacles(ours.claim, theirs.claim)
+            return [Difference(each.field, each.ours, each.theirs) for each in found]
+    return obstacles(theirs.claim, ours.claim)
+
+
+def relate(score: Entry, other: Entry, tolerance: float) -> Relation | list[Difference]:
+    """How `score` bears on `other`, or what stops the comparison."""
+    # The tolerance is a share of the claim, as it is for `contradicted_by_our_run`.
+    claim, check = (score, other) if other.is_ours and not score.is_ours else (other, score)
+    claimed, value = claim.claim.value, check.claim.value
+    if (found := obstacles_between(other, score)) or claimed is None or value is None:
+        return found
+    differs = contradicts(claimed, value, tolerance)
+    unit, share = claim.claim.unit, percent(tolerance)
+    by_marks = any(
+        one.rerun and one.rerun.of == of.id for one, of in ((score, other), (other, score))
+    )
+    setup = "the setup that the marks require" if by_marks else "a matching setup"
+    note = (
+        f"{spelt(value, unit)} ({check.claim.reported_by}) is "
+        f"{f'more than {share} from' if differs else f'within {share} of'} "
+        f"{spelt(claimed, unit)} ({claim.claim.reported_by}), on the same benchmark version, "
+        f"split and metric, with {setup}"
+    )
+    return Relation("contradicts" if differs else "corroborates", other.ref, note)
+
+
+def our_value(claim: Entry, of_its_topic: Iterable[Entry]) -> float | None:
+    """The mean of our comparable runs."""
+    values = [value for each in of_its_topic for value in our_values(claim, each)]
+    return mean(values) if values else None
+
+
+def our_values(claim: Entry, other: Entry) -> list[float]:
+    """Those of `other`, if it is a comparable run of ours. A score of ours is no claim."""
+    if claim.is_ours or not other.is_ours or obstacles_between(claim, other):
+        return []
+    values = other.rerun.values if other.rerun else [other.claim.value]
+    return [value for value in values if value is not None]

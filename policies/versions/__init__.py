@@ -1,0 +1,1 @@
+"""How versions are ordered, and which release to offer."""
