@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from tests.commands.test_changes import commit
+from tests.items.test_changes import commit
 from tests.models.listing import listed, models
 from tests.support.project import SHARED, corpus_index, needs_shared
 from tests.support.upstream import watch

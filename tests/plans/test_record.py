@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from fetcher.ledger import Ledger
-from tests.commands.test_processes import start
+from tests.cli.test_processes import start
 from tests.plans.support import attempt, did, plan, receipts
 from tests.support.project import Project
 from tests.transfer.support import exported, swap, take

@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from fetcher.items.views.scan_summary import duplicate_tick
 from fetcher.output.html_page import UNKNOWN, Tag, html_page
-from fetcher.output.terminal import Layout
+from fetcher.output.terminal import Layout, duplicate_tick
 from fetcher.scores.flagged_score import FlaggedScore
 from fetcher.scores.score_trails import Trail, TrailedReport
 from fetcher.scores.views import score_words

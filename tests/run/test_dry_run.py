@@ -3,7 +3,7 @@ import json
 import pytest
 
 from fetcher.web.cassette import Replay
-from tests.commands.test_processes import spied
+from tests.cli.test_processes import spied
 from tests.support.project import schema
 from tests.support.upstream import board, feed_watch
 

@@ -8,7 +8,7 @@ import jsonschema
 import pytest
 
 from fetcher.items.views import as_sarif
-from tests.commands.test_noise import WREN, ignore, wren
+from tests.items.test_noise import WREN, ignore, wren
 from tests.support.pages import PAGE, model_watch, table
 from tests.support.project import DAY, Project
 from tests.support.upstream import pypi, watch

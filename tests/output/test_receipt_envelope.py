@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from fetcher.output.receipts import render
 from policies.receipts.envelope import Acceptance, Gap, Task, artifact, receipt
 from policies.receipts.tasks import Part, split
-from tests.receipts.support import receipts, sha256
 from tests.support.project import REPOSITORY, schema
+from tests.support.receipts import receipts, sha256
 
 MADE = {"artifacts": (artifact("thing", "thing", "a", {"a": 1}),)}
 SAME = {"no_change_reason": "Same."}

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.receipts.support import receipts, spec
 from tests.support.project import DAY, needs_shared
+from tests.support.receipts import receipts, spec
 from tests.support.results import id_of, imported, record
 from tests.support.upstream import Answer, board
 

@@ -6,12 +6,12 @@ import pkgutil
 import pytest
 from msgspec.structs import force_setattr, replace
 
-from fetcher import verbs
+import fetcher
 from fetcher.web.options import Fetches
 from policies.scores import worked_example
 from tests.evaluators.support import write
-from tests.receipts.support import receipts
 from tests.support.project import DAY
+from tests.support.receipts import receipts
 from tests.support.results import id_of, record
 
 ON = "--as-of 2026-12-01"
@@ -44,11 +44,11 @@ def changed(value, path, new):
 @pytest.fixture
 def fails(monkeypatch):
     # Imported first, or one of them would keep the wrong verb for good.
-    for module in pkgutil.walk_packages(verbs.__path__, "fetcher.verbs."):
+    for module in pkgutil.walk_packages(fetcher.__path__, "fetcher."):
         pkgutil.resolve_name(module.name)
 
     def run(project, verb, line, path, new, check, *command):
-        real = pkgutil.resolve_name(name := f"fetcher.verbs.{verb}")
+        real = pkgutil.resolve_name(name := f"fetcher.{verb}")
         monkeypatch.setattr(name, lambda *given: changed(real(*given), path, new))
         lines = receipts(project, line, *command)
         assert (lines.failed, lines.outcomes, lines.exit_code) == ({check}, ["unknown"], 3)

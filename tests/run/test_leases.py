@@ -15,7 +15,7 @@ from fetcher.items import registry
 from fetcher.ledger import Ledger, lease
 from fetcher.transfer import move
 from fetcher.web.budget import Budget
-from tests.commands.test_processes import start
+from tests.cli.test_processes import start
 from tests.support.project import Project
 from tests.support.server import hang
 from tests.support.upstream import atom, board, feed_watch

@@ -3,9 +3,9 @@ import shlex
 
 import pytest
 
-from tests.receipts.support import receipts
 from tests.support.pages import PAGE, model_watch, table
 from tests.support.project import DAY, by_id
+from tests.support.receipts import receipts
 from tests.support.upstream import Answer, pypi, watch
 
 ON = "--as-of 2026-12-01"

@@ -1,5 +1,5 @@
 from tests.evaluators.support import SITE, publish, summary, write
-from tests.receipts.support import receipts
+from tests.support.receipts import receipts
 from tests.support.upstream import Answer
 
 DOCUMENTS = {f"{SITE}/{name}.json": "{}" for name in ("input", "summary", "miss")}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.commands.test_changes import commit, git
+from tests.items.test_changes import commit, git
 from tests.support.pages import PAGE, table
 from tests.support.project import DAY, by_id, unknowns
 from tests.support.upstream import pypi
