@@ -36,7 +36,7 @@ from fetcher.models.in_source.search import ModelSearch
 from fetcher.models.providers import providers_of
 from fetcher.notices.dates import Calendar
 from fetcher.scores.importers.files import read_results
-from fetcher.scores.importers.scores import Additions, sighting_of
+from fetcher.scores.importers.scores import Additions, observation_of
 from fetcher.scores.leaderboards.board import read_one
 from fetcher.scores.leaderboards.starter import mapping_for
 from fetcher.scores.leaderboards.survey import survey
@@ -119,7 +119,7 @@ def settings(path: Path, root: Path, _: Random) -> object:
 
 def results(path: Path, root: Path, _: Random) -> object:
     file, added = {"ref": path.name, "retrieved_at": "2026-01-01"}, Additions(subject="lark")
-    return [sighting_of(each, file, added) for each in read_results(path, path.name)]
+    return [observation_of(each, file, added) for each in read_results(path, path.name)]
 
 
 def tables(path: Path, root: Path, random: Random) -> object:

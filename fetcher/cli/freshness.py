@@ -62,7 +62,7 @@ def list_items(**given: Any) -> int:
     from fetcher.items.views.formats import view_for
 
     run = Invocation(given)
-    result = scan(run.gated)
+    result = scan(run.with_rules)
     run.report(result, listing.render, as_json.scan, view_for, tasks=scanned)
     return INCOMPLETE if result.unreadable else 0
 
@@ -111,7 +111,7 @@ def check(
     if given["trust_new_settings"] and changed_since is None:
         raise click.UsageError("--trust-new-settings goes with --changed-since")
     is_own = changed_since is None or given["trust_new_settings"]
-    context = run.gated if is_own else run.gated_by_base(changed_since or "")
+    context = run.with_rules if is_own else run.with_rules_of_base(changed_since or "")
     selection = Selection(ids, due, changed_since, in_window)
     if given["dry_run"]:
         return dry_run.report(run, given, lambda fetching: preview(context, fetching, selection))
@@ -144,7 +144,7 @@ def scan(**given: Any) -> int:
     from fetcher.items.views.formats import view_for
 
     run = Invocation(given)
-    result = scan_since(run.gated, given["since"]) if given["since"] else scan(run.gated)
+    result = scan_since(run.with_rules, given["since"]) if given["since"] else scan(run.with_rules)
     run.report(result, as_table.render, as_json.scan, view_for, tasks=scanned)
     return exit_code(result.failures)
 
@@ -167,7 +167,7 @@ def show(part: str, **given: Any) -> None:
     from fetcher.items.views import as_json
 
     run = Invocation(given)
-    run.report(show_item(run.gated, part), show_item_view.render, as_json.item_history)
+    run.report(show_item(run.with_rules, part), show_item_view.render, as_json.item_history)
 
 
 @main.command()

@@ -23,9 +23,9 @@ from fetcher.ledger import PATH as LEDGER
 from fetcher.output.terminal import Layout, View
 from fetcher.run.context import Context
 from fetcher.settings import load_settings
-from fetcher.settings.fail_on import FRESHNESS, Gate
+from fetcher.settings.fail_on import FRESHNESS, FailOn
 from fetcher.web.options import FetchOptions
-from policies.items.gate import Rules
+from policies.items.fail_rules import Rules
 
 if TYPE_CHECKING:
     from policies.receipts.envelope import Task
@@ -62,19 +62,19 @@ class Invocation:
         given = self._options.get(option)
         return self._root / given if given else None
 
-    def fail_on(self, gate: Gate, configured: str | tuple[str, ...] | None) -> frozenset[str]:
+    def fail_on(self, names: FailOn, configured: str | tuple[str, ...] | None) -> frozenset[str]:
         given = self._options.get("fail_on")
         try:
-            return gate.parse(configured if given is None else given)
+            return names.parse(configured if given is None else given)
         except ValueError as error:
             raise InputError(f"--fail-on: {error}") from error
 
     @property
-    def gated(self) -> Context:
+    def with_rules(self) -> Context:
         """The context, with the rules on what fails a run of `freshness`."""
-        return self._with_rules(self.path("baseline"))
+        return self._ruled(self.path("baseline"))
 
-    def gated_by_base(self, revision: str) -> Context:
+    def with_rules_of_base(self, revision: str) -> Context:
         """The same, by the settings, tombstones and baseline of a git revision."""
         from fetcher.items.changes import SETTINGS_FILES, in_base, under_settings_of
         from fetcher.manifests.revision import files_at
@@ -84,11 +84,9 @@ class Invocation:
         with files_at(self._root, revision, names, only_named=True) as base:
             self.context = under_settings_of(base, self.context)
             # One that the base lacks comes with the job that names it.
-            return self._with_rules(
-                baseline and (in_base(base, self.context, baseline) or baseline)
-            )
+            return self._ruled(baseline and (in_base(base, self.context, baseline) or baseline))
 
-    def _with_rules(self, baseline: Path | None) -> Context:
+    def _ruled(self, baseline: Path | None) -> Context:
         settings = self.context.settings
         keys = ("fail_within", "min_release_age_days", "min_severity", "include_development")
         chosen = {key: getattr(settings.check, key) for key in keys}

@@ -74,7 +74,7 @@ def propose(
     from fetcher.plans.propose import propose
 
     run = invocation(given, Path(part)) if part else invocation(given)
-    result = propose(run.gated, part, alternative, pattern, max_children)
+    result = propose(run.with_rules, part, alternative, pattern, max_children)
     run.report(result, as_table.proposal, as_json.proposal, tasks=lambda _, it: [it.task])
     return exit_code([result.task])
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import InputError
 from fetcher.base.validation import convert, read_json
-from policies.items.gate import Known, Rules
+from policies.items.fail_rules import Known, Rules
 
 
 class _Advisory(Struct):

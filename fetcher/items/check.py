@@ -17,11 +17,11 @@ from fetcher.ledger import Ledger
 from fetcher.run.context import Context, addresses_for, guard_date
 from fetcher.run.dry_run import DryRun, planned
 from fetcher.run.guard import Guard
-from fetcher.run.window import Turn
+from fetcher.run.window import WindowClaim
 from fetcher.web.options import FetchOptions
 from fetcher.web.run import Limits, Tally, fetch_all
 from policies.base.schedules import DAILY_CHECK
-from policies.items.gate import Known, kinds_of_notice
+from policies.items.fail_rules import Known, kinds_of_notice
 from policies.items.item import Item
 
 _BASE_MAX_FETCHES = 30
@@ -39,7 +39,7 @@ class Selection(NamedTuple):
 class _Queue(NamedTuple):
     scanned: tuple[ScannedItem, ...]  # those to read, in order
     left_out: dict[str, str]  # an id -> why the window has no room for it
-    turn: Turn
+    turn: WindowClaim
     options: FetchOptions
     limits: Limits
 
@@ -87,7 +87,7 @@ def _scope(context: Context, selection: Selection) -> Change:
 
 def _as_known(context: Context, watched: Watched, item: Item, ledger: Ledger) -> Known:
     check = ledger.last_check(KIND, item.id, context.as_of, ItemState)
-    scanned = scan_item(context, watched.graveyard, item, check)
+    scanned = scan_item(context, watched.tombstone_index, item, check)
     verdict, advisories = scanned.verdict, scanned.facts.advisories or ()
     return Known(
         frozenset(verdict.reasons) - {"older_than_max_age"},
@@ -120,7 +120,7 @@ def _queue(
     watched = scope.watched._replace(items=earlier | scope.watched.items)
     names = scope.names | earlier.keys()
     guard_date(context, ledger, KIND, options.progress)
-    turn = Turn(context, ledger, DAILY_CHECK if selection.in_window else None)
+    turn = WindowClaim(context, ledger, DAILY_CHECK if selection.in_window else None)
     before = () if turn.is_duplicate else scan_items(context, watched, names, ledger, {}).items
     settled = (each.item.id for each in before if not (each.times_limited and each.is_incomplete))
     done = {name for name in settled if turn.has_read(KIND, name, ItemState)}

@@ -13,7 +13,7 @@ from fetcher.manifests.discovery import Manifest
 from policies.items.coverage import Skipped
 from policies.items.item import KIND_OF_PURL, Item, Place
 from policies.items.records import Tombstone
-from policies.items.tombstones import Graveyard
+from policies.items.tombstones import TombstoneIndex
 
 _COMMENT = re.compile(r"(?m)^[ \t]*(?:#|//).*")
 _STARTS = r"(?:(?<![\w.@/-])|(?<=node_modules/)|(?<=\.com/)|(?<=library/)|(?<=\s/))"
@@ -31,7 +31,7 @@ def forbidden_pins(
     project: Project, manifests: Iterable[Manifest], tombstones: list[Tombstone], as_of: date
 ) -> Iterator[Item]:
     """They are judged offline, and their names are sent nowhere."""
-    graveyard = Graveyard(tombstones)
+    tombstone_index = TombstoneIndex(tombstones)
     for manifest in manifests if tombstones else ():
         skips = [each for each in manifest.found if isinstance(each, Skipped)]
         items = [
@@ -46,7 +46,7 @@ def forbidden_pins(
                 with suppress(InputError, MemoryError):
                     items += _in_text(*project.read(project.root / name, "replace"), tombstones)
         for item in items:
-            if item.pinned_version and graveyard.covering(item, as_of):
+            if item.pinned_version and tombstone_index.covering(item, as_of):
                 yield replace(item, reach="nowhere")
 
 

@@ -2,7 +2,7 @@
 
 from fetcher.items.item_state import ItemState
 from fetcher.sources.base import Reading
-from policies.items.facts import Facts, standing
+from policies.items.facts import Facts, merge_facts
 
 
 def after_failure(earlier: ItemState | None, problem: str) -> ItemState:
@@ -19,7 +19,7 @@ def after_answer(
 ) -> tuple[ItemState, tuple[int, ...]]:
     """`retrieved` dates the earlier evidence, as the second result dates the new."""
     old = dict(zip(earlier.evidence, retrieved, strict=True)) if earlier else {}
-    facts = standing(earlier.facts if earlier else None, said)
+    facts = merge_facts(earlier.facts if earlier else None, said)
     # Facts that still stand keep the evidence that they came with.
     kept = behind_notices(facts, old)
     if facts.gaps or facts.remarks:

@@ -19,11 +19,18 @@ from fetcher.web.options import Fetches
 from policies.base.records import fitted
 from policies.items.coverage import COUNTED, Skipped, UnknownKind, is_incomplete
 from policies.items.facts import Facts, Notice, Successor, without_lapsed, witnesses_of
+from policies.items.fail_rules import (
+    INCOMPLETE,
+    RunEffect,
+    apply_rules,
+    covers,
+    is_named,
+    names_notice,
+)
 from policies.items.freshness import ItemFacts, ItemVerdict, judge_item
-from policies.items.gate import INCOMPLETE, Gated, covers, gate, is_named, names_notice
 from policies.items.item import Item, Place
 from policies.items.records import DeprecationNotice, Tombstone
-from policies.items.tombstones import Graveyard
+from policies.items.tombstones import TombstoneIndex
 from policies.licences import licences
 
 CheckStatus = Outcome | Literal["deferred", "never"]
@@ -45,7 +52,7 @@ class ScannedItem(Struct, frozen=True, kw_only=True):
     unknown_kinds: tuple[UnknownKind, ...]  # that of each
     has_source: bool
     tombstone: Tombstone | None
-    gate: Gated
+    effect: RunEffect
     changes: tuple[str, ...] = ()
 
     @property
@@ -65,7 +72,7 @@ class ScannedItem(Struct, frozen=True, kw_only=True):
 
     @property
     def _is_clear(self) -> bool:
-        return not (self.is_incomplete or self.verdict.reasons or self.gate.is_quiet)
+        return not (self.is_incomplete or self.verdict.reasons or self.effect.is_quiet)
 
     @property
     def has_failed_built_in_source(self) -> bool:
@@ -109,7 +116,7 @@ class Scan(Struct, frozen=True, kw_only=True):
 
     @property
     def failures(self) -> set[str]:
-        names = {name for each in self.items for name in each.gate.fails}
+        names = {name for each in self.items for name in each.effect.fails}
         return names | {INCOMPLETE} if self.gaps and self.fails_on_gaps else names
 
 
@@ -130,7 +137,7 @@ def scan_items(
         items = tuple(
             scan_item(
                 context,
-                watched.graveyard,
+                watched.tombstone_index,
                 watched.items[name],
                 ledger.last_check(KIND, name, context.as_of, ItemState),
                 deferred.get(name),
@@ -151,7 +158,7 @@ def scan_items(
 
 def scan_item(
     context: Context,
-    graveyard: Graveyard,
+    tombstone_index: TombstoneIndex,
     item: Item,
     check: Check[ItemState] | None,
     deferred: str | None = None,
@@ -159,7 +166,7 @@ def scan_item(
     state = check.version.value if check else None
     facts = without_lapsed(state.facts, item) if state and state.facts else Facts()
     days = (check.answered_day if check else None, item.last_checked)
-    tombstone = graveyard.covering(item, context.as_of)
+    tombstone = tombstone_index.covering(item, context.as_of)
     known = ItemFacts(
         kind=item.kind,
         last_checked=max((day for day in days if day and day <= context.as_of), default=None),
@@ -202,7 +209,7 @@ def scan_item(
         unknown_kinds=tuple(kind for kind, _ in unknowns),
         has_source=registry.source_for(item) is not None,
         tombstone=tombstone,
-        gate=gate(context.rules, context.as_of, item, facts, verdict, status),
+        effect=apply_rules(context.rules, context.as_of, item, facts, verdict, status),
     )
 
 

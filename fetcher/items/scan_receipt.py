@@ -8,7 +8,7 @@ from fetcher.items import item_receipts
 from fetcher.items.item_receipts import Pinned
 from fetcher.items.scan import Scan, ScannedItem, scan
 from fetcher.items.watched_items import watched_items
-from fetcher.output.tasks import command, gaps_of, pins_or_report, report_artifact
+from fetcher.output.tasks import command, gaps_of, refs_or_report, report_artifact
 from fetcher.run.context import Context
 from policies.base.digests import digest
 from policies.base.records import cut
@@ -32,7 +32,7 @@ def scanned(context: Context, result: Scan) -> list[Task]:
         is_quiet, reason = not parts, f"No item has changed since {result.since}."
     else:
         expected = set(watched_items(context).items)
-        is_quiet = not any(each.verdict.reasons or each.gate.fails for each in result.items)
+        is_quiet = not any(each.verdict.reasons or each.effect.fails for each in result.items)
         reason = "Every item was read within its max age, and none has a flag or an advisory."
     is_quiet = is_quiet and not (unknowns or any(part.unknowns for part in parts))
     tasks = split(parts, _LIMITS, partial(_task, context, reason if is_quiet else ""), unknowns)
@@ -107,6 +107,6 @@ def _check_due(context: Context, batch: list[Pinned], report: Artifact) -> Itera
             outcome=f"Run `{command(context, 'freshness', 'check', '--due')}` to record what "
             "upstream says of each.",
             why=f"No whole check within the max age: {', '.join(each.id for each in due)}",
-            input_pins=pins_or_report(pins, report),
+            input_pins=refs_or_report(pins, report),
             priority=2,
         )

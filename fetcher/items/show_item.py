@@ -34,12 +34,12 @@ def show_item(context: Context, part: str) -> ItemHistory:
         diff = _diff(ledger, checks)
     return ItemHistory(
         context.as_of,
-        scan_item(context, watched.graveyard, item, checks[0] if checks else None),
+        scan_item(context, watched.tombstone_index, item, checks[0] if checks else None),
         tuple(
             PastCheck(
                 each.day,
                 each.version.number,
-                scan_item(replace(context, as_of=each.day), watched.graveyard, item, each),
+                scan_item(replace(context, as_of=each.day), watched.tombstone_index, item, each),
             )
             for each in checks
         ),

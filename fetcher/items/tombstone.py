@@ -21,14 +21,14 @@ from fetcher.web.messages import Response
 from policies.base.records import cut, fitted
 from policies.items.facts import Notice
 from policies.items.records import Tombstone
-from policies.items.tombstones import Graveyard, version_of
+from policies.items.tombstones import TombstoneIndex, version_of
 
 KIND = "tombstone"
 _MOST_EVIDENCE = 10
 _LONGEST_EVIDENCE = 400
 
 
-class Burial(Struct, frozen=True):
+class TombstoneResult(Struct, frozen=True):
     as_of: date
     id: str
     tombstone: Tombstone
@@ -48,16 +48,16 @@ class _Ground(NamedTuple):
         )
 
 
-def tombstone(context: Context, part: str) -> Burial:
+def tombstone(context: Context, part: str) -> TombstoneResult:
     watched = watched_items(context)
     item = watched.items[only(part, watched.select([part]), "watched item")]
-    if existing := watched.graveyard.covering(item, date.max):
-        return Burial(context.as_of, item.id, existing, is_new=False)
+    if existing := watched.tombstone_index.covering(item, date.max):
+        return TombstoneResult(context.as_of, item.id, existing, is_new=False)
     if context.as_of > context.today:
         raise Blocked(f"--as-of {context.as_of} is in the future; a tombstone states what is so")
     with Ledger.open(context.root) as ledger:
         check = ledger.last_check(ITEM, item.id, context.as_of, ItemState)
-        scanned = scan_item(context, watched.graveyard, item, check)
+        scanned = scan_item(context, watched.tombstone_index, item, check)
         grounds = [*_advisories(scanned, ledger), *_notices(scanned, ledger, context.as_of)]
         if not grounds:
             raise Blocked(f"no tombstone for {item.id}: {_why_not(scanned)}")
@@ -72,11 +72,13 @@ def tombstone(context: Context, part: str) -> Burial:
         record = Tombstone(**fitted(fields, Tombstone))
         # The ledger's lock also makes writers of the file take turns.
         with ledger.transaction():
-            if existing := Graveyard(tombstone_file.read(context.root)).covering(item, date.max):
-                return Burial(context.as_of, item.id, existing, is_new=False)
+            if existing := TombstoneIndex(tombstone_file.read(context.root)).covering(
+                item, date.max
+            ):
+                return TombstoneResult(context.as_of, item.id, existing, is_new=False)
             ledger.append(KIND, item.id, record, context.as_of, ledger.head(KIND, item.id))
             tombstone_file.add(context.root, record)
-    return Burial(context.as_of, item.id, record, is_new=True)
+    return TombstoneResult(context.as_of, item.id, record, is_new=True)
 
 
 def _advisories(scanned: ScannedItem, ledger: Ledger) -> Iterator[_Ground]:

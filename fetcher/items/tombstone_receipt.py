@@ -1,7 +1,7 @@
 """The receipt of record-tombstone."""
 
 from fetcher.items import item_state
-from fetcher.items.tombstone import KIND, Burial
+from fetcher.items.tombstone import KIND, TombstoneResult
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context
 from policies.items.acceptance import evidence_cited
@@ -11,7 +11,7 @@ from policies.receipts.acceptance import match_templates
 from policies.receipts.envelope import Acceptance, Task, artifact, judgment
 
 
-def recorded(context: Context, result: Burial) -> list[Task]:
+def recorded(context: Context, result: TombstoneResult) -> list[Task]:
     record = result.tombstone
     with Ledger.open(context.root) as ledger:
         # A tombstone that came with the project's file is in no ledger.

@@ -20,9 +20,9 @@ from fetcher.models.providers import providers_of, with_provider
 from fetcher.run.context import Context, Unknown, resolve
 from fetcher.settings import FILE_NAME, Settings
 from policies.items.coverage import Reason, Skipped, uncovered_files
-from policies.items.gate import covers
+from policies.items.fail_rules import covers
 from policies.items.item import Item, Place
-from policies.items.tombstones import Graveyard
+from policies.items.tombstones import TombstoneIndex
 
 _EXCLUDED = Reason("excluded", f"matches `exclude` in {FILE_NAME}")
 _NOTHING_WATCHED = Unknown(
@@ -37,7 +37,7 @@ class Watched(NamedTuple):
     items: dict[str, Item]
     skipped: tuple[Skipped, ...]
     manifests: tuple[Manifest, ...]
-    graveyard: Graveyard
+    tombstone_index: TombstoneIndex
     remarks: tuple[Unknown, ...]
     gaps: tuple[Unknown, ...]  # what makes every run incomplete, whatever upstream says
     uncovered: Mapping[str, Reason]  # by path
@@ -93,7 +93,7 @@ def watched_items(context: Context, is_of_a_change: bool = False) -> Watched:
         {name: item for name, item in items.items() if item.direct or not context.only_direct},
         tuple(Skipped(*key, _in_order(places[key])) for key in sorted(places)),
         tuple(manifests),
-        Graveyard(tombstones),
+        TombstoneIndex(tombstones),
         tuple(Unknown(*remark, "remark") for remark in remarks),
         tuple(gaps if gaps or items else [_NOTHING_WATCHED]),
         uncovered,

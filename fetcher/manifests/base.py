@@ -143,7 +143,7 @@ def pin(
     name: str,
     version: str | None,
     place: Place,
-    refusal: Reason | None = None,
+    skip_reason: Reason | None = None,
     *,
     direct: bool = True,
     development: bool = False,
@@ -153,7 +153,7 @@ def pin(
     if purl_type == "pypi":
         name = canonicalize_name(name)
     if not _NAMES.get(purl_type, _PLAIN_NAME).fullmatch(name):
-        return skip(name, refusal or Reason("unresolved", "not a valid package name"), place)
+        return skip(name, skip_reason or Reason("unresolved", "not a valid package name"), place)
     item = Item(
         kind="package",
         identity=purl(purl_type, name),
@@ -164,7 +164,7 @@ def pin(
         from_manifest=True,
         source_url=source_url,
     )
-    return skipped(item, refusal or NO_VERSION) if refusal or not version else item
+    return skipped(item, skip_reason or NO_VERSION) if skip_reason or not version else item
 
 
 def skip(name: str, reason: Reason, place: Place) -> Skipped:

@@ -39,16 +39,16 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     lines = name_lines(text, "package")
     for package in lock.package:
         is_direct = (package.name,) in direct or (package.name, package.version) in direct
-        place, refusal = Place(name, next(lines, None)), _refusal(package.source, project)
+        place, skip_reason = Place(name, next(lines, None)), _skip_reason(package.source, project)
         url = project.indexes["cargo"].proof((package.source or "").partition("+")[2])
         name_and_version = package.name, package.version
-        yield pin("cargo", *name_and_version, place, refusal, direct=is_direct, source_url=url)
+        yield pin("cargo", *name_and_version, place, skip_reason, direct=is_direct, source_url=url)
 
 
-def _refusal(source: str | None, project: Project) -> Reason | None:
+def _skip_reason(source: str | None, project: Project) -> Reason | None:
     if not source:
         return OWN
     protocol, _, url = source.partition("+")
     if protocol in ("registry", "sparse"):
-        return project.indexes["cargo"].refusal(url)
+        return project.indexes["cargo"].skip_reason(url)
     return FROM_GIT if protocol == "git" else FROM_ADDRESS

@@ -32,13 +32,15 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             continue
         options = [option.groups() for _, line in lines if (option := _OPTION.fullmatch(line))]
         remotes = [value for key, value in options if key == "remote"]
-        refusal = _refusal(heading, remotes, project)
-        url = project.indexes["gem"].proof(remotes[0]) if remotes and not refusal else None
+        skip_reason = _skip_reason(heading, remotes, project)
+        url = project.indexes["gem"].proof(remotes[0]) if remotes and not skip_reason else None
         for place, line in lines:
             if spec := _SPEC.fullmatch(line):
                 locked.add(spec[1])
                 is_direct = asked_for is None or spec[1] in direct
-                yield pin("gem", spec[1], spec[2], place, refusal, direct=is_direct, source_url=url)
+                yield pin(
+                    "gem", spec[1], spec[2], place, skip_reason, direct=is_direct, source_url=url
+                )
             elif not (_OPTION.fullmatch(line) or line.startswith(_NEED_OF_SPEC)):
                 raise _malformed(place)
     if asked_for is None and (not locked or _needs(sections) - locked - {"bundler"}):
@@ -66,10 +68,10 @@ def _malformed(place: Place) -> InputError:
     return InputError(f"{place}: not a line as Bundler writes and indents it; run `bundle lock`")
 
 
-def _refusal(heading: str, remotes: list[str], project: Project) -> Reason | None:
+def _skip_reason(heading: str, remotes: list[str], project: Project) -> Reason | None:
     if heading != "GEM" or not remotes:
         return FROM_GIT if heading == "GIT" else FROM_PATH
     # Old files list several remotes in one block, and do not say which gem is whose.
     index = project.indexes["gem"]
-    has_public = any(index.refusal(remote) is None for remote in remotes)
-    return first_reason(index.refusal(remote, is_extra=has_public) for remote in remotes)
+    has_public = any(index.skip_reason(remote) is None for remote in remotes)
+    return first_reason(index.skip_reason(remote, is_extra=has_public) for remote in remotes)

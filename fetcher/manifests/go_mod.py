@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fetcher.base.errors import InputError
 from fetcher.manifests.base import FROM_PATH, OWN, Found, Project, pin, skip
-from fetcher.manifests.installers.go import go_refusal
+from fetcher.manifests.installers.go import go_skip_reason
 from fetcher.manifests.runtimes import runtime
 from fetcher.manifests.syntax.go_directives import Directive, parse_directives
 from policies.items.coverage import Reason
@@ -31,19 +31,19 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     replacements = _replacements(own), _replacements(workspace)
     for required in own["require"]:
         module, version = required.words
-        place, refusal = required.place, OWN if module in members else None
+        place, skip_reason = required.place, OWN if module in members else None
         # The workspace's word wins, and in each file that on one version.
         keys = (module, version), (module,)
         matches = [table[key] for table in reversed(replacements) for key in keys if key in table]
-        if matches and not refusal:
+        if matches and not skip_reason:
             target = matches[0].words[matches[0].words.index("=>") + 1 :]
             if len(target) == 2:
                 (module, version), place = target, matches[0].place
             else:
-                refusal = FROM_PATH
+                skip_reason = FROM_PATH
         direct = required.comment.partition(";")[0] != "indirect"
-        refusal = refusal or go_refusal(module, project)
-        yield pin("golang", module, version, place, refusal, direct=direct)
+        skip_reason = skip_reason or go_skip_reason(module, project)
+        yield pin("golang", module, version, place, skip_reason, direct=direct)
     if toolchains := workspace["toolchain"] or own["toolchain"]:
         yield runtime("golang", toolchains[0].words[0].removeprefix("go"), toolchains[0].place)
     elif own["go"]:

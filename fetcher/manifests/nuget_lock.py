@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from fetcher.base.validation import convert
 from fetcher.manifests.base import OWN, Found, Project, check_version, pin
-from fetcher.manifests.installers.nuget import nuget_refusal
+from fetcher.manifests.installers.nuget import nuget_skip_reason
 from fetcher.manifests.syntax.located_json import entries_of, parse_located
 
 
@@ -28,5 +28,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     for table in convert(lock, _Lock, name).dependencies.values():
         for package, (entry, place) in entries_of(table, _Entry, name).items():
             kind = entry.type.lower()
-            refusal = OWN if kind == "project" else nuget_refusal(package, path.parent, project)
-            yield pin("nuget", package, entry.resolved, place, refusal, direct=kind == "direct")
+            skip_reason = (
+                OWN if kind == "project" else nuget_skip_reason(package, path.parent, project)
+            )
+            yield pin("nuget", package, entry.resolved, place, skip_reason, direct=kind == "direct")

@@ -9,7 +9,7 @@ from msgspec import Struct, field
 
 from fetcher.manifests import package_json
 from fetcher.manifests.base import BUNDLED, OWN, Found, Project, check_version, pin
-from fetcher.manifests.installers.npm import Registries, npm_proof, npm_refusal, npm_registries
+from fetcher.manifests.installers.npm import Registries, npm_proof, npm_registries, npm_skip_reason
 from fetcher.manifests.syntax.located_json import entries_of, parse_located
 from policies.items.coverage import Reason
 from policies.items.item import Place
@@ -58,7 +58,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             package.name,
             package.entry.version,
             package.place,
-            _refusal(package, project, registries),
+            _skip_reason(package, project, registries),
             direct=package.direct,
             development=package.entry.dev,
             source_url=npm_proof(package.name, str(package.entry.resolved), project),
@@ -94,12 +94,12 @@ def _flat(packages: object, file: str) -> Iterator[_Installed]:
             yield installed[key]
 
 
-def _refusal(package: _Installed, project: Project, registries: Registries) -> Reason | None:
+def _skip_reason(package: _Installed, project: Project, registries: Registries) -> Reason | None:
     entry = package.entry
     resolved = entry.resolved if isinstance(entry.resolved, str) else ""
     if package.is_own:
         return OWN
     parent = package.parent if (entry.in_bundle or entry.bundled) and not resolved else None
-    if parent and not parent.is_own and _refusal(parent, project, registries):
+    if parent and not parent.is_own and _skip_reason(parent, project, registries):
         return BUNDLED
-    return npm_refusal(package.name, entry.version, resolved, registries, project)
+    return npm_skip_reason(package.name, entry.version, resolved, registries, project)

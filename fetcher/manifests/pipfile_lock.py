@@ -57,7 +57,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
                 package,
                 entry.version.lstrip("="),
                 place,
-                _refusal(entry, meta.sources, project),
+                _skip_reason(entry, meta.sources, project),
                 direct=not direct or canonicalize_name(package) in direct,
                 development=section != "default",
                 source_url=project.indexes["pypi"].proof(_index_of(entry, meta.sources)),
@@ -78,13 +78,13 @@ def _declared(path: Path, project: Project) -> set[str]:
     }
 
 
-def _refusal(entry: _Entry, sources: list[_Source], project: Project) -> Reason | None:
+def _skip_reason(entry: _Entry, sources: list[_Source], project: Project) -> Reason | None:
     if entry.git or entry.ref or entry.path or entry.file:
         return FROM_GIT if entry.git or entry.ref else from_elsewhere(entry.file or "")
     if not entry.version.startswith("==") or "*" in entry.version:
         return NOT_PINNED
     url = _index_of(entry, sources)
-    return project.indexes["pypi"].refusal(url) if url else None
+    return project.indexes["pypi"].skip_reason(url) if url else None
 
 
 def _index_of(entry: _Entry, sources: list[_Source]) -> str | None:

@@ -19,7 +19,7 @@ from fetcher.manifests.base import (
     pin,
 )
 from fetcher.manifests.graph import development_only
-from fetcher.manifests.installers.npm import Registries, npm_proof, npm_refusal, pnpm_registries
+from fetcher.manifests.installers.npm import Registries, npm_proof, npm_skip_reason, pnpm_registries
 from fetcher.manifests.syntax.located_yaml import Table, Text, parse_documents
 from policies.items.coverage import Reason
 from policies.items.item import Place
@@ -107,16 +107,16 @@ def _pins(document: Table, file: str, registries: Registries, project: Project) 
         )
         resolution = package.resolution
         if resolution.type or not (in_key or resolution.tarball):
-            refusal: Reason | None = FROM_GIT if resolution.type == "git" else FROM_PATH
+            skip_reason: Reason | None = FROM_GIT if resolution.type == "git" else FROM_PATH
         else:
-            refusal = npm_refusal(name, version, resolution.tarball, registries, project)
+            skip_reason = npm_skip_reason(name, version, resolution.tarball, registries, project)
         place = Place(file, document["packages"].key_lines[key])
         yield pin(
             "npm",
             name,
             version,
             place,
-            refusal,
+            skip_reason,
             direct=not direct or key in direct,
             development=key in development,
             source_url=npm_proof(name, resolution.tarball, project),

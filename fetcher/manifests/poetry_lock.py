@@ -62,7 +62,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             package.name,
             package.version,
             Place(name, next(lines, None)),
-            _refusal(package.source, project),
+            _skip_reason(package.source, project),
             direct=not direct or package.name in direct,
             development="main" not in groups if groups else package.name in development,
             source_url=index.proof(package.source.url if package.source else index.public_url),
@@ -81,9 +81,9 @@ def _declared(path: Path, project: Project) -> tuple[set[str], set[str]]:
     )
 
 
-def _refusal(source: _Source | None, project: Project) -> Reason | None:
+def _skip_reason(source: _Source | None, project: Project) -> Reason | None:
     if source is None:
         return None
     if source.type == "legacy":
-        return project.indexes["pypi"].refusal(source.url)
+        return project.indexes["pypi"].skip_reason(source.url)
     return FROM_GIT if source.type == "git" else from_elsewhere(source.url)

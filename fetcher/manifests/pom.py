@@ -19,7 +19,7 @@ from fetcher.manifests.base import (
     Project,
     pin,
 )
-from fetcher.manifests.installers.maven import maven_refusal
+from fetcher.manifests.installers.maven import maven_skip_reason
 from fetcher.manifests.pom_model import Pom
 from fetcher.manifests.syntax.located_xml import line_of, text_of
 from fetcher.settings.indexes import Configured
@@ -69,12 +69,12 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             entry.where in _TOOLS,
         )
         asked = [*for_libraries, *(for_tools if is_tool else ())]
-        refusal = _refusal(name, version, scope, project)
-        refusal = refusal or maven_refusal(name.partition("/")[0], asked, project)
+        skip_reason = _skip_reason(name, version, scope, project)
+        skip_reason = skip_reason or maven_skip_reason(name.partition("/")[0], asked, project)
         if entry.needs_other_profile:
-            refusal = refusal or _unknown_version("depends on which profiles go together")
+            skip_reason = skip_reason or _unknown_version("depends on which profiles go together")
         development = scope == "test" or is_tool
-        yield pin("maven", name, version.strip("[]"), place, refusal, development=development)
+        yield pin("maven", name, version.strip("[]"), place, skip_reason, development=development)
 
 
 def _declared(whole: Pom, managed: dict[str, Element]) -> Iterator[tuple[_Entry, int | None]]:
@@ -171,7 +171,7 @@ def _repositories(pom: Pom, section: str) -> list[Configured]:
     ]
 
 
-def _refusal(name: str, version: str, scope: str, project: Project) -> Reason | None:
+def _skip_reason(name: str, version: str, scope: str, project: Project) -> Reason | None:
     if name in project.once(pom_model.own_modules):
         return OWN
     if scope == "system":

@@ -15,7 +15,7 @@ from fetcher.manifests.base import Found, Project, skipped
 from fetcher.settings import FILE_NAME, Settings
 from fetcher.settings.indexes import Index
 from policies.items.coverage import Reason, Skipped
-from policies.items.gate import covers
+from policies.items.fail_rules import covers
 from policies.items.item import Item, purl
 
 _INTERNAL_HOST = re.compile(

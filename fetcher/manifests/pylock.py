@@ -17,7 +17,7 @@ from fetcher.manifests.base import (
     from_elsewhere,
     pin,
 )
-from fetcher.manifests.installers.python import default_refusal
+from fetcher.manifests.installers.python import default_skip_reason
 from fetcher.manifests.syntax.toml_lines import name_lines
 from policies.items.coverage import Reason
 from policies.items.item import Place
@@ -53,7 +53,10 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     lock = convert(document, _Lock, name, toml=text)
     lines = name_lines(text, "packages")
     for package in lock.packages:
-        place, refusal = Place(name, next(lines, None)), _refusal(package, path.parent, project)
+        place, skip_reason = (
+            Place(name, next(lines, None)),
+            _skip_reason(package, path.parent, project),
+        )
         groups = _GROUP.findall(package.marker)
         development = bool(groups) and not any(
             kind == "extras" or group in lock.default_groups for group, kind in groups
@@ -63,20 +66,20 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             package.name,
             package.version,
             place,
-            refusal,
+            skip_reason,
             development=development,
             source_url=project.indexes["pypi"].proof(package.index),
         )
 
 
-def _refusal(package: _Package, folder: Path, project: Project) -> Reason | None:
+def _skip_reason(package: _Package, folder: Path, project: Project) -> Reason | None:
     index = project.indexes["pypi"]
     if package.vcs is not None:
         return FROM_GIT
     if package.directory is not None or package.archive is not None:
         return from_elsewhere(str(package.archive))
     if package.index:
-        return index.refusal(package.index)
+        return index.skip_reason(package.index)
     if files := [*filter(None, [package.sdist]), *package.wheels[:1]]:
-        return first_reason(index.file_refusal(f.url) if f.url else FROM_PATH for f in files)
-    return project.once(default_refusal, folder)
+        return first_reason(index.file_skip_reason(f.url) if f.url else FROM_PATH for f in files)
+    return project.once(default_skip_reason, folder)

@@ -21,7 +21,7 @@ from fetcher.manifests.base import (
     pin,
     shown,
 )
-from fetcher.manifests.installers.python import default_refusal
+from fetcher.manifests.installers.python import default_skip_reason
 from fetcher.manifests.pyproject_tables import PyProject, Source, Sources
 from fetcher.manifests.python_requirement import Required
 from fetcher.manifests.syntax.toml_lines import Lines
@@ -49,8 +49,8 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     for (name, version, reason), place, development in declared(path, project):
         origin = OWN if name == own else origins.get(name)
         of_index = None if name in origins else otherwise
-        refusal = origin or project.first_of("pypi", name, reason, of_index)
-        yield pin("pypi", name, version, place, refusal, development=development)
+        skip_reason = origin or project.first_of("pypi", name, reason, of_index)
+        yield pin("pypi", name, version, place, skip_reason, development=development)
 
 
 def declared(path: Path, project: Project) -> Iterator[Declared]:
@@ -102,7 +102,7 @@ def _origins(path: Path, project: Project) -> dict[str, Reason | None]:
                 origins[name] = FROM_GIT if source.git else from_elsewhere(source.url or "")
             elif index and not origins.get(name):
                 url = urls.get(index.lower(), index)
-                origins[name] = project.indexes["pypi"].refusal(url, FILE) if url else None
+                origins[name] = project.indexes["pypi"].skip_reason(url, FILE) if url else None
     return origins
 
 
@@ -113,8 +113,8 @@ def _unsourced_refusal(path: Path, project: Project) -> Reason | None:
     sources = [(i, has_public or i.priority in _BESIDE) for i in tool.poetry.source]
     sources += [(index, index.name != "pypi") for index in tool.pdm.source]
     reasons = [
-        project.indexes["pypi"].refusal(index.url, FILE, is_extra)
+        project.indexes["pypi"].skip_reason(index.url, FILE, is_extra)
         for index, is_extra in sources
         if index.url and index.priority != "explicit"
     ]
-    return first_reason([*reasons, project.once(default_refusal, path.parent)])
+    return first_reason([*reasons, project.once(default_skip_reason, path.parent)])

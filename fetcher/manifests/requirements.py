@@ -21,7 +21,7 @@ from fetcher.manifests.base import (
     shown,
     skip,
 )
-from fetcher.manifests.installers.python import default_refusal
+from fetcher.manifests.installers.python import default_skip_reason
 from fetcher.settings.indexes import Configured
 from policies.items.coverage import Reason
 from policies.items.item import Place
@@ -55,17 +55,19 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     finally:
         # Even a file that breaks off keeps what it includes away from the public index.
         options = [(place, line) for place, line in lines if line.startswith("-")]
-        if refusal := _refusal(options, project):
+        if skip_reason := _skip_reason(options, project):
             for name in {place.path for place, _ in lines}:
                 project.withheld[name] = (
-                    first_reason([project.withheld.get(name), refusal]) or refusal
+                    first_reason([project.withheld.get(name), skip_reason]) or skip_reason
                 )
     if not any(_INDEX.search(line) for _, line in options):
         # A compiled file's header repeats the command, whose index its lines may leave out.
         name, text = project.read(path, errors="replace")
         urls = _IN_THE_HEADER.findall(" ".join(_COMPILED_BY.findall(text)))
-        compiled = (project.indexes["pypi"].refusal(url, name, True) for url in urls)
-        refusal = first_reason([refusal, *compiled, project.once(default_refusal, path.parent)])
+        compiled = (project.indexes["pypi"].skip_reason(url, name, True) for url in urls)
+        skip_reason = first_reason(
+            [skip_reason, *compiled, project.once(default_skip_reason, path.parent)]
+        )
     written = dict(_with_comments([place for place, _ in lines], project))
     at_hand = set(_in_local_folders(options, project))
     for place, line in lines:
@@ -83,11 +85,11 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             if name in at_hand:
                 reason = reason or FROM_PATH
             if index := _FROM.search(written[place]):
-                reason = reason or project.indexes["pypi"].refusal(index[1], str(place))
+                reason = reason or project.indexes["pypi"].skip_reason(index[1], str(place))
             via = _VIA.search(written[place])
             direct = not via or bool(_OWN_FILE.search(via[1]))
             source_url = project.indexes["pypi"].proof(index[1] if index else None)
-            reason = project.first_of("pypi", name, reason, refusal)
+            reason = project.first_of("pypi", name, reason, skip_reason)
             yield pin("pypi", name, version, place, reason, direct=direct, source_url=source_url)
         elif not (_INDEX.match(line) or _OTHER_OPTION.match(line)):
             project.unread[str(place)] = f"{shown(line)!r} is not an option that is known"
@@ -115,7 +117,7 @@ def _in_local_folders(options: list[tuple[Place, str]], project: Project) -> Ite
                     yield from (canonicalize_name(name[1]) for name in names if name)
 
 
-def _refusal(options: list[tuple[Place, str]], project: Project) -> Reason | None:
+def _skip_reason(options: list[tuple[Place, str]], project: Project) -> Reason | None:
     """Options hold for the whole install, wherever they stand."""
     if any("--no-index" in line.split() for _, line in options):
         return Reason("private", "comes from no index (--no-index)", needs_proof=True)
@@ -125,7 +127,7 @@ def _refusal(options: list[tuple[Place, str]], project: Project) -> Reason | Non
         return [Configured(url.strip("\"'"), str(place), is_extra) for url, place in urls]
 
     indexes = [*named_by(_INDEX, False)[-1:], *named_by(_EXTRA_INDEX, True)]
-    return first_reason(project.indexes["pypi"].refusal(*index) for index in indexes)
+    return first_reason(project.indexes["pypi"].skip_reason(*index) for index in indexes)
 
 
 def _lines(

@@ -21,11 +21,11 @@ from fetcher.manifests.base import (
 )
 from fetcher.manifests.graph import reachable
 from fetcher.manifests.images import image
-from fetcher.manifests.installers.go import go_refusal
-from fetcher.manifests.installers.maven import maven_refusal
-from fetcher.manifests.installers.npm import npm_proof, npm_refusal, npm_registries
-from fetcher.manifests.installers.nuget import nuget_refusal
-from fetcher.manifests.installers.python import default_refusal
+from fetcher.manifests.installers.go import go_skip_reason
+from fetcher.manifests.installers.maven import maven_skip_reason
+from fetcher.manifests.installers.npm import npm_proof, npm_registries, npm_skip_reason
+from fetcher.manifests.installers.nuget import nuget_skip_reason
+from fetcher.manifests.installers.python import default_skip_reason
 from fetcher.manifests.repositories import repository
 from fetcher.manifests.runtimes import runtime
 from fetcher.manifests.sbom_purls import Purl, image_reference, purl_of
@@ -106,17 +106,17 @@ def _found(purl: Purl, address: str, place: Place, folder: Path, project: Projec
         return skip(name, reason, place)
     tarball = qualifiers.get("download_url") or address
     proof = npm_proof(name, tarball, project) if kind == "npm" else None
-    refusal = _refusal(purl, address, folder, project)
-    return pin(kind, name, version, place, refusal, source_url=proof)
+    skip_reason = _skip_reason(purl, address, folder, project)
+    return pin(kind, name, version, place, skip_reason, source_url=proof)
 
 
-def _refusal(purl: Purl, address: str, folder: Path, project: Project) -> Reason | None:
+def _skip_reason(purl: Purl, address: str, folder: Path, project: Project) -> Reason | None:
     kind, name, version, qualifiers, _ = purl
     index, download = project.indexes[kind], qualifiers.get("download_url", "")
     if version and not _ONE_VERSION.fullmatch(version):
         return NOT_PINNED
     if "repository_url" in qualifiers:
-        return index.refusal(qualifiers["repository_url"])
+        return index.skip_reason(qualifiers["repository_url"])
     # npm's own tools add a `vcs_url` to public packages too, so there the tarball decides.
     tarball = download or address
     if "vcs_url" in qualifiers and not (kind == "npm" and tarball):
@@ -126,19 +126,21 @@ def _refusal(purl: Purl, address: str, folder: Path, project: Project) -> Reason
     if version.endswith("SNAPSHOT"):
         return SNAPSHOT
     if kind == "npm":
-        return npm_refusal(name, version, tarball, project.once(npm_registries, folder), project)
+        return npm_skip_reason(
+            name, version, tarball, project.once(npm_registries, folder), project
+        )
     if download:
-        return index.file_refusal(download)
+        return index.file_skip_reason(download)
     if kind == "pypi" and "/simple/" in address:
-        return index.refusal(address.rpartition("/simple/")[0])
+        return index.skip_reason(address.rpartition("/simple/")[0])
     return _installers_refusal(kind, name, folder, project)
 
 
 def _installers_refusal(kind: str, name: str, folder: Path, project: Project) -> Reason | None:
     if kind == "pypi":
-        return project.once(default_refusal, folder)
+        return project.once(default_skip_reason, folder)
     if kind == "maven":
-        return maven_refusal(name.partition("/")[0], (), project)
+        return maven_skip_reason(name.partition("/")[0], (), project)
     if kind == "nuget":
-        return nuget_refusal(name, folder, project)
-    return go_refusal(name, project) if kind == "golang" else None
+        return nuget_skip_reason(name, folder, project)
+    return go_skip_reason(name, project) if kind == "golang" else None

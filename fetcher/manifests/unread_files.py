@@ -40,11 +40,11 @@ def _in_file(name: str, text: str, project: Project) -> Iterator[tuple[str, Reas
         if re.search(f"(?i)(?:{files})$", name):
             urls = set(re.findall(before + _ADDRESS, f"\n{text}"))
             index = project.indexes[purl_type]
-            if reason := first_reason(index.refusal(url, name, True) for url in sorted(urls)):
+            if reason := first_reason(index.skip_reason(url, name, True) for url in sorted(urls)):
                 for word in set(re.findall(r"[A-Za-z][\w.-]*", text)):
                     spelt = canonicalize_name(word) if purl_type == "pypi" else word
                     yield purl(purl_type, spelt), reason
     if re.search(f"(?i)(?:{_NPM_LOCK})$", name):
         for url, package in _TARBALL.findall(text):
-            if reason := project.indexes["npm"].refusal(url, name, True):
+            if reason := project.indexes["npm"].skip_reason(url, name, True):
                 yield purl("npm", package), reason

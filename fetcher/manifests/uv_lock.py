@@ -63,15 +63,15 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     development = development_only(needed, for_development, edges)
     lines = name_lines(text, "package")
     for package in lock.package:
-        place, refusal = Place(name, next(lines, None)), _refusal(package, project)
-        if not (refusal or package.version):
+        place, skip_reason = Place(name, next(lines, None)), _skip_reason(package, project)
+        if not (skip_reason or package.version):
             raise InputError(f"{place}: {package.name} has no version; run `uv lock`")
         yield pin(
             "pypi",
             package.name,
             package.version,
             place,
-            refusal,
+            skip_reason,
             direct=package.name in needed or package.name in for_development,
             development=package.name in development,
             source_url=project.indexes["pypi"].proof(package.source.get("registry")),
@@ -82,9 +82,9 @@ def _names(groups: Iterable[list[_Dependency]]) -> set[str]:
     return {dependency.name for dependency in chain.from_iterable(groups)}
 
 
-def _refusal(package: _Package, project: Project) -> Reason | None:
+def _skip_reason(package: _Package, project: Project) -> Reason | None:
     if package.is_own:
         return OWN
     if "registry" in package.source:
-        return project.indexes["pypi"].refusal(package.source["registry"])
+        return project.indexes["pypi"].skip_reason(package.source["registry"])
     return FROM_GIT if "git" in package.source else from_elsewhere(package.source.get("url", ""))

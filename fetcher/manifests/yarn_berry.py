@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 from fetcher.base.validation import convert
 from fetcher.manifests.base import OWN, Project, check_version, from_elsewhere
-from fetcher.manifests.installers.npm import berry_registries, npm_refusal
+from fetcher.manifests.installers.npm import berry_registries, npm_skip_reason
 from fetcher.manifests.syntax.located_yaml import parse_documents
 from fetcher.manifests.yarn_entry import Entry, split_name
 from policies.items.coverage import Reason
@@ -39,10 +39,12 @@ def entries(text: str, file: str, folder: Path, project: Project) -> Iterator[En
             version, _, parameters = reference.removeprefix("npm:").partition("::")
             address = parse_qs(parameters).get("__archiveUrl", [""])[0]
             if reference.startswith("workspace:"):
-                refusal: Reason | None = OWN
+                skip_reason: Reason | None = OWN
             else:
-                refusal = npm_refusal(name, version, address, registries, project)
+                skip_reason = npm_skip_reason(name, version, address, registries, project)
             if not reference.startswith("npm:"):
-                refusal = refusal or from_elsewhere(reference)
+                skip_reason = skip_reason or from_elsewhere(reference)
             descriptors = [each.strip() for each in key.split(",")]
-            yield Entry(descriptors, name, version, place, refusal, package.dependencies, address)
+            yield Entry(
+                descriptors, name, version, place, skip_reason, package.dependencies, address
+            )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fetcher.base.errors import InputError
 from fetcher.manifests.base import Project, check_version, from_elsewhere
-from fetcher.manifests.installers.npm import classic_registries, npm_refusal
+from fetcher.manifests.installers.npm import classic_registries, npm_skip_reason
 from fetcher.manifests.yarn_entry import Entry, split_name
 from policies.items.coverage import Reason
 from policies.items.item import Place
@@ -37,10 +37,10 @@ def entries(text: str, file: str, folder: Path, project: Project) -> Iterator[En
         aliased = [real for each in descriptors if (real := each.partition("@npm:")[2])]
         name, wanted = split_name([*aliased, *descriptors][0])
         if not address and _PATH_OR_ADDRESS.search(wanted):
-            refusal: Reason | None = from_elsewhere(wanted)
+            skip_reason: Reason | None = from_elsewhere(wanted)
         else:
-            refusal = npm_refusal(name, version, address, registries, project)
-        yield Entry(descriptors, name, version, place, refusal, needs, address)
+            skip_reason = npm_skip_reason(name, version, address, registries, project)
+        yield Entry(descriptors, name, version, place, skip_reason, needs, address)
 
 
 def _blocks(text: str, file: str) -> list[_Block]:

@@ -11,7 +11,7 @@ class Entry(NamedTuple):
     name: str
     version: str
     place: Place
-    refusal: Reason | None
+    skip_reason: Reason | None
     needs: dict[str, str]
     address: str  # of its tarball, if the file gives one
 

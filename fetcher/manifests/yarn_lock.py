@@ -29,7 +29,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
         return {by_range.get((name, wanted.removeprefix("npm:")), name) for name, wanted in needs}
 
     # A workspace's entry mixes its two kinds of dependency, so package.json has to part them.
-    own = {number for number, entry in enumerate(entries) if entry.refusal == OWN}
+    own = {number for number, entry in enumerate(entries) if entry.skip_reason == OWN}
     edges = by_name | {number: resolved(each.needs.items()) for number, each in enumerate(entries)}
     of_workspaces = [edges.pop(number) for number in own]
     needed, for_development = map(resolved, package_json.roots(path.parent, project))
@@ -42,7 +42,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             entry.name,
             entry.version,
             entry.place,
-            entry.refusal,
+            entry.skip_reason,
             direct=not direct or number in direct,
             development=number in development,
             source_url=npm_proof(entry.name, entry.address, project),

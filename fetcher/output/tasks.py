@@ -11,7 +11,14 @@ from fetcher.run.window import Window
 from fetcher.web.options import Fetches
 from policies.base.digests import digest
 from policies.receipts import acceptance
-from policies.receipts.envelope import MOST_INPUT_PINS, Acceptance, Artifact, Gap, Pin, artifact
+from policies.receipts.envelope import (
+    MOST_INPUT_REFS,
+    Acceptance,
+    Artifact,
+    ArtifactRef,
+    Gap,
+    artifact,
+)
 
 
 def gaps_of(*groups: Iterable[Unknown]) -> list[Gap]:
@@ -42,10 +49,10 @@ def report_artifact(role: str, value: dict[str, Any]) -> Artifact:
     return artifact(role, role, digest(value), value)
 
 
-def pins_or_report(pins: Sequence[Pin | None], report: Artifact) -> tuple[Pin, ...]:
+def refs_or_report(pins: Sequence[ArtifactRef | None], report: Artifact) -> tuple[ArtifactRef, ...]:
     """Where they are too many, or one has no record, the report that names them stands in."""
     known = tuple(each for each in pins if each)
-    return known if len(pins) == len(known) <= MOST_INPUT_PINS else (report.ref,)
+    return known if len(pins) == len(known) <= MOST_INPUT_REFS else (report.ref,)
 
 
 def allowance(fetches: Fetches | None) -> tuple[Acceptance, ...]:

@@ -47,7 +47,7 @@ def _case(scanned: ScannedItem, has_namesakes: bool, ledger: Ledger, run: Comman
             f"{each.url}, read {each.retrieved_at[:10]}, sha256 {each.content_sha256[:12]}"
             for each in evidence
         ),
-        muted=tuple(dict.fromkeys(each.note for each in scanned.gate.muted)),
+        muted=tuple(dict.fromkeys(each.note for each in scanned.effect.muted)),
         tombstone=scanned.tombstone,
         successor=_successor(scanned, ledger),
         run=run,
@@ -95,13 +95,13 @@ def score_cases(report: ScoreReport, run: Commands) -> dict[str, ScoreCase]:
     problems = {each.item: each.reason for each in failed}
     return {
         each.facts.id: ScoreCase(
-            sighting=recorded.record.sighting,
+            observation=recorded.record.observation,
             facts=each.facts,
             verdict=each.verdict,
             is_on_a_board=not recorded.is_result,
             is_missing=recorded.missing,
             superseded=recorded.record.why if recorded.record.supersedes else "",
-            board_problem=problems.get(recorded.record.sighting.leaderboard, ""),
+            board_problem=problems.get(recorded.record.observation.leaderboard, ""),
             run=run,
         )
         for each in report.scores

@@ -37,7 +37,7 @@ def named_goal(context: Context, part: str) -> Goal:
             return _from_file(context, Path(part))
         report = flag(of_scores)
         scores = cases.score_cases(report, _commands(of_scores))
-        subjects = {name: (each.sighting.claim.subject.name,) for name, each in scores.items()}
+        subjects = {name: (each.observation.claim.subject.name,) for name, each in scores.items()}
         part = part.removeprefix("score:")
         resolve(part, names | subjects, "watched item or recorded score")
         return score_goal(scores[find_score(report.scores, part)[0].facts.id])
@@ -54,12 +54,12 @@ def all_due(context: Context) -> tuple[Goal, list[Unknown]]:
     with Ledger.open(context.root) as ledger:
         scan = scan_items(of_items, watched, watched.items, ledger, deferred={})
         due = [each for each in scan.items if each.is_incomplete or each.verdict.reasons]
-        loud = [each for each in due if not each.gate.is_quiet]
+        loud = [each for each in due if not each.effect.is_quiet]
         items = cases.item_cases(loud, watched, ledger, run)
     report, run_scores = flag(of_scores), _commands(of_scores)
     scores, boards, unread = _due_scores(of_scores, report, run_scores)
     goal = due_goal(items, scores, boards, context.as_of, run, run_scores)
-    quiet = [f"Left out: {e.item.id}, {e.gate.muted[0].note}" for e in due if e.gate.is_quiet]
+    quiet = [f"Left out: {e.item.id}, {e.effect.muted[0].note}" for e in due if e.effect.is_quiet]
     brief = replace(goal.brief, facts=(*quiet, *goal.brief.facts))
     if not (watched.items or report.scores or report.unread):
         unread.append(Unknown("the watch list", "it is empty; see `freshness list`"))
@@ -76,7 +76,7 @@ def _due_scores(
     for each in cases.score_cases(report, run).values():
         flags = set(each.verdict.flags)
         if each.is_on_a_board and not each.is_missing and "older_than_max_age" in flags:
-            boards.add(each.sighting.leaderboard)
+            boards.add(each.observation.leaderboard)
             flags.remove("older_than_max_age")
         if flags:
             scores.append(each)

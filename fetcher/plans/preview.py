@@ -23,7 +23,7 @@ class Preview(Struct, frozen=True):
     def tasks(self) -> list[envelope.Task]:
         """Two, if there are more children than one receipt may propose."""
         breakdown, plan = self.plan.breakdown, self.attempt_plan
-        pin = envelope.pin("breakdown", plan.breakdown_ref, breakdown)
+        pin = envelope.artifact_ref("breakdown", plan.breakdown_ref, breakdown)
         verbs = [
             envelope.FollowUp(
                 kind=child.verb_category,

@@ -13,7 +13,7 @@ from fetcher.settings import Settings
 from fetcher.web.addresses import Addresses
 from fetcher.web.options import Progress
 from policies.items.coverage import UnknownKind
-from policies.items.gate import Rules
+from policies.items.fail_rules import Rules
 from policies.items.item import Item, Place
 from policies.items.records import Tombstone
 

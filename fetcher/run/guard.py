@@ -7,7 +7,7 @@ from functools import reduce
 from fetcher.base.errors import Conflict, LedgerError
 from fetcher.ledger import PATH, Ledger, Version, lease
 from fetcher.run.context import Context
-from fetcher.run.window import Turn
+from fetcher.run.window import WindowClaim
 from fetcher.web.budget import Budget
 from fetcher.web.run import Tally
 from policies.simulator.actions import Action, predict
@@ -22,7 +22,7 @@ class Guard(ExitStack):
     """Holds the lease `name` from `begin` to its exit, over records of one kind and type."""
 
     def __init__(
-        self, ledger: Ledger, context: Context, name: str, kind: str, of: type, turn: Turn
+        self, ledger: Ledger, context: Context, name: str, kind: str, of: type, turn: WindowClaim
     ) -> None:
         super().__init__()
         self._ledger, self._context, self._turn = ledger, context, turn

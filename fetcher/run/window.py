@@ -35,7 +35,7 @@ def window_of(context: Context, schedule: Schedule) -> Window:
     return Window(schedule.identity(start), start)
 
 
-class Turn:
+class WindowClaim:
     """A run's window, if it has a `schedule`. Only `claim` and `finish` write."""
 
     def __init__(self, context: Context, ledger: Ledger, schedule: Schedule | None) -> None:

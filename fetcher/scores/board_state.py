@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from fetcher.ledger import Check, Ledger
 from fetcher.scores.leaderboards.layout import Layout
 from fetcher.sources.base import Reading
-from policies.scores.observations import Sighting
+from policies.scores.observations import ScoreObservation
 from policies.scores.relations import Entry, Relation, Rerun
 
 BOARD = "leaderboard"
@@ -15,7 +15,7 @@ SCORE = "score"
 
 
 class ScoreVersion(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    sighting: Sighting
+    observation: ScoreObservation = field(name="sighting")
     supersedes: int | None = None
     why: str = ""
     rerun: Rerun | None = None  # set for a score that `scores compare` gave
@@ -51,8 +51,8 @@ class Recorded(Struct, frozen=True):
 
     @property
     def entry(self) -> Entry:
-        sighting = self.record.sighting
-        return Entry(sighting.id, self.version, sighting.claim, self.record.rerun)
+        observation = self.record.observation
+        return Entry(observation.id, self.version, observation.claim, self.record.rerun)
 
 
 def recorded_scores(ledger: Ledger, check: Check[BoardState] | None) -> dict[str, Recorded]:

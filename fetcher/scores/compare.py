@@ -28,7 +28,7 @@ from policies.base.digests import digest
 from policies.base.records import cut, fitted
 from policies.scores.comparability import UNKNOWN, Difference, setup_differences
 from policies.scores.marks import Marks, judge_rerun
-from policies.scores.observations import Sighting
+from policies.scores.observations import ScoreObservation
 from policies.scores.records import Claim, Comparison, OurRun, Setup
 from policies.scores.relations import Entry, Rerun
 
@@ -150,12 +150,12 @@ def _record(
         name = None
         if judged.verdict != "unknown":
             name = rerun_id(claim.id, number)
-            sighting = Sighting(
+            observation = ScoreObservation(
                 id=name, leaderboard=_OUR_RUNS, key=(), claim=ours, fingerprint=digest(ours)
             )
             numbers = tuple(value for value in values if value is not None)
             rerun = Rerun(of=claim.id, marks=marks.value, values=numbers)
-            record = ScoreVersion(sighting=sighting, rerun=rerun)
+            record = ScoreVersion(observation=observation, rerun=rerun)
             record_result(ledger, record, context.as_of, observed=context.as_of)
         trial = Trial(
             number=number,

@@ -40,7 +40,7 @@ class ScoreReport(Struct, frozen=True, kw_only=True):
     @property
     def ranks(self) -> dict[str, ranking.Rank]:
         recorded = (each.recorded for each in self.ranked_among or self.scores if each.recorded)
-        listed = (each.record.sighting for each in recorded if not each.missing)
+        listed = (each.record.observation for each in recorded if not each.missing)
         return ranking.ranks(listed, self.definitions)
 
     @property
@@ -86,7 +86,7 @@ def flag_boards(
             recorded = {
                 name: each
                 for name, each in recorded_scores(ledger, check).items()
-                if board.covers(each.record.sighting.claim)
+                if board.covers(each.record.observation.claim)
             }
             upstreams = check.version.value.upstreams if check else {}
             scores += judged(context, recorded, current, board, upstreams)
@@ -114,7 +114,7 @@ def flag_boards(
 
 
 def _watched_without_a_score(board: Board, recorded: dict[str, Recorded]) -> list[Unknown]:
-    claims = [each.record.sighting.claim for each in recorded.values()]
+    claims = [each.record.observation.claim for each in recorded.values()]
     unknowns = []
     for interest in board.interests:
         found = {claim.subject.name for claim in claims if interest.covers(claim)}

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from fetcher.ledger import Ledger
-from fetcher.output.tasks import command, gaps_of, pins_or_report, report_artifact
+from fetcher.output.tasks import command, gaps_of, refs_or_report, report_artifact
 from fetcher.run.context import Context
 from fetcher.scores.board_state import BOARD, BoardState, recorded_scores
 from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
 from fetcher.scores.result_state import recorded_results
-from fetcher.scores.score_receipts import compare_on_profile, score_pin
+from fetcher.scores.score_receipts import compare_on_profile, score_ref
 from fetcher.scores.watched_boards import watched_boards
 from policies.receipts.acceptance import each_once, match_templates
 from policies.receipts.envelope import MOST_PROPOSALS, Artifact, FollowUp, Gap, Task
@@ -91,7 +91,7 @@ def _task(context: Context, result: ScoreReport, batch: list[FlaggedScore]) -> T
 def _compare(score: FlaggedScore, report: Artifact) -> FollowUp:
     facts = score.facts
     why = f"It claims {spelt(facts.value)}, and our own runs give {spelt(facts.our_value)}."
-    return compare_on_profile(facts.id, why, pins_or_report([score_pin(score)], report))
+    return compare_on_profile(facts.id, why, refs_or_report([score_ref(score)], report))
 
 
 def _refresh(context: Context, stale: list[FlaggedScore], report: Artifact) -> FollowUp:
@@ -104,6 +104,6 @@ def _refresh(context: Context, stale: list[FlaggedScore], report: Artifact) -> F
         outcome=f"Run `{command(context, 'scores', 'refresh')}` to confirm or supersede each."
         + of_files,
         why=f"Stale: {', '.join(each.facts.id for each in stale)}",
-        input_pins=pins_or_report(list(map(score_pin, stale)), report),
+        input_pins=refs_or_report(list(map(score_ref, stale)), report),
         priority=3,
     )

@@ -20,7 +20,7 @@ def judged_results(
 ) -> Iterator[FlaggedScore]:
     by_source: dict[str, dict[str, Recorded]] = defaultdict(dict)
     for name, each in recorded_results(ledger, context.as_of).items():
-        by_source[each.record.sighting.leaderboard][name] = each
+        by_source[each.record.observation.leaderboard][name] = each
     for _, results in sorted(by_source.items()):
         yield from judged(context, results, current)
 

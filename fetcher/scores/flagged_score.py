@@ -27,7 +27,7 @@ class FlaggedScore(Struct, frozen=True):
         if not self.recorded:
             return None
         return Score(
-            **asdict(self.recorded.record.sighting.claim),
+            **asdict(self.recorded.record.observation.claim),
             status=self.verdict.status,
             checked_at=self.facts.observed_at.isoformat(),
         )
@@ -41,14 +41,14 @@ def judged(
     upstreams: Mapping[str, str] = MappingProxyType({}),
 ) -> Iterator[FlaggedScore]:
     """The scores of one source: a board, or else an imported file."""
-    seen = [each.record.sighting for each in recorded.values()]
+    seen = [each.record.observation for each in recorded.values()]
     missing = {name for name, each in recorded.items() if each.missing}
     subject_versions = observations.current_subject_versions(seen, missing)
     benchmark_versions = observations.current_benchmark_versions(seen, missing)
-    for sighting in sorted(
+    for observation in sorted(
         seen, key=lambda s: (s.claim.benchmark.name, s.claim.subject.name, s.id)
     ):
-        name, claim = sighting.id, sighting.claim
+        name, claim = observation.id, observation.claim
         upstream = board.upstream(claim) if board else ""
         if board and columns_in(upstream):
             if name not in upstreams and name not in missing:

@@ -17,18 +17,18 @@ from fetcher.scores.board_state import ScoreVersion
 from fetcher.scores.flag import ScoreReport, flag
 from fetcher.scores.importers.base import Result
 from fetcher.scores.importers.files import read_results
-from fetcher.scores.importers.scores import Additions, direction_of, sighting_of
+from fetcher.scores.importers.scores import Additions, direction_of, observation_of
 from fetcher.scores.result_state import RESULT, observed_at, record_result
 from fetcher.web.options import Progress
 from policies.base.records import cut, day_of
 from policies.scores import observations
-from policies.scores.observations import Change, Sighting
+from policies.scores.observations import Change, ScoreObservation
 
 
 class _Found(NamedTuple):
     file: str
     result: Result
-    sighting: Sighting
+    observation: ScoreObservation
 
     @property
     def is_record(self) -> bool:
@@ -46,7 +46,7 @@ def import_scores(
     by_id: dict[str, list[_Found]] = defaultdict(list)
     for path in paths:
         for each in _read(context, path, added):
-            by_id[each.sighting.id].append(each)
+            by_id[each.observation.id].append(each)
     clashes = {name: clash for name, found in by_id.items() if (clash := _clash(found))}
     flag(context)  # whatever would stop the report stops the import first
     with Ledger.open(context.root) as ledger:
@@ -85,11 +85,11 @@ def _read(context: Context, given: Path, added: Additions) -> Iterator[_Found]:
             "retrieved_at": str(context.as_of),
             "content_sha256": hashlib.file_digest(opened, "sha256").hexdigest(),
         }
-    return (_Found(str(given), result, sighting_of(result, file, added)) for result in results)
+    return (_Found(str(given), result, observation_of(result, file, added)) for result in results)
 
 
 def _retrieved(found: _Found) -> date:
-    return day_of(found.sighting.claim.source.retrieved_at)
+    return day_of(found.observation.claim.source.retrieved_at)
 
 
 def _clash(found: list[_Found]) -> Unknown | None:
@@ -97,7 +97,7 @@ def _clash(found: list[_Found]) -> Unknown | None:
     first_on: dict[date, _Found] = {}
     for each in found:
         first = first_on.setdefault(_retrieved(each), each)
-        if first.sighting.fingerprint != each.sighting.fingerprint:
+        if first.observation.fingerprint != each.observation.fingerprint:
             values = " and ".join(observations.spelt(one.result.value) for one in (first, each))
             clash = each.unknown(f"it is given twice, as {values}, so neither is recorded")
             if each.is_record:
@@ -106,8 +106,8 @@ def _clash(found: list[_Found]) -> Unknown | None:
     return None
 
 
-def _evidence(sighting: Sighting) -> str:
-    source = sighting.claim.source
+def _evidence(observation: ScoreObservation) -> str:
+    source = observation.claim.source
     return source.content_sha256 or source.retrieved_at
 
 
@@ -122,20 +122,20 @@ class _Import:
             (seen.fingerprint, _evidence(seen)): name
             for name in ledger.names(RESULT)
             for check in ledger.checks(RESULT, name, as_of, ScoreVersion)
-            for seen in [check.version.value.sighting]
+            for seen in [check.version.value.observation]
         }
 
     def add(self, found: _Found) -> None:
-        seen, observed = found.sighting, min(_retrieved(found), self._as_of)
+        seen, observed = found.observation, min(_retrieved(found), self._as_of)
         known_as = self._id_of.get((seen.fingerprint, _evidence(seen)))
         name = known_as or seen.id
         last = self._ledger.last_check(RESULT, name, self._as_of, ScoreVersion)
-        old = last.version.value.sighting if last else None
+        old = last.version.value.observation if last else None
         change = observations.change(old, seen)
         if seen.claim.value is None:
             self.remarks.append(found.unknown(found.result.why_null or "it has no number"))
         if not (last and old):
-            record_result(self._ledger, ScoreVersion(sighting=seen), self._as_of, observed)
+            record_result(self._ledger, ScoreVersion(observation=seen), self._as_of, observed)
         elif change == "confirmed":
             if found.is_record and observed > observed_at(last):
                 record_result(self._ledger, last.version.value, self._as_of, observed, last)
@@ -144,7 +144,9 @@ class _Import:
             return
         else:
             record = ScoreVersion(
-                sighting=replace(seen, id=name), supersedes=last.version.number, why=_why(old, seen)
+                observation=replace(seen, id=name),
+                supersedes=last.version.number,
+                why=_why(old, seen),
             )
             record_result(self._ledger, record, self._as_of, observed, last)
         self._id_of[seen.fingerprint, _evidence(seen)] = name
@@ -152,7 +154,7 @@ class _Import:
             self.changes[name] = change
 
 
-def _why(old: Sighting, new: Sighting) -> str:
+def _why(old: ScoreObservation, new: ScoreObservation) -> str:
     if replace(old.claim, source=new.claim.source) == new.claim:
         return "a new run gave the same number"
     return observations.difference(old.claim, new.claim)

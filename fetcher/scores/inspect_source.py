@@ -27,7 +27,7 @@ from fetcher.web.addresses import Addresses
 from fetcher.web.messages import Fetch, Response
 from fetcher.web.options import Fetches, FetchOptions
 from fetcher.web.run import Job, Limits, fetch_all
-from policies.scores.observations import Sighting
+from policies.scores.observations import ScoreObservation
 
 _LIMITS = Limits(max_fetches=20, deadline=120)
 _SAYS_NOTHING = re.compile(r"(?i)readme|index|main|master|gh-pages|blob|raw|results?|data|docs?")
@@ -42,7 +42,7 @@ class SeenTable(Struct, frozen=True):
 class Starter(Struct, frozen=True):
     table: int
     keys: dict[str, Any]
-    scores: tuple[Sighting, ...]
+    scores: tuple[ScoreObservation, ...]
     unreadable: tuple[str, ...]
 
 

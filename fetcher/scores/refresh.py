@@ -11,7 +11,7 @@ from fetcher.ledger import Ledger
 from fetcher.run.context import Context, guard_date
 from fetcher.run.dry_run import DryRun, Probe, planned
 from fetcher.run.guard import Guard
-from fetcher.run.window import Turn
+from fetcher.run.window import WindowClaim
 from fetcher.scores.board_state import BOARD, BoardState
 from fetcher.scores.flag import ScoreReport, flag_boards, reproduce_worked_example
 from fetcher.scores.leaderboards import board as leaderboards
@@ -40,7 +40,7 @@ REFRESH = Verb(Limits(max_fetches=40, deadline=1800), ("new", "superseded", "con
 class _Queue(NamedTuple):
     boards: list[Board]
     left_out: dict[str, str]  # a name -> why the window has no room for it
-    turn: Turn
+    turn: WindowClaim
     options: FetchOptions
     limits: Limits
     addresses: Addresses
@@ -109,7 +109,7 @@ def _queue(
 ) -> _Queue:
     settings = context.settings
     guard_date(context, ledger, BOARD, options.progress)
-    turn = Turn(context, ledger, DAILY_REFRESH if in_window else None)
+    turn = WindowClaim(context, ledger, DAILY_REFRESH if in_window else None)
     last_answered = partial(_last_answered, ledger, context.as_of)
     every = [] if turn.is_duplicate else sorted(boards, key=last_answered)
     due = [board for board in every if not turn.has_read(BOARD, board.name, BoardState)]

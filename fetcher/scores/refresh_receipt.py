@@ -49,7 +49,7 @@ def refreshed(context: Context, result: ScoreReport) -> list[Task]:
             name, earlier = each.facts.id, each.recorded and each.recorded.record.supersedes
             if earlier and (result.changes or {}).get(name) == "superseded":
                 record = ledger.version(SCORE, name, earlier, ScoreVersion).value
-                superseded[name] = record.sighting.claim
+                superseded[name] = record.observation.claim
 
     def check(scores: Mapping[str, Value]) -> Acceptance:
         return only_changed(scores, {n: old for n, old in superseded.items() if n in scores})
@@ -79,7 +79,7 @@ def _tasks(
 
 
 def _part(verb: _Verb, seen: _Seen, recorded: Recorded) -> Part[_Seen]:
-    source = recorded.record.sighting.leaderboard
+    source = recorded.record.observation.leaderboard
     takes = [each for each in (("scores", seen.id), ("sources", source)) if each[0] in verb.limits]
     reason = f"the row of {recorded.entry.claim.subject.name} has left {source}"
     return Part(seen, takes, [Gap(seen.id, reason)] if seen.change == "missing" else [])

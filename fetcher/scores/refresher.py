@@ -31,7 +31,7 @@ from fetcher.web.run import Job
 from policies.base.digests import digest
 from policies.items.item import Place
 from policies.scores import observations
-from policies.scores.observations import Change, Sighting
+from policies.scores.observations import Change, ScoreObservation
 
 
 class _Result(NamedTuple):
@@ -83,7 +83,7 @@ class Refresher:
 
     def _as_recorded(self, last: Check[BoardState] | None, state: BoardState) -> BoardReading:
         recorded = recorded_scores(self._ledger, last).items()
-        scores = {name: each.record.sighting for name, each in recorded if not each.missing}
+        scores = {name: each.record.observation for name, each in recorded if not each.missing}
         return BoardReading(scores, {}, state.upstreams, state.layouts)
 
     def _record(self, result: _Result) -> None:
@@ -100,7 +100,7 @@ class Refresher:
                 for name in recorded | reading.scores
                 if (entry := self._listed(board, name, recorded.get(name), reading))
             }
-            before = (each.record.sighting for each in recorded.values() if not each.missing)
+            before = (each.record.observation for each in recorded.values() if not each.missing)
             self.warnings += [
                 Unknown(board.name, w) for w in observations.shifts(before, reading.scores)
             ]
@@ -131,7 +131,7 @@ class Refresher:
     ) -> Listed | None:
         """A score's place on the board after this reading; None if it has none."""
         seen = reading.scores.get(name)
-        before = old.record.sighting if old else None
+        before = old.record.observation if old else None
         change = observations.change(before, seen)
         either = seen or before
         is_watched = either and board.covers(either.claim) and name not in reading.unreadable
@@ -146,11 +146,11 @@ class Refresher:
         is_missing = not seen and (applies or old.missing)
         return Listed(version=old.version, seen=old.observed_at, missing=is_missing)
 
-    def _append(self, seen: Sighting, old: Recorded | None) -> int:
+    def _append(self, seen: ScoreObservation, old: Recorded | None) -> int:
         record = ScoreVersion(
-            sighting=seen,
+            observation=seen,
             supersedes=old.version if old else None,
-            why=observations.difference(old.record.sighting.claim, seen.claim) if old else "",
+            why=observations.difference(old.record.observation.claim, seen.claim) if old else "",
         )
         head = self._ledger.head(SCORE, seen.id)
         return self._ledger.append(SCORE, seen.id, record, self._as_of, expected=head)

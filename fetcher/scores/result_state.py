@@ -69,5 +69,11 @@ def record_result(
 ) -> None:
     seconds = int(datetime.combine(observed, time(), UTC).timestamp())
     ledger.add_check(
-        RESULT, record.sighting.id, as_of, record, after=after, answered=True, retrieved=(seconds,)
+        RESULT,
+        record.observation.id,
+        as_of,
+        record,
+        after=after,
+        answered=True,
+        retrieved=(seconds,),
     )

@@ -28,7 +28,7 @@ def _changes(old: FlaggedScore | None, new: FlaggedScore) -> Iterator[str]:
         return
     before, after = old.recorded, new.recorded
     if before.version != after.version:
-        yield difference(before.record.sighting.claim, after.record.sighting.claim)
+        yield difference(before.record.observation.claim, after.record.observation.claim)
     if before.missing != after.missing:
         yield "left the board" if after.missing else "back on the board"
     if old.verdict.status != new.verdict.status:

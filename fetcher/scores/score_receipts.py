@@ -3,7 +3,7 @@
 from fetcher.scores.board_state import SCORE, Recorded
 from fetcher.scores.flagged_score import FlaggedScore
 from fetcher.scores.result_state import RESULT
-from policies.receipts.envelope import Artifact, FollowUp, Pin, artifact
+from policies.receipts.envelope import Artifact, ArtifactRef, FollowUp, artifact
 
 
 def score_artifact(role: str, flagged: FlaggedScore, recorded: Recorded) -> Artifact:
@@ -11,12 +11,12 @@ def score_artifact(role: str, flagged: FlaggedScore, recorded: Recorded) -> Arti
     return artifact(role, kind, flagged.facts.id, flagged.score, recorded.version)
 
 
-def score_pin(flagged: FlaggedScore) -> Pin | None:
+def score_ref(flagged: FlaggedScore) -> ArtifactRef | None:
     """None for a score that was given as bare facts."""
     return score_artifact("scores", flagged, flagged.recorded).ref if flagged.recorded else None
 
 
-def compare_on_profile(claim: str, why: str, pins: tuple[Pin, ...]) -> FollowUp:
+def compare_on_profile(claim: str, why: str, pins: tuple[ArtifactRef, ...]) -> FollowUp:
     return FollowUp(
         kind="verb.benchmark_harness",
         template_id="benchmark-scores.compare-on-profile",

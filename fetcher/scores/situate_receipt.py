@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from fetcher.output.tasks import gaps_of
 from fetcher.run.context import Context
 from fetcher.scores.flag import flag
-from fetcher.scores.score_receipts import compare_on_profile, score_artifact, score_pin
+from fetcher.scores.score_receipts import compare_on_profile, score_artifact, score_ref
 from fetcher.scores.show_score import find_score
 from fetcher.scores.situate import Situation
 from policies.receipts.acceptance import match_templates
@@ -40,7 +40,7 @@ def situated(context: Context, result: Situation) -> list[Task]:
     def follow_ups(batch: list[_Earlier]) -> Iterable[FollowUp]:
         notes = {each.contested: each.relation.note for each in batch if each.relation}
         return (
-            compare_on_profile(claim, note, tuple(filter(None, [score_pin(scores[claim])])))
+            compare_on_profile(claim, note, tuple(filter(None, [score_ref(scores[claim])])))
             for claim, note in notes.items()
             if claim
         )

@@ -30,10 +30,10 @@ def withdraw(context: Context, part: str, reason: str, progress: Progress) -> Sc
                     '"Our score"'
                 )
             if rerun.values:
-                old = last.version.value.sighting
+                old = last.version.value.observation
                 claim = replace(old.claim, value=None, sample_size=None)
                 record = ScoreVersion(
-                    sighting=replace(old, claim=claim, fingerprint=digest(claim)),
+                    observation=replace(old, claim=claim, fingerprint=digest(claim)),
                     supersedes=last.version.number,
                     why=f"withdrawn: {reason.strip()}",
                     rerun=replace(rerun, values=()),

@@ -10,7 +10,7 @@ from policies.scores.records import ScoreFlag
 from policies.scores.staleness import STATUSES
 
 
-class Gate(NamedTuple):
+class FailOn(NamedTuple):
     known: tuple[str, ...]
     default: tuple[str, ...]
 
@@ -27,9 +27,9 @@ class Gate(NamedTuple):
         return frozenset(names - {"none"})
 
 
-FRESHNESS = Gate(
+FRESHNESS = FailOn(
     known=(*ACTIONS, *REASONS),
     default=("tombstone", "replace", "ask_owner", "deprecated_upstream", "incomplete"),
 )
-SCORES = Gate(known=(*STATUSES, *get_args(ScoreFlag)), default=("contradicted", "incomplete"))
-COMPARE = Gate(known=VERDICTS, default=("not_reproduced", "incomplete"))
+SCORES = FailOn(known=(*STATUSES, *get_args(ScoreFlag)), default=("contradicted", "incomplete"))
+COMPARE = FailOn(known=VERDICTS, default=("not_reproduced", "incomplete"))

@@ -15,8 +15,8 @@ from fetcher.settings.leaderboard import Leaderboard
 from fetcher.settings.presets import with_preset
 from policies.base.records import Count, MaxAge, Text120, Text300
 from policies.items.candidates import Profile
+from policies.items.fail_rules import Ignore, Severity
 from policies.items.freshness import FreshnessPolicy
-from policies.items.gate import Ignore, Severity
 from policies.items.item import Place
 from policies.items.providers import Provider
 from policies.items.records import Kind

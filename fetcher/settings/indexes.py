@@ -117,7 +117,9 @@ class Index:
         known = self._public_locations | {_location(self.url)}
         return index_url if index_url and _location(index_url) in known else None
 
-    def refusal(self, index_url: str, named_by: str = "", is_extra: bool = False) -> Reason | None:
+    def skip_reason(
+        self, index_url: str, named_by: str = "", is_extra: bool = False
+    ) -> Reason | None:
         """Why a pin that comes from that address is not looked up; None if it is."""
         location = _location(index_url)
         if location in self._locations:
@@ -140,18 +142,18 @@ class Index:
             "private", f"comes from another index ({origin}); {advice}", setting, False, named_by
         )
 
-    def file_refusal(self, file_url: str) -> Reason | None:
+    def file_skip_reason(self, file_url: str) -> Reason | None:
         """The same, where only the address of one of the package's files is known."""
         location = _location(file_url).partition("?")[0]
         if self.purl_type != "pypi":
             under = (known for known in self._locations if location.startswith(f"{known}/"))
-            return self.refusal(next(under, location.rpartition("/")[0]))
+            return self.skip_reason(next(under, location.rpartition("/")[0]))
         if any(location.startswith(f"{alias}/") for alias in self._aliases):
             return None
         origin = re.split(r"/packages/|/simple/|/\+f/|/[^/]*$", location)[0]
         if origin.removeprefix("files.") in self._locations or _serves_pypi_files(origin):
             return None
-        return self.refusal(origin)
+        return self.skip_reason(origin)
 
 
 @cache

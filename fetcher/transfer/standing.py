@@ -127,7 +127,7 @@ class Replay:
         if old.version == new.version:
             return True
         first, second = (
-            self._ledger.version(SCORE, name, each.version, ScoreVersion).value.sighting
+            self._ledger.version(SCORE, name, each.version, ScoreVersion).value.observation
             for each in (old, new)
         )
         return first.fingerprint == second.fingerprint

@@ -176,7 +176,7 @@ def without_lapsed(facts: Facts, item: Item) -> Facts:
     return facts if notices == facts.notices else replace(facts, notices=notices)
 
 
-def standing(earlier: Facts | None, new: Facts) -> Facts:
+def merge_facts(earlier: Facts | None, new: Facts) -> Facts:
     """The facts after a reading. Where it is silent, the earlier ones stand."""
     if new.text:
         new = _against_accepted_text(new, new.text, earlier.text if earlier else None)

@@ -15,7 +15,7 @@ def version_of(item: Item) -> str:
     return item.pinned_version or item.identity
 
 
-class Graveyard:
+class TombstoneIndex:
     def __init__(self, tombstones: Iterable[Tombstone]) -> None:
         self._by_subject: dict[str, list[Tombstone]] = {}
         for each in tombstones:

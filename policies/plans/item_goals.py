@@ -52,10 +52,10 @@ def _upgrading(case: ItemCase) -> str:
 
 def _repair(case: ItemCase, reason: str) -> Goal:
     # `tombstone` finds only what is still pinned, so it goes before the upgrade.
-    burial = f"{case.run('freshness tombstone', case.id)} exits 0."
+    result = f"{case.run('freshness tombstone', case.id)} exits 0."
     reproduce = Step(
         f"Show that {case.pin} fails the check, and keep that version from coming back.",
-        (f"{case.checking(reason)} exits 1.", burial),
+        (f"{case.checking(reason)} exits 1.", result),
     )
     why = f"{case.pin} must not be used, and {case.upgrade} is out."
     if any(each.scope == "project" for each in case.verdict.notices):

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from policies.plans.goals import Brief, Commands, Goal, Step, holding
-from policies.scores.observations import Sighting, spelt
+from policies.scores.observations import ScoreObservation, spelt
 from policies.scores.staleness import ScoreFacts, ScoreVerdict
 
 REFRESH = "benchmark-scores.refresh-scores"
@@ -13,7 +13,7 @@ _COMPARE = "benchmark-scores.compare-on-profile"
 
 
 class ScoreCase(Struct, frozen=True, kw_only=True):
-    sighting: Sighting
+    observation: ScoreObservation
     facts: ScoreFacts
     verdict: ScoreVerdict
     is_on_a_board: bool
@@ -24,12 +24,12 @@ class ScoreCase(Struct, frozen=True, kw_only=True):
 
     @property
     def title(self) -> str:
-        claim = self.sighting.claim
+        claim = self.observation.claim
         return f"the {claim.benchmark.name} {claim.benchmark.metric} of {claim.subject.name}"
 
     @property
     def value(self) -> str:
-        return spelt(self.facts.value, self.sighting.claim.unit)
+        return spelt(self.facts.value, self.observation.claim.unit)
 
     def shows(self, what: str) -> str:
         return f"{self.run('scores show', self.facts.id)} shows {what}."
@@ -57,7 +57,7 @@ def score_goal(case: ScoreCase) -> Goal:
 
 
 def _goal(case: ScoreCase, family: str, outcome: str, *checks: str, **more: Any) -> Goal:
-    claim = case.sighting.claim
+    claim = case.observation.claim
     facts = (
         f"Score {case.facts.id} is {case.value}, last seen on {case.facts.observed_at}.",
         f"Status: {', '.join((case.verdict.status, *case.verdict.flags))}.",
@@ -71,7 +71,7 @@ def _goal(case: ScoreCase, family: str, outcome: str, *checks: str, **more: Any)
 
 
 def _settle(case: ScoreCase) -> Goal:
-    name, ours = case.facts.id, spelt(case.facts.our_value, case.sighting.claim.unit)
+    name, ours = case.facts.id, spelt(case.facts.our_value, case.observation.claim.unit)
     rerun = case.run("scores compare", name, "--fail-on", "not_reproduced", then=("--", "COMMAND"))
     reproduce = Step(
         f"Run the benchmark again, and see whether it still misses {case.value}.",
@@ -99,7 +99,7 @@ def _settle(case: ScoreCase) -> Goal:
 
 def _follow(case: ScoreCase, what: str, old: str | None, new: str | None) -> Goal:
     question = f"Find out: has {what} version {new} been scored, or can we score it?"
-    subject = case.sighting.claim.subject.name
+    subject = case.observation.claim.subject.name
     steps = {
         "probe": (Step(question),),
         "baseline": (Step(f"Measure {subject} with {what} version {old}."),),
@@ -117,7 +117,7 @@ def _follow(case: ScoreCase, what: str, old: str | None, new: str | None) -> Goa
 
 
 def _find(case: ScoreCase) -> Goal:
-    board = case.sighting.leaderboard
+    board = case.observation.leaderboard
     probe = Step(
         f"Find out: does {board} still give {case.title}, under any name or address?",
         (f"{case.run('scores refresh')} was run.", "The answer is yes, with the row, or no."),
@@ -156,6 +156,8 @@ def _complete(case: ScoreCase) -> Goal:
         why="Its hardware is unknown, so nothing can be compared with it.",
         traits=holding("key_unknown", "cheap_probe"),
         steps={
-            "probe": (Step(f"Find out: does {case.sighting.claim.source.ref} name the hardware?"),)
+            "probe": (
+                Step(f"Find out: does {case.observation.claim.source.ref} name the hardware?"),
+            )
         },
     )

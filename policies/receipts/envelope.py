@@ -13,11 +13,11 @@ from policies.base.records import cut
 STORE = "freshness"
 MOST_UNKNOWNS = 32
 MOST_PROPOSALS = 10
-MOST_INPUT_PINS = 16
+MOST_INPUT_REFS = 16
 _FAULTS_SHOWN = 5
 
 
-class Pin(Struct, frozen=True):
+class ArtifactRef(Struct, frozen=True):
     store: str
     key: str
     version: int
@@ -26,7 +26,7 @@ class Pin(Struct, frozen=True):
 
 class Artifact(Struct, frozen=True):
     role: str
-    ref: Pin
+    ref: ArtifactRef
     value: dict[str, Any]
 
 
@@ -49,7 +49,7 @@ class FollowUp(Struct, frozen=True, kw_only=True):
     why: str
     priority: Literal[1, 2, 3]  # 1 is the most urgent
     template_id: str = ""
-    input_pins: tuple[Pin, ...] = ()
+    input_pins: tuple[ArtifactRef, ...] = ()
 
 
 class Task(Struct, frozen=True, kw_only=True):
@@ -80,13 +80,13 @@ class Task(Struct, frozen=True, kw_only=True):
         return self.ready_outcome
 
 
-def pin(kind: str, id_: str, value: object, version: int = 1) -> Pin:
-    return Pin(STORE, f"{kind}.{digest(id_)}", version, digest(value))
+def artifact_ref(kind: str, id_: str, value: object, version: int = 1) -> ArtifactRef:
+    return ArtifactRef(STORE, f"{kind}.{digest(id_)}", version, digest(value))
 
 
 def artifact(role: str, kind: str, id_: str, value: object, version: int = 1) -> Artifact:
     """The value goes with its pin, so that a reader can verify the digest."""
-    return Artifact(role, pin(kind, id_, value, version), msgspec.to_builtins(value))
+    return Artifact(role, artifact_ref(kind, id_, value, version), msgspec.to_builtins(value))
 
 
 def accepted(id_: str, faults: Iterable[str], evidence: str) -> Acceptance:

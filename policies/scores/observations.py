@@ -14,7 +14,7 @@ CHANGES: tuple[Change, ...] = get_args(Change)
 _FEWEST_FOR_A_SHIFT = 3
 
 
-class Sighting(Struct, frozen=True, kw_only=True):
+class ScoreObservation(Struct, frozen=True, kw_only=True):
     """One row of a leaderboard, as a score."""
 
     id: str
@@ -24,7 +24,7 @@ class Sighting(Struct, frozen=True, kw_only=True):
     fingerprint: str  # of the number, setup and source, before any text was cut
 
 
-def change(recorded: Sighting | None, seen: Sighting | None) -> Change:
+def change(recorded: ScoreObservation | None, seen: ScoreObservation | None) -> Change:
     if seen is None:
         return "missing"
     if recorded is None:
@@ -46,7 +46,7 @@ def difference(old: Claim, new: Claim) -> str:
     return "; ".join(parts) or "text beyond a field's limit changed"
 
 
-def shifts(recorded: Iterable[Sighting], seen: Mapping[str, Sighting]) -> list[str]:
+def shifts(recorded: Iterable[ScoreObservation], seen: Mapping[str, ScoreObservation]) -> list[str]:
     """A warning for each metric of which most numbers moved at once, as reruns do not."""
     moves: dict[str, list[bool]] = defaultdict(list)
     for old in recorded:
@@ -69,7 +69,9 @@ def spelt(value: float | None, unit: str = "") -> str:
     return f"{value:.15g}{unit}" if unit in ("", "%") else f"{value:.15g} {unit}"
 
 
-def current_subject_versions(scores: Iterable[Sighting], missing: Set[str]) -> dict[str, str]:
+def current_subject_versions(
+    scores: Iterable[ScoreObservation], missing: Set[str]
+) -> dict[str, str]:
     """For each score of one board, the version that its subject has there now."""
     return _current_versions(
         scores,
@@ -79,7 +81,9 @@ def current_subject_versions(scores: Iterable[Sighting], missing: Set[str]) -> d
     )
 
 
-def current_benchmark_versions(scores: Iterable[Sighting], missing: Set[str]) -> dict[str, str]:
+def current_benchmark_versions(
+    scores: Iterable[ScoreObservation], missing: Set[str]
+) -> dict[str, str]:
     """For each score of one board, the version that its benchmark has there now."""
     return _current_versions(
         scores, missing, lambda s: s.claim.benchmark.name, lambda s: s.claim.benchmark.version
@@ -87,10 +91,10 @@ def current_benchmark_versions(scores: Iterable[Sighting], missing: Set[str]) ->
 
 
 def _current_versions(
-    scores: Iterable[Sighting],
+    scores: Iterable[ScoreObservation],
     missing: Set[str],
-    group_of: Callable[[Sighting], Hashable],
-    version_of: Callable[[Sighting], str],
+    group_of: Callable[[ScoreObservation], Hashable],
+    version_of: Callable[[ScoreObservation], str],
 ) -> dict[str, str]:
     scores = list(scores)
     listed: Mapping[Hashable, set[str]] = defaultdict(set)

@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 from policies.base.digests import digest
 from policies.scores.comparability import UNKNOWN
 from policies.scores.definitions import definition_of
-from policies.scores.observations import Sighting
+from policies.scores.observations import ScoreObservation
 from policies.scores.records import Benchmark, Claim
 
 _GROUP_ID_LENGTH = 12
@@ -23,7 +23,7 @@ class Rank(Struct, frozen=True):
     of: int
 
 
-def ranks(scores: Iterable[Sighting], definitions: Sequence[Benchmark]) -> dict[str, Rank]:
+def ranks(scores: Iterable[ScoreObservation], definitions: Sequence[Benchmark]) -> dict[str, Rank]:
     """By score id. A row of totals, and a score that lacks a number or its setup, has none."""
     groups: dict[str, dict[str, float]] = defaultdict(dict)
     for score in scores:
@@ -40,7 +40,7 @@ def ranks(scores: Iterable[Sighting], definitions: Sequence[Benchmark]) -> dict[
     return ranked
 
 
-def _group(score: Sighting, definitions: Sequence[Benchmark]) -> str | None:
+def _group(score: ScoreObservation, definitions: Sequence[Benchmark]) -> str | None:
     claim = score.claim
     setup = asdict(claim.setup)
     if definition := definition_of(claim.benchmark, definitions):

@@ -67,7 +67,7 @@ def _commands():
 
 def _fail_on():
     for name, gate in vars(fail_on).items():
-        if isinstance(gate, fail_on.Gate):
+        if isinstance(gate, fail_on.FailOn):
             for known in {*gate.known, *gate.default}:
                 yield f"fail-on {name.lower()}", known
             yield from ((f"fail-on {name.lower()}, by default", each) for each in gate.default)

@@ -23,7 +23,7 @@ BURIAL = ("items.tombstone.tombstone", f"freshness tombstone dashwick {ON}")
 COLLECT = ("scores.refresh.read_boards", f"scores collect {REPLAY}")
 REFRESH = ("scores.refresh.read_boards", f"scores refresh {REPLAY}")
 FLAG = ("scores.flag.flag", f"scores flag {ON}")
-CLAIM = "scores.*.recorded.record.sighting.claim"
+CLAIM = "scores.*.recorded.record.observation.claim"
 
 
 def changed(value, path, new):

@@ -7,7 +7,7 @@ from fetcher.items.scan import Scan, ScannedItem
 from fetcher.items.views import findings
 from fetcher.output.terminal import count, label
 from policies.items.facts import Advisory
-from policies.items.gate import ENDS_SOON, INCOMPLETE, SEVERITIES
+from policies.items.fail_rules import ENDS_SOON, INCOMPLETE, SEVERITIES
 from policies.items.item import Place
 
 Level = Literal["error", "warning", "note"]  # worst first
@@ -35,7 +35,9 @@ def alerts_of(scan: Scan) -> list[Alert]:
         place = manifest.place
         level: Level = "error" if scan.fails_on_gaps else "warning"
         alerts.append(Alert(INCOMPLETE, level, place.path, manifest.reason, [place]))
-    alerts += (alert for each in scan.items if not each.gate.is_exempt for alert in _of_item(each))
+    alerts += (
+        alert for each in scan.items if not each.effect.is_exempt for alert in _of_item(each)
+    )
     return sorted(alerts, key=_rank)
 
 
@@ -49,8 +51,8 @@ def at_most(limit: int, alerts: list[Alert]) -> list[Alert]:
 
 
 def _of_item(scanned: ScannedItem) -> Iterator[Alert]:
-    item, gate = scanned.item, scanned.gate
-    muted = {(each.reason, each.advisory) for each in gate.muted}
+    item, effect = scanned.item, scanned.effect
+    muted = {(each.reason, each.advisory) for each in effect.muted}
     advisories = {each.id: each for each in scanned.facts.advisories or ()}
     actions = dict(zip(scanned.verdict.reasons, scanned.verdict.actions, strict=True))
     for (reason, advisory), texts in _said(scanned).items():
@@ -59,7 +61,7 @@ def _of_item(scanned: ScannedItem) -> Iterator[Alert]:
         names = {reason, actions.get(reason), INCOMPLETE if reason == _OVERDUE else None}
         yield Alert(
             reason,
-            "error" if names & set(gate.fails) else "note" if reason in _NOTES else "warning",
+            "error" if names & set(effect.fails) else "note" if reason in _NOTES else "warning",
             item.id,
             " ".join([f"{label(item)}:", *texts]),
             item.used_in,

@@ -34,7 +34,7 @@ def _row(scanned: ScannedItem) -> dict[str, object]:
         "ends_on": verdict.ends_on,
         "action": verdict.action,
         "reasons": " ".join(verdict.reasons),
-        "fails": " ".join(scanned.gate.fails),
+        "fails": " ".join(scanned.effect.fails),
         "advisories": " ".join(each.id for each in scanned.facts.advisories or ()),
         "replacement": scanned.successor and scanned.successor.name,
         "notice": notice and notice.what,

@@ -69,12 +69,12 @@ def _row(scanned: ScannedItem, found: Set[str]) -> Row:
 def _tags(scanned: ScannedItem, found: Set[str]) -> Iterator[Tag]:
     if scanned.item.id in found:
         yield _ACTIONS[scanned.verdict.action]
-    if not scanned.gate.is_quiet:
+    if not scanned.effect.is_quiet:
         if findings.is_ending_soon(scanned):
             yield _ENDING
         if scanned.is_incomplete or scanned.unknowns:
             yield UNKNOWN
-    if scanned.gate.muted:
+    if scanned.effect.muted:
         yield _MUTED
     if scanned.has_no_notice:
         yield _NO_NOTICE

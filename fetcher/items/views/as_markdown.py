@@ -26,7 +26,7 @@ def render(scan: Scan, layout: Layout) -> str:
 
 def _lines(scan: Scan, show_all: bool) -> Iterator[str]:
     yield f"## {markdown(headline(scan))}\n"
-    loud = [each for each in scan.items if not each.gate.is_quiet]
+    loud = [each for each in scan.items if not each.effect.is_quiet]
     if scan.since:
         yield f"### Changed since {scan.since}"
         rows = [(label(each.item), "; ".join(each.changes)) for each in scan.items]

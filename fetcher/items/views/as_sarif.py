@@ -15,7 +15,7 @@ from fetcher.output.terminal import Layout, plain
 from policies.base.digests import digest
 from policies.base.records import cut
 from policies.items.facts import Advisory
-from policies.items.gate import ENDS_SOON, INCOMPLETE
+from policies.items.fail_rules import ENDS_SOON, INCOMPLETE
 from policies.items.item import Place
 from policies.items.severity import worst
 

@@ -32,7 +32,7 @@ def render(scan: Scan, layout: Layout) -> str:
         page.heading(f"CHANGED SINCE {scan.since}")
         page.columns((label(each.item), "; ".join(each.changes)) for each in scan.items)
     found = with_findings(scan)
-    loud = replace(scan, items=tuple(e for e in scan.items if not e.gate.is_quiet))
+    loud = replace(scan, items=tuple(e for e in scan.items if not e.effect.is_quiet))
     for action, (name, meaning, colour) in HEADINGS.items():
         if group := [each for each in found if each.verdict.action == action]:
             page.heading(f"{name} ({len(group):,}): {meaning}", colour)
@@ -52,7 +52,7 @@ def render(scan: Scan, layout: Layout) -> str:
     for note in notes(scan):
         page.text(note, hang=2)
     if layout.show_all:
-        muted = ((e.item, e.gate.muted[0]) for e in scan.items if e.gate.is_quiet)
+        muted = ((e.item, e.effect.muted[0]) for e in scan.items if e.effect.is_quiet)
         page.columns((label(item), why.note) for item, why in muted if why.by != "development")
     return str(page)
 

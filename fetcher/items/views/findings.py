@@ -9,7 +9,7 @@ from fetcher.models.catalogues import catalogue_name
 from fetcher.output.terminal import count
 from policies.base.records import cut
 from policies.items.facts import Advisory, Facts, Notice
-from policies.items.gate import ENDS_SOON
+from policies.items.fail_rules import ENDS_SOON
 
 _NOTE_LIMIT = 300
 _QUOTE_LIMIT = 400
@@ -48,7 +48,7 @@ def sentences(scanned: ScannedItem) -> Iterator[Sentence]:
 
 
 def reasons(scanned: ScannedItem) -> Iterator[str]:
-    muted = {(each.reason, each.advisory): each.note for each in scanned.gate.muted}
+    muted = {(each.reason, each.advisory): each.note for each in scanned.effect.muted}
     for each in sentences(scanned):
         why = muted.get((each.reason, each.advisory))
         yield f"{each.text} (This fails nothing: {why}.)" if why else each.text
@@ -79,7 +79,7 @@ def is_ending_soon(scanned: ScannedItem) -> bool:
     """It has an end within a year, and no notice yet."""
     ends_on = scanned.verdict.ends_on
     is_near = ends_on is not None and (ends_on - scanned.as_of).days <= _WARNING_DAYS
-    return (is_near or ENDS_SOON in scanned.gate.fails) and not scanned.verdict.notices
+    return (is_near or ENDS_SOON in scanned.effect.fails) and not scanned.verdict.notices
 
 
 def end_of_support(scanned: ScannedItem) -> str:

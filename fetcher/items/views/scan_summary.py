@@ -31,7 +31,7 @@ def with_findings(scan: Scan) -> list[ScannedItem]:
     return [
         each
         for each in scan.items
-        if set(each.verdict.reasons) - {"older_than_max_age"} and not each.gate.is_quiet
+        if set(each.verdict.reasons) - {"older_than_max_age"} and not each.effect.is_quiet
     ]
 
 
@@ -45,12 +45,12 @@ def without_notice(scan: Scan) -> list[ScannedItem]:
 
 def in_development(scan: Scan) -> list[ScannedItem]:
     """Models with findings that only tests and examples name."""
-    return [e for e in scan.items if any(why.by == "development" for why in e.gate.muted)]
+    return [e for e in scan.items if any(why.by == "development" for why in e.effect.muted)]
 
 
 def ending_soon(scan: Scan) -> list[ScannedItem]:
     """Soonest first."""
-    ending = (each for each in scan.items if is_ending_soon(each) and not each.gate.is_quiet)
+    ending = (each for each in scan.items if is_ending_soon(each) and not each.effect.is_quiet)
     return sorted(ending, key=lambda each: str(each.verdict.ends_on))
 
 
@@ -65,7 +65,7 @@ def headline(scan: Scan) -> str:
 
 
 def notes(scan: Scan) -> Iterator[str]:
-    muted = Counter(by for each in scan.items for by in {why.by for why in each.gate.muted})
+    muted = Counter(by for each in scan.items for by in {why.by for why in each.effect.muted})
     for by in sorted(muted.keys() & _MUTED_BY.keys()):
         yield f"{_MUTED_BY[by]}: {count(muted[by], 'item')}."
     if scan.unchanged:

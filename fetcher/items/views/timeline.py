@@ -42,7 +42,7 @@ def _position(days: int, span: int) -> float:
 
 
 def _colour(scanned: ScannedItem, days: int) -> str:
-    if scanned.gate.is_quiet:
+    if scanned.effect.is_quiet:
         return "grey"
     return next((colour for within, colour in _COLOURS if days <= within), "cyan")
 

@@ -16,7 +16,7 @@ from policies.items.coverage import Reason
 _PRIVATE = ("GOPRIVATE", "GONOPROXY", "GONOSUMDB")
 
 
-def go_refusal(module: str, project: Project) -> Reason | None:
+def go_skip_reason(module: str, project: Project) -> Reason | None:
     settings, index = project.once(_settings), project.indexes["golang"]
     lists = [(variable, settings.get(variable, "")) for variable in _PRIVATE]
     lists += ((f"{e.name} in {e.file}", e.value) for e in project.once(builds.assigned, _PRIVATE))
@@ -32,7 +32,7 @@ def go_refusal(module: str, project: Project) -> Reason | None:
         return None if index.is_declared else reason
     built = project.once(builds.addresses, r"\b(GOPROXY)(?:[=:] *| +)")
     proxies = [(proxy, "GOPROXY"), *((each.value.partition(",")[0], each.file) for each in built)]
-    return first_reason(index.refusal(url, named_by) for url, named_by in proxies if url)
+    return first_reason(index.skip_reason(url, named_by) for url, named_by in proxies if url)
 
 
 def _covers(pattern: str, module: str) -> bool:

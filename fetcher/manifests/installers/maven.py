@@ -23,12 +23,12 @@ _SETTINGS = re.compile(r"(?:\.?(?:ci|github)/)?[\w.-]*settings[\w.-]*\.xml")
 _OF_CENTRAL = frozenset({"*", "central", "external:*"})
 
 
-def maven_refusal(
+def maven_skip_reason(
     group: str, repositories: Iterable[Configured], project: Project
 ) -> Reason | None:
     """Maven stops at the first repository that has an artifact, so each may hold any name."""
     return first_reason(
-        project.indexes["maven"].refusal(*each)
+        project.indexes["maven"].skip_reason(*each)
         for each in (*repositories, *project.once(_in_settings))
         if not _OPEN.match(each.url)
         and (group.startswith(_JITPACK_GROUPS) or not _JITPACK.match(each.url))

@@ -48,7 +48,7 @@ class _Pnpm(Struct):
     registries: dict[str, str | _Routes] = field(default_factory=dict)
 
 
-def npm_refusal(
+def npm_skip_reason(
     name: str, version: str, address: str, registries: Registries, project: Project
 ) -> Reason | None:
     """`address` is where the lockfile says the package was downloaded, if it says."""
@@ -61,13 +61,13 @@ def npm_refusal(
         return from_elsewhere(version)
     if address:
         if registry := _registry_of(name, address):
-            return index.refusal(registry)
+            return index.skip_reason(registry)
         # GitHub Packages and some other private registries lay their files out otherwise.
         if _OF_A_REGISTRY.search(address):
-            return index.refusal(address.partition(f"/{name}")[0].removesuffix("/download"))
+            return index.skip_reason(address.partition(f"/{name}")[0].removesuffix("/download"))
         return from_elsewhere(address)
     configured = registries.get(name.partition("/")[0]) or registries.get("")
-    return index.refusal(*configured) if configured else None
+    return index.skip_reason(*configured) if configured else None
 
 
 def npm_proof(name: str, address: str, project: Project) -> str | None:
@@ -91,7 +91,7 @@ def _elsewhere(project: Project) -> Registries:
     found = {scope: each for scope, each in _in_rc_files(files).items() if scope}
     for before in _IN_A_BUILD:
         for scope, url, file in builds.addresses(before, project):
-            if project.indexes["npm"].refusal(url):
+            if project.indexes["npm"].skip_reason(url):
                 found[scope and f"@{scope.lstrip('@')}"] = Configured(url, file)
     return found
 

@@ -26,7 +26,7 @@ class _Feeds(NamedTuple):
     patterns: dict[str, list[str]]  # a pattern of package ids -> the keys of its sources
 
 
-def nuget_refusal(package: str, folder: Path, project: Project) -> Reason | None:
+def nuget_skip_reason(package: str, folder: Path, project: Project) -> Reason | None:
     """The lockfile does not name a package's feed, so each that may serve it has to be public."""
     sources, patterns = project.once(_feeds, folder)
     package = package.lower()
@@ -36,10 +36,10 @@ def nuget_refusal(package: str, folder: Path, project: Project) -> Reason | None
     mapped = next((patterns[each] for each in candidates if each in patterns), None)
     feeds = [feed for key, feed in sources.items() if mapped is None or key in mapped]
     index = project.indexes["nuget"]
-    has_public = not feeds or any(index.refusal(feed.url) is None for feed in feeds)
+    has_public = not feeds or any(index.skip_reason(feed.url) is None for feed in feeds)
     if mapped is None:
         feeds += (Configured(e.value, e.file) for e in project.once(builds.addresses, _IN_A_BUILD))
-    reason = first_reason(index.refusal(feed.url, feed.named_by, has_public) for feed in feeds)
+    reason = first_reason(index.skip_reason(feed.url, feed.named_by, has_public) for feed in feeds)
     if reason and feeds[1:]:
         advice = "or map the package to one feed with <packageSourceMapping>"
         return reason._replace(text=f"{reason.text}; {advice}")

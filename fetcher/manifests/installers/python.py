@@ -63,15 +63,15 @@ class _UvSettings(Struct, rename="kebab"):
         ]
 
 
-def default_refusal(folder: Path, project: Project) -> Reason | None:
+def default_skip_reason(folder: Path, project: Project) -> Reason | None:
     """Why a requirement in that folder, with no index of its own, is not looked up."""
     indexes = _indexes(project.down_to(folder)[::-1])
     built = (each for scope, each in project.once(_of_builds) if folder.is_relative_to(scope))
     # An open index serves one step of a build, and hides no name.
-    built = (each for each in built if project.indexes["pypi"].refusal(each.url, is_extra=True))
+    built = (each for each in built if project.indexes["pypi"].skip_reason(each.url, is_extra=True))
     # A folder of wheels on this machine says nothing of the project's names.
     asked = (each for each in indexes if not each.is_extra or each.url.startswith("http"))
-    return first_reason(project.indexes["pypi"].refusal(*index) for index in (*asked, *built))
+    return first_reason(project.indexes["pypi"].skip_reason(*index) for index in (*asked, *built))
 
 
 def _of_builds(project: Project) -> list[tuple[Path, Configured]]:

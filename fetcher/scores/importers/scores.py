@@ -12,7 +12,7 @@ from fetcher.scores.importers.base import Result, usual_direction
 from policies.base.digests import digest
 from policies.base.records import fitted
 from policies.scores.comparability import SETUP_FIELDS, UNKNOWN
-from policies.scores.observations import Sighting
+from policies.scores.observations import ScoreObservation
 from policies.scores.records import Claim, Direction, Reporter, Setup
 
 ID_LENGTH = 12
@@ -52,7 +52,7 @@ def direction_of(result: Result, added: Additions) -> Direction | None:
     return result.direction or added.direction or named
 
 
-def sighting_of(result: Result, file: Mapping[str, str], added: Additions) -> Sighting:
+def observation_of(result: Result, file: Mapping[str, str], added: Additions) -> ScoreObservation:
     """`file` is the source of a result that names none of its own."""
     subject = added.subject or result.subject
     if not subject:
@@ -86,7 +86,7 @@ def sighting_of(result: Result, file: Mapping[str, str], added: Additions) -> Si
     ]
     # A file's path is no part of the number, but the date of a tool's run is.
     origin = source["ref"] if names_its_source else source.get("published_at")
-    return Sighting(
+    return ScoreObservation(
         id=digest(identity)[:ID_LENGTH],
         leaderboard=claim.source.ref,
         key=(),

@@ -12,16 +12,16 @@ from fetcher.documents.base import UnexpectedDocument
 from fetcher.scores.leaderboards.formats import request_for
 from fetcher.scores.leaderboards.layout import Layout, redesign, table_in
 from fetcher.scores.leaderboards.rows import Row, reshaped, rows_of
-from fetcher.scores.leaderboards.scores import NotANumber, score_id, sighting_of
+from fetcher.scores.leaderboards.scores import NotANumber, observation_of, score_id
 from fetcher.settings.leaderboard import Leaderboard, columns_in
 from fetcher.sources.base import Get
 from fetcher.web.messages import Request, Response
 from policies.base.digests import digest
-from policies.scores.observations import Sighting
+from policies.scores.observations import ScoreObservation
 
 
 class BoardReading(NamedTuple):
-    scores: dict[str, Sighting]
+    scores: dict[str, ScoreObservation]
     unreadable: dict[str, str]  # the id of a row that is there -> why it gave no score
     upstreams: dict[str, str]  # a score's id -> its `upstream`, where cells give that
     layouts: dict[str, Layout]  # by the digest of the `[[leaderboard]]`
@@ -71,7 +71,7 @@ def read_one(board: Leaderboard, response: Response) -> BoardReading:
     for row in rows_of(board, table):
         name = score_id(row)
         try:
-            score = sighting_of(row, name, response.retrieved_at, content_sha256)
+            score = observation_of(row, name, response.retrieved_at, content_sha256)
         except NotANumber as problem:
             reading.unreadable[name] = str(problem)
             score = None

@@ -13,7 +13,7 @@ from fetcher.scores.leaderboards.rows import Row, as_text
 from policies.base.digests import digest
 from policies.base.records import fitted, timestamp
 from policies.scores.comparability import UNKNOWN
-from policies.scores.observations import Sighting
+from policies.scores.observations import ScoreObservation
 from policies.scores.records import Claim
 
 _ID_LENGTH = 12
@@ -36,7 +36,7 @@ def score_id(row: Row) -> str:
     )[:_ID_LENGTH]
 
 
-def sighting_of(row: Row, name: str, retrieved_at: int, content_sha256: str) -> Sighting:
+def observation_of(row: Row, name: str, retrieved_at: int, content_sha256: str) -> ScoreObservation:
     board = row.board
     compared: dict[str, Any] = {
         "benchmark": _benchmark(row),
@@ -58,7 +58,7 @@ def sighting_of(row: Row, name: str, retrieved_at: int, content_sha256: str) -> 
         claim = msgspec.convert(fitted(whole, Claim), Claim)
     except msgspec.ValidationError as error:
         raise MappingError(f"the row of {row.subject!r} gives no valid score: {error}") from error
-    return Sighting(
+    return ScoreObservation(
         id=name,
         leaderboard=board.title,
         key=_key(row),

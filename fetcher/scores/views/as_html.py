@@ -77,7 +77,7 @@ def render(report: TrailedReport, layout: Layout) -> str:
 def _row(report: TrailedReport, score: FlaggedScore, rank: Rank | None) -> Row:
     name, value, _ = score_words.row_of(score)
     trail = report.trails.get(score.facts.id, Trail())
-    board = score.recorded.record.sighting.leaderboard if score.recorded else None
+    board = score.recorded.record.observation.leaderboard if score.recorded else None
     unread = score_words.in_words(each for each in report.unread if each.item == board)
     doubts = [f"{board}: {each.reason}" for each in unread]
     if score.facts.value is None:
@@ -115,10 +115,10 @@ def _tags(
 
 
 def _ranked(rows: list[Row]) -> Group:
-    sightings = [row.score.recorded.record.sighting for row in rows if row.score.recorded]
-    claims = [each.claim for each in sightings]
+    observed = [row.score.recorded.record.observation for row in rows if row.score.recorded]
+    claims = [each.claim for each in observed]
     about = (
-        ", ".join(sorted({each.leaderboard for each in sightings})),
+        ", ".join(sorted({each.leaderboard for each in observed})),
         f"{claims[0].benchmark.direction} is better",
         f"setup: {score_words.shared_setup(claims)}",
     )

@@ -38,7 +38,7 @@ def score_history(history: ScoreHistory) -> str:
             "version": each.number,
             "recorded_at": each.day,
             "relations": _relations(each.value),
-            "claim": each.value.sighting.claim,
+            "claim": each.value.observation.claim,
         }
         for each in history.versions
     ]
@@ -60,7 +60,7 @@ def score_fields(flagged: FlaggedScore) -> dict[str, object]:
     return {
         "id": flagged.facts.id,
         "version": recorded.version if recorded else 1,
-        "leaderboard": recorded.record.sighting.leaderboard if recorded else None,
+        "leaderboard": recorded.record.observation.leaderboard if recorded else None,
         "observed_at": flagged.facts.observed_at,
         "missing": bool(recorded and recorded.missing),
         "flags": flagged.verdict.flags,
@@ -75,5 +75,5 @@ def score_fields(flagged: FlaggedScore) -> dict[str, object]:
 def _relations(record: ScoreVersion) -> list[dict[str, str]]:
     if not record.supersedes:
         return []
-    target = f"{record.sighting.id}@{record.supersedes}"
+    target = f"{record.observation.id}@{record.supersedes}"
     return [{"type": "supersedes", "target": target, "note": record.why}]

@@ -24,12 +24,12 @@ def add_ranks(page: Page, report: ScoreReport) -> None:
     shown = sorted(groups.values(), key=len, reverse=True)[: None if show_all else _MOST_GROUPS]
     for group in shown:
         group.sort(key=lambda each: ranks[each.facts.id].position)
-        sightings = [each.recorded.record.sighting for each in group if each.recorded]
-        claim = sightings[0].claim
-        boards = ", ".join(sorted({each.leaderboard for each in sightings}))
+        observed = [each.recorded.record.observation for each in group if each.recorded]
+        claim = observed[0].claim
+        boards = ", ".join(sorted({each.leaderboard for each in observed}))
         title = f"{benchmark_title(claim)} ({boards}), {claim.benchmark.direction} is better"
         page.text(title, 2, hang=2)
-        page.text(f"Setup: {shared_setup([each.claim for each in sightings])}", 4, hang=2)
+        page.text(f"Setup: {shared_setup([each.claim for each in observed])}", 4, hang=2)
         width = len(str(len(group)))
         rows = []
         for each in group[: None if show_all else _MOST_RANKS]:

@@ -11,20 +11,20 @@ from policies.scores.observations import spelt
 
 def render(history: ScoreHistory, layout: Layout) -> str:
     page = Page(layout)
-    now, sighting = history.now, history.versions[0].value.sighting
-    claim = sighting.claim
+    now, observation = history.now, history.versions[0].value.observation
+    claim = observation.claim
     setup = "; ".join(f"{k}: {v}" for k, v in asdict(claim.setup).items() if v is not None)
     is_missing = now.recorded and now.recorded.missing
     is_result = now.recorded and now.recorded.is_result
     relations = now.recorded.relations if now.recorded else ()
     our_value = now.facts.our_value
-    page.heading(f"{claim.subject.name} ({sighting.id}) as of {history.as_of}")
+    page.heading(f"{claim.subject.name} ({observation.id}) as of {history.as_of}")
     page.fields(
         [
             ("Value", f"{spelt(claim.value, claim.unit)} ({claim.benchmark.direction} is better)"),
             ("Benchmark", benchmark_title(claim)),
             ("Version", claim.subject.exact_version),
-            ("Source" if is_result else "Leaderboard", sighting.leaderboard),
+            ("Source" if is_result else "Leaderboard", observation.leaderboard),
             ("Reported by", claim.reported_by),
             ("Published", claim.source.published_at),
             ("Setup", setup or "unknown"),
@@ -39,7 +39,7 @@ def render(history: ScoreHistory, layout: Layout) -> str:
     )
     page.heading("HISTORY")
     for version in history.versions:
-        record, then = version.value, version.value.sighting.claim
+        record, then = version.value, version.value.observation.claim
         what = record.why or spelt(then.value, then.unit)
         page.text(f"{version.day}  version {version.number}: {what}", indent=2, hang=12)
         source = then.source

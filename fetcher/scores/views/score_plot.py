@@ -31,12 +31,12 @@ class Plot(NamedTuple):
 def plot(trail: Trail, last_seen: date, as_of: date) -> Plot | None:
     if not trail.versions:
         return None
-    unit = trail.versions[0].value.sighting.claim.unit
+    unit = trail.versions[0].value.observation.claim.unit
     # A number in another unit has no place on this axis, so it leaves a gap, as a blank does.
     history = [
         (version.day, claim.value if claim.unit == unit else None)
         for version in reversed(trail.versions)
-        for claim in [version.value.sighting.claim]
+        for claim in [version.value.observation.claim]
     ]
     values = [value for _, value in (*history, *trail.our_runs) if value is not None]
     if not values:

@@ -69,8 +69,8 @@ def by_benchmark(scores: Sequence[FlaggedScore]) -> dict[str, list[FlaggedScore]
     for each in scores:
         title = ""
         if each.recorded:
-            sighting = each.recorded.record.sighting
-            title = f"{benchmark_title(sighting.claim)} ({sighting.leaderboard})"
+            observation = each.recorded.record.observation
+            title = f"{benchmark_title(observation.claim)} ({observation.leaderboard})"
         groups[title].append(each)
     return groups
 
@@ -85,11 +85,15 @@ def benchmark_title(claim: Claim) -> str:
 def row_of(score: FlaggedScore) -> tuple[str, str, str]:
     if not score.recorded:
         return score.facts.id, spelt(score.facts.value), ""
-    sighting = score.recorded.record.sighting
-    subject = sighting.claim.subject
+    observation = score.recorded.record.observation
+    subject = observation.claim.subject
     version = "" if subject.exact_version == subject.name else f" {subject.exact_version}"
-    key = f" [{', '.join(cell for _, cell in sighting.key)}]" if sighting.key else ""
-    return subject.name + version + key, spelt(score.facts.value, sighting.claim.unit), sighting.id
+    key = f" [{', '.join(cell for _, cell in observation.key)}]" if observation.key else ""
+    return (
+        subject.name + version + key,
+        spelt(score.facts.value, observation.claim.unit),
+        observation.id,
+    )
 
 
 def shared_setup(claims: list[Claim]) -> str:

@@ -73,16 +73,16 @@ class Muted(Struct, frozen=True):
     note: str
 
 
-class Gated(Struct, frozen=True):
+class RunEffect(Struct, frozen=True):
     fails: tuple[str, ...] = ()  # the names under which it fails the run
     muted: tuple[Muted, ...] = ()
     is_quiet: bool = False  # it has findings, and every one is muted
     is_exempt: bool = False  # any finding would be muted
 
 
-def gate(
+def apply_rules(
     rules: Rules, as_of: date, item: Item, facts: Facts, verdict: ItemVerdict, check: str
-) -> Gated:
+) -> RunEffect:
     loud, muted = [], []
     for finding in _findings(rules, as_of, facts, verdict, check):
         if why := _muted(finding, rules, as_of, item, facts, check):
@@ -93,7 +93,9 @@ def gate(
     names = [*(each.reason for each in loud), action]
     fails = (name for name in dict.fromkeys(names) if name in rules.fail_on or name == ENDS_SOON)
     is_exempt = _muted(Finding("any"), rules, as_of, item, facts, check) is not None
-    return Gated(tuple(fails), tuple(muted), is_quiet=bool(muted) and not loud, is_exempt=is_exempt)
+    return RunEffect(
+        tuple(fails), tuple(muted), is_quiet=bool(muted) and not loud, is_exempt=is_exempt
+    )
 
 
 def covers(pattern: str, item: Item) -> bool:
