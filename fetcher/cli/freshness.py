@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from fetcher import __version__
-from fetcher.cli import dry_run, options
+from fetcher.cli import options
 from fetcher.cli.app import FINDINGS, INCOMPLETE, App
 from fetcher.cli.ledger import ledger
 from fetcher.cli.plan import plan
@@ -78,11 +78,11 @@ def list_items(**given: Any) -> int:
     is_flag=True,
     help="With --changed-since: judge by this freshness.toml, and not by the revision's.",
 )
-@dry_run.option
+@options.dry_run
 @options.window
 @options.direct
 @options.fetching
-@options.gating
+@options.failing
 @options.noise_control
 @options.scan_reporting
 def check(
@@ -114,7 +114,7 @@ def check(
     context = run.with_rules if is_own else run.with_rules_of_base(changed_since or "")
     selection = Selection(ids, due, changed_since, in_window)
     if given["dry_run"]:
-        return dry_run.report(run, given, lambda fetching: preview(context, fetching, selection))
+        return run.report_dry_run(lambda fetching: preview(context, fetching, selection))
     with run.fetching() as fetching:
         result = check(context, fetching, selection)
     run.report(result, as_table.render, as_json.scan, view_for, tasks=checked)
@@ -124,7 +124,7 @@ def check(
 @main.command()
 @options.since
 @options.direct
-@options.gating
+@options.failing
 @options.noise_control
 @options.scan_reporting
 def scan(**given: Any) -> int:

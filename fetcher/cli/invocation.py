@@ -28,6 +28,7 @@ from fetcher.web.options import FetchOptions
 from policies.items.fail_rules import Rules
 
 if TYPE_CHECKING:
+    from fetcher.run.dry_run import DryRun
     from policies.receipts.envelope import Task
 
 T = TypeVar("T")
@@ -141,6 +142,17 @@ class Invocation:
         else:
             self.write(as_table(result, self.layout))
 
+    def report_dry_run(self, preview: Callable[[FetchOptions], "DryRun"]) -> int:
+        from fetcher.output import dry_run
+
+        if (chosen := self._options["output_format"]) not in ("table", "json"):
+            raise click.UsageError(
+                f"--dry-run has no findings to print as {chosen}; use --format table or json"
+            )
+        with self.fetching() as fetching:
+            self.report(preview(fetching), dry_run.table, dry_run.as_json)
+        return 0
+
     def report_blocked(self, error: Blocked) -> None:
         if self._options.get("output_format") == "receipt":
             from policies.receipts.envelope import blocked
@@ -148,7 +160,7 @@ class Invocation:
             self._write_receipts([blocked(str(error))])
 
     def _write_receipts(self, tasks: list["Task"]) -> None:
-        from fetcher.output.receipts import render
+        from fetcher.output.tasks import render
 
         self.has_failed_check = any(task.failed for task in tasks)
         self.write(render(tasks))

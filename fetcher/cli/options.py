@@ -85,6 +85,9 @@ schedule_reporting = reporting_as("github", "cron", "systemd")
 since = click.option(
     "--since", type=_day, metavar="YYYY-MM-DD", help="Report only what changed after that day."
 )
+dry_run = click.option(
+    "--dry-run", is_flag=True, help="List the URLs and what would be deferred; send nothing."
+)
 window = click.option(
     "--window", "in_window", is_flag=True, help="Run as the daily schedule does, once a day."
 )
@@ -126,7 +129,7 @@ show_all = click.option(
     "--all", "show_all", is_flag=True, help="List what the table would fold away."
 )
 
-gating = _all_of(
+failing = _all_of(
     click.option("--fail-on", metavar="NAMES", help="What fails the run: a comma list, or none."),
     show_all,
 )

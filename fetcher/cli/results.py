@@ -59,7 +59,7 @@ def _setup(help: str) -> Callable[[options.F], options.F]:
 )
 @click.option("--unit", metavar="TEXT", help="For scores that state none.")
 @_setup("A setup field that the file leaves unknown.")
-@options.gating
+@options.failing
 @options.score_reporting
 def import_(files: tuple[Path, ...], setup: tuple[tuple[str, str], ...], **given: Any) -> int:
     """Record the scores in result files.

@@ -21,11 +21,12 @@ def schedule_command(program: str) -> click.Command:
     def schedule(**given: Any) -> None:
         from fetcher.cli.invocation import Invocation
         from fetcher.output import schedules
-        from fetcher.run.schedule import propose
         from policies.base.schedules import DAILY_CHECK, DAILY_REFRESH
 
         run = Invocation(given)
-        proposal = propose(run.context, DAILY_CHECK if program == "freshness" else DAILY_REFRESH)
+        proposal = schedules.propose(
+            run.context, DAILY_CHECK if program == "freshness" else DAILY_REFRESH
+        )
         files = {"github": schedules.github, "cron": schedules.cron, "systemd": schedules.systemd}
         run.report(proposal, schedules.table, schedules.as_json, lambda name, _: files[name])
 

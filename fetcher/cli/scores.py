@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from fetcher import __version__
-from fetcher.cli import dry_run, evaluators, options, results
+from fetcher.cli import evaluators, options, results
 from fetcher.cli.app import INCOMPLETE, App
 from fetcher.cli.schedule import schedule_command
 
@@ -60,9 +60,9 @@ def inspect(url: str, table: int | None, **given: Any) -> int:
 
 
 @main.command()
-@dry_run.option
+@options.dry_run
 @options.fetching
-@options.gating
+@options.failing
 @options.score_reporting
 def collect(**given: Any) -> int:
     """Record the watched scores that the ledger lacks.
@@ -78,10 +78,10 @@ def collect(**given: Any) -> int:
 
 
 @main.command()
-@dry_run.option
+@options.dry_run
 @options.window
 @options.fetching
-@options.gating
+@options.failing
 @options.score_reporting
 def refresh(**given: Any) -> int:
     """Collect, confirm the unchanged, and supersede the changed.
@@ -109,7 +109,7 @@ def _read_boards(given: dict[str, Any], refreshes: bool) -> int:
     fail_on = run.fail_on(SCORES, run.context.settings.scores.fail_on)
     job = (REFRESH if refreshes else COLLECT, given.get("in_window", False))
     if given["dry_run"]:
-        return dry_run.report(run, given, lambda fetching: preview(run.context, fetching, *job))
+        return run.report_dry_run(lambda fetching: preview(run.context, fetching, *job))
     with run.fetching() as fetching:
         result = incomplete_if_empty(read_boards(run.context, fetching, *job))
     tasks = refreshed if refreshes else collected
@@ -125,7 +125,7 @@ def _read_boards(given: dict[str, Any], refreshes: bool) -> int:
     help="Judge the scores in this JSON file, not the ledger's.",
 )
 @options.since
-@options.gating
+@options.failing
 @options.score_reporting
 def flag(**given: Any) -> int:
     """Judge the recorded scores as of a date, offline.

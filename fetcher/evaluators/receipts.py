@@ -6,7 +6,7 @@ from fetcher.output.tasks import allowance, stored
 from fetcher.run.context import Context
 from policies.evaluators.acceptance import documents_unedited, fixtures_pass
 from policies.evaluators.standings import result_id
-from policies.receipts.envelope import Acceptance, Artifact, Gap, Task, artifact
+from policies.receipts.envelope import Acceptance, Artifact, Task, TaskUnknown, artifact
 from policies.receipts.tasks import Part, split, tally, with_check
 
 _MOST_RELEASES = 20
@@ -59,7 +59,11 @@ def checked(context: Context, result: EvaluatorReport) -> list[Task]:
         )
 
     parts = (
-        Part(e, [("releases", _ref(e))], [Gap(d.url, d.problem) for d in e.documents if d.problem])
+        Part(
+            e,
+            [("releases", _ref(e))],
+            [TaskUnknown(d.url, d.problem) for d in e.documents if d.problem],
+        )
         for e in result.evaluators
     )
     return split(parts, {"releases": _MOST_RELEASES}, task_of)
@@ -88,7 +92,11 @@ def _of_one(
         no_change_reason="It is recorded already." if result.outcome == "no_change" else "",
     )
     unknowns = [
-        *(Gap(ref, warning) for warning in result.warnings),
-        *(Gap(run.name, "; ".join(run.problems)) for run in result.fixtures if run.problems),
+        *(TaskUnknown(ref, warning) for warning in result.warnings),
+        *(
+            TaskUnknown(run.name, "; ".join(run.problems))
+            for run in result.fixtures
+            if run.problems
+        ),
     ]
     return split((), {}, lambda _: task, unknowns)

@@ -55,12 +55,12 @@ def change_since(context: Context, watched: Watched, revision: str) -> Change:
     fork = fork_point(context.root, revision)
     with files_at(context.root, fork or revision, paths) as base:
         before = _watched_in(base, context)
-        old = {_extent(each, before, base) for each in before.gaps} if before else set()
-        stale = [each for each in watched.gaps if _extent(each, watched, context.root) in old]
+        old = {_extent(each, before, base) for each in before.unchecked} if before else set()
+        stale = [each for each in watched.unchecked if _extent(each, watched, context.root) in old]
         edited = [n for n in SETTINGS_FILES if _content(base / n) != _content(context.root / n)]
     when = "once it is merged, or with --trust-new-settings"
     when = "at once" if context.tombstones is None else when
-    remarks = [
+    warnings = [
         *(Unknown(name, f"this change edits it, which counts {when}", "remark") for name in edited),
         *(
             Unknown(e.item, "not checked, as in the base", "remark")
@@ -70,9 +70,9 @@ def change_since(context: Context, watched: Watched, revision: str) -> Change:
     ]
     if fork is None:
         unseen = "this clone cannot tell where HEAD forked from it; fetch more history"
-        remarks.append(Unknown(revision, f"its tip is compared, as {unseen}", "remark"))
-    gaps = tuple(
-        each for each in watched.gaps if each not in stale and each.kind != "nothing_watched"
+        warnings.append(Unknown(revision, f"its tip is compared, as {unseen}", "remark"))
+    unchecked = tuple(
+        each for each in watched.unchecked if each not in stale and each.kind != "nothing_watched"
     )
     known = before.items if before else {}
     names = {name for name, item in watched.items.items() if _is_new(item, known.get(name))}
@@ -84,18 +84,22 @@ def change_since(context: Context, watched: Watched, revision: str) -> Change:
         item.id: [each for each in replaced.get(item.subject, ()) if _precedes(each, item)]
         for item in map(watched.items.__getitem__, names)
     }
-    return Change(watched._replace(gaps=gaps, remarks=(*remarks, *watched.remarks)), names, earlier)
+    return Change(
+        watched._replace(unchecked=unchecked, warnings=(*warnings, *watched.warnings)),
+        names,
+        earlier,
+    )
 
 
-def _extent(gap: Unknown, watched: Watched, root: Path) -> object:
+def _extent(file: Unknown, watched: Watched, root: Path) -> object:
     """All that goes unchecked in a gap, wherever its file lies."""
-    own = [each for each in watched.manifests if each.path == gap.item]
-    names = sorted({gap.place.path, *(name for each in own for name in each.opened)})
+    own = [each for each in watched.manifests if each.path == file.item]
+    names = sorted({file.place.path, *(name for each in own for name in each.opened)})
     # A version may come from another file, as from a parent pom.
     skips = (each for m in own for each in m.found if isinstance(each, Skipped))
     pins = frozenset(each.item.id for each in skips if each.item)
     contents = frozenset(_content(root / name) for name in names)
-    return gap.kind, gap.item.rpartition("/")[2], contents, pins
+    return file.kind, file.item.rpartition("/")[2], contents, pins
 
 
 def _watched_in(base: Path, context: Context) -> Watched | None:

@@ -79,10 +79,10 @@ def _scope(context: Context, selection: Selection) -> Change:
     if not selection.parts:
         return scope
     # A question about some items is answered whatever other files go unchecked.
-    gaps = tuple(each for each in scope.watched.gaps if each.kind == "unreadable")
+    unchecked = tuple(each for each in scope.watched.unchecked if each.kind == "unreadable")
     names = scope.names.intersection(watched.select(selection.parts))
     earlier = {name: items for name, items in scope.earlier.items() if name in names}
-    return Change(scope.watched._replace(gaps=gaps), names, earlier)
+    return Change(scope.watched._replace(unchecked=unchecked), names, earlier)
 
 
 def _as_known(context: Context, watched: Watched, item: Item, ledger: Ledger) -> Known:
@@ -100,9 +100,9 @@ def _as_known(context: Context, watched: Watched, item: Item, ledger: Ledger) ->
 
 def preview(context: Context, options: FetchOptions, selection: Selection) -> DryRun:
     scope = _scope(context, selection)
-    for gap in scope.watched.gaps:
-        if gap.kind == "unreadable":
-            options.progress.warn(f"not read, so its pins are not listed: {gap.reason}")
+    for file in scope.watched.unchecked:
+        if file.kind == "unreadable":
+            options.progress.warn(f"not read, so its pins are not listed: {file.reason}")
     with Ledger.open(context.root) as ledger:
         queue = _queue(context, options, selection, scope, ledger)
         checker = Checker(ledger, context, bool(options.record))

@@ -5,11 +5,10 @@ from msgspec.structs import replace
 from fetcher.items import item_receipts
 from fetcher.items.item_receipts import Pinned
 from fetcher.items.scan import Scan
-from fetcher.output.tasks import allowance, gaps_of, repeated_window
+from fetcher.output.tasks import allowance, repeated_window, task_unknowns
 from fetcher.run.context import Context
 from policies.items.records import DeprecationNotice, WatchItem
-from policies.receipts.acceptance import match_templates
-from policies.receipts.envelope import Acceptance, Artifact, Task, judgment
+from policies.receipts.envelope import Acceptance, Artifact, Task, judgment, match_templates
 from policies.receipts.tasks import Part, split, tally
 
 _LIMITS = {"watch_items": 50, "notices": 50, **item_receipts.FOLLOW_UP_LIMITS}
@@ -20,7 +19,7 @@ def checked(context: Context, result: Scan) -> list[Task]:
     queued = [each for each in result.items if each.item.id in before]
     answered = {each.item.id for each in queued if each.check in ("ok", "partial")}
     parts = [_part(context, each) for each in item_receipts.pinned(context, queued)]
-    unknowns = [*repeated_window(result.window), *gaps_of(result.gaps, result.remarks)]
+    unknowns = [*repeated_window(result.window), *task_unknowns(result.unchecked, result.warnings)]
     for each in result.items:
         unknowns += [] if each.item.id in before else item_receipts.unknowns_of(context, each)
     is_quiet = not (unknowns or any(part.unknowns for part in parts)) and all(

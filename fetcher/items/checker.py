@@ -10,8 +10,7 @@ from msgspec.structs import replace
 from fetcher.base import interrupts
 from fetcher.base.errors import FetchFailed
 from fetcher.items import registry
-from fetcher.items.item_state import KIND, ItemState
-from fetcher.items.next_state import after_answer, after_failure, behind_notices
+from fetcher.items.item_state import KIND, ItemState, after_answer, after_failure, behind_notices
 from fetcher.ledger import Check, Ledger
 from fetcher.manifests.privacy import stays_on_its_index
 from fetcher.run.context import Context
@@ -36,7 +35,7 @@ class _Result(NamedTuple):
     last: Check[ItemState] | None  # the guard sees to it that this is still the last
     facts: Facts | None  # None if the source failed
     evidence: dict[Reading, int]
-    question: str
+    reuse_key: str
     problem: str = ""
     bodies: tuple[bytes, ...] = ()
     is_limited: bool = False
@@ -65,7 +64,7 @@ class Checker:
         last = self._last(item.id)
         state = last.version.value if last else None
         earlier: Sequence[Reading] = state.evidence if state and state.outcome == "ok" else ()
-        if state and _answers(state, self._question(item)):
+        if state and _answers(state, self._reuse_key(item)):
             earlier = self._to_confirm(state)
         readers: list[Reader] = [partial(read, source) for source in registry.parts_of(item)]
         readers.append(
@@ -77,29 +76,29 @@ class Checker:
 
     async def _read(self, source: Source, item: Item, fetch: Fetch) -> None:
         get = get_for(item, fetch, self._settings, self._index_urls)
-        question = self._question(item)
+        reuse_key = self._reuse_key(item)
         last = self._last(item.id)
-        if last and source.can_reuse and _answers(last.version.value, question):
+        if last and source.can_reuse and _answers(last.version.value, reuse_key):
             state = last.version.value
             if await get.confirms(self._to_confirm(state)):
                 evidence = dict(zip(state.evidence, last.retrieved, strict=True)) | get.evidence
-                self._batch.append(_Result(item, last, state.facts, evidence, question))
+                self._batch.append(_Result(item, last, state.facts, evidence, reuse_key))
                 return
         try:
             facts = await registry.read(source, item, get)
         except FetchFailed as failure:
-            self._batch.append(_Result(item, last, None, {}, question, str(failure)))
+            self._batch.append(_Result(item, last, None, {}, reuse_key, str(failure)))
             return
         # Read already in this run, so they cost nothing.
         readings = get.evidence if facts.advisories else behind_notices(facts, get.evidence)
         responses = [await fetch(each.request) for each in readings]
         bodies = (*(each.body for each in responses if _is_cited(each, facts)), *get.extracts)
-        result = _Result(item, last, facts, get.evidence, question, "", bodies)
+        result = _Result(item, last, facts, get.evidence, reuse_key, "", bodies)
         self._batch.append(result._replace(is_limited=bool(get.rate_limits)))
         if facts.gaps and get.rate_limit:
             raise get.rate_limit  # deferred, though what was read before it is kept
 
-    def _question(self, item: Item) -> str:
+    def _reuse_key(self, item: Item) -> str:
         asked = (item.id, item.kind, item.release_feed, item.deprecation_page, item.selector)
         of_a_model = (item.served_by, item.also_known_as)
         index = self._index_urls.get(item.purl_type or "", "")
@@ -133,7 +132,7 @@ class Checker:
             state, retrieved = after_failure(earlier, result.problem), old
         else:
             state, retrieved = after_answer(
-                earlier, old, result.facts, result.evidence, result.question
+                earlier, old, result.facts, result.evidence, result.reuse_key
             )
         if result.is_limited:
             state = replace(state, times_limited=1 + (earlier.times_limited if earlier else 0))
@@ -160,11 +159,11 @@ def get_for(item: Item, fetch: Fetch, settings: Settings, index_urls: Mapping[st
     return Get(fetch, url, is_mirror, stays_on_its_index(item, settings))
 
 
-def _answers(state: ItemState, question: str) -> bool:
+def _answers(state: ItemState, reuse_key: str) -> bool:
     # A remark may stand for a request that was left out, and that could be answered now.
     facts = state.facts
     is_whole = state.outcome == "ok" and facts is not None and not (facts.remarks or facts.unread)
-    return is_whole and state.question == question
+    return is_whole and state.reuse_key == reuse_key
 
 
 def _is_cited(response: Response, facts: Facts) -> bool:

@@ -14,7 +14,7 @@ from policies.base.digests import digest
 from policies.base.records import fitted
 from policies.items.records import WatchItem
 from policies.items.tombstones import version_of
-from policies.receipts.envelope import MOST_PROPOSALS, Artifact, FollowUp, Gap, artifact
+from policies.receipts.envelope import MOST_PROPOSALS, Artifact, FollowUp, TaskUnknown, artifact
 
 # Each tombstone is a follow-up. One more is for all that is due, and one for all replacements.
 FOLLOW_UP_LIMITS = {"tombstones": MOST_PROPOSALS - 2, "replacements": 10}
@@ -79,7 +79,7 @@ def _watch_item(scanned: ScannedItem) -> object:
     return to_builtins(fitted(fields, WatchItem))
 
 
-def unknowns_of(context: Context, scanned: ScannedItem) -> list[Gap]:
+def unknowns_of(context: Context, scanned: ScannedItem) -> list[TaskUnknown]:
     reasons = list(scanned.unknowns)
     if scanned.is_incomplete and not reasons:
         is_overdue = scanned.check == "ok"
@@ -87,7 +87,7 @@ def unknowns_of(context: Context, scanned: ScannedItem) -> list[Gap]:
         reasons = [since if is_overdue else "no whole check of it is recorded"]
     can_help = scanned.is_incomplete and scanned.has_source
     fix = f"Run `{command(context, 'freshness', 'check', scanned.item.id)}`." if can_help else ""
-    return [Gap(scanned.item.id, reason, fix) for reason in reasons]
+    return [TaskUnknown(scanned.item.id, reason, fix) for reason in reasons]
 
 
 def follow_ups(context: Context, items: Sequence[Pinned]) -> Iterator[FollowUp]:
@@ -101,7 +101,7 @@ def follow_ups(context: Context, items: Sequence[Pinned]) -> Iterator[FollowUp]:
             outcome=f"Run `{command(context, 'freshness', 'replacements')}` for a card and a "
             "trial of each replacement.",
             why=f"Upstream has deprecated, and named a replacement for: {named}",
-            input_pins=tuple(each.notices[0].ref for each in leaving),
+            input_refs=tuple(each.notices[0].ref for each in leaving),
             priority=2,
         )
 
@@ -120,6 +120,6 @@ def _record_tombstone(context: Context, item: Pinned) -> FollowUp:
         outcome=f"Run `{command(context, 'freshness', 'tombstone', item.id)}`, so that this "
         "version fails every scan.",
         why=" ".join(grounds),
-        input_pins=tuple(each.ref for each in (*ended, item.watch_item) if each),
+        input_refs=tuple(each.ref for each in (*ended, item.watch_item) if each),
         priority=1,
     )

@@ -1,14 +1,17 @@
-"""What the ledger holds about an item. Part of the ledger's format: fields are only ever added."""
+"""What the ledger holds about an item, and how one more check changes it.
+
+Part of the ledger's format: fields are only ever added.
+"""
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from fetcher.ledger import Check
 from fetcher.run.context import Evidence
 from fetcher.sources.base import Reading
 from policies.base.records import timestamp
-from policies.items.facts import Facts
+from policies.items.facts import Facts, merge_facts
 
 KIND = "item"
 
@@ -22,7 +25,8 @@ class ItemState(Struct, frozen=True, kw_only=True, omit_defaults=True):
     problem: str = ""
     facts: Facts | None = None
     evidence: tuple[Reading, ...] = ()
-    question: str = ""  # a digest of what was asked, and of the code that read the answer
+    # A digest of what was asked, and of the code that read the answer.
+    reuse_key: str = field(default="", name="question")
     times_limited: int = 0  # checks in a row of which a rate limit left a part unread
 
     @property
@@ -35,3 +39,38 @@ def evidence_of(check: Check[ItemState]) -> tuple[Evidence, ...]:
         Evidence(reading.request.url, timestamp(retrieved), reading.content_sha256)
         for reading, retrieved in zip(check.version.value.evidence, check.retrieved, strict=True)
     )
+
+
+def after_failure(earlier: ItemState | None, problem: str) -> ItemState:
+    facts, evidence = (earlier.facts, earlier.evidence) if earlier else (None, ())
+    return ItemState(outcome="source_unreachable", problem=problem, facts=facts, evidence=evidence)
+
+
+def after_answer(
+    earlier: ItemState | None,
+    retrieved: tuple[int, ...],
+    said: Facts,
+    read: dict[Reading, int],
+    reuse_key: str,
+) -> tuple[ItemState, tuple[int, ...]]:
+    """`retrieved` dates the earlier evidence, as the second result dates the new."""
+    old = dict(zip(earlier.evidence, retrieved, strict=True)) if earlier else {}
+    facts = merge_facts(earlier.facts if earlier else None, said)
+    # Facts that still stand keep the evidence that they came with.
+    kept = behind_notices(facts, old)
+    if facts.gaps or facts.remarks:
+        read_now = {reading.request.url for reading in read}
+        kept += [reading for reading in old if reading.request.url not in read_now]
+    evidence = read | {each: old[each] for each in kept if each not in read}
+    state = ItemState(
+        outcome="partial" if facts.gaps else "ok",
+        facts=facts,
+        evidence=tuple(evidence),
+        reuse_key=reuse_key,
+    )
+    return state, tuple(evidence.values())
+
+
+def behind_notices(facts: Facts, evidence: dict[Reading, int]) -> list[Reading]:
+    digests = {notice.content_sha256 for notice in facts.notices}
+    return [reading for reading in evidence if reading.content_sha256 in digests]

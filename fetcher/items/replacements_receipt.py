@@ -5,11 +5,10 @@ from fetcher.items.item_receipts import unknowns_of
 from fetcher.items.replacements import KIND, Proposals
 from fetcher.items.scan import scan
 from fetcher.ledger import Ledger
-from fetcher.output.tasks import command, gaps_of
+from fetcher.output.tasks import command, task_unknowns
 from fetcher.run.context import Context
 from policies.items.acceptance import trials_proposed
-from policies.receipts.acceptance import match_templates
-from policies.receipts.envelope import Artifact, FollowUp, Task, artifact, judgment
+from policies.receipts.envelope import Artifact, FollowUp, Task, artifact, judgment, match_templates
 from policies.receipts.tasks import Part, split
 
 _LIMITS = {"candidates": 10}
@@ -25,7 +24,7 @@ def proposed(context: Context, result: Proposals) -> list[Task]:
     # A notice may stand wherever the recorded checks are not whole.
     recorded = scan(context)
     told = {each.item for each in result.unknowns}
-    unknowns = gaps_of(result.unknowns)
+    unknowns = task_unknowns(result.unknowns)
     for each in recorded.items:
         unknowns += (
             unknowns_of(context, each) if each.is_incomplete and each.item.id not in told else []
@@ -68,6 +67,6 @@ def _run_trial(context: Context, trial: Trial, card: Artifact) -> FollowUp:
         outcome=f"Run `{command(context, 'freshness', 'plan', 'propose', trial.baseline)}` for "
         f"the steps, and compare the two on the same work{deadline}.",
         why=f"Upstream names it, and it fails no constraint of the profile.{unsettled}",
-        input_pins=(card.ref,),
+        input_refs=(card.ref,),
         priority=1 if trial.finish_by else 2,
     )

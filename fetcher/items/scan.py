@@ -94,20 +94,20 @@ class Scan(Struct, frozen=True, kw_only=True):
     as_of: date
     items: tuple[ScannedItem, ...]
     skipped: tuple[Skipped, ...]
-    gaps: tuple[Unknown, ...]  # files that went unchecked, which makes the run incomplete
-    remarks: tuple[Unknown, ...]  # on manifests that were read
+    unchecked: tuple[Unknown, ...]  # files that went unchecked, which makes the run incomplete
+    warnings: tuple[Unknown, ...]  # on manifests that were read
     fetches: Fetches | None = None
     fetches_to_finish: int = 0  # a cap under which the same command would defer nothing
     since: date | None = None
     unchanged: int | None = None  # the items that a report of changes leaves out
     window: Window | None = None
     queued: tuple[ScannedItem, ...] = ()  # those that a check set out to read, as they were before
-    fails_on_gaps: bool = False
+    fails_if_incomplete: bool = False
     excluding_line: str = ""  # of settings, to go without every file that is not covered
 
     @property
     def unreadable(self) -> list[Unknown]:
-        return [each for each in self.gaps if each.kind == "unreadable"]
+        return [each for each in self.unchecked if each.kind == "unreadable"]
 
     @property
     def coverage(self) -> dict[str, int]:
@@ -117,7 +117,7 @@ class Scan(Struct, frozen=True, kw_only=True):
     @property
     def failures(self) -> set[str]:
         names = {name for each in self.items for name in each.effect.fails}
-        return names | {INCOMPLETE} if self.gaps and self.fails_on_gaps else names
+        return names | {INCOMPLETE} if self.unchecked and self.fails_if_incomplete else names
 
 
 def scan(context: Context) -> Scan:
@@ -144,15 +144,15 @@ def scan_items(
             )
             for name in sorted(names)
         )
-    uncovered = [each.item for each in watched.gaps if each.kind == "not_covered"]
+    uncovered = [each.item for each in watched.unchecked if each.kind == "not_covered"]
     return Scan(
         as_of=context.as_of,
         items=items,
         skipped=watched.skipped,
-        gaps=watched.gaps,
-        fails_on_gaps=INCOMPLETE in context.rules.fail_on,
+        unchecked=watched.unchecked,
+        fails_if_incomplete=INCOMPLETE in context.rules.fail_on,
         excluding_line=excluding_line(uncovered, context.settings) if uncovered else "",
-        remarks=(*watched.remarks, *_idle_ignores(context, watched, items)),
+        warnings=(*watched.warnings, *_idle_ignores(context, watched, items)),
     )
 
 

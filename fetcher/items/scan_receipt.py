@@ -8,14 +8,13 @@ from fetcher.items import item_receipts
 from fetcher.items.item_receipts import Pinned
 from fetcher.items.scan import Scan, ScannedItem, scan
 from fetcher.items.watched_items import watched_items
-from fetcher.output.tasks import command, gaps_of, refs_or_report, report_artifact
+from fetcher.output.tasks import command, refs_or_report, report_artifact, task_unknowns
 from fetcher.run.context import Context
 from policies.base.digests import digest
 from policies.base.records import cut
 from policies.items.acceptance import Grounds, policy_actions
 from policies.items.records import FreshnessReport
-from policies.receipts.acceptance import each_once, match_templates
-from policies.receipts.envelope import Artifact, FollowUp, Task
+from policies.receipts.envelope import Artifact, FollowUp, Task, each_once, match_templates
 from policies.receipts.tasks import Part, split, tally, with_check
 
 _LIMITS = {"watch_items": 200, "due": 50, **item_receipts.FOLLOW_UP_LIMITS}
@@ -24,7 +23,7 @@ _LONGEST_TEXT = 300
 
 def scanned(context: Context, result: Scan) -> list[Task]:
     parts = [_part(context, each) for each in item_receipts.pinned(context, result.items)]
-    unknowns = gaps_of(result.gaps, result.remarks)
+    unknowns = task_unknowns(result.unchecked, result.warnings)
     if result.since:
         expected = {each.item.id for each in result.items}
         left_out = (each for each in scan(context).items if each.item.id not in expected)
@@ -107,6 +106,6 @@ def _check_due(context: Context, batch: list[Pinned], report: Artifact) -> Itera
             outcome=f"Run `{command(context, 'freshness', 'check', '--due')}` to record what "
             "upstream says of each.",
             why=f"No whole check within the max age: {', '.join(each.id for each in due)}",
-            input_pins=refs_or_report(pins, report),
+            input_refs=refs_or_report(pins, report),
             priority=2,
         )

@@ -7,8 +7,7 @@ from fetcher.run.context import Context
 from policies.items.acceptance import evidence_cited
 from policies.items.facts import Facts
 from policies.items.records import Tombstone
-from policies.receipts.acceptance import match_templates
-from policies.receipts.envelope import Acceptance, Task, artifact, judgment
+from policies.receipts.envelope import Acceptance, Task, artifact, judgment, match_templates
 
 
 def recorded(context: Context, result: TombstoneResult) -> list[Task]:

@@ -38,8 +38,8 @@ class Watched(NamedTuple):
     skipped: tuple[Skipped, ...]
     manifests: tuple[Manifest, ...]
     tombstone_index: TombstoneIndex
-    remarks: tuple[Unknown, ...]
-    gaps: tuple[Unknown, ...]  # what makes every run incomplete, whatever upstream says
+    warnings: tuple[Unknown, ...]
+    unchecked: tuple[Unknown, ...]  # what makes every run incomplete, whatever upstream says
     uncovered: Mapping[str, Reason]  # by path
 
     def select(self, parts: Iterable[str]) -> list[str]:
@@ -86,16 +86,16 @@ def watched_items(context: Context, is_of_a_change: bool = False) -> Watched:
             alike.setdefault(found.id, []).append(found)
     items = {name: _as_one(alike[name]) for name in sorted(alike)}
     uncovered = uncovered_files(declaring)
-    gaps = [Unknown(m.path, m.problem, "unreadable") for m in manifests if m.problem]
-    gaps += (_not_covered(path, reason, settings) for path, reason in uncovered.items())
-    remarks = [*sorted(project.remarks.items()), *_idle_patterns(idle, project)]
+    unchecked = [Unknown(m.path, m.problem, "unreadable") for m in manifests if m.problem]
+    unchecked += (_not_covered(path, reason, settings) for path, reason in uncovered.items())
+    warnings = [*sorted(project.remarks.items()), *_idle_patterns(idle, project)]
     return Watched(
         {name: item for name, item in items.items() if item.direct or not context.only_direct},
         tuple(Skipped(*key, _in_order(places[key])) for key in sorted(places)),
         tuple(manifests),
         TombstoneIndex(tombstones),
-        tuple(Unknown(*remark, "remark") for remark in remarks),
-        tuple(gaps if gaps or items else [_NOTHING_WATCHED]),
+        tuple(Unknown(*remark, "remark") for remark in warnings),
+        tuple(unchecked if unchecked or items else [_NOTHING_WATCHED]),
         uncovered,
     )
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from hashlib import sha256
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import NamedTuple
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
@@ -27,7 +28,7 @@ UNKNOWN = Tag("unknown", "Could not tell", "magenta")
 
 
 def html_page(
-    template: str, tags: Iterable[Tag], tagged: Sequence[Sequence[Tag]], **values: object
+    template: Traversable, tags: Iterable[Tag], tagged: Sequence[Sequence[Tag]], **values: object
 ) -> str:
     """`tagged` holds the tags of each row, worst first."""
     environment = Environment(
@@ -44,7 +45,7 @@ def html_page(
     style, script = _source("report.css"), _source("report.js")
     rows_with = Counter(tag for each in tagged for tag in each)
     counts: Mapping[Tag, int] = {tag: rows_with[tag] for tag in tags}
-    return environment.get_template(template).render(
+    return environment.from_string(template.read_text("utf-8")).render(
         values,
         style=Markup(style),
         script=Markup(script),

@@ -2,14 +2,33 @@
 
 import json
 import shlex
+import sysconfig
+from datetime import date
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 
-from msgspec import to_builtins
+from msgspec import Struct, to_builtins
 
 from fetcher.output.as_json import document
 from fetcher.output.terminal import Layout, Page, plain
-from fetcher.run.schedule import Proposal
+from fetcher.run.context import Context
+from fetcher.run.window import Window, window_of
+from policies.base.schedules import Schedule
+
+
+class Proposal(Struct, frozen=True):
+    as_of: date
+    schedule: Schedule
+    window: Window
+    command_here: tuple[str, ...]  # in full, since cron and systemd have no PATH or folder of ours
+
+
+def propose(context: Context, schedule: Schedule) -> Proposal:
+    program, *arguments = schedule.command
+    path = Path(sysconfig.get_path("scripts"), program)
+    here = (str(path) if path.exists() else program, "-C", str(context.root.resolve()), *arguments)
+    return Proposal(context.as_of, schedule, window_of(context, schedule), here)
 
 
 def table(proposal: Proposal, layout: Layout) -> str:

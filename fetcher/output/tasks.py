@@ -1,5 +1,6 @@
-"""What the receipts of both commands share."""
+"""`--format receipt`, and what the receipts of all commands share."""
 
+import json
 import shlex
 from collections.abc import Iterable, Sequence
 from datetime import date
@@ -10,26 +11,34 @@ from fetcher.run.context import Context, Unknown
 from fetcher.run.window import Window
 from fetcher.web.options import Fetches
 from policies.base.digests import digest
-from policies.receipts import acceptance
 from policies.receipts.envelope import (
     MOST_INPUT_REFS,
     Acceptance,
     Artifact,
     ArtifactRef,
-    Gap,
+    Task,
+    TaskUnknown,
     artifact,
+    as_recorded,
+    receipt,
+    within_allowance,
 )
 
 
-def gaps_of(*groups: Iterable[Unknown]) -> list[Gap]:
-    return [Gap(each.item, each.reason) for group in groups for each in group]
+def render(tasks: Iterable[Task]) -> str:
+    """JSON Lines: one result envelope for each task of the run."""
+    return "".join(json.dumps(receipt(task), separators=(",", ":")) + "\n" for task in tasks)
 
 
-def repeated_window(window: Window | None) -> list[Gap]:
+def task_unknowns(*groups: Iterable[Unknown]) -> list[TaskUnknown]:
+    return [TaskUnknown(each.item, each.reason) for group in groups for each in group]
+
+
+def repeated_window(window: Window | None) -> list[TaskUnknown]:
     if not (window and window.is_duplicate):
         return []
     reason = "another run has claimed it, so this one read nothing"
-    return [Gap(f"the window of {window.start:%Y-%m-%d}", reason, "Run without --window.")]
+    return [TaskUnknown(f"the window of {window.start:%Y-%m-%d}", reason, "Run without --window.")]
 
 
 def watch_option(context: Context) -> tuple[str, ...]:
@@ -56,7 +65,7 @@ def refs_or_report(pins: Sequence[ArtifactRef | None], report: Artifact) -> tupl
 
 
 def allowance(fetches: Fetches | None) -> tuple[Acceptance, ...]:
-    return (acceptance.within_allowance(fetches.made, fetches.max),) if fetches else ()
+    return (within_allowance(fetches.made, fetches.max),) if fetches else ()
 
 
 def stored(
@@ -66,4 +75,4 @@ def stored(
     printed = artifact(role, kind, name, value, number)
     with Ledger.open(context.root) as ledger:
         versions = {v.number: v.value for v in ledger.versions(kind, name, date.max, object)}
-    return printed, acceptance.as_recorded(printed, versions.get(number))
+    return printed, as_recorded(printed, versions.get(number))

@@ -13,6 +13,7 @@ from fetcher.run.window import Window
 from fetcher.web.options import Fetches
 from policies.items.item import Item, Place
 
+TRY_DOCTOR = "A built-in source failed. `freshness doctor` tells whether it has moved."
 # Control codes, and the marks that reverse the direction of text.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u2028\u2029\ud800-\udfff]")
 _COMMAND = re.compile("`[^`]{1,40}`")

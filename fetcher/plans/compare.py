@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from fetcher.base.errors import InputError
-from fetcher.output.tasks import gaps_of
+from fetcher.output.tasks import task_unknowns
 from fetcher.plans import files
 from fetcher.run.context import Context, Unknown
 from policies.plans import breakdowns
@@ -39,14 +39,14 @@ class Ranking(Struct, frozen=True):
             outcome="Run `freshness plan record` on each outcomes file.",
             why="A use counts whether it won, failed or was abandoned.",
             priority=3,
-            input_pins=(artifact.ref,),
+            input_refs=(artifact.ref,),
         )
         return envelope.Task(
             ready_outcome="comparison_ready",
             summary=comparison.reason,
             checks=comparison_checks(comparison, self.attempts),
             artifacts=(artifact,),
-            unknowns=tuple(gaps_of(self.unknowns)),
+            unknowns=tuple(task_unknowns(self.unknowns)),
             follow_ups=(record,),
             no_change_reason=comparison.reason if is_tie else "",
         )

@@ -32,7 +32,7 @@ class Preview(Struct, frozen=True):
                 outcome=child.outcome,
                 why=f"It follows {', '.join(child.after)}." if child.after else "It can start now.",
                 priority=2,
-                input_pins=(pin,),
+                input_refs=(pin,),
             )
             for child in breakdowns.in_order(breakdown)
         ]

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from fetcher.base.errors import InputError
 from fetcher.base.validation import suggest
-from fetcher.output.tasks import gaps_of
+from fetcher.output.tasks import task_unknowns
 from fetcher.plans.goals import all_due, named_goal
 from fetcher.run.context import Context, Unknown
 from policies.plans import breakdowns, choice
@@ -36,14 +36,14 @@ class Proposal(Struct, frozen=True, kw_only=True):
             outcome="Run `freshness plan preview` on what `--format json` prints.",
             why="A breakdown is picked up through its previews.",
             priority=2,
-            input_pins=(artifact.ref,),
+            input_refs=(artifact.ref,),
         )
         return envelope.Task(
             ready_outcome="breakdown_ready",
             summary=f"{breakdown.pattern_id}: {self.plan.summary}",
             checks=breakdowns.breakdown_checks(breakdown),
             artifacts=(artifact,),
-            unknowns=tuple(gaps_of(self.unknowns)),
+            unknowns=tuple(task_unknowns(self.unknowns)),
             follow_ups=(preview,),
             no_change_reason=breakdown.why_this_shape if is_one_verb else "",
         )

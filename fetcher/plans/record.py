@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from fetcher.base.errors import Conflict, InputError
 from fetcher.ledger import Ledger
-from fetcher.output.tasks import gaps_of
+from fetcher.output.tasks import task_unknowns
 from fetcher.plans import files, uses
 from fetcher.run.context import Context, Unknown
 from policies.base.digests import digest
@@ -50,7 +50,7 @@ class Recording(Struct, frozen=True):
     @property
     def tasks(self) -> list[envelope.Task]:
         tasks = [each.task for each in self.entries]
-        if gaps := tuple(gaps_of(self.unknowns)):
+        if gaps := tuple(task_unknowns(self.unknowns)):
             tasks.append(envelope.Task(ready_outcome="", summary="Not recorded.", unknowns=gaps))
         return of_one_run(tasks)
 

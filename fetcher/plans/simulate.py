@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from fetcher.plans.bundles import Loaded
 from policies import simulator
 from policies.base.digests import digest
-from policies.receipts.envelope import Artifact, FollowUp, Gap, Task, accepted, artifact
+from policies.receipts.envelope import Artifact, FollowUp, Task, TaskUnknown, accepted, artifact
 from policies.simulator import acceptance, rollouts, surprise
 from policies.simulator.actions import predict
 from policies.simulator.bundle import Receipt, receipt_of
@@ -97,7 +97,7 @@ def verify(source: Loaded) -> Simulation[Receipt]:
         check = replace(check, result="not_run")
     checks = (check, *simulated.task.checks, *gated.task.checks)
     is_verified = all(each.result == "pass" for each in checks)
-    nothing_to_compare = Gap(
+    nothing_to_compare = TaskUnknown(
         source.name,
         "it has no expected_receipt, so nothing was compared",
         "Add one, with the fields that `freshness plan verify --format json` prints.",
@@ -128,7 +128,7 @@ def _gate_next(best: str, ranking: Artifact) -> FollowUp:
         title=f"Gate each step of {best}",
         outcome="A decision after each step: continue, review or roll back.",
         why="The ranking is a prediction, which only an observation can confirm.",
-        input_pins=(ranking.ref,),
+        input_refs=(ranking.ref,),
         priority=2,
     )
 
@@ -140,6 +140,6 @@ def _plan_anew(why: str, grounds: Artifact) -> FollowUp:
         title="Simulate other plans from the state that was last observed",
         outcome="A feasible plan to go on with.",
         why=why,
-        input_pins=(grounds.ref,),
+        input_refs=(grounds.ref,),
         priority=1,
     )

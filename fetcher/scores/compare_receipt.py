@@ -8,8 +8,7 @@ from fetcher.run.context import Context
 from fetcher.scores.compare import Compared
 from fetcher.scores.marks import Committed
 from fetcher.scores.result_state import COMPARISON, MARKS
-from policies.receipts.acceptance import match_templates
-from policies.receipts.envelope import Gap, Task, artifact, judgment
+from policies.receipts.envelope import Task, TaskUnknown, artifact, judgment, match_templates
 from policies.scores.acceptance import marks_predate, two_runs
 from policies.scores.marks import Marks
 from policies.scores.observations import spelt
@@ -33,19 +32,19 @@ def committed(context: Context, result: Committed) -> list[Task]:
 def compared(context: Context, result: Compared) -> list[Task]:
     claim, trial = result.claim, result.trial
     unknowns = [
-        Gap(f"run {run.run_index}", run.reason_if_null or "it gave no number")
+        TaskUnknown(f"run {run.run_index}", run.reason_if_null or "it gave no number")
         for run in result.runs
         if run.value is None
     ]
     if not trial:
-        tried = Gap(claim.ref, "a dry run compares nothing", "Run it without --dry-run.")
+        tried = TaskUnknown(claim.ref, "a dry run compares nothing", "Run it without --dry-run.")
         summary = f"A dry run gave {spelt(result.runs[0].value, result.runs[0].unit)}."
         return [
             Task(ready_outcome="comparison_ready", summary=summary, unknowns=(*unknowns, tried))
         ]
     comparison = trial.comparison
     if comparison.verdict in ("unknown", "not_comparable"):
-        unknowns += [Gap(claim.ref, reason) for reason in comparison.reasons]
+        unknowns += [TaskUnknown(claim.ref, reason) for reason in comparison.reasons]
     with Ledger.open(context.root) as ledger:
         days = {each.number: each.day for each in ledger.versions(MARKS, claim.id, date.max, Marks)}
     printed = artifact("comparison", COMPARISON, claim.id, comparison, trial.number)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from fetcher.ledger import Ledger
-from fetcher.output.tasks import command, gaps_of, refs_or_report, report_artifact
+from fetcher.output.tasks import command, refs_or_report, report_artifact, task_unknowns
 from fetcher.run.context import Context
 from fetcher.scores.board_state import BOARD, BoardState, recorded_scores
 from fetcher.scores.flag import ScoreReport
@@ -12,8 +12,15 @@ from fetcher.scores.flagged_score import FlaggedScore
 from fetcher.scores.result_state import recorded_results
 from fetcher.scores.score_receipts import compare_on_profile, score_ref
 from fetcher.scores.watched_boards import watched_boards
-from policies.receipts.acceptance import each_once, match_templates
-from policies.receipts.envelope import MOST_PROPOSALS, Artifact, FollowUp, Gap, Task
+from policies.receipts.envelope import (
+    MOST_PROPOSALS,
+    Artifact,
+    FollowUp,
+    Task,
+    TaskUnknown,
+    each_once,
+    match_templates,
+)
 from policies.receipts.tasks import Part, split, tally, with_check
 from policies.scores.acceptance import worked_example_reproduced
 from policies.scores.observations import spelt
@@ -49,9 +56,11 @@ def _tasks(context: Context, result: ScoreReport, expected: Iterable[str]) -> li
         Part(each, [("scores", str(n)), *[("contradicted", str(n))] * _is(each, "contradicted")])
         for n, each in enumerate(result.scores)
     ]
-    unknowns = gaps_of(result.unread, result.remarks)
+    unknowns = task_unknowns(result.unread, result.remarks)
     if not (parts or result.ranked_among or unknowns):
-        unknowns = [Gap("the scores", "there are none", "Run `scores refresh` or `scores import`.")]
+        unknowns = [
+            TaskUnknown("the scores", "there are none", "Run `scores refresh` or `scores import`.")
+        ]
     tasks = split(parts, _LIMITS, partial(_task, context, result), unknowns)
     reported = (e["score_ref"] for task in tasks for a in task.artifacts for e in a.value["items"])
     return with_check(tasks, each_once("every-score-checked", expected, reported))
@@ -104,6 +113,6 @@ def _refresh(context: Context, stale: list[FlaggedScore], report: Artifact) -> F
         outcome=f"Run `{command(context, 'scores', 'refresh')}` to confirm or supersede each."
         + of_files,
         why=f"Stale: {', '.join(each.facts.id for each in stale)}",
-        input_pins=refs_or_report(list(map(score_ref, stale)), report),
+        input_refs=refs_or_report(list(map(score_ref, stale)), report),
         priority=3,
     )

@@ -5,13 +5,12 @@ from functools import partial
 from typing import NamedTuple
 
 from fetcher.ledger import Ledger
-from fetcher.output.tasks import allowance, gaps_of, repeated_window
+from fetcher.output.tasks import allowance, repeated_window, task_unknowns
 from fetcher.run.context import Context
 from fetcher.scores.board_state import SCORE, Recorded, ScoreVersion
 from fetcher.scores.flag import ScoreReport
 from fetcher.scores.score_receipts import score_artifact
-from policies.receipts.acceptance import match_templates
-from policies.receipts.envelope import Acceptance, Artifact, Gap, Task
+from policies.receipts.envelope import Acceptance, Artifact, Task, TaskUnknown, match_templates
 from policies.receipts.tasks import Part, split, tally
 from policies.scores.acceptance import Value, only_changed, provenance_complete
 from policies.scores.observations import Change
@@ -57,8 +56,8 @@ def refreshed(context: Context, result: ScoreReport) -> list[Task]:
     return _tasks(_REFRESH, result, check, _no_board(context))
 
 
-def _no_board(context: Context) -> list[Gap]:
-    gap = Gap("the watch list", "it has no [[leaderboard]]", "Run `scores inspect URL`.")
+def _no_board(context: Context) -> list[TaskUnknown]:
+    gap = TaskUnknown("the watch list", "it has no [[leaderboard]]", "Run `scores inspect URL`.")
     return [] if context.settings.leaderboard else [gap]
 
 
@@ -66,7 +65,7 @@ def _tasks(
     verb: _Verb,
     result: ScoreReport,
     own_check: Callable[[Mapping[str, Value]], Acceptance],
-    unknowns: list[Gap],
+    unknowns: list[TaskUnknown],
 ) -> list[Task]:
     parts = [
         _part(verb, _Seen(name, change, score_artifact(verb.role, each, recorded)), recorded)
@@ -74,7 +73,11 @@ def _tasks(
         if (recorded := each.recorded)
         and (change := (result.changes or {}).get(name := each.facts.id))
     ]
-    unknowns = [*unknowns, *repeated_window(result.window), *gaps_of(result.unread, result.remarks)]
+    unknowns = [
+        *unknowns,
+        *repeated_window(result.window),
+        *task_unknowns(result.unread, result.remarks),
+    ]
     return split(parts, verb.limits, partial(_task, verb, result, own_check), unknowns)
 
 
@@ -82,7 +85,7 @@ def _part(verb: _Verb, seen: _Seen, recorded: Recorded) -> Part[_Seen]:
     source = recorded.record.observation.leaderboard
     takes = [each for each in (("scores", seen.id), ("sources", source)) if each[0] in verb.limits]
     reason = f"the row of {recorded.entry.claim.subject.name} has left {source}"
-    return Part(seen, takes, [Gap(seen.id, reason)] if seen.change == "missing" else [])
+    return Part(seen, takes, [TaskUnknown(seen.id, reason)] if seen.change == "missing" else [])
 
 
 def _task(

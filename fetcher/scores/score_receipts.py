@@ -24,6 +24,6 @@ def compare_on_profile(claim: str, why: str, pins: tuple[ArtifactRef, ...]) -> F
         outcome=f"Run `scores compare {claim} -- COMMAND`, under pass marks from `scores marks`, "
         "for a verdict.",
         why=why,
-        input_pins=pins,
+        input_refs=pins,
         priority=2,
     )

@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from fetcher.output.tasks import gaps_of
+from fetcher.output.tasks import task_unknowns
 from fetcher.run.context import Context
 from fetcher.scores.flag import flag
 from fetcher.scores.score_receipts import compare_on_profile, score_artifact, score_ref
 from fetcher.scores.show_score import find_score
 from fetcher.scores.situate import Situation
-from policies.receipts.acceptance import match_templates
-from policies.receipts.envelope import MOST_PROPOSALS, FollowUp, Task, judgment
+from policies.receipts.envelope import MOST_PROPOSALS, FollowUp, Task, judgment, match_templates
 from policies.receipts.tasks import Part, split, tally
 from policies.scores.acceptance import comparable_only
 from policies.scores.records import Score
@@ -61,7 +60,7 @@ def situated(context: Context, result: Situation) -> list[Task]:
             no_change_reason="" if result.is_new else _why_unchanged(result),
         )
 
-    return split(map(_part, earlier), _LIMITS, task_of, gaps_of(report.unread))
+    return split(map(_part, earlier), _LIMITS, task_of, task_unknowns(report.unread))
 
 
 def _part(earlier: _Earlier) -> Part[_Earlier]:

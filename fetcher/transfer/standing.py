@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from fetcher.items import next_state
+from fetcher.items import item_state
 from fetcher.items.item_state import ItemState
 from fetcher.ledger import Ledger
 from fetcher.ledger.history import Row
@@ -51,7 +51,7 @@ class Replay:
             row = row._replace(answered_day=before.row.answered_day, failures=failures)
         if isinstance(value, ItemState):
             if row.failures or not value.facts:
-                value = next_state.after_failure(before.value, value.problem)
+                value = item_state.after_failure(before.value, value.problem)
                 retrieved = before.row.retrieved
             else:
                 value, retrieved = self._item(before, check, value.facts)
@@ -100,8 +100,8 @@ class Replay:
                 both = own | unseen
                 facts = replace(facts, advisories=tuple(both[name] for name in sorted(both)))
                 read |= dict(zip(before.value.evidence, before.row.retrieved, strict=True)) | read
-        question = check.value.question
-        return next_state.after_answer(before.value, before.row.retrieved, facts, read, question)
+        reuse_key = check.value.reuse_key
+        return item_state.after_answer(before.value, before.row.retrieved, facts, read, reuse_key)
 
     def _board(self, before: Standing, check: Standing) -> BoardState:
         """A score that one machine did not see keeps the day on which another did."""

@@ -1,6 +1,7 @@
 """The result envelope of a task: what it produced, what was checked, and what should follow."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, Literal
 
@@ -36,7 +37,7 @@ class Acceptance(Struct, frozen=True):
     evidence: str
 
 
-class Gap(Struct, frozen=True):
+class TaskUnknown(Struct, frozen=True):
     item: str
     reason: str
     would_resolve: str = ""
@@ -49,7 +50,7 @@ class FollowUp(Struct, frozen=True, kw_only=True):
     why: str
     priority: Literal[1, 2, 3]  # 1 is the most urgent
     template_id: str = ""
-    input_pins: tuple[ArtifactRef, ...] = ()
+    input_refs: tuple[ArtifactRef, ...] = ()
 
 
 class Task(Struct, frozen=True, kw_only=True):
@@ -59,7 +60,7 @@ class Task(Struct, frozen=True, kw_only=True):
     summary: str
     checks: tuple[Acceptance, ...] = ()
     artifacts: tuple[Artifact, ...] = ()
-    unknowns: tuple[Gap, ...] = ()
+    unknowns: tuple[TaskUnknown, ...] = ()
     follow_ups: tuple[FollowUp, ...] = ()
     no_change_reason: str = ""
     blocked_question: str = ""
@@ -118,9 +119,9 @@ def receipt(task: Task) -> dict[str, Any]:
     """The envelope. Text is cut to its limit; a list that is too long is the caller's to split."""
     # A failed check is told in full under `checks`, so it takes no unknown's place.
     failed = task.failed[: max(0, MOST_UNKNOWNS - len(task.unknowns))]
-    gaps = [*task.unknowns, *(Gap(each.id, each.evidence) for each in failed)]
+    gaps = [*task.unknowns, *(TaskUnknown(each.id, each.evidence) for each in failed)]
     if task.outcome == "unknown" and not gaps:
-        gaps = [Gap(task.ready_outcome, task.summary)]
+        gaps = [TaskUnknown(task.ready_outcome, task.summary)]
     envelope = {
         "outcome": task.outcome,
         "summary": cut(task.summary, 1200),
@@ -138,14 +139,14 @@ def receipt(task: Task) -> dict[str, Any]:
     )
 
 
-def _within_limit(gaps: list[Gap]) -> list[Gap]:
+def _within_limit(gaps: list[TaskUnknown]) -> list[TaskUnknown]:
     if len(gaps) <= MOST_UNKNOWNS:
         return gaps
     shown, rest = gaps[: MOST_UNKNOWNS - 1], gaps[MOST_UNKNOWNS - 1 :]
-    return [*shown, Gap(f"{len(rest)} more", ", ".join(each.item for each in rest))]
+    return [*shown, TaskUnknown(f"{len(rest)} more", ", ".join(each.item for each in rest))]
 
 
-def _gap(gap: Gap) -> dict[str, Any]:
+def _gap(gap: TaskUnknown) -> dict[str, Any]:
     fields = {"item": cut(gap.item, 300), "reason": cut(gap.reason, 1000)}
     return fields | _given(would_resolve=cut(gap.would_resolve, 1000))
 
@@ -157,10 +158,47 @@ def _follow_up(verb: FollowUp) -> dict[str, Any]:
         title=cut(verb.title, 160),
         outcome=cut(verb.outcome, 600),
         why=cut(verb.why, 600),
-        input_pins=msgspec.to_builtins(verb.input_pins),
+        input_pins=msgspec.to_builtins(verb.input_refs),
         priority=verb.priority,
     )
 
 
 def _given(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value}
+
+
+def match_templates(id_: str, artifacts: Sequence[Artifact], **by_role: type) -> Acceptance:
+    faults = (
+        f"{each.role} {number}: {fault}"
+        for number, each in enumerate(artifacts, 1)
+        for fault in template_faults([each.value], by_role[each.role])
+    )
+    roles = Counter(each.role for each in artifacts)
+    counts = ", ".join(f"{roles[role]} as {role}" for role in by_role)
+    return accepted(id_, faults, f"Read back from JSON, within every field's limits: {counts}.")
+
+
+def each_once(id_: str, expected: Iterable[str], reported: Iterable[str]) -> Acceptance:
+    wanted, times = set(expected), Counter(reported)
+
+    def faults() -> Iterator[str]:
+        yield from (f"{n} appears {times[n]} times" for n in sorted(wanted) if times[n] != 1)
+        yield from (f"{name} is not watched" for name in times if name not in wanted)
+
+    return accepted(id_, faults(), f"Once each in this run's reports: all {len(wanted)}.")
+
+
+def within_allowance(made: int, most: int) -> Acceptance:
+    said = f"Requests sent in this run: {made}, of at most {most}."
+    return Acceptance("within-allowance", "pass" if made <= most else "fail", said)
+
+
+def as_recorded(printed: Artifact, stored: object | None) -> Acceptance:
+    """`stored` is the ledger's own value at the pin's version."""
+    version = f"version {printed.ref.version}"
+    if stored is None:
+        faults = [f"the ledger has no {version}"]
+    else:
+        is_same = digest(stored) == printed.ref.value_sha256
+        faults = [] if is_same else [f"the ledger's {version} has another digest"]
+    return accepted("as-recorded", faults, f"The ledger's {version} has the pin's digest.")

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from policies.receipts.envelope import MOST_UNKNOWNS, Acceptance, Gap, Task
+from policies.receipts.envelope import MOST_UNKNOWNS, Acceptance, Task, TaskUnknown
 
 T = TypeVar("T")
 
@@ -17,14 +17,14 @@ class Part(Struct, Generic[T], frozen=True):
 
     subject: T | None
     takes: Sequence[tuple[str, str]] = ()  # (limit, name); parts that give one name share its room
-    unknowns: Sequence[Gap] = ()
+    unknowns: Sequence[TaskUnknown] = ()
 
 
 def split(
     parts: Iterable[Part[T]],
     limits: Mapping[str, int],
     task_of: Callable[[list[T]], Task],
-    unknowns: Iterable[Gap] = (),
+    unknowns: Iterable[TaskUnknown] = (),
 ) -> list[Task]:
     """At least one task, in the order of the parts. `unknowns` are those of the run as a whole."""
     batches = _batches([*parts, Part(None, unknowns=list(unknowns))], limits)
@@ -43,7 +43,9 @@ def of_one_run(tasks: list[Task]) -> list[Task]:
     """Whoever reads one line alone must not take a run with unknowns for unchanged."""
     if not (first := next((gap for task in tasks for gap in task.unknowns), None)):
         return tasks
-    elsewhere = Gap("this run", f"another of its tasks has unknowns, first of them {first.item}")
+    elsewhere = TaskUnknown(
+        "this run", f"another of its tasks has unknowns, first of them {first.item}"
+    )
     return [
         replace(task, unknowns=(elsewhere,)) if task.outcome == "no_change" else task
         for task in tasks

@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fetcher.output.receipts import render
-from policies.receipts.envelope import Acceptance, Gap, Task, artifact, receipt
+from fetcher.output.tasks import render
+from policies.receipts.envelope import Acceptance, Task, TaskUnknown, artifact, receipt
 from policies.receipts.tasks import Part, split
 from tests.support.project import REPOSITORY, schema
 from tests.support.receipts import receipts, sha256
 
 MADE = {"artifacts": (artifact("thing", "thing", "a", {"a": 1}),)}
 SAME = {"no_change_reason": "Same."}
-GAP = {"unknowns": (Gap("a", "unread"),)}
+GAP = {"unknowns": (TaskUnknown("a", "unread"),)}
 FAILED = {"checks": (Acceptance("sound", "fail", "it is not"),)}
 
 
@@ -50,13 +50,13 @@ def test_a_pin_has_the_digest_of_the_canonical_value():
 
 
 def test_a_failed_check_takes_no_unknowns_place():
-    gaps = tuple(Gap(str(n), "unread") for n in range(32))
+    gaps = tuple(TaskUnknown(str(n), "unread") for n in range(32))
     assert receipt(task(unknowns=gaps, **FAILED))["unknowns"][-1]["item"] == "31"
 
 
 def test_text_is_cut_and_stays_on_one_line():
     text = "\x1b[2J\x9b\u202e\u2028\n" + "x" * 3000
-    long = task(summary=text, unknowns=(Gap(text, text, text),))
+    long = task(summary=text, unknowns=(TaskUnknown(text, text, text),))
     schema("receipt").validate(json.loads(render([long])))
     assert render([long]).rstrip("\n").isprintable()
 
@@ -67,11 +67,11 @@ def test_a_split_keeps_to_the_limits_and_loses_nothing(shapes, of_the_run):
         Part(
             n,
             [("all", str(n)), *[("odd", str(n))] * odd],
-            [Gap(str(n), str(g)) for g in range(gaps)],
+            [TaskUnknown(str(n), str(g)) for g in range(gaps)],
         )
         for n, (odd, gaps) in enumerate(shapes)
     ]
-    others = [Gap("run", str(g)) for g in range(of_the_run)]
+    others = [TaskUnknown("run", str(g)) for g in range(of_the_run)]
     batches = []
     tasks = split(parts, {"all": 5, "odd": 2}, lambda b: batches.append(b) or task(), others)
     assert [n for batch in batches for n in batch] == list(range(len(shapes)))

@@ -25,8 +25,8 @@ FEED, SCORES = atom("1.0"), "model,score\nlark,1\n"
 # One result a batch, and the process stops itself just before its second.
 STOP_BEFORE_SECOND_BATCH = """
 import itertools, os, signal
-from fetcher.verbs.items import checker
-from fetcher.verbs import guard
+from fetcher.items import checker
+from fetcher.run import guard
 from fetcher.web import run
 checker._BATCH_SIZE = run._JOBS_AT_ONCE = 1
 batch, numbers = guard.Guard.batch, itertools.count(1)

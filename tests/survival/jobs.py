@@ -17,7 +17,7 @@ from tests.support.upstream import atom, board, feed_watch, pypi, watch
 REPOSITORY = Path(__file__).parents[2]
 EARLIER, DAY = "2026-03-09", "2026-03-10"
 _SMALL_BATCHES = """
-from fetcher.verbs.items import checker
+from fetcher.items import checker
 from fetcher.web import run
 checker._BATCH_SIZE = run._JOBS_AT_ONCE = 10"""
 _ROWS = """

@@ -31,9 +31,9 @@ class Alert(NamedTuple):
 def alerts_of(scan: Scan) -> list[Alert]:
     """Worst first."""
     alerts = []
-    for manifest in scan.gaps:
+    for manifest in scan.unchecked:
         place = manifest.place
-        level: Level = "error" if scan.fails_on_gaps else "warning"
+        level: Level = "error" if scan.fails_if_incomplete else "warning"
         alerts.append(Alert(INCOMPLETE, level, place.path, manifest.reason, [place]))
     alerts += (
         alert for each in scan.items if not each.effect.is_exempt for alert in _of_item(each)

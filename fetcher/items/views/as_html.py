@@ -1,6 +1,7 @@
 """A scan as one HTML file, which opens on what needs action."""
 
 from collections.abc import Iterator, Set
+from importlib.resources import files
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -37,14 +38,14 @@ def render(scan: Scan, layout: Layout) -> str:
         key=lambda row: (_TAGS.index(row.tags[0]), not row.scanned.item.direct),
     )
     return html_page(
-        "items.html",
+        files(__package__) / "items.html",
         _TAGS,
         [row.tags for row in rows],
         scan=scan,
         as_of=scan.as_of,
         since=scan.since,
         headline=headline(scan),
-        unread=scan.gaps,
+        unread=scan.unchecked,
         # What was skipped has a list of its own.
         notes=list(notes(replace(scan, skipped=()) if scan.items else scan)),
         rows=rows,

@@ -95,10 +95,10 @@ def _could_not_tell(page: Page, scan: Scan, explained: set[str]) -> None:
         for each in scan.items
         if each.unknowns and each.check != "deferred" and each.item.id not in explained
     ]
-    if not (unsure or scan.gaps):
+    if not (unsure or scan.unchecked):
         return
-    page.heading(f"COULD NOT TELL ({len(unsure) + len(scan.gaps):,})", "magenta")
-    for manifest in scan.gaps:
+    page.heading(f"COULD NOT TELL ({len(unsure) + len(scan.unchecked):,})", "magenta")
+    for manifest in scan.unchecked:
         page.text(manifest.reason, indent=2, hang=2)
     unsure.sort(key=lambda each: each.check == "ok")
     shown = unsure if page.layout.show_all else unsure[:_MOST_UNKNOWNS]

@@ -19,13 +19,13 @@ def render(scan: Scan, layout: Layout) -> str:
         group = [each for each in scan.skipped if (each.kind, each.reason) == (kind, reason)]
         page.heading(f"SKIPPED, {kind} ({len(group):,}): {reason}")
         page.columns((each.name, places(each.used_in)) for each in group)
-    if scan.gaps:
-        page.heading(f"MAKES A CHECK INCOMPLETE ({len(scan.gaps):,})", "red")
-    for gap in scan.gaps:
-        page.text(gap.reason, indent=2, hang=2)
-    for remark in scan.remarks:
+    if scan.unchecked:
+        page.heading(f"MAKES A CHECK INCOMPLETE ({len(scan.unchecked):,})", "red")
+    for file in scan.unchecked:
+        page.text(file.reason, indent=2, hang=2)
+    for warning in scan.warnings:
         page.gap()
-        page.text(f"Warning: {remark.item}: {remark.reason}", hang=2)
+        page.text(f"Warning: {warning.item}: {warning.reason}", hang=2)
     return str(page)
 
 

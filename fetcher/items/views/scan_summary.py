@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fetcher.items.item_changes import NOT_READ
 from fetcher.items.scan import Scan, ScannedItem
 from fetcher.items.views.findings import is_ending_soon
-from fetcher.output.terminal import count, duplicate_tick, spent
+from fetcher.output.terminal import TRY_DOCTOR, count, duplicate_tick, spent
 from policies.items.coverage import COUNTED
 
 HEADINGS = {
@@ -17,7 +17,6 @@ HEADINGS = {
 }
 NO_NOTICE = "Their pages of notices do not name them, and nothing shows that they exist."
 IN_DEVELOPMENT = "these fail a run only with --include-development"
-TRY_DOCTOR = "A built-in source failed. `freshness doctor` tells whether it has moved."
 _MUTED_BY = {
     "ignore": "Ignored",
     "baseline": "Known from the baseline",
@@ -76,8 +75,8 @@ def notes(scan: Scan) -> Iterator[str]:
         yield f"Skipped ({why}). See `freshness list`."
     if any(each.has_failed_built_in_source for each in scan.items):
         yield TRY_DOCTOR
-    if sum(each.kind == "not_covered" for each in scan.gaps) > 1:
+    if sum(each.kind == "not_covered" for each in scan.unchecked) > 1:
         yield f"To go without every file that is not checked, set {scan.excluding_line}"
     if scan.window and scan.window.is_duplicate:
         yield duplicate_tick(scan.window)
-    yield from (f"Warning: {remark.item}: {remark.reason}" for remark in scan.remarks)
+    yield from (f"Warning: {warning.item}: {warning.reason}" for warning in scan.warnings)

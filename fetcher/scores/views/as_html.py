@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from importlib.resources import files
 from typing import NamedTuple
 
 from fetcher.output.html_page import UNKNOWN, Tag, html_page
@@ -59,7 +60,7 @@ def render(report: TrailedReport, layout: Layout) -> str:
     if report.window and report.window.is_duplicate:
         notes.append(duplicate_tick(report.window))
     return html_page(
-        "scores.html",
+        files(__package__) / "scores.html",
         _TAGS,
         [row.tags for group in groups for row in group.rows],
         as_of=report.as_of,

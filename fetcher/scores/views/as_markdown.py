@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from fetcher.items.views.scan_summary import TRY_DOCTOR
 from fetcher.output.escaping import markdown, markdown_table
-from fetcher.output.terminal import Layout
+from fetcher.output.terminal import TRY_DOCTOR, Layout
 from fetcher.scores.flag import ScoreReport
 from fetcher.scores.views.score_words import by_benchmark, headline, in_words, reasons, row_of
 

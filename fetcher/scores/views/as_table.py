@@ -3,8 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from fetcher.items.views.scan_summary import TRY_DOCTOR
-from fetcher.output.terminal import Layout, Page, count, duplicate_tick
+from fetcher.output.terminal import TRY_DOCTOR, Layout, Page, count, duplicate_tick
 from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
 from fetcher.scores.views.ranks_table import add_ranks
