@@ -35,8 +35,8 @@ from fetcher.manifests.discovery import Manifest, read_manifests
 from fetcher.models.in_source.search import ModelSearch
 from fetcher.models.providers import providers_of
 from fetcher.notices.dates import Calendar
+from fetcher.scores.importers.additions import Additions, observation_of
 from fetcher.scores.importers.files import read_results
-from fetcher.scores.importers.scores import Additions, observation_of
 from fetcher.scores.leaderboards.board import read_one
 from fetcher.scores.leaderboards.starter import mapping_for
 from fetcher.scores.leaderboards.survey import survey

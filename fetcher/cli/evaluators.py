@@ -47,13 +47,12 @@ def add(**given: Any) -> None:
       scores evaluator add release.json
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.evaluators import as_json, as_table
-    from fetcher.evaluators.add import add
-    from fetcher.evaluators.receipts import added
+    from fetcher.evaluators import receipts, views
+    from fetcher.evaluators.releases import add
 
     run = Invocation(given)
     result = add(run.context, run.context.root / given["file"], run.path("bundle"))
-    run.report(result, as_table.addition, as_json.render, tasks=added)
+    run.report(result, views.addition, views.as_json, tasks=receipts.added)
 
 
 @evaluator.command("list")
@@ -67,11 +66,11 @@ def list_releases(part: str | None, **given: Any) -> None:
       scores evaluator list --format json
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.evaluators import as_json, as_table
-    from fetcher.evaluators.state import list_releases
+    from fetcher.evaluators import views
+    from fetcher.evaluators.releases import list_releases
 
     run = Invocation(given)
-    run.report(list_releases(run.context, part), as_table.releases, as_json.render)
+    run.report(list_releases(run.context, part), views.releases, views.as_json)
 
 
 @evaluator.command(cls=_WithCommand)
@@ -98,15 +97,14 @@ def conform(part: str | None, command: list[str], time_limit: float, **given: An
       scores evaluator conform shot-scores@0.1 -- python3 bundle/evaluate.py
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.evaluators import as_json, as_table
+    from fetcher.evaluators import receipts, views
     from fetcher.evaluators.conform import Implementation, conform
-    from fetcher.evaluators.receipts import conformed
 
     run = Invocation(given)
     result = conform(
         run.context, part, Implementation(command, sandboxing.access(given), time_limit)
     )
-    run.report(result, as_table.conformance, as_json.render, tasks=conformed)
+    run.report(result, views.conformance, views.as_json, tasks=receipts.conformed)
     return FINDINGS if result.outcome == "failed" else 0
 
 
@@ -125,14 +123,13 @@ def check(part: str | None, **given: Any) -> int:
       scores evaluator check
     """
     from fetcher.cli.invocation import Invocation, exit_code
-    from fetcher.evaluators import as_json, as_table
+    from fetcher.evaluators import receipts, views
     from fetcher.evaluators.check import check, findings
-    from fetcher.evaluators.receipts import checked
 
     run = Invocation(given)
     with run.fetching() as fetching:
         result = check(run.context, fetching, part)
-    run.report(result, as_table.documents, as_json.render, tasks=checked)
+    run.report(result, views.documents, views.as_json, tasks=receipts.checked)
     return exit_code(findings(result), {"edited", "incomplete"})
 
 
@@ -148,13 +145,12 @@ def withdraw(part: str, reason: str | None, **given: Any) -> None:
       scores evaluator withdraw shot-scores@0.1 --reason "replaced by 0.2"
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.evaluators import as_json, as_table
-    from fetcher.evaluators.receipts import withdrawn
-    from fetcher.evaluators.withdraw import withdraw
+    from fetcher.evaluators import receipts, views
+    from fetcher.evaluators.releases import withdraw
 
     run = Invocation(given)
     result = withdraw(run.context, part, reason)
-    run.report(result, as_table.withdrawal, as_json.render, tasks=withdrawn)
+    run.report(result, views.withdrawal, views.as_json, tasks=receipts.withdrawn)
 
 
 @click.command()
@@ -170,10 +166,9 @@ def submit(**given: Any) -> None:
       scores submit summary.json
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.evaluators import as_json, as_table
-    from fetcher.evaluators.receipts import submitted
+    from fetcher.evaluators import receipts, views
     from fetcher.evaluators.submit import submit
 
     run = Invocation(given)
     result = submit(run.context, run.context.root / given["summary"])
-    run.report(result, as_table.submission, as_json.render, tasks=submitted)
+    run.report(result, views.submission, views.as_json, tasks=receipts.submitted)

@@ -75,10 +75,9 @@ def import_(files: tuple[Path, ...], setup: tuple[tuple[str, str], ...], **given
     from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.cli.progress import TerminalProgress
     from fetcher.scores.import_scores import import_scores
-    from fetcher.scores.importers.scores import Additions, setup_of
-    from fetcher.scores.refresh_receipt import imported
-    from fetcher.scores.views import as_json, as_table
-    from fetcher.scores.views.formats import view_for
+    from fetcher.scores.importers.additions import Additions, setup_of
+    from fetcher.scores.views import as_json, as_table, view_for
+    from fetcher.scores.views.as_receipts import imported
     from fetcher.settings.fail_on import SCORES
 
     # The table names each score, as its id is what the next command takes.
@@ -87,7 +86,7 @@ def import_(files: tuple[Path, ...], setup: tuple[tuple[str, str], ...], **given
     texts = {name: given[name] for name in Additions.__struct_fields__ if name in given}
     added = Additions(**texts, setup=setup_of(setup))
     result = import_scores(run.context, files, added, TerminalProgress())
-    run.report(result, as_table.render, as_json.scores, view_for, tasks=imported)
+    run.report(result, as_table.render, as_json.render, view_for, tasks=imported)
     return exit_code(result.findings, fail_on)
 
 
@@ -106,13 +105,11 @@ def situate(part: str, **given: Any) -> None:
     """
     from fetcher.cli.invocation import Invocation
     from fetcher.cli.progress import TerminalProgress
-    from fetcher.scores.situate import situate
-    from fetcher.scores.situate_receipt import situated
-    from fetcher.scores.views import results_json, situation
+    from fetcher.scores.situate import situate, situation_json, situation_receipt, situation_text
 
     run = Invocation(given)
     result = situate(run.context, part, TerminalProgress())
-    run.report(result, situation.render, results_json.situation, tasks=situated)
+    run.report(result, situation_text, situation_json, tasks=situation_receipt)
 
 
 @click.command()
@@ -146,9 +143,7 @@ def marks(part: str, relative: float | None, absolute: float | None, **given: An
     """
     from fetcher.cli.invocation import Invocation
     from fetcher.cli.progress import TerminalProgress
-    from fetcher.scores.compare_receipt import committed
-    from fetcher.scores.marks import Wanted, commit_marks
-    from fetcher.scores.views import reruns, results_json
+    from fetcher.scores.marks import Wanted, commit_marks, marks_json, marks_receipt, marks_text
 
     runs, match, same = given["runs"], given["match"], given["same"]
     tolerances = [each for each in (relative, absolute) if each is not None]
@@ -165,7 +160,7 @@ def marks(part: str, relative: float | None, absolute: float | None, **given: An
         raise click.UsageError("give one tolerance: --relative or --absolute")
     run = Invocation(given)
     result = commit_marks(run.context, part, wanted, TerminalProgress())
-    run.report(result, reruns.committed, results_json.committed, tasks=committed)
+    run.report(result, marks_text, marks_json, tasks=marks_receipt)
 
 
 @click.command()
@@ -205,10 +200,9 @@ def compare(part: str, **given: Any) -> int:
     from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.cli.progress import TerminalProgress
     from fetcher.scores.compare import compare
-    from fetcher.scores.compare_receipt import compared
-    from fetcher.scores.importers.scores import setup_of
+    from fetcher.scores.compare_views import comparison_json, comparison_receipt, comparison_text
+    from fetcher.scores.importers.additions import setup_of
     from fetcher.scores.result_state import Procedure
-    from fetcher.scores.views import reruns, results_json
     from fetcher.settings.fail_on import COMPARE
 
     run = Invocation(given)
@@ -217,7 +211,7 @@ def compare(part: str, **given: Any) -> int:
     procedure = Procedure(access=sandboxing.access(given), **how)
     declared = setup_of(given["setup"])
     result = compare(run.context, part, procedure, declared, given["dry_run"], TerminalProgress())
-    run.report(result, reruns.compared, results_json.compared, tasks=compared)
+    run.report(result, comparison_text, comparison_json, tasks=comparison_receipt)
     return exit_code(result.findings, fail_on)
 
 
@@ -236,12 +230,12 @@ def withdraw(part: str, reason: str, **given: Any) -> None:
     """
     from fetcher.cli.invocation import Invocation
     from fetcher.cli.progress import TerminalProgress
-    from fetcher.scores.views import as_json, score_history
+    from fetcher.scores.show import history_json, history_text
     from fetcher.scores.withdraw import withdraw
 
     run = Invocation(given)
     result = withdraw(run.context, part, reason, TerminalProgress())
-    run.report(result, score_history.render, as_json.score_history)
+    run.report(result, history_text, history_json)
 
 
 COMMANDS = (import_, situate, marks, compare, withdraw)

@@ -49,13 +49,12 @@ def inspect(url: str, table: int | None, **given: Any) -> int:
       scores inspect https://board.example/README.md --table 2
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.scores.inspect_source import inspect_source
-    from fetcher.scores.views import inspection
+    from fetcher.scores.inspect_source import inspect_source, inspection_json, inspection_text
 
     run = Invocation(given)
     with run.fetching() as fetching:
         result = inspect_source(run.context, fetching, url, table)
-    run.report(result, inspection.render, inspection.as_json)
+    run.report(result, inspection_text, inspection_json)
     return INCOMPLETE if result.unknowns else 0
 
 
@@ -100,9 +99,8 @@ def _read_boards(given: dict[str, Any], refreshes: bool) -> int:
     from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.scores.flag import incomplete_if_empty
     from fetcher.scores.refresh import COLLECT, REFRESH, preview, read_boards
-    from fetcher.scores.refresh_receipt import collected, refreshed
-    from fetcher.scores.views import as_json, as_table
-    from fetcher.scores.views.formats import view_for
+    from fetcher.scores.views import as_json, as_table, view_for
+    from fetcher.scores.views.as_receipts import collected, refreshed
     from fetcher.settings.fail_on import SCORES
 
     run = Invocation(given)
@@ -113,7 +111,7 @@ def _read_boards(given: dict[str, Any], refreshes: bool) -> int:
     with run.fetching() as fetching:
         result = incomplete_if_empty(read_boards(run.context, fetching, *job))
     tasks = refreshed if refreshes else collected
-    run.report(result, as_table.render, as_json.scores, view_for, tasks=tasks)
+    run.report(result, as_table.render, as_json.render, view_for, tasks=tasks)
     return exit_code(result.findings, fail_on)
 
 
@@ -137,12 +135,9 @@ def flag(**given: Any) -> int:
       scores flag --as-of 2027-02-01 --fail-on stale,contradicted
     """
     from fetcher.cli.invocation import Invocation, exit_code
-    from fetcher.scores.flag import flag, incomplete_if_empty
-    from fetcher.scores.flag_facts import flag_facts
-    from fetcher.scores.flag_receipt import of_facts, of_ledger
-    from fetcher.scores.score_changes import flag_since
-    from fetcher.scores.views import as_json, as_table
-    from fetcher.scores.views.formats import view_for
+    from fetcher.scores.flag import flag, flag_facts, flag_since, incomplete_if_empty
+    from fetcher.scores.views import as_json, as_table, view_for
+    from fetcher.scores.views.as_receipts import flagged_facts, flagged_ledger
     from fetcher.settings.fail_on import SCORES
 
     run = Invocation(given)
@@ -155,8 +150,8 @@ def flag(**given: Any) -> int:
     else:
         result = flag_since(run.context, given["since"]) if given["since"] else flag(run.context)
         result = incomplete_if_empty(result)
-    tasks = of_facts if facts else of_ledger
-    run.report(result, as_table.render, as_json.scores, view_for, tasks=tasks)
+    tasks = flagged_facts if facts else flagged_ledger
+    run.report(result, as_table.render, as_json.render, view_for, tasks=tasks)
     return exit_code(result.findings, fail_on)
 
 
@@ -173,11 +168,10 @@ def show(part: str, **given: Any) -> None:
       scores show 3fa9c2
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.scores.show_score import show_score
-    from fetcher.scores.views import as_json, score_history
+    from fetcher.scores.show import history_json, history_text, show_score
 
     run = Invocation(given)
-    run.report(show_score(run.context, part), score_history.render, as_json.score_history)
+    run.report(show_score(run.context, part), history_text, history_json)
 
 
 for command in (

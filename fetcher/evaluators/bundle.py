@@ -1,7 +1,8 @@
-"""A release's source bundle: read from a folder or an archive, and frozen in the ledger."""
+"""A release's source bundle and its fixtures: read from disk, and frozen in the ledger."""
 
 import hashlib
 import io
+import re
 import tarfile
 import zipfile
 import zlib
@@ -12,17 +13,28 @@ from typing import IO, NamedTuple
 
 from fetcher.base.errors import Blocked, InputError, LedgerError
 from fetcher.base.validation import MAX_FILE_BYTES
+from fetcher.evaluators.files import parse, result_in, summary_in
 from fetcher.evaluators.state import BUNDLE, ReleaseVersion
 from fetcher.ledger import Ledger
 from policies.base.digests import digest
+from policies.evaluators.records import Release, Summary
+from policies.evaluators.rules import row_for, title
 
 _LITTER = {".git", ".freshness", "__pycache__", ".DS_Store", "__MACOSX"}
 _BAD_ARCHIVE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
+_INPUT = re.compile(r"(.+)\.input(\.\w+)*")
+_EXPECTED = ".expected.json"
 
 
 class Bundle(NamedTuple):
     sha256: str
     files: dict[str, bytes]
+
+
+class Fixture(NamedTuple):
+    name: str  # of the input file
+    input: bytes
+    expected: Summary | None  # None if the input has to be refused
 
 
 def read(path: Path) -> Bundle:
@@ -110,3 +122,28 @@ def _in_file(packed: bytes, path: Path) -> Iterator[tuple[str, IO[bytes]]]:
 
 def _not_a_file(place: str) -> InputError:
     return InputError(f"{place}: a link or a device cannot be frozen; put the file in its place")
+
+
+def fixtures_in(files: dict[str, bytes], release: Release) -> list[Fixture]:
+    """Raises unless passing all of them would say something about every score."""
+    pairs = {name: found[1] + _EXPECTED for name in files if (found := _INPUT.fullmatch(name))}
+    for name in files:
+        if name in pairs and pairs[name] not in files:
+            raise InputError(f"the bundle's {name} has no {pairs[name]}")
+        if name.endswith(_EXPECTED) and name not in pairs.values():
+            raise InputError(f"the bundle's {name} has no {name.removesuffix(_EXPECTED)}.input.*")
+    if not pairs:
+        raise InputError("the bundle has no fixtures (NAME.input.* with NAME.expected.json)")
+    fixtures = [
+        Fixture(name, files[name], _expected(files[answer], f"the bundle's {answer}", release))
+        for name, answer in sorted(pairs.items())
+    ]
+    for definition in release.score_definitions:
+        if not any(each.expected and row_for(definition, each.expected) for each in fixtures):
+            raise InputError(f"no fixture of the bundle expects a value of {title(definition)}")
+    return fixtures
+
+
+def _expected(body: bytes, name: str, release: Release) -> Summary | None:
+    data = parse(body.decode("utf-8-sig", "replace"), name)
+    return None if data == {"refused": True} else result_in(summary_in(data, name), release, name)

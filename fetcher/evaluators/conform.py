@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from fetcher.base.errors import Blocked, InputError
 from fetcher.base.validation import read_text, require_text
 from fetcher.evaluators import bundle
+from fetcher.evaluators.bundle import Fixture, fixtures_in
 from fetcher.evaluators.files import parse, result_in, summary_in
-from fetcher.evaluators.fixtures import Fixture, fixtures_in
 from fetcher.evaluators.state import (
     RELEASE,
     EvaluatorReport,

@@ -1,4 +1,4 @@
-"""What the ledger holds of evaluator releases, and the report that every verb gives of it."""
+"""What the ledger holds of evaluator releases, and the report that each command gives."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,7 +19,6 @@ RELEASE = "evaluator"
 BUNDLE = "evaluator_bundle"
 RESULT = "evaluator_result"
 DOCUMENTS = "evaluator_documents"
-
 Outcome = Literal["added", "published", "passed", "failed", "withdrawn", "submitted", "no_change"]
 
 
@@ -114,10 +113,3 @@ def report_on(context: Context, ledger: Ledger, ref: str, outcome: Outcome) -> E
         outcome=outcome,
         warnings=(future,) if as_of > context.today else (),
     )
-
-
-def list_releases(context: Context, part: str | None) -> EvaluatorReport:
-    with Ledger.open(context.root) as ledger, ledger.snapshot():
-        evaluators = recorded(ledger, context.as_of)
-    refs = list(evaluators) if part is None else select(part, evaluators)
-    return EvaluatorReport(as_of=context.as_of, evaluators=tuple(evaluators[ref] for ref in refs))

@@ -15,7 +15,7 @@ from fetcher.output.tasks import watch_option
 from fetcher.plans import cases, files
 from fetcher.run.context import Context, Unknown, only, resolve
 from fetcher.scores.flag import ScoreReport, flag
-from fetcher.scores.show_score import find_score
+from fetcher.scores.flagged_score import find_score
 from fetcher.scores.watched_boards import watched_boards
 from policies.plans.due_goal import due_goal
 from policies.plans.goals import Commands, Goal

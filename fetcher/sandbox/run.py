@@ -2,9 +2,11 @@
 
 import os
 import re
+import signal
+import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fetcher.base.errors import Blocked, InputError
-from fetcher.sandbox import processes, programs
+from fetcher.sandbox import programs
 from fetcher.sandbox.bubblewrap import Bubblewrap
 
 OUT_VARIABLE, OUT_PLACEHOLDER = "SCORES_OUT", "{out}"
@@ -119,7 +121,7 @@ class Sandbox:
             if self._refusals:
                 programs.write_stand_ins(stand_ins, self._refusals)
                 environment["PATH"] = f"{stand_ins}{os.pathsep}{self._path}"
-            code = processes.run(
+            code = _run_process(
                 command, self._project, environment, (stdin, stdout, stderr), seconds
             )
             for called in programs.called_stand_ins(stand_ins, self._refusals):
@@ -162,3 +164,44 @@ def _ending(code: int | None, seconds: float) -> str:
     return (
         f"it passed the time limit of {seconds:g} s" if code is None else f"it exited with {code}"
     )
+
+
+def _run_process(
+    command: Sequence[str],
+    cwd: Path,
+    env: Mapping[str, str],
+    streams: tuple[Path, Path, Path],
+    seconds: float,
+) -> int | None:
+    """The exit code, or None at the time limit. `streams` are stdin, stdout and stderr."""
+    with (
+        streams[0].open("rb") as stdin,
+        streams[1].open("wb") as stdout,
+        streams[2].open("wb") as stderr,
+    ):
+        try:
+            process = subprocess.Popen(
+                command,
+                cwd=cwd,
+                env=env,
+                stdin=stdin,
+                stdout=stdout,
+                stderr=stderr,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise InputError(f"{command[0]}: cannot be run: {error.strerror}") from error
+        return _finish(process, seconds)
+
+
+def _finish(process: subprocess.Popen[bytes], seconds: float) -> int | None:
+    try:
+        return process.wait(seconds)
+    except subprocess.TimeoutExpired:
+        return None
+    finally:
+        if os.name == "posix":
+            with suppress(ProcessLookupError, PermissionError):  # all of them have ended already
+                os.killpg(process.pid, signal.SIGKILL)
+        process.kill()
+        process.wait()

@@ -15,14 +15,12 @@ from fetcher.run.context import Context, guard_date
 from fetcher.sandbox.run import Sandbox
 from fetcher.scores.board_state import ScoreVersion
 from fetcher.scores.flag import flag
-from fetcher.scores.flagged_score import FlaggedScore
-from fetcher.scores.importers.scores import ID_LENGTH
+from fetcher.scores.flagged_score import FlaggedScore, find_score
+from fetcher.scores.importers.additions import ID_LENGTH
 from fetcher.scores.machine import MEASURED, this_machine
 from fetcher.scores.marks import no_marks
-from fetcher.scores.measurement import Measurement, measure
-from fetcher.scores.our_claim import our_claim
+from fetcher.scores.measurement import Measurement, measure, our_claim
 from fetcher.scores.result_state import COMPARISON, MARKS, RESULT, Procedure, Trial, record_result
-from fetcher.scores.show_score import find_score
 from fetcher.web.options import Progress
 from policies.base.digests import digest
 from policies.base.records import cut, fitted

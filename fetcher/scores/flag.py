@@ -1,26 +1,32 @@
-"""flag-stale: the staleness policy applied to recorded scores. It writes nothing."""
+"""`scores flag`: the staleness policy applied to recorded scores. It writes nothing."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
+from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from fetcher.base.errors import Blocked
+from fetcher.base.validation import convert, read_json
 from fetcher.ledger import Ledger
-from fetcher.run.context import Context, Unknown
+from fetcher.run.context import Context, Unknown, guard_since
 from fetcher.run.window import Window
 from fetcher.scores.board_state import BOARD, BoardState, Recorded, recorded_scores
-from fetcher.scores.current_versions import CurrentVersions
-from fetcher.scores.flag_results import judged_results, related
-from fetcher.scores.flagged_score import FlaggedScore, judged
+from fetcher.scores.flagged_score import CurrentVersions, FlaggedScore, judged
+from fetcher.scores.result_state import RELATIONS, Situated, recorded_results
 from fetcher.scores.watched_boards import Board, WatchedBoards, watched_boards
 from fetcher.settings import FILE_NAME
+from fetcher.settings.file import Ratio
 from fetcher.web.options import Fetches
+from policies.base.records import Count
 from policies.items.coverage import UnknownKind
 from policies.scores import ranking, worked_example
-from policies.scores.observations import Change
-from policies.scores.records import Benchmark
+from policies.scores.observations import Change, difference
+from policies.scores.records import Benchmark, Reporter
+from policies.scores.relations import Entry, our_value
+from policies.scores.staleness import ScoreFacts, StalenessPolicy, judge_score
 
 
 class ScoreReport(Struct, frozen=True, kw_only=True):
@@ -48,6 +54,23 @@ class ScoreReport(Struct, frozen=True, kw_only=True):
         """The names that `--fail-on` can ask for, and that hold here."""
         found: set[str] = {n for s in self.scores for n in (s.verdict.status, *s.verdict.flags)}
         return found | {"incomplete"} if self.unread else found
+
+
+class _Policy(Struct):
+    max_age_days: dict[Reporter, Count] = field(default_factory=dict)
+    contradiction_tolerance_ratio: Ratio | None = None
+
+
+class _Expected(Struct):
+    flags: set[str]
+    status: str
+
+
+class _FactsFile(Struct):
+    scores: list[ScoreFacts]
+    as_of: date | None = None
+    policy: _Policy = field(default_factory=_Policy)
+    expected: dict[str, _Expected] = field(default_factory=dict)
 
 
 def incomplete_if_empty(report: ScoreReport) -> ScoreReport:
@@ -102,8 +125,8 @@ def flag_boards(
                 problems = list(state.unreadable)
                 unread += _watched_without_a_score(board, recorded)
             unread += [Unknown(board.name, problem, kind) for problem in problems]
-        scores += judged_results(context, ledger, current)
-        scores = list(related(context, ledger, scores))
+        scores += _judged_results(context, ledger, current)
+        scores = list(_related(context, ledger, scores))
     return ScoreReport(
         as_of=context.as_of,
         scores=tuple(scores),
@@ -125,3 +148,87 @@ def _watched_without_a_score(board: Board, recorded: dict[str, Recorded]) -> lis
             reason = f"no score of {metric!r} is recorded; run `scores refresh`"
             unknowns.append(Unknown(board.name, reason))
     return list(dict.fromkeys(unknowns))
+
+
+def _judged_results(
+    context: Context, ledger: Ledger, current: CurrentVersions
+) -> Iterator[FlaggedScore]:
+    by_source: dict[str, dict[str, Recorded]] = defaultdict(dict)
+    for name, each in recorded_results(ledger, context.as_of).items():
+        by_source[each.record.observation.leaderboard][name] = each
+    for _, results in sorted(by_source.items()):
+        yield from judged(context, results, current)
+
+
+def _related(
+    context: Context, ledger: Ledger, scores: Sequence[FlaggedScore]
+) -> Iterator[FlaggedScore]:
+    """Each score with our own value for it, and with the relations that were recorded."""
+    ours: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    for each in scores:
+        if each.recorded and (entry := each.recorded.entry).is_ours:
+            ours[entry.topic].append(entry)
+    situated = set(ledger.names(RELATIONS))
+    for each in scores:
+        # A watch list selects among the boards, though our runs still bear on what it selects.
+        if not (recorded := each.recorded) or (recorded.is_result and context.watch_file):
+            continue
+        entry = recorded.entry
+        if (value := our_value(entry, ours.get(entry.topic, ()))) is not None:
+            facts = replace(each.facts, our_value=value)
+            verdict = judge_score(facts, context.as_of, context.settings.scores.policy)
+            each = replace(each, facts=facts, verdict=verdict)
+        if entry.id in situated:
+            check = ledger.last_check(RELATIONS, entry.id, context.as_of, Situated)
+            if check and (found := check.version.value).version == recorded.version:
+                each = replace(each, recorded=replace(recorded, relations=found.relations))
+        yield each
+
+
+def flag_since(context: Context, since: date) -> ScoreReport:
+    guard_since(context, since)
+    then = {each.facts.id: each for each in flag(replace(context, as_of=since)).scores}
+    now = flag(context)
+    compared = (
+        replace(new, changes=tuple(_changes(then.get(new.facts.id), new))) for new in now.scores
+    )
+    changed = tuple(each for each in compared if each.changes)
+    return replace(now, since=since, scores=changed, ranked_among=now.scores)
+
+
+def _changes(old: FlaggedScore | None, new: FlaggedScore) -> Iterator[str]:
+    if not (old and old.recorded and new.recorded):
+        yield "new"
+        return
+    before, after = old.recorded, new.recorded
+    if before.version != after.version:
+        yield difference(before.record.observation.claim, after.record.observation.claim)
+    if before.missing != after.missing:
+        yield "left the board" if after.missing else "back on the board"
+    if old.verdict.status != new.verdict.status:
+        yield f"{old.verdict.status} -> {new.verdict.status}"
+    yield from (f"new: {flag}" for flag in new.verdict.flags if flag not in old.verdict.flags)
+    yield from (f"gone: {flag}" for flag in old.verdict.flags if flag not in new.verdict.flags)
+
+
+def flag_facts(context: Context, path: Path, as_of: date | None) -> ScoreReport:
+    """The file's own date and policy hold, unless `as_of` is given or the file is silent."""
+    reproduce_worked_example()
+    data = read_json(path)
+    is_whole_noun = isinstance(data, dict) and "scores" not in data and "value" in data
+    file = convert(data["value"] if is_whole_noun else data, _FactsFile, str(path))
+    as_of = as_of or file.as_of or context.as_of
+    ours, ratio = context.settings.scores.policy, file.policy.contradiction_tolerance_ratio
+    ratio = ours.contradiction_tolerance_ratio if ratio is None else ratio
+    policy = StalenessPolicy(
+        max_age_days={**ours.max_age_days, **file.policy.max_age_days},
+        contradiction_tolerance_ratio=ratio,
+    )
+    scores = tuple(FlaggedScore(facts, judge_score(facts, as_of, policy)) for facts in file.scores)
+    surprises = [
+        Unknown(each.facts.id, f"the file expects {expected.status}, with {sorted(expected.flags)}")
+        for each in scores
+        if (expected := file.expected.get(each.facts.id))
+        and expected != _Expected(set(each.verdict.flags), each.verdict.status)
+    ]
+    return ScoreReport(as_of=as_of, scores=scores, remarks=tuple(surprises))

@@ -1,19 +1,26 @@
 """`scores marks`: commit the pass marks for a claim, before anything is run."""
 
+from collections.abc import Iterable
 from datetime import date
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from fetcher.base.errors import Blocked, InputError
 from fetcher.base.validation import suggest
 from fetcher.ledger import Ledger, Version
+from fetcher.output.as_json import document
+from fetcher.output.tasks import stored
+from fetcher.output.terminal import Layout, Page
 from fetcher.run.context import Context, guard_date
 from fetcher.scores.flag import flag
+from fetcher.scores.flagged_score import find_score
 from fetcher.scores.machine import this_machine
-from fetcher.scores.result_state import COMPARISON, MARKS
-from fetcher.scores.show_score import find_score, revisions
+from fetcher.scores.result_state import COMPARISON, MARKS, revisions
+from fetcher.scores.views.score_words import claim_in_words
 from fetcher.web.options import Progress
-from policies.scores.comparability import SETUP_FIELDS, Alias, is_same, stated
+from policies.receipts.envelope import Task
+from policies.scores.comparability import SETUP_FIELDS, UNKNOWN, Alias, is_same, stated
 from policies.scores.marks import Marks, usual_match
 from policies.scores.records import Setup
 from policies.scores.relations import Entry
@@ -103,3 +110,67 @@ def _alias(setup: Setup, match: tuple[str, ...], field: str, ours: str) -> Alias
             "`scores compare --dry-run` shows"
         )
     return Alias(field, theirs, ours)
+
+
+def marks_text(result: Committed, layout: Layout) -> str:
+    page, claim, newest = Page(layout), result.claim.claim, result.revisions[0]
+    done = "Committed" if result.is_new else "In force:"
+    page.heading(f"{done} revision {newest.number} of the pass marks for {result.claim.id}")
+    wanted = [(name, stated(claim.setup, name)) for name in newest.value.match]
+    page.fields(
+        [
+            ("Claim", claim_in_words(claim)),
+            *((f"Its {name}", UNKNOWN if value is None else value) for name, value in wanted),
+            ("This machine", result.hardware_here or UNKNOWN),
+        ]
+    )
+    list_marks(page, result.revisions, claim.unit)
+    page.gap()
+    if unknown := [name for name, value in wanted if value is None]:
+        page.text(
+            f"The claim does not state its {unknown[0]}, so no run can match it. If the number "
+            "does not depend on it, commit marks that leave it out, such as --match none."
+        )
+    else:
+        page.text("Next:")
+        page.command(f"scores compare {result.claim.id} -- COMMAND")
+    return str(page)
+
+
+def list_marks(page: Page, revisions: Iterable[Version[Marks]], unit: str) -> None:
+    page.heading("PASS MARKS")
+    for revision in revisions:
+        marks = revision.value
+        terms = [
+            f"{marks.runs} runs within {marks.margin(unit)} of the claim",
+            f"must match: {', '.join(marks.match) or 'nothing'}",
+            *(f"{each.ours!r} is the same {each.field} as {each.theirs!r}" for each in marks.same),
+        ]
+        page.text(f"{revision.day}  revision {revision.number}: {'; '.join(terms)}", 2, hang=12)
+
+
+def marks_json(result: Committed) -> str:
+    return document(
+        result.as_of,
+        id=result.claim.id,
+        outcome="marks_committed" if result.is_new else "no_change",
+        marks=marks_of(result.revisions),
+    )
+
+
+def marks_of(revisions: Iterable[Version[Marks]]) -> list[dict[str, object]]:
+    return [{"revision": r.number, "committed_at": r.day, **asdict(r.value)} for r in revisions]
+
+
+def marks_receipt(context: Context, result: Committed) -> list[Task]:
+    claim, newest = result.claim, result.revisions[0]
+    printed, check = stored(context, "pass_marks", MARKS, claim.id, newest.number, newest.value)
+    task = Task(
+        ready_outcome="marks_committed",
+        summary=f"Revision {newest.number} of the marks for {claim.id}: {newest.value.runs} runs, "
+        f"each within {newest.value.margin(claim.claim.unit)}.",
+        artifacts=(printed,),
+        checks=(check,),
+        no_change_reason="" if result.is_new else f"These marks were committed on {newest.day}.",
+    )
+    return [task]

@@ -1,16 +1,24 @@
-"""The number that one run of a command gave, or why it gave none."""
+"""The number that each run of a command gave, and those runs as one score."""
 
 import re
+from collections.abc import Mapping, Sequence
+from datetime import date
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from msgspec import convert, to_builtins
 
 from fetcher.base.errors import InputError
 from fetcher.sandbox.run import OUT_PLACEHOLDER, Finished
+from fetcher.scores.importers.additions import stated_setup
 from fetcher.scores.importers.base import Result, finite, written_number, written_unit
 from fetcher.scores.importers.files import read_results
 from fetcher.scores.result_state import Procedure
+from policies.base.records import fitted
 from policies.scores.comparability import UNKNOWN
+from policies.scores.marks import mean
 from policies.scores.records import Claim
+from policies.scores.relations import Entry
 from policies.scores.staleness import exact
 
 _MOST_LABELS = 4
@@ -80,3 +88,39 @@ def _from_file(out: Path, pattern: str, claim: Claim, pick: str | None) -> Measu
 def _is_named_like(result: Result, claim: Claim) -> bool:
     wanted = (claim.subject.name, claim.benchmark.name, claim.benchmark.metric)
     return (result.subject, result.benchmark, result.metric) == wanted
+
+
+def our_claim(
+    as_of: date,
+    claim: Entry,
+    procedure: Procedure,
+    measured: Sequence[Measurement],
+    declared: Mapping[str, Any],
+    machine: Mapping[str, Any],
+) -> Claim:
+    """That the command runs the claim's benchmark is the user's word, until a file says not."""
+    fields = to_builtins(claim.claim)
+    benchmark, subject, setup = fields["benchmark"], fields["subject"], dict(declared)
+    for result in (each.result for each in measured if each.result):
+        setup |= stated_setup(result)
+        # A picked score is named in another scheme, in which its versions mean nothing here.
+        if not procedure.pick:
+            if result.version and claim.claim.benchmark.version not in (UNKNOWN, result.version):
+                benchmark["version"] = result.version
+            if result.split and claim.claim.benchmark.split not in ("", result.split):
+                benchmark["split"] = result.split
+            said = {result.subject_version, claim.claim.subject.exact_version}
+            if len(said - {None, claim.claim.subject.name}) > 1:
+                subject["exact_version"] = result.subject_version
+    values = [each.value for each in measured if each.value is not None]
+    where = "in a sandbox" if procedure.access.sandboxed else "with no sandbox"
+    fields |= {
+        "value": mean(values) if values else None,
+        "unit": next((m.unit for m in measured if m.unit != claim.claim.unit), claim.claim.unit),
+        "reported_by": "our_run",
+        "source": {"ref": f"scores compare {claim.ref}", "retrieved_at": str(as_of)},
+        "setup": setup | dict(machine),
+        "method": f"The mean of {len(values)} runs, {where}, of: {' '.join(procedure.command)}",
+        "sample_size": len(values) or None,
+    }
+    return convert(fitted(fields, Claim), Claim)

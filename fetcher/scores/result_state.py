@@ -1,12 +1,13 @@
 """What the ledger holds beside the boards. Part of its format: fields are only ever added."""
 
 from datetime import UTC, date, datetime, time
+from typing import TypeVar
 
 from msgspec import Struct
 
-from fetcher.ledger import Check, Ledger
+from fetcher.ledger import Check, Ledger, Version
 from fetcher.sandbox.run import Access
-from fetcher.scores.board_state import Recorded, ScoreVersion
+from fetcher.scores.board_state import SCORE, Recorded, ScoreVersion
 from policies.scores.comparability import Difference
 from policies.scores.records import Comparison, Setup
 from policies.scores.relations import Relation
@@ -15,6 +16,7 @@ RESULT = "result"  # a score that was imported, or that a comparison gave
 RELATIONS = "relations"
 MARKS = "marks"
 COMPARISON = "comparison"
+T = TypeVar("T")
 
 
 class Situated(Struct, frozen=True, kw_only=True):
@@ -77,3 +79,22 @@ def record_result(
         answered=True,
         retrieved=(seconds,),
     )
+
+
+def lineage(ledger: Ledger, recorded: Recorded) -> tuple[Version[ScoreVersion], ...]:
+    """This version of a score, then each that it superseded."""
+    kind = RESULT if recorded.is_result else SCORE
+    versions = []
+    number: int | None = recorded.version
+    while number:
+        versions.append(ledger.version(kind, recorded.entry.id, number, ScoreVersion))
+        number = versions[-1].value.supersedes
+    return tuple(versions)
+
+
+def revisions(
+    ledger: Ledger, kind: str, name: str, as_of: date, of: type[T]
+) -> tuple[Version[T], ...]:
+    # After a merge, the checks of several machines can name one version.
+    found = {check.version.number: check.version for check in ledger.checks(kind, name, as_of, of)}
+    return tuple(found.values())

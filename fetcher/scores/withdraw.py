@@ -8,8 +8,9 @@ from fetcher.ledger import Ledger
 from fetcher.run.context import Context, guard_date
 from fetcher.scores.board_state import ScoreVersion
 from fetcher.scores.flag import flag
+from fetcher.scores.flagged_score import find_score
 from fetcher.scores.result_state import RESULT, record_result
-from fetcher.scores.show_score import ScoreHistory, find_score, show_score
+from fetcher.scores.show import ScoreHistory, show_score
 from fetcher.web.options import Progress
 from policies.base.digests import digest
 

@@ -9,16 +9,14 @@ from fetcher.base.validation import MAX_GENERATED_BYTES, parse_json, read_text, 
 from fetcher.documents import trees
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.scores.importers import (
-    eval_results,
     every_eval_ever,
     google_benchmark,
+    hugging_face,
     hyperfine,
     inspect_ai,
     lm_eval,
-    model_index,
     pytest_benchmark,
-    score_csv,
-    score_json,
+    score_records,
 )
 from fetcher.scores.importers.base import Result
 
@@ -26,14 +24,14 @@ Reader = Callable[[object, str], Iterator[Result]]
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*[\r\n](.*?)[\r\n]---[ \t]*(?:[\r\n]|\Z)", re.DOTALL)
 _BY_KEYS: list[tuple[set[str], Reader]] = [
-    ({"model-index"}, model_index.read),
+    ({"model-index"}, hugging_face.read_model_index),
     ({"evaluation_results", "model_info"}, every_eval_ever.read),
     ({"eval", "status"}, inspect_ai.read),
     ({"benchmarks", "machine_info"}, pytest_benchmark.read),
     ({"benchmarks", "context"}, google_benchmark.read),
     ({"results", "versions"}, lm_eval.read),
     ({"results", "config"}, lm_eval.read),
-    ({"benchmark"}, score_json.read),
+    ({"benchmark"}, score_records.read_json),
 ]
 _SUPPORTED = (
     "score records in JSON or CSV, or the output of lm-evaluation-harness, Inspect, hyperfine, "
@@ -60,7 +58,7 @@ def _results(path: Path, name: str) -> Iterator[Result]:
     else:
         text = read_text(path, name, limit=MAX_GENERATED_BYTES)
     if ending in (".csv", ".tsv"):
-        return score_csv.read(text, name)
+        return score_records.read_csv(text, name)
     if ending == ".md":
         front = _FRONT_MATTER.match(text)
         data = trees.parse_yaml(front[1]) if front else None
@@ -73,7 +71,11 @@ def _results(path: Path, name: str) -> Iterator[Result]:
 
 def _reader(data: object) -> Reader | None:
     if isinstance(data, list):
-        return eval_results.read if _first_has(data, "dataset") else score_json.read
+        return (
+            hugging_face.read_eval_results
+            if _first_has(data, "dataset")
+            else score_records.read_json
+        )
     if not isinstance(data, dict):
         return None
     if _first_has(data.get("results"), "command"):

@@ -8,16 +8,21 @@ from typing import NamedTuple
 from fetcher.output.html_page import UNKNOWN, Tag, html_page
 from fetcher.output.terminal import Layout, duplicate_tick
 from fetcher.scores.flagged_score import FlaggedScore
-from fetcher.scores.score_trails import Trail, TrailedReport
-from fetcher.scores.views import score_words
-from fetcher.scores.views.score_plot import Plot, bar_lengths, plot
+from fetcher.scores.views.score_plot import Plot, Trail, TrailedReport, bar_lengths, plot
+from fetcher.scores.views.score_words import (
+    COLOURS,
+    advice,
+    benchmark_title,
+    headline,
+    in_words,
+    reasons,
+    row_of,
+    shared_setup,
+)
 from policies.scores.observations import spelt
 from policies.scores.ranking import Rank
 
-_STATUSES = {
-    status: Tag(status, status.capitalize(), colour)
-    for status, colour in score_words.COLOURS.items()
-}
+_STATUSES = {status: Tag(status, status.capitalize(), colour) for status, colour in COLOURS.items()}
 _MISSING = Tag("missing", "Missing", "yellow")
 _REVISED = Tag("revised", "Revised", "grey", needs_action=False)
 _CURRENT = Tag("current", "Current", "green", needs_action=False)
@@ -64,37 +69,37 @@ def render(report: TrailedReport, layout: Layout) -> str:
         _TAGS,
         [row.tags for group in groups for row in group.rows],
         as_of=report.as_of,
-        headline=score_words.headline(report),
-        unread=score_words.in_words(report.unread),
+        headline=headline(report),
+        unread=in_words(report.unread),
         notes=notes,
         since=report.since,
         groups=groups,
-        benchmark_title=score_words.benchmark_title,
-        shared_setup=score_words.shared_setup,
+        benchmark_title=benchmark_title,
+        shared_setup=shared_setup,
         spelt=spelt,
     )
 
 
 def _row(report: TrailedReport, score: FlaggedScore, rank: Rank | None) -> Row:
-    name, value, _ = score_words.row_of(score)
+    name, value, _ = row_of(score)
     trail = report.trails.get(score.facts.id, Trail())
     board = score.recorded.record.observation.leaderboard if score.recorded else None
-    unread = score_words.in_words(each for each in report.unread if each.item == board)
+    unread = in_words(each for each in report.unread if each.item == board)
     doubts = [f"{board}: {each.reason}" for each in unread]
     if score.facts.value is None:
         doubts.append("The source gives no number.")
-    reasons = list(score_words.reasons(score))
+    why = list(reasons(score))
     if is_missing := bool(score.recorded and score.recorded.missing):
-        reasons.append("It has left its board.")
+        why.append("It has left its board.")
     return Row(
         score,
         name,
         value,
         list(_tags(score, trail, is_missing, doubts)),
         rank,
-        reasons,
+        why,
         doubts,
-        score_words.advice(score) if reasons else "",
+        advice(score) if why else "",
         trail,
         plot(trail, score.facts.observed_at, report.as_of),
     )
@@ -121,10 +126,10 @@ def _ranked(rows: list[Row]) -> Group:
     about = (
         ", ".join(sorted({each.leaderboard for each in observed})),
         f"{claims[0].benchmark.direction} is better",
-        f"setup: {score_words.shared_setup(claims)}",
+        f"setup: {shared_setup(claims)}",
     )
     return Group(
-        score_words.benchmark_title(claims[0]),
+        benchmark_title(claims[0]),
         " · ".join(about),
         sorted(rows, key=lambda row: row.rank.position if row.rank else 0),
         bar_lengths(claim.value for claim in claims if claim.value is not None),

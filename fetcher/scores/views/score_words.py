@@ -104,3 +104,7 @@ def shared_setup(claims: list[Claim]) -> str:
         if value is not None and all(other[name] == value for other in others)
     ]
     return "; ".join(shared) or "not stated"
+
+
+def claim_in_words(claim: Claim) -> str:
+    return f"{spelt(claim.value, claim.unit)} for {claim.subject.name} on {benchmark_title(claim)}"

@@ -1,4 +1,4 @@
-"""`template.score` records in CSV: one a row, with a column for each field."""
+"""`template.score` records: in JSON one or a list, in CSV one a row."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,14 +6,15 @@ from itertools import product
 from typing import Any
 
 from fetcher.base.errors import InputError, MappingError
-from fetcher.base.validation import suggest
+from fetcher.base.validation import convert, suggest
 from fetcher.documents import delimited, numbers
 from fetcher.documents.base import MISALIGNED, Table
 from fetcher.scores.importers.base import Result, known
-from fetcher.scores.importers.score_json import DERIVED, result_of
+from policies.base.records import fitted
 from policies.scores.comparability import UNKNOWN
-from policies.scores.records import ScoreBenchmark, ScoreSource, Setup, Subject
+from policies.scores.records import Claim, ScoreBenchmark, ScoreSource, Setup, Subject
 
+DERIVED = ("status", "checked_at")  # a report works these out for its own date
 _PARTS = {"benchmark": ScoreBenchmark, "subject": Subject, "source": ScoreSource, "setup": Setup}
 _FIELDS = [
     *(f"{part}.{name}" for part, record in _PARTS.items() for name in record.__struct_fields__),
@@ -36,7 +37,36 @@ _FIELD_OF = {
 }
 
 
-def read(text: str, name: str) -> Iterator[Result]:
+def read_json(data: object, name: str) -> Iterator[Result]:
+    for number, record in enumerate(data if isinstance(data, list) else [data], 1):
+        place = f"{name}: record {number}" if isinstance(data, list) else name
+        yield result_of(convert(record, dict[str, Any], place), place)
+
+
+def result_of(record: dict[str, Any], place: str) -> Result:
+    whole = {key: value for key, value in record.items() if key not in DERIVED}
+    claim = convert(fitted(whole, Claim), Claim, place)
+    benchmark, subject = whole["benchmark"], whole["subject"]
+    return Result(
+        benchmark=benchmark["name"],
+        version=None if benchmark["version"] == UNKNOWN else benchmark["version"],
+        split=benchmark.get("split", ""),
+        metric=benchmark["metric"],
+        direction=claim.benchmark.direction,
+        subject=subject["name"],
+        subject_version=subject["exact_version"],
+        kind=claim.subject.kind,
+        value=claim.value,
+        unit=None if claim.unit == UNKNOWN else whole["unit"],
+        reported_by=claim.reported_by,
+        source=whole["source"],
+        setup=whole["setup"],
+        method=whole["method"],
+        sample_size=claim.sample_size,
+    )
+
+
+def read_csv(text: str, name: str) -> Iterator[Result]:
     try:
         table = delimited.table_of(text, _FIELD_OF)
     except MappingError as error:

@@ -1,4 +1,4 @@
-"""`scores evaluator add`: freeze one id and version."""
+"""`scores evaluator add`, `list` and `withdraw`: the life of a release."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -8,16 +8,18 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import Blocked, InputError
 from fetcher.evaluators import bundle
-from fetcher.evaluators.bundle import Bundle
+from fetcher.evaluators.bundle import Bundle, fixtures_in
 from fetcher.evaluators.files import Artifact, read_release
-from fetcher.evaluators.fixtures import fixtures_in
 from fetcher.evaluators.state import (
     RELEASE,
     Evaluator,
     EvaluatorReport,
     ReleaseVersion,
+    changing,
     recorded,
     report_on,
+    select,
+    select_one,
 )
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context
@@ -82,3 +84,21 @@ def _borrowed(release: Release, others: dict[str, Evaluator]) -> Iterator[str]:
     for ref, other in others.items():
         if shared := sorted(contracts.intersection(other.now.release.urls)):
             yield f"a contract belongs to one release, and {ref} also names {' and '.join(shared)}"
+
+
+def list_releases(context: Context, part: str | None) -> EvaluatorReport:
+    with Ledger.open(context.root) as ledger, ledger.snapshot():
+        evaluators = recorded(ledger, context.as_of)
+    refs = list(evaluators) if part is None else select(part, evaluators)
+    return EvaluatorReport(as_of=context.as_of, evaluators=tuple(evaluators[ref] for ref in refs))
+
+
+def withdraw(context: Context, part: str, reason: str | None) -> EvaluatorReport:
+    with Ledger.open(context.root) as ledger:
+        ref = select_one(part, ledger).now.release.ref
+        with changing(context, ledger, ref) as evaluator:
+            if evaluator.now.state == "withdrawn":
+                return report_on(context, ledger, ref, "no_change")
+            withdrawn = replace(evaluator.now, state="withdrawn", note=reason)
+            ledger.append(RELEASE, ref, withdrawn, context.as_of, len(evaluator.history))
+            return report_on(context, ledger, ref, "withdrawn")

@@ -1,11 +1,15 @@
-"""The evaluator commands and `scores submit` as text."""
+"""The evaluator commands as text, and as JSON (docs/schemas/evaluators.schema.json)."""
 
 import shlex
 
+from msgspec.structs import asdict
+
 from fetcher.evaluators.state import Evaluator, EvaluatorReport
+from fetcher.ledger import Version
+from fetcher.output.as_json import document
 from fetcher.output.terminal import Layout, Page, count, spent
 from fetcher.sandbox.run import WHAT_IS_CLOSED
-from policies.evaluators.records import ScoreDefinition
+from policies.evaluators.records import Release, ScoreDefinition, Summary
 from policies.evaluators.rules import Document, row_for, title
 from policies.evaluators.standings import Standing, result_id
 
@@ -164,3 +168,54 @@ def _with_warnings(page: Page, report: EvaluatorReport) -> str:
     for warning in report.warnings:
         page.heading(f"Warning: {warning}", "yellow")
     return str(page)
+
+
+def as_json(report: EvaluatorReport) -> str:
+    return document(
+        report.as_of,
+        outcome=report.outcome,
+        fetches=report.fetches,
+        submitted=report.submitted,
+        fixtures=[asdict(run) | {"passed": not run.problems} for run in report.fixtures],
+        releases=list(map(_release_fields, report.evaluators)),
+        warnings=report.warnings,
+    )
+
+
+def _release_fields(evaluator: Evaluator) -> dict[str, object]:
+    now = evaluator.now
+    return {
+        **asdict(now.release),
+        "source_bundle_artifact": {"sha256": now.bundle_sha256},
+        "state": now.state,
+        "history": [
+            {"state": each.value.state, "recorded_at": each.day, "note": each.value.note}
+            for each in evaluator.history
+        ],
+        "documents": evaluator.documents,
+        "results": [_result_fields(each, now.release) for each in evaluator.results],
+        "standings": list(map(_standing_fields, evaluator.standings)),
+    }
+
+
+def _result_fields(stored: Version[Summary], release: Release) -> dict[str, object]:
+    result = stored.value
+    rows = [
+        asdict(row) | _meaning_fields(definition)
+        for definition in release.score_definitions
+        if (row := row_for(definition, result))
+    ]
+    return {"id": result_id(result), "recorded_at": stored.day, **asdict(result), "scores": rows}
+
+
+def _standing_fields(standing: Standing) -> dict[str, object]:
+    return _meaning_fields(standing.definition) | {
+        "conditions": standing.conditions,
+        "entries": standing.entries,
+        "why_unranked": standing.why_unranked,
+    }
+
+
+def _meaning_fields(definition: ScoreDefinition) -> dict[str, object]:
+    names = ("key", "unit", "direction", "primary_value_kind", "is_provisional")
+    return {name: getattr(definition, name) for name in names}

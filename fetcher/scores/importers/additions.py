@@ -1,4 +1,4 @@
-"""A result as a score, with what the user adds to the file's own word."""
+"""A result as a score, with what the user adds to what the file says."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

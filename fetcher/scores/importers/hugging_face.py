@@ -1,4 +1,4 @@
-"""The `model-index` of a Hugging Face model card."""
+"""The scores in a Hugging Face repository: a card's `model-index`, and `.eval_results`."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -48,7 +48,21 @@ class _Card(Struct):
     models: list[_Model] = field(name="model-index")
 
 
-def read(data: object, name: str) -> Iterator[Result]:
+class _EvalDataset(Struct):
+    id: str
+    task_id: str | None = None
+    revision: str | None = None
+
+
+class _EvalEntry(Struct):
+    dataset: _EvalDataset
+    value: Any
+    date: str | None = None
+    source: _Source | None = None
+    notes: str | None = None  # such as "no tools": what tells two entries of one task apart
+
+
+def read_model_index(data: object, name: str) -> Iterator[Result]:
     for model in convert(data, _Card, name).models:
         entries = [(entry, entry.dataset or _Dataset()) for entry in model.results or ()]
         names_of: dict[tuple[str | None, str], set[str | None]] = defaultdict(set)
@@ -104,3 +118,22 @@ def _title(named: _Named) -> str | None:
 
 def _arguments(named: _Named, label: str) -> dict[str, Any]:
     return named.args if isinstance(named.args, dict) else {label: named.args}
+
+
+def read_eval_results(data: object, name: str) -> Iterator[Result]:
+    for entry in convert(data, list[_EvalEntry], name):
+        cited = f", citing {entry.source.url}" if entry.source and entry.source.url else ""
+        task = known(entry.dataset.task_id) or ""
+        yield Result(
+            benchmark=entry.dataset.id,
+            version=known(entry.dataset.revision),
+            split=task,
+            metric=UNKNOWN,
+            direction=base.direction_of_task(task),
+            subject=None,
+            value=base.written_number(entry.value),
+            unit=base.written_unit(entry.value),
+            source=base.published(entry.date),
+            setup={"settings": base.settings({"notes": entry.notes})},
+            method=f"Stated in a repository's .eval_results{cited}.",
+        )

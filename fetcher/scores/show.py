@@ -1,15 +1,50 @@
-"""`scores show` as text."""
+"""`scores show`: one score's history."""
 
+from datetime import date
+
+from msgspec import Struct
 from msgspec.structs import asdict
 
+from fetcher.ledger import Ledger, Version
+from fetcher.output.as_json import document
 from fetcher.output.terminal import Layout, Page
-from fetcher.scores.show_score import ScoreHistory
-from fetcher.scores.views.reruns import list_marks, list_trials
+from fetcher.run.context import Context
+from fetcher.scores.board_state import ScoreVersion
+from fetcher.scores.compare_views import list_trials
+from fetcher.scores.flag import flag
+from fetcher.scores.flagged_score import FlaggedScore, find_score
+from fetcher.scores.marks import list_marks, marks_of
+from fetcher.scores.result_state import COMPARISON, MARKS, Trial, lineage, revisions
+from fetcher.scores.views.as_json import score_fields, supersession
 from fetcher.scores.views.score_words import advice, benchmark_title, reasons
+from policies.scores.marks import Marks
 from policies.scores.observations import spelt
 
 
-def render(history: ScoreHistory, layout: Layout) -> str:
+class ScoreHistory(Struct, frozen=True):
+    """The lists are newest first."""
+
+    as_of: date
+    now: FlaggedScore
+    versions: tuple[Version[ScoreVersion], ...]
+    marks: tuple[Version[Marks], ...]
+    trials: tuple[Version[Trial], ...]
+
+
+def show_score(context: Context, part: str) -> ScoreHistory:
+    now, recorded = find_score(flag(context).scores, part)
+    name = now.facts.id
+    with Ledger.open(context.root) as ledger:
+        versions = lineage(ledger, recorded)
+        marks = revisions(ledger, MARKS, name, context.as_of, Marks)
+        trials = revisions(ledger, COMPARISON, name, context.as_of, Trial)
+        if rerun := recorded.record.rerun:
+            of_claim = revisions(ledger, COMPARISON, rerun.of, context.as_of, Trial)
+            trials += tuple(each for each in of_claim if each.value.our_score == name)
+    return ScoreHistory(context.as_of, now, versions, marks, trials)
+
+
+def history_text(history: ScoreHistory, layout: Layout) -> str:
     page = Page(layout)
     now, observation = history.now, history.versions[0].value.observation
     claim = observation.claim
@@ -56,3 +91,22 @@ def render(history: ScoreHistory, layout: Layout) -> str:
     if history.trials:
         list_trials(page, history.trials)
     return str(page)
+
+
+def history_json(history: ScoreHistory) -> str:
+    versions = [
+        {
+            "version": each.number,
+            "recorded_at": each.day,
+            "relations": supersession(each.value),
+            "claim": each.value.observation.claim,
+        }
+        for each in history.versions
+    ]
+    return document(
+        history.as_of,
+        score=score_fields(history.now),
+        history=versions,
+        marks=marks_of(history.marks),
+        comparisons=[{"recorded_at": each.day, **asdict(each.value)} for each in history.trials],
+    )
