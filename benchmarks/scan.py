@@ -16,8 +16,7 @@ from contenders import FRESHNESS
 
 from fetcher.items.item_state import KIND, ItemState
 from fetcher.ledger import Ledger
-from fetcher.ledger.history import Row
-from fetcher.ledger.store import PATH
+from fetcher.ledger.store import PATH, Row
 
 ITEMS, DAYS, REAL_CHECKS = 5_000, 365, 4
 RUNS = 9

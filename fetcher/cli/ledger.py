@@ -1,12 +1,15 @@
 """`freshness ledger …`."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from fetcher.cli import options
 from fetcher.cli.app import FINDINGS, INCOMPLETE
+
+if TYPE_CHECKING:
+    from fetcher.transfer.kinds import Kinds
 
 
 @click.group()
@@ -49,11 +52,10 @@ def import_files(files: tuple[Path, ...], **given: Any) -> None:
       freshness ledger import laptop.jsonl ci.jsonl
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.transfer import views
-    from fetcher.transfer.move import import_files
+    from fetcher.transfer import move
 
     run = Invocation(given)
-    run.report(import_files(run.context, files), views.imported, views.as_json)
+    run.report(move.import_files(run.context, files, _kinds()), move.as_table, move.as_json)
 
 
 @ledger.command()
@@ -68,10 +70,20 @@ def verify(**given: Any) -> int:
       freshness ledger verify
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.transfer import views
-    from fetcher.transfer.verify import verify
+    from fetcher.transfer.move import as_json
+    from fetcher.transfer.verify import as_table, verify
 
     run = Invocation(given)
-    result = verify(run.context)
-    run.report(result, views.verified, views.as_json)
+    result = verify(run.context, _kinds())
+    run.report(result, as_table, as_json)
     return FINDINGS if result.damage else INCOMPLETE if result.unknowns else 0
+
+
+def _kinds() -> "Kinds":
+    from fetcher.evaluators import ledger_kinds as evaluators
+    from fetcher.items import ledger_kinds as items
+    from fetcher.plans.uses import USES
+    from fetcher.scores import ledger_kinds as scores
+    from fetcher.transfer.kinds import Kinds
+
+    return Kinds(*items.KINDS, *scores.KINDS, *evaluators.KINDS, USES)

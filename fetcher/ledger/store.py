@@ -7,15 +7,22 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from fetcher.base.errors import Conflict
-from fetcher.ledger import schema
-from fetcher.ledger.connection import PATH, connect, create, damaged, execute, explained
-from fetcher.ledger.history import History, Row, Stored
+from fetcher.ledger.connection import (
+    PATH,
+    connect,
+    create,
+    damaged,
+    execute,
+    explained,
+    is_set_up,
+    set_up,
+)
 from policies.base.digests import canonical
 
 T = TypeVar("T")
@@ -32,6 +39,31 @@ _CHECKS = """
 _ROWS = """
     SELECT day, version, answered_day, failures, retrieved FROM checks
     WHERE subject = (SELECT id FROM subjects WHERE kind = ? AND name = ?) ORDER BY day, turn"""
+
+
+class Stored(NamedTuple):
+    """A version as it is stored, whatever its kind."""
+
+    day: date
+    json: bytes
+
+
+class Row(NamedTuple):
+    """A check as it is stored. `Check` explains the fields."""
+
+    day: date
+    version: int
+    answered_day: date | None
+    failures: int
+    retrieved: tuple[int, ...]
+
+
+class History(NamedTuple):
+    versions: list[Stored]  # version 1 first
+    checks: list[Row]  # oldest first
+
+
+Histories = dict[tuple[str, str], History]  # by kind and name
 
 
 class Version(Struct, Generic[T], frozen=True):
@@ -63,7 +95,7 @@ class Ledger:
         try:
             if ledger.path.exists():
                 ledger._connection = connect(ledger.path)
-                ledger._is_set_up = schema.is_set_up(ledger._connection)
+                ledger._is_set_up = is_set_up(ledger._connection)
             yield ledger
         except sqlite3.Error as error:
             raise explained(error) from error
@@ -87,8 +119,8 @@ class Ledger:
         connection = self._connection = self._connection or create(self.path)
         try:
             execute(connection, "BEGIN IMMEDIATE")
-            if not schema.is_set_up(connection):
-                schema.set_up(connection)
+            if not is_set_up(connection):
+                set_up(connection)
             self._is_set_up = True
             yield
             execute(connection, "COMMIT")

@@ -130,7 +130,7 @@ def _expected(context: Context, ledger: Ledger, use: Use, pinned: int | None) ->
 def _append(context: Context, ledger: Ledger, use: Use, pinned: int | None) -> Entry:
     expected = _expected(context, ledger, use, pinned)
     if expected is not None:
-        ledger.append(uses.KIND, use.pattern_id, use, context.as_of, expected)
+        ledger.append(uses.USES.name, use.pattern_id, use, context.as_of, expected)
     stored = uses.versions(ledger, use.pattern_id)
     all_uses = success.distinct(each.value for each in stored)
     return Entry(

@@ -6,11 +6,12 @@ from msgspec import Struct
 
 from fetcher.ledger import Ledger, Version
 from fetcher.run.context import Context
+from fetcher.transfer.kinds import RecordKind
 from policies.plans import success
 from policies.plans.patterns import PATTERNS, Pattern
 from policies.plans.records import SuccessRecord, Use
 
-KIND = "pattern_use"
+USES = RecordKind("pattern_use", Use)
 
 
 class Standing(Struct, frozen=True, kw_only=True):
@@ -30,7 +31,7 @@ class Library(Struct, frozen=True):
 
 
 def versions(ledger: Ledger, pattern: str, as_of: date = date.max) -> list[Version[Use]]:
-    return ledger.versions(KIND, pattern, as_of, Use)
+    return ledger.versions(USES.name, pattern, as_of, Use)
 
 
 def patterns(context: Context) -> Library:

@@ -1,4 +1,4 @@
-"""The export: JSON Lines between a line that names the format and one that seals the rest."""
+"""The export: JSON Lines. The first names the format; the last has the digest of the rest."""
 
 import base64
 import hashlib
@@ -13,8 +13,8 @@ from msgspec import Meta, Struct
 
 from fetcher.base.errors import InputError
 from fetcher.base.validation import read_text
-from fetcher.ledger.history import Histories, History, Row, Stored
-from fetcher.transfer.shapes import flaws
+from fetcher.ledger.store import Histories, History, Row, Stored
+from fetcher.transfer.kinds import Kinds, flaws
 from policies.base.digests import canonical
 
 _NAME, _FORMAT = "freshness-ledger", 1
@@ -69,7 +69,7 @@ class Export(NamedTuple):
 
 def text_of(histories: Histories, bodies: Iterable[bytes]) -> str:
     lines = [_line(record) for record in _records(histories, bodies)]
-    return "\n".join([*lines, _line(_End(_seal(lines))), ""])
+    return "\n".join([*lines, _line(_End(_digest_of(lines))), ""])
 
 
 def _records(histories: Histories, bodies: Iterable[bytes]) -> Iterator[Struct]:
@@ -86,10 +86,10 @@ def _line(record: Struct) -> str:
     return json.dumps(msgspec.to_builtins(record), separators=(",", ":"))
 
 
-def read(path: Path, name: str) -> Export:
+def read(path: Path, name: str, kinds: Kinds) -> Export:
     lines = [line.strip() for line in read_text(path, name, limit=_MAX_BYTES).rstrip().split("\n")]
     _require_start(lines[0], name)
-    export = Export(name, _seal(lines[:-1]), {}, [])
+    export = Export(name, _digest_of(lines[:-1]), {}, [])
     record = None
     for number, line in enumerate(lines[1:], 2):
         try:
@@ -103,7 +103,7 @@ def read(path: Path, name: str) -> Export:
         raise InputError(f"{place}: the file is cut short, with no end line; {_AGAIN}")
     if record.sha256 != export.sha256:
         raise InputError(f"{place}: the lines above were changed, added or lost; {_AGAIN}")
-    if flaw := next(flaws(export.histories), None):
+    if flaw := next(flaws(export.histories, kinds), None):
         raise InputError(f"{name}: {flaw}; run `freshness ledger verify` where it was made")
     return export
 
@@ -143,7 +143,7 @@ def _matching(content: bytes, sha256: str) -> bytes:
     return content
 
 
-def _seal(lines: list[str]) -> str:
+def _digest_of(lines: list[str]) -> str:
     return _sha256("".join(f"{line}\n" for line in lines).encode(errors="replace"))
 
 

@@ -2,20 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import date
+from contextlib import suppress
 
 import msgspec
 from msgspec import Struct
 
 from fetcher.base.errors import LedgerError
-from fetcher.evaluators.state import BUNDLE
-from fetcher.items.item_state import KIND as ITEM
 from fetcher.ledger import Ledger
-from fetcher.ledger.history import Histories
+from fetcher.ledger.store import Histories
+from fetcher.output.terminal import Layout, Page, count
 from fetcher.run.context import Context
 from fetcher.transfer import quotes
-from fetcher.transfer.move import require_ledger, without_leases
-from fetcher.transfer.shapes import decoded, flaws
+from fetcher.transfer.kinds import Kinds, flaws
+from fetcher.transfer.move import Totals, require_ledger, without_leases
 from policies.items.facts import Notice
 
 
@@ -27,17 +26,13 @@ class Quotes(Struct, frozen=True):
     undecided: int = 0
 
 
-class Verified(Struct, frozen=True, kw_only=True):
-    as_of: date
-    versions: int
-    checks: int
-    bodies: int
+class Verified(Totals, frozen=True, kw_only=True):
     quotes: Quotes
     damage: tuple[str, ...]
     unknowns: tuple[str, ...]
 
 
-def verify(context: Context) -> Verified:
+def verify(context: Context, kinds: Kinds) -> Verified:
     require_ledger(context)
     with Ledger.open(context.root) as ledger, ledger.snapshot():
         damage = ledger.faults()
@@ -47,7 +42,7 @@ def verify(context: Context) -> Verified:
                 histories[subject] = ledger.history(*subject)
             except LedgerError as error:
                 damage.append(str(error))
-        damage += flaws(histories)
+        damage += flaws(histories, kinds)
         stored, whole = ledger.body_digests(), set()
         for sha256 in stored:
             try:
@@ -57,7 +52,8 @@ def verify(context: Context) -> Verified:
                 damage.append(str(error))
         found: Counter[str] = Counter()
         unknowns = []
-        for sha256, place, notice in sorted(set(_citations(histories)), key=lambda each: each[:2]):
+        citations = set(_citations(histories, kinds))
+        for sha256, place, notice in sorted(citations, key=lambda each: each[:2]):
             if sha256 not in whole:
                 damage.append(f"{place}: its body {sha256[:12]} is lost or damaged")
                 found["not_found"] += notice is not None
@@ -79,18 +75,33 @@ def verify(context: Context) -> Verified:
     )
 
 
-def _citations(histories: Histories) -> Iterator[tuple[str, str, Notice | None]]:
+def _citations(histories: Histories, kinds: Kinds) -> Iterator[tuple[str, str, Notice | None]]:
     """Each body that must be stored: its digest, what needs it, and the notice that quotes it."""
     for (kind, name), history in histories.items():
-        place = f"{kind} {name}"
-        for version in history.versions if kind in (ITEM, BUNDLE) else ():
-            try:
-                value = decoded(kind, version.json)
-            except msgspec.DecodeError:
-                continue  # `flaws` names it
-            if kind == BUNDLE:
-                yield from ((sha256, place, None) for sha256 in value.values())
-            elif facts := value.facts:
-                yield from ((each.content_sha256 or "", place, each) for each in facts.notices)
-                if facts.text:
-                    yield facts.text.sha256, place, None
+        for version in history.versions:
+            with suppress(msgspec.DecodeError):  # `flaws` names it
+                for sha256, notice in kinds[kind].cited_bodies(kinds[kind].decode(version)):
+                    yield sha256, f"{kind} {name}", notice
+
+
+def as_table(result: Verified, layout: Layout) -> str:
+    page, quotes = Page(layout), result.quotes
+    for title, lines in (("Damage", result.damage), ("Could not tell", result.unknowns)):
+        if lines:
+            page.heading(f"{title} ({len(lines)})", "red")
+            for line in lines:
+                page.text(line, indent=2, hang=2)
+            page.gap()
+    verdict = "Damaged" if result.damage else "Incomplete" if result.unknowns else "Intact"
+    page.heading(f"{verdict}: {result}")
+    notices = {
+        "quoted from the stored body": quotes.found,
+        "only a state, with no words to compare": quotes.state_only,
+        "from HTTP headers, which are not stored": quotes.from_headers,
+        "not found in a stored body": quotes.not_found,
+        "undecided": quotes.undecided,
+    }
+    for what, number in notices.items():
+        if number:
+            page.text(f"{count(number, 'notice')}: {what}", indent=2)
+    return str(page)

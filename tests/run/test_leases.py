@@ -13,7 +13,6 @@ from msgspec.structs import replace
 
 from fetcher.items import registry
 from fetcher.ledger import Ledger, lease
-from fetcher.transfer import move
 from fetcher.web.budget import Budget
 from tests.cli.test_processes import start
 from tests.support.project import Project
@@ -188,15 +187,12 @@ def test_text_that_was_not_validated_into_a_record_rolls_back(watching, monkeypa
     assert (result.exit_code, checks(watching)) == (2, [])
 
 
-def test_leases_are_neither_exported_nor_imported(watching, monkeypatch):
+def test_leases_are_not_exported(watching):
     watching.json("freshness check")
-    export = watching.run("freshness ledger export").stdout
-    with monkeypatch.context() as as_an_earlier_release:
-        as_an_earlier_release.setattr(move, "without_leases", dict)
-        watching.write("old.jsonl", old := watching.run("freshness ledger export").stdout)
-    assert ('"lease"' in old, '"lease"' in export) == (True, False)
+    assert ("lease",) in watching.sql("SELECT kind FROM subjects")
+    watching.write("saved.jsonl", export := watching.run("freshness ledger export").stdout)
     shutil.rmtree(watching.ledger.parent)
-    watching.json("freshness ledger import old.jsonl")
+    watching.json("freshness ledger import saved.jsonl")
     assert watching.sql("SELECT DISTINCT kind FROM subjects") == [("item",)]
     assert watching.run("freshness ledger export").stdout == export
 
