@@ -47,11 +47,10 @@ def add(**given: Any) -> None:
       scores evaluator add release.json
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.evaluators import receipts, views
-    from fetcher.evaluators.releases import add
+    from fetcher.evaluators import receipts, releases, views
 
     run = Invocation(given)
-    result = add(run.context, run.context.root / given["file"], run.path("bundle"))
+    result = releases.add(run.context, run.context.root / given["file"], run.path("bundle"))
     run.report(result, views.addition, views.as_json, tasks=receipts.added)
 
 
@@ -66,11 +65,10 @@ def list_releases(part: str | None, **given: Any) -> None:
       scores evaluator list --format json
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.evaluators import views
-    from fetcher.evaluators.releases import list_releases
+    from fetcher.evaluators import releases, views
 
     run = Invocation(given)
-    run.report(list_releases(run.context, part), views.releases, views.as_json)
+    run.report(releases.list_releases(run.context, part), views.releases, views.as_json)
 
 
 @evaluator.command(cls=_WithCommand)
@@ -145,11 +143,10 @@ def withdraw(part: str, reason: str | None, **given: Any) -> None:
       scores evaluator withdraw shot-scores@0.1 --reason "replaced by 0.2"
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.evaluators import receipts, views
-    from fetcher.evaluators.releases import withdraw
+    from fetcher.evaluators import receipts, releases, views
 
     run = Invocation(given)
-    result = withdraw(run.context, part, reason)
+    result = releases.withdraw(run.context, part, reason)
     run.report(result, views.withdrawal, views.as_json, tasks=receipts.withdrawn)
 
 

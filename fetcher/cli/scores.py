@@ -55,7 +55,7 @@ def inspect(url: str, table: int | None, **given: Any) -> int:
     with run.fetching() as fetching:
         result = inspect_source(run.context, fetching, url, table)
     run.report(result, inspection_text, inspection_json)
-    return INCOMPLETE if result.unknowns else 0
+    return INCOMPLETE if result.problem else 0
 
 
 @main.command()

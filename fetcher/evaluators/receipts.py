@@ -29,22 +29,21 @@ def conformed(context: Context, result: EvaluatorReport) -> list[Task]:
 def submitted(context: Context, result: EvaluatorReport) -> list[Task]:
     (evaluator,) = result.evaluators
     kept = next(each for each in evaluator.results if result_id(each.value) == result.submitted)
-    printed = stored(context, "result", RESULT, _ref(evaluator), kept.number, kept.value)
+    printed = stored(context, "result", RESULT, evaluator.ref, kept.number, kept.value)
     return _of_one(result, "result_submitted", *printed)
 
 
 def checked(context: Context, result: EvaluatorReport) -> list[Task]:
     with Ledger.open(context.root) as ledger:
         last = {
-            ref: ledger.last_check(DOCUMENTS, ref, result.as_of, object)
-            for ref in map(_ref, result.evaluators)
+            each.ref: check.version.number
+            for each in result.evaluators
+            if (check := ledger.last_check(DOCUMENTS, each.ref, result.as_of, object))
         }
-    versions = {ref: check.version.number for ref, check in last.items() if check}
 
     def printed(evaluator: Evaluator) -> Artifact:
-        ref = _ref(evaluator)
-        value = {"release": ref, "documents": evaluator.documents}
-        return artifact("documents", DOCUMENTS, ref, value, versions[ref])
+        value = {"release": evaluator.ref, "documents": evaluator.documents}
+        return artifact("documents", DOCUMENTS, evaluator.ref, value, last[evaluator.ref])
 
     def task_of(batch: list[Evaluator]) -> Task:
         documents = [document for each in batch for document in each.documents]
@@ -61,7 +60,7 @@ def checked(context: Context, result: EvaluatorReport) -> list[Task]:
     parts = (
         Part(
             e,
-            [("releases", _ref(e))],
+            [("releases", e.ref)],
             [TaskUnknown(d.url, d.problem) for d in e.documents if d.problem],
         )
         for e in result.evaluators
@@ -69,21 +68,17 @@ def checked(context: Context, result: EvaluatorReport) -> list[Task]:
     return split(parts, {"releases": _MOST_RELEASES}, task_of)
 
 
-def _ref(evaluator: Evaluator) -> str:
-    return evaluator.now.release.ref
-
-
 def _release(context: Context, result: EvaluatorReport) -> tuple[Artifact, Acceptance]:
     (evaluator,) = result.evaluators
     newest = evaluator.history[-1]
-    return stored(context, "release", RELEASE, _ref(evaluator), newest.number, newest.value)
+    return stored(context, "release", RELEASE, evaluator.ref, newest.number, newest.value)
 
 
 def _of_one(
     result: EvaluatorReport, ready_outcome: str, printed: Artifact, check: Acceptance
 ) -> list[Task]:
     (evaluator,) = result.evaluators
-    ref = _ref(evaluator)
+    ref = evaluator.ref
     task = Task(
         ready_outcome=ready_outcome,
         summary=f"{ref} has the state {evaluator.now.state}. Results: {len(evaluator.results)}.",

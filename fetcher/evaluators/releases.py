@@ -95,7 +95,7 @@ def list_releases(context: Context, part: str | None) -> EvaluatorReport:
 
 def withdraw(context: Context, part: str, reason: str | None) -> EvaluatorReport:
     with Ledger.open(context.root) as ledger:
-        ref = select_one(part, ledger).now.release.ref
+        ref = select_one(part, ledger).ref
         with changing(context, ledger, ref) as evaluator:
             if evaluator.now.state == "withdrawn":
                 return report_on(context, ledger, ref, "no_change")

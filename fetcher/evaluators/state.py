@@ -41,6 +41,10 @@ class Evaluator(Struct, frozen=True, kw_only=True):
         return self.history[-1].value
 
     @property
+    def ref(self) -> str:
+        return self.now.release.ref
+
+    @property
     def standings(self) -> list[Standing]:
         return list(standings(self.now.release, [each.value for each in self.results]))
 

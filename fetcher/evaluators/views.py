@@ -38,9 +38,7 @@ def addition(report: EvaluatorReport, layout: Layout) -> str:
     _release(page, evaluator)
     if evaluator.now.state == "draft":
         page.heading("To publish it, pass its fixtures:")
-        page.command(
-            f"scores evaluator conform {shlex.quote(evaluator.now.release.ref)} -- COMMAND"
-        )
+        page.command(f"scores evaluator conform {shlex.quote(evaluator.ref)} -- COMMAND")
     return _with_warnings(page, report)
 
 
@@ -67,7 +65,7 @@ def conformance(report: EvaluatorReport, layout: Layout) -> str:
 def withdrawal(report: EvaluatorReport, layout: Layout) -> str:
     page, (evaluator,) = Page(layout), report.evaluators
     when = "now" if report.outcome == "withdrawn" else "already"
-    page.heading(f"{evaluator.now.release.ref} is {when} withdrawn")
+    page.heading(f"{evaluator.ref} is {when} withdrawn")
     page.text(f"It keeps its {count(len(evaluator.results), 'result')}, and takes no more.")
     return _with_warnings(page, report)
 
@@ -100,7 +98,7 @@ def documents(report: EvaluatorReport, layout: Layout) -> str:
     page = Page(layout)
     page.heading(f"Evaluator documents as of {report.as_of}{spent(report.fetches)}")
     for evaluator in report.evaluators:
-        page.heading(f"{evaluator.now.release.ref} ({evaluator.now.state})")
+        page.heading(f"{evaluator.ref} ({evaluator.now.state})")
         for each in evaluator.documents:
             page.text(each.url, indent=2, hang=2)
             page.text(_status(each), 4, 2, colour="red" if each.status == "edited" else None)

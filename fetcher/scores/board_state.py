@@ -50,9 +50,12 @@ class Recorded(Struct, frozen=True):
     relations: tuple[Relation, ...] = ()
 
     @property
+    def observation(self) -> ScoreObservation:
+        return self.record.observation
+
+    @property
     def entry(self) -> Entry:
-        observation = self.record.observation
-        return Entry(observation.id, self.version, observation.claim, self.record.rerun)
+        return Entry(self.observation.id, self.version, self.observation.claim, self.record.rerun)
 
 
 def recorded_scores(ledger: Ledger, check: Check[BoardState] | None) -> dict[str, Recorded]:

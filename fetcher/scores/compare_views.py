@@ -19,7 +19,7 @@ from policies.receipts.envelope import Task, TaskUnknown, artifact, judgment, ma
 from policies.scores.acceptance import marks_predate, two_runs
 from policies.scores.comparability import UNKNOWN
 from policies.scores.marks import Marks
-from policies.scores.observations import spelt
+from policies.scores.observations import format_value
 from policies.scores.records import Comparison, OurRun
 
 _COLOURS: Mapping[str, str] = {"reproduced": "green", "not_reproduced": "red"}
@@ -80,13 +80,13 @@ def _how(
         ("Sandbox", _access(procedure.access)),
         ("Hardware", hardware or UNKNOWN),
         ("Picked", procedure.pick),
-        ("Scale", procedure.scale and spelt(procedure.scale)),
+        ("Scale", procedure.scale and format_value(procedure.scale)),
         *((f"Run {run.run_index}", _outcome(run)) for run in runs),
     ]
 
 
 def _outcome(run: OurRun) -> str:
-    return ": ".join(filter(None, (spelt(run.value, run.unit), run.reason_if_null)))
+    return ": ".join(filter(None, (format_value(run.value, run.unit), run.reason_if_null)))
 
 
 def _access(access: Access) -> str:
@@ -123,7 +123,7 @@ def comparison_receipt(context: Context, result: Compared) -> list[Task]:
     ]
     if not trial:
         tried = TaskUnknown(claim.ref, "a dry run compares nothing", "Run it without --dry-run.")
-        summary = f"A dry run gave {spelt(result.runs[0].value, result.runs[0].unit)}."
+        summary = f"A dry run gave {format_value(result.runs[0].value, result.runs[0].unit)}."
         return [
             Task(ready_outcome="comparison_ready", summary=summary, unknowns=(*unknowns, tried))
         ]

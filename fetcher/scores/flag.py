@@ -33,7 +33,7 @@ class ScoreReport(Struct, frozen=True, kw_only=True):
     as_of: date
     scores: tuple[FlaggedScore, ...]
     unread: tuple[Unknown, ...] = ()  # these make the run incomplete
-    remarks: tuple[Unknown, ...] = ()  # these do not
+    warnings: tuple[Unknown, ...] = ()  # these do not
     changes: Mapping[str, Change] | None = None
     fetches: Fetches | None = None
     fetches_to_finish: int = 0  # a cap under which the same command would defer nothing
@@ -41,13 +41,23 @@ class ScoreReport(Struct, frozen=True, kw_only=True):
     since: date | None = None
     ranked_among: tuple[FlaggedScore, ...] = ()  # all scores, where `scores` has only the changed
     window: Window | None = None
+    unreachable: Mapping[str, str] = field(default_factory=dict)  # a board -> why it was not read
     has_failed_preset: bool = False
 
     @property
     def ranks(self) -> dict[str, ranking.Rank]:
         recorded = (each.recorded for each in self.ranked_among or self.scores if each.recorded)
-        listed = (each.record.observation for each in recorded if not each.missing)
+        listed = (each.observation for each in recorded if not each.missing)
         return ranking.ranks(listed, self.definitions)
+
+    def ranked_groups(self) -> list[list[tuple[ranking.Rank, FlaggedScore]]]:
+        """Scores that have another to compare with: the largest group first, each best first."""
+        ranks, groups = self.ranks, defaultdict(list)
+        for each in self.scores:
+            if (rank := ranks.get(each.facts.id)) and rank.of > 1:
+                groups[rank.group].append((rank, each))
+        by_size = sorted(groups.values(), key=len, reverse=True)
+        return [sorted(group, key=lambda pair: pair[0].position) for group in by_size]
 
     @property
     def findings(self) -> set[str]:
@@ -102,6 +112,7 @@ def flag_boards(
     scores: list[FlaggedScore] = []
     unread = list(watched.unmatched)
     current = CurrentVersions(context, ledger)
+    unreachable = {}
     has_failed_preset = False
     with ledger.snapshot():
         for board in watched.boards:
@@ -109,7 +120,7 @@ def flag_boards(
             recorded = {
                 name: each
                 for name, each in recorded_scores(ledger, check).items()
-                if board.covers(each.record.observation.claim)
+                if board.covers(each.observation.claim)
             }
             upstreams = check.version.value.upstreams if check else {}
             scores += judged(context, recorded, current, board, upstreams)
@@ -120,6 +131,7 @@ def flag_boards(
                 problems = ["never read; run `scores refresh`"]
             elif (state := check.version.value).problem:
                 kind, problems = "unreachable", [f"source_unreachable: {state.problem}"]
+                unreachable[board.name] = state.problem
                 has_failed_preset |= any(table.preset for table in board.tables)
             else:
                 problems = list(state.unreadable)
@@ -132,12 +144,13 @@ def flag_boards(
         scores=tuple(scores),
         unread=(*unread, *current.unknowns),
         definitions=context.settings.benchmark,
+        unreachable=unreachable,
         has_failed_preset=has_failed_preset,
     )
 
 
 def _watched_without_a_score(board: Board, recorded: dict[str, Recorded]) -> list[Unknown]:
-    claims = [each.record.observation.claim for each in recorded.values()]
+    claims = [each.observation.claim for each in recorded.values()]
     unknowns = []
     for interest in board.interests:
         found = {claim.subject.name for claim in claims if interest.covers(claim)}
@@ -155,7 +168,7 @@ def _judged_results(
 ) -> Iterator[FlaggedScore]:
     by_source: dict[str, dict[str, Recorded]] = defaultdict(dict)
     for name, each in recorded_results(ledger, context.as_of).items():
-        by_source[each.record.observation.leaderboard][name] = each
+        by_source[each.observation.leaderboard][name] = each
     for _, results in sorted(by_source.items()):
         yield from judged(context, results, current)
 
@@ -202,7 +215,7 @@ def _changes(old: FlaggedScore | None, new: FlaggedScore) -> Iterator[str]:
         return
     before, after = old.recorded, new.recorded
     if before.version != after.version:
-        yield difference(before.record.observation.claim, after.record.observation.claim)
+        yield difference(before.observation.claim, after.observation.claim)
     if before.missing != after.missing:
         yield "left the board" if after.missing else "back on the board"
     if old.verdict.status != new.verdict.status:
@@ -231,4 +244,4 @@ def flag_facts(context: Context, path: Path, as_of: date | None) -> ScoreReport:
         if (expected := file.expected.get(each.facts.id))
         and expected != _Expected(set(each.verdict.flags), each.verdict.status)
     ]
-    return ScoreReport(as_of=as_of, scores=scores, remarks=tuple(surprises))
+    return ScoreReport(as_of=as_of, scores=scores, warnings=tuple(surprises))

@@ -28,11 +28,21 @@ class FlaggedScore(Struct, frozen=True):
     changes: tuple[str, ...] = ()
 
     @property
+    def is_missing(self) -> bool:
+        """Its row has left the board."""
+        return bool(self.recorded and self.recorded.missing)
+
+    @property
+    def is_result(self) -> bool:
+        """It was imported or run here, so no board lists it."""
+        return bool(self.recorded and self.recorded.is_result)
+
+    @property
     def score(self) -> Score | None:
         if not self.recorded:
             return None
         return Score(
-            **asdict(self.recorded.record.observation.claim),
+            **asdict(self.recorded.observation.claim),
             status=self.verdict.status,
             checked_at=self.facts.observed_at.isoformat(),
         )
@@ -116,7 +126,7 @@ def judged(
     upstreams: Mapping[str, str] = MappingProxyType({}),
 ) -> Iterator[FlaggedScore]:
     """The scores of one source: a board, or else an imported file."""
-    seen = [each.record.observation for each in recorded.values()]
+    seen = [each.observation for each in recorded.values()]
     missing = {name for name, each in recorded.items() if each.missing}
     subject_versions = observations.current_subject_versions(seen, missing)
     benchmark_versions = observations.current_benchmark_versions(seen, missing)

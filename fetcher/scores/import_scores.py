@@ -67,7 +67,7 @@ def import_scores(
         as_of=context.as_of,
         scores=scores,
         unread=tuple(clashes.values()),
-        remarks=tuple(dict.fromkeys(run.remarks)),
+        warnings=tuple(dict.fromkeys(run.warnings)),
         changes=run.changes,
     )
 
@@ -98,7 +98,9 @@ def _clash(found: list[_Found]) -> Unknown | None:
     for each in found:
         first = first_on.setdefault(_retrieved(each), each)
         if first.observation.fingerprint != each.observation.fingerprint:
-            values = " and ".join(observations.spelt(one.result.value) for one in (first, each))
+            values = " and ".join(
+                observations.format_value(one.result.value) for one in (first, each)
+            )
             clash = each.unknown(f"it is given twice, as {values}, so neither is recorded")
             if each.is_record:
                 raise InputError(f"{clash.item}: {clash.reason}; give each its own source or setup")
@@ -116,7 +118,7 @@ class _Import:
         self._ledger = ledger
         self._as_of = as_of
         self.changes: dict[str, Change] = {}
-        self.remarks: list[Unknown] = []
+        self.warnings: list[Unknown] = []
         # So that a copy of a file, or an older one that is read again, adds nothing.
         self._id_of = {
             (seen.fingerprint, _evidence(seen)): name
@@ -133,14 +135,14 @@ class _Import:
         old = last.version.value.observation if last else None
         change = observations.change(old, seen)
         if seen.claim.value is None:
-            self.remarks.append(found.unknown(found.result.why_null or "it has no number"))
+            self.warnings.append(found.unknown(found.result.why_null or "it has no number"))
         if not (last and old):
             record_result(self._ledger, ScoreVersion(observation=seen), self._as_of, observed)
         elif change == "confirmed":
             if found.is_record and observed > observed_at(last):
                 record_result(self._ledger, last.version.value, self._as_of, observed, last)
         elif observed < observed_at(last) or (known_as and _evidence(old) != _evidence(seen)):
-            self.remarks.append(found.unknown(f"passed over: {name} has a later version"))
+            self.warnings.append(found.unknown(f"passed over: {name} has a later version"))
             return
         else:
             record = ScoreVersion(

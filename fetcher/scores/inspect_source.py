@@ -22,7 +22,6 @@ from fetcher.scores.leaderboards.board import read_one
 from fetcher.scores.leaderboards.formats import request_for
 from fetcher.scores.leaderboards.starter import Column, columns_of, mapping_for
 from fetcher.scores.leaderboards.survey import Found, survey
-from fetcher.scores.views.score_words import in_words
 from fetcher.settings import Leaderboard
 from fetcher.settings.base import check_url
 from fetcher.settings.presets import presets
@@ -32,7 +31,7 @@ from fetcher.web.messages import Fetch, Response
 from fetcher.web.options import Fetches, FetchOptions
 from fetcher.web.run import Job, Limits, fetch_all
 from policies.base.records import cut
-from policies.scores.observations import ScoreObservation, spelt
+from policies.scores.observations import ScoreObservation, format_value
 
 _LIMITS = Limits(max_fetches=20, deadline=120)
 _SAYS_NOTHING = re.compile(r"(?i)readme|index|main|master|gh-pages|blob|raw|results?|data|docs?")
@@ -69,7 +68,8 @@ class Inspection(Struct, frozen=True, kw_only=True):
     tables: tuple[SeenTable, ...] = ()
     starter: Starter | None = None
     preset: str | None = None  # one that reads this address
-    unknowns: tuple[Unknown, ...] = ()
+    problem: str = ""  # why there is no starter
+    is_unreachable: bool = False
 
 
 def inspect_source(
@@ -87,18 +87,14 @@ def inspect_source(
             look = partial(_inspection, result, table)
             result = await Get(fetch)(request_for(url, None), look, is_slow=True)
         except FetchFailed as failure:
-            result = _untold(result, f"source_unreachable: {failure.reason}")
+            result = replace(result, problem=failure.reason, is_unreachable=True)
 
     addresses = Addresses([url], context.settings.mirrors)
     tally = fetch_all([Job(url, 2, read)], addresses, options, _LIMITS, context.as_of)
     if tally.deferred:
-        result = _untold(result, f"deferred: {tally.deferred[url]}")
+        result = replace(result, problem=f"deferred: {tally.deferred[url]}")
     preset = next((name for name, keys in presets().items() if keys["url"] == url), None)
     return replace(result, fetches=tally.fetches, preset=preset)
-
-
-def _untold(inspection: Inspection, reason: str) -> Inspection:
-    return replace(inspection, unknowns=(Unknown(inspection.url, reason),))
 
 
 def _inspection(blank: Inspection, wanted: int | None, response: Response) -> Inspection:
@@ -116,7 +112,7 @@ def _inspection(blank: Inspection, wanted: int | None, response: Response) -> In
             problems.append(f"no [[leaderboard]] could be made for table {number}: {problem}")
         else:
             return replace(result, starter=starter)
-    return _untold(result, problems[0])
+    return replace(result, problem=problems[0])
 
 
 def _figures(table: SeenTable) -> int:
@@ -151,17 +147,17 @@ def inspection_text(result: Inspection, layout: Layout) -> str:
     page.heading(result.url + held)
     for number, table in enumerate(result.tables):
         _table(page, number, table)
-    if result.unknowns:
+    if result.problem:
         page.heading("COULD NOT TELL", "magenta")
-    for unknown in in_words(result.unknowns):
-        page.text(unknown.reason, indent=2, hang=2)
+        prefix = "not read: " if result.is_unreachable else ""
+        page.text(prefix + result.problem, indent=2, hang=2)
     if result.preset:
         page.heading(f'preset = "{result.preset}" is a ready mapping for this address.', "green")
     if not (starter := result.starter):
         return str(page)
     page.heading(f"From table {starter.table}, this gives {count(len(starter.scores), 'score')}:")
     claims = (score.claim for score in starter.scores[:_EXAMPLES])
-    page.columns((c.subject.name, spelt(c.value, c.unit)) for c in claims)
+    page.columns((c.subject.name, format_value(c.value, c.unit)) for c in claims)
     if starter.unreadable:
         unread = f"{count(len(starter.unreadable), 'row')} cannot be read: {starter.unreadable[0]}"
         page.text(unread, indent=2, hang=2)
@@ -222,7 +218,8 @@ def inspection_json(result: Inspection) -> str:
         for number, table in enumerate(result.tables)
     ]
     starter = result.starter
-    unreadable = starter.unreadable if starter else ()
+    prefix = "source_unreachable: " if result.is_unreachable else ""
+    reasons = starter.unreadable if starter else [prefix + result.problem]
     return document(
         result.as_of,
         fetches=result.fetches,
@@ -231,5 +228,5 @@ def inspection_json(result: Inspection) -> str:
         tables=tables,
         preset=result.preset,
         leaderboard=toml_of(starter) if starter else None,
-        unknowns=[*result.unknowns, *(Unknown(result.url, r) for r in unreadable)],
+        unknowns=[Unknown(result.url, reason) for reason in reasons],
     )

@@ -76,7 +76,7 @@ def read_boards(
         report,
         changes=refresher.changes,
         window=queue.turn.window,
-        remarks=(*report.remarks, *refresher.warnings),
+        warnings=(*report.warnings, *refresher.warnings),
         fetches=tally.fetches,
         fetches_to_finish=tally.fetches_to_finish,
     )

@@ -18,7 +18,7 @@ from fetcher.scores.result_state import COMPARISON, MARKS, Trial, lineage, revis
 from fetcher.scores.views.as_json import score_fields, supersession
 from fetcher.scores.views.score_words import advice, benchmark_title, reasons
 from policies.scores.marks import Marks
-from policies.scores.observations import spelt
+from policies.scores.observations import format_value
 
 
 class ScoreHistory(Struct, frozen=True):
@@ -49,24 +49,26 @@ def history_text(history: ScoreHistory, layout: Layout) -> str:
     now, observation = history.now, history.versions[0].value.observation
     claim = observation.claim
     setup = "; ".join(f"{k}: {v}" for k, v in asdict(claim.setup).items() if v is not None)
-    is_missing = now.recorded and now.recorded.missing
-    is_result = now.recorded and now.recorded.is_result
+    missing = ", and missing since" if now.is_missing else ""
     relations = now.recorded.relations if now.recorded else ()
     our_value = now.facts.our_value
     page.heading(f"{claim.subject.name} ({observation.id}) as of {history.as_of}")
     page.fields(
         [
-            ("Value", f"{spelt(claim.value, claim.unit)} ({claim.benchmark.direction} is better)"),
+            (
+                "Value",
+                f"{format_value(claim.value, claim.unit)} ({claim.benchmark.direction} is better)",
+            ),
             ("Benchmark", benchmark_title(claim)),
             ("Version", claim.subject.exact_version),
-            ("Source" if is_result else "Leaderboard", observation.leaderboard),
+            ("Source" if now.is_result else "Leaderboard", observation.leaderboard),
             ("Reported by", claim.reported_by),
             ("Published", claim.source.published_at),
             ("Setup", setup or "unknown"),
             ("Sample size", claim.sample_size),
             ("Method", claim.method),
-            ("Last seen", f"{now.facts.observed_at}{', and missing since' if is_missing else ''}"),
-            ("Our runs", None if our_value is None else spelt(our_value, claim.unit)),
+            ("Last seen", f"{now.facts.observed_at}{missing}"),
+            ("Our runs", None if our_value is None else format_value(our_value, claim.unit)),
             *((each.type.capitalize(), f"{each.target}: {each.note}") for each in relations),
             ("Status", " ".join([f"{now.verdict.status}.", *reasons(now)])),
             ("To do", advice(now) if now.verdict.flags else None),
@@ -75,7 +77,7 @@ def history_text(history: ScoreHistory, layout: Layout) -> str:
     page.heading("HISTORY")
     for version in history.versions:
         record, then = version.value, version.value.observation.claim
-        what = record.why or spelt(then.value, then.unit)
+        what = record.why or format_value(then.value, then.unit)
         page.text(f"{version.day}  version {version.number}: {what}", indent=2, hang=12)
         source = then.source
         page.fields(

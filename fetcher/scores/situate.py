@@ -22,7 +22,7 @@ from policies.receipts.envelope import MOST_PROPOSALS, FollowUp, Task, judgment,
 from policies.receipts.tasks import Part, split, tally
 from policies.scores.acceptance import comparable_only
 from policies.scores.comparability import Difference
-from policies.scores.observations import spelt
+from policies.scores.observations import format_value
 from policies.scores.records import Score
 from policies.scores.relations import Entry, Relation, relate
 
@@ -104,7 +104,8 @@ def _is_unsettled(result: Situation) -> bool:
 
 def _described(entry: Entry) -> str:
     claim = entry.claim
-    return f"{entry.ref}  {spelt(claim.value, claim.unit)}  {claim.reported_by}, {claim.source.ref}"
+    value = format_value(claim.value, claim.unit)
+    return f"{entry.ref}  {value}  {claim.reported_by}, {claim.source.ref}"
 
 
 def situation_json(result: Situation) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from policies.plans.goals import Brief, Commands, Goal, Step, holding
-from policies.scores.observations import ScoreObservation, spelt
+from policies.scores.observations import ScoreObservation, format_value
 from policies.scores.staleness import ScoreFacts, ScoreVerdict
 
 REFRESH = "benchmark-scores.refresh-scores"
@@ -29,7 +29,7 @@ class ScoreCase(Struct, frozen=True, kw_only=True):
 
     @property
     def value(self) -> str:
-        return spelt(self.facts.value, self.observation.claim.unit)
+        return format_value(self.facts.value, self.observation.claim.unit)
 
     def shows(self, what: str) -> str:
         return f"{self.run('scores show', self.facts.id)} shows {what}."
@@ -71,7 +71,7 @@ def _goal(case: ScoreCase, family: str, outcome: str, *checks: str, **more: Any)
 
 
 def _settle(case: ScoreCase) -> Goal:
-    name, ours = case.facts.id, spelt(case.facts.our_value, case.observation.claim.unit)
+    name, ours = case.facts.id, format_value(case.facts.our_value, case.observation.claim.unit)
     rerun = case.run("scores compare", name, "--fail-on", "not_reproduced", then=("--", "COMMAND"))
     reproduce = Step(
         f"Run the benchmark again, and see whether it still misses {case.value}.",

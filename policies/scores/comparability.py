@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from policies.scores.observations import spelt
+from policies.scores.observations import format_value
 from policies.scores.records import Claim, Setup
 
 UNKNOWN = "unknown"  # what a required text says when its source does not
@@ -66,11 +66,12 @@ def rerun_obstacles(
     """Between a claim and our rerun of it, where the marks say which setup fields matter."""
     found = [Difference(field, *pair) for field, pair in _pairs(claim, ours) if pair[0] != pair[1]]
     required = list(must_match)
+    fields = {f"setup.{name}" for name in required}
     vouched = list(aliases)
     found += [
         each
         for each in setup_differences(claim.setup, ours.setup, required)
-        if each.field.removeprefix("setup.") in required and not _is_vouched_for(each, vouched)
+        if each.field in fields and not _is_vouched_for(each, vouched)
     ]
     # Whatever the marks say, a part of a benchmark is not the benchmark.
     extents = _extent(claim.setup), _extent(ours.setup)
@@ -124,4 +125,6 @@ def _extent(setup: Setup) -> str:
 
 
 def _shown(value: Stated) -> str:
-    return UNKNOWN if value is None else repr(value) if isinstance(value, str) else spelt(value)
+    return (
+        UNKNOWN if value is None else repr(value) if isinstance(value, str) else format_value(value)
+    )

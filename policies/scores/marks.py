@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, get_args
 from msgspec import Struct
 
 from policies.scores.comparability import Alias, Difference, rerun_obstacles, stated
-from policies.scores.observations import spelt
+from policies.scores.observations import format_value
 from policies.scores.records import Claim, Setup
 from policies.scores.staleness import exact
 
@@ -37,7 +37,7 @@ class Marks(Struct, frozen=True, kw_only=True):
     def margin(self, unit: str) -> str:
         if self.is_relative:
             return percent(self.tolerance)
-        return spelt(self.tolerance, "points" if unit == "%" else unit)
+        return format_value(self.tolerance, "points" if unit == "%" else unit)
 
 
 class Judgement(NamedTuple):
@@ -53,7 +53,7 @@ def usual_match(setup: Setup) -> tuple[str, ...]:
 
 
 def percent(share: float) -> str:
-    return spelt(float(exact(share) * 100), "%")
+    return format_value(float(exact(share) * 100), "%")
 
 
 def mean(values: Sequence[float]) -> float:
@@ -73,8 +73,8 @@ def judge_rerun(
         return Judgement("not_comparable", [f"{d}{_REMEDIES.get(d.field, '')}" for d in found])
     claimed, average = claim.value, mean(numbers)
     ratio = _ratio(exact(average) - exact(claimed), abs(exact(claimed)))
-    said = f"our mean, {spelt(average, claim.unit)}, is"
-    within = f"within {marks.margin(claim.unit)} of {spelt(claimed, claim.unit)}"
+    said = f"our mean, {format_value(average, claim.unit)}, is"
+    within = f"within {marks.margin(claim.unit)} of {format_value(claimed, claim.unit)}"
     if marks.admits(claimed, average):
         if all(marks.admits(claimed, value) for value in numbers):
             return Judgement("reproduced", [f"{said} {within}, as is each run"], ratio)
@@ -83,7 +83,7 @@ def judge_rerun(
         doubt = f"{said} probably in another unit; give --scale {scale}, or --scale 1 if it is not"
         return Judgement("unknown", [doubt])
     side = "better" if (average > claimed) == (claim.benchmark.direction == "higher") else "worse"
-    beyond = f"than {spelt(claimed, claim.unit)} by more than {marks.margin(claim.unit)}"
+    beyond = f"than {format_value(claimed, claim.unit)} by more than {marks.margin(claim.unit)}"
     return Judgement("not_reproduced", [f"{said} {side} {beyond}"], ratio)
 
 

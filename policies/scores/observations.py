@@ -36,7 +36,7 @@ def difference(old: Claim, new: Claim) -> str:
     """Why one version supersedes the other."""
     parts = []
     if (old.value, old.unit) != (new.value, new.unit):
-        parts.append(f"{spelt(old.value, old.unit)} -> {spelt(new.value, new.unit)}")
+        parts.append(f"{format_value(old.value, old.unit)} -> {format_value(new.value, new.unit)}")
     if old.benchmark.direction != new.benchmark.direction:
         parts.append(f"{new.benchmark.direction} is now better")
     if (old.setup, old.sample_size) != (new.setup, new.sample_size):
@@ -62,7 +62,7 @@ def shifts(recorded: Iterable[ScoreObservation], seen: Mapping[str, ScoreObserva
     ]
 
 
-def spelt(value: float | None, unit: str = "") -> str:
+def format_value(value: float | None, unit: str = "") -> str:
     if value is None:
         return "no number"
     unit = "" if unit == "unknown" else unit

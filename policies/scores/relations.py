@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from policies.scores.comparability import Difference, obstacles
 from policies.scores.marks import Marks, mean, percent
-from policies.scores.observations import spelt
+from policies.scores.observations import format_value
 from policies.scores.records import Claim
 from policies.scores.staleness import contradicts
 
@@ -70,10 +70,10 @@ def relate(score: Entry, other: Entry, tolerance: float) -> Relation | list[Diff
     )
     setup = "the setup that the marks require" if by_marks else "a matching setup"
     note = (
-        f"{spelt(value, unit)} ({check.claim.reported_by}) is "
+        f"{format_value(value, unit)} ({check.claim.reported_by}) is "
         f"{f'more than {share} from' if differs else f'within {share} of'} "
-        f"{spelt(claimed, unit)} ({claim.claim.reported_by}), on the same benchmark version, "
-        f"split and metric, with {setup}"
+        f"{format_value(claimed, unit)} ({claim.claim.reported_by}), on the same benchmark "
+        f"version, split and metric, with {setup}"
     )
     return Relation("contradicts" if differs else "corroborates", other.ref, note)
 

@@ -14,10 +14,9 @@ def view_for(output_format: str, context: Context) -> View[ScoreReport]:
             from fetcher.scores.views.as_csv import render
         case "html":
             from fetcher.scores.views import as_html
-            from fetcher.scores.views.score_plot import with_trails
 
-            # Only the plots need each score's history.
-            return lambda report, layout: as_html.render(with_trails(context, report), layout)
+            # The plots need each score's history from the ledger.
+            return lambda report, _: as_html.render(context, report)
         case _:
             raise ValueError(output_format)
     return render

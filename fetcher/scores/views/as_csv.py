@@ -34,9 +34,9 @@ def _row(score: FlaggedScore, rank: Rank | None) -> dict[str, object]:
         "changes": "; ".join(score.changes),
     }
     if recorded := score.recorded:
-        claim = recorded.record.observation.claim
+        claim = recorded.observation.claim
         row |= {
-            "leaderboard": recorded.record.observation.leaderboard,
+            "leaderboard": recorded.observation.leaderboard,
             "benchmark": claim.benchmark.name,
             "metric": claim.benchmark.metric,
             "subject": claim.subject.name,

@@ -1,25 +1,27 @@
 """Scores as one HTML file: ranked within comparable groups, each with its history."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import date
 from importlib.resources import files
 from typing import NamedTuple
 
 from fetcher.output.html_page import UNKNOWN, Tag, html_page
-from fetcher.output.terminal import Layout, duplicate_tick
+from fetcher.output.terminal import duplicate_tick
+from fetcher.run.context import Context, Unknown
+from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
-from fetcher.scores.views.score_plot import Plot, Trail, TrailedReport, bar_lengths, plot
+from fetcher.scores.views.score_plot import Plot, Timeline, bar_lengths, plot, timelines
 from fetcher.scores.views.score_words import (
     COLOURS,
     advice,
     benchmark_title,
     headline,
-    in_words,
     reasons,
     row_of,
     shared_setup,
+    unread_in_words,
 )
-from policies.scores.observations import spelt
+from policies.scores.observations import format_value
 from policies.scores.ranking import Rank
 
 _STATUSES = {status: Tag(status, status.capitalize(), colour) for status, colour in COLOURS.items()}
@@ -38,7 +40,7 @@ class Row(NamedTuple):
     reasons: list[str]
     doubts: list[str]
     advice: str
-    trail: Trail
+    timeline: Timeline
     plot: Plot | None
 
 
@@ -49,19 +51,18 @@ class Group(NamedTuple):
     bars: dict[float, float]
 
 
-def render(report: TrailedReport, layout: Layout) -> str:
-    ranks = report.ranks
-    by_group: dict[str | None, list[Row]] = defaultdict(list)
-    for each in report.scores:
-        rank = ranks.get(each.facts.id)
-        rank = rank if rank and rank.of > 1 else None
-        by_group[rank.group if rank else None].append(_row(report, each, rank))
-    unranked = by_group.pop(None, [])
-    groups = [_ranked(rows) for rows in sorted(by_group.values(), key=len, reverse=True)]
-    if unranked:
+def render(context: Context, report: ScoreReport) -> str:
+    timeline_of, unread = timelines(context, report), unread_in_words(report)
+
+    def row(score: FlaggedScore, rank: Rank | None) -> Row:
+        return _row(score, rank, timeline_of.get(score.facts.id, Timeline()), unread, report.as_of)
+
+    groups = [_ranked([row(each, rank) for rank, each in g]) for g in report.ranked_groups()]
+    ranked = {each.score.facts.id for group in groups for each in group.rows}
+    if unranked := [row(each, None) for each in report.scores if each.facts.id not in ranked]:
         why = "No number, no longer listed, or nothing to compare with"
         groups.append(Group("Not ranked", why, unranked, {}))
-    notes = [f"Could not tell: {each.item}: {each.reason}" for each in report.remarks]
+    notes = [f"Could not tell: {each.item}: {each.reason}" for each in report.warnings]
     if report.window and report.window.is_duplicate:
         notes.append(duplicate_tick(report.window))
     return html_page(
@@ -70,58 +71,56 @@ def render(report: TrailedReport, layout: Layout) -> str:
         [row.tags for group in groups for row in group.rows],
         as_of=report.as_of,
         headline=headline(report),
-        unread=in_words(report.unread),
+        unread=unread,
         notes=notes,
         since=report.since,
         groups=groups,
         benchmark_title=benchmark_title,
         shared_setup=shared_setup,
-        spelt=spelt,
+        format_value=format_value,
     )
 
 
-def _row(report: TrailedReport, score: FlaggedScore, rank: Rank | None) -> Row:
+def _row(
+    score: FlaggedScore, rank: Rank | None, timeline: Timeline, unread: list[Unknown], as_of: date
+) -> Row:
     name, value, _ = row_of(score)
-    trail = report.trails.get(score.facts.id, Trail())
-    board = score.recorded.record.observation.leaderboard if score.recorded else None
-    unread = in_words(each for each in report.unread if each.item == board)
-    doubts = [f"{board}: {each.reason}" for each in unread]
+    board = score.recorded.observation.leaderboard if score.recorded else None
+    doubts = [f"{board}: {each.reason}" for each in unread if each.item == board]
     if score.facts.value is None:
         doubts.append("The source gives no number.")
     why = list(reasons(score))
-    if is_missing := bool(score.recorded and score.recorded.missing):
+    if score.is_missing:
         why.append("It has left its board.")
     return Row(
         score,
         name,
         value,
-        list(_tags(score, trail, is_missing, doubts)),
+        list(_tags(score, timeline, doubts)),
         rank,
         why,
         doubts,
         advice(score) if why else "",
-        trail,
-        plot(trail, score.facts.observed_at, report.as_of),
+        timeline,
+        plot(timeline, score.facts.observed_at, as_of),
     )
 
 
-def _tags(
-    score: FlaggedScore, trail: Trail, is_missing: bool, doubts: Sequence[str]
-) -> Iterator[Tag]:
+def _tags(score: FlaggedScore, timeline: Timeline, doubts: Sequence[str]) -> Iterator[Tag]:
     if status := _STATUSES.get(score.verdict.status):
         yield status
-    if is_missing:
+    if score.is_missing:
         yield _MISSING
     if doubts:
         yield UNKNOWN
-    if not (status or is_missing or doubts):
+    if not (status or score.is_missing or doubts):
         yield _CURRENT
-    if trail.versions[1:]:
+    if timeline.versions[1:]:
         yield _REVISED
 
 
 def _ranked(rows: list[Row]) -> Group:
-    observed = [row.score.recorded.record.observation for row in rows if row.score.recorded]
+    observed = [row.score.recorded.observation for row in rows if row.score.recorded]
     claims = [each.claim for each in observed]
     about = (
         ", ".join(sorted({each.leaderboard for each in observed})),
@@ -131,6 +130,6 @@ def _ranked(rows: list[Row]) -> Group:
     return Group(
         benchmark_title(claims[0]),
         " · ".join(about),
-        sorted(rows, key=lambda row: row.rank.position if row.rank else 0),
+        rows,
         bar_lengths(claim.value for claim in claims if claim.value is not None),
     )

@@ -21,7 +21,7 @@ def render(report: ScoreReport) -> str:
         scores=[score_fields(each) | {"rank": ranks.get(each.facts.id)} for each in report.scores],
         unknowns=[
             *(replace(each, kind=each.kind or "missing") for each in report.unread),
-            *(replace(each, kind="remark") for each in report.remarks),
+            *(replace(each, kind="remark") for each in report.warnings),
         ],
         since=report.since,
         window=report.window,
@@ -33,9 +33,9 @@ def score_fields(flagged: FlaggedScore) -> dict[str, object]:
     return {
         "id": flagged.facts.id,
         "version": recorded.version if recorded else 1,
-        "leaderboard": recorded.record.observation.leaderboard if recorded else None,
+        "leaderboard": recorded.observation.leaderboard if recorded else None,
         "observed_at": flagged.facts.observed_at,
-        "missing": bool(recorded and recorded.missing),
+        "missing": flagged.is_missing,
         "flags": flagged.verdict.flags,
         "status": flagged.verdict.status,
         "changes": flagged.changes,

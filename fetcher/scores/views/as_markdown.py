@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from fetcher.output.escaping import markdown, markdown_table
 from fetcher.output.terminal import TRY_DOCTOR, Layout
 from fetcher.scores.flag import ScoreReport
-from fetcher.scores.views.score_words import by_benchmark, headline, in_words, reasons, row_of
+from fetcher.scores.views.score_words import (
+    by_benchmark,
+    headline,
+    reasons,
+    row_of,
+    unread_in_words,
+)
 
 
 def render(report: ScoreReport, layout: Layout) -> str:
@@ -14,7 +20,7 @@ def render(report: ScoreReport, layout: Layout) -> str:
 
 def _lines(report: ScoreReport, show_all: bool) -> Iterator[str]:
     yield f"## {markdown(headline(report))}\n"
-    if unknowns := [(e.item, e.reason) for e in in_words([*report.unread, *report.remarks])]:
+    if unknowns := [(e.item, e.reason) for e in [*unread_in_words(report), *report.warnings]]:
         yield f"### Could not tell ({len(unknowns):,})"
         yield from markdown_table(("Source", "Why"), unknowns, show_all)
     if report.has_failed_preset:
@@ -27,7 +33,7 @@ def _lines(report: ScoreReport, show_all: bool) -> Iterator[str]:
             name, value, short_id = row_of(each)
             rank = ranks.get(each.facts.id)
             place = f"{rank.position} of {rank.of}" if rank else ""
-            missing = ["It has left the board."] if each.recorded and each.recorded.missing else []
+            missing = ["It has left the board."] if each.is_missing else []
             notes = " ".join([*reasons(each), *missing, *each.changes])
             rows.append((name, value, place, each.verdict.status, notes, short_id))
         yield f"### {markdown(title or 'Scores')}"

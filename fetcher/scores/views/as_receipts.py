@@ -45,28 +45,21 @@ from policies.scores.acceptance import (
     provenance_complete,
     worked_example_reproduced,
 )
-from policies.scores.observations import Change, spelt
+from policies.scores.observations import format_value
 from policies.scores.records import Score, StalenessReport
 
 # Each contradiction is a follow-up, and one more is for all that is stale.
 _FLAG_LIMITS = {"scores": 60, "contradicted": MOST_PROPOSALS - 1}
 
 
-class _Verb(NamedTuple):
+class _Template(NamedTuple):
     ready_outcome: str
     role: str
     limits: Mapping[str, int]
 
 
-class _Seen(NamedTuple):
-    id: str
-    change: Change
-    printed: Artifact
-
-
-_COLLECT = _Verb("scores_collected", "scores", {"scores": 30, "sources": 20})
-
-_REFRESH = _Verb("scores_refreshed", "refreshed_scores", {"scores": 60})
+_COLLECT = _Template("scores_collected", "scores", {"scores": 30, "sources": 20})
+_REFRESH = _Template("scores_refreshed", "refreshed_scores", {"scores": 60})
 
 
 def collected(context: Context, result: ScoreReport) -> list[Task]:
@@ -93,55 +86,47 @@ def refreshed(context: Context, result: ScoreReport) -> list[Task]:
 
 
 def _no_board(context: Context) -> list[TaskUnknown]:
-    gap = TaskUnknown("the watch list", "it has no [[leaderboard]]", "Run `scores inspect URL`.")
-    return [] if context.settings.leaderboard else [gap]
+    unknown = TaskUnknown(
+        "the watch list", "it has no [[leaderboard]]", "Run `scores inspect URL`."
+    )
+    return [] if context.settings.leaderboard else [unknown]
 
 
 def _tasks(
-    verb: _Verb,
+    template: _Template,
     result: ScoreReport,
     own_check: Callable[[Mapping[str, Value]], Acceptance],
     unknowns: list[TaskUnknown],
 ) -> list[Task]:
-    parts = [
-        _part(verb, _Seen(name, change, score_artifact(verb.role, each, recorded)), recorded)
-        for each in result.scores
-        if (recorded := each.recorded)
-        and (change := (result.changes or {}).get(name := each.facts.id))
-    ]
-    unknowns = [
-        *unknowns,
-        *repeated_window(result.window),
-        *task_unknowns(result.unread, result.remarks),
-    ]
-    return split(parts, verb.limits, partial(_task, verb, result, own_check), unknowns)
+    changes = result.changes or {}
+    printed, parts = {}, []
+    for each in result.scores:
+        if each.recorded and (name := each.facts.id) in changes:
+            printed[name] = score_artifact(template.role, each, each.recorded)
+            seen = each.recorded.observation
+            takes = (("scores", name), ("sources", seen.leaderboard))
+            reason = f"the row of {seen.claim.subject.name} has left {seen.leaderboard}"
+            missing = [TaskUnknown(name, reason)] if changes[name] == "missing" else []
+            parts.append(Part(name, [t for t in takes if t[0] in template.limits], missing))
 
+    def task_of(batch: list[str]) -> Task:
+        written = {name: printed[name] for name in batch if changes[name] in ("new", "superseded")}
+        artifacts = tuple(written.values())
+        return Task(
+            ready_outcome=template.ready_outcome,
+            summary=f"Scores by change, on {result.as_of}: {tally(changes[n] for n in batch)}.",
+            artifacts=artifacts,
+            checks=(
+                match_templates("scores-match-template", artifacts, **{template.role: Score}),
+                own_check({name: each.value for name, each in written.items()}),
+                *allowance(result.fetches),
+            ),
+            no_change_reason="" if written else "No score of this task is new or has changed.",
+        )
 
-def _part(verb: _Verb, seen: _Seen, recorded: Recorded) -> Part[_Seen]:
-    source = recorded.record.observation.leaderboard
-    takes = [each for each in (("scores", seen.id), ("sources", source)) if each[0] in verb.limits]
-    reason = f"the row of {recorded.entry.claim.subject.name} has left {source}"
-    return Part(seen, takes, [TaskUnknown(seen.id, reason)] if seen.change == "missing" else [])
-
-
-def _task(
-    verb: _Verb,
-    result: ScoreReport,
-    own_check: Callable[[Mapping[str, Value]], Acceptance],
-    batch: list[_Seen],
-) -> Task:
-    written = {each.id: each.printed for each in batch if each.change in ("new", "superseded")}
-    artifacts = tuple(written.values())
-    return Task(
-        ready_outcome=verb.ready_outcome,
-        summary=f"Scores by change, on {result.as_of}: {tally(each.change for each in batch)}.",
-        artifacts=artifacts,
-        checks=(
-            match_templates("scores-match-template", artifacts, **{verb.role: Score}),
-            own_check({name: each.value for name, each in written.items()}),
-            *allowance(result.fetches),
-        ),
-        no_change_reason="" if written else "No score of this task is new or has changed.",
+    unread = task_unknowns(result.unread, result.warnings)
+    return split(
+        parts, template.limits, task_of, [*unknowns, *repeated_window(result.window), *unread]
     )
 
 
@@ -171,7 +156,7 @@ def _flag_tasks(context: Context, result: ScoreReport, expected: Iterable[str]) 
         Part(each, [("scores", str(n)), *[("contradicted", str(n))] * _is(each, "contradicted")])
         for n, each in enumerate(result.scores)
     ]
-    unknowns = task_unknowns(result.unread, result.remarks)
+    unknowns = task_unknowns(result.unread, result.warnings)
     if not (parts or result.ranked_among or unknowns):
         unknowns = [
             TaskUnknown("the scores", "there are none", "Run `scores refresh` or `scores import`.")
@@ -213,13 +198,13 @@ def _flag_task(context: Context, result: ScoreReport, batch: list[FlaggedScore])
 
 
 def _compare(score: FlaggedScore, report: Artifact) -> FollowUp:
-    facts = score.facts
-    why = f"It claims {spelt(facts.value)}, and our own runs give {spelt(facts.our_value)}."
-    return compare_on_profile(facts.id, why, refs_or_report([score_ref(score)], report))
+    claimed, ours = format_value(score.facts.value), format_value(score.facts.our_value)
+    why = f"It claims {claimed}, and our own runs give {ours}."
+    return compare_on_profile(score.facts.id, why, refs_or_report([score_ref(score)], report))
 
 
 def _refresh(context: Context, stale: list[FlaggedScore], report: Artifact) -> FollowUp:
-    has_results = any(each.recorded and each.recorded.is_result for each in stale)
+    has_results = any(each.is_result for each in stale)
     of_files = " A score that no board lists needs `scores import FILE`." if has_results else ""
     return FollowUp(
         kind="verb.recheck_fragility",
@@ -243,7 +228,8 @@ def score_ref(flagged: FlaggedScore) -> ArtifactRef | None:
     return score_artifact("scores", flagged, flagged.recorded).ref if flagged.recorded else None
 
 
-def compare_on_profile(claim: str, why: str, pins: tuple[ArtifactRef, ...]) -> FollowUp:
+def compare_on_profile(claim: str, why: str, refs: tuple[ArtifactRef, ...]) -> FollowUp:
+    """The follow-up that asks for a rerun of a claim."""
     return FollowUp(
         kind="verb.benchmark_harness",
         template_id="benchmark-scores.compare-on-profile",
@@ -251,6 +237,6 @@ def compare_on_profile(claim: str, why: str, pins: tuple[ArtifactRef, ...]) -> F
         outcome=f"Run `scores compare {claim} -- COMMAND`, under pass marks from `scores marks`, "
         "for a verdict.",
         why=why,
-        input_refs=pins,
+        input_refs=refs,
         priority=2,
     )

@@ -12,10 +12,10 @@ from fetcher.scores.views.score_words import (
     benchmark_title,
     by_benchmark,
     headline,
-    in_words,
     reasons,
     row_of,
     shared_setup,
+    unread_in_words,
 )
 from policies.scores.observations import CHANGES
 
@@ -37,7 +37,7 @@ def render(report: ScoreReport, layout: Layout) -> str:
         if group := [each for each in report.scores if each.verdict.status == status]:
             page.heading(f"{status.upper()} ({len(group):,})", colour)
             _flagged(page, group)
-    if unknowns := in_words([*report.unread, *report.remarks]):
+    if unknowns := [*unread_in_words(report), *report.warnings]:
         page.heading(f"COULD NOT TELL ({len(unknowns):,})", "magenta")
     for unknown in unknowns:
         page.text(f"{unknown.item}: {unknown.reason}", indent=2, hang=2)
@@ -49,7 +49,7 @@ def render(report: ScoreReport, layout: Layout) -> str:
         page.command(f"{layout.command} --max-fetches {report.fetches_to_finish}")
     if current := [each for each in report.scores if each.verdict.status == "current"]:
         hint = "" if layout.show_all else " --all lists them."
-        gone = sum(bool(each.recorded and each.recorded.missing) for each in current)
+        gone = sum(each.is_missing for each in current)
         aging = f" ({gone:,} missing, and not yet past the max age)" if gone else ""
         page.text(f"Current: {count(len(current), 'score')}{aging}.{hint}", hang=2, colour="green")
     for title, group in by_benchmark(current).items() if layout.show_all else ():
@@ -70,7 +70,7 @@ def _changes(page: Page, report: ScoreReport) -> None:
         name, value, short_id = row_of(each)
         if each.recorded and changes.get(each.facts.id) == "superseded":
             superseded.append((name, each.recorded.record.why, short_id))
-        elif each.recorded and each.recorded.missing:
+        elif each.is_missing:
             missing.append((name, f"{value} on {each.facts.observed_at}", short_id))
     for heading, rows in (("SUPERSEDED", superseded), ("MISSING FROM THE BOARD", missing)):
         if rows:
@@ -98,19 +98,13 @@ def _rows(page: Page, rows: Sequence[Sequence[str]], indent: int = 4) -> None:
 
 
 def _ranks(page: Page, report: ScoreReport) -> None:
-    ranks = report.ranks
-    groups: dict[str, list[FlaggedScore]] = defaultdict(list)
-    for each in report.scores:
-        if (rank := ranks.get(each.facts.id)) and rank.of > 1:
-            groups[rank.group].append(each)
-    if not groups:
+    if not (groups := report.ranked_groups()):
         return
     show_all = page.layout.show_all
     page.heading(f"RANKS ({count(len(groups), 'group')}; no group compares with another)")
-    shown = sorted(groups.values(), key=len, reverse=True)[: None if show_all else _MOST_GROUPS]
+    shown = groups[: None if show_all else _MOST_GROUPS]
     for group in shown:
-        group.sort(key=lambda each: ranks[each.facts.id].position)
-        observed = [each.recorded.record.observation for each in group if each.recorded]
+        observed = [each.recorded.observation for _, each in group if each.recorded]
         claim = observed[0].claim
         boards = ", ".join(sorted({each.leaderboard for each in observed}))
         title = f"{benchmark_title(claim)} ({boards}), {claim.benchmark.direction} is better"
@@ -118,15 +112,14 @@ def _ranks(page: Page, report: ScoreReport) -> None:
         page.text(f"Setup: {shared_setup([each.claim for each in observed])}", 4, hang=2)
         width = len(str(len(group)))
         rows = []
-        for each in group[: None if show_all else _MOST_RANKS]:
+        for rank, each in group[: None if show_all else _MOST_RANKS]:
             name, value, _ = row_of(each)
-            position = ranks[each.facts.id].position
-            rows.append((f"{position:>{width}}. {name}", value, each.verdict.status))
+            rows.append((f"{rank.position:>{width}}. {name}", value, each.verdict.status))
         page.columns(rows, 4)
         if len(rows) < len(group):
             page.text(f"and {len(group) - len(rows):,} more; --all lists them", 4)
     if len(shown) < len(groups):
         page.text(f"and {count(len(groups) - len(shown), 'smaller group')}; --all lists them", 2)
-    if left := len(report.scores) - sum(map(len, groups.values())):
+    if left := len(report.scores) - sum(map(len, groups)):
         reason = "no number, no longer listed, or nothing to compare with"
         page.text(f"Not ranked: {count(left, 'score')} ({reason}).", 2, hang=2)

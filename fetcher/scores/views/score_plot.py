@@ -1,12 +1,11 @@
 """A score's versions and our runs, and where they fall on a plot, in percent of its size."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import asdict
 
 from fetcher.ledger import Ledger, Version
 from fetcher.run.context import Context
@@ -16,15 +15,11 @@ from fetcher.scores.result_state import lineage, recorded_results
 from policies.scores.relations import our_values
 
 
-class Trail(Struct, frozen=True):
-    """Both are newest first."""
+class Timeline(Struct, frozen=True):
+    """A score's versions and our runs of it, both newest first."""
 
     versions: tuple[Version[ScoreVersion], ...] = ()
     our_runs: tuple[tuple[date, float], ...] = ()
-
-
-class TrailedReport(ScoreReport, frozen=True, kw_only=True):
-    trails: Mapping[str, Trail]  # by id; a score that was given as bare facts has none
 
 
 class Point(NamedTuple):
@@ -48,10 +43,11 @@ class Plot(NamedTuple):
     first_day: date
 
 
-def with_trails(context: Context, report: ScoreReport) -> TrailedReport:
+def timelines(context: Context, report: ScoreReport) -> dict[str, Timeline]:
+    """By id. A score that was given as bare facts has none."""
     scores = {each.facts.id: each.recorded for each in report.scores if each.recorded}
     if not scores:
-        return TrailedReport(**asdict(report), trails={})
+        return {}
     with Ledger.open(context.root) as ledger, ledger.snapshot():
         ours = defaultdict(list)
         # The report may leave out runs of ours that bear on its scores.
@@ -59,11 +55,10 @@ def with_trails(context: Context, report: ScoreReport) -> TrailedReport:
         for each in (recorded_results(ledger, report.as_of) | known).values():
             if each.entry.is_ours:
                 ours[each.entry.topic].append(each)
-        trails = {
-            name: Trail(lineage(ledger, each), _our_runs(each, ours[each.entry.topic]))
+        return {
+            name: Timeline(lineage(ledger, each), _our_runs(each, ours[each.entry.topic]))
             for name, each in scores.items()
         }
-    return TrailedReport(**asdict(report), trails=trails)
 
 
 def _our_runs(claim: Recorded, ours: list[Recorded]) -> tuple[tuple[date, float], ...]:
@@ -71,20 +66,20 @@ def _our_runs(claim: Recorded, ours: list[Recorded]) -> tuple[tuple[date, float]
     return tuple(sorted(runs, reverse=True))
 
 
-def plot(trail: Trail, last_seen: date, as_of: date) -> Plot | None:
-    if not trail.versions:
+def plot(timeline: Timeline, last_seen: date, as_of: date) -> Plot | None:
+    if not timeline.versions:
         return None
-    unit = trail.versions[0].value.observation.claim.unit
+    unit = timeline.versions[0].value.observation.claim.unit
     # A number in another unit has no place on this axis, so it leaves a gap, as a blank does.
     history = [
         (version.day, claim.value if claim.unit == unit else None)
-        for version in reversed(trail.versions)
+        for version in reversed(timeline.versions)
         for claim in [version.value.observation.claim]
     ]
-    values = [value for _, value in (*history, *trail.our_runs) if value is not None]
+    values = [value for _, value in (*history, *timeline.our_runs) if value is not None]
     if not values:
         return None
-    first_day = min(day for day, _ in (*history, *trail.our_runs))
+    first_day = min(day for day, _ in (*history, *timeline.our_runs))
     low, high = min(values), max(values)
 
     def x(day: date) -> float:
@@ -106,7 +101,7 @@ def plot(trail: Trail, last_seen: date, as_of: date) -> Plot | None:
         )
         if value is not None
     ]
-    runs = [Point(x(day), y(value), day, value) for day, value in trail.our_runs]
+    runs = [Point(x(day), y(value), day, value) for day, value in timeline.our_runs]
     return Plot(steps, runs, [(y(value), value) for value in sorted({low, high})], first_day)
 
 

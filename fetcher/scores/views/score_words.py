@@ -1,8 +1,7 @@
 """What every format for people says of a score, and of a report of scores."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import asdict
 
@@ -11,7 +10,7 @@ from fetcher.run.context import Unknown
 from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
 from policies.scores.comparability import UNKNOWN
-from policies.scores.observations import spelt
+from policies.scores.observations import format_value
 from policies.scores.records import Claim
 
 COLOURS = {"contradicted": "red", "stale": "yellow", "unverified": "cyan"}
@@ -22,18 +21,20 @@ def headline(report: ScoreReport) -> str:
     return f"Scores as of {report.as_of}: {scores}{spent(report.fetches)}"
 
 
-def in_words(unknowns: Iterable[Unknown]) -> list[Unknown]:
+def unread_in_words(report: ScoreReport) -> list[Unknown]:
     """`source_unreachable` is for programs: it also covers a source that answered, but changed."""
     return [
-        Unknown(each.item, re.sub("^source_unreachable:", "not read:", each.reason))
-        for each in unknowns
+        Unknown(each.item, f"not read: {report.unreachable[each.item]}")
+        if each.kind == "unreachable"
+        else each
+        for each in report.unread
     ]
 
 
 def reasons(score: FlaggedScore) -> Iterator[str]:
     facts, flags = score.facts, score.verdict.flags
     if "contradicted_by_our_run" in flags:
-        yield f"Our own run gave {spelt(facts.our_value)}."
+        yield f"Our own run gave {format_value(facts.our_value)}."
     if "benchmark_changed" in flags:
         now, then = facts.current_benchmark_version, facts.benchmark_version
         yield f"The benchmark is now at {now}, not {then}."
@@ -52,9 +53,9 @@ def advice(score: FlaggedScore) -> str:
         return "Do not choose by this number; if our rerun was mistaken, `scores withdraw` it."
     if {"benchmark_changed", "subject_changed"} & set(flags):
         return "Use a score of the newer version."
-    if score.recorded and score.recorded.missing:
+    if score.is_missing:
         return "The board no longer lists it, so do not rely on it."
-    if score.recorded and score.recorded.is_result:
+    if score.is_result:
         is_old = "older_than_max_age" in flags
         return (
             "Get a newer result." if is_old else "Import it with --setup hardware=NAME, if known."
@@ -69,7 +70,7 @@ def by_benchmark(scores: Sequence[FlaggedScore]) -> dict[str, list[FlaggedScore]
     for each in scores:
         title = ""
         if each.recorded:
-            observation = each.recorded.record.observation
+            observation = each.recorded.observation
             title = f"{benchmark_title(observation.claim)} ({observation.leaderboard})"
         groups[title].append(each)
     return groups
@@ -84,14 +85,14 @@ def benchmark_title(claim: Claim) -> str:
 
 def row_of(score: FlaggedScore) -> tuple[str, str, str]:
     if not score.recorded:
-        return score.facts.id, spelt(score.facts.value), ""
-    observation = score.recorded.record.observation
+        return score.facts.id, format_value(score.facts.value), ""
+    observation = score.recorded.observation
     subject = observation.claim.subject
     version = "" if subject.exact_version == subject.name else f" {subject.exact_version}"
     key = f" [{', '.join(cell for _, cell in observation.key)}]" if observation.key else ""
     return (
         subject.name + version + key,
-        spelt(score.facts.value, observation.claim.unit),
+        format_value(score.facts.value, observation.claim.unit),
         observation.id,
     )
 
@@ -107,4 +108,5 @@ def shared_setup(claims: list[Claim]) -> str:
 
 
 def claim_in_words(claim: Claim) -> str:
-    return f"{spelt(claim.value, claim.unit)} for {claim.subject.name} on {benchmark_title(claim)}"
+    value = format_value(claim.value, claim.unit)
+    return f"{value} for {claim.subject.name} on {benchmark_title(claim)}"
