@@ -73,4 +73,4 @@ def test_init_writes_settings_that_hold_with_every_example_switched_on(project):
 )
 def test_every_command_has_an_example_and_is_documented(project, command):
     assert re.search(rf"Examples?:\s+{command}", project.run(f"{command} --help").stdout)
-    assert f"`{command}" in (REPOSITORY / "docs/commands.md").read_text()
+    assert f"`{command}" in (REPOSITORY / "docs/reference/commands.md").read_text()

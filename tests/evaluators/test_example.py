@@ -50,7 +50,9 @@ def test_the_walk_in_the_docs(tmp_path, line_end):
     project = Project(shutil.copytree(EXAMPLE, tmp_path / "it"))
     for path in filter(lambda path: path.is_file(), project.root.rglob("*")):
         path.write_bytes(path.read_bytes().replace(b"\n", line_end))
-    lines = re.findall(r"(?m)^scores (.*)", (REPOSITORY / "docs/evaluators.md").read_text())
+    lines = re.findall(
+        r"(?m)^scores (.*)", (REPOSITORY / "docs/reference/evaluators.md").read_text()
+    )
     for line in lines:
         words = [sys.executable if word == "python3" else word for word in shlex.split(line)]
         if "conform" in words:

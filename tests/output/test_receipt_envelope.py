@@ -90,7 +90,7 @@ def test_no_line_says_no_change_if_another_has_an_unknown():
 
 def test_the_docs_way_to_verify_a_pin_works(example):
     (script,) = re.findall(
-        r"(?s)```python\n(.*?)```", (REPOSITORY / "docs/receipts.md").read_text()
+        r"(?s)```python\n(.*?)```", (REPOSITORY / "docs/reference/receipts.md").read_text()
     )
     printed = example.run("scores refresh --replay cassette.har --format receipt").stdout
     for text, code in ((printed, 0), (printed.replace("fp16", "fp32"), 1)):

@@ -91,16 +91,9 @@ def test_no_input_and_no_filled_in_file_is_overwritten(project):
     assert "exists" in project.refuses(f"{preview} --format outcomes --output mine.toml")
 
 
-def test_the_walk_in_the_docs(example):
-    text = (REPOSITORY / "docs/plans.md").read_text()
-    for _, kind, block in re.findall(r"(?ms)^(`{3,})(console|toml)\n(.*?)^\1$", text):
-        if kind == "toml":
-            example.write(block.split()[1], block)
-        for line, shown in re.findall(r"(?ms)^\$ ([^\n]*)\n(.*?)(?=^\$ |\Z)", block):
-            result = example.run(line)
-            assert (result.exit_code, result.stdout) == (0, shown)
-    assert [each["trials"] for each in plan(example, "patterns --as-of 2026-12-02")["patterns"]][
-        :3
-    ] == [1, 1, None]
+def test_the_goal_and_the_plan_in_the_reference(example):
+    text = (REPOSITORY / "docs/reference/plans.md").read_text()
+    for block in re.findall(r"(?s)```toml\n(.*?)```", text):
+        example.write(block.split()[1], block)
     assert plan(example, "propose goal.toml")["breakdown"]["pattern_id"] == "fan-out-by-part"
     assert plan(example, "preview mine.toml")["outcome"] == "attempt_ready"

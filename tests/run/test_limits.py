@@ -1,4 +1,4 @@
-"""Each limit in docs/limits.md refuses by name, and never passes as fine."""
+"""Each limit in docs/reference/limits.md refuses by name, and never passes as fine."""
 
 import os
 import subprocess

@@ -1,4 +1,4 @@
-"""docs/ci.md, the action, the pre-commit hook and shell completion."""
+"""The workflows in the manual, the action, the pre-commit hook and shell completion."""
 
 import os
 import re
@@ -14,7 +14,8 @@ from click.testing import CliRunner
 from fetcher.cli import freshness, scores
 from tests.support.project import REPOSITORY
 
-GUIDE = (REPOSITORY / "docs/ci.md").read_text()
+PAGES = ("guides/ci.md", "reference/automation.md", "reference/ledger.md")
+GUIDE = "".join((REPOSITORY / "docs" / page).read_text() for page in PAGES)
 WORKFLOWS = [text for text in re.findall(r"```yaml\n(.*?)```", GUIDE, re.S) if "jobs:" in text]
 ACTION = yaml.safe_load((REPOSITORY / "action.yml").read_text())
 OFFLINE = "--replay cassette.har --as-of 2026-12-01"

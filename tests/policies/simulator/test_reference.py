@@ -1,4 +1,4 @@
-"""The worked bundle, whose figures can be followed by hand from docs/simulator.md."""
+"""The worked bundle, whose figures can be followed by hand from docs/reference/simulator.md."""
 
 import pytest
 
