@@ -1,4 +1,4 @@
-"""The ledger: append-only versions and checks in one SQLite file (docs/ledger.md)."""
+"""The ledger: append-only versions and checks in one SQLite file (docs/reference/ledger.md)."""
 
 from fetcher.ledger.connection import PATH
 from fetcher.ledger.store import Check, Ledger, Version

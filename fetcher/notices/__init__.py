@@ -1,1 +1,1 @@
-"""The rules that find, on any vendor's page, the notice that covers one id (docs/notices.md)."""
+"""The rules that find the notice for one id on any vendor's page (docs/reference/notices.md)."""

@@ -30,7 +30,7 @@ Pages = str | tuple[str | Page, ...]
 
 
 class Provider(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """A `[[provider]]` table. docs/models.md explains each key."""
+    """A `[[provider]]` table. docs/reference/models.md explains each key."""
 
     name: Text120
     also_known_as: tuple[Text120, ...] = ()

@@ -1,7 +1,7 @@
 """What several documents say of one name, weighed into one answer.
 
 A witness is a document that was read and that names the pin. The vendor outranks the catalogues,
-and silence clears nothing. docs/models.md has the rulings as a table.
+and silence clears nothing. docs/reference/models.md has the rulings as a table.
 """
 
 import re

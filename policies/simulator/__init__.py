@@ -1,1 +1,1 @@
-"""A symbolic model of plans and their steps (docs/simulator.md). Nothing in it is learned."""
+"""A symbolic model of plans and their steps, with nothing learned (docs/reference/simulator.md)."""

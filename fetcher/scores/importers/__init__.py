@@ -1,1 +1,1 @@
-"""One module per benchmark tool: its output in, results out (docs/results.md)."""
+"""One module per benchmark tool: its output in, results out (docs/reference/results.md)."""
