@@ -39,7 +39,7 @@ from fetcher.scores.importers.additions import Additions, observation_of
 from fetcher.scores.importers.files import read_results
 from fetcher.scores.leaderboards.board import read_one
 from fetcher.scores.leaderboards.starter import mapping_for
-from fetcher.scores.leaderboards.survey import survey
+from fetcher.scores.leaderboards.tables import survey
 from fetcher.settings import Leaderboard, Settings, load_settings
 from fetcher.sources.deprecation_page import facts_in
 from fetcher.web.cassette import Replay

@@ -199,10 +199,9 @@ def compare(part: str, **given: Any) -> int:
     """
     from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.cli.progress import TerminalProgress
-    from fetcher.scores.compare import compare
-    from fetcher.scores.compare_views import comparison_json, comparison_receipt, comparison_text
+    from fetcher.scores.compare import compare, comparison_json, comparison_receipt, comparison_text
     from fetcher.scores.importers.additions import setup_of
-    from fetcher.scores.result_state import Procedure
+    from fetcher.scores.state import Procedure
     from fetcher.settings.fail_on import COMPARE
 
     run = Invocation(given)

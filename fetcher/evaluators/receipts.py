@@ -5,7 +5,7 @@ from fetcher.ledger import Ledger
 from fetcher.output.tasks import allowance, stored
 from fetcher.run.context import Context
 from policies.evaluators.acceptance import documents_unedited, fixtures_pass
-from policies.evaluators.standings import result_id
+from policies.evaluators.rules import result_id
 from policies.receipts.envelope import Acceptance, Artifact, Task, TaskUnknown, artifact
 from policies.receipts.tasks import Part, split, tally, with_check
 

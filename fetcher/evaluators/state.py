@@ -12,8 +12,7 @@ from fetcher.ledger import Ledger, Version
 from fetcher.run.context import Context, only, resolve
 from fetcher.web.options import Fetches
 from policies.evaluators.records import Release, Summary
-from policies.evaluators.rules import Document, State
-from policies.evaluators.standings import Standing, standings
+from policies.evaluators.rules import Document, Standing, State, standings
 
 RELEASE = "evaluator"
 BUNDLE = "evaluator_bundle"

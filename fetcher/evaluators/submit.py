@@ -11,7 +11,7 @@ from fetcher.evaluators.files import parse, result_in, summary_in
 from fetcher.evaluators.state import RESULT, EvaluatorReport, changing, recorded, report_on
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context
-from policies.evaluators.standings import result_id
+from policies.evaluators.rules import result_id
 
 _CLOSED = {
     "draft": "is not published; run `scores evaluator conform {ref} -- COMMAND`",

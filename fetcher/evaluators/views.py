@@ -10,8 +10,7 @@ from fetcher.output.as_json import document
 from fetcher.output.terminal import Layout, Page, count, spent
 from fetcher.sandbox.run import WHAT_IS_CLOSED
 from policies.evaluators.records import Release, ScoreDefinition, Summary
-from policies.evaluators.rules import Document, row_for, title
-from policies.evaluators.standings import Standing, result_id
+from policies.evaluators.rules import Document, Standing, result_id, row_for, title
 
 _PREFERRED = {"lower": "lower is better", "higher": "higher is better", "neither": "no direction"}
 

@@ -13,9 +13,16 @@ from fetcher.base.validation import convert, read_json
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context, Unknown, guard_since
 from fetcher.run.window import Window
-from fetcher.scores.board_state import BOARD, BoardState, Recorded, recorded_scores
 from fetcher.scores.flagged_score import CurrentVersions, FlaggedScore, judged
-from fetcher.scores.result_state import RELATIONS, Situated, recorded_results
+from fetcher.scores.state import (
+    BOARD,
+    RELATIONS,
+    BoardState,
+    Recorded,
+    Situated,
+    recorded_results,
+    recorded_scores,
+)
 from fetcher.scores.watched_boards import Board, WatchedBoards, watched_boards
 from fetcher.settings import FILE_NAME
 from fetcher.settings.file import Ratio

@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 from fetcher.items.item_state import KIND, ItemState
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context, Unknown, only, resolve
-from fetcher.scores.board_state import Recorded
+from fetcher.scores.state import Recorded
 from fetcher.scores.watched_boards import Board
 from fetcher.settings.leaderboard import columns_in
 from policies.items.item import Item

@@ -13,12 +13,11 @@ from fetcher.base.errors import InputError
 from fetcher.base.validation import require_text
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context, Unknown, guard_date
-from fetcher.scores.board_state import ScoreVersion
 from fetcher.scores.flag import ScoreReport, flag
 from fetcher.scores.importers.additions import Additions, direction_of, observation_of
 from fetcher.scores.importers.base import Result
 from fetcher.scores.importers.files import read_results
-from fetcher.scores.result_state import RESULT, observed_at, record_result
+from fetcher.scores.state import RESULT, ScoreVersion, observed_at, record_result
 from fetcher.web.options import Progress
 from policies.base.records import cut, day_of
 from policies.scores import observations

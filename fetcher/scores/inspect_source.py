@@ -19,9 +19,8 @@ from fetcher.output.as_json import document
 from fetcher.output.terminal import Layout, Page, count
 from fetcher.run.context import Context, Unknown
 from fetcher.scores.leaderboards.board import read_one
-from fetcher.scores.leaderboards.formats import request_for
 from fetcher.scores.leaderboards.starter import Column, columns_of, mapping_for
-from fetcher.scores.leaderboards.survey import Found, survey
+from fetcher.scores.leaderboards.tables import Found, request_for, survey
 from fetcher.settings import Leaderboard
 from fetcher.settings.base import check_url
 from fetcher.settings.presets import presets

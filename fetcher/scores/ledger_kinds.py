@@ -8,9 +8,20 @@ from msgspec.structs import replace
 
 from fetcher.ledger import Ledger
 from fetcher.ledger.store import Histories, Stored
-from fetcher.scores.board_state import BOARD, SCORE, BoardState, Listed, ScoreVersion
-from fetcher.scores.compare import rerun_id
-from fetcher.scores.result_state import COMPARISON, MARKS, RELATIONS, RESULT, Situated, Trial
+from fetcher.scores.state import (
+    BOARD,
+    COMPARISON,
+    MARKS,
+    RELATIONS,
+    RESULT,
+    SCORE,
+    BoardState,
+    Listed,
+    ScoreVersion,
+    Situated,
+    Trial,
+    rerun_id,
+)
 from fetcher.transfer.kinds import Checked, RecordKind, Renumbering, Retrieval
 from policies.base.digests import canonical
 from policies.scores.marks import Marks

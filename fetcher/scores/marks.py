@@ -16,7 +16,7 @@ from fetcher.run.context import Context, guard_date
 from fetcher.scores.flag import flag
 from fetcher.scores.flagged_score import find_score
 from fetcher.scores.machine import this_machine
-from fetcher.scores.result_state import COMPARISON, MARKS, revisions
+from fetcher.scores.state import COMPARISON, MARKS, revisions
 from fetcher.scores.views.score_words import claim_in_words
 from fetcher.web.options import Progress
 from policies.receipts.envelope import Task

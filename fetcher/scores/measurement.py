@@ -13,7 +13,7 @@ from fetcher.sandbox.run import OUT_PLACEHOLDER, Finished
 from fetcher.scores.importers.additions import stated_setup
 from fetcher.scores.importers.base import Result, finite, written_number, written_unit
 from fetcher.scores.importers.files import read_results
-from fetcher.scores.result_state import Procedure
+from fetcher.scores.state import Procedure
 from policies.base.records import fitted
 from policies.scores.comparability import UNKNOWN
 from policies.scores.marks import mean

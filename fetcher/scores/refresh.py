@@ -12,11 +12,11 @@ from fetcher.run.context import Context, guard_date
 from fetcher.run.dry_run import DryRun, Probe, planned
 from fetcher.run.guard import Guard
 from fetcher.run.window import WindowClaim
-from fetcher.scores.board_state import BOARD, BoardState
 from fetcher.scores.flag import ScoreReport, flag_boards, reproduce_worked_example
 from fetcher.scores.leaderboards import board as leaderboards
 from fetcher.scores.leaderboards.board import BoardReading
 from fetcher.scores.refresher import Refresher
+from fetcher.scores.state import BOARD, BoardState
 from fetcher.scores.watched_boards import Board, watched_boards
 from fetcher.settings.leaderboard import Leaderboard
 from fetcher.sources.base import Get

@@ -11,7 +11,9 @@ from fetcher.base.errors import FetchFailed, MappingError
 from fetcher.ledger import Check, Ledger
 from fetcher.run.context import Unknown
 from fetcher.run.guard import Guard
-from fetcher.scores.board_state import (
+from fetcher.scores.leaderboards import board as leaderboards
+from fetcher.scores.leaderboards.board import BoardReading
+from fetcher.scores.state import (
     BOARD,
     SCORE,
     BoardState,
@@ -20,8 +22,6 @@ from fetcher.scores.board_state import (
     ScoreVersion,
     recorded_scores,
 )
-from fetcher.scores.leaderboards import board as leaderboards
-from fetcher.scores.leaderboards.board import BoardReading
 from fetcher.scores.watched_boards import Board
 from fetcher.settings import FILE_NAME
 from fetcher.sources.base import Get, Reading

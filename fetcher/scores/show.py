@@ -9,12 +9,11 @@ from fetcher.ledger import Ledger, Version
 from fetcher.output.as_json import document
 from fetcher.output.terminal import Layout, Page
 from fetcher.run.context import Context
-from fetcher.scores.board_state import ScoreVersion
-from fetcher.scores.compare_views import list_trials
+from fetcher.scores.compare import list_trials
 from fetcher.scores.flag import flag
 from fetcher.scores.flagged_score import FlaggedScore, find_score
 from fetcher.scores.marks import list_marks, marks_of
-from fetcher.scores.result_state import COMPARISON, MARKS, Trial, lineage, revisions
+from fetcher.scores.state import COMPARISON, MARKS, ScoreVersion, Trial, lineage, revisions
 from fetcher.scores.views.as_json import score_fields, supersession
 from fetcher.scores.views.score_words import advice, benchmark_title, reasons
 from policies.scores.marks import Marks

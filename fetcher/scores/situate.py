@@ -14,7 +14,7 @@ from fetcher.output.terminal import Layout, Page
 from fetcher.run.context import Context, guard_date
 from fetcher.scores.flag import flag
 from fetcher.scores.flagged_score import find_score
-from fetcher.scores.result_state import RELATIONS, Situated
+from fetcher.scores.state import RELATIONS, Situated
 from fetcher.scores.views.as_receipts import compare_on_profile, score_artifact, score_ref
 from fetcher.scores.views.score_words import benchmark_title
 from fetcher.web.options import Progress

@@ -6,11 +6,10 @@ from fetcher.base.errors import InputError
 from fetcher.base.validation import require_text
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context, guard_date
-from fetcher.scores.board_state import ScoreVersion
 from fetcher.scores.flag import flag
 from fetcher.scores.flagged_score import find_score
-from fetcher.scores.result_state import RESULT, record_result
 from fetcher.scores.show import ScoreHistory, show_score
+from fetcher.scores.state import RESULT, ScoreVersion, record_result
 from fetcher.web.options import Progress
 from policies.base.digests import digest
 

@@ -1,8 +1,9 @@
-"""The rules of evaluator releases: what is frozen, what is stored, and what conforms."""
+"""The rules of evaluator releases: what is frozen, what is stored, what conforms, and the ranks."""
 
 import math
 import unicodedata
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Literal, get_args
 
@@ -14,9 +15,9 @@ from policies.evaluators.records import Measurement, Release, ScoreDefinition, S
 
 State = Literal["draft", "published", "withdrawn"]
 DocumentStatus = Literal["edited", "unknown", "recorded", "unchanged"]
-
 # Room for another language's logarithm, and none for another formula.
 _CONFORMANCE_TOLERANCE = 1e-9
+_ID_LENGTH = 12
 
 
 class Document(Struct, frozen=True, kw_only=True):
@@ -29,6 +30,22 @@ class Document(Struct, frozen=True, kw_only=True):
     retrieved_at: str | None = None
     edited_on: date | None = None  # stays, even if the edit is undone
     problem: str | None = None
+
+
+class Entry(Struct, frozen=True):
+    result: str
+    subject: str | None
+    value: float
+    rank: int | None
+
+
+class Standing(Struct, frozen=True):
+    """The values of one definition under one set of its conditions. None is an unknown one."""
+
+    definition: ScoreDefinition
+    conditions: dict[str, str | None]
+    entries: tuple[Entry, ...]
+    why_unranked: str | None
 
 
 def changed_fields(frozen: Release, offered: Release) -> list[str]:
@@ -125,3 +142,46 @@ def after_failure(before: Document, problem: str) -> Document:
     """Silence neither clears an edit nor confirms a document."""
     status: DocumentStatus = "edited" if before.status == "edited" else "unknown"
     return replace(before, status=status, problem=problem)
+
+
+def result_id(result: Summary) -> str:
+    return digest(result)[:_ID_LENGTH]
+
+
+def standings(release: Release, results: Sequence[Summary]) -> Iterator[Standing]:
+    """`results` are those of this release: in another, the same key is another definition."""
+    for definition in release.score_definitions:
+        groups: dict[tuple[str | None, ...], list[tuple[Summary, float]]] = defaultdict(list)
+        for result in results:
+            if (row := row_for(definition, result)) and row.value is not None:
+                stated = tuple(map(result.conditions.get, definition.conditions))
+                groups[stated].append((result, row.value))
+        for stated, group in groups.items():
+            yield _standing(
+                definition, dict(zip(definition.conditions, stated, strict=True)), group
+            )
+
+
+def _standing(
+    definition: ScoreDefinition,
+    conditions: dict[str, str | None],
+    group: list[tuple[Summary, float]],
+) -> Standing:
+    why_unranked = None
+    if unknown := [name for name, text in conditions.items() if text is None]:
+        why_unranked = f"the summary does not give {', '.join(unknown)}"
+    elif definition.direction == "neither":
+        why_unranked = "the definition prefers neither direction"
+    else:
+        group = sorted(group, key=lambda pair: pair[1], reverse=definition.direction == "higher")
+    ranks: dict[float, int] = {}  # equal values share a rank
+    entries = tuple(
+        Entry(
+            result_id(result),
+            result.subject,
+            value,
+            None if why_unranked else ranks.setdefault(value, place),
+        )
+        for place, (result, value) in enumerate(group, 1)
+    )
+    return Standing(definition, conditions, entries, why_unranked)

@@ -11,6 +11,7 @@ from policies.versions.schemes import is_lower
 
 Change = Literal["new", "superseded", "confirmed", "missing"]
 CHANGES: tuple[Change, ...] = get_args(Change)
+ID_LENGTH = 12
 _FEWEST_FOR_A_SHIFT = 3
 
 

@@ -10,10 +10,9 @@ from msgspec.structs import asdict
 from policies.base.digests import digest
 from policies.scores.comparability import UNKNOWN
 from policies.scores.definitions import definition_of
-from policies.scores.observations import ScoreObservation
+from policies.scores.observations import ID_LENGTH, ScoreObservation
 from policies.scores.records import Benchmark, Claim
 
-_GROUP_ID_LENGTH = 12
 _TOTALS = frozenset({"total", "totals", "sum", "overall", "average", "avg", "mean", "median"})
 
 
@@ -51,7 +50,7 @@ def _group(score: ScoreObservation, definitions: Sequence[Benchmark]) -> str | N
     is_known = definition or (claim.setup.hardware and claim.benchmark.version != UNKNOWN)
     # Where the version or the setup is unknown, only their one source vouches that scores compare.
     source = None if is_known else [score.leaderboard, claim.source.ref]
-    return digest([claim.benchmark, claim.unit, setup, score.key, source])[:_GROUP_ID_LENGTH]
+    return digest([claim.benchmark, claim.unit, setup, score.key, source])[:ID_LENGTH]
 
 
 def _states(claim: Claim, name: str) -> bool:

@@ -160,4 +160,11 @@ def test_compare(project, fails, path, new, check):
 def test_what_the_ledger_does_not_hold(project, fails, path, new):
     write(project)
     line = "scores evaluator add release.json"
-    fails(project, "evaluators.add.add", line, f"evaluators.*.history.*.{path}", new, "as-recorded")
+    fails(
+        project,
+        "evaluators.releases.add",
+        line,
+        f"evaluators.*.history.*.{path}",
+        new,
+        "as-recorded",
+    )

@@ -12,10 +12,8 @@ from fetcher.scores.importers.base import Result, usual_direction
 from policies.base.digests import digest
 from policies.base.records import fitted
 from policies.scores.comparability import SETUP_FIELDS, UNKNOWN
-from policies.scores.observations import ScoreObservation
+from policies.scores.observations import ID_LENGTH, ScoreObservation
 from policies.scores.records import Claim, Direction, Reporter, Setup
-
-ID_LENGTH = 12
 
 
 class Additions(Struct, frozen=True, kw_only=True):

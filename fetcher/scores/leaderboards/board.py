@@ -12,19 +12,17 @@ from msgspec.structs import replace
 from fetcher.base.errors import FetchFailed, MappingError
 from fetcher.documents import numbers
 from fetcher.documents.base import MISALIGNED, UnexpectedDocument
-from fetcher.scores.leaderboards.formats import request_for
-from fetcher.scores.leaderboards.layout import Layout, redesign, table_in
 from fetcher.scores.leaderboards.rows import Row, as_text, reshaped, rows_of
+from fetcher.scores.leaderboards.tables import Layout, redesign, request_for, table_in
 from fetcher.settings.leaderboard import Leaderboard, columns_in
 from fetcher.sources.base import Get
 from fetcher.web.messages import Request, Response
 from policies.base.digests import digest
 from policies.base.records import fitted, timestamp
 from policies.scores.comparability import UNKNOWN
-from policies.scores.observations import ScoreObservation
+from policies.scores.observations import ID_LENGTH, ScoreObservation
 from policies.scores.records import Claim
 
-_ID_LENGTH = 12
 _NO_METHOD = "Not stated by the source."
 
 
@@ -123,7 +121,7 @@ def score_id(row: Row) -> str:
             [subject["name"], subject["exact_version"]],
             [cell for _, cell in _key(row)],
         ]
-    )[:_ID_LENGTH]
+    )[:ID_LENGTH]
 
 
 def observation_of(row: Row, name: str, retrieved_at: int, content_sha256: str) -> ScoreObservation:

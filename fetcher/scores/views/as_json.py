@@ -5,9 +5,9 @@ from collections import Counter
 from msgspec.structs import replace
 
 from fetcher.output.as_json import document
-from fetcher.scores.board_state import ScoreVersion
 from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
+from fetcher.scores.state import ScoreVersion
 from policies.scores.observations import CHANGES
 
 

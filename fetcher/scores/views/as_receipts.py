@@ -14,17 +14,18 @@ from fetcher.output.tasks import (
     task_unknowns,
 )
 from fetcher.run.context import Context
-from fetcher.scores.board_state import (
+from fetcher.scores.flag import ScoreReport
+from fetcher.scores.flagged_score import FlaggedScore
+from fetcher.scores.state import (
     BOARD,
+    RESULT,
     SCORE,
     BoardState,
     Recorded,
     ScoreVersion,
+    recorded_results,
     recorded_scores,
 )
-from fetcher.scores.flag import ScoreReport
-from fetcher.scores.flagged_score import FlaggedScore
-from fetcher.scores.result_state import RESULT, recorded_results
 from fetcher.scores.watched_boards import watched_boards
 from policies.receipts.envelope import (
     MOST_PROPOSALS,

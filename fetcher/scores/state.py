@@ -1,22 +1,72 @@
-"""What the ledger holds beside the boards. Part of its format: fields are only ever added."""
+"""What the ledger holds about scores. Part of its format: fields are only ever added."""
 
 from datetime import UTC, date, datetime, time
 from typing import TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from fetcher.ledger import Check, Ledger, Version
 from fetcher.sandbox.run import Access
-from fetcher.scores.board_state import SCORE, Recorded, ScoreVersion
+from fetcher.scores.leaderboards.tables import Layout
+from fetcher.sources.base import Reading
+from policies.base.digests import digest
 from policies.scores.comparability import Difference
+from policies.scores.observations import ID_LENGTH, ScoreObservation
 from policies.scores.records import Comparison, Setup
-from policies.scores.relations import Relation
+from policies.scores.relations import Entry, Relation, Rerun
 
+BOARD = "leaderboard"
+SCORE = "score"
 RESULT = "result"  # a score that was imported, or that a comparison gave
 RELATIONS = "relations"
 MARKS = "marks"
 COMPARISON = "comparison"
+OUR_RUNS = "our runs"  # stands where a leaderboard's name would
 T = TypeVar("T")
+
+
+class ScoreVersion(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    observation: ScoreObservation = field(name="sighting")
+    supersedes: int | None = None
+    why: str = ""
+    rerun: Rerun | None = None  # set for a score that `scores compare` gave
+
+
+class Listed(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One score's place on its board."""
+
+    version: int
+    # None: on the day the board last answered. So an unchanged board needs no new version.
+    seen: date | None = None
+    missing: bool = False
+
+
+class BoardState(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    scores: dict[str, Listed] = field(default_factory=dict)
+    problem: str = ""  # why the board could not be read
+    unreadable: tuple[str, ...] = ()  # why single rows could not
+    evidence: tuple[Reading, ...] = ()
+    mapping: str = ""  # a digest of the tables with which the board was last read
+    question: str = ""  # a digest of those, the watch list, and the code that read the board
+    upstreams: dict[str, str] = field(default_factory=dict)  # by score, where cells give them
+    layouts: dict[str, Layout] = field(default_factory=dict)  # by the digest of each table
+
+
+class Recorded(Struct, frozen=True):
+    record: ScoreVersion
+    version: int
+    observed_at: date
+    missing: bool
+    is_result: bool = False  # imported or run here, so that no board lists it
+    relations: tuple[Relation, ...] = ()
+
+    @property
+    def observation(self) -> ScoreObservation:
+        return self.record.observation
+
+    @property
+    def entry(self) -> Entry:
+        return Entry(self.observation.id, self.version, self.observation.claim, self.record.rerun)
 
 
 class Situated(Struct, frozen=True, kw_only=True):
@@ -45,6 +95,20 @@ class Trial(Struct, frozen=True, kw_only=True):
     differences: tuple[Difference, ...]
     comparison: Comparison
     our_score: str | None  # the id of the score that it gave
+
+
+def recorded_scores(ledger: Ledger, check: Check[BoardState] | None) -> dict[str, Recorded]:
+    if check is None or check.answered_day is None:
+        return {}
+    return {
+        name: Recorded(
+            ledger.version(SCORE, name, listed.version, ScoreVersion).value,
+            listed.version,
+            listed.seen or check.answered_day,
+            listed.missing,
+        )
+        for name, listed in check.version.value.scores.items()
+    }
 
 
 def recorded_results(ledger: Ledger, as_of: date) -> dict[str, Recorded]:
@@ -98,3 +162,7 @@ def revisions(
     # After a merge, the checks of several machines can name one version.
     found = {check.version.number: check.version for check in ledger.checks(kind, name, as_of, of)}
     return tuple(found.values())
+
+
+def rerun_id(claim: str, trial: int) -> str:
+    return digest([OUR_RUNS, claim, trial])[:ID_LENGTH]
