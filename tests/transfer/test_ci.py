@@ -80,7 +80,7 @@ def test_the_daily_check_and_the_commands_after_it(example):
 
 
 def test_the_gate_fails_only_on_what_changed(example):
-    command = yaml.safe_load(WORKFLOWS[1])["jobs"]["gate"]["steps"][1]["with"]["command"]
+    command = yaml.safe_load(WORKFLOWS[1])["jobs"]["changes"]["steps"][1]["with"]["command"]
     pins = (example.root / "requirements.txt").read_text()
     git(example, "init -q")
     outcomes = []
