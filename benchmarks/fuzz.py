@@ -28,13 +28,13 @@ import msgspec
 
 from fetcher.base.errors import FetchFailed, FreshnessError
 from fetcher.base.validation import convert
-from fetcher.documents import numbers, outline_worker, pages
+from fetcher.documents import numbers, pages
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.manifests.base import Project
 from fetcher.manifests.discovery import Manifest, read_manifests
 from fetcher.models.in_source.search import ModelSearch
 from fetcher.models.providers import providers_of
-from fetcher.notices.dates import Calendar
+from fetcher.notices.dates import DateParser
 from fetcher.scores.importers.additions import Additions, observation_of
 from fetcher.scores.importers.files import read_results
 from fetcher.scores.leaderboards.board import read_one
@@ -161,9 +161,9 @@ def figures(path: Path, root: Path, random: Random) -> object:
     assert numbers.number(cell, mark) == number, cell
     day = date.fromordinal(random.randint(730120, 766644))
     spelt = day.strftime(random.choice(("%F", "%B %d, %Y", "%d %b %Y", "%m/%d/%Y", "%d.%m.%Y")))
-    assert Calendar().days(f"Ends on {spelt}.") == [day], spelt
+    assert DateParser().days(f"Ends on {spelt}.") == [day], spelt
     text = mutated(mutated(random.choice((cell, spelt)), random), random)
-    return Calendar(written_on=day).days(text), numbers.number(text, random.choice((mark, None)))
+    return DateParser(written_on=day).days(text), numbers.number(text, random.choice((mark, None)))
 
 
 def _served(path: Path, parse: Callable[[Response], object]) -> object:
@@ -175,7 +175,7 @@ def _served(path: Path, parse: Callable[[Response], object]) -> object:
 def _in_this_process(task: pages.Task) -> object:
     """Far quicker than the worker, whose own limits make a hang a refusal."""
     try:
-        return outline_worker.outline_of(task)
+        return pages.outline_of(task)
     except Hang:
         return "past the worker's limits"
 

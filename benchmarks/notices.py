@@ -17,9 +17,8 @@ from typing import Any, NamedTuple
 from click.testing import CliRunner
 
 from fetcher.cli.freshness import main as freshness
-from fetcher.documents.outline_worker import outline_of
-from fetcher.documents.pages import Task
-from fetcher.notices.dates import Calendar, puts_day_first
+from fetcher.documents.pages import Task, outline_of
+from fetcher.notices.dates import DateParser, puts_day_first
 
 
 class Outcome(NamedTuple):
@@ -69,7 +68,7 @@ class Outcome(NamedTuple):
             if any(name in _letters(named) for name in names)
             for line in self.lines[at : at + (1 if " | " in named else 4)]
         )
-        calendar = Calendar(any(map(puts_day_first, self.lines)))
+        calendar = DateParser(any(map(puts_day_first, self.lines)))
         return self.item["ends_on"] not in {str(day) for line in own for day in calendar.days(line)}
 
 

@@ -43,7 +43,7 @@ def _own_environment(monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
     monkeypatch.setenv("FRESHNESS_CACHE_DIR", str(tmp_path / "cache"))
-    deprecation_page.contents_of.cache_clear()
+    deprecation_page.parsed_page.cache_clear()
     monkeypatch.setattr(live, "BACKOFF_SECONDS", 0.001)
     monkeypatch.setattr(hosts, "FIRST_PAUSE_SECONDS", 0.01)
 

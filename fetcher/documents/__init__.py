@@ -1,1 +1,1 @@
-"""Bytes in; rows of named text cells, or a feed's entries, out."""
+"""Parses upstream's documents into tables, feed entries or outlines."""

@@ -31,6 +31,7 @@ def refuse_too_many(cells: int) -> None:
 
 
 def undecodable(error: Exception) -> str:
+    """The message for a body that is not valid text."""
     if not isinstance(error, UnicodeDecodeError):
         return f"the text cannot be decoded: {error}"
     line = error.object.count(b"\n", 0, error.start) + 1

@@ -22,6 +22,7 @@ _LINES_ABOVE_HEADER = 50
 
 
 def table_of(text: str, wanted: Collection[str]) -> Table:
+    """Finds the separator and the header by the `wanted` column names."""
     refuse_web_page(text, "CSV")
     separator, position = _find_header(text, wanted)
     records = _records(text, separator)

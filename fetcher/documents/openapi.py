@@ -12,6 +12,7 @@ _LONGEST_DESCRIPTION = 1000
 
 
 def api_of(document: Any) -> Api | None:
+    """None if the document is neither OpenAPI nor Swagger."""
     if not re.match(r"[23]\.", _text(document, "openapi") or _text(document, "swagger")):
         return None
     operations = [

@@ -11,6 +11,9 @@ class Text(Struct, frozen=True, array_like=True):
     plain: str
     marked: tuple[str, ...] = ()  # the parts set as code, in bold or as a link: names, mostly
 
+    def cut(self, length: int) -> "Text":
+        return Text(self.plain[:length], self.marked)
+
 
 class Heading(Struct, frozen=True, tag=True, array_like=True):
     level: int
@@ -55,7 +58,7 @@ class Api(Struct, frozen=True):
     operations: list[Operation]
 
 
-class Outline(Struct, frozen=True):
+class Outline(Struct, frozen=True, eq=False):  # hashed by identity, so it can be a cache key
     blocks: list[Block]
     title: str = ""
     asks_for_password: bool = False

@@ -7,10 +7,22 @@ from typing import NamedTuple
 
 from fetcher.documents import numbers
 from fetcher.documents.base import MISALIGNED, Table, rows_by_column, usual_width
-from fetcher.documents.footnotes import without_footnotes
 from fetcher.documents.outline import Grid, Heading, Outline, Text
 
 SECTION = "_section"
+# Footnote marks. In a cell's text, `^` opens a superscript.
+_REFERENCE = r"\[\^[\w-]+]|\^\[\w{1,3}]"
+_SIGNS = r"\^[*\u2217†‡§¶]+"
+# A medal moves from name to name as the ranks do. In a cell of its own it is a rank, and stays.
+_MEDAL = r"^[🥇🥈🥉🏆🏅👑]\ufe0f? ?(?=\S)|(?<=\S) ?[🥇🥈🥉🏆🏅👑]\ufe0f?$"
+# Only one digit after a name, for `AP^50` is no footnote; and no `+`, for `MBPP^+` is none either.
+_BESIDE_NAME = re.compile(rf"(?m){_MEDAL}| ?(?:{_REFERENCE}|{_SIGNS}|(?<=.)\^\d(?:, ?\d)*$)")
+_AFTER_FIGURE = re.compile(
+    rf"(.+?) ?(?:{_REFERENCE}|{_SIGNS}|\^(?:\d\d?|[a-z+#])(?:, ?\w)*|[¹²³⁴-⁹]|\[\d\d?])+"
+)
+_LONGEST_FIGURE = 60
+_BASES_OF_POWERS = ("2", "10")
+_CARET = re.compile(r"(?<!\d)\^|\^(?![\d+\u2212-])")
 
 
 class PageTable(NamedTuple):
@@ -23,6 +35,7 @@ class PageTable(NamedTuple):
 
 
 def tables_in(outline: Outline, only_elements: bool) -> list[PageTable]:
+    """With `only_elements`, Markdown tables left as text in the page do not count."""
     above: list[Heading] = []
     tables = []
     for block in outline.blocks:
@@ -71,7 +84,7 @@ def _tidied(rows: list[dict[str, str]], names: list[str]) -> Table:
     parts: dict[str, None] = {}
     rows_with = rows_by_column(rows)
     for name in columns:
-        clean = without_footnotes([row[name] for row in rows_with[name]])
+        clean = _without_footnotes([row[name] for row in rows_with[name]])
         has_lines = any("\n" in text for text in clean)
         for row, text in zip(rows_with[name], clean, strict=True):
             lines = text.split("\n")
@@ -93,7 +106,7 @@ def _one_line(lines: list[str]) -> str:
 
 def _names(header: Sequence[str]) -> list[str]:
     """A column whose name is blank, or is not its own, is named by its position as well."""
-    names = without_footnotes(header)
+    names = _without_footnotes(header)
     counts = Counter(names)
     return [
         name if name and counts[name] == 1 else f"{name} #{position}".strip()
@@ -148,3 +161,22 @@ def _starts_over(header: Sequence[str], texts: Sequence[str]) -> bool:
 def _heads_section(header: Sequence[str], texts: Sequence[str]) -> bool:
     """A title in the first cell, then the columns' names again, in any order."""
     return any(texts[1:]) and sorted(texts[1:]) == sorted(header[1:]) and _are_names(texts)
+
+
+def _without_footnotes(texts: Sequence[str]) -> list[str]:
+    """The texts of one column or header. A mark stays where it alone tells two names apart."""
+    bare = {text: _BESIDE_NAME.sub("", text) for text in texts}
+    spellings = Counter(bare.values())
+    clean = {
+        text: _figure(text) or _CARET.sub("", name if spellings[name] == 1 else text).strip()
+        for text, name in bare.items()
+    }
+    return [clean[text] for text in texts]
+
+
+def _figure(text: str) -> str | None:
+    found = _AFTER_FIGURE.fullmatch(text) if len(text) <= _LONGEST_FIGURE else None
+    if not found or not (numbers.is_number(found[1]) or numbers.says_no_value(found[1])):
+        return None
+    may_be_power = found[1] in _BASES_OF_POWERS and text[-1].isdigit()
+    return text if may_be_power else found[1]

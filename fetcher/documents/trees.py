@@ -1,7 +1,8 @@
-"""JSON and YAML as rows. Nested fields get dotted names, and numbers stay as they were written."""
+"""JSON and YAML as tables. Nested fields get dotted names, and numbers stay as written."""
 
 import json
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -17,6 +18,7 @@ from fetcher.documents.base import (
     refuse_web_page,
     size_of,
 )
+from fetcher.documents.outline import Block, Grid, Heading, Paragraph, Text
 
 _ROOT = "_root"
 _LONGEST_PREFIX = 1000  # each field below repeats it
@@ -74,6 +76,7 @@ def _within_limits(cells: int, depth: int) -> None:
 
 
 def table_of(document: Any, rows: str | None, wanted: Collection[str]) -> Table:
+    """`rows` is a JMESPath expression that picks the records."""
     if not isinstance(document, dict | list) or not document:
         raise UnexpectedDocument("the document holds no rows")
     if isinstance(document, dict):
@@ -124,3 +127,46 @@ def _text(value: object) -> str:
         return str(value).lower()
     # JSON can spell half a surrogate pair, which no output could hold.
     return "" if value is None else str(value).encode(errors="replace").decode().strip()
+
+
+def blocks_of_json(value: Any, level: int = 1) -> Iterator[Block]:
+    """Each list of records is a table, under headings made of the keys above it."""
+    inner = list(value.values()) if isinstance(value, dict) else value
+    if not isinstance(inner, list):
+        yield Paragraph(Text(str(value)))
+    elif inner and all(isinstance(each, dict) and _is_record(each) for each in inner):
+        yield _grid(value)
+    elif isinstance(value, list):
+        for each in value:
+            if isinstance(each, str):
+                yield Paragraph(Text(each, (each,)), depth=1, opens_item=True)
+            else:
+                yield from blocks_of_json(each, level)
+    else:
+        plain = {key: each for key, each in value.items() if not isinstance(each, dict | list)}
+        if plain:
+            yield _grid([plain])
+        for key in (key for key in value if key not in plain):
+            yield Heading(level, Text(_words(key)))
+            yield from blocks_of_json(value[key], level + 1)
+
+
+def _is_record(fields: dict[str, Any]) -> bool:
+    """It has a value of its own, and no list of further records."""
+    lists = (each for each in fields.values() if isinstance(each, list))
+    has_value = any(not isinstance(each, dict | list) for each in fields.values())
+    return has_value and not any(isinstance(each, dict) for inner in lists for each in inner)
+
+
+def _grid(records: Any) -> Grid:
+    table = table_of(records, None, ())
+    columns = [name for name in table.columns if name != "_index"]
+    rows = [[Text(row.get(name, "")) for name in columns] for row in table.rows]
+    return Grid(list(map(_words, columns)), rows)
+
+
+def _words(key: str) -> str:
+    """`shutdownDate` and `shutdown_date` are both "shutdown date". An id stays as it is."""
+    if re.search(r"\d", key):
+        return key
+    return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", key).lower().split())

@@ -21,6 +21,7 @@ def _tables() -> dict[str, Any]:
 
 @cache
 def built_in() -> Providers:
+    """The providers of providers.toml."""
     return Providers(msgspec.convert(_tables()["provider"], list[Provider]))
 
 

@@ -1,4 +1,4 @@
-"""Reads all that may speak of a model: its provider's pages, then the catalogues."""
+"""Reads every witness for a model: its provider's pages, then the catalogues."""
 
 import asyncio
 from collections.abc import Awaitable
@@ -10,7 +10,7 @@ from fetcher.models.catalogues import CATALOGUES
 from fetcher.models.catalogues.base import Catalogue, CatalogueWitness
 from fetcher.models.providers import built_in, built_in_urls
 from fetcher.sources.base import Get
-from fetcher.sources.deprecation_page import PageWitness, contents_of
+from fetcher.sources.deprecation_page import PageWitness, parsed_page
 from fetcher.sources.page_requests import request_for
 from fetcher.web.messages import Response
 from policies.items.facts import Facts, Notice
@@ -23,7 +23,7 @@ _IDS_TRIED = 40
 
 async def read(item: Item, get: Get) -> Facts:
     provider, name = name_of(item)
-    pages = await _all(*(_page(item, role, page, get) for role, page in item.pages))
+    pages = await _gather(*(_page(item, role, page, get) for role, page in item.pages))
     catalogues = await read_catalogues(item, get)
     witnesses = [each for each in (*pages, *catalogues) if not isinstance(each, Unread)]
     unread = [each for each in (*pages, *catalogues) if isinstance(each, Unread)]
@@ -51,7 +51,7 @@ def name_of(item: Item) -> tuple[Provider, Name]:
 def notice_in(item: Item, about: str | None, response: Response) -> Notice | None:
     """What one stored page says of the model, or of the id that it was tied to."""
     provider, name = name_of(item)
-    witness = PageWitness(contents_of(response, item.selector), provider=provider)
+    witness = PageWitness(parsed_page(response, item.selector), provider=provider)
     return next(iter(weigh(Name(about) if about else name, [witness], provider).notices), None)
 
 
@@ -67,7 +67,7 @@ async def read_catalogues(item: Item, get: Get) -> list[Witness | Unread]:
 
     if not (item.served_by and item.served_by.catalogue_names):
         return []
-    return await _all(*(one(each, item.served_by) for each in CATALOGUES))
+    return await _gather(*(one(each, item.served_by) for each in CATALOGUES))
 
 
 @lru_cache(maxsize=80)
@@ -89,18 +89,18 @@ async def _page(item: Item, role: Role, page: Page, get: Get) -> Witness | Unrea
             if role == "notices" and not isinstance(reason, RateLimited):
                 raise
             failures.append(FetchFailed(url, str(reason)))
-    # That an address gave the wrong page says more than that another gave none.
-    telling = next((each for each in failures if each.__cause__), failures[0])
-    return Unread(role, page.url, telling.reason)
+    # A wrong page from one address explains more than no answer from another.
+    clearest = next((each for each in failures if each.__cause__), failures[0])
+    return Unread(role, page.url, clearest.reason)
 
 
 def _read_page(item: Item, role: Role, page: Page, response: Response) -> Witness:
     provider, name = name_of(item)
     is_built_in = response.url in built_in_urls() and not item.deprecation_page
-    contents = contents_of(response, item.selector)
+    parsed = parsed_page(response, item.selector)
     has_list = len({each for each, _ in item.pages}) > 1
     selector = None if is_built_in else item.selector or ""
-    witness = PageWitness(contents, role, page, provider, selector, has_list)
+    witness = PageWitness(parsed, role, page, provider, selector, has_list)
     if is_built_in and not item.selector:
         require_own_ids(provider, role, page, response)
     elif role == "notices" and not page.is_changelog:
@@ -111,7 +111,7 @@ def _read_page(item: Item, role: Role, page: Page, response: Response) -> Witnes
 @lru_cache(maxsize=64)
 def require_own_ids(provider: Provider, role: Role, page: Page, response: Response) -> list[str]:
     """The provider's ids that show a page to be the right one. An old address may still answer."""
-    witness = PageWitness(contents_of(response, None), role, page, provider)
+    witness = PageWitness(parsed_page(response, None), role, page, provider)
     patterns = (*provider.id_patterns, *provider.expected_ids)
     own = sorted(each for each in witness.ids if matches(each, patterns))
     if role == "notices" and not page.is_changelog:
@@ -123,8 +123,8 @@ def require_own_ids(provider: Provider, role: Role, page: Page, response: Respon
     return own
 
 
-async def _all(*readings: Awaitable[Witness | Unread]) -> list[Witness | Unread]:
-    """Side by side. None may go on after the item's job has ended."""
+async def _gather(*readings: Awaitable[Witness | Unread]) -> list[Witness | Unread]:
+    """Runs them concurrently, and raises only once all have ended, so none outlives its job."""
     results = await asyncio.gather(*readings, return_exceptions=True)
     for result in results:
         if isinstance(result, BaseException):

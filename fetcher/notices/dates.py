@@ -34,26 +34,26 @@ _SPELLINGS = [
 _DAY_FIRST = re.compile(r"(?<![\w/-])(?:1[3-9]|2[0-9]|3[01])([/-])[01]?[0-9]\1(?:20)?[0-9]{2}\b")
 
 
-class Found(NamedTuple):
+class DateMatch(NamedTuple):
     start: int
     end: int
     day: date | None  # None if there is no such day, or its year is not known
 
 
-class Calendar(NamedTuple):
+class DateParser(NamedTuple):
     """What a page says elsewhere that settles how its dates are read."""
 
     day_first: bool = False
     written_on: date | None = None
 
-    def find(self, text: str) -> list[Found]:
+    def find(self, text: str) -> list[DateMatch]:
         found = []
         for match in _spelt_dates(text):
             try:
                 day = self._day(match.groupdict())
             except ValueError:
                 day = None
-            found.append(Found(*match.span(), day))
+            found.append(DateMatch(*match.span(), day))
         return sorted(found, key=lambda each: each.start)
 
     def days(self, text: str) -> list[date]:
@@ -61,8 +61,8 @@ class Calendar(NamedTuple):
 
     def _day(self, parts: dict[str, str]) -> date | None:
         if "first" in parts:
-            roles = ("day", "month") if self.day_first else ("month", "day")
-            parts |= zip(roles, (parts["first"], parts["second"]), strict=True)
+            order = ("day", "month") if self.day_first else ("month", "day")
+            parts |= zip(order, (parts["first"], parts["second"]), strict=True)
         month = int(parts.get("month") or _MONTHS.index(parts["name"][:3].lower()) + 1)
         if "year" not in parts:
             return self._nearest(month, int(parts["day"]))

@@ -1,4 +1,4 @@
-"""The one answer that a page gives for a subject, out of all that it says of it."""
+"""Picks one answer for a subject from everything that a page says about it."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -8,14 +8,14 @@ from msgspec.structs import replace
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.documents.outline import Outline
 from fetcher.notices import prose, tables, versions
-from fetcher.notices.matching import rows_telling_of
+from fetcher.notices.aliases import is_anothers
 from fetcher.notices.names import Subject
 from fetcher.notices.reading import Reading, reading_of
+from fetcher.notices.row_matching import rows_mentioning
 from fetcher.notices.spellings import is_a_stem_of, is_our_successor
 from fetcher.notices.statement import Statement
-from fetcher.notices.successors import needs_of
-from fetcher.notices.ties import is_anothers
 from fetcher.notices.vocabulary import limited_time, says
+from fetcher.notices.wording import required_settings
 
 
 def decide(outline: Outline, subject: Subject) -> Statement | None:
@@ -23,11 +23,11 @@ def decide(outline: Outline, subject: Subject) -> Statement | None:
     with limited_time():
         reading = reading_of(outline)
         if said := _all_said(reading, subject):
-            best = _weighed(said, subject)
+            best = _best_statement(said, subject)
             return replace(
                 best,
                 replacement=best.replacement and reading.spellings.id_of(best.replacement),
-                replacement_needs=needs_of(best.replacement, best.quote),
+                replacement_needs=required_settings(best.replacement, best.quote),
             )
         if reading.has_notices:
             return None
@@ -38,14 +38,14 @@ def decide(outline: Outline, subject: Subject) -> Statement | None:
 
 
 def _all_said(reading: Reading, subject: Subject) -> list[Statement]:
-    """Under its own names first. Each looser kind of name counts only while the matter is open."""
+    """Tries its own names first, and each looser kind of name only if nothing is settled yet."""
     said = [
         *tables.statements(reading.page, reading.rows, subject),
         *prose.statements(reading.page, subject),
         *versions.as_bare_numbers(reading.page, subject),
     ]
     if not _has_notice(said):
-        said += list(_by_tied_names(reading, subject, said))
+        said += list(_by_other_names(reading, subject, said))
     for looser in (_by_snapshot, _by_bare_name, _by_loose_spelling, _by_family):
         if not (_has_notice(said) or any(each.by_status for each in said)):
             said += looser(reading, subject, said)
@@ -55,7 +55,7 @@ def _all_said(reading: Reading, subject: Subject) -> list[Statement]:
     said = said or list(versions.left_out(reading.page, reading.rows, subject))
     return said or [
         Statement(verdict="unclear", quote=row.quote)
-        for row in rows_telling_of(reading.rows, subject)
+        for row in rows_mentioning(reading.rows, subject)
     ]
 
 
@@ -73,22 +73,26 @@ def _said_of(reading: Reading, subject: Subject, name: str) -> list[Statement]:
     return [*tables.statements(reading.page, rows, other), *prose.statements(reading.page, other)]
 
 
-def _by_tied_names(reading: Reading, subject: Subject, own: list[Statement]) -> Iterator[Statement]:
-    for name in reading.ties.names_of(subject):
+def _by_other_names(
+    reading: Reading, subject: Subject, own: list[Statement]
+) -> Iterator[Statement]:
+    for name in reading.aliases.names_of(subject):
         said = _said_of(reading, subject, name)
         rows = [each for each in said if each.in_table]
         is_split = _has_notice(rows) and any(each.by_status for each in rows)
-        is_sure = reading.ties.means_only(name, subject) and not is_split
+        is_sure = reading.aliases.means_only(name, subject) and not is_split
         if is_sure:
             yield from said
         elif not any(each.by_status for each in own):
-            yield from (_doubt(each) for each in said if each.verdict == "notice")
+            yield from (_as_unclear(each) for each in said if each.verdict == "notice")
 
 
 def _by_snapshot(reading: Reading, subject: Subject, _: list[Statement]) -> list[Statement]:
-    snapshots = reading.ties.snapshots_of(subject)
+    snapshots = reading.aliases.snapshots_of(subject)
     said = [each for name in snapshots for each in _said_of(reading, subject, name)]
-    return [_doubt(each) for each in said if each.verdict == "notice"] if snapshots[1:] else said
+    return (
+        [_as_unclear(each) for each in said if each.verdict == "notice"] if snapshots[1:] else said
+    )
 
 
 def _by_bare_name(reading: Reading, subject: Subject, own: list[Statement]) -> list[Statement]:
@@ -116,21 +120,21 @@ def _by_loose_spelling(reading: Reading, subject: Subject, own: list[Statement])
                 is_sure = reading.spellings.is_spelt_out(name, subject, each.in_table)
                 # A passage with the id itself may say more, as a title's text does.
                 is_sure &= each.in_table or all(one.verdict != "unclear" for one in own)
-                found.append(each if is_sure else _doubt(each))
+                found.append(each if is_sure else _as_unclear(each))
     return found
 
 
 def _by_family(reading: Reading, subject: Subject, own: list[Statement]) -> list[Statement]:
     families = [] if _rows_in_service(own) else reading.spellings.families_of(subject)
     return [
-        each if _takes_in(reading, name, each, subject) else _doubt(each)
+        each if _family_includes(reading, name, each, subject) else _as_unclear(each)
         for name in families
         for each in _said_of(reading, subject, name)
         if each.verdict == "notice" and not is_our_successor(each.replacement, subject)
     ]
 
 
-def _takes_in(reading: Reading, family: str, notice: Statement, subject: Subject) -> bool:
+def _family_includes(reading: Reading, family: str, notice: Statement, subject: Subject) -> bool:
     """The page lists the id under the family's stem, and no table picks among its members."""
     if says("<unaffected>|<including>", notice.quote):
         return False
@@ -148,11 +152,11 @@ def _rows_in_service(said: list[Statement]) -> list[Statement]:
     return [each for each in said if each.in_table and each.verdict in ("live", "scheduled")]
 
 
-def _doubt(said: Statement) -> Statement:
+def _as_unclear(said: Statement) -> Statement:
     return Statement(verdict="unclear", quote=said.quote, in_table=said.verdict != "unclear")
 
 
-def _weighed(said: list[Statement], subject: Subject) -> Statement:
+def _best_statement(said: list[Statement], subject: Subject) -> Statement:
     notices = [each for each in said if each.verdict == "notice"]
     scheduled = [each for each in said if each.verdict == "scheduled"]
     live = [each for each in said if each.verdict == "live"]
@@ -184,5 +188,5 @@ def _weighed(said: list[Statement], subject: Subject) -> Statement:
 
 
 def _last(statements: list[Statement]) -> Statement:
-    """Dates are put off and hardly ever brought forward, so of two the later one stands."""
+    """Vendors postpone dates and rarely bring them forward, so the later one wins."""
     return max(statements, key=lambda each: (each.removal or date.min, each.is_gone))

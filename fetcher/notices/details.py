@@ -1,19 +1,18 @@
-"""The dates and the replacement of a notice in prose, which may stand a few sentences away."""
+"""What the text around a notice adds to it: its dates, its replacement and any caveat."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from itertools import islice
 
 from fetcher.documents.outline import Paragraph, Text
-from fetcher.notices.caveats import calling_it_off, is_an_example, is_narrowed
-from fetcher.notices.dates import Calendar
-from fetcher.notices.names import NAME, Subject, masked, only_names
-from fetcher.notices.sections import Page, depth_of, is_bare
-from fetcher.notices.shared_details import shared_dates
-from fetcher.notices.stances import stance
+from fetcher.notices.dates import DateParser
+from fetcher.notices.list_kinds import list_kind
+from fetcher.notices.names import DATE, NAME, Subject, mask, names_in, only_names
+from fetcher.notices.sections import Page, depth_of, is_only_names
+from fetcher.notices.spellings import shares_a_word
 from fetcher.notices.statement import Statement
-from fetcher.notices.vocabulary import says
+from fetcher.notices.vocabulary import pattern, says
 from fetcher.notices.wording import (
     LONGEST_SENTENCE,
     Dates,
@@ -28,34 +27,46 @@ _ABOUT_ANOTHER = (
     r"^(?:The )?◇(?! is (?:the|its|our) )|◇.*<ending>"
     r"|(?:<ending>|<deprecation> of) (?:the )?◇|(?:using|from) ◇.*<toward>"
 )
+_NEAR = 4  # paragraphs
+_OPENS_WITH_A_NAME = r"^(?:[^,◇]{0,40}, )?(?:\w+:? ){0,3}◇ .*(?:<any_ending>|<last_day>)"
+_IN_A_SCOPE = (
+    r"\b(?:in|on|for|from|to)(?: (?!all |every |any |and |<any_ending>)[\w'-]+){0,4} <scope>"
+)
 
 
-class Surroundings:
+class SentenceOnPage:
     """One sentence that names the subject, in its block, on its page."""
 
     def __init__(self, page: Page, at: int, text: Text, sentence: Text, subject: Subject) -> None:
         self.page, self.at, self.block = page, at, page.blocks[at]
         self.text, self.sentence, self.subject = text, sentence, subject
 
+    @property
+    def rest(self) -> Text:
+        """What follows the sentence in its block."""
+        return Text(self.text.plain.partition(self.sentence.plain)[2], self.text.marked)
+
     def notice(
         self, quoted: list[Text], is_gone: bool, in_a_list: bool = False, position: int = 0
     ) -> Statement:
         """The last of `quoted` is nearest to the subject, so what it says counts first."""
-        calendar = self.page.calendar(self.at)
+        date_parser = self.page.date_parser(self.at)
         later = list(self.following(past_the_list=in_a_list))
-        if update := calling_it_off(later):
+        if update := _cancellation(later):
             return Statement(verdict="withdrawn", quote=f"{quoted[-1].plain} … {update.plain}")
-        if is_narrowed(quoted[0], self.subject) or is_an_example(self.page.headings(self.at)):
+        if is_limited_in_scope(quoted[0], self.subject) or is_an_example(
+            self.page.headings(self.at)
+        ):
             return Statement(verdict="unclear", quote=" … ".join(text.plain for text in quoted))
-        dates, dated_by = dates_in(self._own_clause(quoted[-1]), calendar, position), None
+        dates, dated_by = dates_in(self._own_clause(quoted[-1]), date_parser, position), None
         if in_a_list and not any(dates) and says("<removed>|<removing>|<removal>", quoted[0].plain):
-            dates = Dates(removal=_only_date(quoted[-1], calendar))
+            dates = Dates(removal=_only_date(quoted[-1], date_parser))
         if in_a_list and not dates.removal:
             around, dated_by = shared_dates(self.page, self.at, self.sentence.plain)
-            dates = dates.filled_from(dates_in(quoted[0], calendar)).filled_from(around)
+            dates = dates.filled_from(dates_in(quoted[0], date_parser)).filled_from(around)
         for sentence in later:
             if not (dates.removal or says("<part>|<offer>", sentence.plain)):
-                dates = dates.filled_from(dates_in(sentence, calendar))
+                dates = dates.filled_from(dates_in(sentence, date_parser))
                 dated_by = sentence if dates.removal else None
         leads = islice(self.page.leads(self.at), 1 if in_a_list else 0)
         advising = [quoted[-1], *later, *(each for lead in leads for each in sentences(lead))]
@@ -81,7 +92,7 @@ class Surroundings:
         clauses = [Text(c, sentence.marked) for c in re.split(r", and (?=on )|; ", sentence.plain)]
         own = [clause for clause in clauses if any(self.subject.mentions(clause))]
         is_shared = any(
-            NAME in masked(c) and says("<ending>", c.plain) for c in clauses if c not in own
+            NAME in mask(c) and says("<ending>", c.plain) for c in clauses if c not in own
         )
         return own[0] if own and is_shared else sentence
 
@@ -91,13 +102,12 @@ class Surroundings:
 
     def following(self, past_the_list: bool = False) -> Iterator[Text]:
         """The next sentences, for as long as they go on about the same things."""
-        rest = self.text.plain.partition(self.sentence.plain)[2]
-        later = list(sentences(Text(rest, self.text.marked)))
+        later = list(sentences(self.rest))
         depth = depth_of(self.block)
         for _, block in self.page.after(self.at):
             if not isinstance(block, Paragraph) or len(later) > _SENTENCES_AFTER:
                 break
-            is_item = block.opens_item or is_bare(block)
+            is_item = block.opens_item or is_only_names(block)
             if is_item and later and later[-1].plain.endswith(":"):
                 # "Use one of these:" goes on in the list below it.
                 later.append(Text(f"{later.pop().plain} {block.text.plain}", block.text.marked))
@@ -108,32 +118,129 @@ class Surroundings:
             elif not past_the_list:
                 break
         for sentence in later:
-            if self._turns_elsewhere(sentence):
+            if self._changes_subject(sentence):
                 return
             yield sentence
 
-    def _turns_elsewhere(self, sentence: Text) -> bool:
+    def _changes_subject(self, sentence: Text) -> bool:
         if len(sentence.plain) > LONGEST_SENTENCE:
             return True
         if any(self.subject.mentions(sentence)) or only_names(sentence):
             return False
-        shape = masked(sentence)
-        if ":" in shape and stance(Text(shape.rpartition(":")[0] + ":")) in (
+        masked = mask(sentence)
+        if ":" in masked and list_kind(Text(masked.rpartition(":")[0] + ":")) in (
             "gone",
             "ending",
             "part",
         ):
-            return says("<pointer>|◇", shape)
-        return says(_ABOUT_ANOTHER, shape) and not says("^[^◇]*<toward>", shape.partition("◇")[0])
+            return says("<pointer>|◇", masked)
+        return says(_ABOUT_ANOTHER, masked) and not says("^[^◇]*<toward>", masked.partition("◇")[0])
 
 
-def _only_date(item: Text, calendar: Calendar) -> date | None:
+def _only_date(item: Text, date_parser: DateParser) -> date | None:
     """Of an item that is a name and a date, and nothing else."""
-    days = calendar.days(item.plain)
-    return days[0] if len(days) == 1 and not re.search(r"\w", masked(item)) else None
+    days = date_parser.days(item.plain)
+    return days[0] if len(days) == 1 and not re.search(r"\w", mask(item)) else None
 
 
 def _speaks_of_the_list(item: Text) -> bool:
     """As "After 1 May, the deprecated models stop" does, in an item beside the list's lead."""
-    shape = masked(item, 0, LONGEST_SENTENCE)
-    return NAME not in shape and says("(?:these|the (?:above|<ending>)) <thing>", shape)
+    masked = mask(item, 0, LONGEST_SENTENCE)
+    return NAME not in masked and says("(?:these|the (?:above|<ending>)) <thing>", masked)
+
+
+def shared_dates(page: Page, at: int, entry: str) -> tuple[Dates, Text | None]:
+    """For one entry of the list or table, with the sentence that gives the removal date."""
+    date_parser, dates = page.date_parser(at), Dates()
+    headings = page.headings(at)[:2]
+    if (
+        headings[1:]
+        and mask(headings[0]) == DATE
+        and says("<removal>|<removed>", headings[1].plain)
+    ):
+        # Under "Past retirements", a date for a heading is the day of one.
+        headings = [Text(f"{headings[1].plain} {headings[0].plain}")]
+    for text in (*islice(page.leads(at), _NEAR), *headings):
+        for sentence in (each for each in sentences(text) if not _is_of_another(each, entry)):
+            dates = dates.filled_from(dates_in(sentence, date_parser))
+            if dates.removal:
+                return dates, sentence
+    for paragraphs in page.introductions(at):
+        # Further off, a date counts if it is the only one, and is not said of a named thing.
+        found = {
+            day: sentence
+            for text in paragraphs[: _NEAR * 2]
+            for sentence in sentences(text)
+            if (day := dates_in(sentence, date_parser).removal)
+        }
+        if len(found) == 1 and NAME not in mask(next(iter(found.values())), 0, LONGEST_SENTENCE):
+            ((day, sentence),) = found.items()
+            return dates._replace(removal=day), sentence
+        if found:
+            return dates, None
+    for sentence in _pointing_across_a_heading(page, at):
+        if day := dates_in(sentence, date_parser).removal:
+            return dates._replace(removal=day), sentence
+    return dates, None
+
+
+def _is_of_another(sentence: Text, entry: str) -> bool:
+    """As "Acme Linux 2 ends on 1 May" is, above a table of the runtimes that are built on it."""
+    masked = mask(sentence, 0, LONGEST_SENTENCE)
+    if says("<pointer>|<affected>|:$", masked) or not says(_OPENS_WITH_A_NAME, masked):
+        return False
+    return not any(shares_a_word(name, entry) for name in names_in(sentence.cut(LONGEST_SENTENCE)))
+
+
+def _pointing_across_a_heading(page: Page, at: int) -> Iterator[Text]:
+    """A section that speaks of "the following", and lists nothing, means the next one's list."""
+    own = [block for _, block in page.before(at)]
+    above = [block for _, block in page.before(at - len(own) - 1)]
+    texts = [
+        b.text for b in above if isinstance(b, Paragraph) and not (b.depth or is_only_names(b))
+    ]
+    if len(own) <= _NEAR and len(texts) == len(above) and len(texts) <= _NEAR:
+        for sentence in (each for text in texts for each in sentences(text)):
+            masked = mask(sentence, 0, LONGEST_SENTENCE)
+            if says("following <thing>|<thing> (?:listed )?below", masked) and NAME not in masked:
+                yield sentence
+
+
+def shared_advice(page: Page, at: int) -> tuple[str | None, str]:
+    """The replacement that the paragraph above or below a table names, and its sentence."""
+    below = [b.text for _, b in islice(page.after(at), 2) if isinstance(b, Paragraph)]
+    if below[1:] and below[0].plain.endswith(":"):
+        below[0] = Text(f"{below[0].plain} {below[1].plain}", below[1].marked)
+    for text in (*islice(page.leads(at), 1), *below[:1]):
+        for sentence in sentences(text):
+            # With a name before the verb, the advice is for that one alone.
+            is_for_all = says("<toward>", mask(sentence).partition(NAME)[0])
+            if is_for_all and (names := replacements_in(sentence)):
+                return names[0], sentence.plain
+    return None, ""
+
+
+def is_limited_in_scope(sentence: Text, subject: Subject) -> bool:
+    """It ends only in a region, on a plan or in a tool. What the advice names does not count."""
+    words = sentence.plain
+    for mention in subject.mentions(sentence):
+        words = words.replace(mention[0], NAME)  # "support for the X plugin" is for all of X
+    ending = pattern("<any_ending>").search(words)
+    advice = pattern("<toward>|;").search(words, ending.end() if ending else 0)
+    return says(_IN_A_SCOPE, words[: advice.start()] if advice else words)
+
+
+def is_an_example(headings: list[Text]) -> bool:
+    return any(says(r"^(?:an )?examples?\b|\bexample$", each.plain) for each in headings[:1])
+
+
+def _cancellation(later: Iterable[Text]) -> Text | None:
+    """The sentence that takes back the one before it, as an update below a notice does."""
+    for sentence in later:
+        masked = mask(sentence)
+        if NAME not in masked and says(
+            "(?:th(?:is|e) (?:<removal>|<deprecation>)|^update\\b).{0,60}(?<!be )<called_off>",
+            masked,
+        ):
+            return sentence
+    return None

@@ -1,11 +1,11 @@
-"""The part that a name plays in its sentence. In the patterns ◇ is another name and ◷ a date."""
+"""The grammatical role of a name in a sentence. In patterns, ◇ is another name and ◷ a date."""
 
 import re
 from typing import Literal, NamedTuple
 
 from fetcher.documents.outline import Text
-from fetcher.notices.names import DATE, NAME, masked
-from fetcher.notices.stances import stance
+from fetcher.notices.list_kinds import list_kind
+from fetcher.notices.names import DATE, NAME, mask, name_spans
 from fetcher.notices.vocabulary import pattern, says
 from fetcher.notices.wording import is_gone
 
@@ -79,6 +79,14 @@ _A_GROUP = (
     r"(?:(?:<thing>|<family>|◇) \(<including>:? |<thing>(?<=s) \()$"
 )
 _CLAUSE_BREAK = r";|, and (?=[Oo]n ◷)|,? (?:but|however|while|whereas|although) "
+_MOST_NAMES = 12
+_BREAK = rf"{NAME}|[,;]"
+# "Deprecated in LarkDB 2.1", "versions older than LarkDB 2.1".
+_MARKS_A_RELEASE = r"(?:<ending> (?:in|as of|since)|older than|prior to|before) (?:the )?$"
+# "LarkDB 2.1 drops support for…", "LarkDB 2.1 removed the old planner".
+_ENDS_ITS_OBJECT = (
+    r"^ (?:deprecate[sd]|remove[sd]|drops|dropped)(?: support for)? (?!<after_verb>|from )[\w◇]"
+)
 
 
 class Clause(NamedTuple):
@@ -92,13 +100,14 @@ class Clause(NamedTuple):
 
 
 def clause_around(sentence: Text, start: int, end: int) -> Clause:
-    before = _with_plain_ids(masked(sentence, 0, start))
+    """Analyses the clause around the name at `start:end`."""
+    before = _with_plain_ids(mask(sentence, 0, start))
     # In "Unlike A, X is deprecated" the comma parts the two names.
     before = re.sub(r"(?i)^(?:unlike|like|as with) ◇, ", "", before)
     listed = pattern(_NAMES_BEFORE).search(before)
     before = before[: listed.start()] if listed else before
     before = pattern(_ALL_BUT).sub("except ", before)
-    after = pattern(_REMARK_ON_ANOTHER).sub("", _with_plain_ids(masked(sentence, end)))
+    after = pattern(_REMARK_ON_ANOTHER).sub("", _with_plain_ids(mask(sentence, end)))
     before, after = _out_of_parentheses(before, after)
     # In "Now that we have X, Y is deprecated" the comma ends a clause, and not a name in a list.
     if (
@@ -121,10 +130,10 @@ def clause_around(sentence: Text, start: int, end: int) -> Clause:
     )
 
 
-def _with_plain_ids(shape: str) -> str:
+def _with_plain_ids(masked: str) -> str:
     """Between the commas of a list of names, lark-cover-free is a name too."""
     word = r"[a-z]+(?:-[a-z]+)+"
-    return re.sub(rf"(?<=, ){word}(?=[,)]| and ◇)|(?<=\(){word}(?=, )", NAME, shape)
+    return re.sub(rf"(?<=, ){word}(?=[,)]| and ◇)|(?<=\(){word}(?=, )", NAME, masked)
 
 
 def _out_of_parentheses(before: str, after: str) -> tuple[str, str]:
@@ -144,7 +153,7 @@ def _role(whole_before: str, whole_after: str) -> Role:
     if says("^ (?:support|access) (?:<done>|will|end)", after):
         is_whole, after = True, re.sub(r"^ \w+", "", after)
     if _is_aside(before, after, is_whole):
-        return "other" if _is_an_example_of_leavers(before) else "aside"
+        return "other" if _is_example_of_an_ending(before) else "aside"
     if says("<not_meant>", before + after):
         return "other"
     if says("^ (?:preview|beta|experimental)(?! <thing>)", after):
@@ -184,7 +193,7 @@ def _is_aside(before: str, after: str, is_whole: bool) -> bool:
     )
 
 
-def _is_an_example_of_leavers(before: str) -> bool:
+def _is_example_of_an_ending(before: str) -> bool:
     is_an_example = says(f"<ending>.*<example>{_UP_TO_NAME}", before)
     return is_an_example and not says("<toward>|<successor>|<part>|may|might|can", before)
 
@@ -248,7 +257,44 @@ def _as_listed(before: str) -> Role:
     if not lead:
         return "other"
     # An earlier list in the same run of text has a lead of its own.
-    said = stance(Text(re.split(r"◇ (?=[A-Z*])", before[: lead.start()])[-1] + ":"))
+    said = list_kind(Text(re.split(r"◇ (?=[A-Z*])", before[: lead.start()])[-1] + ":"))
     if said in ("gone", "ending"):
         return said
     return "aside" if said in ("successor", "live", "part") else "other"
+
+
+def is_unrelated_mention(sentence: Text, mention: re.Match[str], is_a_version: bool) -> bool:
+    """Whether the ending in the sentence is plainly about another thing than this name."""
+    before, after = mask(sentence, 0, mention.start()), mask(sentence, mention.end())
+    if says("<likewise>|<aliased_to>|alias|based on", sentence.plain):
+        return False
+    if is_a_version and says(_ENDS_ITS_OBJECT, after):
+        return True
+    own_before, own_after = re.split(_BREAK, before)[-1], re.split(_BREAK, after)[0]
+    if is_a_version and says(_MARKS_A_RELEASE, own_before):
+        return not says("(?:up to|through|including) ", own_before)
+    if _is_recommended(before) and not says("<any_ending>|<fading>", own_after):
+        return True
+    own_before = pattern(r".* (?:and|so|when) ").sub("", own_before)
+    if says("<any_ending>|<fading>", own_before + own_after):
+        return False
+    # With no verb or preposition of its own, it may share the other's.
+    stands_apart = says(
+        r"(?:<preposition>|following|have|now|try|choose)(?: the)? $", own_before
+    ) or says(r"^ (?:<done>|<live>|support\W*$|becomes|should|supersedes)", own_after)
+    return stands_apart and _ends_another(sentence, mention)
+
+
+def _is_recommended(before: str) -> bool:
+    """It is among the names that follow "migrate to", however they are described."""
+    _, *advice = pattern("<toward>").split(before)
+    return bool(advice) and not says(r"<any_ending>|<fading>|;|<preposition> $", advice[-1])
+
+
+def _ends_another(sentence: Text, mention: re.Match[str]) -> bool:
+    others = (
+        (start, end)
+        for start, end in name_spans(sentence)[:_MOST_NAMES]
+        if end <= mention.start() or start >= mention.end()
+    )
+    return any(clause_around(sentence, *span).role in ("gone", "ending") for span in others)

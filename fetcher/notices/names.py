@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from fetcher.documents.outline import Text
-from fetcher.notices.dates import Calendar
+from fetcher.notices.dates import DateParser
 from fetcher.notices.vocabulary import other_names_of, pattern, says
 from policies.versions.schemes import is_lower
 
@@ -71,14 +71,14 @@ class Subject:
         return Subject(name, version, self.provider, (), self.deprecation_is_removal)
 
     @cached_property
-    def _clues(self) -> list[str]:
+    def _keywords(self) -> list[str]:
         """Every mention holds one of these, and to look for them is much faster than a pattern."""
         words = [max(name.lower().split(), key=len, default="") for name in self.names]
         return [*words, *self.cycles[-1:]]
 
     def may_be_in(self, text: str) -> bool:
         lowered = text.lower()
-        return any(clue in lowered for clue in self._clues)
+        return any(keyword in lowered for keyword in self._keywords)
 
     @cached_property
     def cycles(self) -> list[str]:
@@ -89,6 +89,11 @@ class Subject:
         parts = version.split(".") if re.fullmatch(r"\d+(?:\.\d+)*", version) else [version]
         return [".".join(parts[:length]) for length in range(len(parts), 0, -1)]
 
+    @property
+    def lines(self) -> list[str]:
+        """The cycles without a bare major, since "Python 3" is about more than 3.8."""
+        return [cycle for cycle in self.cycles if "." in cycle or cycle == self.cycles[0]]
+
     @cached_property
     def _spellings(self) -> re.Pattern[str]:
         longest_first = sorted(self.names, key=len, reverse=True)
@@ -96,9 +101,7 @@ class Subject:
         name = f"(?:{'|'.join(names)})"
         spellings = [name]
         if self.cycles:
-            # "Python 3" speaks of more than the line of 3.8.10.
-            lines = [c for c in self.cycles if "." in c or c == self.cycles[0]]
-            version = f"(?:{'|'.join(map(re.escape, lines))})(?:\\.x)?"
+            version = f"(?:{'|'.join(map(re.escape, self.lines))})(?:\\.x)?"
             majors = f"{re.escape(self.cycles[-1])}\\.x"
             alone = [re.escape(self.cycles[0])] if is_id(self.cycles[0]) else []
             spellings = [
@@ -121,7 +124,7 @@ class Subject:
             if match[0].isalpha() and says(r"<codenamed> (?:[\d.]+ (?:LTS )?)?$", before):
                 yield match  # a codename, as Bookworm is in "Debian Bookworm 12"
                 continue
-            is_whole = says(r"^<codenamed> [\d.]+$", match[0]) or not _goes_on(after)
+            is_whole = says(r"^<codenamed> [\d.]+$", match[0]) or not _continues_the_name(after)
             # As "Whisper Large" is in "Distil Whisper Large".
             is_a_tail = re.match("[A-Z0-9]", match[0]) and _ends_in_a_name(before)
             if is_set_apart or (is_whole and not is_a_tail):
@@ -157,13 +160,13 @@ def _is_display_name(name: str) -> bool:
     return " " in name or name != name.lower()
 
 
-def _goes_on(after: str) -> bool:
+def _continues_the_name(after: str) -> bool:
     word = re.match(r" (?:\((?=\d{4}\)))?([\w.-]*\w)", after)
     if not word or says(
         "^(?:<thing>|<any_ending>|<done>|<to_come>|and|or|LTS|supported)", after.lstrip(" ")
     ):
         return False
-    if any(found.start == 1 for found in Calendar().find(after[:30])):
+    if any(found.start == 1 for found in DateParser().find(after[:30])):
         return False
     is_next_id = is_id(word[1]) and re.search("[a-z].*[-/_]", word[1], re.IGNORECASE)
     return not is_next_id and (not word[1][0].islower() or says("^<variant>$", word[1]))
@@ -173,10 +176,12 @@ def is_anothers_version(
     text: str, mention: re.Match[str], subject: Subject, headings: list[Text]
 ) -> bool:
     """As v8.0 is in "Loom v8.0", unless Loom is the subject by a name that we were not given."""
-    is_bare = re.match(r"(?i)version |v\d", mention[0]) and not subject.is_called(mention[0])
+    is_bare_version = re.match(r"(?i)version |v\d", mention[0]) and not subject.is_called(
+        mention[0]
+    )
     owner = re.match(r" of ((?:[\w.-]+ ?){1,4})", text[mention.end() :])
     owners = [owner[1]] if owner else [heading.plain for heading in headings[:1]]
-    return bool(is_bare) and (
+    return bool(is_bare_version) and (
         _ends_in_a_name(text[max(0, mention.start() - 60) : mention.start()])
         or any(says("<tooling>", each) and not says("<tooling>", subject.name) for each in owners)
     )
@@ -190,7 +195,7 @@ def _ends_in_a_name(before: str) -> bool:
     return not says(f"^(?:{ordinary}|legacy|all|our)$", word[1])
 
 
-def names_in(text: Text) -> list[tuple[int, int]]:
+def name_spans(text: Text) -> list[tuple[int, int]]:
     """The spans of all names, in order: marked ones, ids, and titles that hold a number."""
     free = text.plain
     spans: list[tuple[int, int]] = []
@@ -201,7 +206,7 @@ def names_in(text: Text) -> list[tuple[int, int]]:
         if is_name:
             spans.append((start, end))
 
-    for found in Calendar().find(free):
+    for found in DateParser().find(free):
         take(found.start, found.end, is_name=False)
     for name in filter(_is_marked_name, sorted(text.marked, key=len, reverse=True)):
         for match in re.finditer(rf"(?<![\w./-]){re.escape(name)}(?!\w|[-./]\w)", free):
@@ -217,6 +222,10 @@ def names_in(text: Text) -> list[tuple[int, int]]:
     return sorted(spans)
 
 
+def names_in(text: Text) -> list[str]:
+    return [text.plain[start:end] for start, end in name_spans(text)]
+
+
 def _is_marked_name(marked: str) -> bool:
     if " " not in marked:
         return not says("^(?:<any_ending>|<denied>|not|here|note|<moving>)\\W*$|:$|://", marked)
@@ -225,11 +234,11 @@ def _is_marked_name(marked: str) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def masked(text: Text, start: int = 0, end: int | None = None) -> str:
+def mask(text: Text, start: int = 0, end: int | None = None) -> str:
     """A stretch of the text with one sign for each name and each date, to show its grammar."""
     part = Text(text.plain[start:end], text.marked)
-    signs = [(*span, NAME) for span in names_in(part)]
-    signs += [(found.start, found.end, DATE) for found in Calendar().find(part.plain)]
+    signs = [(*span, NAME) for span in name_spans(part)]
+    signs += [(found.start, found.end, DATE) for found in DateParser().find(part.plain)]
     result = part.plain
     for sign_start, sign_end, sign in sorted(signs, reverse=True):
         result = result[:sign_start] + sign + result[sign_end:]
@@ -238,5 +247,5 @@ def masked(text: Text, start: int = 0, end: int | None = None) -> str:
 
 def only_names(text: Text) -> bool:
     """Whether it is names and nothing else, as an item of a list of ids is."""
-    shape = masked(text)
-    return NAME in shape and not re.search(rf"\w|{DATE}", pattern("<same_thing>").sub("", shape))
+    masked = mask(text)
+    return NAME in masked and not re.search(rf"\w|{DATE}", pattern("<same_thing>").sub("", masked))

@@ -7,13 +7,20 @@ from itertools import islice
 from msgspec.structs import replace
 
 from fetcher.documents.outline import Block, Grid, Heading, Paragraph, Text, row_text
-from fetcher.notices.bystanders import is_a_bystander
-from fetcher.notices.columns import TELLING, role_of
-from fetcher.notices.details import Surroundings
-from fetcher.notices.grammar import Clause, clause_around
-from fetcher.notices.names import Subject, ids_in, is_anothers_version, is_id, masked, names_in
-from fetcher.notices.sections import Page, depth_of, is_bare, is_label
-from fetcher.notices.stances import stance
+from fetcher.notices.details import SentenceOnPage
+from fetcher.notices.grammar import Clause, clause_around, is_unrelated_mention
+from fetcher.notices.list_kinds import list_kind
+from fetcher.notices.names import (
+    Subject,
+    ids_in,
+    is_anothers_version,
+    is_id,
+    mask,
+    name_spans,
+    names_in,
+)
+from fetcher.notices.rows import LIFECYCLE, column_kind
+from fetcher.notices.sections import Page, depth_of, is_label, is_only_names
 from fetcher.notices.statement import Statement
 from fetcher.notices.statuses import state_in_a_remark
 from fetcher.notices.titles import as_affected, as_title, titled_ending
@@ -34,9 +41,10 @@ def statements(page: Page, subject: Subject) -> Iterator[Statement]:
     yield from map(_unclear, islice(found, 1))  # what is left unread must not pass as fine
 
 
-def places(page: Page, subject: Subject) -> Iterator[Surroundings]:
+def places(page: Page, subject: Subject) -> Iterator[SentenceOnPage]:
+    """Each sentence that mentions the subject."""
     return (
-        Surroundings(page, at, text, sentence, subject)
+        SentenceOnPage(page, at, text, sentence, subject)
         for at, text in page.prose
         if any(subject.mentions(text))
         for sentence in sentences(text)
@@ -49,43 +57,43 @@ def announces_any_ending(page: Page) -> bool:
     if titled_ending(page) or any(says("<nothing_announced>", t.plain) for _, t in page.prose):
         return True
     named = (
-        Surroundings(page, at, text, sentence, Subject(sentence.plain[start:end]))
+        SentenceOnPage(page, at, text, sentence, Subject(sentence.plain[start:end]))
         for at, text in page.prose
-        if says("<any_ending>", text.plain) or _is_in_a_list_of_leavers(page, at)
+        if says("<any_ending>", text.plain) or _opens_ending_list(page, at)
         for sentence in sentences(text)
         if len(sentence.plain) < LONGEST_SENTENCE
-        for start, end in names_in(sentence)[:3] or _as_one_word(page, at, sentence)
+        for start, end in name_spans(sentence)[:3] or _as_one_word(page, at, sentence)
     )
     said = map(statement, islice(named, _MOST_NAMES_TRIED))
     return any(each and each.verdict in ("notice", "scheduled") for each in said)
 
 
 def _as_one_word(page: Page, at: int, item: Text) -> list[tuple[int, int]]:
-    """A list of leavers may hold plain words, such as the names of voices."""
+    """A list of ended things may hold plain words, such as the names of voices."""
     return [(0, len(item.plain))] if depth_of(page.blocks[at]) and item.plain.isalpha() else []
 
 
-def _is_in_a_list_of_leavers(page: Page, at: int) -> bool:
+def _opens_ending_list(page: Page, at: int) -> bool:
     """Looks at a list's first item only: the others stand under the same words."""
     block = page.blocks[at]
     above = page.blocks[at - 1]
-    opens_a_run = _is_bare_outside_a_list(block) and not _is_bare_outside_a_list(above)
+    opens_a_run = _is_names_outside_a_list(block) and not _is_names_outside_a_list(above)
     is_first = depth_of(above) < depth_of(block) or opens_a_run
-    return at > 0 and is_first and _is_among_leavers(page, at)
+    return at > 0 and is_first and _is_in_ending_list(page, at)
 
 
-def _is_among_leavers(page: Page, at: int) -> bool:
-    said = page.setting(at).stance
+def _is_in_ending_list(page: Page, at: int) -> bool:
+    said = page.context(at).kind
     return said in ("gone", "ending", "topic") or (
         said == "successor" and page.is_about_endings(at)
     )
 
 
-def _is_bare_outside_a_list(block: Block) -> bool:
-    return isinstance(block, Paragraph) and not block.depth and is_bare(block)
+def _is_names_outside_a_list(block: Block) -> bool:
+    return isinstance(block, Paragraph) and not block.depth and is_only_names(block)
 
 
-def statement(place: Surroundings) -> Statement | None:
+def statement(place: SentenceOnPage) -> Statement | None:
     if len(place.sentence.plain) > LONGEST_SENTENCE:
         return _unclear(place) if says("<any_ending>", place.text.plain) else None
     if reversed_ := _as_reversal(place):
@@ -94,7 +102,7 @@ def statement(place: Surroundings) -> Statement | None:
     return min(filter(None, found), key=lambda each: each.verdict != "notice", default=None)
 
 
-def _as_reversal(place: Surroundings) -> Statement | None:
+def _as_reversal(place: SentenceOnPage) -> Statement | None:
     """A notice that is taken back or put off outweighs the older one that is still on the page."""
     sentence = place.sentence
     is_about_an_end = says("<any_ending>|<comeback>|been extended", sentence.plain)
@@ -106,8 +114,8 @@ def _as_reversal(place: Surroundings) -> Statement | None:
         return None
     rest = sentence.plain[taken_back.end() :]
     days = (
-        place.page.calendar(place.at).days(rest)
-        if says("(?:to|until) ◷", masked(Text(rest)))
+        place.page.date_parser(place.at).days(rest)
+        if says("(?:to|until) ◷", mask(Text(rest)))
         else []
     )
     if days:
@@ -115,19 +123,20 @@ def _as_reversal(place: Surroundings) -> Statement | None:
     return Statement(verdict="withdrawn", quote=sentence.plain)
 
 
-def at_mention(place: Surroundings, mention: re.Match[str]) -> Statement | None:
+def at_mention(place: SentenceOnPage, mention: re.Match[str]) -> Statement | None:
+    """What the sentence says at one mention of the subject."""
     clause = clause_around(place.sentence, *mention.span())
     # An id such as `command` is also an ordinary word.
     is_a_word = mention[0].isalpha() and mention[0] not in place.sentence.marked
     if is_a_word and mention[0].islower() and not clause.is_alone:
         return None
-    if clause.role in ("aside", "other") and (said := _as_antecedent(place)):
+    if clause.role in ("aside", "other") and (said := _by_next_sentence(place)):
         return said
     if clause.role == "aside":
         return None
     # "DELETE /things" is only a part of /things.
     if says(r"(?!GET)<method> $", place.sentence.plain[: mention.start()]):
-        is_listed = _is_item(place, clause) and _is_among_leavers(place.page, place.at)
+        is_listed = _is_item(place, clause) and _is_in_ending_list(place.page, place.at)
         is_in_doubt = is_listed or clause.is_alone or says("<any_ending>", place.text.plain)
         return _unclear(place) if clause.role != "other" or is_in_doubt else None
     # "Lark 3 deprecations" may head a table of its snapshots alone.
@@ -165,7 +174,7 @@ def at_mention(place: Surroundings, mention: re.Match[str]) -> Statement | None:
         return said
     if (clause.is_row and not depth_of(place.block)) or " | " in place.sentence.plain:
         return _as_card(place)
-    if depth_of(place.block) and place.page.setting(place.at).stance in ("gone", "ending"):
+    if depth_of(place.block) and place.page.context(place.at).kind in ("gone", "ending"):
         return _unclear(place)
     if is_a_word:
         return None
@@ -174,59 +183,54 @@ def at_mention(place: Surroundings, mention: re.Match[str]) -> Statement | None:
     return _unclear(place) if _is_near_an_ending(place, mention) else None
 
 
-def _is_near_an_ending(place: Surroundings, mention: re.Match[str]) -> bool:
+def _is_near_an_ending(place: SentenceOnPage, mention: re.Match[str]) -> bool:
     sentence = place.sentence
-    earlier, _, later = place.text.plain.partition(sentence.plain)
+    earlier = place.text.plain.partition(sentence.plain)[0]
     if says("<likewise>", sentence.plain) and says("<any_ending>", earlier[-300:]):
         return True
-    if _details_follow(place) or is_a_bystander(sentence, mention, bool(place.subject.version)):
+    if _details_follow(place) or is_unrelated_mention(
+        sentence, mention, bool(place.subject.version)
+    ):
         return False
-    following = masked(next(sentences(Text(later[:LONGEST_SENTENCE], sentence.marked)), Text("")))
+    following = mask(next(sentences(place.rest.cut(LONGEST_SENTENCE)), Text("")))
+    lead = next(place.page.leads(place.at), Text(""))
     is_a_topic = says(r"^(?:The )?$", sentence.plain[: mention.start()])
+    # A heading that names what it ends says nothing of other things.
+    headings = (each for each in place.page.headings(place.at)[:1] if not names_in(each))
+    is_under_an_ending = any(list_kind(each) in ("gone", "ending") for each in headings)
     return (
         says(_NEAR_AN_ENDING, sentence.plain)
         or (says(_REFERS_BACK, following) and not says("◇|<part>|<denied>", following))
-        or (bool(place.replacement(sentence)) and says("<any_ending>", _nearest_lead(place)))
-        or (
-            is_a_topic
-            and not depth_of(place.block)
-            and any(stance(h) in ("gone", "ending") for h in _own_heading(place))
-        )
+        or (bool(place.replacement(sentence)) and says("<any_ending>", lead.plain))
+        or (is_a_topic and not depth_of(place.block) and is_under_an_ending)
     )
 
 
-def _own_heading(place: Surroundings) -> list[Text]:
-    """Unless it names what it ends."""
-    return [each for each in place.page.headings(place.at)[:1] if not names_in(each)]
-
-
-def _as_described(place: Surroundings, mention: re.Match[str]) -> Statement | None:
+def _as_described(place: SentenceOnPage, mention: re.Match[str]) -> Statement | None:
     """An entry such as "lark-2: Our first model. Deprecated." is read as a table's row is."""
     entry = pattern(r"(?::| [-\u2013\u2014]) (.+)").match(place.text.plain, mention.end())
     if mention.start() or not (entry and place.text.plain.startswith(place.sentence.plain)):
         return None
     remark = Text(entry[1][:LONGEST_SENTENCE], place.text.marked)
     said = state_in_a_remark(remark)
-    is_dated = is_routine(remark.plain) and says("<routine_end>[^◇]{0,10}◷", masked(remark))
-    if said or (is_dated and not says("◇|<offer>|<part>", masked(remark))):
-        whole = Text(place.text.plain[:LONGEST_SENTENCE], place.text.marked)
-        return place.notice([whole], said == "gone")
+    is_dated = is_routine(remark.plain) and says("<routine_end>[^◇]{0,10}◷", mask(remark))
+    if said or (is_dated and not says("◇|<offer>|<part>", mask(remark))):
+        return place.notice([place.text.cut(LONGEST_SENTENCE)], said == "gone")
     return None
 
 
-def _dated_by_its_row(place: Surroundings, grid: Grid, notice: Statement) -> Statement:
+def _dated_by_its_row(place: SentenceOnPage, grid: Grid, notice: Statement) -> Statement:
     """In a timeline, "lark-2 retired" stands beside its date, which may be yet to come."""
     row = next(row for row in grid.rows if place.text in row)
-    days = place.page.calendar(place.at).days(row_text(row))
+    days = place.page.date_parser(place.at).days(row_text(row))
     if len(days) == 1 and says("<removed>|<removing>|<removal>", place.sentence.plain):
         return replace(notice, removal=days[0], quote=row_text(row))
     return notice
 
 
-def _as_antecedent(place: Surroundings) -> Statement | None:
+def _by_next_sentence(place: SentenceOnPage) -> Statement | None:
     """ "We launched X in 2024. It will be retired in May." """
-    rest = Text(place.text.plain.partition(place.sentence.plain)[2], place.text.marked)
-    following = next(sentences(rest), Text(""))
+    following = next(sentences(place.rest), Text(""))
     if following.plain.startswith("It ") and len(names_in(place.sentence)) == 1:
         role = clause_around(following, 0, len("It")).role
         if role in ("gone", "ending") and not says("<toward>|<part>", place.sentence.plain):
@@ -234,23 +238,19 @@ def _as_antecedent(place: Surroundings) -> Statement | None:
     return None
 
 
-def _nearest_lead(place: Surroundings) -> str:
-    return next(place.page.leads(place.at), Text("")).plain
-
-
-def _is_item(place: Surroundings, clause: Clause) -> bool:
+def _is_item(place: SentenceOnPage, clause: Clause) -> bool:
     if not isinstance(place.block, Paragraph):
         return False
     is_first = place.text.plain.startswith(place.sentence.plain)
     return clause.is_alone or (place.block.opens_item and is_first)
 
 
-def _as_item(place: Surroundings, clause: Clause) -> Statement | None:
+def _as_item(place: SentenceOnPage, clause: Clause) -> Statement | None:
     """An item of a list, which says what the words that lead into the list say."""
     first_line = Text(place.text.plain.partition("\n")[0], place.text.marked)
-    said = stance(first_line) if first_line.plain.endswith(":") else None
-    said, lead = (said, first_line) if said else place.page.setting(place.at)
-    moves_on = place.replacement(place.sentence) is not None
+    said = list_kind(first_line) if first_line.plain.endswith(":") else None
+    said, lead = (said, first_line) if said else place.page.context(place.at)
+    has_successor = place.replacement(place.sentence) is not None
     if lead is None or (clause.is_alone and not depth_of(place.block) and _is_loose(place, lead)):
         return None
     if said == "live":
@@ -259,35 +259,37 @@ def _as_item(place: Surroundings, clause: Clause) -> Statement | None:
         is_pointer = says("currently|default|alias(?:es)?", f"{lead.plain} {place.sentence.plain}")
         if is_pointer or not place.page.is_about_endings(place.at):
             return None
-        if moves_on:
+        if has_successor:
             return place.notice([place.sentence], False, in_a_list=True)
         return _unclear(place) if says("<moving> to", place.sentence.plain) else None
-    if said in ("gone", "ending") or (said == "topic" and (clause.is_alone or moves_on)):
-        if (clause.has_own_verb or clause.names_a_part) and not moves_on:
+    if said in ("gone", "ending") or (said == "topic" and (clause.is_alone or has_successor)):
+        if (clause.has_own_verb or clause.names_a_part) and not has_successor:
             return _unclear(place)
         return place.notice([lead, place.sentence], said == "gone", in_a_list=True)
     return None if said == "part" else _unclear(place)
 
 
-def _is_loose(place: Surroundings, lead: Text) -> bool:
+def _is_loose(place: SentenceOnPage, lead: Text) -> bool:
     """Names on lines of their own are a list only if nothing else stands among them."""
     near = [*islice(place.page.before(place.at), 1), *islice(place.page.after(place.at), 1)]
     return any(
         isinstance(block, Paragraph)
         and is_label(block.text)
-        and not (is_bare(block) or block.text == lead or block.text.plain.endswith((":", "-")))
+        and not (
+            is_only_names(block) or block.text == lead or block.text.plain.endswith((":", "-"))
+        )
         for _, block in near
     )
 
 
-def _as_card(place: Surroundings) -> Statement | None:
+def _as_card(place: SentenceOnPage) -> Statement | None:
     """A name among loose pieces of text, as in a table that is drawn with `div`s."""
     page, at = place.page, place.at
-    if depth_of(place.block) or page.setting(at).stance in ("successor", "part"):
+    if depth_of(place.block) or page.context(at).kind in ("successor", "part"):
         return None
     before, after = _pieces(page.before(at)), _pieces(page.after(at))
     passage = " ".join([place.text.plain, *after])
-    is_dated = page.calendar(at).find(place.text.plain) and not isinstance(place.block, Heading)
+    is_dated = page.date_parser(at).find(place.text.plain) and not isinstance(place.block, Heading)
     is_near = says("<any_ending>", " ".join([*before, passage])) or page.is_about_endings(at)
     return Statement(verdict="unclear", quote=passage) if is_near or is_dated else None
 
@@ -302,15 +304,15 @@ def _pieces(side: Iterator[tuple[int, Block]]) -> list[str]:
     return pieces
 
 
-def _unclear(place: Surroundings) -> Statement:
+def _unclear(place: SentenceOnPage) -> Statement:
     return Statement(verdict="unclear", quote=place.sentence.plain)
 
 
-def _details_follow(place: Surroundings) -> bool:
+def _details_follow(place: SentenceOnPage) -> bool:
     """Whether the section goes on to a table, or to longer ids, that say which things it means."""
     stems = tuple(f"{name.lower()}-" for name in place.subject.names)
     return any(
-        not {"name", *TELLING}.isdisjoint(map(role_of, block.header))
+        not {"name", *LIFECYCLE}.isdisjoint(map(column_kind, block.header))
         if isinstance(block, Grid)
         else any(is_id(name) and name.lower().startswith(stems) for name in block.text.marked)
         for _, block in place.page.after(place.at)

@@ -1,13 +1,20 @@
 """What is worked out once for a page, however many ids are asked of it."""
 
+import re
 from functools import cached_property, lru_cache
 
 from fetcher.documents.outline import Outline
 from fetcher.notices import prose, tables
+from fetcher.notices.aliases import Aliases
+from fetcher.notices.names import is_id
 from fetcher.notices.rows import Row, rows_of
-from fetcher.notices.sections import Page
+from fetcher.notices.sections import HYPHENS, Page
 from fetcher.notices.spellings import Spellings
-from fetcher.notices.ties import Ties
+from fetcher.notices.vocabulary import limited_time, says
+
+_WORD = re.compile(r"(?<![\w@])@?\w(?:[\w.:/@+-]{0,150}[\w+])?")
+_EXTENSION = re.compile(r"\.(?:md|mdx|html)(?:\.txt)?$")
+_LINK = re.compile(r"""(?:]\(|href=["']?)([^\s"'()<>#?]{1,400})""")
 
 
 class Reading:
@@ -15,13 +22,6 @@ class Reading:
 
     def __init__(self, outline: Outline) -> None:
         self.outline = outline
-
-    # An outline holds lists, so only its identity can be a key.
-    def __hash__(self) -> int:
-        return id(self.outline)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Reading) and other.outline is self.outline
 
     @cached_property
     def page(self) -> Page:
@@ -32,8 +32,8 @@ class Reading:
         return list(rows_of(self.page))
 
     @cached_property
-    def ties(self) -> Ties:
-        return Ties(self.page, self.rows, self.outline.links)
+    def aliases(self) -> Aliases:
+        return Aliases(self.page, self.rows, self.outline.links)
 
     @cached_property
     def spellings(self) -> Spellings:
@@ -45,11 +45,28 @@ class Reading:
         in_a_table = any(tables.is_about_a_lifecycle(self.page, row) for row in self.rows)
         return in_a_table or prose.announces_any_ending(self.page)
 
+    @cached_property
+    def ids(self) -> set[str]:
+        """In lower case: each word that can only be a name, and each that a cell sets apart."""
+        lines = (line.translate(HYPHENS) for line in self.outline.lines())
+        words = (word for line in lines for word in _WORD.findall(line))
+        cells = (cell.text for row in self.rows for cell in row.under("name", "id"))
+        apart = (name for text in cells for name in (text.plain, *text.marked))
+        return {name.lower() for name in (*filter(is_id, words), *filter(_WORD.fullmatch, apart))}
 
-def reading_of(outline: Outline) -> Reading:
-    return _first_of(Reading(outline))
+    @cached_property
+    def gives_live_statuses(self) -> bool:
+        """A table that says which things are active is meant to hold them all."""
+        with limited_time():
+            named = (row for row in self.rows if row.under("name", "id"))
+            return any(says("^<live>", c.text.plain) for row in named for c in row.under("status"))
 
 
-@lru_cache(maxsize=32)
-def _first_of(reading: Reading) -> Reading:
-    return reading
+reading_of = lru_cache(maxsize=32)(Reading)
+
+
+def linked_ids(source: str) -> set[str]:
+    """A list of models may show display names, and give each id only in the link to its page."""
+    paths = (_EXTENSION.sub("", link.rstrip("/").lower()) for link in _LINK.findall(source))
+    # An id may have a publisher before it: `acme/lark-2`.
+    return {"/".join(path.split("/")[-parts:]) for path in paths for parts in (1, 2)}

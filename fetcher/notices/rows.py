@@ -1,15 +1,16 @@
-"""A page's rows, each cell under the role of its column. "Key: value" lines make a row too."""
+"""A page's rows, each cell with the kind of its column. "Key: value" lines make a row too."""
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from fetcher.documents.outline import Grid, Paragraph, Text, row_text
-from fetcher.notices.columns import DATED, NAMING, TELLING, role_of, roles_in
-from fetcher.notices.dates import Calendar
+from fetcher.notices.dates import DateParser
+from fetcher.notices.names import only_names
 from fetcher.notices.sections import Page, depth_of
-from fetcher.notices.vocabulary import says
+from fetcher.notices.vocabulary import column_patterns, says
 
 LONGEST_CELL = 1500
 
@@ -21,10 +22,19 @@ _FOOTNOTE = re.compile(rf"(?m)^({_SIGN}):? ?(.+)")
 _NEXT_FIELD = re.compile(r"\n| [/|·] (?=[A-Z][A-Za-z ()-]{1,40}: )")
 _VERSIONS_AND_DATE = re.compile(r"(?m)^(v\d[\d.x]*(?:, v\d[\d.x]*)*+)[,:] (.+)")
 _FIELD = re.compile(r"([A-Za-z][A-Za-z ()/-]{1,40}):\s+(\S.{0,300})")
+DATED = ("removal", "support_end", "since")
+LIFECYCLE = frozenset({*DATED, "floor", "status", "replacement"})
+NAMING = frozenset({"name", "id", "version"})
+
+_LONGEST_HEADER = 120
+_ROWS_SAMPLED = 20
+_A_START = r"(?:release|^ga|availab\w+|introduced|launched|published)(?: since| from| on)?$"
+_ONE_PART = r"^(?:<ending> )?(?:parameter|field|feature)$"
+_NO_NAME = r"^(?:v?\d|N/A|<any_ending>$|\w+ 20\d\d$)"
 
 
 class Cell(NamedTuple):
-    role: str | None
+    kind: str | None
     header: str
     text: Text
 
@@ -36,8 +46,11 @@ class Row(NamedTuple):
     divider: Text | None = None  # the last row above that spans the table
     is_unmarked: bool = False  # its cell is empty in a column that marks other rows as ending
 
-    def under(self, *roles: str | None) -> list[Cell]:
-        return [cell for cell in self.cells if cell.role in roles]
+    def under(self, *kinds: str | None) -> list[Cell]:
+        return [cell for cell in self.cells if cell.kind in kinds]
+
+    def texts(self, *kinds: str | None) -> list[str]:
+        return [cell.text.plain for cell in self.under(*kinds)]
 
 
 def is_blank(text: str) -> bool:
@@ -56,22 +69,22 @@ def rows_of(page: Page) -> Iterator[Row]:
 
 def _grid_rows(page: Page, at: int, grid: Grid) -> Iterator[Row]:
     titles = []
-    if _is_on_its_side(grid):
+    if _is_transposed(grid):
         rows = [list(map(Text, grid.header)), *(r for r in grid.rows if len(r) == len(grid.header))]
         keys, *columns = map(list, zip(*rows, strict=True))
         grid = Grid([key.plain for key in keys], columns)
         titles = [Cell("id", "", title) for title in page.headings(at)[:1] if len(columns) == 1]
     footnotes = _footnotes(page, at)
-    roles = roles_in(grid)
-    marking = [at for at, role in enumerate(roles) if role in TELLING and _holds_marks(grid, at)]
+    kinds = _column_kinds(grid)
+    marking = [at for at, kind in enumerate(kinds) if kind in LIFECYCLE and _holds_marks(grid, at)]
     divider = None
     for row in grid.rows:
-        if len(row) == 1 < len(roles):
+        if len(row) == 1 < len(kinds):
             divider = row[0]
         else:
             is_unmarked = any(n < len(row) and is_blank(row[n].plain) for n in marking)
-            cells = [*map(Cell, roles, grid.header, row), *titles]
-            marks = (_MARK.search(cell.text.plain[-8:]) for cell in cells if cell.role in NAMING)
+            cells = [*map(Cell, kinds, grid.header, row), *titles]
+            marks = (_MARK.search(cell.text.plain[-8:]) for cell in cells if cell.kind in NAMING)
             notes = [footnotes[m[0]] for m in marks if m and m[0] in footnotes]
             quote = " … ".join([row_text(row), *(note.plain for note in notes)])
             for each in _for_each_version([*cells, *(Cell("other", "", note) for note in notes)]):
@@ -92,9 +105,9 @@ def _footnotes(page: Page, at: int) -> dict[str, Text]:
 
 def _for_each_version(cells: list[Cell]) -> list[list[Cell]]:
     """A cell such as "v8.0, 1 May 2031" gives the end of that version alone."""
-    for cell in (cell for cell in cells if cell.role in DATED):
+    for cell in (cell for cell in cells if cell.kind in DATED):
         if lines := _VERSIONS_AND_DATE.findall(cell.text.plain[:LONGEST_CELL]):
-            others = [each for each in cells if each is not cell and each.role != "version"]
+            others = [each for each in cells if each is not cell and each.kind != "version"]
             return [
                 [*others, Cell("version", "", Text(versions)), cell._replace(text=Text(day))]
                 for versions, day in lines
@@ -107,13 +120,15 @@ def _holds_marks(grid: Grid, column: int) -> bool:
     return any(len(cell) < 30 and says(r"^\W*(?:<ending>|<yes>)\W*$", cell) for cell in cells)
 
 
-def _is_on_its_side(grid: Grid) -> bool:
+def _is_transposed(grid: Grid) -> bool:
     """The first column holds the headings, as on a card that describes one model."""
-    if TELLING & set(map(role_of, grid.header)) or len(grid.rows) > 50:
+    if LIFECYCLE & set(map(column_kind, grid.header)) or len(grid.rows) > 50:
         return False
     rows = [row for row in grid.rows if len(row) == len(grid.header) > 1]
-    is_dated = any(role_of(row[0].plain) in DATED and Calendar().find(row[1].plain) for row in rows)
-    has_status = any(role_of(row[0].plain) == "status" for row in rows)
+    is_dated = any(
+        column_kind(row[0].plain) in DATED and DateParser().find(row[1].plain) for row in rows
+    )
+    has_status = any(column_kind(row[0].plain) == "status" for row in rows)
     return (is_dated or has_status) and not any(re.search(r"\d", row[0].plain) for row in rows)
 
 
@@ -128,28 +143,28 @@ def _fields_from(page: Page, start: int) -> dict[int, list[Cell]]:
         found = list(filter(None, map(_FIELD.fullmatch, _NEXT_FIELD.split(block.text.plain))))
         # In an item of its own, a model may have dates for each group of regions.
         again = keys & {line[1] for line in found}
-        is_next = first_key in again or any(role_of(key) in ("name", "id") for key in again)
+        is_next = first_key in again or any(column_kind(key) in ("name", "id") for key in again)
         if not found or is_next or (again and depth_of(first) < 2):
             break
         keys |= {line[1] for line in found}
         first_key = first_key or found[0][1]
         marked = block.text.marked
-        fields[at] = [Cell(role_of(line[1]), line[1], Text(line[2], marked)) for line in found]
+        fields[at] = [Cell(column_kind(line[1]), line[1], Text(line[2], marked)) for line in found]
     return fields
 
 
 def _field_row(page: Page, at: int, cells: list[Cell]) -> Iterator[Row]:
-    roles = {cell.role for cell in cells}
+    kinds = {cell.kind for cell in cells}
     # "Deprecated: the old parser is gone" is a changelog's label, and no field.
     has_date = any(
-        (found := page.calendar(at).find(cell.text.plain)) and found[0].start < 20
+        (found := page.date_parser(at).find(cell.text.plain)) and found[0].start < 20
         for cell in cells
-        if cell.role in DATED
+        if cell.kind in DATED
     )
-    if not (has_date or "status" in roles):
+    if not (has_date or "status" in kinds):
         return
     lines = [f"{cell.header}: {cell.text.plain}" for cell in cells]
-    if not roles & {"name", "id"}:
+    if not kinds & {"name", "id"}:
         block = page.blocks[at]
         title = block.text if isinstance(block, Paragraph) else Text("")
         own_line = Text(title.plain.partition("\n")[0], title.marked)
@@ -157,3 +172,72 @@ def _field_row(page: Page, at: int, cells: list[Cell]) -> Iterator[Row]:
         titles += [*islice(page.leads(at), 1), *page.headings(at)[:1]]
         cells = [*(Cell("id", "", title) for title in titles), *cells]
     yield Row(at, cells, " ".join(lines))
+
+
+@lru_cache(maxsize=1024)
+def column_kind(header: str) -> str | None:
+    """What a column holds, as one of the `[columns]` of vocabulary.toml."""
+    header = header[:_LONGEST_HEADER]
+    if says("<not_firm>|earliest|minimum|guaranteed", header) and says(
+        "<any_ending>|until", header
+    ):
+        return "floor"  # a promise that it stays until then
+    header = re.sub(r"\^.*|\(.*?\)|[*?:]", "", header).strip()
+    return next((kind for kind, words in column_patterns().items() if words.search(header)), None)
+
+
+def _column_kinds(grid: Grid) -> list[str | None]:
+    kinds = [_by_its_cells(grid, at, column_kind(header)) for at, header in enumerate(grid.header)]
+    if kinds[:1] == ["version"]:
+        # Beside anything but a version, "Supported" is about a feature.
+        headed = zip(grid.header, kinds, strict=True)
+        kinds = ["status" if says("^<is_supported>$", header) else r for header, r in headed]
+    if "extended" in kinds and not {"removal", "support_end"} & set(kinds):
+        # With no other end, what a project calls extended support is its ordinary support.
+        kinds[kinds.index("extended")] = "support_end"
+    if any(says("<offer>", header) for header in grid.header):
+        kinds = [
+            "other" if says(r"expir\w+", h) else r for h, r in zip(grid.header, kinds, strict=True)
+        ]
+    if NAMING.isdisjoint(kinds) and (
+        free := [n for n, r in enumerate(kinds) if r in (None, "other")]
+    ):
+        kinds[next((n for n in free if kinds[n] is None), free[0])] = "id"
+    naming = [at for at, kind in enumerate(kinds) if kind in ("name", "id")]
+    if any(says(_ONE_PART, header) for header in grid.header[1:]) and kinds[0] == "id":
+        kinds[0] = None  # the row ends a part, and the first column only says of what
+    for at in naming[1:]:
+        kinds[at] = _beside(grid.header[naming[0]], grid.header[at], kinds[at])
+    return kinds
+
+
+def _by_its_cells(grid: Grid, at: int, kind: str | None) -> str | None:
+    """ "Deprecated" may head dates, marks or the things themselves."""
+    cells = [row[at] for row in grid.rows[:_ROWS_SAMPLED] if len(row) > at and row[at].plain]
+    if (
+        at > 0
+        and kind in ("id", "version", None)
+        and says(_A_START, grid.header[at])
+        and _are_dates(cells)
+    ):
+        return "released"
+    if kind not in DATED or says("dates?|time", grid.header[at]):
+        return kind
+    has_names = all(
+        len(cell.plain) < 200 and only_names(cell) and not says(_NO_NAME, cell.plain)
+        for cell in cells
+    )
+    return "name" if cells and has_names and not DateParser().find(cells[0].plain) else kind
+
+
+def _are_dates(cells: list[Text]) -> bool:
+    return sum(bool(DateParser().find(cell.plain[:40])) for cell in cells) * 2 > len(cells)
+
+
+def _beside(first: str, header: str, kind: str | None) -> str | None:
+    """A second column of names spells the same thing another way, or holds another thing."""
+    if says("^<part>$", first):
+        return "other"
+    if kind == "name" or says(r"^(?:(?:<thing>|<name_word>|<maker>)\W*)+(?:\(.*\)|\^.*)?$", header):
+        return kind
+    return "replacement" if says("current|fallback|to use|upgrade|next", header) else None

@@ -1,17 +1,17 @@
-"""Where each block of a page stands: under which headings, and led into by which words."""
+"""Where each block of a page is: under which headings, and after which lead-in paragraphs."""
 
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from fetcher.documents.outline import Block, Grid, Heading, Outline, Paragraph, Text
-from fetcher.notices.dates import Calendar, puts_day_first
-from fetcher.notices.names import DATE, NAME, is_id, masked, names_in, only_names
-from fetcher.notices.stances import Stance, stance
+from fetcher.notices.dates import DateParser, puts_day_first
+from fetcher.notices.list_kinds import ListKind, list_kind
+from fetcher.notices.names import DATE, NAME, is_id, mask, names_in, only_names
 from fetcher.notices.vocabulary import says
 from fetcher.notices.wording import LONGEST_SENTENCE, sentences
 
@@ -26,18 +26,18 @@ _FARTHEST = 200
 _LONGEST_LIST = 1000
 
 
-class Setting(NamedTuple):
-    """What the words around a list or a table say of the things in it."""
+class ListContext(NamedTuple):
+    """The kind of a list or table, and the heading or sentence that shows it."""
 
-    stance: Stance | None
+    kind: ListKind | None
     said_by: Text | None = None
 
 
 class Page:
     def __init__(self, outline: Outline) -> None:
-        self.blocks = [_as_read(_with_plain_hyphens(block)) for block in outline.blocks]
+        self.blocks = [_normalised(_with_plain_hyphens(block)) for block in outline.blocks]
         self._day_first = any(map(puts_day_first, outline.lines()))
-        self._settings: dict[int, Setting] = {}
+        self.context = cache(self._context)
         self._starts: list[tuple[int, ...]] = []  # of the headings above each block
         above: list[tuple[int, int]] = []
         for at, block in enumerate(self.blocks):
@@ -49,15 +49,7 @@ class Page:
     @cached_property
     def prose(self) -> list[tuple[int, Text]]:
         """All text but code and a table's short cells. A long cell may hold a sentence."""
-        return list(self._find_prose())
-
-    def _find_prose(self) -> Iterator[tuple[int, Text]]:
-        for at, block in enumerate(self.blocks):
-            if isinstance(block, Grid):
-                cells = (cell for row in block.rows for cell in row)
-                yield from ((at, cell) for cell in cells if _is_a_sentence(cell.plain))
-            elif isinstance(block, Heading) or not block.is_code:
-                yield at, block.text
+        return [(at, text) for at, text in self.texts() if _is_prose(self.blocks[at], text.plain)]
 
     def texts(self) -> Iterator[tuple[int, Text]]:
         """Of every heading, paragraph and cell."""
@@ -71,10 +63,10 @@ class Page:
         """Nearest first."""
         above = (self.blocks[start] for start in reversed(self._starts[at]))
         texts = (block.text for block in above if isinstance(block, Heading))
-        return [Text(text.plain[:_LONGEST_HEADING], text.marked) for text in texts]
+        return [text.cut(_LONGEST_HEADING) for text in texts]
 
-    def calendar(self, at: int) -> Calendar:
-        plain = Calendar(self._day_first)
+    def date_parser(self, at: int) -> DateParser:
+        plain = DateParser(self._day_first)
         days = (day for heading in self.headings(at) for day in plain.days(heading.plain))
         return plain._replace(written_on=next(days, None))
 
@@ -103,7 +95,12 @@ class Page:
             if isinstance(earlier, Paragraph) and 0 < earlier.depth < depth:
                 depth = earlier.depth
                 yield earlier.text
-            elif isinstance(earlier, Grid) or earlier.depth or earlier.is_code or is_bare(earlier):
+            elif (
+                isinstance(earlier, Grid)
+                or earlier.depth
+                or earlier.is_code
+                or is_only_names(earlier)
+            ):
                 # Only labelled groups ("Chat models:", "Image models:") share one lead.
                 if last and not is_label(last):
                     return
@@ -111,7 +108,7 @@ class Page:
             elif _FOOTNOTE.match(earlier.text.plain):
                 return  # it belongs to the table above it
             elif just_left_items and is_label(earlier.text):
-                if stance(earlier.text):
+                if list_kind(earlier.text):
                     return  # as "Removed" and "Added" are, these are no groups of one list
                 just_left_items = False
             elif just_left_items:
@@ -120,44 +117,39 @@ class Page:
                 depth, last = 0, earlier.text
                 yield earlier.text
 
-    def setting(self, at: int) -> Setting:
-        """The nearest words that take a stance."""
-        if at not in self._settings:
-            self._settings[at] = self._find_setting(at)
-        return self._settings[at]
-
-    def _find_setting(self, at: int) -> Setting:
+    def _context(self, at: int) -> ListContext:
+        """The nearest words above that say what kind of list the block is in."""
         leads = list(islice(self.leads(at), _NEAR))
         for number, lead in enumerate(leads):
-            said = stance(lead) if is_label(lead) else None
+            said = list_kind(lead) if is_label(lead) else None
             # "Affected models:" stands for whatever the paragraph before it says.
             is_pointed_at = number > 0 and says("^<affected>", leads[number - 1].plain)
             is_pointed_at |= says(r"\. <affected>[^.]{0,40}:$", lead.plain)
-            if found := Setting(said, lead) if said else _pointing(lead, is_pointed_at):
+            if found := ListContext(said, lead) if said else _context_of_lead(lead, is_pointed_at):
                 return found
         found = self._by_headings(at, leads)
-        if found.stance is None and leads and (hint := _hinting(leads[0])):
-            return Setting("near", hint)
+        if found.kind is None and leads and (hint := _dated_ending_in(leads[0])):
+            return ListContext("near", hint)
         return found
 
-    def _by_headings(self, at: int, leads: list[Text]) -> Setting:
-        has_own_story = not all(map(is_label, leads))
+    def _by_headings(self, at: int, leads: list[Text]) -> ListContext:
+        has_own_text = not all(map(is_label, leads))
         has_own_lead = any(
             lead.plain.endswith(":") and not (is_label(lead) or says("<affected>", lead.plain))
             for lead in leads
         )
         headings = self.headings(at)
         for number, heading in enumerate(headings):
-            if said := stance(heading):
+            if said := list_kind(heading):
                 if said in ("gone", "ending", "topic") and (
-                    has_own_lead or (number and has_own_story)
+                    has_own_lead or (number and has_own_text)
                 ):
-                    return Setting("near", heading)
+                    return ListContext("near", heading)
                 is_title = number > 0 and heading is headings[-1]
-                return Setting(None if said == "topic" and is_title else said, heading)
-            # A heading reaches down through groups ("Chat", "June 2026"), and not through stories.
-            has_own_story |= len(masked(heading).split()) > _LONGEST_GROUP_NAME
-        return Setting(None)
+                return ListContext(None if said == "topic" and is_title else said, heading)
+            # A heading reaches down through groups ("Chat", "June 2026"), but not past prose.
+            has_own_text |= len(mask(heading).split()) > _LONGEST_GROUP_NAME
+        return ListContext(None)
 
     def is_about_endings(self, at: int) -> bool:
         return any(says("<any_ending>", heading.plain) for heading in self.headings(at))
@@ -179,8 +171,10 @@ class Page:
         )
 
 
-def _is_a_sentence(cell: str) -> bool:
-    return cell.count(" ") > 3 or (" " in cell and says(r"^\S+ <ending>$", cell))
+def _is_prose(block: Block, text: str) -> bool:
+    if isinstance(block, Grid):
+        return text.count(" ") > 3 or (" " in text and says(r"^\S+ <ending>$", text))
+    return isinstance(block, Heading) or not block.is_code
 
 
 def depth_of(block: Block) -> int:
@@ -188,39 +182,40 @@ def depth_of(block: Block) -> int:
 
 
 def is_label(text: Text) -> bool:
+    """Whether it is a short phrase, and not a sentence."""
     return len(text.plain) <= _LONGEST_LABEL and not re.search(r"[.!?](?:\s|$)", text.plain)
 
 
 @lru_cache(maxsize=4096)
-def is_bare(paragraph: Paragraph) -> bool:
+def is_only_names(paragraph: Paragraph) -> bool:
     """A paragraph of nothing but names serves as an item of a list."""
     text = paragraph.text.plain
     is_a_title = not paragraph.depth and re.fullmatch(r"[A-Z][a-z]+(?: [A-Z&][a-z]*)*:?", text)
     return len(text) < 2000 and not is_a_title and only_names(paragraph.text)
 
 
-def _pointing(lead: Text, is_pointed_at: bool) -> Setting | None:
-    """The stance of a paragraph, if it speaks of what comes after it."""
+def _context_of_lead(lead: Text, is_pointed_at: bool) -> ListContext | None:
+    """What a paragraph says of the list below it, if it refers to that list."""
     found = [
-        Setting(said, sentence)
+        ListContext(said, sentence)
         for sentence in reversed(list(sentences(lead))[-_NEAR:])
         if (is_pointed_at or says(r"<pointer>|[:-]$", sentence.plain))
-        and (said := stance(sentence))
+        and (said := list_kind(sentence))
     ]
     if is_pointed_at:
-        found.sort(key=lambda each: each.stance == "successor")  # advice affects nothing
+        found.sort(key=lambda each: each.kind == "successor")  # advice affects nothing
     # "The following are deprecated. Please move to newer ones:" lists the former.
-    if found[1:] and found[0].stance in ("successor", "mixed") and not names_in(lead):
+    if found[1:] and found[0].kind in ("successor", "mixed") and not names_in(lead):
         pointers = (each for each in found if each.said_by and "following" in each.said_by.plain)
         return next(pointers, found[0])
     return next(iter(found), None)
 
 
-def _hinting(lead: Text) -> Text | None:
+def _dated_ending_in(lead: Text) -> Text | None:
     """ "We retire some older models on 1 May" names none, so what follows may be them."""
     for sentence in list(sentences(lead))[-_NEAR:]:
-        shape = masked(sentence, 0, LONGEST_SENTENCE)
-        if DATE in shape and NAME not in shape and stance(sentence) in ("gone", "ending"):
+        masked = mask(sentence, 0, LONGEST_SENTENCE)
+        if DATE in masked and NAME not in masked and list_kind(sentence) in ("gone", "ending"):
             return sentence
     return None
 
@@ -236,7 +231,7 @@ def _with_plain_hyphens(block: Block) -> Block:
     return replace(block, text=plain(block.text))
 
 
-def _as_read(block: Block) -> Block:
+def _normalised(block: Block) -> Block:
     """A callout's title opens no section, and code that is only ids is a list of them."""
     if isinstance(block, Heading) and block.level >= _CALLOUT_LEVEL:
         return Paragraph(block.text) if says(r"^\W*<callout>\W*$", block.text.plain) else block

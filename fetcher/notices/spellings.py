@@ -11,8 +11,8 @@ from fetcher.notices.vocabulary import pattern, says
 
 _LONGEST_NAME = 100
 _MOST_SPELLINGS = 6
-_A_HABIT = 3  # ids that spell out their display names
-_HOSTS_MARKS = r"^.*/|^(?:[a-z][a-z-]*\.|<maker>\.)+(?=[a-z]{3})|@.*|-v\d+:\d.*|[-:]<host_suffix>$"
+_ENOUGH_SPELT_OUT = 3  # ids that spell out their display names
+_HOST_AFFIXES = r"^.*/|^(?:[a-z][a-z-]*\.|<maker>\.)+(?=[a-z]{3})|@.*|-v\d+:\d.*|[-:]<host_suffix>$"
 _SNAPSHOT = re.compile(r"-(?:20\d{6}|20\d\d-\d\d-\d\d|\d\d-(?:20)?\d\d|0\d\d|[012]\d{3}|latest)$")
 _WILDCARD = re.compile(r"(?<![\w./-])[a-z][\w./-]{2,80}-\*(?![\w*-])")
 
@@ -38,7 +38,9 @@ class Spellings:
             key for key, names in self._ids.items() if any(name.islower() for name in names)
         }
         ids = self._printed | {"".join(_words(link)) for link in links}
-        self._spells_out = sum(bool(re.search(r"\d", key)) for key in titles & ids) >= _A_HABIT
+        self._spells_out = (
+            sum(bool(re.search(r"\d", key)) for key in titles & ids) >= _ENOUGH_SPELT_OUT
+        )
         self._wildcards = list(dict.fromkeys(_WILDCARD.findall(self._text)))
         for text in texts:
             for name in _families(text):
@@ -152,7 +154,7 @@ def _families(text: Text) -> Iterator[str]:
 
 def _without_host(name: str) -> str:
     """Not of an API's path, nor of batch/v1, whose last part alone says nothing."""
-    core = pattern(_HOSTS_MARKS).sub("", name)
+    core = pattern(_HOST_AFFIXES).sub("", name)
     is_a_path = re.search(r"^/| /|://", name) or re.match(r"v?\d", core)
     return name if is_a_path else core
 

@@ -3,12 +3,11 @@
 import re
 
 from fetcher.documents.outline import Text
-from fetcher.notices.columns import DATED, NAMING
-from fetcher.notices.names import NAME, masked
-from fetcher.notices.rows import LONGEST_CELL, Cell, Row
-from fetcher.notices.stances import Stance
+from fetcher.notices.list_kinds import ListKind
+from fetcher.notices.names import NAME, mask
+from fetcher.notices.rows import DATED, LONGEST_CELL, NAMING, Cell, Row
 from fetcher.notices.vocabulary import pattern, says
-from fetcher.notices.wording import is_gone, sentences, without_reprieve, without_routine_end
+from fetcher.notices.wording import is_gone, sentences, without_denied_removal, without_routine_end
 
 # "[Deprecated] Our first model", "Our first model (deprecated)", "This model will be retired".
 _REMARK = (
@@ -31,34 +30,44 @@ _HEADS_A_STATE = (
 )
 
 
-def status_of(row: Row) -> Stance | None:
-    words = _status_words(row)
-    if state := next(filter(None, map(_state_of, words)), None):
+def status_of(row: Row) -> ListKind | None:
+    """Whether the row says that its thing is "gone", "ending" or "live"."""
+    texts = []
+    for cell in [*row.under("status"), *row.under(*DATED)]:
+        texts.append(text := _status_in(cell))
+        if state := "gone" if _denies_support(cell) else _state_of(text):
+            return state
+    badges = (pattern(_BADGE).search(_state_in(cell.text)) for cell in row.under(*NAMING))
+    tags = [found[0] for found in (*badges, *map(_state_remarked, _remarks(row))) if found]
+    if state := next(filter(None, map(_state_of, tags)), None):
         return state
-    return "live" if any(says("<in_service>", t) and not says("not?", t) for t in words) else None
+    is_live = any(says("<in_service>", text) and not says("not?", text) for text in texts + tags)
+    return "live" if is_live else None
 
 
 def remarks_on_its_state(row: Row) -> list[Text]:
-    return [remark for remark in _remarks(row) if says(_REMARK, masked(remark))]
+    return [remark for remark in _remarks(row) if says(_REMARK, mask(remark))]
 
 
-def state_in_a_remark(remark: Text) -> Stance | None:
+def state_in_a_remark(remark: Text) -> ListKind | None:
     found = _state_remarked(remark)
     return _state_of(found[0]) if found else None
 
 
 def hints_at_an_end(row: Row) -> bool:
     """A remark speaks of an ending, and of nothing else that it could be the ending of."""
-    shapes = (masked(sentence) for remark in _remarks(row) for sentence in sentences(remark))
+    masked_sentences = (
+        mask(sentence) for remark in _remarks(row) for sentence in sentences(remark)
+    )
     return any(
-        says("(?!removes )<ending>", shape)
-        and not says(f"{NAME}|<part>|<denied>|<hedge>|replaces", shape)
-        for shape in shapes
+        says("(?!removes )<ending>", masked)
+        and not says(f"{NAME}|<part>|<denied>|<hedge>|replaces", masked)
+        for masked in masked_sentences
     )
 
 
-def _state_of(words: str) -> Stance | None:
-    text = without_reprieve(pattern(r"\breplaces .*").sub("", words))
+def _state_of(words: str) -> ListKind | None:
+    text = without_denied_removal(pattern(r"\breplaces .*").sub("", words))
     if says(r"^\W*<unsupported>", text):
         return "gone"
     if says("<any_ending>|legacy", text) and not says("<denied>|<not_firm>", text):
@@ -68,27 +77,21 @@ def _state_of(words: str) -> Stance | None:
 
 def _state_remarked(remark: Text) -> re.Match[str] | None:
     """After "Replaces lark-1" or "Has JSON mode", a tag in parentheses is for that."""
-    shape = masked(Text(_state_in(remark), remark.marked))
-    found = pattern(_REMARK).search(shape)
-    is_anothers = found and found[0][0] == " " and says("(?:◇|<part>)$", shape[: found.start()])
+    masked = mask(Text(_state_in(remark), remark.marked))
+    found = pattern(_REMARK).search(masked)
+    is_anothers = found and found[0][0] == " " and says("(?:◇|<part>)$", masked[: found.start()])
     return None if is_anothers else found
 
 
-def _status_words(row: Row) -> list[str]:
-    words = []
-    for cell in row.under("status"):
-        words.append("unsupported" if _denies_support(cell) else _state_in(cell.text))
-    for cell in row.under(*DATED):
-        # Under "Background removal", a yes is for a feature.
-        if says("^<yes>$", cell.text.plain) and says(_HEADS_A_STATE, cell.header):
-            words.append(cell.header)
-        elif _denies_support(cell):
-            words.append("unsupported")
-        elif not re.search(r"\d", cell.text.plain) and says("^<ending>", cell.text.plain):
-            words.append(cell.text.plain)
-    badges = (pattern(_BADGE).search(_state_in(cell.text)) for cell in row.under(*NAMING))
-    remarks = (_state_remarked(remark) for remark in _remarks(row))
-    return words + [found[0] for found in (*badges, *remarks) if found]
+def _status_in(cell: Cell) -> str:
+    """The words of a status cell, or those that a column of dates has in place of a date."""
+    text = cell.text.plain
+    if cell.kind == "status":
+        return _state_in(cell.text)
+    # Under "Background removal", a yes is for a feature.
+    if says("^<yes>$", text) and says(_HEADS_A_STATE, cell.header):
+        return cell.header
+    return text if not re.search(r"\d", text) and says("^<ending>", text) else ""
 
 
 def _denies_support(cell: Cell) -> bool:
@@ -101,4 +104,4 @@ def _state_in(cell: Text) -> str:
 
 
 def _remarks(row: Row) -> list[Text]:
-    return [Text(c.text.plain[:LONGEST_CELL], c.text.marked) for c in row.under("other", None)]
+    return [c.text.cut(LONGEST_CELL) for c in row.under("other", None)]

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 
 from fetcher.documents.outline import Heading, Paragraph, Text
-from fetcher.notices.details import Surroundings
+from fetcher.notices.details import SentenceOnPage
 from fetcher.notices.grammar import clause_around
-from fetcher.notices.names import masked, names_in
+from fetcher.notices.list_kinds import list_kind
+from fetcher.notices.names import mask, names_in
 from fetcher.notices.sections import Page, depth_of
-from fetcher.notices.stances import stance
 from fetcher.notices.statement import Statement
 from fetcher.notices.vocabulary import pattern, says
 from fetcher.notices.wording import LONGEST_SENTENCE, is_gone, replacements_in, sentences
@@ -28,7 +28,7 @@ def titled_ending(page: Page) -> str | None:
     return found["name"] if found else None
 
 
-def as_affected(place: Surroundings, start: int) -> Statement | None:
+def as_affected(place: SentenceOnPage, start: int) -> Statement | None:
     """On a page called "Lark sunset", a sentence that says which of Lark's ids are meant."""
     page, name = place.page, (titled_ending(place.page) or "").lower()
     if not (name and all(word in place.subject.name.lower() for word in name.split())):
@@ -39,7 +39,7 @@ def as_affected(place: Surroundings, start: int) -> Statement | None:
     at, title = next((n, b.text) for n, b in enumerate(page.blocks) if isinstance(b, Heading))
     below = (b.text for _, b in islice(page.after(at), 1) if isinstance(b, Paragraph))
     opening = next((each for text in below for each in sentences(text)), Text(""))
-    days = page.calendar(at).days(opening.plain)
+    days = page.date_parser(at).days(opening.plain)
     if len(days) != 1 or not says("<ending>|<moving>", opening.plain):
         return place.notice([title, place.sentence], is_gone=False)
     return Statement(
@@ -50,7 +50,7 @@ def as_affected(place: Surroundings, start: int) -> Statement | None:
     )
 
 
-def as_title(place: Surroundings) -> Statement | None:
+def as_title(place: SentenceOnPage) -> Statement | None:
     """A name on a line of its own, and below it "This model is deprecated"."""
     near = list(islice(place.following(), 3))
     for sentence in (*near, *_rest_of_its_section(place)):
@@ -60,20 +60,20 @@ def as_title(place: Surroundings) -> Statement | None:
             if role in ("gone", "ending"):
                 return place.notice([place.sentence, sentence], role == "gone")
         elif isinstance(place.block, Heading) and sentence in near:
-            shape = masked(sentence)
-            if says(_A_TAG, shape) and not _labels_a_list(place, sentence):
-                return place.notice([place.sentence, sentence], is_gone(shape.partition(",")[0]))
+            masked = mask(sentence)
+            if says(_A_TAG, masked) and not _labels_a_list(place, sentence):
+                return place.notice([place.sentence, sentence], is_gone(masked.partition(",")[0]))
     if isinstance(place.block, Heading) and place.page.headings(place.at):
         # Each model has a section of its own under "Deprecated models".
         above = place.page.headings(place.at)[0]
         is_of_another = names_in(above) or (place.subject.version and says("<part>", above.plain))
-        said = None if is_of_another else stance(above)
+        said = None if is_of_another else list_kind(above)
         if said in ("gone", "ending") and len(place.page.headings(place.at)) > 1:
             return place.notice([above, place.sentence], said == "gone")
     return None
 
 
-def _labels_a_list(place: Surroundings, label: Text) -> bool:
+def _labels_a_list(place: SentenceOnPage, label: Text) -> bool:
     """In a release's notes, "Removed" heads what the release removes."""
     blocks = (block for _, block in place.page.after(place.at))
     return any(
@@ -84,14 +84,14 @@ def _labels_a_list(place: Surroundings, label: Text) -> bool:
     )
 
 
-def _rest_of_its_section(place: Surroundings) -> Iterator[Text]:
+def _rest_of_its_section(place: SentenceOnPage) -> Iterator[Text]:
     """Below a heading that is the subject's name, until another name takes over."""
     blocks = islice(place.page.after(place.at), _LONGEST_SECTION)
     for _, block in blocks if isinstance(place.block, Heading) else ():
         for sentence in sentences(block.text) if isinstance(block, Paragraph) else ():
             is_ours = any(place.subject.mentions(sentence))
             if len(sentence.plain) > LONGEST_SENTENCE or (
-                says("^(?:The )?◇", masked(sentence)) and not is_ours
+                says("^(?:The )?◇", mask(sentence)) and not is_ours
             ):
                 return
             yield sentence

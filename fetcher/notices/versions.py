@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from fetcher.documents.outline import Heading, Outline, Text
+from fetcher.documents.outline import Heading, Outline
 from fetcher.notices import prose
-from fetcher.notices.columns import TELLING
-from fetcher.notices.details import Surroundings
+from fetcher.notices.details import SentenceOnPage
 from fetcher.notices.names import Subject, names_in
-from fetcher.notices.rows import Row
+from fetcher.notices.rows import LIFECYCLE, Row
 from fetcher.notices.sections import Page, depth_of
 from fetcher.notices.statement import Statement
 from fetcher.notices.vocabulary import pattern, says
@@ -37,7 +36,7 @@ _MOST_PLACES = 300
 def in_ranges(outline: Outline, subject: Subject) -> Iterator[Statement]:
     """ "Versions before 1.44 are deprecated" may speak of another thing's versions."""
     for line in outline.lines() if subject.cycles else ():
-        is_within = any(_holds(found, subject) for found in pattern(_RANGE).finditer(line))
+        is_within = any(_range_includes(found, subject) for found in pattern(_RANGE).finditer(line))
         if is_within and says("<ending>", line):
             yield Statement(verdict="unclear", quote=line, in_table=True)
 
@@ -51,15 +50,18 @@ def in_our_ranges(page: Page, subject: Subject) -> Iterator[Statement]:
     for at, text in page.prose:
         for sentence in sentences(text) if ranges.search(text.plain) else ():
             found = ranges.search(sentence.plain)
-            if found and len(sentence.plain) <= LONGEST_SENTENCE and _holds(found, subject):
-                said = prose.at_mention(Surroundings(page, at, text, sentence, subject), found)
+            if (
+                found
+                and len(sentence.plain) <= LONGEST_SENTENCE
+                and _range_includes(found, subject)
+            ):
+                said = prose.at_mention(SentenceOnPage(page, at, text, sentence, subject), found)
                 yield from [said] if said and said.verdict == "notice" else []
 
 
 def as_bare_numbers(page: Page, subject: Subject) -> Iterator[Statement]:
     """ "3.9" is surely ours only where the words above name no other product."""
-    lines = [line for line in subject.cycles if "." in line or line == subject.cycles[0]]
-    numbers = [each for line in lines if line[0].isdigit() for each in (line, f"{line}.x")]
+    numbers = [each for line in subject.lines if line[0].isdigit() for each in (line, f"{line}.x")]
     if not numbers:
         return
     bare = Subject(numbers[0], also=tuple(numbers[1:]))
@@ -75,20 +77,18 @@ def as_bare_numbers(page: Page, subject: Subject) -> Iterator[Statement]:
             continue  # a section's number
         said = prose.statement(place)
         if said and said.verdict in ("notice", "scheduled"):
-            has_other_names = any(map(str.isalpha, _names_in(place.sentence)))
+            has_other_names = any(
+                c.isalpha() and c != "x" for c in "".join(names_in(place.sentence))
+            )
             is_ours = _is_under_our_name(page, place.at, subject) and not has_other_names
             yield said if is_ours else Statement(verdict="unclear", quote=said.quote)
         elif said and said.verdict == "unclear" and says("<any_ending>|<last_day>", said.quote):
             yield said
 
 
-def _names_in(sentence: Text) -> str:
-    return "".join(sentence.plain[start:end] for start, end in names_in(sentence)).replace("x", "")
-
-
 def _is_under_our_name(page: Page, at: int, subject: Subject) -> bool:
     """The nearest words above that name any product name ours."""
-    lead = page.setting(at).said_by
+    lead = page.context(at).said_by
     owners = pattern(r"(?<= )(?-i:[A-Z][\w.]+)(?= <thing>)").findall(lead.plain) if lead else []
     for words in (*owners, *(heading.plain for heading in page.headings(at))):
         if _names_ours(words, subject):
@@ -115,7 +115,7 @@ def left_out(page: Page, rows: list[Row], subject: Subject) -> Iterator[Statemen
 
 def _before_the_calendar(rows: list[Row], subject: Subject) -> Iterator[Statement]:
     """Calendars drop their oldest rows, so a version below them all has most likely ended."""
-    cells = ((row, cell) for row in rows if row.under(*TELLING) for cell in row.under("version"))
+    cells = ((row, cell) for row in rows if row.under(*LIFECYCLE) for cell in row.under("version"))
     listed = [
         (found[1], row)
         for row, cell in cells
@@ -131,10 +131,10 @@ def _before_the_calendar(rows: list[Row], subject: Subject) -> Iterator[Statemen
 
 def is_range_of_ours(cell: str, subject: Subject) -> bool:
     found = pattern(_RANGE).fullmatch(cell.removesuffix(".x"))
-    return found is not None and _holds(found, subject)
+    return found is not None and _range_includes(found, subject)
 
 
-def _holds(found: re.Match[str], subject: Subject) -> bool:
+def _range_includes(found: re.Match[str], subject: Subject) -> bool:
     ours = subject.cycles[0]
     if found["below"]:
         return is_lower(ours, found["below"])

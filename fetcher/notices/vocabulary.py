@@ -53,12 +53,13 @@ def pattern(template: str) -> re.Pattern[str]:
 
 
 def says(template: str, text: str) -> bool:
+    """Whether `pattern(template)` occurs in the text."""
     return pattern(template).search(text) is not None
 
 
 @cache
-def column_roles() -> dict[str, re.Pattern[str]]:
-    return {role: _compiled(_any_of(phrases)) for role, phrases in _entries()["columns"].items()}
+def column_patterns() -> dict[str, re.Pattern[str]]:
+    return {kind: _compiled(_any_of(phrases)) for kind, phrases in _entries()["columns"].items()}
 
 
 def other_names_of(product: str) -> list[str]:

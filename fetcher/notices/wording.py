@@ -6,8 +6,8 @@ from datetime import date
 from typing import NamedTuple
 
 from fetcher.documents.outline import Text
-from fetcher.notices.dates import Calendar
-from fetcher.notices.names import names_in
+from fetcher.notices.dates import DateParser
+from fetcher.notices.names import name_spans
 from fetcher.notices.vocabulary import pattern, says
 
 LONGEST_SENTENCE = 1500
@@ -22,6 +22,11 @@ _BEFORE_A_NAME = (
     r"|(?-i:[A-Z][a-z]+) <thing>(?=:? [a-z]\w*-| such as| like))"
     r"(?:,(?= like| such as))?[\s:]+)*"
 )
+_AFTER_THE_NAME = (
+    r"(?: model)?(?: ?\((?P<aside>[^()|…]{3,80})\)"
+    r"|,? (?P<phrase>(?:with|using|and set) (?:[^,;.()|…]|\.(?=\w)){3,80}+)(?=[,;.()|…]|$))"
+)
+_KEY_AND_VALUE = r"(?!version|note|see|id|model|default|alias)\b[a-z][\w.]*\"? ?(?:=|: ) ?\S"
 
 
 class Dates(NamedTuple):
@@ -45,13 +50,13 @@ def sentences(text: Text) -> Iterator[Text]:
         start = end
 
 
-def is_gone(shape: str) -> bool:
+def is_gone(masked: str) -> bool:
     """Whether words that end a thing put its end in the past or the present."""
     past = "<removed>|<no_longer>|(?:stopped|reached|passed|ended|dropped|went) "
     still_there = (
         "(?<!stopped )<to_come>|<only_for_newcomers>|sunset(?:s|ting)|(?:are|is|'re) \\w+ing\\b"
     )
-    return says(past, shape) and not says(still_there, shape)
+    return says(past, masked) and not says(still_there, masked)
 
 
 def is_routine(text: str) -> bool:
@@ -62,19 +67,19 @@ def is_routine(text: str) -> bool:
 
 def without_routine_end(text: str) -> str:
     """ "EOL in May 2031" gives a date, where "EOL" alone gives a state."""
-    for found in reversed(Calendar().find(text)):
+    for found in reversed(DateParser().find(text)):
         before = pattern(r"<routine_end>(?:\W{1,3}\w+){0,2}\W{1,3}$").sub("", text[: found.start])
         text = before + text[found.start :]
     return text
 
 
-def without_reprieve(text: str) -> str:
+def without_denied_removal(text: str) -> str:
     """What is "deprecated, but will not be removed" is deprecated all the same."""
-    reprieve = r"(<deprecated>)[ ,(]+(?:(?:but|and|though|with) (?:\w+ ){0,3})?<denied>"
-    return pattern(reprieve).sub(r"\1", text)
+    denial = r"(<deprecated>)[ ,(]+(?:(?:but|and|though|with) (?:\w+ ){0,3})?<denied>"
+    return pattern(denial).sub(r"\1", text)
 
 
-def dates_in(sentence: Text, calendar: Calendar, position: int = 0) -> Dates:
+def dates_in(sentence: Text, date_parser: DateParser, position: int = 0) -> Dates:
     """Each date belongs to the nearest verb before it or, if it opens the sentence, after it."""
     verbs = pattern(
         r"(?P<since>(?<!the )(?<!these )<deprecated>"
@@ -84,7 +89,7 @@ def dates_in(sentence: Text, calendar: Calendar, position: int = 0) -> Dates:
     )
     text = sentence.plain[:LONGEST_SENTENCE]
     found: dict[str | None, date] = {}
-    spelt = calendar.find(text)
+    spelt = date_parser.find(text)
     if spelt[1:] and says("respectively", text):
         spelt = spelt[position : position + 1]
     for start, end, day in spelt:
@@ -108,7 +113,7 @@ def dates_in(sentence: Text, calendar: Calendar, position: int = 0) -> Dates:
 
 def replacements_in(sentence: Text) -> list[str]:
     """The names that follow words such as "migrate to", in their order."""
-    text = Text(sentence.plain[:LONGEST_SENTENCE], sentence.marked)
+    text = sentence.cut(LONGEST_SENTENCE)
     for lead in pattern("<toward>|<arrow>").finditer(text.plain):
         if says(r"(?:not|n['\u2019]t|never|longer) $", text.plain[: lead.start()]):
             continue
@@ -123,13 +128,37 @@ def replacements_in(sentence: Text) -> list[str]:
 
 
 def _leading_names(rest: str, sentence: Text) -> list[str]:
-    spans = names_in(Text(rest, sentence.marked))
+    spans = name_spans(Text(rest, sentence.marked))
     if spans and spans[0][0] == 0:
         names = [rest[start:end] for start, end in spans]
         # In "Lark 3 (lark-3-0901)" the id is the better name.
         is_explained = " " in names[0] and names[1:] and f"{names[0]} ({names[1]}" in rest
         return names[1:] if is_explained else names
     title = re.match(r"[A-Z][a-z]\w+(?: [A-Z]\w+)*(?= (?:or|on|instead|models?)\b|[.,]|$)", rest)
-    if title and all(found.start for found in Calendar().find(rest[:30])):
+    if title and all(found.start for found in DateParser().find(rest[:30])):
         return [title[0]]
     return re.findall(r"^\d+(?:\.\d+)+\b(?! [A-Z])", rest)
+
+
+def required_settings(replacement: str | None, passage: str) -> str | None:
+    """What the page says must be set along with the replacement, in its own words."""
+    if not replacement:
+        return None
+    for name in re.finditer(rf"(?<![\w./-]){re.escape(replacement)}", passage):
+        if found := pattern(_AFTER_THE_NAME).match(passage, name.end()):
+            words = re.split(
+                r" (?:or|instead|to (?:get|keep|match)|for) ", found[found.lastindex or 0]
+            )[0]
+            if _is_a_setting(words, is_aside=bool(found["aside"])):
+                return words.strip()
+    return None
+
+
+def _is_a_setting(words: str, is_aside: bool) -> bool:
+    if DateParser().find(words) or says("<any_ending>|<praise>", words):
+        return False
+    # "(reasoning)" only says what kind of model it is.
+    is_an_order = not is_aside or says(
+        "^(?:with|set|use|pass|(?:en|dis)able)|(?:en|dis)abled", words
+    )
+    return says(_KEY_AND_VALUE, words) or (is_an_order and says("<setting>", words))

@@ -1,4 +1,4 @@
-"""An API's own word in its headers: `Deprecation` (RFC 9745), `Sunset` (RFC 8594) and `Link`."""
+"""An API's response headers: `Deprecation` (RFC 9745), `Sunset` (RFC 8594) and `Link`."""
 
 import re
 from datetime import UTC, date, datetime
@@ -7,7 +7,7 @@ from functools import partial
 from urllib.parse import urljoin
 
 from fetcher.base.errors import FetchFailed
-from fetcher.notices.dates import Calendar
+from fetcher.notices.dates import DateParser
 from fetcher.sources import openapi
 from fetcher.sources.base import Get
 from fetcher.sources.page_requests import outline_in
@@ -69,7 +69,9 @@ def _day(value: str) -> date | None:
     try:
         if seconds := re.match(r"@(-?\d+)(?:$|[;,])", value):
             return datetime.fromtimestamp(int(seconds[1]), UTC).date()
-        return next(iter(Calendar().days(value[:10])), None) or parsedate_to_datetime(value).date()
+        return (
+            next(iter(DateParser().days(value[:10])), None) or parsedate_to_datetime(value).date()
+        )
     except (ValueError, OverflowError, OSError):
         return None
 

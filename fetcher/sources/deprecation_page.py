@@ -1,14 +1,15 @@
 """A vendor's page of deprecations, a changelog, a feed of either, or an OpenAPI document."""
 
 import re
-from functools import cached_property, lru_cache, partial
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache, partial
 
 from msgspec.structs import replace
 
 from fetcher.documents.base import UnexpectedDocument
-from fetcher.notices import inventory
 from fetcher.notices.decision import decide
 from fetcher.notices.names import Subject
+from fetcher.notices.reading import linked_ids, reading_of
 from fetcher.notices.statement import Statement
 from fetcher.sources import openapi
 from fetcher.sources.base import Get
@@ -25,72 +26,56 @@ _LONGEST_PASSAGE = 300
 _ANY_PAGE, _ANY_PROVIDER = Page(url=""), Provider(name="")
 
 
-class Contents:
-    """A page as it was parsed. All the items that ask about it share one."""
+class ParsedPage:
+    """All the items that ask about a page share one."""
 
     def __init__(self, response: Response, selector: str | None) -> None:
-        self.url = response.url
+        self.response = response
         self.content_type = response.headers.get("content-type", "")[:100]
-        self.outline = outline_in(response, selector)
-        self._response = response
-
-    @cached_property
-    def ids(self) -> set[str]:
-        return inventory.ids_on(self.outline)
+        self.reading = reading_of(outline_in(response, selector))
 
     @cached_property
     def ids_and_links(self) -> set[str]:
-        return self.ids | inventory.linked_ids(self._response.text())
-
-    @cached_property
-    def gives_live_statuses(self) -> bool:
-        return inventory.gives_live_statuses(self.outline)
+        return self.reading.ids | linked_ids(self.response.text())
 
 
-contents_of = lru_cache(maxsize=48)(Contents)
+parsed_page = lru_cache(maxsize=48)(ParsedPage)
 
 
+@dataclass(eq=False)
 class PageWitness:
-    def __init__(
-        self,
-        contents: Contents,
-        role: Role = "notices",
-        page: Page = _ANY_PAGE,
-        provider: Provider = _ANY_PROVIDER,
-        selector: str | None = None,
-        has_list: bool = False,
-    ) -> None:
-        """`has_list`: the provider keeps a list of its current models on another page."""
-        self.url = contents.url
-        self.role = role
-        self.lists_every_model = page.lists_every_model
-        self._contents = contents
-        self._page = page
-        self._provider = provider
-        self._selector = selector
+    """What one page says of any id that it is asked about."""
+
+    parsed: ParsedPage
+    role: Role = "notices"
+    page: Page = _ANY_PAGE
+    provider: Provider = _ANY_PROVIDER
+    selector: str | None = None
+    has_list: bool = False  # the provider lists its current models on another page
+
+    def __post_init__(self) -> None:
+        self.url, self.lists_every_model = self.parsed.response.url, self.page.lists_every_model
         # An old notice's "use X instead" shows that X lives only where there is nothing better.
-        self._mentions_list = role == "models" or not (has_list or page.is_changelog)
-        self._statements: dict[Name, Statement | None] = {}
+        self._mentions_list = self.role == "models" or not (self.has_list or self.page.is_changelog)
+        self.statement = cache(self._statement)
 
     @property
     def ids(self) -> set[str]:
-        return self._contents.ids_and_links if self.role == "models" else self._contents.ids
+        return self.parsed.ids_and_links if self.role == "models" else self.parsed.reading.ids
 
     @property
     def lists_current_models(self) -> bool:
-        return self.role == "models" or self._contents.gives_live_statuses
+        return self.role == "models" or self.parsed.reading.gives_live_statuses
 
-    def statement(self, name: Name) -> Statement | None:
+    def _statement(self, name: Name) -> Statement | None:
         """Raises `UnexpectedDocument` if the page says nothing of the name or of any notice."""
-        if name not in self._statements:
-            host, stops = self._provider.name or None, self._provider.deprecation_is_removal
-            subject = Subject(name.id, name.version, host, name.also, stops)
-            self._statements[name] = decide(self._contents.outline, subject)
-        return self._statements[name]
+        host, stops = self.provider.name or None, self.provider.deprecation_is_removal
+        subject = Subject(name.id, name.version, host, name.also, stops)
+        return decide(self.parsed.reading.outline, subject)
 
     def entry(self, name: Name) -> Entry | None:
         try:
-            said = None if self._page.is_the_makers else self.statement(name)
+            said = None if self.page.is_the_makers else self.statement(name)
         except UnexpectedDocument:
             said = None
         if said is None:
@@ -113,8 +98,8 @@ class PageWitness:
             replacement_needs=said.replacement_needs,
             is_gone=said.is_gone,
             is_routine=said.verdict == "scheduled",
-            content_type=self._contents.content_type,
-            selector=self._selector,
+            content_type=self.parsed.content_type,
+            selector=self.selector,
         )
         return Entry(notice=notice, version=said.version)
 
@@ -125,13 +110,13 @@ async def read(item: Item, get: Get) -> Facts:
 
 
 def facts_in(item: Item, response: Response) -> Facts:
-    contents, selector = contents_of(response, item.selector), item.selector or ""
-    if api := contents.outline.api:
+    parsed, selector = parsed_page(response, item.selector), item.selector or ""
+    if api := parsed.reading.outline.api:
         facts = openapi.facts_of(item, api, response.url)
-        from_page = partial(replace, content_type=contents.content_type, selector=selector)
+        from_page = partial(replace, content_type=parsed.content_type, selector=selector)
         named_by = (response.url,) if facts.listed else ()
         return replace(facts, notices=tuple(map(from_page, facts.notices)), named_by=named_by)
-    witness, name = PageWitness(contents, selector=selector), _name(item)
+    witness, name = PageWitness(parsed, selector=selector), _name(item)
     witness.statement(name)
     return weigh(name, [witness], is_model=False)
 

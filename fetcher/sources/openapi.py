@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from fetcher.documents.outline import Api, Operation, Text
-from fetcher.notices.dates import Calendar
+from fetcher.notices.dates import DateParser
 from fetcher.notices.vocabulary import says
 from fetcher.notices.wording import dates_in, replacements_in, sentences
 from policies.base.records import cut
@@ -81,7 +81,10 @@ def _notice(operation: Operation, url: str) -> Notice:
     prose = " ".join(operation.description.split())
     text = Text(prose.replace("`", ""), tuple(re.findall("`([^`]+)`", prose)))
     parts = [each for each in sentences(text) if not says("<part>", each.plain)]
-    days = [*Calendar().days(operation.sunset), *(dates_in(p, Calendar()).removal for p in parts)]
+    days = [
+        *DateParser().days(operation.sunset),
+        *(dates_in(p, DateParser()).removal for p in parts),
+    ]
     named = (name for each in parts for name in replacements_in(each))
     return Notice(
         what=" … ".join(filter(None, (operation.path, cut(prose, 300), "deprecated"))),

@@ -1,4 +1,4 @@
-"""Asking for a page that people wrote, whatever its format."""
+"""Requests and parses a documentation page, whatever its format."""
 
 import re
 from urllib.parse import urlsplit
@@ -8,11 +8,11 @@ from fetcher.documents.pages import Task, read_outline
 from fetcher.web.messages import Request, Response
 
 _ACCEPT = "text/html, text/markdown;q=0.9, application/json;q=0.8, */*;q=0.5"
-_FOR_PROGRAMS = re.compile(r"(?i)\.(?:json|ya?ml|xml|atom|rss)$|/(?:feed|rss|atom)/?$")
+_DATA_PATH = re.compile(r"(?i)\.(?:json|ya?ml|xml|atom|rss)$|/(?:feed|rss|atom)/?$")
 
 
 def request_for(url: str) -> Request:
-    return Request(url, _ACCEPT, is_page=not _FOR_PROGRAMS.search(urlsplit(url).path))
+    return Request(url, _ACCEPT, is_page=not _DATA_PATH.search(urlsplit(url).path))
 
 
 def outline_in(response: Response, selector: str | None, skip_hidden: bool = False) -> Outline:

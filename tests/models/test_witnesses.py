@@ -1,4 +1,4 @@
-"""The rulings on witnesses, each through a whole check of invented pages and catalogues."""
+"""How vendors and catalogues are weighed, in whole checks of invented documents."""
 
 import csv
 import io
@@ -170,7 +170,7 @@ def test_an_alias_that_the_vendors_list_leaves_out_is_not_cleared_by_the_rule(ch
     assert result(check("claude-lark-2-latest", vendor)) == ("partial", [], None)
 
 
-def test_a_catalogue_can_tie_an_alias_to_the_vendors_row(project, check):
+def test_a_catalogue_can_link_an_alias_to_the_vendors_row(project, check):
     tie = statuses("claude-lark-2-r7", "active", aliases=["claude-lark"])
     item = check(
         "claude-lark", notices("claude-lark-2-r7 | Retired | 2020-02-05 |") | tie, "2026-03-10"
@@ -187,7 +187,7 @@ def test_a_catalogue_can_tie_an_alias_to_the_vendors_row(project, check):
         ("lark-2-0807", "lark-2"),
     ],
 )
-def test_an_alias_and_a_snapshot_that_nothing_ties_are_a_doubt(project, model, row):
+def test_an_alias_and_a_snapshot_that_nothing_links_are_a_doubt(project, model, row):
     project.configure(model_watch(model))
     item = project.check({PAGE: table("Retired model | Shutdown date", f"{row} | 2030-09-01")}, DAY)
     assert (result(item), f"{row} | 2030-09-01" in unknowns(item)) == (("partial", [], None), True)

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from fetcher.notices.dates import Calendar
+from fetcher.notices.dates import DateParser
 from tests.support.pages import said, table
 
 
@@ -23,20 +23,20 @@ from tests.support.pages import said, table
         "4.3.2031",
     ],
 )
-def test_spellings(text):
-    assert Calendar().days(text) == [date(2031, 3, 4)]
+def test_each_date_format_is_read(text):
+    assert DateParser().days(text) == [date(2031, 3, 4)]
 
 
 @pytest.mark.parametrize("text", ["2031-02", "February 2031", "Feb, 2031"])
 def test_a_month_is_its_last_day(text):
-    assert Calendar().days(text) == [date(2031, 2, 28)]
+    assert DateParser().days(text) == [date(2031, 2, 28)]
 
 
 @pytest.mark.parametrize(
     "text", ["lark-2031-03-04", "2031-03-04-preview", "3.11", "2031-09-31", "it may 2x", "May 4"]
 )
 def test_what_is_no_date(text):
-    assert Calendar().days(text) == []
+    assert DateParser().days(text) == []
 
 
 def test_a_missing_year_comes_from_the_heading():

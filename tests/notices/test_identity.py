@@ -10,7 +10,7 @@ def retired(*names):
     return "\n## Retirements\n\n" + table("Model | Retirement date", *rows)
 
 
-def test_a_table_of_names_and_ids_ties_them():
+def test_a_table_of_names_and_ids_links_them():
     page = table("Model | Model ID", "Songbird Pro | lark-2", "Songbird Max | lark-3")
     page += retired("Songbird Pro")
     assert (said(page), said(page, "lark-3")) == ("notice 2031-05-01", "nothing")
@@ -30,17 +30,17 @@ def test_a_row_that_gives_its_own_id_is_not_for_others_of_that_name():
     "field",
     ["Model ID\n\n`lark-2`", "Model ID: `lark-2`", table("Key | Value", "Model ID | lark-2")],
 )
-def test_a_section_with_one_model_id_ties_its_heading(field):
+def test_a_section_with_one_model_id_links_its_heading(field):
     page = f"## Lark Two\n\nLark Two will be shut down on May 1, 2031.\n\n{field}"
     assert said(page) == "notice 2031-05-01"
 
 
-def test_a_section_with_two_model_ids_ties_neither():
+def test_a_section_with_two_model_ids_links_neither():
     page = "## Lark Two\n\nLark Two is deprecated.\n\nModel ID: `lark-2`\n\nModel ID: `lark-3`"
     assert said(page) == "unclear"
 
 
-def test_an_id_in_parentheses_ties_the_name_that_spells_it():
+def test_an_id_in_parentheses_links_the_name_that_spells_it():
     page = "We launched Lark 2 Pro (`lark-2-pro`).\n\nLark 2 Pro is deprecated."
     assert said(page, "lark-2-pro") == "notice"
 
@@ -149,11 +149,11 @@ def test_a_row_whose_name_is_the_id_letter_for_letter_is_the_ids():
 HABIT = "".join(f"[Tern {n}.5](/models/tern-{n}p5) is out.\n\n" for n in range(3))
 
 
-def test_a_page_that_makes_its_ids_from_display_names_ties_them_all():
+def test_a_page_that_makes_its_ids_from_display_names_links_them_all():
     assert said(HABIT + "Lark 2.5 is deprecated.", "acme/lark-2p5") == "notice"
 
 
-def test_that_habit_ties_no_name_that_may_mean_a_longer_id():
+def test_a_display_name_that_may_mean_a_longer_id_is_not_linked():
     page = HABIT + "Lark 2.5 is deprecated.\n\nWe added `lark-2p5-0301`."
     assert said(page, "acme/lark-2p5") == "unclear"
 
@@ -178,14 +178,14 @@ def test_a_display_name_with_the_ids_words_counts_unless_it_may_mean_a_longer_id
     assert said(page + "\n\nWe added `lark-pro-2-1-0301`.", "lark-pro-2-1") == "unclear"
 
 
-def test_a_series_takes_in_the_ids_that_the_page_lists_under_its_stem():
+def test_a_series_includes_the_ids_that_the_page_lists_under_its_stem():
     page = "The `lark-2` series is deprecated.\n\n## Sizes\n\n"
     page += table("Model | Context", "lark-2-8k | 8k")
     assert said(page, "lark-2-8k") == "notice"
     assert said(page + retired("lark-2-4k"), "lark-2-8k") == "unclear"
 
 
-def test_a_wildcard_takes_in_every_id_unless_it_has_exceptions():
+def test_a_wildcard_includes_every_id_unless_it_has_exceptions():
     assert said("All `lark-2-*` models are deprecated.", "lark-2-8k") == "notice"
     assert said("`lark-2-*` is deprecated, except `lark-2-8k`.", "lark-2-8k") == "unclear"
 

@@ -39,6 +39,6 @@ def test_the_tag_may_wrap_a_markdown_table():
     assert said(page) == "notice 2031-05-01"
 
 
-def test_a_shell_may_hold_an_html_table():
+def test_a_noscript_element_may_hold_an_html_table():
     page = SHELL.format("<table><tr><th>Model<th>Sunset<tr><td>lark-2<td>2031-05-01</table>")
     assert said(page) == "notice 2031-05-01"

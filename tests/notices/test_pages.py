@@ -87,7 +87,7 @@ def test_an_undecided_passage_is_quoted_and_raises_no_flag(lark):
         "",
     ],
 )
-def test_a_wall_a_shell_or_a_redesign_is_never_fine(lark, answer):
+def test_a_sign_in_page_an_empty_page_or_a_redesign_is_never_fine(lark, answer):
     report = lark.replay("freshness check", {PAGE: answer})
     (item,) = report["items"]
     assert report["exit"] == 3

@@ -90,7 +90,7 @@ def test_a_notice_in_a_sentence(text, expected):
         "### lark-2 deprecations\n\n" + table("Model | Shutdown date", "lark-2-0301 | 2031-05-01"),
     ],
 )
-def test_no_notice(text):
+def test_a_sentence_that_does_not_end_the_id_is_no_notice(text):
     assert said(f"Changes\n\n{text}") == "nothing"
 
 
@@ -149,7 +149,7 @@ def test_a_list_says_what_its_lead_says(name, expected):
     assert said("## Deprecated models\n" + LISTS, name) == expected
 
 
-def test_a_heading_does_not_reach_through_another_story():
+def test_a_heading_does_not_reach_past_unrelated_text():
     page = "## Upcoming deprecations\n\n### Voices\n\nThe voices get an update in place.\n\n"
     assert said(page + "Models affected:\n\n- `lark-2`") == "unclear"
 
@@ -338,7 +338,7 @@ def test_a_hint_of_an_ending_is_a_doubt(text):
         "**Improvements**",
     ],
 )
-def test_a_later_list_does_not_share_the_lead_of_the_leavers(rest):
+def test_a_later_list_does_not_share_the_lead_of_the_ended_ids(rest):
     page = f"The following have been retired.\n\n**Removed**\n\n- `lark-1`\n\n{rest}\n\n- `lark-2`"
     assert said(page) == "nothing"
 
@@ -355,7 +355,7 @@ def test_a_heading_for_both_new_and_old_ends_nothing():
         ("```\nlark-1\nlark-2\n```", "notice gone"),
     ],
 )
-def test_the_shapes_of_a_list_of_leavers(items, expected):
+def test_a_list_of_ended_ids_is_read_in_any_layout(items, expected):
     assert said(f"## Retired models\n\n{items}") == expected
 
 

@@ -1,7 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from fetcher.documents.outline_worker import outline_of
-from fetcher.documents.pages import Task
+from fetcher.documents.pages import Task, outline_of
 from fetcher.notices import reading
 from fetcher.notices.decision import decide
 from fetcher.notices.names import Subject

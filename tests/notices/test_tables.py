@@ -460,7 +460,7 @@ def test_a_version_that_is_marked_as_not_supported_has_ended():
         "## lark-2\n\n" + table("Property | Value", "Status | Deprecated"),
     ],
 )
-def test_a_table_on_its_side_may_give_a_status(page):
+def test_a_transposed_table_may_give_a_status(page):
     assert said(page) == "notice"
 
 
@@ -501,7 +501,7 @@ def test_a_sentence_in_a_row_is_never_passed_over(name):
 
 
 @pytest.mark.parametrize("name", ["warm-up", "lark-2", "lark-3", "shop.example/v1"])
-def test_nor_does_it_touch_a_successor_or_the_owner_of_a_part(name):
+def test_a_sentence_in_a_row_does_not_end_a_successor_or_the_owner_of_a_part(name):
     assert said(FEATURES, name) == "nothing"
 
 

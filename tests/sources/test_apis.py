@@ -33,7 +33,7 @@ def answer(status=200, **headers):
         (answer(401), "partial", [], None),
     ],
 )
-def test_headers(project, given, check, flags, ends_on):
+def test_deprecation_and_sunset_headers_set_the_state(project, given, check, flags, ends_on):
     project.configure(watch(URL, kind="api"))
     item = project.check({URL: given})
     assert (item["check"], item["flags"], item["ends_on"]) == (check, flags, ends_on)
@@ -106,7 +106,9 @@ DOCUMENT = {
         ("the things API", "partial", "none", "deprecated operations: "),
     ],
 )
-def test_openapi(project, body, identity, check, action, unknown):
+def test_an_openapi_document_says_what_is_deprecated(
+    project, body, identity, check, action, unknown
+):
     project.configure(watch(identity, kind="api", deprecation_page=SPEC))
     item = project.check({SPEC: body})
     assert (item["check"], item["action"]) == (check, action)

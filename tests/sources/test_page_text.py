@@ -46,7 +46,7 @@ def test_a_new_selector_is_no_change_of_the_page(project):
 @pytest.mark.parametrize(
     "answer", [LOGIN_PAGE, html("<p>We have moved things around.</p>"), html("<main></main>")]
 )
-def test_a_wall_or_a_lost_selector_is_neither_a_change_nor_fine(project, answer):
+def test_a_sign_in_page_or_a_lost_selector_is_neither_a_change_nor_fine(project, answer):
     project.configure(watch(URL, kind="page", selector="main"))
     project.check({URL: terms()})
     item = project.check({URL: answer}, "2026-03-11")

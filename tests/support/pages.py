@@ -1,7 +1,6 @@
 """Invented vendor pages, and what the rules make of them."""
 
-from fetcher.documents.outline_worker import outline_of
-from fetcher.documents.pages import Task
+from fetcher.documents.pages import Task, outline_of
 from fetcher.notices.decision import decide
 from fetcher.notices.names import Subject
 from tests.support.upstream import Answer, watch

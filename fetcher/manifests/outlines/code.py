@@ -5,15 +5,26 @@ No grammar is needed, so a newer syntax, a template or half a file is read like 
 
 import re
 from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
 
 from fetcher.manifests.outlines.base import BLOCKS, MAX_DEPTH, Entry, Group, Kind, Text
-from fetcher.manifests.outlines.dialects import (
-    CONFIGURATION,
-    Dialect,
-    tokens,
-    without_open_comments,
-)
+from fetcher.manifests.outlines.languages import Language
 
+# Every pattern takes time in proportion to the text.
+_HASH = r"#[^\n]*+"
+_SLASHES = r"(?<!:)//[^\n]*+|/\*.*?\*/"
+_DOUBLE = r'(?<!\\)"(?:[^"\\\n]++|\\.)*+"'
+_SINGLE = r"(?<!\\)'(?:[^'\\\n]++|\\.)*+'"
+_TRIPLE = r'"""(?:[^"\\]++|\\.|"(?!""))*+"{0,3}' + r"|'''(?:[^'\\]++|\\.|'(?!''))*+'{0,3}"
+_ANY_QUOTES = f"{_TRIPLE}|{_DOUBLE}|{_SINGLE}"
+_CHARACTER = r"'(?:\\[^'\n]{0,9}'?|[^'\\])'"
+_INNER_TEMPLATE = r"`(?:[^`\\]++|\\.)*+`"
+_TEMPLATE = (
+    r"(?<!\\)`(?:[^`\\$]++|\\.|\$\{(?:[^`{}]++|\{[^`{}]*+\}|" + _INNER_TEMPLATE + r")*+\}|\$)*+`"
+)
+# A quote or a bracket in one opens nothing.
+_REGEX = r"(?:(?<=[(=,:!\[])|(?<=[=,:&|n] ))/(?:[^/\\\[\n]|\\.|\[[^\]\n]{0,80}+\]){1,300}+/"
 _MAX_PARTS = 100  # a longer expression is cut, so that no look along one is long
 _BRANCHES = frozenset(
     {"if", "elif", "elsif", "else", "unless", "switch", "match", "case", "when", "for", "foreach"}
@@ -26,14 +37,87 @@ _BRACKETS: dict[str, Kind] = {"(": "call", "[": "list"}
 _JOINT = re.compile(r"[?!]\.|->|::")
 
 
-def outline(text: str, dialect: Dialect) -> Group:
-    return _Reader(without_open_comments(text), dialect).read()
+class _Dialect(NamedTuple):
+    ignored: str
+    text: str
+    letters: str = r"\w$"
+    assigns: str = ""  # besides `=` and `:=`
+    is_indented: bool = False
 
 
-def toml_outline(text: str) -> Group:
+_PYTHON = _Dialect(_HASH, _ANY_QUOTES, is_indented=True)
+_C_LIKE = _Dialect(f"{_SLASHES}|{_CHARACTER}", f"{_TRIPLE}|{_DOUBLE}")
+_CONFIGURATION = _Dialect(f"{_HASH}|{_SLASHES}", _ANY_QUOTES, r"\w$-")
+_DIALECTS: dict[Language, _Dialect] = {
+    "python": _PYTHON,
+    "notebook": _PYTHON,
+    "ruby": _Dialect(
+        rf"(?<![^\n])=[a-z].*?(?:\n=(?:end|cut)|\Z)|{_HASH}",
+        rf"{_ANY_QUOTES}|(?<=[ (\[]):\w++",
+        r"\w$@",
+        "=>",
+        is_indented=True,
+    ),
+    "script": _Dialect(f"<#.*?#>|{_HASH}", f"{_DOUBLE}|{_SINGLE}", assigns="<-"),
+    # JSX has apostrophes outside strings.
+    "javascript": _Dialect(
+        f"<!--.*?-->|{_SLASHES}|{_REGEX}", rf"{_DOUBLE}|(?<!\w){_SINGLE}|{_TEMPLATE}"
+    ),
+    "c": _C_LIKE,
+    "go": _C_LIKE._replace(text=f"{_DOUBLE}|`[^`]*+`"),
+    "dart": _Dialect(_SLASHES, _ANY_QUOTES),
+    "php": _Dialect(f"{_HASH}|{_SLASHES}", f"{_DOUBLE}|{_SINGLE}", assigns="=>"),
+    "bicep": _Dialect(_SLASHES, _ANY_QUOTES),
+    "hcl": _CONFIGURATION,
+    "toml": _CONFIGURATION,
+    "json": _Dialect(_SLASHES, _ANY_QUOTES),
+}
+
+
+@cache
+def _tokens(dialect: _Dialect) -> re.Pattern[str]:
+    letter = f"[{dialect.letters}]"
+    # Go gives two results, and the second is the error.
+    assigns = "|".join(filter(None, [dialect.assigns, r", *+(?:err|_) *+:?=|:=|(?:\|\||\?\?)="]))
+    goes_on = r"[.?|&]" if dialect.is_indented else r"[.?:|&+{]"
+    joint = r"(?:[?!]?\.|->|::)"
+    patterns = {
+        "name": rf"(?![rbfuRBFU]{{1,2}}[\"'])(?:\.|->)?{letter}++(?:{joint}{letter}++)*+",
+        "ignored": rf"{dialect.ignored}|\\\n|\.\.\.|[<>+*-]=|\?(?=[.:])|\n[ \t]*+(?={goes_on})",
+        "text": dialect.text,
+        "assign": rf"(?:{assigns}|=(?![=>~]))\s*+",
+        "operator": r"(?:[=!]==?|=>|\?\??|\|\||&&|!(?=\w))\s*+",
+        "line": r"\n[ \t]*+",
+        "end": "[,;]",
+        "colon": ":" if dialect.is_indented else r":\s*+",
+        "open": r"[(\[{]",
+        "close": r"[)\]}]",
+    }
+    either = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in patterns.items())
+    return re.compile(either, re.DOTALL)
+
+
+def _without_open_comments(text: str) -> str:
+    """The end of one that never ends would be looked for again at each of them."""
+    for opens, harmless, closes in (
+        ("/*", "/ ", "*/"),
+        ("<!--", " !--", "-->"),
+        ("<#", " #", "#>"),
+    ):
+        head, last, tail = text.rpartition(closes)
+        text = head + last + tail.replace(opens, harmless)
+    return text
+
+
+def outline(text: str, language: Language) -> Group:
+    file = _Reader(_without_open_comments(text), _DIALECTS[language]).read()
+    return _with_sections(file) if language == "toml" else file
+
+
+def _with_sections(toml: Group) -> Group:
     """With the keys under each `[header]` as a table."""
     file = section = Group("file")
-    for entry in outline(text, CONFIGURATION).entries:
+    for entry in toml.entries:
         if not entry.key and (headers := entry.groups):
             names = (name for each in headers[0].walk() for name in (*each.names, *each.texts))
             section = file.add(".".join(names)).open("table")
@@ -44,7 +128,7 @@ def toml_outline(text: str) -> Group:
 
 
 class _Reader:
-    def __init__(self, text: str, dialect: Dialect) -> None:
+    def __init__(self, text: str, dialect: _Dialect) -> None:
         self._source, self._dialect = text, dialect
         self._file = Group("file")
         self._entry = self._file.add()
@@ -68,7 +152,7 @@ class _Reader:
             "close": self._close,
             "ignored": lambda token: None,
         }
-        for token in tokens(self._dialect).finditer(self._source):
+        for token in _tokens(self._dialect).finditer(self._source):
             steps[token.lastgroup](token)
         return self._file
 

@@ -2,20 +2,14 @@
 
 import json
 import re
-from typing import NamedTuple
 
 _TOKEN = re.compile(r'(?<!\\)("(?:[^"\\\n]++|\\.)*+")(\s*+:)?|[{}]')
 _CELL_DEPTH = 2
 _NOT_CODE = ("%%markdown", "%%html", "%%latex")
 
 
-class Code(NamedTuple):
-    text: str
-    lines: list[int]  # for each of its lines, the one in the notebook's file
-
-
-def code_cells(notebook: str) -> Code:
-    """JSON's own parser gives no lines, and stops at a merge conflict."""
+def code_cells(notebook: str) -> tuple[str, list[int]]:
+    """The code, and each line's number in the file, which a JSON parser would not give."""
     code: list[tuple[str, int]] = []
     cell: dict[str, list[tuple[str, int]]] = {}
     depth, key, line, counted_to = 0, "", 1, 0
@@ -31,7 +25,7 @@ def code_cells(notebook: str) -> Code:
             line += notebook.count("\n", counted_to, token.start())
             counted_to = token.start()
             cell.setdefault(key, []).append((_decoded(token[1]), line))
-    return Code("\n".join(text for text, _ in code), [line for _, line in code])
+    return "\n".join(text for text, _ in code), [line for _, line in code]
 
 
 def _lines_of(cell: dict[str, list[tuple[str, int]]]) -> list[tuple[str, int]]:

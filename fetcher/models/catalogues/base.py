@@ -1,7 +1,7 @@
 """What the catalogues' readers share, and a catalogue as a witness for one provider."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import date
 from typing import NamedTuple, TypeVar
@@ -63,15 +63,11 @@ class CatalogueWitness:
         ours = sorted((row for row in rows if row.provider in names), key=lambda row: len(row.id))
         spellings = [(provider.as_listed(row.id), row) for row in ours]
         spellings += [(alias, row) for row in ours for alias in row.aliases]
-        self._rows = {spelling.lower(): row for spelling, row in reversed(spellings)}
-
-    @property
-    def ids(self) -> Mapping[str, Row]:
-        return self._rows
+        self.ids = {spelling.lower(): row for spelling, row in reversed(spellings)}
 
     def entry(self, name: Name) -> Entry | None:
         spellings = [f"{name.id}-{name.version}"] if name.version else [name.id, *name.also]
-        row = next(filter(None, (self._rows.get(each.lower()) for each in spellings)), None)
+        row = next(filter(None, (self.ids.get(each.lower()) for each in spellings)), None)
         if row is None:
             return None
         notice = Notice(
@@ -95,7 +91,7 @@ class CatalogueWitness:
 
 
 def readable(entry: msgspec.Raw, shape: type[T]) -> T | None:
-    """Many hands edit a catalogue, and one odd entry must not cost all the others."""
+    """None for a malformed entry, so that it does not cost the rest of the catalogue."""
     with suppress(msgspec.DecodeError):
         return msgspec.json.decode(entry, type=shape)
     return None

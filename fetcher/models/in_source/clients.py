@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple, TypeVar
 
 from fetcher.manifests.outlines.base import BLOCKS, Entry, Group, Part, Text
 from fetcher.models.in_source.host_names import Certainty, Host, HostNames, at_most
+from fetcher.models.in_source.spelling import phrase, words
 from fetcher.models.in_source.variables import Variables
-from fetcher.models.in_source.words import phrase, words
 
 T = TypeVar("T")
 
@@ -27,13 +27,13 @@ _MORE_OPTIONS = re.compile(r"(?:^| )(?:client|config|configuration|options|kwarg
 _MAKES_A_CLIENT = re.compile(r"client|build|model|provider|options|from|wrap|patch|new|config")
 _UNSET = frozenset({"false", "none", "null", "undefined", "nil", "0", ""})
 # The words of an option's or a model's key that do not say which model it is for.
-_ANY_MODELS = frozenset(
+_GENERIC_WORDS = frozenset(
     {"model", "models", "name", "id", "default", "value", "provider", "type", "api", "key", "base"}
     | {"url", "uri", "baseurl", "endpoint", "host", "path", "address", "with", "set", "custom"}
     | {"client", "config", "configuration", "options", "kwargs", "args", "params", "deployment"}
     | {"self", "this", "os", "environ", "process", "env"}
 )
-_MAIN_MODELS = frozenset({"llm", "ai", "chat"})
+_MAIN_MODEL_WORDS = frozenset({"llm", "ai", "chat"})
 
 
 class Option(NamedTuple):
@@ -54,7 +54,7 @@ class Clients:
         """`setting` is the key that the model is given under."""
         if not call.owner:
             return []
-        chains = self._once(("chains", call.owner), call.owner.chains)
+        chains = self._cached(("chains", call.owner), call.owner.chains)
         alone: list[Part] = [call]
         chain = next((each for each in chains[:_MOST] if call in each[:_MOST]), alone)
         return self._of_chain(chain[:_MOST], call.owner, setting)
@@ -74,7 +74,7 @@ class Clients:
     def _is_for(self, key: str, setting: str) -> bool:
         """`EMBEDDING_PROVIDER` is not for `CHAT_MODEL`, nor `OLLAMA_URL` for `OPENAI_MODEL`."""
         option, model = self._names.split(key), self._names.split(setting)
-        own, wanted = option.rest - _ANY_MODELS, model.rest - _ANY_MODELS
+        own, wanted = option.rest - _GENERIC_WORDS, model.rest - _GENERIC_WORDS
         hosts = [host.provider for host in option.hosts]
         if model.hosts:
             return hosts == [host.provider for host in model.hosts] and own <= wanted
@@ -82,7 +82,7 @@ class Clients:
             return False
         if any(word.startswith("embed") for word in wanted):
             return bool(own or hosts) and own <= wanted
-        return own <= wanted | _MAIN_MODELS
+        return own <= wanted | _MAIN_MODEL_WORDS
 
     def _of_chain(self, chain: list[Part], entry: Entry, setting: str = "") -> list[Host]:
         names = [part for part in chain if isinstance(part, str)]
@@ -118,7 +118,7 @@ class Clients:
 
     def _of_value(self, entry: Entry) -> list[Host]:
         """The client that an entry holds. What a client answers is none."""
-        return self._once(
+        return self._cached(
             entry,
             lambda: [
                 host
@@ -130,7 +130,7 @@ class Clients:
 
     def _set_on(self, name: str) -> list[Option]:
         """As by `openai.api_base = "…"`."""
-        return self._once(
+        return self._cached(
             name,
             lambda: [
                 option
@@ -145,7 +145,7 @@ class Clients:
                 if entry.key or group.kind not in BLOCKS:
                     yield from self._as_options(entry, entry.key)
 
-        return self._once(group, lambda: islice(find(), _MOST))
+        return self._cached(group, lambda: islice(find(), _MOST))
 
     def _as_options(self, entry: Entry, key: str) -> Iterator[Option]:
         group, names = entry.group, self._names
@@ -160,7 +160,9 @@ class Clients:
         elif _BASE_URL.search(said) or _ADDRESS.search(said):
             yield from self._address(entry, key, bool(_BASE_URL.search(said)))
         elif _API_KEY.search(said):
-            hosts = [host for each in self._written(entry) for host in names.of_setting(each)]
+            hosts = [
+                host for each in self._strings_and_names(entry) for host in names.of_setting(each)
+            ]
             yield Option("clue", key, at_most(Certainty.LIKELY, hosts[:1]))
         elif key and _PROVIDER.search(said):
             yield Option("provider", key, self._of_provider_field(entry))
@@ -185,12 +187,12 @@ class Clients:
         """An address that is not known counts only where it is plainly a model's."""
         if not key and not is_base and any(each.kind != "call" for each in entry.groups):
             return
-        written, hosts = self._written(entry), []
+        written, hosts = self._strings_and_names(entry), []
         is_plain = is_base and (entry.group.kind not in BLOCKS or len(words(key)) > 2)
         for url in filter(None, map(_URL.match if not key else _URL.search, written)):
             host = self._names.of_address(url[1])
             is_api = is_plain or _PATH_OF_AN_API.search(url[0])
-            if is_api or self._names.is_telling(url[1]):
+            if is_api or self._names.serves_only_models(url[1]):
                 hosts.append(host)
         if key and not hosts:
             named = (each for each in written if "/" not in each and each != key)
@@ -213,7 +215,7 @@ class Clients:
         texts += [each for each in members if self._names.named(each)]
         return [host for text in texts for host in self._names.of_provider_field(text)]
 
-    def _written(self, entry: Entry) -> list[str]:
+    def _strings_and_names(self, entry: Entry) -> list[str]:
         """The strings and names that a value is made of, through calls and variables."""
         found, entries = [], [entry]
         for each in islice(entries, _MOST):
@@ -227,7 +229,7 @@ class Clients:
                     entries += (v for v in self._variables.values(name, each) if v not in entries)
         return found
 
-    def _once(self, key: object, find: Callable[[], Iterable[T]]) -> list[T]:
+    def _cached(self, key: object, find: Callable[[], Iterable[T]]) -> list[T]:
         """Each thing is worked out once. While it is, it counts as empty, which ends any cycle."""
         if key not in self._known and self._depth < _MAX_DEPTH:
             self._known[key] = []

@@ -30,7 +30,7 @@ class Development:
     def __init__(self, project: Project) -> None:
         self._project = project
 
-    def holds(self, name: str, entry: Entry) -> bool:
+    def includes(self, name: str, entry: Entry) -> bool:
         # Rust keeps a file's tests in that file.
         if _is_test(name) or any(each.parts[:2] == ["mod", "tests"] for each in entry.outward()):
             return True
@@ -52,7 +52,7 @@ class Development:
 
     @cached_property
     def _has_other_code(self) -> bool:
-        """If not, the examples are the product."""
+        """In a project with no other code, the examples are the product."""
         return any(
             language_of(name) not in (None, *CONFIGURATION)
             and not (_TOOLING.match(name) or _is_test(name) or self._is_example(name))
@@ -61,6 +61,7 @@ class Development:
 
 
 def is_result(name: str) -> bool:
+    """Whether the file holds generated results or logs."""
     return language_of(name) in DATA and bool(_RESULTS.search(name))
 
 

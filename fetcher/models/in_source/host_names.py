@@ -1,4 +1,4 @@
-"""Which host a name, a client or an address stands for."""
+"""Which provider a name, a client or an address stands for."""
 
 import re
 from collections.abc import Iterable
@@ -7,16 +7,16 @@ from functools import cache
 from typing import NamedTuple
 
 from fetcher.manifests.outlines.base import Group
-from fetcher.models.in_source.words import words
+from fetcher.models.in_source.spelling import words
 from fetcher.models.providers import uncovered
 from policies.items.providers import Provider, Providers, any_of, matches, plain
 
 # Words that say a name is about calling a model, and words that add nothing to it.
-_TELLING = frozenset(
+_MODEL_WORDS = frozenset(
     {"chat", "llm", "llms", "model", "models", "client", "provider", "embedding", "embeddings"}
     | {"completion", "completions", "api", "sdk", "runtime", "inference"}
 )
-_FILLER = _TELLING | frozenset(
+_FILLER = _MODEL_WORDS | frozenset(
     {"ai", "async", "create", "new", "get", "make", "init", "call", "ask", "query", "with", "from"}
     | {"config", "settings", "options", "service", "handler", "default", "list", "supported", "use"}
     | {"available", "cloud", "streaming", "builder", "self", "this", "is", "spring"}
@@ -27,6 +27,8 @@ _LONGEST_NAME = 4  # words
 
 
 class Certainty(IntEnum):
+    """How sure it is that a host is the one in use, and so which ids it gets."""
+
     HINT = 0  # it gets the ids that it is known to serve
     LIKELY = 1  # and those that nobody claims
     SURE = 2  # any id
@@ -38,7 +40,7 @@ class Host(NamedTuple):
     chosen_in: Group | None = None  # the branch or the call that picks it, out of several
 
 
-class Split(NamedTuple):
+class NameParts(NamedTuple):
     hosts: tuple[Host, ...]
     rest: frozenset[str]  # the words that name none
 
@@ -64,7 +66,7 @@ class HostNames:
     def of_label(self, name: str, alone: Certainty = Certainty.HINT) -> list[Host]:
         """For a name that says nothing else: `GroqProvider`, but not `azure_expert`."""
         rest = self.split(name).rest
-        most = Certainty.LIKELY if rest & _TELLING else alone
+        most = Certainty.LIKELY if rest & _MODEL_WORDS else alone
         return at_most(most, self.of_setting(name)) if rest <= _FILLER else []
 
     def of_provider_field(self, value: str) -> list[Host]:
@@ -88,7 +90,7 @@ class HostNames:
         )
         return Host(next(known, self.other_host), Certainty.SURE)
 
-    def is_telling(self, host_and_port: str) -> bool:
+    def serves_only_models(self, host_and_port: str) -> bool:
         """Whether an address serves nothing but models: a provider's, or Ollama's port."""
         provider = self.of_address(host_and_port).provider
         ports = (each for each in provider.base_urls if ":" in each)
@@ -104,14 +106,14 @@ class HostNames:
         hosts = [host for each in (whole, *segments) for host in self.of_resource(each)]
         if whole != name:
             hosts += self.split(whole.removesuffix(name) or whole).hosts
-        is_telling = bool(_TELLING.intersection(words(name)))
+        is_about_models = bool(_MODEL_WORDS.intersection(words(name)))
         for segment in name.split("."):
             named, rest = self.split(segment)
             if rest <= _FILLER:
-                hosts += at_most(Certainty.SURE if is_telling else Certainty.HINT, named)
+                hosts += at_most(Certainty.SURE if is_about_models else Certainty.HINT, named)
         return _as_client(hosts)
 
-    def _split(self, name: str) -> Split:
+    def _split(self, name: str) -> NameParts:
         left, hosts, rest = words(name), [], set()
         while left:
             for length in range(min(_LONGEST_NAME, len(left)), 0, -1):
@@ -123,7 +125,7 @@ class HostNames:
             else:
                 rest.add(left[0])
             left = left[length:]
-        return Split(tuple(hosts), frozenset(rest))
+        return NameParts(tuple(hosts), frozenset(rest))
 
 
 def at_most(certainty: Certainty, hosts: Iterable[Host]) -> list[Host]:

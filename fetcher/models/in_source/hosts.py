@@ -1,14 +1,13 @@
-"""Who may be asked for a model, by where its id goes and what stands around it."""
+"""Which providers a model id is sent to, judged by where the value flows and what is near it."""
 
 from collections.abc import Callable, Iterator
 
 from fetcher.manifests.outlines.base import BLOCKS, Entry, Group, Text
 from fetcher.models.in_source.clients import Clients
 from fetcher.models.in_source.host_names import Certainty, Host, HostNames, at_most
-from fetcher.models.in_source.roles import names_its_holder
-from fetcher.models.in_source.uses import Use
+from fetcher.models.in_source.spelling import is_getter, passes_value_on, phrase, words
+from fetcher.models.in_source.uses import Use, is_main_argument
 from fetcher.models.in_source.variables import Variables, function_name
-from fetcher.models.in_source.words import hands_on, is_getter, phrase, words
 
 _MOST_STEPS = 60  # that one value is followed for
 _NEGATES = frozenset({"not", "!", "!=", "!==", "unless"})
@@ -18,14 +17,14 @@ Accepts = Callable[[Host], bool]
 
 
 class Hosts:
-    """Of one file."""
+    """Finds the hosts for the ids of one file."""
 
     def __init__(self, file_name: str, variables: Variables, names: HostNames) -> None:
         self._file_name, self._variables, self._names = file_name, variables, names
         self._clients = Clients(variables, names)
 
     def of(self, use: Use, accepts: Accepts) -> list[Host]:
-        """Those of the best clue that gives any which could serve the id."""
+        """The hosts from the strongest clue that gives any which could serve the id."""
         around = [entry.group for entry in use.entry.outward()]
 
         def fits(host: Host) -> bool:
@@ -39,19 +38,19 @@ class Hosts:
                 return [host for host in hosts if call and host.chosen_in is call] or hosts
         return []
 
-    def is_given_to_one(self, use: Use) -> bool:
+    def is_given_to_a_host(self, use: Use) -> bool:
         """As in `groq("…")` and `{provider: "groq", id: "…"}`."""
         group = use.entry.group
         ask = self._clients.of_call if group.kind == "call" else self._clients.beside
-        return names_its_holder(use.entry) and bool(ask(group, ""))
+        return is_main_argument(use.entry) and bool(ask(group, ""))
 
     def _clues(self, use: Use, accepts: Accepts) -> Iterator[list[Host]]:
         names = self._names
         yield self._receivers(use.entry, accepts, set())
         setting = next((each for each in use.settings if names.split(each).hosts), use.entry.key)
-        carriers = list(_carriers(use.entry))
-        if carriers[-1].group.kind in BLOCKS:
-            yield self._clients.beside(carriers[-1].group, setting)
+        enclosing = list(_enclosing_entries(use.entry))
+        if enclosing[-1].group.kind in BLOCKS:
+            yield self._clients.beside(enclosing[-1].group, setting)
         yield from map(names.of_setting, use.settings)
         for entry in use.entry.outward():
             yield from self._of_surroundings(entry)
@@ -62,7 +61,7 @@ class Hosts:
     def _receivers(self, start: Entry, accepts: Accepts, seen: set[Entry]) -> list[Host]:
         """Outward through the tables that hold a value, and on through the variables."""
         member = setting = ""
-        for entry in _carriers(start):
+        for entry in _enclosing_entries(start):
             group, setting = entry.group, setting or entry.key
             if group.kind == "call" and not is_getter(group):
                 hosts = self._clients.of_call(group, setting)
@@ -81,7 +80,7 @@ class Hosts:
             if hosts:
                 return hosts
             member = entry.key or member
-            if group.kind == "table" and self._is_apart(entry.key):
+            if group.kind == "table" and self._has_own_options(entry.key):
                 setting = entry.key
         return []
 
@@ -94,7 +93,7 @@ class Hosts:
             host for kind in kinds if not kind.isalnum() for host in self._names.of_resource(kind)
         ]
 
-    def _is_apart(self, key: str) -> bool:
+    def _has_own_options(self, key: str) -> bool:
         """What lies under `embedder:` or `groq:` does not go by the options outside it."""
         return "embed" in key.lower() or bool(self._names.split(key).hosts)
 
@@ -128,11 +127,13 @@ class Hosts:
         return at_most(Certainty.LIKELY, hosts[:1]) if len(named) == 1 else []
 
 
-def _carriers(start: Entry) -> Iterator[Entry]:
+def _enclosing_entries(start: Entry) -> Iterator[Entry]:
     """An entry and those around it, up to its statement or to the call that takes its value."""
     for entry in start.outward():
         yield entry
-        if entry.group.kind in BLOCKS or not (hands_on(entry.group) or _is_built_on(entry.group)):
+        if entry.group.kind in BLOCKS or not (
+            passes_value_on(entry.group) or _is_built_on(entry.group)
+        ):
             return
 
 

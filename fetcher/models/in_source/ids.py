@@ -1,15 +1,14 @@
-"""What a string in use comes to: a provider's model, a reason to skip it, or nothing."""
+"""Resolves a string in source code to a provider's model, a reason to skip it, or nothing."""
 
 import re
 from collections.abc import Iterator
 from functools import cache, partial
 from typing import NamedTuple
 
-from fetcher.models.in_source import shapes
+from fetcher.models.in_source import spelling
 from fetcher.models.in_source.host_names import Certainty, Host, HostNames
 from fetcher.models.in_source.hosts import Hosts
-from fetcher.models.in_source.roles import Role, is_near_a_model
-from fetcher.models.in_source.uses import Use
+from fetcher.models.in_source.uses import Use, UsedAs, is_near_a_model
 from fetcher.settings import FILE_NAME
 from policies.items.coverage import Reason
 from policies.items.providers import Provider, Providers, matches
@@ -28,6 +27,8 @@ _ROUTE = re.compile(r"([\w-]+)[/:](.+)")
 
 
 class Served(NamedTuple):
+    """A model id as its provider spells it."""
+
     provider: Provider
     model: str
 
@@ -43,7 +44,7 @@ class Ids:
     def of(self, use: Use, hosts: Hosts) -> Iterator[Served | Reason]:
         """One result for each host that the string is given to."""
         text, claimed = self._claimed(use.text)
-        if not (shapes.is_id(text) and self._may_be_a_model(text, claimed, use)):
+        if not (spelling.is_id(text) and self._may_be_a_model(text, claimed, use)):
             return
         if text != use.text and "/" in use.text and claimed:  # an address says whose it is
             found = [Host(claimed.provider, Certainty.SURE)]
@@ -72,11 +73,11 @@ class Ids:
         return text, None if is_other else Served(provider, model)
 
     def _may_be_a_model(self, text: str, claimed: Served | None, use: Use) -> bool:
-        """It spares the search for a host."""
-        if claimed or use.role >= Role.DEPLOYMENT:
+        """A cheap test, which saves looking for the host of most strings."""
+        if claimed or use.used_as >= UsedAs.DEPLOYMENT:
             return True
-        is_possible = use.role is Role.POSSIBLE or matches(text, self._resold)
-        return is_possible and (shapes.is_versioned(text) or _is_wrapped(use))
+        is_possible = use.used_as is UsedAs.POSSIBLE or matches(text, self._resold)
+        return is_possible and (spelling.is_versioned(text) or _is_wrapped(use))
 
     def _serves(self, provider: Provider, model: str) -> bool:
         claimed = self._claimed(model)[1]
@@ -130,13 +131,15 @@ class Ids:
         provider = host.provider if host else names.named(route[1]) if route else None
         if claimed:
             is_model = _is_meant(claimed.model, use)
-        elif shapes.is_no_model(text) or (names.named(text) and provider is not names.own_server):
+        elif spelling.is_not_a_model(text) or (
+            names.named(text) and provider is not names.own_server
+        ):
             is_model = False
-        elif use.role is Role.MODEL:
-            is_model = bool(host) or shapes.is_ai_model(text, use.entry)
+        elif use.used_as is UsedAs.MODEL:
+            is_model = bool(host) or spelling.is_ai_model(text, use.entry)
         else:
             is_label = self._providers.maker_of(text) is not None
-            is_model = _is_under_a_model(use) and shapes.is_of_a_family(text) and not is_label
+            is_model = _is_under_a_model(use) and spelling.has_family_name(text) and not is_label
         if not is_model:
             return None
         if provider is names.own_server or matches(text, names.own_server.id_patterns):
@@ -150,22 +153,22 @@ def _is_meant_for(served: Served, is_known: bool, use: Use, hosts: Hosts) -> boo
     is_display_name = use.entry.key == "name" and not (model.islower() or "/" in model)
     if is_display_name and not (provider.has_deployments or provider.claim(model)):
         return False
-    if provider.has_deployments and use.role >= Role.DEPLOYMENT:
-        return not shapes.is_secret(model)  # its user may call it anything
+    if provider.has_deployments and use.used_as >= UsedAs.DEPLOYMENT:
+        return not spelling.is_secret(model)  # its user may call it anything
     if is_known:
-        return _is_meant(model, use) or hosts.is_given_to_one(use)
-    if shapes.is_no_model(model):
+        return _is_meant(model, use) or hosts.is_given_to_a_host(use)
+    if spelling.is_not_a_model(model):
         return False
-    if use.role is not Role.POSSIBLE:
-        return use.role is Role.MODEL
-    if hosts.is_given_to_one(use):
-        return shapes.is_versioned(model) or _is_wrapped(use)
-    return shapes.is_versioned(model) and shapes.is_of_a_family(model)
+    if use.used_as is not UsedAs.POSSIBLE:
+        return use.used_as is UsedAs.MODEL
+    if hosts.is_given_to_a_host(use):
+        return spelling.is_versioned(model) or _is_wrapped(use)
+    return spelling.is_versioned(model) and spelling.has_family_name(model)
 
 
 def _is_meant(known: str, use: Use) -> bool:
-    """The less an id's spelling says, the more its place must."""
-    return use.role is Role.MODEL or shapes.is_evident(known) or _is_under_a_model(use)
+    """An id that is also an ordinary word counts only where a model is expected."""
+    return use.used_as is UsedAs.MODEL or spelling.is_unmistakable(known) or _is_under_a_model(use)
 
 
 def _is_wrapped(use: Use) -> bool:
@@ -174,4 +177,4 @@ def _is_wrapped(use: Use) -> bool:
 
 
 def _is_under_a_model(use: Use) -> bool:
-    return use.role is Role.POSSIBLE and is_near_a_model(use.entry, use.settings)
+    return use.used_as is UsedAs.POSSIBLE and is_near_a_model(use.entry, use.settings)

@@ -1,18 +1,20 @@
 """Searches a project's files for model ids."""
 
 import os
-from collections.abc import Iterator
-from functools import cached_property
+import re
+from collections.abc import Iterable, Iterator
+from string import ascii_lowercase, ascii_uppercase
 
 from fetcher.manifests.base import Found, Project, skip
+from fetcher.manifests.outlines import code, lines, yaml_documents
+from fetcher.manifests.outlines.base import Group
 from fetcher.manifests.outlines.languages import Language, language_of, size_limit
 from fetcher.manifests.outlines.notebooks import code_cells
-from fetcher.manifests.outlines.readers import outline
 from fetcher.models.in_source.development import Development, is_result
 from fetcher.models.in_source.host_names import HostNames
 from fetcher.models.in_source.hosts import Hosts
 from fetcher.models.in_source.ids import Ids
-from fetcher.models.in_source.sieve import Sieve
+from fetcher.models.in_source.spelling import has_family_name
 from fetcher.models.in_source.uses import uses
 from fetcher.models.in_source.variables import Variables
 from fetcher.settings import FILE_NAME
@@ -24,13 +26,30 @@ TOO_LARGE = Reason(
     "unsupported", f"too large to search for model ids (name it under `manifests` in {FILE_NAME})"
 )
 _KEYS_OF_OUR_REPORTS = ('"schema":', '"as_of":', '"unknowns":')
+# The prefilter sees lower case, one kind of quote, and a dash for most separators.
+_FOLDED = bytes.maketrans(f"./@'`{ascii_uppercase}".encode(), f'---""{ascii_lowercase}'.encode())
+_SETTINGS = (b"model", b"llm", b"deployment", b"engine")
+# The rest of a setting's name; perhaps a type, a call or a variable's name; a string of one word.
+_ITS_VALUE = (
+    rb"(?:s?(?:[_-]?(?:name|id|identifier|slug|arn|list|choice|option)s?)?_?\d*+\b"
+    rb'|\w{0,30}+(?= ?[:=] ?"))'
+    rb'"?]?(?: \w++)? *+[:=(,{|?][^"\n]{0,80}+\s*+(?:"\w++"[^"]{1,20}+)?"[\w$][\w:{}-]*+"'
+)
+_GIVEN = [re.compile(setting + _ITS_VALUE) for setting in _SETTINGS]
+_IN_A_STRING = re.compile(rb'model(?:(?<=--model)|(?:_?id)?\\")')
+_WITH_DASH_OR_DIGIT = re.compile(rb'"[^\s"\d-]*+[\d-][^\s"]*+')
+_VERSIONED = re.compile(rb'"[a-z][a-z:_-]*+\d[\w:-]*+"')
+_TAKES_A_VARIABLE = re.compile(rb'model(?:_?(?:name|id))?"? ?[:=(,}]')
 
 
 class ModelSearch:
     def __init__(self, project: Project, providers: Providers, at_any_size: bool = False) -> None:
-        self._project, self._providers, self._at_any_size = project, providers, at_any_size
+        self._project, self._at_any_size = project, at_any_size
         self._root = f"{project.root}{os.sep}"
-        self._sieve = Sieve(providers)
+        self._prefilter = _Prefilter(providers)
+        self._names = HostNames(providers)
+        self._ids = Ids(providers, self._names)
+        self._development = Development(project)
 
     def read(self, name: str) -> Iterator[Found]:
         if not (language := language_of(name)):
@@ -40,10 +59,10 @@ class ModelSearch:
                 if os.fstat(file.fileno()).st_size > size_limit(language) and not self._at_any_size:
                     yield skip(name, TOO_LARGE, Place(name, 1))
                     return
-                if language != "notebook" and not self._sieve.passes(file.readall(), language):
+                if language != "notebook" and not self._prefilter.passes(file.readall(), language):
                     return
         except OSError:
-            pass  # the project says why
+            pass  # reading it as text reports the error
         yield from self._search(name, language)
 
     def _search(self, name: str, language: Language) -> Iterator[Found]:
@@ -51,12 +70,12 @@ class ModelSearch:
         # A saved baseline names models that the code may no longer use.
         if language == "json" and all(key in text for key in _KEYS_OF_OUR_REPORTS):
             return
-        text, lines = code_cells(text) if language == "notebook" else (text, [])
-        file = outline(text, language)
+        text, numbers = code_cells(text) if language == "notebook" else (text, [])
+        file = _outline(text, language)
         variables = Variables(file)
         hosts = Hosts(name, variables, self._names)
         for use in uses(file, name, variables):
-            place = Place(name, lines[use.line - 1] if lines else use.line)
+            place = Place(name, numbers[use.line - 1] if numbers else use.line)
             for found in self._ids.of(use, hosts):
                 if not isinstance(found, Reason):
                     yield Item(
@@ -64,20 +83,49 @@ class ModelSearch:
                         identity=found.model,
                         provider=found.provider.name,
                         used_in=(place,),
-                        development=self._development.holds(name, use.entry),
+                        development=self._development.includes(name, use.entry),
                         from_manifest=True,
                     )
                 elif not is_result(name):  # there is nothing in one to cover
                     yield skip(use.text, found, place)
 
-    @cached_property
-    def _names(self) -> HostNames:
-        return HostNames(self._providers)
 
-    @cached_property
-    def _ids(self) -> Ids:
-        return Ids(self._providers, self._names)
+def _outline(text: str, language: Language) -> Group:
+    if language == "yaml":
+        return yaml_documents.outline(text)
+    return lines.outline(text) if language == "lines" else code.outline(text, language)
 
-    @cached_property
-    def _development(self) -> Development:
-        return Development(self._project)
+
+class _Prefilter:
+    """A quick test of whether a file may name a model, which spares parsing most files."""
+
+    def __init__(self, providers: Providers) -> None:
+        patterns = [pattern for each in providers.all for pattern in each.id_patterns]
+        # The others, such as `o3` and `command`, count only as the value of a "model".
+        self._stem = _any_literal(each for each in patterns if not each.isalnum())
+        resellers = [each for each in providers.all if each.resells]
+        self._host = _any_literal(
+            name for each in resellers for name in (each.name, *each.base_urls)
+        )
+
+    def passes(self, content: bytes, language: Language) -> bool:
+        text = content.translate(_FOLDED, b"\0")
+        if language in ("yaml", "lines"):  # their values need no quotes
+            is_set = any(setting in text for setting in _SETTINGS)
+            return is_set or bool(self._stem.search(text) or self._host.search(text))
+        if any(given.search(text) for given in (*_GIVEN, _IN_A_STRING)):
+            return True
+        strings = b'" '.join(set(_WITH_DASH_OR_DIGIT.findall(text))) + b'"'
+        if self._stem.search(strings):
+            return True
+        if not (versioned := b"".join(_VERSIONED.findall(strings))):
+            return False
+        if has_family_name(versioned.decode()):
+            return True
+        return b"-" in versioned and bool(_TAKES_A_VARIABLE.search(text) or self._host.search(text))
+
+
+def _any_literal(globs: Iterable[str]) -> re.Pattern[bytes]:
+    """Finds the longest plain piece of any of them."""
+    pieces = (max(re.split(r"\[.*?]|[*?]", glob), key=len) for glob in globs)
+    return re.compile(b"|".join({re.escape(each.encode().translate(_FOLDED)) for each in pieces}))

@@ -3,10 +3,10 @@
 import re
 from bisect import bisect
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 
-from fetcher.manifests.outlines.base import BLOCKS, Entry, Group, Text
-from fetcher.models.in_source.imports import imported_by
+from fetcher.manifests.outlines.base import BLOCKS, Entry, Group, Part, Text
 
 _MOST = 24  # values or uses that are followed for one name
 _MEMBER = re.compile(r"\$?(?:self|this|cls)\.|@")
@@ -24,8 +24,7 @@ class Variables:
         self._imports: dict[str, str] = {}
         self._name_of: dict[Entry, str] = {}
         self._mentions: dict[str, list[tuple[Entry, str]]] = defaultdict(list)
-        self._uses: dict[Entry, list[tuple[Entry, str]]] = {}
-        self.values = cache(self._values)
+        self.values, self.uses = cache(self._values), cache(self._uses)
 
     def _values(self, name: str, at: Entry) -> list[Entry]:
         """The entries that may have given a name, or the start of a dotted one, its value."""
@@ -41,19 +40,15 @@ class Variables:
                     return found + self._reaching(key, at) + self._passed.get(key, [])[:_MOST]
         return found
 
-    def uses(self, entry: Entry) -> list[tuple[Entry, str]]:
+    def _uses(self, entry: Entry) -> list[tuple[Entry, str]]:
         """Where the value of an assignment, an argument or a `return` is read, and as what name."""
         self._index()
         if entry not in self._name_of:
             return []
-        if entry not in self._uses:
-            mentions = self._mentions.get(self._name_of[entry].rpartition(".")[2], [])
-            here = bisect(mentions, self._order[entry], key=lambda each: self._order[each[0]])
-            nearby = mentions[max(0, here - _MOST) : here + 2 * _MOST]
-            self._uses[entry] = [
-                (at, name) for at, name in nearby if entry in self.values(name, at)
-            ]
-        return self._uses[entry]
+        mentions = self._mentions.get(self._name_of[entry].rpartition(".")[2], [])
+        here = bisect(mentions, self._order[entry], key=lambda each: self._order[each[0]])
+        nearby = mentions[max(0, here - _MOST) : here + 2 * _MOST]
+        return [(at, name) for at, name in nearby if entry in self.values(name, at)]
 
     def attributes(self, name: str) -> list[Entry]:
         """Each `name.anything = …`."""
@@ -104,7 +99,7 @@ class Variables:
             if first == "return":
                 self._note_return(entry)
             elif first in ("from", "import", "require"):
-                self._imports.update(imported_by(entry))
+                self._imports.update(_imported_by(entry))
         functions.pop("", None)
         for call in calls:
             if function := functions.get(_MEMBER.sub("", call.name, count=1)):
@@ -166,3 +161,30 @@ def _parameters(block: Group) -> list[tuple[str, Entry]]:
     lists = [g for g in block.owner.groups[:3] if g.kind == "call"] if block.owner else []
     entries = lists[-1].entries[:_MOST] if lists else []
     return [(each.key or each.names[-1], each) for each in entries if each.key or each.names]
+
+
+def _imported_by(entry: Entry) -> Iterator[tuple[str, str]]:
+    """Each name that a statement brings in, and that name with its module."""
+    match entry.parts:
+        case ["from", str(module), "import", *listed]:
+            pass
+        case ["import", *listed, "from", Text(module, _)]:
+            pass
+        case ["import", str(whole), "as", str(name)]:
+            yield name, whole
+            return
+        case ["require", Group(entries=[Entry(parts=[Text(module, _)])]), *_] if entry.key:
+            listed = [entry.key]
+        case _:
+            return
+    for names in filter(None, _each_listed(listed)):
+        yield names[-1], f"{module}.{names[0]}"
+
+
+def _each_listed(parts: list[Part]) -> Iterator[list[str]]:
+    """`a, b as c` and `{a, b as c}` both give `[a]` and `[b, as, c]`."""
+    names = " ".join(part for part in parts if isinstance(part, str))
+    yield from (each.split() for each in names.split(","))
+    for part in parts:
+        if isinstance(part, Group):
+            yield from (each.names for each in part.entries)

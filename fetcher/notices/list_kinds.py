@@ -1,15 +1,15 @@
-"""What a heading, or the sentence that leads into a list or a table, says of the things below."""
+"""What kind of list or table a heading or a lead-in sentence introduces."""
 
 import re
 from functools import lru_cache
 from typing import Literal
 
 from fetcher.documents.outline import Text
-from fetcher.notices.names import masked
+from fetcher.notices.names import mask
 from fetcher.notices.vocabulary import pattern, says
-from fetcher.notices.wording import LONGEST_SENTENCE, is_gone, without_reprieve
+from fetcher.notices.wording import LONGEST_SENTENCE, is_gone, without_denied_removal
 
-Stance = Literal[
+ListKind = Literal[
     "gone",  # "Retired models"
     "ending",  # "Deprecated models", "These will be shut down:"
     "topic",  # "Deprecations"
@@ -32,7 +32,7 @@ _BOTH_KINDS = (
     r"|<any_ending>,? (?:and|or|vs\.?|&) (?:<live>|updates|additions)"
     r"|<live>, <any_ending>"
 )
-_NOT_ALL_LEAVE = (
+_NOT_ALL_END = (
     r"<legend>|(?:following|these)(?: \w+){0,3} (?:(?:are|is) <live>|remain)"
     r"(?!,? (?:but|and|until|through|<usable>))"
 )
@@ -40,7 +40,7 @@ _NOT_ALL_LEAVE = (
 _AS_A_NOUN = (
     r"(?<!are )(?<!is )(?<!reached )(?<!reach )(?<!now )<removal>(?! (?:\(◇?\w*\) )?<thing>)"
 )
-_ABOUT_LEAVERS = (
+_ABOUT_ENDED_THINGS = (
     r"(?:(?:with|from|of|using|about|after|to|use) (?:an? )?"
     r"|(?:replace|support|accept)s? (?:the )?)(?:<deprecated>|<removed>)"
     r"|(?<!we )(?<!will )no longer supports? (?!the |these )\w"
@@ -54,56 +54,56 @@ _ENDS_THEM = (
 
 
 @lru_cache(maxsize=4096)
-def stance(text: Text) -> Stance | None:
-    shape = pattern(_A_CALENDAR).sub("", without_reprieve(masked(text, 0, LONGEST_SENTENCE)))
+def list_kind(text: Text) -> ListKind | None:
+    masked = pattern(_A_CALENDAR).sub("", without_denied_removal(mask(text, 0, LONGEST_SENTENCE)))
     ends = says(
         "<ending>",
-        pattern(_AS_A_NOUN).sub("", shape) if not says("<to_come>|<done>", shape) else shape,
+        pattern(_AS_A_NOUN).sub("", masked) if not says("<to_come>|<done>", masked) else masked,
     )
-    if says(_LEADS_TO_SUCCESSORS, shape):
-        return "mixed" if says("if you|using (?:any|one|the)", shape) else "successor"
-    if says("<tuned>", shape):
+    if says(_LEADS_TO_SUCCESSORS, masked):
+        return "mixed" if says("if you|using (?:any|one|the)", masked) else "successor"
+    if says("<tuned>", masked):
         return "part"
-    if says("<denied>", shape):
-        return "mixed" if says("<ending>", pattern("<denied>").sub("", shape)) else "live"
-    if says("<unaffected>(?!.*until)", shape):
+    if says("<denied>", masked):
+        return "mixed" if says("<ending>", pattern("<denied>").sub("", masked)) else "live"
+    if says("<unaffected>(?!.*until)", masked):
         return "mixed" if ends else "live"
-    if says(_BOTH_KINDS, shape) or (says("<any_ending>", shape) and says(_NOT_ALL_LEAVE, shape)):
+    if says(_BOTH_KINDS, masked) or (says("<any_ending>", masked) and says(_NOT_ALL_END, masked)):
         return "mixed"
     if ends:
-        return _of_an_ending(shape)
-    if says("<removal>|<deprecation>", shape):
+        return _of_an_ending(masked)
+    if says("<removal>|<deprecation>", masked):
         # Everything has an end of life, so to point at that is to point at a calendar.
         pointed_at = "<pointer>.{0,60}(?!<end_of_life>)(?:<removal>|<deprecation>)"
-        is_a_list = says(f"<to_come>|past|previous|{pointed_at}", shape)
-        is_in_passing = not is_a_list and len(shape.split()) > _LONGEST_TOPIC
-        if is_in_passing or says("<hedge>", shape):
+        is_a_list = says(f"<to_come>|past|previous|{pointed_at}", masked)
+        is_in_passing = not is_a_list and len(masked.split()) > _LONGEST_TOPIC
+        if is_in_passing or says("<hedge>", masked):
             return "mixed"
         return "ending" if is_a_list else "topic"
-    if says(r"<successor>|recommend\w*|migrat\w+|instead|what to use", shape):
+    if says(r"<successor>|recommend\w*|migrat\w+|instead|what to use", masked):
         return "successor"
-    if says("<usable> (?:until|through)", shape):
+    if says("<usable> (?:until|through)", masked):
         return None
-    if says(r"(?:not|n['\u2019]t) (?:be )?(?:used?|recommended)", shape):
+    if says(r"(?:not|n['\u2019]t) (?:be )?(?:used?|recommended)", masked):
         return None
-    return "near" if says("<fading>", shape) else "live" if says("<live>", shape) else None
+    return "near" if says("<fading>", masked) else "live" if says("<live>", masked) else None
 
 
-def _of_an_ending(shape: str) -> Stance:
+def _of_an_ending(masked: str) -> ListKind:
     # "…are deprecated, and will be removed on or after…" is open only about the day.
-    is_open = says("<not_firm>", shape) and not says("<done> (?:<helper> )*<deprecated>", shape)
-    if is_open or says("<hedge>|<as_a_rule>| (?:by|per) (?:release|version)$", shape):
+    is_open = says("<not_firm>", masked) and not says("<done> (?:<helper> )*<deprecated>", masked)
+    if is_open or says("<hedge>|<as_a_rule>| (?:by|per) (?:release|version)$", masked):
         return "mixed"
-    if says(_ABOUT_LEAVERS, shape):
+    if says(_ABOUT_ENDED_THINGS, masked):
         # "Migrating from deprecated models" names the subject of a section, and lists nothing.
-        return "ending" if says("(?:list|table) of", shape) else "mixed"
-    if says(_ENDS_ELSEWHERE, shape) and not says(_ENDS_THEM, shape):
+        return "ending" if says("(?:list|table) of", masked) else "mixed"
+    if says(_ENDS_ELSEWHERE, masked) and not says(_ENDS_THEM, masked):
         return "part"
     # "X will be retired for these:" is about X.
     if (
-        re.match(r"(?:The )?◇", shape)
-        and not says("<pointer>", shape)
-        and says("<done>|will", shape)
+        re.match(r"(?:The )?◇", masked)
+        and not says("<pointer>", masked)
+        and says("<done>|will", masked)
     ):
         return "mixed"
-    return "gone" if is_gone(shape) else "ending"
+    return "gone" if is_gone(masked) else "ending"

@@ -3,11 +3,10 @@
 import re
 
 from fetcher.documents.outline import Text
-from fetcher.notices.columns import NAMING, TELLING
-from fetcher.notices.names import Subject, is_id, masked
-from fetcher.notices.rows import LONGEST_CELL, Cell, Row, is_blank
+from fetcher.notices.list_kinds import list_kind
+from fetcher.notices.names import Subject, is_id, mask
+from fetcher.notices.rows import LIFECYCLE, LONGEST_CELL, NAMING, Cell, Row, is_blank
 from fetcher.notices.sections import Page
-from fetcher.notices.stances import stance
 from fetcher.notices.versions import is_range_of_ours
 from fetcher.notices.vocabulary import pattern, says
 
@@ -26,11 +25,11 @@ _VERSION_AFTER_A_NAME = re.compile(
 
 
 def rows_about(page: Page, rows: list[Row], subject: Subject) -> tuple[list[Row], list[Row]]:
-    """Those that are, and those that may be."""
+    """The rows that are about the subject, and those that may be."""
     rows = _of_our_provider(rows, subject)
     named = [row for row in rows if _names(row, subject)]
     sure = _of_our_version(named, subject)
-    if not any(row.under(*TELLING) for row in sure):
+    if not any(row.under(*LIFECYCLE) for row in sure):
         sure = _by_version_alone(page, rows, subject) + sure
     if sure:
         return sure, []
@@ -82,8 +81,8 @@ def _lists(cell: Text, subject: Subject) -> bool:
     if len(cell.plain) > LONGEST_CELL:
         return False
     for mention in subject.mentions(cell):
-        before = masked(cell, 0, mention.start()).rpartition("\n")[2]
-        after = masked(cell, mention.end()).partition("\n")[0]
+        before = mask(cell, 0, mention.start()).rpartition("\n")[2]
+        after = mask(cell, mention.end()).partition("\n")[0]
         if not (
             says(
                 r"<part>|(?:<preposition>|<toward>|<arrow>)\W*$",
@@ -97,7 +96,7 @@ def _lists(cell: Text, subject: Subject) -> bool:
 
 
 def _may_name(row: Row, subject: Subject) -> bool:
-    """It stands in a phrase or in a column whose role is not known, or only its version does."""
+    """The subject is inside a phrase or a column of unknown kind, or only its version is given."""
     for cell in row.under(None, *NAMING):
         text = cell.text
         is_a_pattern = text.plain.endswith("*") and "-" in text.plain
@@ -107,11 +106,11 @@ def _may_name(row: Row, subject: Subject) -> bool:
             return True  # all that lies under its path
         if len(text.plain) < 100 and any(subject.mentions(text)):
             return not says("<part>|<toward>|<arrow>", text.plain)
-    versions = [cell.text.plain for cell in row.under("version")]
+    versions = row.texts("version")
     return any(subject.version_fit(text) or _is_of_our_line(text, subject) for text in versions)
 
 
-def rows_telling_of(rows: list[Row], subject: Subject) -> list[Row]:
+def rows_mentioning(rows: list[Row], subject: Subject) -> list[Row]:
     """Those whose first cell is a sentence about an ending, with the subject among its things."""
     # A page may call shop.example/v1beta1 by its version alone.
     tails = [each[1] for name in subject.names if (each := _API_VERSION.fullmatch(name))]
@@ -127,8 +126,8 @@ def rows_telling_of(rows: list[Row], subject: Subject) -> list[Row]:
 
 def _is_spoken_of(text: Text, subject: Subject) -> bool:
     return any(
-        not says(_AS_AN_OBJECT, masked(text, 0, mention.start()))
-        and not says(_A_PART_OF_IT, masked(text, mention.end()))
+        not says(_AS_AN_OBJECT, mask(text, 0, mention.start()))
+        and not says(_A_PART_OF_IT, mask(text, mention.end()))
         for mention in subject.mentions(text)
     )
 
@@ -136,8 +135,7 @@ def _is_spoken_of(text: Text, subject: Subject) -> bool:
 def _is_of_our_line(version: str, subject: Subject) -> bool:
     """A row for 2.4.7 may stand for all of 2.4, or for that release alone."""
     found = re.fullmatch(r"v?([\d.]+)\.\d+", version)
-    lines = [line for line in subject.cycles if "." in line or line == subject.cycles[0]]
-    return found is not None and found[1] in lines
+    return found is not None and found[1] in subject.lines
 
 
 def version_of(row: Row, subject: Subject) -> str | None:
@@ -184,7 +182,7 @@ def _by_version_alone(page: Page, rows: list[Row], subject: Subject) -> list[Row
         return fit + 1 if fit else int(is_range_of_ours(cells[0].text.plain, subject))
 
     # Where sections take the products in turn, only ours counts.
-    in_turn = headed and any(stance(h) is None for r in rows for h in page.headings(r.at)[:1])
+    in_turn = headed and any(list_kind(h) is None for r in rows for h in page.headings(r.at)[:1])
     ranked = [(closeness(row), row) for row in (headed if in_turn else rows)]
     best = max((rank for rank, _ in ranked), default=0)
     return [row for rank, row in ranked if rank == best > 0]

@@ -1,10 +1,26 @@
-"""What a string looks like: the id of an AI model, or plainly something else."""
+"""What an identifier or a string in a program is, judged by its spelling."""
 
 import re
+from functools import lru_cache
 
-from fetcher.manifests.outlines.base import Entry
-from fetcher.models.in_source.words import words
+from fetcher.manifests.outlines.base import Entry, Group
 
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_NAMES_A_MODEL = re.compile(
+    r"(?:^| )(?:model|llm)s?(?: (?:name|id|identifier|slug|arn|list|choice|option)s?)?(?: \d+)?$"
+)
+_NAMES_A_DEPLOYMENT = re.compile(r"(?:^| )(?:deployment|engine)(?: name| id)?$")
+# Calls that return or pass on their argument.
+_GETTER = re.compile(
+    r"(?:^| )(?:get|getenv|env|var|fetch|setdefault|pop|config|property|variable|setting|string"
+    r"|or|else|default|coalesce)$"
+)
+_CARRIER = re.compile(
+    r"(?:^| )(?:field|getattr|parametrize|dict|list|tuple|set|of|str|stringify|dumps|encode"
+    r"|marshal|freeze|cast|some|ptr|literal|optional|enum|option|argument|selectbox|radio|dropdown"
+    r"|choice|input|state|ref|request|params|command|options|builder|build|from|buffer|reader"
+    r"|return|await|in)$"
+)
 _ID = re.compile(r"[a-zA-Z@][\w./:@*-]{0,200}\w")
 _FILE = re.compile(
     r"(?i)\.(?:[jt]sx?|json\w?|ya?ml|toml|md|txt|py|png|svg|jpe?g|webp|html|csv|log|pdf|xml|zip"
@@ -30,35 +46,69 @@ _ABOUT_AI = frozenset(
     {"llm", "ai", "chat", "completion", "completions", "embed", "embedding", "embeddings"}
     | {"messages", "prompt", "tokens", "transcriptions", "speech", "agent", "rerank"}
 )
-_ABOUT_THINGS = frozenset(
+_ABOUT_HARDWARE = frozenset(
     {"car", "vehicle", "device", "phone", "camera", "printer", "sensor", "cpu", "gpu", "hardware"}
     | {"make", "brand", "manufacturer", "serial", "year", "firmware", "sku"}
 )
+
+
+@lru_cache(maxsize=8192)
+def words(name: str) -> tuple[str, ...]:
+    return tuple(word.lower() for word in _WORD.findall(name[-120:]))
+
+
+@lru_cache(maxsize=8192)
+def phrase(name: str) -> str:
+    """The last segment of a dotted name, as lower-case words."""
+    return " ".join(words(name.rpartition(".")[2]))
+
+
+def names_a_model(name: str) -> bool:
+    return bool(_NAMES_A_MODEL.search(" ".join(words(name))))
+
+
+def names_a_deployment(name: str) -> bool:
+    return bool(_NAMES_A_DEPLOYMENT.search(phrase(name)))
+
+
+def is_getter(group: Group) -> bool:
+    """`getenv("NAME", "default")` and its like."""
+    return group.kind == "call" and bool(_GETTER.search(phrase(group.name)))
+
+
+def passes_value_on(group: Group) -> bool:
+    """Whether a value in it is still that value outside, and not something made from it."""
+    if group.kind != "call" or not group.name:
+        return True
+    # `F` wraps a field in Go's clients.
+    is_field = group.name.endswith(".F")
+    return is_field or is_getter(group) or bool(_CARRIER.search(phrase(group.name)))
 
 
 def is_id(text: str) -> bool:
     return bool(_ID.fullmatch(text)) and not _FILE.search(text)
 
 
-def is_evident(model: str) -> bool:
+def is_unmistakable(model: str) -> bool:
     """`claude-code`, `command` and `o3` are other things too."""
     has_version = len(model) > 4 and re.search(r"\d|-latest$", model)
     return bool(has_version) and not _NAMED_AFTER_A_MODEL.search(model)
 
 
 def is_versioned(text: str) -> bool:
-    return is_evident(text) and bool(re.search("[-/:]", text)) and not is_no_model(text)
+    """Whether it has a version and a separator, as `lark-2` does."""
+    return is_unmistakable(text) and bool(re.search("[-/:]", text)) and not is_not_a_model(text)
 
 
 def is_secret(text: str) -> bool:
     return bool(_SECRET.search(text)) and not text.startswith("arn:")
 
 
-def is_no_model(text: str) -> bool:
+def is_not_a_model(text: str) -> bool:
     return bool(_PLACEHOLDER.search(text) or _VARIABLE_OR_CLASS.fullmatch(text)) or is_secret(text)
 
 
-def is_of_a_family(text: str) -> bool:
+def has_family_name(text: str) -> bool:
     return bool(_FAMILY.search(text))
 
 
@@ -68,8 +118,8 @@ def is_ai_model(text: str, entry: Entry) -> bool:
     siblings = group.entries[:20] if group.kind in ("call", "table") else []
     names = [*(each.group.name for each in around), *(each.key for each in (*around, *siblings))]
     nearby = {word for name in names for word in words(name)}
-    if is_of_a_family(text):
+    if has_family_name(text):
         return True
     if nearby & _ABOUT_AI and (not text.isalpha() or nearby & {"completions", "messages"}):
         return True
-    return is_versioned(text) and text.islower() and not nearby & _ABOUT_THINGS
+    return is_versioned(text) and text.islower() and not nearby & _ABOUT_HARDWARE

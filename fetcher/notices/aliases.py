@@ -19,7 +19,7 @@ _IN_PARENTHESES = re.compile(r" ?\( ?([\w@][\w.:/@-]{1,100}) ?[,)]")
 Pairs = Iterator[tuple[str, str]]  # an id, and its other name
 
 
-class Ties:
+class Aliases:
     def __init__(self, page: Page, rows: list[Row], links: dict[str, str]) -> None:
         self._names: dict[str, list[str]] = defaultdict(list)
         self._ids: dict[str, set[str]] = defaultdict(set)
@@ -29,7 +29,7 @@ class Ties:
             if name.lower() != id_.lower():
                 self._names[id_.lower()].append(name)
                 self._ids[name.lower()].add(id_.lower())
-        for alias, snapshot in _aliases(rows):
+        for alias, snapshot in _snapshot_aliases(rows):
             self._snapshots[alias.lower()].append(snapshot)
 
     def names_of(self, subject: Subject) -> list[str]:
@@ -93,7 +93,7 @@ def _by_section(page: Page) -> Pairs:
         headings = page.headings(at)
         own = [heading for heading in headings if shares_a_word(id_, heading.plain)]
         for heading in (own or headings)[:1]:
-            names = [heading.plain[start:end] for start, end in names_in(heading)]
+            names = names_in(heading)
             title = pattern(r"^(?:<maker> )+| [(\[]<ending>[)\]]$").sub("", heading.plain)
             if not says("<any_ending>", title):
                 yield id_, title
@@ -129,7 +129,7 @@ def _by_parentheses(page: Page) -> Pairs:
                     yield spelt, name
 
 
-def _aliases(rows: list[Row]) -> Pairs:
+def _snapshot_aliases(rows: list[Row]) -> Pairs:
     for row in rows:
         aliases = [cell for cell in row.cells if says("^(?:\\w+ ){0,2}alias(?:es)?$", cell.header)]
         targets = [cell.text for cell in row.cells if cell not in aliases and _is_a_target(cell)]
@@ -142,7 +142,7 @@ def _aliases(rows: list[Row]) -> Pairs:
 
 def _is_a_target(cell: Cell) -> bool:
     is_one_id = len(cell.text.plain) <= _LONGEST_NAME and " " not in cell.text.plain
-    is_headed = cell.role in ("name", "id", "version") or says("<aliased_to>", cell.header)
+    is_headed = cell.kind in ("name", "id", "version") or says("<aliased_to>", cell.header)
     return is_one_id and is_headed and bool(ids_in(cell.text.plain))
 
 
