@@ -15,59 +15,49 @@ from fetcher.items.scan import Scan, ScannedItem, scan_item, scan_items
 from fetcher.items.watched_items import Watched, watched_items
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context, addresses_for, guard_date
-from fetcher.run.dry_run import DryRun, planned
-from fetcher.run.guard import Guard
-from fetcher.run.window import WindowClaim
+from fetcher.run.dry_run import DryRun, dry_run
+from fetcher.run.loop import Queue, RunKind, Writer, run_queue
 from fetcher.web.options import FetchOptions
-from fetcher.web.run import Limits, Tally, fetch_all
+from fetcher.web.run import Limits
 from policies.base.schedules import DAILY_CHECK
 from policies.items.fail_rules import Known, kinds_of_notice
 from policies.items.item import Item
 
 _BASE_MAX_FETCHES = 30
 _DEADLINE_SECONDS = 1200
+_RUN = RunKind("check", KIND, ItemState, DAILY_CHECK)
 _URGENCY = {"model": 0, "api": 0, "tool": 1}
 
 
 class Selection(NamedTuple):
+    """Which of the watched items a check reads."""
+
     parts: Sequence[str] = ()
     only_due: bool = False
     changed_since: str | None = None
     in_window: bool = False
 
 
-class _Queue(NamedTuple):
-    scanned: tuple[ScannedItem, ...]  # those to read, in order
-    left_out: dict[str, str]  # an id -> why the window has no room for it
-    turn: WindowClaim
-    options: FetchOptions
-    limits: Limits
-
-    @property
-    def items(self) -> list[Item]:
-        return [each.item for each in self.scanned]
-
-
 def check(context: Context, options: FetchOptions, selection: Selection) -> Scan:
     scope = _scope(context, selection)
     with Ledger.open(context.root) as ledger:
-        queue = _queue(context, options, selection, scope, ledger)
-        tally = _read(context, queue, ledger)
-        deferred = tally.deferred | ({} if queue.turn.is_duplicate else queue.left_out)
+        writer = Writer(context, ledger, _RUN, selection.in_window)
+        queue, queued = _queue(context, options, selection, scope, ledger, writer)
+        tally = run_queue(queue, context.as_of, writer)
         earlier = {
             name: [_as_known(context, scope.watched, each, ledger) for each in items]
             for name, items in scope.earlier.items()
         }
         context = replace(context, rules=replace(context.rules, earlier=earlier))
-        result = scan_items(context, scope.watched, scope.names, ledger, deferred)
+        result = scan_items(context, scope.watched, scope.names, ledger, tally.deferred)
     is_of_a_change = selection.changed_since is not None
     return replace(
         result,
         fetches=tally.fetches,
         fetches_to_finish=tally.fetches_to_finish,
         unchanged=len(scope.watched.items) - len(scope.names) if is_of_a_change else None,
-        window=queue.turn.window,
-        queued=() if queue.turn.is_duplicate else queue.scanned,
+        window=writer.claim.window,
+        queued=() if writer.claim.is_duplicate else tuple(queued),
     )
 
 
@@ -104,67 +94,54 @@ def preview(context: Context, options: FetchOptions, selection: Selection) -> Dr
         if file.kind == "unreadable":
             options.progress.warn(f"not read, so its pins are not listed: {file.reason}")
     with Ledger.open(context.root) as ledger:
-        queue = _queue(context, options, selection, scope, ledger)
-        checker = Checker(ledger, context, bool(options.record))
-        probes = list(map(checker.probe, queue.items, registry.usual_costs(queue.items)))
-    cap = queue.limits.under(queue.options).max_fetches
-    items = planned(probes, addresses_for(context.settings, queue.items), cap, queue.left_out)
-    return DryRun(context.as_of, cap, items, queue.turn.window)
+        writer = Writer(context, ledger, _RUN, selection.in_window)
+        queue, queued = _queue(context, options, selection, scope, ledger, writer)
+        items = [each.item for each in queued]
+        checker = Checker(context, ledger, writer, options)
+        probes = list(map(checker.probe, items, registry.usual_costs(items)))
+    return dry_run(queue, probes, context.as_of, writer.claim.window)
 
 
 def _queue(
-    context: Context, options: FetchOptions, selection: Selection, scope: Change, ledger: Ledger
-) -> _Queue:
+    context: Context,
+    options: FetchOptions,
+    selection: Selection,
+    scope: Change,
+    ledger: Ledger,
+    writer: Writer,
+) -> tuple[Queue, list[ScannedItem]]:
+    """The queue, and its items as they stand before they are read."""
     # The versions that a change replaces are read too, to tell which findings are new.
     earlier = {item.id: item for items in scope.earlier.values() for item in items}
     watched = scope.watched._replace(items=earlier | scope.watched.items)
     names = scope.names | earlier.keys()
     guard_date(context, ledger, KIND, options.progress)
-    turn = WindowClaim(context, ledger, DAILY_CHECK if selection.in_window else None)
-    before = () if turn.is_duplicate else scan_items(context, watched, names, ledger, {}).items
+    claim = writer.claim
+    before = () if claim.is_duplicate else scan_items(context, watched, names, ledger, {}).items
     settled = (each.item.id for each in before if not (each.times_limited and each.is_incomplete))
-    done = {name for name in settled if turn.has_read(KIND, name, ItemState)}
+    done = {name for name in settled if claim.has_read(KIND, name, ItemState)}
     in_order = sorted(before, key=partial(_place_in_queue, context.as_of))
-    due = tuple(
+    due = [
         each
         for each in sorted(in_order, key=lambda each: each.item.id not in scope.names)
         if each.has_source
         and each.item.id not in done
         and (not selection.only_due or each.is_incomplete or each.verdict.reasons)
-    )
-    room = DAILY_CHECK.per_window.max_items if turn.window else None
-    most = max(0, room - len(done)) if room else len(due)
-    left_out = {e.item.id: f"a window reads {room} items" for e in due[most:] if e.is_incomplete}
-    items = [each.item for each in due[:most]]
+    ]
+    queued = due[: claim.room(len(done))]
+    why = f"a window reads {_RUN.schedule.per_window.max_items} items"
+    left_out = {each.item.id: why for each in due[len(queued) :] if each.is_incomplete}
+    items = [each.item for each in queued]
     of_pins = sum(registry.usual_costs(i for i in items if i.from_manifest and not i.served_by))
     # Retries grow with the project, and a host may refuse all that is in flight at once.
     spare = max(_BASE_MAX_FETCHES, of_pins // 2)
     usual = of_pins + spare + registry.room_for_providers(items)
     cap = context.settings.check.max_fetches
     limits = Limits(cap or usual, _DEADLINE_SECONDS)
-    return _Queue(due[:most], left_out, turn, turn.limited(options, cap), limits)
-
-
-def _read(context: Context, queue: _Queue, ledger: Ledger) -> Tally:
-    checker = Checker(ledger, context, bool(queue.options.record))
-    items = queue.items
-    with Guard(ledger, context, "check", KIND, ItemState, queue.turn) as guard:
-        try:
-            tally = fetch_all(
-                list(filter(None, map(checker.job, items, registry.usual_costs(items)))),
-                addresses_for(context.settings, items),
-                queue.options,
-                queue.limits,
-                context.as_of,
-                partial(checker.commit_if_due, guard),
-                guard.begin,
-            )
-            checker.commit(guard)
-        except BaseException:  # not `finally`, which a Ctrl-C could meet on its first line
-            checker.commit(guard)
-            raise
-        guard.finish(tally)
-    return tally
+    checker = Checker(context, ledger, writer, options)
+    jobs = list(filter(None, map(checker.job, items, registry.usual_costs(items))))
+    addresses = addresses_for(context.settings, items)
+    return Queue(jobs, addresses, claim.limited(options, cap), limits, left_out), queued
 
 
 def _place_in_queue(as_of: date, scanned: ScannedItem) -> tuple[int, ...]:

@@ -1,13 +1,11 @@
-"""Reads items, and commits what each said in batches as they arrive."""
+"""Reads one item from its source, and stages what it said for the ledger."""
 
-import time
 from collections.abc import Awaitable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from fetcher.base import interrupts
 from fetcher.base.errors import FetchFailed
 from fetcher.items import registry
 from fetcher.items.item_state import KIND, ItemState, after_answer, after_failure, behind_notices
@@ -15,24 +13,22 @@ from fetcher.ledger import Check, Ledger
 from fetcher.manifests.privacy import stays_on_its_index
 from fetcher.run.context import Context
 from fetcher.run.dry_run import Probe, Reader
-from fetcher.run.guard import Guard
+from fetcher.run.loop import Writer
 from fetcher.settings import Settings
 from fetcher.settings.indexes import index_urls
 from fetcher.sources.base import Get, Reading, Source
 from fetcher.sources.reader_version import reader_version
 from fetcher.web.messages import Fetch, Response
+from fetcher.web.options import FetchOptions
 from fetcher.web.run import Job
 from policies.base.digests import digest
 from policies.items.facts import Facts, without_lapsed
 from policies.items.item import Item
 
-_BATCH_SIZE = 200
-_BATCH_SECONDS = 1
-
 
 class _Result(NamedTuple):
     item: Item
-    last: Check[ItemState] | None  # the guard sees to it that this is still the last
+    last: Check[ItemState] | None  # the writer sees to it that this is still the last
     facts: Facts | None  # None if the source failed
     evidence: dict[Reading, int]
     reuse_key: str
@@ -42,14 +38,16 @@ class _Result(NamedTuple):
 
 
 class Checker:
-    def __init__(self, ledger: Ledger, context: Context, is_recording: bool) -> None:
-        self._ledger = ledger
-        self._is_recording = is_recording
+    """Makes the job that checks an item, and the probe that previews it."""
+
+    def __init__(
+        self, context: Context, ledger: Ledger, writer: Writer, options: FetchOptions
+    ) -> None:
+        self._ledger, self._writer = ledger, writer
+        self._is_recording = bool(options.record)
         self._as_of = context.as_of
         self._index_urls = index_urls(context.settings)
         self._settings = context.settings
-        self._batch: list[_Result] = []
-        self._committed_at = time.monotonic()
 
     def job(self, item: Item, cost: int) -> Job | None:
         source = registry.source_for(item)
@@ -64,7 +62,7 @@ class Checker:
         last = self._last(item.id)
         state = last.version.value if last else None
         earlier: Sequence[Reading] = state.evidence if state and state.outcome == "ok" else ()
-        if state and _answers(state, self._reuse_key(item)):
+        if state and _is_reusable(state, self._reuse_key(item)):
             earlier = self._to_confirm(state)
         readers: list[Reader] = [partial(read, source) for source in registry.parts_of(item)]
         readers.append(
@@ -78,23 +76,23 @@ class Checker:
         get = get_for(item, fetch, self._settings, self._index_urls)
         reuse_key = self._reuse_key(item)
         last = self._last(item.id)
-        if last and source.can_reuse and _answers(last.version.value, reuse_key):
+        if last and source.can_reuse and _is_reusable(last.version.value, reuse_key):
             state = last.version.value
             if await get.confirms(self._to_confirm(state)):
                 evidence = dict(zip(state.evidence, last.retrieved, strict=True)) | get.evidence
-                self._batch.append(_Result(item, last, state.facts, evidence, reuse_key))
+                self._stage(_Result(item, last, state.facts, evidence, reuse_key))
                 return
         try:
             facts = await registry.read(source, item, get)
         except FetchFailed as failure:
-            self._batch.append(_Result(item, last, None, {}, reuse_key, str(failure)))
+            self._stage(_Result(item, last, None, {}, reuse_key, str(failure)))
             return
         # Read already in this run, so they cost nothing.
         readings = get.evidence if facts.advisories else behind_notices(facts, get.evidence)
         responses = [await fetch(each.request) for each in readings]
         bodies = (*(each.body for each in responses if _is_cited(each, facts)), *get.extracts)
         result = _Result(item, last, facts, get.evidence, reuse_key, "", bodies)
-        self._batch.append(result._replace(is_limited=bool(get.rate_limits)))
+        self._stage(result._replace(is_limited=bool(get.rate_limits)))
         if facts.gaps and get.rate_limit:
             raise get.rate_limit  # deferred, though what was read before it is kept
 
@@ -109,19 +107,8 @@ class Checker:
         """A cassette needs every answer."""
         return [e for e in state.evidence if self._is_recording or not e.request.is_fixed]
 
-    def commit_if_due(self, guard: Guard) -> None:
-        waited = time.monotonic() - self._committed_at
-        if len(self._batch) >= _BATCH_SIZE or waited >= _BATCH_SECONDS:
-            self.commit(guard)
-
-    def commit(self, guard: Guard) -> None:
-        with interrupts.postponed():
-            batch, self._batch = self._batch, []
-            if batch:
-                with guard.batch([result.item.id for result in batch]):
-                    for result in batch:
-                        self._record(result)
-        self._committed_at = time.monotonic()
+    def _stage(self, result: _Result) -> None:
+        self._writer.stage(result.item.id, partial(self._record, result))
 
     def _record(self, result: _Result) -> None:
         last = result.last
@@ -153,13 +140,14 @@ class Checker:
 
 
 def get_for(item: Item, fetch: Fetch, settings: Settings, index_urls: Mapping[str, str]) -> Get:
+    """What a source fetches with: the item's index, and whether its name must stay there."""
     url = index_urls.get(item.purl_type or "", "")
     is_rerouted = any(url.startswith(each.rstrip("/")) for each in settings.mirrors)
     is_mirror = is_rerouted or item.purl_type in settings.indexes
     return Get(fetch, url, is_mirror, stays_on_its_index(item, settings))
 
 
-def _answers(state: ItemState, reuse_key: str) -> bool:
+def _is_reusable(state: ItemState, reuse_key: str) -> bool:
     # A remark may stand for a request that was left out, and that could be answered now.
     facts = state.facts
     is_whole = state.outcome == "ok" and facts is not None and not (facts.remarks or facts.unread)

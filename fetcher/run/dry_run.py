@@ -1,7 +1,7 @@
 """What a run would ask for, found by starting each source and answering none of its requests."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 from fetcher.base.errors import FetchFailed
+from fetcher.run.loop import Queue
 from fetcher.run.window import Window
 from fetcher.sources.base import Reading
 from fetcher.web.addresses import Addresses
@@ -20,6 +21,8 @@ Reader = Callable[[Fetch], Awaitable[object]]
 
 
 class Probe(NamedTuple):
+    """A job as a dry run sees it."""
+
     name: str
     usual_cost: int
     readers: Sequence[Reader]  # none waits for another's answer
@@ -28,6 +31,8 @@ class Probe(NamedTuple):
 
 
 class Planned(Struct, frozen=True):
+    """What one job would request, or why it would be deferred."""
+
     id: str
     urls: tuple[str, ...] = ()  # asked whatever the answers are
     likely_urls: tuple[str, ...] = ()  # what the answers led to last time
@@ -64,10 +69,9 @@ class _Unanswered(Exception):
     """No source catches it, so none goes on to what it would ask after a failure."""
 
 
-def planned(
-    probes: Sequence[Probe], addresses: Addresses, cap: int, left_out: Mapping[str, str]
-) -> tuple[Planned, ...]:
-    """In the order of admission."""
+def dry_run(queue: Queue, probes: Sequence[Probe], as_of: date, window: Window | None) -> DryRun:
+    """What `run_queue` would ask for, in the order of admission."""
+    addresses, cap = queue.addresses, queue.limits.under(queue.options).max_fetches
     items, free = [], cap
     paid: set[str] = set()
     for probe, requests in zip(probes, asyncio.run(_first_requests(probes)), strict=True):
@@ -82,7 +86,8 @@ def planned(
         others, _ = _targets(map(Request, probe.may_also_ask), addresses)
         hosts = tuple(sorted({urlsplit(url).netloc for url in (*known, *others)}))
         items.append(Planned(probe.name, urls, known[len(urls) :], cost, deferred, refused, hosts))
-    return (*items, *(Planned(name, deferred=why) for name, why in left_out.items()))
+    items += (Planned(name, deferred=why) for name, why in queue.left_out.items())
+    return DryRun(as_of, cap, tuple(items), window)
 
 
 async def _first_requests(probes: Sequence[Probe]) -> list[list[Request]]:

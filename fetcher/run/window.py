@@ -36,7 +36,7 @@ def window_of(context: Context, schedule: Schedule) -> Window:
 
 
 class WindowClaim:
-    """A run's window, if it has a `schedule`. Only `claim` and `finish` write."""
+    """A run's window, if it has a `schedule`. Only `take` and `finish` write."""
 
     def __init__(self, context: Context, ledger: Ledger, schedule: Schedule | None) -> None:
         self._ledger, self._as_of, self._schedule = ledger, context.as_of, schedule
@@ -66,7 +66,13 @@ class WindowClaim:
         last = self._ledger.last_check(kind, name, self._as_of, of)
         return last is not None and last.day >= self._claims[0].day
 
-    def claim(self, lease_name: str, epoch: int) -> None:
+    def room(self, already_read: int) -> int | None:
+        """How many more records the window may read; None without a window."""
+        most = self._schedule and self._schedule.per_window
+        limit = most and (most.max_items or most.max_sources)
+        return max(0, limit - already_read) if limit else None
+
+    def take(self, lease_name: str, epoch: int) -> None:
         """In one transaction with `look_again`, so that of two ticks only one goes on."""
         self._append((lease_name, epoch))
 

@@ -7,43 +7,51 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from fetcher.ledger import Ledger
-from fetcher.run.context import Context, guard_date
-from fetcher.run.dry_run import DryRun, Probe, planned
-from fetcher.run.guard import Guard
+from fetcher.base.errors import FetchFailed, MappingError
+from fetcher.ledger import Check, Ledger
+from fetcher.run.context import Context, Unknown, guard_date
+from fetcher.run.dry_run import DryRun, Probe, dry_run
+from fetcher.run.loop import Queue, RunKind, Writer, run_queue
 from fetcher.run.window import WindowClaim
 from fetcher.scores.flag import ScoreReport, flag_boards, reproduce_worked_example
 from fetcher.scores.leaderboards import board as leaderboards
 from fetcher.scores.leaderboards.board import BoardReading
-from fetcher.scores.refresher import Refresher
-from fetcher.scores.state import BOARD, BoardState
+from fetcher.scores.state import (
+    BOARD,
+    SCORE,
+    BoardState,
+    Listed,
+    Recorded,
+    ScoreVersion,
+    recorded_scores,
+)
 from fetcher.scores.watched_boards import Board, watched_boards
+from fetcher.settings import FILE_NAME
 from fetcher.settings.leaderboard import Leaderboard
-from fetcher.sources.base import Get
+from fetcher.sources.base import Get, Reading
+from fetcher.sources.reader_version import reader_version
 from fetcher.web.addresses import Addresses
 from fetcher.web.messages import Fetch
 from fetcher.web.options import FetchOptions
-from fetcher.web.run import Limits, fetch_all
+from fetcher.web.run import Job, Limits
+from policies.base.digests import digest
 from policies.base.schedules import DAILY_REFRESH
-from policies.scores.observations import Change
+from policies.items.item import Place
+from policies.scores import observations
+from policies.scores.observations import Change, ScoreObservation
 
 
 class Verb(NamedTuple):
+    """How `collect` and `refresh` differ: their limits, and the changes that they record."""
+
     limits: Limits
     records: tuple[Change, ...]
 
 
 COLLECT = Verb(Limits(max_fetches=20, deadline=1200), ("new", "superseded"))
 REFRESH = Verb(Limits(max_fetches=40, deadline=1800), ("new", "superseded", "confirmed", "missing"))
-
-
-class _Queue(NamedTuple):
-    boards: list[Board]
-    left_out: dict[str, str]  # a name -> why the window has no room for it
-    turn: WindowClaim
-    options: FetchOptions
-    limits: Limits
-    addresses: Addresses
+# Atomic, so that a wrong mapping on any board records no score.
+_RUN = RunKind("refresh", BOARD, BoardState, DAILY_REFRESH, is_atomic=True)
 
 
 def read_boards(
@@ -52,30 +60,15 @@ def read_boards(
     reproduce_worked_example()
     watched = watched_boards(context)
     with Ledger.open(context.root) as ledger:
-        queue = _queue(context, options, verb, in_window, watched.boards, ledger)
-        refresher = Refresher(ledger, context.as_of, verb.records)
-        with Guard(ledger, context, "refresh", BOARD, BoardState, queue.turn) as guard:
-            # One commit at the end, so that a wrong mapping on any board records no score.
-            try:
-                tally = fetch_all(
-                    list(map(refresher.job, queue.boards)),
-                    queue.addresses,
-                    queue.options,
-                    queue.limits,
-                    context.as_of,
-                    begin=guard.begin,
-                )
-                refresher.commit(guard)
-            except KeyboardInterrupt:
-                refresher.commit(guard)
-                raise
-            guard.finish(tally)
-        left_out = {} if queue.turn.is_duplicate else queue.left_out
-        report = flag_boards(context, watched, ledger, tally.deferred | left_out)
+        writer = Writer(context, ledger, _RUN, in_window)
+        refresher = _Refresher(ledger, writer, context.as_of, verb.records)
+        queue = _queue(context, options, verb, watched.boards, ledger, writer.claim, refresher)
+        tally = run_queue(queue, context.as_of, writer)
+        report = flag_boards(context, watched, ledger, tally.deferred)
     return replace(
         report,
         changes=refresher.changes,
-        window=queue.turn.window,
+        window=writer.claim.window,
         warnings=(*report.warnings, *refresher.warnings),
         fetches=tally.fetches,
         fetches_to_finish=tally.fetches_to_finish,
@@ -85,10 +78,12 @@ def read_boards(
 def preview(context: Context, options: FetchOptions, verb: Verb, in_window: bool) -> DryRun:
     boards = watched_boards(context).boards
     with Ledger.open(context.root) as ledger:
-        queue = _queue(context, options, verb, in_window, boards, ledger)
-    cap = queue.limits.under(queue.options).max_fetches
-    items = planned(list(map(_probe, queue.boards)), queue.addresses, cap, queue.left_out)
-    return DryRun(context.as_of, cap, items, queue.turn.window)
+        writer = Writer(context, ledger, _RUN, in_window)
+        refresher = _Refresher(ledger, writer, context.as_of, verb.records)
+        queue = _queue(context, options, verb, boards, ledger, writer.claim, refresher)
+    by_name = {board.name: board for board in boards}
+    probes = [_probe(by_name[job.name]) for job in queue.jobs]
+    return dry_run(queue, probes, context.as_of, writer.claim.window)
 
 
 def _probe(board: Board) -> Probe:
@@ -103,28 +98,152 @@ def _queue(
     context: Context,
     options: FetchOptions,
     verb: Verb,
-    in_window: bool,
     boards: Iterable[Board],
     ledger: Ledger,
-) -> _Queue:
+    claim: WindowClaim,
+    refresher: "_Refresher",
+) -> Queue:
     settings = context.settings
     guard_date(context, ledger, BOARD, options.progress)
-    turn = WindowClaim(context, ledger, DAILY_REFRESH if in_window else None)
     last_answered = partial(_last_answered, ledger, context.as_of)
-    every = [] if turn.is_duplicate else sorted(boards, key=last_answered)
-    due = [board for board in every if not turn.has_read(BOARD, board.name, BoardState)]
-    room = DAILY_REFRESH.per_window.max_sources if in_window else None
-    most = max(0, room - (len(every) - len(due))) if room else len(due)
-    return _Queue(
-        due[:most],
-        {board.name: f"a window reads {room} sources" for board in due[most:]},
-        turn,
-        turn.limited(options, settings.scores.max_fetches),
-        verb.limits._replace(max_fetches=settings.scores.max_fetches or verb.limits.max_fetches),
+    every = [] if claim.is_duplicate else sorted(boards, key=last_answered)
+    due = [board for board in every if not claim.has_read(BOARD, board.name, BoardState)]
+    queued = due[: claim.room(len(every) - len(due))]
+    why = f"a window reads {_RUN.schedule.per_window.max_sources} sources"
+    return Queue(
+        list(map(refresher.job, queued)),
         Addresses((table.url for table in settings.leaderboard), settings.mirrors),
+        claim.limited(options, settings.scores.max_fetches),
+        verb.limits._replace(max_fetches=settings.scores.max_fetches or verb.limits.max_fetches),
+        {board.name: why for board in due[len(queued) :]},
     )
 
 
 def _last_answered(ledger: Ledger, as_of: date, board: Board) -> date:
     last = ledger.last_check(BOARD, board.name, as_of, BoardState)
     return (last and last.answered_day) or date.min
+
+
+class _Result(NamedTuple):
+    board: Board
+    reading: BoardReading | None  # None if the board could not be read
+    evidence: dict[Reading, int]
+    problem: str = ""
+
+
+class _Refresher:
+    """Makes the job that reads a board, and records what is new or changed on it."""
+
+    def __init__(
+        self, ledger: Ledger, writer: Writer, as_of: date, records: tuple[Change, ...]
+    ) -> None:
+        self._ledger, self._writer = ledger, writer
+        self._as_of = as_of
+        self._records = records
+        self.changes: dict[str, Change] = {}
+        self.warnings: list[Unknown] = []
+
+    def job(self, board: Board) -> Job:
+        return Job(board.name, leaderboards.usual_cost(board.tables), partial(self._read, board))
+
+    async def _read(self, board: Board, fetch: Fetch) -> None:
+        get = Get(fetch)
+        last = self._last(board)
+        state = last.version.value if last else BoardState()
+        try:
+            if state.question == _reuse_key(board) and await get.confirms(state.evidence):
+                reading = self._as_recorded(last, state)
+            else:
+                reading = await leaderboards.read(board.tables, get, state.layouts)
+        except FetchFailed as failure:
+            result = _Result(board, None, {}, str(failure))
+        except MappingError as error:
+            # A mapping that worked before is not the user's mistake: the board has changed.
+            if state.mapping != digest(board.tables):
+                place = Place(FILE_NAME, board.line)
+                raise MappingError(f"{place}: leaderboard {board.name!r}: {error}") from error
+            result = _Result(board, None, {}, f"the board has changed: {error}")
+        else:
+            result = _Result(board, reading, get.evidence)
+        self._writer.stage(board.name, partial(self._record, result))
+
+    def _as_recorded(self, last: Check[BoardState] | None, state: BoardState) -> BoardReading:
+        recorded = recorded_scores(self._ledger, last).items()
+        scores = {name: each.record.observation for name, each in recorded if not each.missing}
+        return BoardReading(scores, {}, state.upstreams, state.layouts)
+
+    def _record(self, result: _Result) -> None:
+        board, reading = result.board, result.reading
+        last = self._last(board)
+        earlier = last.version.value if last else BoardState()
+        if reading is None:
+            state = replace(earlier, problem=result.problem, unreadable=())
+            retrieved = last.retrieved if last else ()
+        else:
+            recorded = recorded_scores(self._ledger, last)
+            listed = {
+                name: entry
+                for name in recorded | reading.scores
+                if (entry := self._listed(board, name, recorded.get(name), reading))
+            }
+            before = (each.record.observation for each in recorded.values() if not each.missing)
+            self.warnings += [
+                Unknown(board.name, w) for w in observations.shifts(before, reading.scores)
+            ]
+            # The same bodies can stand for this reading only if it was recorded in full.
+            is_whole = "confirmed" in self._records and not reading.unreadable
+            state = BoardState(
+                scores=listed,
+                unreadable=tuple(reading.unreadable.values()),
+                evidence=tuple(result.evidence),
+                mapping=digest(board.tables),
+                question=_reuse_key(board) if is_whole else "",
+                upstreams=earlier.upstreams | reading.upstreams,
+                layouts=reading.layouts,
+            )
+            retrieved = tuple(result.evidence.values())
+        self._ledger.add_check(
+            BOARD,
+            board.name,
+            self._as_of,
+            state,
+            after=last,
+            answered=reading is not None,
+            retrieved=retrieved,
+        )
+
+    def _listed(
+        self, board: Board, name: str, old: Recorded | None, reading: BoardReading
+    ) -> Listed | None:
+        """A score's place on the board after this reading; None if it has none."""
+        seen = reading.scores.get(name)
+        before = old.record.observation if old else None
+        change = observations.change(before, seen)
+        either = seen or before
+        is_watched = either and board.covers(either.claim) and name not in reading.unreadable
+        applies = bool(is_watched) and change in self._records
+        if applies:
+            self.changes[name] = change
+        if applies and seen:
+            is_same = change == "confirmed"
+            return Listed(version=old.version if old and is_same else self._append(seen, old))
+        if not old:
+            return None
+        is_missing = not seen and (applies or old.missing)
+        return Listed(version=old.version, seen=old.observed_at, missing=is_missing)
+
+    def _append(self, seen: ScoreObservation, old: Recorded | None) -> int:
+        record = ScoreVersion(
+            observation=seen,
+            supersedes=old.version if old else None,
+            why=observations.difference(old.record.observation.claim, seen.claim) if old else "",
+        )
+        head = self._ledger.head(SCORE, seen.id)
+        return self._ledger.append(SCORE, seen.id, record, self._as_of, expected=head)
+
+    def _last(self, board: Board) -> Check[BoardState] | None:
+        return self._ledger.last_check(BOARD, board.name, self._as_of, BoardState)
+
+
+def _reuse_key(board: Board) -> str:
+    return digest([board.interests, reader_version()])

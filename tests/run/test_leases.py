@@ -1,4 +1,4 @@
-"""The lease of a run, and the gate on each batch that it commits."""
+"""The lease of a run, and the conditions on each batch that it commits."""
 
 import os
 import platform
@@ -24,16 +24,15 @@ FEED, SCORES = atom("1.0"), "model,score\nlark,1\n"
 # One result a batch, and the process stops itself just before its second.
 STOP_BEFORE_SECOND_BATCH = """
 import itertools, os, signal
-from fetcher.items import checker
-from fetcher.run import guard
+from fetcher.run import loop
 from fetcher.web import run
-checker._BATCH_SIZE = run._JOBS_AT_ONCE = 1
-batch, numbers = guard.Guard.batch, itertools.count(1)
+loop._BATCH_SIZE = run._JOBS_AT_ONCE = 1
+batch, numbers = loop.Writer._write, itertools.count(1)
 def stopping(self, names):
     if next(numbers) == 2:
         os.kill(os.getpid(), signal.SIGSTOP)
     return batch(self, names)
-guard.Guard.batch = stopping
+loop.Writer._write = stopping
 """
 
 

@@ -17,9 +17,9 @@ from tests.support.upstream import atom, board, feed_watch, pypi, watch
 REPOSITORY = Path(__file__).parents[2]
 EARLIER, DAY = "2026-03-09", "2026-03-10"
 _SMALL_BATCHES = """
-from fetcher.items import checker
+from fetcher.run import loop
 from fetcher.web import run
-checker._BATCH_SIZE = run._JOBS_AT_ONCE = 10"""
+loop._BATCH_SIZE = run._JOBS_AT_ONCE = 10"""
 _ROWS = """
     SELECT kind, name, 'version', version, day, hex(sha256)
     FROM subjects s JOIN versions ON subject = s.id JOIN contents c ON c.id = content

@@ -13,8 +13,8 @@ from tests.survival.jobs import start
 # No batch falls due, so only the stop itself can record. The run says when an item is read.
 _TELL = """
 from fetcher.cli.progress import TerminalProgress
-from fetcher.items import checker
-checker._BATCH_SECONDS = 9999
+from fetcher.run import loop
+loop._BATCH_SECONDS = 9999
 TerminalProgress.advance = lambda _, done, fetches: done and print(flush=True)
 """
 

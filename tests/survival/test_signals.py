@@ -107,7 +107,7 @@ sys.addaudithook(hook)
 
 @pytest.mark.parametrize(("command", "count"), [("freshness check", 13), ("scores refresh", 1)])
 def test_a_commit_under_way_is_finished_despite_two_signals(example, command, count):
-    before = "from fetcher.items import checker; checker._BATCH_SECONDS = 9999"
+    before = "from fetcher.run import loop; loop._BATCH_SECONDS = 9999"
     before += signal_in("fetcher.ledger.Ledger", "put_check", "send(2); send(15)")
     ended(example, f"{command} {LATER}", before, SIGINT)
     assert checks(example) == count
