@@ -30,6 +30,7 @@ from fetcher.base.errors import FetchFailed, FreshnessError
 from fetcher.base.validation import convert
 from fetcher.documents import numbers, pages
 from fetcher.documents.base import UnexpectedDocument
+from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.manifests.base import Project
 from fetcher.manifests.discovery import Manifest, read_manifests
 from fetcher.models.in_source.search import ModelSearch
@@ -102,7 +103,7 @@ def _with_odd_value(value: Any, random: Random) -> Any:
 
 
 def _found(root: Path, loaded: Settings) -> list[Manifest]:
-    project = Project(root, loaded)
+    project = Project(root, loaded, ECOSYSTEMS)
     search = ModelSearch(project, providers_of(loaded))
     return read_manifests(project, loaded.manifests, search.read)
 
@@ -113,7 +114,7 @@ def manifests(path: Path, root: Path, _: Random) -> object:
 
 
 def settings(path: Path, root: Path, _: Random) -> object:
-    loaded = load_settings(root)
+    loaded = load_settings(root, ECOSYSTEMS)
     return loaded.text and (loaded, _found(root, loaded))
 
 

@@ -4,9 +4,8 @@ import json
 import os
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
-from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,6 +21,15 @@ MAX_GENERATED_BYTES = 256 * 2**20  # lockfiles, bills of materials and tools' lo
 # tomllib's time and memory grow with the square of a key's parts.
 _DEEP_KEY = re.compile(
     r"""[\n{,][ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){100}"""
+)
+_TOML_PART = r"""[\w-]+|"[^"\n]*"|'[^'\n]*'"""
+_TOML_KEY = rf"(?:{_TOML_PART})(?:[ \t]*\.[ \t]*(?:{_TOML_PART}))*+"
+_TOML_TOKEN = re.compile(
+    rf"^[ \t]*\[\[?[ \t]*(?P<table>{_TOML_KEY})[ \t]*]]?[ \t]*(?=[#\r]|$)"
+    rf"|^[ \t]*(?P<key>{_TOML_KEY})[ \t]*="
+    r'''|#[^\n]*|"""(?:[^\\]|\\.)*?"{3,5}|'{3}.*?'{3,5}'''
+    r"""|(?P<text>"(?:[^"\\\n]|\\.)*+"|'[^'\n]*')""",
+    re.MULTILINE | re.DOTALL,
 )
 _SLIPS = {
     "```": "remove the Markdown fence",
@@ -42,6 +50,7 @@ _PLAIN_WORDS = {
 
 
 def read_text(path: Path, name: str, errors: str = "strict", limit: int = MAX_FILE_BYTES) -> str:
+    """The one place where a user's bytes become text: UTF-8, 16 or 32, with or without a mark."""
     try:
         with path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size
@@ -170,18 +179,46 @@ def _choices(expected: inspect.Type) -> list[str]:
 
 def _line_of(key: str, path: str, toml: str) -> str:
     """`:12` for the first `key =` at or after the table that the path starts in."""
-    start = 0
+    start = 1
     if table := re.match(r"(\w+)(?:\[(\d+)])?", path):
-        starts, position = _table_starts(table[1], toml), int(table[2] or 0)
-        start = starts[position] if position < len(starts) else 0
-    found = re.compile(rf"(?m)^[^#\n]*?\b{re.escape(key)}\b['\"]? *[]=]").search(toml, start)
-    return f":{toml.count(chr(10), 0, found.start()) + 1}" if key and found else ""
+        starts, position = table_lines(toml, table[1]), int(table[2] or 0)
+        start = starts[position] if position < len(starts) else 1
+    assigned = re.compile(rf"[^#]*?\b{re.escape(key)}\b['\"]? *[]=]")
+    lines = enumerate(toml.split("\n")[start - 1 :], start)
+    return next((f":{number}" for number, line in lines if key and assigned.match(line)), "")
 
 
-def _table_starts(table: str, toml: str) -> list[int]:
-    return [found.start() for found in re.finditer(rf"(?m)^[ \t]*\[+ *{table} *]", toml)]
+def _located(toml: str) -> Iterator[tuple[tuple[str, ...], int, bool]]:
+    """The path of each table, key and quoted value, its line, and whether it is a table."""
+    table: tuple[str, ...] = ()
+    path, line, position = table, 1, 0
+    for token in _TOML_TOKEN.finditer(toml):
+        line += toml.count("\n", position, token.start())
+        position = token.start()
+        if token["text"]:
+            yield (*path, token["text"][1:-1].replace('\\"', '"')), line, False
+        elif key := token["table"] or token["key"]:
+            path = tuple(part.strip("\"'") for part in re.findall(_TOML_PART, key))
+            table, path = (path, path) if token["table"] else (table, table + path)
+            yield path, line, bool(token["table"])
 
 
-def table_lines(table: str, toml: str) -> list[int]:
-    spans = pairwise([0, *_table_starts(table, toml)])
-    return list(accumulate((toml.count("\n", *span) for span in spans), initial=1))[1:]
+def table_lines(toml: str, table: str) -> list[int]:
+    """The line of each `[[table]]`, which `tomllib` does not tell."""
+    return [line for path, line, is_table in _located(toml) if is_table and path == (table,)]
+
+
+def name_lines(toml: str, table: str) -> Iterator[int]:
+    """The line of `name` in each `[[table]]`."""
+    return (line for path, line, _ in _located(toml) if path == (table, "name"))
+
+
+class TomlLines:
+    """The first line of each key and quoted value in a valid TOML text."""
+
+    def __init__(self, toml: str) -> None:
+        self._lines = {path: line for path, line, _ in reversed([*_located(toml)])}
+
+    def of(self, *path: str) -> int | None:
+        """A key, or a text in its value; failing that, the nearest key above."""
+        return self._lines.get(path) or (self.of(*path[:-1]) if path else None)

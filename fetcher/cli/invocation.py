@@ -18,6 +18,7 @@ from fetcher.base.saving import save
 from fetcher.cli import app
 from fetcher.cli.progress import TerminalProgress
 from fetcher.cli.streams import print_report
+from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.items.baseline import with_baseline
 from fetcher.ledger import PATH as LEDGER
 from fetcher.output.terminal import Layout, View
@@ -49,7 +50,7 @@ class Invocation:
         today = datetime.now(UTC).date()
         self.context = Context(
             root=self._root,
-            settings=load_settings(self._root),
+            settings=load_settings(self._root, ECOSYSTEMS),
             as_of=options.get("as_of") or today,
             today=today,
             watch_file=self.path("watch"),
@@ -82,7 +83,7 @@ class Invocation:
 
         baseline = self.path("baseline")
         names = [*SETTINGS_FILES, *([os.path.relpath(baseline, self._root)] if baseline else [])]
-        with files_at(self._root, revision, names, only_named=True) as base:
+        with files_at(self._root, revision, names) as base:
             self.context = under_settings_of(base, self.context)
             # One that the base lacks comes with the job that names it.
             return self._ruled(baseline and (in_base(base, self.context, baseline) or baseline))

@@ -1,14 +1,14 @@
 """For each built-in source, a question whose answer is known and will not change."""
 
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable, Iterator
 from datetime import date
 from functools import partial
-from typing import NamedTuple
 
 import msgspec
 
 from fetcher.base.errors import MappingError
 from fetcher.documents.base import UnexpectedDocument
+from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.items import registry
 from fetcher.models.catalogues import CATALOGUES
 from fetcher.models.catalogues.base import Catalogue
@@ -16,26 +16,15 @@ from fetcher.models.providers import built_in
 from fetcher.models.witnesses import require_own_ids
 from fetcher.scores.leaderboards import board
 from fetcher.settings import Leaderboard
-from fetcher.settings.presets import presets, with_preset
-from fetcher.sources import deps_dev, git, github, osv, product_names, pypi
-from fetcher.sources.base import Get
-from fetcher.sources.listing import Ecosystem, Package
+from fetcher.settings.leaderboard import presets, with_preset
+from fetcher.sources import deps_dev, end_of_life, git, osv
+from fetcher.sources.base import Get, Question
+from fetcher.sources.listing import Package
 from fetcher.sources.page_requests import request_for
 from fetcher.web.messages import Response
 from policies.items.facts import Advisory, Facts
 from policies.items.item import Item, purl
 from policies.items.providers import Page, Provider, Role
-from policies.versions import schemes
-
-Ask = Callable[[Get], Awaitable[object]]  # a true result is the known answer
-
-
-class Question(NamedTuple):
-    source: str
-    expected: str
-    asks: tuple[Ask, ...]  # at each of its addresses; one right answer will do
-    cost: int = 1
-    purl_type: str = ""  # whose index it asks
 
 
 def questions() -> list[Question]:
@@ -43,24 +32,13 @@ def questions() -> list[Question]:
 
 
 def _indexes() -> Iterator[Question]:
-    def has_notice(facts: Facts) -> bool:
-        return facts.listed and bool(facts.notices)
-
-    def has_newer(facts: Facts) -> bool:
-        return facts.newer
-
-    for source, purl_type, name, version, state, holds in (
-        ("PyPI", "pypi", "requests", "2.32.0", "is yanked", has_notice),
-        ("npm", "npm", "jade", "1.11.0", "is deprecated", has_notice),
-        ("crates.io", "cargo", "autocfg", "0.1.3", "is yanked", has_notice),
-        ("Go proxy", "golang", "github.com/go-gorp/gorp/v3", "v3.0.2", "is retracted", has_notice),
-        ("Maven", "maven", "commons-collections/commons-collections", "3.2.1", "is old", has_newer),
-        ("RubyGems", "gem", "i18n", "0.4.0", "is old", has_newer),
-        ("NuGet", "nuget", "NuGet.Protocol.Core.v3", "4.0.0", "is deprecated", has_notice),
-    ):
+    for purl_type, ecosystem in ECOSYSTEMS.items():
+        source, name, version, state, holds = ecosystem.known_release
         identity = purl(purl_type, name)
         item = Item(kind="package", identity=identity, pinned_version=version, direct=False)
         yield _of_item(source, f"{name} {version} {state}", item, holds)
+    for ecosystem in ECOSYSTEMS.values():
+        yield from ecosystem.more_questions
 
 
 def _of_item(source: str, expected: str, item: Item, holds: Callable[[Facts], bool]) -> Question:
@@ -73,22 +51,18 @@ def _of_item(source: str, expected: str, item: Item, holds: Callable[[Facts], bo
 
 
 def _databases() -> Iterator[Question]:
-    async def pypi_advisories(get: Get) -> object:
-        return (await pypi.read_release("pyyaml", "3.13", get)).vulnerabilities
-
     async def deps_dev_advisories(get: Get) -> object:
-        gem = Package(Ecosystem("RubyGems", schemes.gem, "rubygems"), "nokogiri", "1.12.5", ())
+        gem = Package(ECOSYSTEMS["gem"], "nokogiri", "1.12.5", ())
         return (await deps_dev.read_release(gem, gem.pin, get)).advisory_keys
 
     async def osv_record(get: Get) -> bool:
-        go = Ecosystem("Go", schemes.semver, version_prefix="v")
-        module = Package(go, "golang.org/x/net", "v0.16.0", ())
+        module = Package(ECOSYSTEMS["golang"], "golang.org/x/net", "v0.16.0", ())
         advisory = await osv.read_record(Advisory(id="GO-2023-2102"), module, get)
         return advisory is not None and advisory.fixed_in == ("v0.17.0",)
 
     async def product_of_image(get: Get) -> bool:
         image = Item(kind="tool", identity="pkg:docker/apache/airflow")
-        return await product_names.by_purl(image, get) == "apache-airflow"
+        return await end_of_life.product_by_purl(image, get) == "apache-airflow"
 
     async def github_refs(get: Get) -> bool:
         action = Item(
@@ -97,9 +71,8 @@ def _databases() -> Iterator[Question]:
         return (await git.read_refs(action, get)).newer
 
     async def github_licence(get: Get) -> bool:
-        return (await github.read_repository("hub4j-test-org/github-api", get)).license is not None
+        return (await git.read_repository("hub4j-test-org/github-api", get)).license is not None
 
-    yield Question("PyPI advisories", "pyyaml 3.13 has some", (pypi_advisories,), 1, "pypi")
     yield Question("deps.dev", "nokogiri 1.12.5 has advisories", (deps_dev_advisories,))
     yield Question("OSV", "GO-2023-2102 is fixed in v0.17.0", (osv_record,))
     yield _of_item(

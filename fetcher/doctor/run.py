@@ -9,11 +9,11 @@ from msgspec import Struct
 
 from fetcher.base.errors import FetchFailed, InputError
 from fetcher.base.validation import suggest
-from fetcher.doctor.questions import Ask, Question, questions
+from fetcher.doctor.questions import questions
 from fetcher.documents.base import UnexpectedDocument
+from fetcher.ecosystems import index_urls
 from fetcher.run.context import Context, addresses_for
-from fetcher.settings.indexes import index_urls
-from fetcher.sources.base import Get
+from fetcher.sources.base import Ask, Get, Question
 from fetcher.web.budget import ATTEMPTS
 from fetcher.web.messages import Fetch
 from fetcher.web.options import Fetches, FetchOptions

@@ -3,9 +3,8 @@
 import re
 
 from msgspec.structs import replace
-from packaging.utils import canonicalize_name
 
-from fetcher.sources.packages import BY_PURL_TYPE
+from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.web.addresses import origin
 from policies.items.item import Item, purl
 
@@ -13,10 +12,11 @@ from policies.items.item import Item, purl
 def candidate_for(item: Item, name: str) -> Item | None:
     """It is of the item's own kind and provider. None if the name is not one to look up."""
     bare = Item(kind=item.kind, identity=name)
-    if item.purl_type in BY_PURL_TYPE or item.is_on_hub:
+    ecosystem = ECOSYSTEMS.get(item.purl_type or "")
+    if ecosystem or item.is_on_hub:
         if not re.fullmatch(r"@?\w[\w.-]*(?:[/:]\w[\w.~-]*)*", name):
             return None
-        path = canonicalize_name(name) if item.purl_type == "pypi" else name.replace(":", "/")
+        path = (ecosystem.normal_name(name) if ecosystem else name).replace(":", "/")
         return replace(bare, identity=purl(item.purl_type or "huggingface", path))
     if bare.url:
         # A response must not send us to another host.

@@ -7,10 +7,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from fetcher.base.errors import InputError
+from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.items import tombstone_file
 from fetcher.items.watched_items import Watched, watched_items
 from fetcher.manifests.base import Project
 from fetcher.manifests.discovery import discovered, files_named
+from fetcher.manifests.kinds import Kinds
 from fetcher.manifests.revision import files_at, fork_point
 from fetcher.run.context import Context, Unknown
 from fetcher.settings import FILE_NAME, load_settings
@@ -29,14 +31,16 @@ class Change(NamedTuple):
 def under_settings_of(base: Path, context: Context) -> Context:
     """With the base's settings and tombstones, so that no change can switch off its own gate."""
     try:
-        settings, tombstones = load_settings(base), tuple(tombstone_file.read(base))
+        settings, tombstones = load_settings(base, ECOSYSTEMS), tuple(tombstone_file.read(base))
     except InputError as error:
         advice = "if this change mends it, give --trust-new-settings"
         raise InputError(f"--changed-since: in the base, {error}; {advice}") from error
     if not all(files_named(context.root, each) for each in settings.manifests or ()):
         # The change moved a file that the base names, and it may be anywhere now.
-        found = (escape(name) for name, _ in discovered(Project(context.root, settings)))
-        own = load_settings(context.root).manifests or ()
+        found = (
+            escape(name) for name, _ in discovered(Project(context.root, settings, ECOSYSTEMS))
+        )
+        own = load_settings(context.root, ECOSYSTEMS).manifests or ()
         settings = replace(settings, manifests=(*(settings.manifests or ()), *own, *found))
     return _at(context.root, replace(context, settings=settings, tombstones=tombstones))
 
@@ -53,7 +57,7 @@ def in_base(base: Path, context: Context, file: Path) -> Path | None:
 def change_since(context: Context, watched: Watched, revision: str) -> Change:
     paths = {each.path for each in watched.manifests}
     fork = fork_point(context.root, revision)
-    with files_at(context.root, fork or revision, paths) as base:
+    with files_at(context.root, fork or revision, paths, Kinds(ECOSYSTEMS.values())) as base:
         before = _watched_in(base, context)
         old = {_extent(each, before, base) for each in before.unchecked} if before else set()
         stale = [each for each in watched.unchecked if _extent(each, watched, context.root) in old]
@@ -106,7 +110,7 @@ def _watched_in(base: Path, context: Context) -> Watched | None:
     """None if the base cannot be read, and so vouches for nothing."""
     watch_file = context.watch_file and in_base(base, context, context.watch_file)
     try:
-        settings = load_settings(base)
+        settings = load_settings(base, ECOSYSTEMS)
         if context.tombstones is not None:
             named = (*(settings.manifests or ()), *(context.settings.manifests or ()))
             settings = replace(context.settings, manifests=settings.manifests and named)

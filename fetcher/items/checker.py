@@ -7,15 +7,14 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from fetcher.base.errors import FetchFailed
+from fetcher.ecosystems import index_urls, stays_on_its_index
 from fetcher.items import registry
 from fetcher.items.item_state import KIND, ItemState, after_answer, after_failure, behind_notices
 from fetcher.ledger import Check, Ledger
-from fetcher.manifests.privacy import stays_on_its_index
 from fetcher.run.context import Context
 from fetcher.run.dry_run import Probe, Reader
 from fetcher.run.loop import Writer
 from fetcher.settings import Settings
-from fetcher.settings.indexes import index_urls
 from fetcher.sources.base import Get, Reading, Source
 from fetcher.sources.reader_version import reader_version
 from fetcher.web.messages import Fetch, Response

@@ -1,16 +1,17 @@
 """The items that the user names: `[[watch]]` tables, and the records of `--watch`."""
 
+import os
 import re
 from collections.abc import Iterator
 from datetime import date
+from pathlib import Path
 from urllib.parse import unquote
 
 from msgspec.structs import asdict
-from packaging.utils import canonicalize_name
 
 from fetcher.base.errors import InputError
 from fetcher.base.validation import convert, read_json
-from fetcher.manifests.base import Project
+from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.run.context import Context
 from fetcher.settings import FILE_NAME, Watch
 from policies.base.records import day_of
@@ -38,7 +39,7 @@ def _from_watch_file(context: Context) -> Iterator[Item]:
     if isinstance(data, dict) and "items" in data:
         raise InputError(f"{path}: this is a watch list of benchmarks; give it to `scores`")
     # A path that is relative to the project keeps the report the same on every machine.
-    name = Project(context.root, context.settings).name_of(path.resolve())
+    name = Path(os.path.relpath(path.resolve(), context.root.resolve())).as_posix()
     for number, record in enumerate(convert(data, list[WatchItem], str(path))):
         upstream = record.upstream
         fields = {
@@ -96,12 +97,12 @@ def _parse_purl(text: str, place: Place) -> tuple[str, str, str | None, str | No
     if registry and parsed.type != "docker":
         raise InputError(f"{place}: a purl cannot name its index; set it under [indexes]")
     name = "/".join(filter(None, (parsed.namespace, parsed.name)))
-    if parsed.type == "pypi":
-        name = canonicalize_name(name)
-    elif parsed.type == "docker" and not (parsed.namespace or registry):
+    if parsed.type == "docker" and not (parsed.namespace or registry):
         name = f"library/{name}"
-    elif parsed.type == "npm":
+    elif ecosystem := ECOSYSTEMS.get(parsed.type):
         # The library lowers the case, but old npm names have capitals that count.
-        start = unquote(text).lower().find(name.lower(), len("pkg:npm"))
-        name = unquote(text)[start : start + len(name)] if start > 0 else name
+        start = unquote(text).lower().find(name.lower(), len(f"pkg:{parsed.type}"))
+        name = ecosystem.normal_name(
+            unquote(text)[start : start + len(name)] if start > 0 else name
+        )
     return parsed.type, purl(parsed.type, name), parsed.version, registry

@@ -8,6 +8,7 @@ from datetime import date
 from msgspec.structs import replace
 
 from fetcher.base.errors import InputError
+from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.manifests.base import FROM_GIT, Project
 from fetcher.manifests.discovery import Manifest
 from policies.items.coverage import Skipped
@@ -58,12 +59,14 @@ def _in_text(path: str, text: str, tombstones: list[Tombstone]) -> Iterator[Item
     for subject in {each.subject for each in tombstones if each.subject.startswith("pkg:")}:
         bare = Item(kind="package", identity=subject, from_manifest=True)
         group, _, last = bare.name.rpartition("/")
-        name = last if bare.purl_type == "maven" or group == "library" else bare.name
+        ecosystem = ECOSYSTEMS.get(bare.purl_type or "")
+        has_group = ecosystem and ecosystem.has_groups
+        name = last if has_group or group == "library" else bare.name
         spelling = "[-_.]+".join(map(re.escape, re.split("[-_.]+", name)))
         pinned = rf"(?i){_STARTS}{spelling}(?![\w.-])(?:{_BESIDE}|(?!/){_KEYED}){_VERSION}"
         for found in re.finditer(pinned, text):
             around = text[max(0, found.start() - _NEAR) : found.end()]
-            if bare.purl_type != "maven" or re.search(rf"{re.escape(group)}(?![\w.-])", around):
+            if not has_group or re.search(rf"{re.escape(group)}(?![\w.-])", around):
                 yield replace(
                     bare,
                     kind=KIND_OF_PURL.get(bare.purl_type or "", "package"),

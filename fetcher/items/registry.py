@@ -1,26 +1,18 @@
 """Which sources read an item, and how their facts join."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 from urllib.parse import urljoin
 
 from msgspec.structs import replace
 
 from fetcher.base.errors import FetchFailed, RateLimited
+from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.models.catalogues import CATALOGUES
-from fetcher.sources.base import Get, Source, source
-from fetcher.sources.packages import BY_PURL_TYPE
+from fetcher.sources.base import Get, Source
 from fetcher.web.budget import ATTEMPTS
 from policies.items.facts import Facts, joined, witnesses_of
 from policies.items.item import GIT_HOSTS, Item
-
-_FEED = source("release_feed", usual_cost=1)
-_GIT = source("git", usual_cost=2, can_reuse=False)
-_NOTICES = source("deprecation_page", usual_cost=0)  # `usual_costs` counts each page once
-_TEXT = source("page_text", usual_cost=2)
-_HEADERS = source("api_headers", usual_cost=1, can_reuse=False)
-_HUB = source("hugging_face", usual_cost=2)  # a renamed repository redirects
-_CYCLES = source("end_of_life", usual_cost=2)
 
 _ADVICE = {
     "model": "name its provider, add a [[provider]], or give it a deprecation_page",
@@ -30,13 +22,85 @@ _ADVICE = {
 }
 
 
-async def _read_witnesses(item: Item, get: Get) -> Facts:
-    from fetcher.models import witnesses  # a scan needs none of it
+# Each source is imported on first use: a scan needs none.
+async def _release_feed(item: Item, get: Get) -> Facts:
+    from fetcher.sources import release_feed
+
+    return await release_feed.read(item, get)
+
+
+async def _git(item: Item, get: Get) -> Facts:
+    from fetcher.sources import git
+
+    return await git.read(item, get)
+
+
+async def _deprecation_page(item: Item, get: Get) -> Facts:
+    from fetcher.sources import deprecation_page
+
+    return await deprecation_page.read(item, get)
+
+
+async def _page_text(item: Item, get: Get) -> Facts:
+    from fetcher.sources import page_text
+
+    return await page_text.read(item, get)
+
+
+async def _api_headers(item: Item, get: Get) -> Facts:
+    from fetcher.sources import api_headers
+
+    return await api_headers.read(item, get)
+
+
+async def _hugging_face(item: Item, get: Get) -> Facts:
+    from fetcher.sources import hugging_face
+
+    return await hugging_face.read(item, get)
+
+
+async def _end_of_life(item: Item, get: Get) -> Facts:
+    from fetcher.sources import end_of_life
+
+    return await end_of_life.read(item, get)
+
+
+async def _witnesses(item: Item, get: Get) -> Facts:
+    from fetcher.models import witnesses
 
     return await witnesses.read(item, get)
 
 
-_WITNESSES = Source(_read_witnesses, usual_cost=0)
+def _is_a_repository(item: Item) -> object:
+    return item.purl_type in GIT_HOSTS or (item.kind == "repository" and item.url)
+
+
+def _is_an_endpoint(item: Item) -> bool:
+    is_template = "{" in item.identity
+    return item.kind == "api" and item.url not in (None, item.deprecation_page) and not is_template
+
+
+def _is_a_runtime(item: Item) -> bool:
+    is_named = item.purl_type in ("generic", "docker") or (
+        item.kind == "tool" and not item.purl_type
+    )
+    return is_named and item.kind != "page" and not (item.deprecation_page or item.url)
+
+
+_FEED = Source(_release_feed, usual_cost=1)
+_GIT = Source(_git, usual_cost=2, can_reuse=False)
+_TEXT = Source(_page_text, usual_cost=2)
+_NOTICES = Source(_deprecation_page, usual_cost=0)  # `usual_costs` counts each page once
+_WITNESSES = Source(_witnesses, usual_cost=0)
+# For an item of no ecosystem: when a source reads it, and that source. The first that fits wins.
+_SOURCES: tuple[tuple[Callable[[Item], object], Source], ...] = (
+    (lambda item: item.release_feed, _FEED),
+    (_is_a_repository, _GIT),
+    (lambda item: item.is_on_hub, Source(_hugging_face, usual_cost=2)),  # a rename redirects
+    (lambda item: item.kind == "page" and (item.url or item.deprecation_page), _TEXT),
+    (_is_an_endpoint, Source(_api_headers, usual_cost=1, can_reuse=False)),
+    (_is_a_runtime, Source(_end_of_life, usual_cost=2)),
+)
 
 
 def parts_of(item: Item) -> list[Source]:
@@ -113,23 +177,10 @@ async def read(reader: Source, item: Item, get: Get) -> Facts:
 
 
 def _main_source(item: Item) -> Source | None:
-    if index := BY_PURL_TYPE.get(item.purl_type or ""):
-        return _of_releases(index)
-    if item.release_feed:
-        return _of_releases(_FEED)
-    if item.purl_type in GIT_HOSTS or (item.kind == "repository" and item.url):
-        return _of_releases(_GIT)
-    if item.is_on_hub:
-        return _HUB
-    if item.kind == "page":
-        return _TEXT if item.url or item.deprecation_page else None
-    is_template = "{" in item.identity
-    if item.kind == "api" and item.url not in (None, item.deprecation_page) and not is_template:
-        return _HEADERS
-    is_runtime = item.purl_type in ("generic", "docker") or (
-        item.kind == "tool" and not item.purl_type
-    )
-    return _CYCLES if is_runtime and not (item.deprecation_page or item.url) else None
+    if ecosystem := ECOSYSTEMS.get(item.purl_type or ""):
+        return _of_releases(ecosystem.source)
+    source = next((source for reads, source in _SOURCES if reads(item)), None)
+    return _of_releases(source) if source in (_FEED, _GIT) else source
 
 
 @cache

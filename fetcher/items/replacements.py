@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fetcher.base.errors import FetchFailed
+from fetcher.ecosystems import ECOSYSTEMS, index_urls
 from fetcher.items import registry
 from fetcher.items.candidate_cards import Card, Step, card_of
 from fetcher.items.candidate_items import candidate_for
@@ -15,8 +16,6 @@ from fetcher.items.scan import ScannedItem, scan_items
 from fetcher.items.watched_items import is_excluded, watched_items
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context, Evidence, Unknown, addresses_for, guard_date
-from fetcher.settings.indexes import index_urls
-from fetcher.sources.packages import BY_PURL_TYPE
 from fetcher.web.messages import Fetch
 from fetcher.web.options import Fetches, FetchOptions
 from fetcher.web.run import Job, Limits, fetch_all
@@ -110,7 +109,7 @@ async def _step(context: Context, replaced: Item, name: str, fetch: Fetch) -> St
         return Step(name, problem=f"{name} matches `exclude`, so it is not looked up")
     new_get = partial(get_for, item, fetch, context.settings, index_urls(context.settings))
     try:
-        if item.purl_type in BY_PURL_TYPE:
+        if item.purl_type in ECOSYSTEMS:
             # A source answers about a pin, so the first reading only finds the one to ask about.
             lowest = replace(item, pinned_version=_BELOW_EVERY_RELEASE)
             latest = (await registry.read(source, lowest, new_get())).latest

@@ -14,7 +14,6 @@ from fetcher.ledger import Check, Ledger
 from fetcher.run.context import Context, Evidence, Unknown
 from fetcher.run.window import Window
 from fetcher.settings import FILE_NAME
-from fetcher.sources.base import WITHHELD
 from fetcher.web.options import Fetches
 from policies.base.records import fitted
 from policies.items.coverage import COUNTED, Skipped, UnknownKind, is_incomplete
@@ -79,7 +78,7 @@ class ScannedItem(Struct, frozen=True, kw_only=True):
         item = self.item
         is_users = item.release_feed or item.deprecation_page or item.url or item.has_own_pages
         has_failed = self.check == "source_unreachable" or (
-            self.is_incomplete and any(WITHHELD not in each for each in self.facts.unread)
+            self.is_incomplete and self.facts.unread
         )
         return bool(has_failed and not is_users)
 

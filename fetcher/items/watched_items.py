@@ -9,12 +9,13 @@ from urllib.parse import unquote
 
 from msgspec.structs import asdict, replace
 
+from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.items import tombstone_file
 from fetcher.items.declared_items import declared_items
 from fetcher.items.forbidden_pins import forbidden_pins
 from fetcher.manifests.base import Found, Project
 from fetcher.manifests.discovery import Manifest, read_manifests
-from fetcher.manifests.gitignore import IgnoreFile
+from fetcher.manifests.walk import IgnoreFile
 from fetcher.models.in_source.search import ModelSearch
 from fetcher.models.providers import providers_of, with_provider
 from fetcher.run.context import Context, Unknown, resolve
@@ -54,7 +55,7 @@ def watched_items(context: Context, is_of_a_change: bool = False) -> Watched:
     settings = context.settings
     declared = declared_items(context)
     providers = providers_of(settings)
-    project = Project(context.root, settings)
+    project = Project(context.root, settings, ECOSYSTEMS)
     search = ModelSearch(project, providers, at_any_size=settings.manifests is not None)
     # Neither the hook nor a pull request is stopped by a file that is not its concern.
     is_strict = not (is_of_a_change or set(context.rules.fail_on) == {"tombstoned"})

@@ -1,20 +1,18 @@
-"""What a manifest's reader is given, and what it gives back."""
+"""What a manifest's reader is given and gives back, and how a kind of manifest is declared."""
 
 import os
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar, cast, get_args
-
-from packaging.utils import canonicalize_name
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from fetcher.base.errors import InputError, UnknownFormat
 from fetcher.base.validation import MAX_GENERATED_BYTES, read_text
-from fetcher.manifests.gitignore import IgnoreFile
-from fetcher.manifests.walk import Tree, walk
+from fetcher.manifests.walk import IgnoreFile, Tree, walk
 from fetcher.settings import FILE_NAME, Settings
-from fetcher.settings.file import IndexType
 from fetcher.settings.indexes import Index
 from policies.items.coverage import Reason, Skipped
 from policies.items.item import Item, Place, purl
@@ -31,26 +29,107 @@ NOT_PINNED = Reason("unresolved", "not pinned to one version")
 NO_VERSION = Reason("unresolved", "the file gives no version")
 UNRESOLVED = Reason("unresolved", "depends on a value that the file does not hold")
 
-_WORD = r"\w[\w.+~-]*"
-_NAMES = {
-    "npm": re.compile(r"(?:@[^/@\s]+/)?[^./@\s][^/@\s]*"),
-    "golang": re.compile(r"[\w-]+(?:\.[\w-]+)+(?:/\.?[\w~+-][\w.+~-]*)*"),
-    "maven": re.compile(f"{_WORD}/{_WORD}"),
-}
-_PLAIN_NAME = re.compile(_WORD)
+WORD = r"\w[\w.+~-]*"
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 
 
 Found = Item | Skipped
 
 
+Reader = Callable[[Path, "Project"], Iterable[Found]]
+Claims = Callable[[Path, "Project"], bool]
+
+
+class Kind(NamedTuple):
+    """A kind of manifest. Its `role` says which file wins where several give the same name."""
+
+    globs: str  # parted by spaces; matched against the end of a file's path, in lower case
+    load: Callable[[], Reader]  # imports the reader: all of them together would slow every start
+    claims: Claims | None = None  # where the name is not enough
+    role: Literal["lockfile", "requirements", "ranges", "sbom", "unsupported"] | None = None
+    only_if_named: bool = False  # under `manifests` in the settings
+    purl_type: str = ""  # filled in from the ecosystem that declares it
+
+
+def has_key(key: str) -> Claims:
+    """For YAML files whose names other tools use too."""
+    at_top = re.compile(rf"(?m)^['\"]?{key}['\"]? *:")
+    return lambda path, project: bool(at_top.search(project.read(path, errors="replace")[1]))
+
+
+class Purl(NamedTuple):
+    """A package URL in a bill of materials."""
+
+    type: str
+    name: str
+    version: str
+    qualifiers: dict[str, str]
+    subpath: str
+
+
+class Installer:
+    """Where a project's packages of one type come from, as far as no lockfile says."""
+
+    def __init__(self, project: "Project", index: Index) -> None:
+        self.project, self.index = project, index
+
+    def own_name_reason(self, item: Item) -> Reason | None:
+        """Why the name may be one of the project's own, and so needs proof that it is public."""
+        return None
+
+    def default_skip_reason(self, name: str, folder: Path) -> Reason | None:
+        """Why the installer's settings in that folder keep the name from the public index."""
+        return None
+
+    def mended(self, purl: Purl, name: str, address: str) -> Purl:
+        """The purl that an SBOM means by a component of that name and download address."""
+        return purl
+
+    def component_skip_reason(self, purl: Purl, address: str, folder: Path) -> Reason | None:
+        if download := purl.qualifiers.get("download_url"):
+            return self.index.file_skip_reason(download)
+        return self.default_skip_reason(purl.name, folder)
+
+    def component_proof(self, purl: Purl, address: str) -> str | None:
+        """The index that the component's address shows it to come from, if that is ours."""
+        return None
+
+
+class IndexMention(NamedTuple):
+    """How to spot an index in a file that no reader took. Both are regular expressions."""
+
+    files: str
+    pattern: str  # with the group `url`, and `name` if it tells which package comes from there
+
+
+ADDRESS = r"""["']?(?P<url>https?://[^\s"']+)"""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class PackageType:
+    """What finding a project's pins needs to know of an ecosystem."""
+
+    purl_type: str
+    index: type[Index]
+    kinds: tuple[Kind, ...] = ()
+    installer: Callable[[], type[Installer]] = lambda: Installer
+    index_mentions: tuple[IndexMention, ...] = ()
+    valid_name: re.Pattern[str] = re.compile(WORD)
+    normal_name: Callable[[str], str] = str
+    names_start_with_a_host: bool = False
+    has_groups: bool = False  # files write the two parts of `group/name` apart
+
+
 class Project:
-    def __init__(self, root: Path, settings: Settings) -> None:
+    """A project's folder, and what its manifests' readers share."""
+
+    def __init__(
+        self, root: Path, settings: Settings, package_types: Mapping[str, PackageType]
+    ) -> None:
         self.root = root.resolve()
         self.settings = settings
-        self.indexes: dict[str, Index] = {
-            purl_type: Index(purl_type, settings) for purl_type in get_args(IndexType)
-        }
+        self.package_types = package_types
+        self.indexes = {name: each.index(name, settings) for name, each in package_types.items()}
         # Files that another one includes under a private index -> why their pins are skipped.
         self.withheld: dict[str, Reason] = {}
         # Names that are skipped for another reason, and come from a private index too.
@@ -63,6 +142,7 @@ class Project:
         self.opened: set[str] = set()
         # The purls that SBOMs give for their own subjects.
         self.own_purls: set[str] = set()
+        self._installers: dict[str, Installer] = {}
         self._remembered: dict[Hashable, Any] = {}
 
     @cached_property
@@ -97,6 +177,19 @@ class Project:
         text = read_text(path, name, errors, MAX_GENERATED_BYTES)
         return name, text.replace("\r\n", "\n").replace("\r", "\n")
 
+    def texts(self, *names: str) -> Iterator[tuple[str, str]]:
+        """The path and the text of each readable file with one of those names."""
+        for path in self.files:
+            if path.rpartition("/")[2] in names:
+                with suppress(InputError):
+                    yield self.read(self.root / path, errors="replace")
+
+    def installer(self, purl_type: str) -> Installer:
+        if purl_type not in self._installers:
+            load = self.package_types[purl_type].installer
+            self._installers[purl_type] = load()(self, self.indexes[purl_type])
+        return self._installers[purl_type]
+
     def included(self, path: Path, place: Place) -> Path:
         if not os.path.isfile(path):  # noqa: PTH113 (pathlib raises on a name that is too long)
             raise InputError(f"{place}: the included file {self.name_of(path)!r} is not there")
@@ -104,6 +197,37 @@ class Project:
             problem = "the included file is outside the project; run from above both"
             raise InputError(f"{place}: {problem}")
         return path.resolve()
+
+    def pin(
+        self,
+        purl_type: str,
+        name: str,
+        version: str | None,
+        place: Place,
+        skip_reason: Reason | None = None,
+        *,
+        direct: bool = True,
+        development: bool = False,
+        source_url: str | None = None,
+    ) -> Found:
+        """A package, unless there is a reason not to look it up."""
+        package_type = self.package_types[purl_type]
+        name = package_type.normal_name(name)
+        if not package_type.valid_name.fullmatch(name):
+            return skip(
+                name, skip_reason or Reason("unresolved", "not a valid package name"), place
+            )
+        item = Item(
+            kind="package",
+            identity=purl(purl_type, name),
+            pinned_version=version or None,
+            used_in=(place,),
+            direct=direct,
+            development=development,
+            from_manifest=True,
+            source_url=source_url,
+        )
+        return skipped(item, skip_reason or NO_VERSION) if skip_reason or not version else item
 
     def first_of(
         self, purl_type: str, name: str, own: Reason | None, of_index: Reason | None
@@ -133,38 +257,6 @@ class Project:
             finally:
                 self.opened = opened
         return cast("T", self._remembered[key])
-
-
-Reader = Callable[[Path, Project], Iterator[Found]]
-
-
-def pin(
-    purl_type: str,
-    name: str,
-    version: str | None,
-    place: Place,
-    skip_reason: Reason | None = None,
-    *,
-    direct: bool = True,
-    development: bool = False,
-    source_url: str | None = None,
-) -> Found:
-    """A package, unless there is a `refusal`: a reason not to look it up."""
-    if purl_type == "pypi":
-        name = canonicalize_name(name)
-    if not _NAMES.get(purl_type, _PLAIN_NAME).fullmatch(name):
-        return skip(name, skip_reason or Reason("unresolved", "not a valid package name"), place)
-    item = Item(
-        kind="package",
-        identity=purl(purl_type, name),
-        pinned_version=version or None,
-        used_in=(place,),
-        direct=direct,
-        development=development,
-        from_manifest=True,
-        source_url=source_url,
-    )
-    return skipped(item, skip_reason or NO_VERSION) if skip_reason or not version else item
 
 
 def skip(name: str, reason: Reason, place: Place) -> Skipped:

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from fetcher.manifests.base import Project
-from fetcher.manifests.dockerfile import built_with
+from fetcher.manifests.dockerfile import built_with, expand
 from fetcher.manifests.syntax.located_yaml import Table, Text
-from fetcher.manifests.syntax.variables import expand
 from fetcher.manifests.workflow_values import Combination, Env, evaluate
 
 Chosen = tuple[str, str | None, int]  # as written, with its variables filled in, and the line

@@ -11,9 +11,9 @@ from fetcher.base.errors import InputError
 from fetcher.base.validation import convert
 from fetcher.manifests import build_arguments
 from fetcher.manifests.base import Found, Project, shown, skip
-from fetcher.manifests.images import image
+from fetcher.manifests.dockerfile import expand
+from fetcher.manifests.pins import image
 from fetcher.manifests.syntax.located_yaml import Table, Text, parse_documents
-from fetcher.manifests.syntax.variables import expand
 from policies.items.coverage import Reason
 from policies.items.item import Place
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import InputError
 from fetcher.manifests.base import Found, Project, skip
-from fetcher.manifests.images import image
+from fetcher.manifests.pins import image
 from policies.items.coverage import Reason
 from policies.items.item import Item, Place
 

@@ -3,17 +3,25 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from glob import glob
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from fetcher.base.errors import InputError, UnknownFormat
 from fetcher.base.validation import require_text
-from fetcher.manifests import unread_files
-from fetcher.manifests.base import Found, Project, skip, skipped
-from fetcher.manifests.kinds import load, reader_for, reader_for_named
+from fetcher.manifests.base import (
+    BUNDLED,
+    FROM_ADDRESS,
+    FROM_GIT,
+    NOT_PINNED,
+    Found,
+    Kind,
+    Project,
+    skip,
+    skipped,
+)
+from fetcher.manifests.kinds import Kinds
 from fetcher.manifests.outlines.languages import language_of
-from fetcher.manifests.overlaps import Read, without_overlaps
-from fetcher.manifests.privacy import Privacy
+from fetcher.manifests.privacy import Privacy, doubts
 from fetcher.manifests.walk import VENDORED
 from fetcher.settings import FILE_NAME
 from policies.items.coverage import Reason, Skipped
@@ -22,6 +30,11 @@ from policies.items.item import Item, Place
 # What a source or configuration file holds, by its name in the project.
 Search = Callable[[str], Iterable[Found]]
 _EXCLUDED = Reason("excluded", f"matches `exclude_paths` in {FILE_NAME}")
+_FROM_NO_INDEX = (FROM_GIT, FROM_ADDRESS, BUNDLED)
+
+# A name -> why it is not looked up, or None if that is not for where it comes from.
+_Verdicts = dict[str, Reason | None]
+_Read = dict[str, tuple[Kind, tuple[Found, ...]]]  # a path -> its kind, and what it holds
 
 
 class Manifest(NamedTuple):
@@ -38,20 +51,20 @@ def read_manifests(
 ) -> list[Manifest]:
     """Unless `is_strict`, a lockfile of an unknown version is only one that cannot be read."""
     chosen = dict(discovered(project) if patterns is None else _named(project, patterns))
-    readers = {name: reader for name, reader in chosen.items() if reader}
+    kinds = {name: kind for name, kind in chosen.items() if kind}
     # Excluded files are read too, for the names that they show to be private.
     manifests = [
-        _read(name, partial(load(reader), project.root / name, project), project, is_strict)
-        for name, reader in readers.items()
+        _read(name, partial(kind.load(), project.root / name, project), project, is_strict)
+        for name, kind in kinds.items()
     ]
-    read: Read = {
-        m.path: (readers[m.path], tuple(_unless_withheld(each, project) for each in m.found))
+    read: _Read = {
+        m.path: (kinds[m.path], tuple(_unless_withheld(each, project) for each in m.found))
         for m in manifests
     }
-    taken = (m for m in manifests if not (m.problem or readers[m.path].startswith("unsupported")))
-    doubts = unread_files.doubts(project, {name for each in taken for name in each.opened})
-    privacy = Privacy(project, (each for _, found in read.values() for each in found), doubts)
-    found = without_overlaps(read)
+    taken = (m for m in manifests if not (m.problem or kinds[m.path].role == "unsupported"))
+    unproven = doubts(project, {name for each in taken for name in each.opened})
+    privacy = Privacy(project, (each for _, found in read.values() for each in found), unproven)
+    found = _without_overlaps(read)
     # Any file may name a model, whatever else it is.
     searched = [
         _read(name, partial(search, name), project, is_strict)._replace(is_source=True)
@@ -60,7 +73,7 @@ def read_manifests(
     ]
     every = [
         *(m._replace(found=tuple(map(privacy.settled, found[m.path]))) for m in manifests),
-        *(each for each in searched if each.found or (each.problem and each.path not in readers)),
+        *(each for each in searched if each.found or (each.problem and each.path not in kinds)),
         *(_unread(at, why) for at, why in sorted(project.unread.items())),
     ]
     return [_unless_excluded(each, project) for each in every]
@@ -109,32 +122,35 @@ def _unread(name: str, problem: str) -> Manifest:
     return Manifest(name, problem=placed)
 
 
-def discovered(project: Project) -> Iterator[tuple[str, str | None]]:
+def discovered(project: Project) -> Iterator[tuple[str, Kind | None]]:
+    """Each manifest that the project's folders hold, with its kind."""
+    kinds = Kinds(project.package_types.values())
     project.unread.update(project.tree.problems)
     for name in project.files:
-        if reader := reader_for(name, project):
-            yield name, reader
+        if kind := kinds.of(name, project):
+            yield name, kind
     for name in project.tree.stray_links:
         # By its name alone, since it is not opened. Its reader then says why.
-        if reader := reader_for(name, project, by_content=False):
-            yield name, reader
+        if kind := kinds.of(name, project, by_content=False):
+            yield name, kind
 
 
-def _named(project: Project, patterns: Sequence[str]) -> Iterator[tuple[str, str | None]]:
-    """A source file has no reader: it is only searched."""
+def _named(project: Project, patterns: Sequence[str]) -> Iterator[tuple[str, Kind | None]]:
+    """A source file has no kind: it is only searched."""
+    kinds = Kinds(project.package_types.values())
     for pattern in patterns:
         if not (files := files_named(project.root, pattern)):
             raise InputError(
                 f"{FILE_NAME}: manifests: no file matches {pattern!r}; fix or remove it"
             )
         for name in map(project.name_of, files):
-            reader = reader_for_named(name, project) or reader_for(name, project)
-            if not (reader or language_of(name)):
+            kind = kinds.of_named(name, project)
+            if not (kind or language_of(name)):
                 raise InputError(
                     f"{FILE_NAME}: manifests: {name} is not a requirements file (.txt or .in) "
                     "or another kind of manifest that is known; remove it"
                 )
-            yield name, reader
+            yield name, kind
 
 
 def files_named(root: Path, pattern: str) -> list[Path]:
@@ -143,3 +159,46 @@ def files_named(root: Path, pattern: str) -> list[Path]:
         reached = VENDORED - set(Path(pattern).parts)
         matches = [match for match in matches if reached.isdisjoint(Path(match).parts)]
     return [path for match in matches if (path := root / match).is_file()]
+
+
+def _without_overlaps(read: _Read) -> dict[str, tuple[Found, ...]]:
+    """Some files repeat a lockfile's names. The lockfile knows better where each comes from."""
+    locked: dict[tuple[str, PurePosixPath], _Verdicts] = {}
+    of_all: _Verdicts = {}
+    for path, (kind, found) in read.items():
+        if kind.role == "lockfile":
+            _note(found, locked.setdefault((kind.purl_type, PurePosixPath(path).parent), {}))
+        if kind.role != "sbom":
+            _note(found, of_all)
+    settled = {}
+    for path, (kind, found) in read.items():
+        # A workspace has one lockfile, at its root.
+        above = ((kind.purl_type, folder) for folder in PurePosixPath(path).parents)
+        nearest = next((locked[each] for each in above if each in locked), {})
+        if kind.role == "sbom":
+            found = tuple(_unless_from_no_index(found, of_all))
+        elif kind.role == "requirements":
+            found = tuple(_unless_from_no_index(found, nearest))
+        elif kind.role == "ranges":
+            kept = (each for each in found if not (_is_range(each) and each.name in nearest))
+            found = tuple(_unless_from_no_index(kept, nearest))
+        settled[path] = found
+    return settled
+
+
+def _is_range(found: Found) -> bool:
+    return isinstance(found, Skipped) and found.why == NOT_PINNED
+
+
+def _note(found: Iterable[Found], verdicts: _Verdicts) -> None:
+    for each in found:
+        if isinstance(each, Item):
+            verdicts[each.name] = None
+        elif not _is_range(each):
+            verdicts.setdefault(each.name, each.why if each.why in _FROM_NO_INDEX else None)
+
+
+def _unless_from_no_index(found: Iterable[Found], verdicts: _Verdicts) -> Iterator[Found]:
+    for each in found:
+        reason = verdicts.get(each.name)
+        yield skipped(each, reason) if reason and isinstance(each, Item) else each

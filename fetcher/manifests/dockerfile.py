@@ -7,8 +7,7 @@ from pathlib import Path
 
 from fetcher.base.errors import InputError
 from fetcher.manifests.base import Found, Project, skip
-from fetcher.manifests.images import image
-from fetcher.manifests.syntax.variables import expand
+from fetcher.manifests.pins import image
 from policies.items.coverage import Reason
 from policies.items.item import Place
 
@@ -26,6 +25,10 @@ _VERBS = re.compile(
 )
 _NEVER = re.compile(r"\.(?:dockerignore|md|rst|html|j2|jinja2?|tmpl|tpl|template|erb|in|snap)")
 _OTHER_LANGUAGE = re.compile(r"\.(?:txt|json|ya?ml|toml|sh|py|go|[jt]sx?|rb|rs|java|kt|cs|php)")
+_LONGEST = 1000
+_INNERMOST = re.compile(r"\$(?:(\w+)|\{(\w+)(?:(:?)([-+?])([^${}]*))?})")
+# Stands for a value that is given only when the build runs. A default may still replace it.
+_UNKNOWN = "\0"
 
 
 def claims(path: Path, project: Project) -> bool:
@@ -119,3 +122,22 @@ def _instructions(text: str, name: str) -> Iterator[tuple[Place, str, str]]:
             for end in (word for _, word in _HEREDOC.findall(rest) if word):
                 if not any(body.strip() == end for _, body in lines):
                     raise InputError(f"{place}: the here-document has no closing {end}")
+
+
+def expand(text: str, values: Mapping[str, str | None]) -> str | None:
+    """None if the result depends on a variable that has neither a value nor a default."""
+
+    def value_of(match: re.Match[str]) -> str:
+        bare, braced, colon, operator, word = match.groups()
+        value = values.get(bare or braced)
+        is_set = bool(value) if colon else value is not None
+        if operator == "+":
+            return word if is_set else ""
+        if operator == "-" and not is_set:
+            return word
+        return _UNKNOWN if value is None else value.replace("$", _UNKNOWN)
+
+    changes = 1
+    while changes and len(text) <= _LONGEST:
+        text, changes = _INNERMOST.subn(value_of, text)
+    return None if changes or "$" in text or _UNKNOWN in text else text

@@ -1,124 +1,140 @@
-"""Which reader a file goes to."""
+"""The kinds of manifest that belong to no one ecosystem, and which kind a file is of."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
-from functools import cache
-from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from fetcher.base.errors import InputError
 from fetcher.manifests import unsupported, version_files
-from fetcher.manifests.base import Project
-
-_Claims = Callable[[Path, Project], bool]
-_UNSUPPORTED = "unsupported.read"
+from fetcher.manifests.base import Claims, Kind, PackageType, Project, Reader, has_key
 
 
-class Kind(NamedTuple):
-    reader: str  # `module.function` in this package
-    globs: str  # parted by spaces; matched against the end of a file's path, in lower case
-    claims: _Claims | None = None  # where the name is not enough
+def _workflow() -> Reader:
+    from fetcher.manifests.workflow import read
+
+    return read
 
 
-def load(function: str) -> Any:
-    """A reader is imported only for a file of its kind: together they would slow every start."""
-    module, _, name = function.partition(".")
-    return getattr(import_module(f"{__package__}.{module}"), name)
+def _pre_commit() -> Reader:
+    from fetcher.manifests.pre_commit import read
+
+    return read
 
 
-def _asks(function: str) -> _Claims:
-    return lambda path, project: bool(load(function)(path, project))
+def _compose() -> Reader:
+    from fetcher.manifests.compose import read
+
+    return read
 
 
-def _has_key(key: str) -> _Claims:
-    """For YAML files whose names other tools use too."""
-    at_top = re.compile(rf"(?m)^['\"]?{key}['\"]? *:")
-    return lambda path, project: bool(at_top.search(project.read(path, errors="replace")[1]))
+def _devcontainer() -> Reader:
+    from fetcher.manifests.devcontainer import read
+
+    return read
 
 
-# The first that fits wins.
-_KINDS = (
-    Kind("workflow.read", ".github/workflows/*.yml .github/workflows/*.yaml"),
-    Kind("workflow.read", "action.yml action.yaml", _has_key("runs")),
-    Kind("requirements.read", "*requirements*.txt *constraints*.txt requirements/*.txt"),
-    Kind("requirements.read", "*requirements*.pip requirements/*/*.txt"),
-    # Rye writes these. Helm's file of the same name is YAML.
-    Kind("unsupported.always", "requirements.lock", _has_key("dependencies")),
-    Kind("requirements.read", "requirements*.lock"),
-    Kind("pyproject.read", "pyproject.toml"),
-    Kind("uv_lock.read", "uv.lock"),
-    Kind("poetry_lock.read", "poetry.lock"),
-    Kind("pylock.read", "pylock.toml pylock.*.toml"),
-    Kind("pipfile_lock.read", "pipfile.lock"),
-    Kind("package_lock.read", "package-lock.json npm-shrinkwrap.json"),
-    Kind("pnpm_lock.read", "pnpm-lock.yaml"),
-    Kind("yarn_lock.read", "yarn.lock"),
-    Kind("cargo_lock.read", "cargo.lock"),
-    Kind("go_mod.read", "go.mod"),
-    Kind("gemfile_lock.read", "gemfile*.lock *.gemfile.lock gems.locked"),
-    Kind("pom.read", "pom.xml"),
-    Kind("nuget_lock.read", "packages.lock.json packages.*.lock.json"),
-    Kind("pre_commit.read", ".pre-commit-config.yaml .pre-commit-config.yml"),
-    Kind("version_files.read_tool_versions", ".tool-versions"),
-    Kind("version_files.read_one_runtime", " ".join(version_files.RUNTIME_OF)),
-    Kind("compose.read", "docker-compose*.yml docker-compose*.yaml compose.yml compose.yaml"),
-    Kind("compose.read", "compose.*.yml compose.*.yaml"),
-    Kind("compose.read", "*compose*.yml *compose*.yaml", _has_key("services")),
-    Kind("devcontainer.read", "devcontainer.json .devcontainer.json"),
-    Kind("dockerfile.read", "dockerfile containerfile *.dockerfile *.containerfile"),
-    Kind("dockerfile.read", "dockerfile[._-]* containerfile[._-]*", _asks("dockerfile.claims")),
-    Kind(_UNSUPPORTED, unsupported.GLOBS),
-    Kind("sbom.read", "*.cdx.json *.spdx.json"),
-    Kind("sbom.read", "bom.json sbom.json *.json", _asks("sbom.claims")),
+def _dockerfile() -> Reader:
+    from fetcher.manifests.dockerfile import read
+
+    return read
+
+
+def _sbom() -> Reader:
+    from fetcher.manifests.sbom import read
+
+    return read
+
+
+def _is_a_dockerfile(path: Path, project: Project) -> bool:
+    from fetcher.manifests import dockerfile
+
+    return dockerfile.claims(path, project)
+
+
+def _is_an_sbom(path: Path, project: Project) -> bool:
+    from fetcher.manifests import sbom
+
+    return sbom.claims(path, project)
+
+
+def _has_a_mark_of_an_sbom(path: Path, project: Project) -> bool:
+    from fetcher.manifests import sbom
+
+    return sbom.is_marked_anywhere(path, project)
+
+
+# The first that fits wins: these, the ecosystems' kinds, and then the rest.
+_FIRST = (
+    Kind(".github/workflows/*.yml .github/workflows/*.yaml", _workflow),
+    Kind("action.yml action.yaml", _workflow, has_key("runs")),
+    # Helm's is YAML. Rye's file of the same name is a requirements file.
+    unsupported.not_read("requirements.lock")._replace(claims=has_key("dependencies")),
 )
-_YAML_READERS = {"jobs": "workflow.read", "services": "compose.read"}
+_REST = (
+    Kind(".pre-commit-config.yaml .pre-commit-config.yml", _pre_commit),
+    Kind(".tool-versions", lambda: version_files.read_tool_versions),
+    Kind(" ".join(version_files.RUNTIME_OF), lambda: version_files.read_one_runtime),
+    Kind("docker-compose*.yml docker-compose*.yaml compose.yml compose.yaml", _compose),
+    Kind("compose.*.yml compose.*.yaml", _compose),
+    Kind("*compose*.yml *compose*.yaml", _compose, has_key("services")),
+    Kind("devcontainer.json .devcontainer.json", _devcontainer),
+    Kind("dockerfile containerfile *.dockerfile *.containerfile", _dockerfile),
+    Kind("dockerfile[._-]* containerfile[._-]*", _dockerfile, _is_a_dockerfile),
+    Kind("*.yml *.yaml", _workflow, has_key("jobs"), only_if_named=True),
+    Kind("*.yml *.yaml", _compose, has_key("services"), only_if_named=True),
+    *unsupported.KINDS,
+)
+_SBOMS = (
+    Kind("*.cdx.json *.spdx.json", _sbom, role="sbom"),
+    Kind("bom.json sbom.json *.json", _sbom, _is_an_sbom, "sbom"),
+    Kind("*.json", _sbom, _has_a_mark_of_an_sbom, "sbom", only_if_named=True),
+)
 
 
-def reader_for(name: str, project: Project, by_content: bool = True) -> str | None:
-    """`name` is a path from the project's root."""
-    parts = f"{project.root.name}/{name}".lower().split("/")
-    for glob, depth, kind in _candidates(parts[-1].rpartition(".")[2]):
-        if not fnmatchcase("/".join(parts[-depth:]), glob):
-            continue
-        if not kind.claims or (
-            _holds(kind.claims, name, project) if by_content else "*" not in glob
-        ):
-            return kind.reader
-    return None
+class Kinds:
+    """Every kind of manifest, in the order in which they are tried."""
+
+    def __init__(self, package_types: Iterable[PackageType]) -> None:
+        own = (kind._replace(purl_type=e.purl_type) for e in package_types for kind in e.kinds)
+        by_name = sorted((*own, *_REST), key=lambda kind: kind.role == "unsupported")
+        self._kinds = (*_FIRST, *by_name, *_SBOMS)
+        self._by_ending: dict[str, list[tuple[str, Kind]]] = {}
+
+    def of(self, name: str, project: Project, by_content: bool = True) -> Kind | None:
+        """`name` is a path from the project's root."""
+        for glob, kind in self._matching(f"{project.root.name}/{name}"):
+            if not kind.claims or (
+                _holds(kind.claims, name, project) if by_content else "*" not in glob
+            ):
+                return kind
+        return None
+
+    def of_named(self, name: str, project: Project) -> Kind | None:
+        """The user says that this is a manifest, so it need not have a usual name."""
+        usual = self.of(name, project)
+        if usual and usual.role != "unsupported":
+            return usual
+        kinds = (kind for _, kind in self._matching(name, only_if_named=True))
+        return next((e for e in kinds if not e.claims or _holds(e.claims, name, project)), usual)
+
+    def may_be_one(self, name: str) -> bool:
+        """By the file's own name, without its folder or its content."""
+        return any(glob != "*.json" for glob, _ in self._matching(name.rpartition("/")[2]))
+
+    def _matching(self, path: str, only_if_named: bool = False) -> Iterator[tuple[str, Kind]]:
+        parts = path.lower().split("/")
+        # Trying every glob on every file would take longer than finding the files.
+        if (ending := parts[-1].rpartition(".")[2]) not in self._by_ending:
+            globs = ((glob, kind) for kind in self._kinds for glob in kind.globs.split())
+            self._by_ending[ending] = [each for each in globs if each[0].endswith(("*", ending))]
+        for glob, kind in self._by_ending[ending]:
+            if kind.only_if_named == only_if_named and fnmatchcase(
+                "/".join(parts[-1 - glob.count("/") :]), glob
+            ):
+                yield glob, kind
 
 
-def has_a_manifests_name(name: str) -> bool:
-    last = name.lower().rpartition("/")[2]
-    globs = (glob for glob, _, _ in _candidates(last.rpartition(".")[2]) if glob != "*.json")
-    return any(fnmatchcase(last, glob) for glob in globs)
-
-
-@cache
-def _candidates(ending: str) -> list[tuple[str, int, Kind]]:
-    """Trying every glob on every file would take longer than finding the files."""
-    return [
-        (glob, glob.count("/") + 1, kind)
-        for kind in _KINDS
-        for glob in kind.globs.split()
-        if glob.endswith(("*", ending))
-    ]
-
-
-def reader_for_named(name: str, project: Project) -> str | None:
-    """The user says that this is a manifest, so it need not have a usual name."""
-    if (reader := reader_for(name, project)) not in (None, _UNSUPPORTED):
-        return reader
-    if name.lower().endswith((".yml", ".yaml")):
-        keys = (key for key in _YAML_READERS if _holds(_has_key(key), name, project))
-        return next(map(_YAML_READERS.get, keys), None)
-    if name.lower().endswith(".json") and _holds(_asks("sbom.is_marked_anywhere"), name, project):
-        return "sbom.read"
-    return "requirements.read" if name.lower().endswith((".txt", ".in")) else None
-
-
-def _holds(claims: _Claims, name: str, project: Project) -> bool:
+def _holds(claims: Claims, name: str, project: Project) -> bool:
     try:
         return claims(project.root / name, project)
     except InputError:

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from fetcher.base.errors import InputError
 from fetcher.base.validation import convert
 from fetcher.manifests.base import Found, Project, skip
-from fetcher.manifests.repositories import repository
+from fetcher.manifests.pins import repository
 from fetcher.manifests.syntax.located_yaml import Text, line_at, parse_documents
 from policies.items.coverage import Reason
 from policies.items.item import Place

@@ -1,4 +1,4 @@
-"""A project's files as a git revision has them."""
+"""The git repository that holds a project: where its files lie, and what they were earlier."""
 
 import os
 import subprocess
@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fetcher.base.errors import InputError
-from fetcher.manifests.kinds import has_a_manifests_name
+from fetcher.manifests.kinds import Kinds
 from fetcher.manifests.outlines.languages import language_of, size_limit
 from fetcher.manifests.walk import VENDORED
 
@@ -18,11 +18,14 @@ _LINK, _SUBMODULE = b"120", b"160"
 
 @contextmanager
 def files_at(
-    root: Path, revision: str, named: Collection[str], only_named: bool = False
+    root: Path, revision: str, named: Collection[str], kinds: Kinds | None = None
 ) -> Iterator[Path]:
-    """A temporary folder. It is written from git's objects, so no filter or hook runs."""
+    """A temporary folder with the named files and, given `kinds`, all that may hold pins.
+
+    It is written from git's objects, so no filter or hook runs.
+    """
     with tempfile.TemporaryDirectory() as folder:
-        links = _write(root, revision, Path(folder), named, only_named)
+        links = _write(root, revision, Path(folder), named, kinds)
         for link, leads_to in links.items():  # last, so that nothing is written through one
             with suppress(OSError, ValueError):
                 link.symlink_to(leads_to)
@@ -30,7 +33,7 @@ def files_at(
 
 
 def _write(
-    root: Path, revision: str, folder: Path, named: Collection[str], only_named: bool
+    root: Path, revision: str, folder: Path, named: Collection[str], kinds: Kinds | None
 ) -> dict[Path, str]:
     """Writes the files, and returns the links."""
     links: dict[Path, str] = {}
@@ -46,12 +49,10 @@ def _write(
         if ".." in parts:
             continue
         if mode.startswith(_SUBMODULE):
-            if is_own and not only_named and (root / name / ".git").exists():
+            if is_own and kinds and (root / name / ".git").exists():
                 with suppress(InputError):
-                    links |= _write(root / name, blob.decode(), folder / name, (), False)
-        elif name in named or (
-            is_own and not only_named and (int(size) <= most or has_a_manifests_name(name))
-        ):
+                    links |= _write(root / name, blob.decode(), folder / name, (), kinds)
+        elif name in named or (is_own and kinds and (int(size) <= most or kinds.may_be_one(name))):
             wanted[name] = blob, int(size), mode.startswith(_LINK)
     asked = b"".join(blob + b"\n" for blob, _, _ in wanted.values())
     contents, at = _git(root, revision, "cat-file", "--batch", given=asked), 0
@@ -90,3 +91,23 @@ def _git(root: Path, revision: str, *arguments: str, given: bytes = b"") -> byte
         advice = "name a revision that this clone has; a shallow one has to fetch it first"
         raise InputError(f"--changed-since: {revision} cannot be read ({said}); {advice}")
     return done.stdout
+
+
+class Checkout:
+    """Where a project's files lie in its repository."""
+
+    def __init__(self, project: Path) -> None:
+        self._project = project.resolve()
+        lineage = (self._project, *self._project.parents)
+        # On a runner with no git, actions/checkout unpacks an archive, which has no `.git`.
+        workspace = Path(os.environ.get("GITHUB_WORKSPACE") or self._project).resolve()
+        fallback = workspace if workspace in lineage else self._project
+        self._root = next((each for each in lineage if os.path.lexists(each / ".git")), fallback)
+
+    def path_of(self, name: str) -> str:
+        """From the repository's root, and through any link that stays in the repository."""
+        written = Path(os.path.normpath(self._project / name))
+        for path in (Path(os.path.realpath(self._project / name)), written):
+            if path.is_relative_to(self._root):
+                return path.relative_to(self._root).as_posix()
+        return name

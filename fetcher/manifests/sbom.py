@@ -7,20 +7,145 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct, field
+
 from fetcher.base.errors import InputError
-from fetcher.base.validation import parse_json
-from fetcher.manifests import cyclonedx, spdx
-from fetcher.manifests.base import Found, Project, skip
-from fetcher.manifests.sbom_components import pins
+from fetcher.base.validation import convert, parse_json
+from fetcher.manifests.base import Found, Project, check_version, skip
+from fetcher.manifests.sbom_components import Bill, Component, pins
 from policies.items.coverage import Reason
 from policies.items.item import Place
 
-_FORMATS = {"bomFormat": cyclonedx.components, "spdxVersion": spdx.components}
-_OWN_KEYS = frozenset({*_FORMATS, "specVersion", "SPDXID"})
+_FOR_DEVELOPMENT = ("DEV_DEPENDENCY_OF", "TEST_DEPENDENCY_OF", "BUILD_DEPENDENCY_OF")
+_OWN_KEYS = frozenset({"bomFormat", "spdxVersion", "specVersion", "SPDXID"})
 _USUAL_NAMES = ("bom.json", "sbom.json")
 _MARK = re.compile(rb'"(?:bomFormat|bom-ref|spdxVersion|SPDXID|spdxId)"\s*:\s*"')
 _PEEK_BYTES = 4096
 _PURL = re.compile(r'"(?:purl|referenceLocator)"\s*:\s*("(?:[^"\\]|\\.)*+")')
+
+
+class _Reference(Struct, rename="camel"):
+    reference_locator: str = ""
+
+
+class _Package(Struct, rename="camel"):
+    name: str = ""
+    ref: str | None = field(name="SPDXID", default=None)
+    version_info: str | None = None
+    download_location: str = ""
+    external_refs: list[_Reference] | None = None
+
+
+class _Relationship(Struct):
+    subject: str = field(name="spdxElementId")
+    verb: str = field(name="relationshipType")
+    target: str = field(name="relatedSpdxElement")
+
+
+class _Spdx(Struct, rename="camel"):
+    packages: list[_Package] | None = None
+    document_describes: list[str] | None = None
+    relationships: list[_Relationship] | None = None
+
+
+def _spdx(document: dict[str, Any], name: str) -> Bill:
+    version = str(document["spdxVersion"]).removeprefix("SPDX-")
+    check_version(name, version, range(2, 3), "its generator")
+    bom = convert(document, _Spdx, name)
+    own = set(bom.document_describes or ())
+    edges: dict[str, list[str]] = {}
+    development: dict[str | None, bool] = {}
+    for each in bom.relationships or ():
+        if each.verb in ("DESCRIBES", "DESCRIBED_BY"):
+            own.add(each.target if each.verb == "DESCRIBES" else each.subject)
+        elif each.verb == "DEPENDS_ON" or each.verb.endswith("DEPENDENCY_OF"):
+            ends = each.subject, each.target
+            user, used = ends if each.verb == "DEPENDS_ON" else ends[::-1]
+            edges.setdefault(user, []).append(used)
+            development[used] = development.get(used, True) and each.verb in _FOR_DEVELOPMENT
+    found = [
+        Component(
+            ref=package.ref,
+            name=package.name,
+            group="",
+            version=package.version_info or "",
+            purl=_purl(package),
+            address=package.download_location if "/" in package.download_location else "",
+            is_own=package.ref in own,
+            development=development.get(package.ref, False),
+        )
+        for package in bom.packages or ()
+    ]
+    return Bill(found, edges)
+
+
+def _purl(package: _Package) -> str | None:
+    locators = (reference.reference_locator for reference in package.external_refs or ())
+    return next((locator for locator in locators if locator.startswith("pkg:")), None)
+
+
+class _ExternalReference(Struct):
+    type: str = ""
+    url: str = ""
+
+
+class _Property(Struct):
+    name: str = ""
+    value: str | None = None
+
+
+class _Component(Struct, rename="camel"):
+    name: str = ""
+    group: str | None = None
+    version: str | None = None
+    type: str = ""
+    purl: str | None = None
+    scope: str | None = None
+    ref: str | None = field(name="bom-ref", default=None)
+    external_references: list[_ExternalReference] | None = None
+    properties: list[_Property] | None = None
+    components: list["_Component"] | None = None
+
+
+class _Metadata(Struct):
+    component: _Component | None = None
+
+
+class _Dependency(Struct, rename="camel"):
+    ref: str
+    depends_on: list[str] | None = None
+
+
+class _Bom(Struct):
+    metadata: _Metadata = field(default_factory=_Metadata)
+    components: list[_Component] | None = None
+    dependencies: list[_Dependency] | None = None
+
+
+def _cyclonedx(document: dict[str, Any], name: str) -> Bill:
+    check_version(name, document.get("specVersion", "1"), range(1, 2), "its generator")
+    bom = convert(document, _Bom, name)
+    subject = [bom.metadata.component] if bom.metadata.component else []
+    found = [*_flat(subject, is_own=True), *_flat(bom.components, is_own=False)]
+    return Bill(found, {each.ref: each.depends_on or [] for each in bom.dependencies or ()})
+
+
+def _flat(nested: list[_Component] | None, is_own: bool) -> Iterator[Component]:
+    for each in nested or ():
+        marks = {mark.name for mark in each.properties or () if mark.value == "true"}
+        references = each.external_references or ()
+        if each.purl or each.type != "file":
+            yield Component(
+                ref=each.ref,
+                name=each.name,
+                group=each.group or "",
+                version=each.version or "",
+                purl=each.purl,
+                address=next((r.url for r in references if r.type == "distribution"), ""),
+                is_own=is_own or "cdx:npm:package:private" in marks,
+                development=each.scope == "excluded" or "cdx:npm:package:development" in marks,
+            )
+        yield from _flat(each.components, is_own)
 
 
 def claims(path: Path, project: Project) -> bool:
@@ -37,8 +162,8 @@ def is_marked_anywhere(path: Path, project: Project) -> bool:
 def read(path: Path, project: Project) -> Iterator[Found]:
     name, text = project.read(path)
     document = _document(text, name)
-    components = next((_FORMATS[key] for key in _FORMATS if key in document), None)
-    if components:
+    if "bomFormat" in document or "spdxVersion" in document:
+        components = _cyclonedx if "bomFormat" in document else _spdx
         yield from pins(components(document, name), _purl_lines(text), path, project)
     elif _OWN_KEYS.isdisjoint(document) and not name.lower().endswith((".cdx.json", ".spdx.json")):
         reason = "a bill of materials in a form that is not read; give it as CycloneDX or SPDX 2"

@@ -16,19 +16,11 @@ from fetcher.manifests.base import (
     SNAPSHOT,
     Found,
     Project,
-    pin,
+    Purl,
     skip,
 )
 from fetcher.manifests.graph import reachable
-from fetcher.manifests.images import image
-from fetcher.manifests.installers.go import go_skip_reason
-from fetcher.manifests.installers.maven import maven_skip_reason
-from fetcher.manifests.installers.npm import npm_proof, npm_registries, npm_skip_reason
-from fetcher.manifests.installers.nuget import nuget_skip_reason
-from fetcher.manifests.installers.python import default_skip_reason
-from fetcher.manifests.repositories import repository
-from fetcher.manifests.runtimes import runtime
-from fetcher.manifests.sbom_purls import Purl, image_reference, purl_of
+from fetcher.manifests.pins import image, repository, runtime
 from policies.items.coverage import Reason
 from policies.items.item import Item, Place
 
@@ -42,6 +34,7 @@ _RUNTIMES = frozenset(
     | {"nodejs", "openssl", "perl", "php", "php-cli", "php-fpm", "postgresql", "python", "redis"}
     | {"ruby", "rust", "sqlite", "terraform", "traefik", "valkey"}
 )
+_NO_VERSION = ("", "noassertion", "none", "unknown")
 
 
 class Component(NamedTuple):
@@ -71,19 +64,22 @@ def pins(bill: Bill, lines: Mapping[str, int], path: Path, project: Project) -> 
     direct = reachable(subjects, edges) - through
     for each in bill.components:
         place = Place(file, lines.get(each.purl or ""))
-        name = f"{each.group}/{each.name}".lstrip("/")
         if each.is_own or each.purl in own:
             yield skip(each.name, OWN, place)
-        elif not (purl := purl_of(each.purl or "", name, each.version)):
+        elif not (purl := _purl_of(each.purl or "", each.version)):
             yield skip(each.name, _NO_PURL, place)
-        elif isinstance(found := _found(purl, each.address, place, path.parent, project), Item):
+        elif isinstance(found := _found(purl, each, place, path.parent, project), Item):
             is_direct = not direct or each.ref in direct
             yield replace(found, direct=is_direct, development=each.development)
         else:
             yield found
 
 
-def _found(purl: Purl, address: str, place: Place, folder: Path, project: Project) -> Found:
+def _found(purl: Purl, component: Component, place: Place, folder: Path, project: Project) -> Found:
+    address = component.address
+    if purl.type in project.package_types:
+        own_name = f"{component.group}/{component.name}".lstrip("/")
+        purl = project.installer(purl.type).mended(purl, own_name, address)
     kind, name, version, qualifiers, subpath = purl
     if kind in ("github", "githubactions") and version and "repository_url" not in qualifiers:
         if "*" in version:  # GitHub's export writes `@v4` as `4.*.*`
@@ -94,53 +90,67 @@ def _found(purl: Purl, address: str, place: Place, folder: Path, project: Projec
     if kind == "docker" or (kind == "oci" and "repository_url" in qualifiers):
         if not (version or qualifiers["tag"]):
             return skip(name, NO_VERSION, place)
-        reference = image_reference(purl)
+        reference = _image_reference(purl)
         return image(reference, reference, place)
-    if kind == "golang" and name in ("std", "stdlib"):
-        # The version may go on with the build's experiments: `go1.24.2 X:boringcrypto`.
-        return runtime("golang", re.sub(r"^(?:go|v)| .*", "", version), place)
     if kind == "generic" and name.lower() in _RUNTIMES:
         return runtime(name.lower(), version, place)
     if kind not in project.indexes:
         reason = Reason("unsupported", f"packages of the type {kind!r} are not looked up")
         return skip(name, reason, place)
-    tarball = qualifiers.get("download_url") or address
-    proof = npm_proof(name, tarball, project) if kind == "npm" else None
+    proof = project.installer(kind).component_proof(purl, address)
     skip_reason = _skip_reason(purl, address, folder, project)
-    return pin(kind, name, version, place, skip_reason, source_url=proof)
+    return project.pin(kind, name, version, place, skip_reason, source_url=proof)
 
 
 def _skip_reason(purl: Purl, address: str, folder: Path, project: Project) -> Reason | None:
-    kind, name, version, qualifiers, _ = purl
-    index, download = project.indexes[kind], qualifiers.get("download_url", "")
+    kind, _, version, qualifiers, _ = purl
     if version and not _ONE_VERSION.fullmatch(version):
         return NOT_PINNED
     if "repository_url" in qualifiers:
-        return index.skip_reason(qualifiers["repository_url"])
-    # npm's own tools add a `vcs_url` to public packages too, so there the tarball decides.
-    tarball = download or address
-    if "vcs_url" in qualifiers and not (kind == "npm" and tarball):
+        return project.indexes[kind].skip_reason(qualifiers["repository_url"])
+    if "vcs_url" in qualifiers:
         return FROM_GIT
-    if tarball.startswith("file:"):
+    if (qualifiers.get("download_url") or address).startswith("file:"):
         return FROM_PATH
     if version.endswith("SNAPSHOT"):
         return SNAPSHOT
-    if kind == "npm":
-        return npm_skip_reason(
-            name, version, tarball, project.once(npm_registries, folder), project
-        )
-    if download:
-        return index.file_skip_reason(download)
-    if kind == "pypi" and "/simple/" in address:
-        return index.skip_reason(address.rpartition("/simple/")[0])
-    return _installers_refusal(kind, name, folder, project)
+    return project.installer(kind).component_skip_reason(purl, address, folder)
 
 
-def _installers_refusal(kind: str, name: str, folder: Path, project: Project) -> Reason | None:
-    if kind == "pypi":
-        return project.once(default_skip_reason, folder)
-    if kind == "maven":
-        return maven_skip_reason(name.partition("/")[0], (), project)
-    if kind == "nuget":
-        return nuget_skip_reason(name, folder, project)
-    return go_skip_reason(name, project) if kind == "golang" else None
+def _purl_of(text: str, version: str) -> Purl | None:
+    """Generators leave parts out, or put them elsewhere. `version` is the component's own."""
+    purl = _parse(text)
+    if not purl:
+        return None
+    stated = [each for each in (purl.version, version.strip()) if each.lower() not in _NO_VERSION]
+    purl = purl._replace(version=stated[0] if stated else "")
+    if purl.type in ("docker", "oci"):
+        tags = (each for each in stated if re.fullmatch(r"\w[\w.-]*", each))
+        return purl._replace(qualifiers={"tag": next(tags, "")} | purl.qualifiers)
+    return purl
+
+
+def _image_reference(purl: Purl) -> str:
+    location = purl.qualifiers.get("repository_url", "").split("://")[-1].rstrip("/")
+    # An `oci` purl has only the last part of the name, and the whole of it in the address.
+    is_whole = location.endswith(f"/{purl.name}")
+    start = location if purl.type == "oci" else location.partition("/")[0]
+    tag, digest = purl.qualifiers["tag"], purl.version if ":" in purl.version else ""
+    name = location if is_whole else f"{start}/{purl.name}".lstrip("/")
+    return name + (f":{tag}" if tag else "") + (f"@{digest}" if digest else "")
+
+
+def _parse(text: str) -> Purl | None:
+    from packageurl import PackageURL
+
+    match = re.fullmatch(r"(?i)pkg:/*([\w.+-]+)/(@?)(.+)", text.strip())
+    if not match:
+        return None
+    try:
+        # As a generic one, because the library lowers the case of names where case counts.
+        parsed = PackageURL.from_string(f"pkg:generic/{'%40' * len(match[2])}{match[3]}")
+    except ValueError:
+        return None
+    name = "/".join(filter(None, (parsed.namespace, parsed.name)))
+    qualifiers = parsed.qualifiers if isinstance(parsed.qualifiers, dict) else {}
+    return Purl(match[1].lower(), name, parsed.version or "", qualifiers, parsed.subpath or "")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fetcher.base.errors import InputError
 from fetcher.manifests.base import Found, Project
-from fetcher.manifests.runtimes import runtime
+from fetcher.manifests.pins import runtime
 from policies.items.item import Place
 
 RUNTIME_OF = {

@@ -13,9 +13,7 @@ from fetcher.base.errors import InputError
 from fetcher.base.validation import convert
 from fetcher.manifests import build_arguments
 from fetcher.manifests.base import UNRESOLVED, Found, Project, skip
-from fetcher.manifests.images import image
-from fetcher.manifests.repositories import repository
-from fetcher.manifests.runtimes import runtime
+from fetcher.manifests.pins import image, repository, runtime
 from fetcher.manifests.syntax.located_yaml import Text, line_at, parse_documents
 from fetcher.manifests.workflow_values import Combination, Env, combinations, evaluate
 from policies.items.coverage import Reason

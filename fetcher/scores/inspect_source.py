@@ -23,7 +23,7 @@ from fetcher.scores.leaderboards.starter import Column, columns_of, mapping_for
 from fetcher.scores.leaderboards.tables import Found, request_for, survey
 from fetcher.settings import Leaderboard
 from fetcher.settings.base import check_url
-from fetcher.settings.presets import presets
+from fetcher.settings.leaderboard import presets
 from fetcher.sources.base import Get
 from fetcher.web.addresses import Addresses
 from fetcher.web.messages import Fetch, Response

@@ -1,18 +1,18 @@
 """The keys of `freshness.toml`, and reading it."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from msgspec import Meta, field
 from msgspec.structs import asdict
 
 from fetcher.base.errors import InputError
-from fetcher.base.validation import convert, parse_toml, read_text, table_lines
+from fetcher.base.validation import TomlLines, convert, parse_toml, read_text, suggest, table_lines
 from fetcher.settings import fail_on
 from fetcher.settings.base import Table, check_url
-from fetcher.settings.leaderboard import Leaderboard
-from fetcher.settings.presets import with_preset
+from fetcher.settings.leaderboard import Leaderboard, with_preset
 from policies.base.records import Count, MaxAge, Text120, Text300
 from policies.items.candidates import Profile
 from policies.items.fail_rules import Ignore, Severity
@@ -25,7 +25,6 @@ from policies.scores.staleness import StalenessPolicy
 
 FILE_NAME = "freshness.toml"
 
-IndexType = Literal["pypi", "npm", "cargo", "golang", "maven", "gem", "nuget"]
 Days = Annotated[int, Meta(ge=0)]
 Ratio = Annotated[float, Meta(ge=0, le=1)]
 
@@ -116,8 +115,8 @@ class _Keys(Table, frozen=True):
     public: tuple[str, ...] = ()
     check: CheckSettings = CheckSettings()
     scores: ScoresSettings = ScoresSettings()
-    indexes: dict[IndexType, str] = field(default_factory=dict)
-    index_aliases: dict[IndexType, tuple[str, ...]] = field(default_factory=dict)
+    indexes: dict[str, str] = field(default_factory=dict)
+    index_aliases: dict[str, tuple[str, ...]] = field(default_factory=dict)
     mirrors: dict[str, str] = field(default_factory=dict)
     watch: tuple[Watch, ...] = ()
     ignore: tuple[Ignore, ...] = ()
@@ -145,10 +144,11 @@ class Settings(_Keys, frozen=True):
 
     def lines_of(self, table: str) -> list[int]:
         """Where each `[[table]]` starts."""
-        return table_lines(table, self.text)
+        return table_lines(self.text, table)
 
 
-def load_settings(root: Path) -> Settings:
+def load_settings(root: Path, purl_types: Collection[str]) -> Settings:
+    """`purl_types` are those that have an index."""
     path = root / FILE_NAME
     is_there = path.exists() or path.is_symlink()
     for other in () if is_there else root.glob("*"):
@@ -159,11 +159,15 @@ def load_settings(root: Path) -> Settings:
     if isinstance(keys.get("leaderboard"), list):
         keys["leaderboard"] = _with_presets(keys["leaderboard"], text)
     fields = asdict(convert(keys, _Keys, FILE_NAME, text))
+    for table in ("indexes", "index_aliases"):
+        for key in (each for each in fields[table] if each not in purl_types):
+            place = Place(FILE_NAME, TomlLines(text).of(table, key))
+            raise InputError(f"{place}: {table}: unknown key {key!r}; {suggest(key, purl_types)}")
     return Settings(**fields, text=text, provider_keys=tuple(map(tuple, keys.get("provider", ()))))
 
 
 def _with_presets(tables: list[Any], text: str) -> list[Any]:
-    lines = iter(table_lines("leaderboard", text))
+    lines = iter(table_lines(text, "leaderboard"))
     filled = []
     for table in tables:
         place = Place(FILE_NAME, next(lines, None))

@@ -1,7 +1,9 @@
 """A `[[leaderboard]]` table: where a board is, and how its rows become scores."""
 
 import re
-from typing import Annotated, Literal, get_args
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, field
 from msgspec.structs import astuple
@@ -17,6 +19,7 @@ Format = Literal["json", "yaml", "csv", "html", "markdown"]
 PAGE_FORMATS = ("html", "markdown")
 
 PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]+)\}")
+_MERGED_KEY_BY_KEY = ("benchmark", "setup", "columns", "where")
 
 
 def columns_in(template: object) -> list[str]:
@@ -138,3 +141,23 @@ class Leaderboard(Table, frozen=True, kw_only=True):
     @property
     def _derived_from(self) -> list[str]:
         return [column.source for column in self.columns.values()]
+
+
+def presets() -> dict[str, dict[str, Any]]:
+    return tomllib.loads(Path(__file__).with_name("presets.toml").read_text("utf-8"))
+
+
+def with_preset(table: Any) -> Any:
+    """A `[[leaderboard]]`'s own keys laid over its preset's. What is malformed passes as it is."""
+    if not isinstance(table, dict) or "preset" not in table:
+        return table
+    name, known = str(table["preset"]), presets()
+    if name not in known:
+        raise ValueError(f"unknown preset {name!r}; {suggest(name, known)}")
+    preset = known[name]
+    joined = {
+        key: preset.get(key, {}) | table[key]
+        for key in _MERGED_KEY_BY_KEY
+        if isinstance(table.get(key), dict)
+    }
+    return {"name": name} | preset | table | joined

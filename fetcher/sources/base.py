@@ -1,7 +1,6 @@
 """How a source gets a document, and what is kept of it as evidence."""
 
 from collections.abc import Awaitable, Callable, Iterable
-from importlib import import_module
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -18,10 +17,10 @@ T = TypeVar("T")
 # A larger body is parsed in a thread, so that deadlines and other requests do not wait for it.
 _BYTES_TO_PARSE_INLINE = 2**19
 
-WITHHELD = "its name may be private, and is not sent"
-
 
 class Reading(Struct, frozen=True):
+    """A request, and the digest of its answer."""
+
     request: Request
     content_sha256: str
 
@@ -100,22 +99,25 @@ async def _parsed(url: str, response: Response, parse: Callable[[Response], T], 
 
 
 class Source(NamedTuple):
+    """Reads one item upstream. `usual_cost` is in requests."""
+
     read: Callable[[Item, Get], Awaitable[Facts]]
     usual_cost: int
     can_reuse: bool = True  # False if its facts rest on more than its evidence, such as a 404
     other_hosts: tuple[str, ...] = ()  # which its first answers may lead to
 
 
-def source(
-    module: str, usual_cost: int, can_reuse: bool = True, other_hosts: tuple[str, ...] = ()
-) -> Source:
-    """The `read` of a module in this package. It is imported on first use: a scan needs none."""
+Ask = Callable[[Get], Awaitable[object]]  # a true result is the known answer
 
-    async def read(item: Item, get: Get) -> Facts:
-        facts: Facts = await import_module(f"{__package__}.{module}").read(item, get)
-        return facts
 
-    return Source(read, usual_cost, can_reuse, other_hosts)
+class Question(NamedTuple):
+    """What `freshness doctor` asks a source: something whose answer is known, and will stay."""
+
+    source: str
+    expected: str
+    asks: tuple[Ask, ...]  # at each of its addresses; one right answer will do
+    cost: int = 1
+    purl_type: str = ""  # whose index it asks
 
 
 def decode_json(response: Response, shape: type[T], expected: str) -> T:

@@ -8,9 +8,8 @@ from msgspec import Struct
 from fetcher.base.errors import FetchFailed
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.sources import osv
-from fetcher.sources.base import WITHHELD, Get, decode_json
-from fetcher.sources.licence_history import with_licences
-from fetcher.sources.listing import UNREAD, Package, with_gap, with_remark
+from fetcher.sources.base import Get, decode_json
+from fetcher.sources.listing import UNREAD, Package, with_gap, with_licences, with_remark
 from fetcher.web.messages import Request, Response
 from policies.items.facts import Advisory, Facts
 from policies.licences import licences
@@ -97,8 +96,10 @@ async def read_release(
         return release
 
     if get.stays_on_index:
-        line = f'public = ["pkg:npm/{package.name.partition("/")[0]}/*"]'
-        raise FetchFailed(_BASE, f"{WITHHELD}; if it is public, set {line}")
+        scope = package.name.partition("/")[0]
+        names = f"{scope}/*" if scope.startswith("@") else package.name.replace(":", "/")
+        advice = f'if it is public, set public = ["pkg:{package.ecosystem.purl_type}/{names}"]'
+        raise FetchFailed(_BASE, f"its name may be private, and is not sent; {advice}")
     name = quote(package.other_names.get(version, package.name), safe="")
     system = f"{_BASE}/systems/{package.ecosystem.deps_dev_system}"
     url = f"{system}/packages/{name}/versions/{quote(version, safe='')}"

@@ -11,7 +11,6 @@ from msgspec import Struct, field
 
 from fetcher.base.errors import FetchFailed
 from fetcher.documents.base import UnexpectedDocument
-from fetcher.sources import product_names
 from fetcher.sources.base import Get, decode_json
 from fetcher.web.messages import Request, Response
 from policies.base.records import cut
@@ -25,6 +24,64 @@ _MOVING_TAG = re.compile(
 )
 # The site does not say whose extended support is free, and what it labels "LTS" may be paid.
 _FREE_EXTENDED_SUPPORT = ("debian", "apache-pulsar")
+_API = "https://endoflife.date/api/v1"
+# Names that people use, where the site has another.
+_RENAMED = {
+    "adoptopenjdk": "eclipse-temurin",
+    "alpine": "alpine-linux",
+    "amazoncorretto": "amazon-corretto",
+    "amazonlinux": "amazon-linux",
+    "cassandra": "apache-cassandra",
+    "cpython": "python",
+    "dotnet-core": "dotnet",
+    "golang": "go",
+    "httpd": "apache-http-server",
+    "k8s": "kubernetes",
+    "kubectl": "kubernetes",
+    "mongo": "mongodb",
+    "node": "nodejs",
+    "node.js": "nodejs",
+    "php-cli": "php",
+    "php-fpm": "php",
+    "postgres": "postgresql",
+    "python3": "python",
+    "rockylinux": "rocky-linux",
+}
+# Official images that are tagged with their product's version. Any other name may be a private
+# image's, so it is looked for in the site's own list and never sent.
+_OFFICIAL_IMAGES = frozenset(
+    {"almalinux", "centos", "debian", "eclipse-temurin", "elasticsearch", "elixir", "erlang"}
+    | {"fedora", "haproxy", "kibana", "mariadb", "memcached", "mysql", "nginx", "perl", "php"}
+    | {"python", "rabbitmq", "redis", "ruby", "rust", "tomcat", "traefik", "ubuntu", *_RENAMED}
+)
+# Where an official image is also served: Docker Hub's mirrors, and its builds for one processor.
+_OFFICIAL_COPY = re.compile(
+    r"(?:(?:mirror\.gcr\.io/|public\.ecr\.aws/docker/)?library|mirror\.gcr\.io"
+    r"|amd64|arm64v8|arm32v[5-7]|i386|ppc64le|s390x|riscv64)/"
+)
+# The others under `dotnet/`, such as `monitor` and `framework/sdk`, have versions of their own.
+_DOTNET = re.compile(r"mcr\.microsoft\.com/dotnet/(?:core/)?(?:sdk|aspnet|runtime|runtime-deps)")
+# As asdf, mise, jenv and setup-java name them.
+_JAVA_BUILDS = {
+    **dict.fromkeys(("temurin", "adopt", "adoptopenjdk"), "eclipse-temurin"),
+    **dict.fromkeys(("semeru", "adopt-openj9", "adoptopenjdk-openj9"), "ibm-semeru-runtime"),
+    "semeru-openj9": "ibm-semeru-runtime",
+    "corretto": "amazon-corretto",
+    "dragonwell": "alibaba-dragonwell",
+    "graalvm-community": "graalvm-ce",
+    "liberica": "bellsoft-liberica",
+    "microsoft": "microsoft-build-of-openjdk",
+    "openjdk": "openjdk-builds-from-oracle",
+    "oracle": "oracle-jdk",
+    "oracle-graalvm": "oracle-graalvm",
+    "sapmachine": "sapmachine",
+    "zulu": "azul-zulu",
+}
+_JAVA_VENDOR = re.compile(r"(?:[a-z][a-z0-9_]*-)+|[a-z]*")
+# Other packages of one build. jenv adds the 64, and says `openjdk64` of any vendor's.
+_JAVA_PACKAGING = re.compile(
+    r"-(?:jre|jdk|hotspot|musl|javafx|lite|crac|large_heap)\b|(?<!openjdk)64\b|-$"
+)
 
 
 class _Latest(Struct):
@@ -69,7 +126,7 @@ class _Answer(Struct):
 
 
 async def read(item: Item, get: Get) -> Facts:
-    product, pin = product_names.by_name(item)
+    product, pin = _product_by_name(item)
     missing = None
     try:
         if product:
@@ -79,7 +136,7 @@ async def read(item: Item, get: Get) -> Facts:
             raise
         missing = failure
     try:
-        other_name = await product_names.by_purl(item, get)
+        other_name = await product_by_purl(item, get)
     except FetchFailed as failure:
         raise missing or failure from None
     if other_name:
@@ -94,7 +151,7 @@ async def read(item: Item, get: Get) -> Facts:
 
 
 async def _facts(item: Item, product: str, pin: str, get: Get) -> Facts:
-    url = f"{product_names.API}/products/{quote(product, safe='')}"
+    url = f"{_API}/products/{quote(product, safe='')}"
     listed = await get(Request(url, "application/json"), _parse)
     releases = listed.releases
     ends = {each.name: _end(each, listed.name or product) for each in releases}
@@ -186,3 +243,53 @@ def _notices(cycle: _Cycle, end: _End, labels: _Labels, url: str) -> Iterator[No
 
 def _quoted(cycle: _Cycle, said: Mapping[str, object]) -> str:
     return " … ".join(f'"{k}":{json.dumps(v)}' for k, v in {"name": cycle.name, **said}.items())
+
+
+class _Named(Struct):
+    name: str
+
+
+class _Identifier(Struct):
+    identifier: str
+    product: _Named
+
+
+class _Identifiers(Struct):
+    result: list[_Identifier]
+
+
+def _product_by_name(item: Item) -> tuple[str | None, str]:
+    """The product, if the name alone tells it, and the pin as its cycles spell it."""
+    name, pin = "-".join(item.name.lower().split()), item.pinned_version or ""
+    if item.purl_type == "docker":
+        if _DOTNET.fullmatch(_path(item)):
+            return "dotnet", pin
+        name = _path(item).removeprefix("library/")
+        if name not in _OFFICIAL_IMAGES:
+            return None, pin
+    if name == "java":
+        # Each vendor supports its build for its own time.
+        version = _JAVA_VENDOR.sub("", pin.lower(), count=1)
+        vendor = pin.lower().removesuffix(version) or (item.provider or "").lower()
+        version = re.sub(r"^1\.(?=[5-8]\b)", "", version)  # 1.8 is the old name of 8
+        return _JAVA_BUILDS.get(_JAVA_PACKAGING.sub("", vendor)), version
+    return _RENAMED.get(name, name), pin
+
+
+async def product_by_purl(item: Item, get: Get) -> str | None:
+    def parse(response: Response) -> list[_Identifier]:
+        return decode_json(response, _Identifiers, "a list of identifiers").result
+
+    listed = await get(Request(f"{_API}/identifiers/purl", "application/json"), parse)
+    purl_type = item.purl_type or "generic"
+    path = _path(item)
+    wanted = {f"pkg:{purl_type}/{path}".lower()}
+    if item.repository_url:
+        wanted.add(f"pkg:oci/{item.name.rpartition('/')[2]}?repository_url={path}".lower())
+    return next((each.product.name for each in listed if each.identifier.lower() in wanted), None)
+
+
+def _path(item: Item) -> str:
+    path = "/".join(filter(None, (item.repository_url, item.name))).lower()
+    copy = _OFFICIAL_COPY.match(path)
+    return f"library/{path[copy.end() :]}" if copy else path

@@ -1,27 +1,81 @@
-"""A git repository on any host: one request gives every tag and branch with its commit."""
+"""A git repository on any host: its tags and branches, and what GitHub's API adds."""
 
 import re
+from collections.abc import Iterator
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from fetcher.base.errors import Deferred, FetchFailed, MaybeRateLimited, RateLimited
-from fetcher.sources import git_advertisement, github
-from fetcher.sources.base import Get
-from fetcher.sources.listing import address
-from fetcher.web.messages import Request
+from fetcher.documents.base import UnexpectedDocument
+from fetcher.sources.base import Get, decode_json
+from fetcher.sources.listing import UNREAD, address, with_remark
+from fetcher.web.messages import Request, Response
 from policies.items import git_refs
-from policies.items.facts import Facts
+from policies.items.facts import Facts, Notice
+from policies.items.git_refs import Refs
 from policies.items.item import GIT_HOSTS, Item
+from policies.licences import licences
 
+_REPOSITORIES = "https://api.github.com/repos"
 _ON_GITHUB = re.compile(r"https://github\.com/([\w.-]+/[\w.-]+)\.git")
 _FORGES = "|".join(map(re.escape, GIT_HOSTS.values()))
 _ON_A_FORGE = re.compile(rf"https?://(?:www\.)?({_FORGES})/(.+?)(?:\.git)?", re.I)
+_UNEXPECTED = "the answer is not a repository's whole list of refs"
+_LENGTH = re.compile(rb"[0-9a-fA-F]{4}")
+_REF = re.compile(rb"([0-9a-f]{40}|[0-9a-f]{64})[ \t]([^\0\s]+)")
+_ERROR = re.compile(rb"(?:[0-9a-f]{4}# service=\S+\n0000)?[0-9a-f]{4}ERR (.{1,200})")
+_NO_REF = (b"# service=", b"version 1", b"shallow ")
+
+
+class _Licence(Struct):
+    spdx_id: str | None = None
+
+
+class _Repository(Struct):
+    full_name: str
+    archived: bool
+    license: _Licence | None = None
+
+
+async def _with_github_details(facts: Facts, name: str, get: Get) -> Facts:
+    """The API's quota is small, so this is best effort."""
+    try:
+        repository = await read_repository(name, get)
+    except UNREAD as failure:
+        remark = f"cannot tell whether it is archived, renamed or relicensed: {failure}"
+        # Silence must not lift an earlier notice.
+        return with_remark(replace(facts, listed=False), remark)
+    # The old name still works, so a new one is no deprecation.
+    if repository.full_name.lower() != name.lower():
+        facts = with_remark(facts, f"the repository is now named {repository.full_name}")
+    archived = Notice(what="archived", state="archived", source_url=_api_url(name))
+    return replace(
+        facts,
+        listed=True,
+        notices=(archived,) if repository.archived else (),
+        latest_license=repository.license and licences.stated(repository.license.spdx_id, None),
+    )
+
+
+async def read_repository(name: str, get: Get) -> _Repository:
+    return await get(
+        Request(_api_url(name), "application/vnd.github+json", is_extra=True), _parse_repository
+    )
+
+
+def _api_url(name: str) -> str:
+    return address(_REPOSITORIES, *name.split("/"))
+
+
+def _parse_repository(response: Response) -> _Repository:
+    return decode_json(response, _Repository, "a repository's description")
 
 
 async def read(item: Item, get: Get) -> Facts:
     facts = await read_refs(item, get)
     name = _name_on_github(item)
-    return await github.with_extras(facts, name, get) if name else facts
+    return await _with_github_details(facts, name, get) if name else facts
 
 
 async def read_refs(item: Item, get: Get) -> Facts:
@@ -45,12 +99,12 @@ async def read_refs(item: Item, get: Get) -> Facts:
 async def _refs(url: str, item: Item, get: Get) -> git_refs.Refs:
     request = Request(f"{url}/info/refs?service=git-upload-pack")
     try:
-        return await get(request, git_advertisement.parse)
+        return await get(request, _parse_refs)
     except (FetchFailed, RateLimited) as refusal:
         if refusal.status != 401 or not (name := _name_on_github(item)):
             raise
         if await _is_throttled(name, refusal, get):
-            raise get.rate_limits.setdefault(request, RateLimited("github.com")) from None
+            raise get.rate_limits.setdefault(request, RateLimited("com")) from None
         get.rate_limits.pop(request, None)
         raise FetchFailed(request.url, "HTTP 401: it is missing or private", 401) from None
 
@@ -58,7 +112,7 @@ async def _refs(url: str, item: Item, get: Get) -> git_refs.Refs:
 async def _is_throttled(name: str, guess: Exception, get: Get) -> bool:
     """A missing repository gives 401 too. The API knows which it is; else the guess stands."""
     try:
-        await github.read_repository(name, get)
+        await read_repository(name, get)
     except FetchFailed as failure:
         # An API that is out of reach may stay so, and a mere doubt must not defer for ever.
         if failure.status == 404 or isinstance(guess, MaybeRateLimited):
@@ -85,3 +139,45 @@ def _clone_url(item: Item) -> str:
     url = item.identity.rstrip("/")
     forge = _ON_A_FORGE.fullmatch(url)
     return f"https://{forge[1].lower()}/{forge[2]}.git" if forge else url
+
+
+def _parse_refs(response: Response) -> Refs:
+    body = response.body
+    if error := _ERROR.match(body):
+        raise UnexpectedDocument(f"the server refuses: {error[1].decode(errors='replace')}")
+    if body[4:].startswith(_NO_REF):
+        lines = [line for line in _packets(body) if not line.startswith(_NO_REF)]
+    else:
+        lines = body.splitlines() if body.endswith(b"\n") else []
+    tags: dict[str, tuple[str, ...]] = {}
+    branches, head = {}, ""
+    for line in lines:
+        if not (match := _REF.match(line)):
+            raise UnexpectedDocument(_UNEXPECTED)
+        target, ref = match[1].decode(), match[2].decode(errors="replace")
+        if ref.startswith("refs/tags/"):
+            # An annotated tag comes twice: its own object, then with `^{}` the commit.
+            name = ref.removeprefix("refs/tags/").removesuffix("^{}")
+            tags[name] = (*tags.get(name, ())[:1], target)
+        elif ref.startswith("refs/heads/"):
+            branches[ref.removeprefix("refs/heads/")] = target
+        elif ref == "HEAD":
+            head = target
+    if not (tags or branches):
+        raise UnexpectedDocument(_UNEXPECTED)
+    return Refs(tags, branches, head)
+
+
+def _packets(body: bytes) -> Iterator[bytes]:
+    """Each starts with its length. A length of 0 closes a section, and so the whole list."""
+    start, length = 0, 0
+    while start < len(body):
+        digits = _LENGTH.match(body, start)
+        length = int(digits[0], 16) if digits else -1
+        if length and length <= 4:
+            raise UnexpectedDocument(_UNEXPECTED)
+        if length:
+            yield body[start + 4 : start + length]
+        start += length or 4
+    if length:
+        raise UnexpectedDocument(_UNEXPECTED)

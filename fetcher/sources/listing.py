@@ -1,6 +1,7 @@
 """What the package sources share: a package's releases, and the facts that follow from them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from urllib.parse import quote
 
 from msgspec import Struct, field
@@ -8,22 +9,30 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import Deferred, FetchFailed
 from policies.items.facts import Facts, Notice
+from policies.licences import licences
 from policies.versions import schemes, upgrades
 
 # Once the listing is read, neither of these may cost an item what is already known of it.
 UNREAD = (FetchFailed, Deferred)
+_MOST_LOOK_UPS = 10
 
 
-class Ecosystem(Struct, frozen=True):
-    name: str  # as OSV spells it
+@dataclass(frozen=True, kw_only=True, eq=False)
+class PackageSystem:
+    """What reading a package's releases and advisories needs to know of an ecosystem."""
+
+    purl_type: str
     scheme: schemes.Scheme
+    osv_name: str = ""
     deps_dev_system: str = ""
     version_prefix: str = ""  # which OSV leaves out
     advisory_scheme: schemes.Scheme | None = None  # if a release has builds that advisories share
 
 
 class Package(Struct, frozen=True):
-    ecosystem: Ecosystem
+    """A pin among the releases that its index lists."""
+
+    ecosystem: PackageSystem
     name: str
     pin: str  # in the index's own spelling, if it lists it
     releases: Sequence[schemes.Release]
@@ -42,7 +51,7 @@ class Package(Struct, frozen=True):
 
 
 def package_of(
-    ecosystem: Ecosystem, name: str, wanted: str | None, releases: Sequence[schemes.Release]
+    ecosystem: PackageSystem, name: str, wanted: str | None, releases: Sequence[schemes.Release]
 ) -> Package:
     pin = schemes.find(ecosystem.scheme, wanted or "", (each.version for each in releases))
     return Package(ecosystem, name, pin or wanted or "", releases)
@@ -79,3 +88,34 @@ def address(base: str, *segments: str) -> str:
     if any(segment in ("", ".", "..") for segment in segments):
         raise FetchFailed(base, f"{'/'.join(segments)!r} is not a valid name")
     return "/".join([base.rstrip("/"), *(quote(segment, safe="!+@") for segment in segments)])
+
+
+async def with_licences(
+    facts: Facts,
+    package: Package,
+    known: Mapping[str, str | None],
+    look_up: Callable[[str], Awaitable[str | None]] | None = None,
+) -> Facts:
+    """`known` is by version. `look_up` reads one more, where each costs a request."""
+    latest = facts.latest if facts.newer or not facts.latest else package.pin
+    facts = replace(facts, license=known.get(package.pin), latest_license=known.get(latest or ""))
+    if not latest or licences.compare(facts.license, facts.latest_license) != "changed":
+        return facts
+    listed = (release.version for release in package.releases)
+    releases = licences.releases_from(package.ecosystem.scheme, package.pin, latest, listed)
+    known = dict(known)
+    change = licences.narrow_change(releases, known)
+    for _ in range(_MOST_LOOK_UPS):
+        unread = [version for version in change.between if version not in known]
+        if not (look_up and unread):
+            break
+        middle = unread[len(unread) // 2]
+        try:
+            known[middle] = await look_up(middle)
+        except UNREAD:
+            break
+        change = licences.narrow_change(releases, known)
+    if package.has_every_release and not change.between:
+        return replace(facts, license_changed_in=change.by)
+    span = f"it is after {change.after}, and {change.by} at the latest"
+    return with_remark(facts, f"cannot tell which release changed the licence: {span}")

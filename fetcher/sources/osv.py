@@ -143,7 +143,7 @@ def _entries(record: _Record, package: Package) -> list[_Affected]:
     return [
         entry
         for entry in record.affected or ()
-        if entry.package.ecosystem == package.ecosystem.name
+        if entry.package.ecosystem == package.ecosystem.osv_name
         and entry.package.name.lower() == package.name.lower()
     ]
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from policies.items.facts import Facts
 from policies.items.item import Use
 from policies.versions import schemes, upgrades
-from policies.versions.tag_families import is_named_after, later_under_another_name
+from policies.versions.upgrades import is_named_after, later_under_another_name
 
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")
 _WORD = re.compile(r"[\w@/.+-]+")

@@ -1,7 +1,7 @@
-"""Which licence a release states, whether it changed, and whether it is allowed."""
+"""Which licence a release states, whether it is allowed, and whether and where it changed."""
 
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Iterable, Mapping
+from typing import Literal, NamedTuple
 
 from policies.licences.names import FAMILIES
 from policies.licences.spdx import (
@@ -13,6 +13,7 @@ from policies.licences.spdx import (
     read,
     recognise_full_text,
 )
+from policies.versions import schemes
 
 Outcome = Literal["same", "changed", "unknown"]
 
@@ -95,3 +96,31 @@ def _families(licence: Licence) -> set[str]:
     if licence.listed:
         return {name.partition("-")[0].lower() for name in licence.names}
     return {word for name in licence.names for word in name.split() if word in FAMILIES}
+
+
+class Change(NamedTuple):
+    after: str  # the last release that is known to have another licence than the latest
+    by: str  # the next that is known to have the latest's
+    between: list[str]  # if there is none, `by` made the change
+
+
+def releases_from(
+    scheme: schemes.Scheme, pin: str, latest: str, listed: Iterable[str]
+) -> list[str]:
+    """The pin, the stable releases after it, and the latest."""
+    low, high = scheme(pin), scheme(latest)
+    between = [
+        text
+        for text in listed
+        if (version := scheme(text)) and low and high and low < version < high
+        if not version.channel and version.family in (low.family, high.family)
+    ]
+    return [pin, *schemes.ascending(scheme, between), latest]
+
+
+def narrow_change(releases: list[str], known: Mapping[str, str | None]) -> Change:
+    """The first and the last of `releases` are known to differ."""
+    outcomes = [compare(known.get(each), known[releases[-1]]) for each in releases]
+    after = max(place for place, outcome in enumerate(outcomes) if outcome == "changed")
+    by = outcomes.index("same", after)
+    return Change(releases[after], releases[by], releases[after + 1 : by])

@@ -13,6 +13,7 @@ import click
 import msgspec
 
 import policies
+from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.settings import fail_on, file
 from tests.compatibility.tour import commands, project_in, tour
 from tests.support.project import REPOSITORY
@@ -75,7 +76,9 @@ def _fail_on():
 
 def _settings():
     document = msgspec.json.schema(file._Keys)
-    return _described("freshness.toml ", "", document, document)
+    yield from _described("freshness.toml ", "", document, document)
+    for table in ("indexes", "index_aliases"):
+        yield from ((f"freshness.toml .{table} keys is one of", name) for name in ECOSYSTEMS)
 
 
 def _python():

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 import pytest
 
+from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.manifests.base import Project
 from fetcher.manifests.discovery import read_manifests
 from fetcher.settings import load_settings
@@ -22,8 +23,8 @@ class Discovered:
     """What discovery finds, with ids that lack their `pkg:` and their percent signs."""
 
     def __init__(self, root):
-        settings = load_settings(root)
-        self.project = Project(root, settings)
+        settings = load_settings(root, ECOSYSTEMS)
+        self.project = Project(root, settings, ECOSYSTEMS)
         manifests = read_manifests(self.project, settings.manifests, lambda name: ())
         found = [each for manifest in manifests for each in manifest.found]
         items = [

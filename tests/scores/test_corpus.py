@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from fetcher.settings.presets import presets
+from fetcher.settings.leaderboard import presets
 from tests.scores.test_mappings import collect
 from tests.support.project import SHARED, corpus_index, needs_shared
 

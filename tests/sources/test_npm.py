@@ -1,7 +1,7 @@
 import pytest
 
+from fetcher.ecosystems import ECOSYSTEMS, index_urls
 from fetcher.settings import load_settings
-from fetcher.settings.indexes import index_urls
 from fetcher.web import messages
 from tests.support.upstream import LOGIN_PAGE, NPM, Answer, deps_dev, npm, watch
 
@@ -93,7 +93,7 @@ def test_another_witness_lifts_unpublished_and_its_silence_does_not(project):
 
 def test_the_public_registrys_word_on_unpublishing_needs_no_other(project):
     project.configure(watch("pkg:npm/oakpipe", "2.1.0"), indexes="")
-    public = index_urls(load_settings(project.root))["npm"]
+    public = index_urls(load_settings(project.root, ECOSYSTEMS))["npm"]
     item = project.check(npm("oakpipe", ["2.2.0"], unpublished=["2.1.0"], index=public))
     assert item["notices"][0]["what"] == "unpublished"
 

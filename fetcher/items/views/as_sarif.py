@@ -9,7 +9,7 @@ from urllib.parse import quote
 from fetcher import __version__
 from fetcher.items.scan import Scan
 from fetcher.items.views.alerts import NO_NOTICE, Alert, alerts_of, at_most
-from fetcher.manifests.checkout import Checkout
+from fetcher.manifests.revision import Checkout
 from fetcher.output.escaping import markdown
 from fetcher.output.terminal import Layout, plain
 from policies.base.digests import digest

@@ -1,0 +1,122 @@
+"""go.mod, under the go.work that it belongs to."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from fetcher.base.errors import InputError
+from fetcher.ecosystems.go.installer import go_skip_reason
+from fetcher.manifests.base import FROM_PATH, OWN, Found, Project, skip
+from fetcher.manifests.pins import runtime
+from policies.items.coverage import Reason
+from policies.items.item import Place
+
+_TOKEN = re.compile(r'//(.*)|"([^"]*)"|`([^`]*)`|(=>|[()]|(?:(?!//|=>)[^\s()])+)')
+_VERBS = frozenset(
+    {"module", "go", "toolchain", "godebug", "require", "exclude", "replace", "retract"}
+    | {"tool", "ignore", "use"}
+)
+_SHAPES = {
+    "module": (re.compile(r"\S+"), "module path"),
+    "go": (re.compile(r"\S+"), "go 1.2.3"),
+    "toolchain": (re.compile(r"\S+"), "toolchain go1.2.3"),
+    "use": (re.compile(r".+"), "use folder"),
+    "require": (re.compile(r"\S+ v\d\S*"), "require path v1.2.3"),
+    "replace": (re.compile(r"\S+(?: v\S+)? => .+"), "replace path => path v1.2.3"),
+}
+
+
+class _Directive(NamedTuple):
+    verb: str
+    words: list[str]
+    comment: str
+    place: Place
+
+
+_Directives = dict[str, list[_Directive]]
+
+
+def _parse_directives(text: str, name: str) -> Iterator[_Directive]:
+    """Each line of a block, such as `require (…)`, is a directive of its own."""
+    block: _Directive | None = None
+    for number, line in enumerate(text.split("\n"), 1):
+        tokens, place = _TOKEN.findall(line), Place(name, number)
+        words = [word for _, *forms in tokens if (word := "".join(forms))]
+        if not words:
+            continue
+        comment = tokens[-1][0].strip()
+        if block and words == [")"]:
+            block = None
+        elif block:
+            yield _Directive(block.verb, words, comment, place)
+        elif words[0] not in _VERBS:
+            raise InputError(f"{place}: {words[0][:40]!r} is not a directive that is known")
+        elif words[1:] == ["("]:
+            block = _Directive(words[0], [], comment, place)
+        elif words[1:] != ["(", ")"]:
+            yield _Directive(words[0], words[1:], comment, place)
+    if block:
+        raise InputError(f"{block.place}: the `{block.verb}` block is not closed")
+
+
+def read(path: Path, project: Project) -> Iterator[Found]:
+    own = project.once(_load, path)
+    if not any(own.values()):
+        raise InputError(f"{project.name_of(path)}: has no `module` line")
+    workspace, members = _workspace(path, project)
+    replacements = _replacements(own), _replacements(workspace)
+    for required in own["require"]:
+        module, version = required.words
+        place, skip_reason = required.place, OWN if module in members else None
+        # The workspace's word wins, and in each file that on one version.
+        keys = (module, version), (module,)
+        matches = [table[key] for table in reversed(replacements) for key in keys if key in table]
+        if matches and not skip_reason:
+            target = matches[0].words[matches[0].words.index("=>") + 1 :]
+            if len(target) == 2:
+                (module, version), place = target, matches[0].place
+            else:
+                skip_reason = FROM_PATH
+        direct = required.comment.partition(";")[0] != "indirect"
+        skip_reason = skip_reason or go_skip_reason(module, project)
+        yield project.pin("golang", module, version, place, skip_reason, direct=direct)
+    if toolchains := workspace["toolchain"] or own["toolchain"]:
+        yield runtime("golang", toolchains[0].words[0].removeprefix("go"), toolchains[0].place)
+    elif own["go"]:
+        reason = "the `go` line is a minimum; a `toolchain` line names the version in use"
+        yield skip("golang", Reason("unresolved", reason), own["go"][0].place)
+
+
+def _load(path: Path, project: Project) -> _Directives:
+    name, text = project.read(path, errors="replace")
+    found: _Directives = {verb: [] for verb in _SHAPES}
+    for directive in _parse_directives(text, name):
+        if directive.verb in _SHAPES:
+            shape, example = _SHAPES[directive.verb]
+            if not shape.fullmatch(" ".join(directive.words)):
+                raise InputError(f"{directive.place}: cannot be read; write it as `{example}`")
+            found[directive.verb].append(directive)
+    return found
+
+
+def _replacements(directives: _Directives) -> dict[tuple[str, ...], _Directive]:
+    return {tuple(each.words[: each.words.index("=>")]): each for each in directives["replace"]}
+
+
+def _workspace(path: Path, project: Project) -> tuple[_Directives, set[str]]:
+    """The directives of the nearest go.work, if that uses this module, and its modules."""
+    files = [folder / "go.work" for folder in reversed(project.down_to(path.parent))]
+    if file := next(filter(Path.is_file, files), None):
+        members = project.once(_members, file)
+        if path.resolve() in members:
+            return project.once(_load, file), set(members.values())
+    return {verb: [] for verb in _SHAPES}, set()
+
+
+def _members(work: Path, project: Project) -> dict[Path, str]:
+    files = [
+        project.included(work.parent / used.words[0] / "go.mod", used.place)
+        for used in project.once(_load, work)["use"]
+    ]
+    return {file: each.words[0] for file in files for each in project.once(_load, file)["module"]}

@@ -1,0 +1,190 @@
+"""Maven's pom.xml: its parent, dependencies, plugins and extensions, in every profile."""
+
+import re
+from collections import ChainMap
+from collections.abc import Container, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from fetcher.base.errors import InputError
+from fetcher.ecosystems.maven import pom_model
+from fetcher.ecosystems.maven.installer import maven_skip_reason
+from fetcher.ecosystems.maven.pom_model import Pom
+from fetcher.manifests.base import (
+    FROM_PATH,
+    NOT_PINNED,
+    OWN,
+    SNAPSHOT,
+    UNRESOLVED,
+    Found,
+    Project,
+)
+from fetcher.manifests.syntax.located_xml import line_of, text_of
+from fetcher.settings.indexes import Configured
+from policies.items.coverage import Reason
+from policies.items.item import Place
+
+_MANAGED = ("dependencyManagement/dependencies/dependency", "build/pluginManagement/plugins/plugin")
+_LIBRARIES = ("parent", _MANAGED[0], "dependencies/dependency")
+_PLUGINS = (_MANAGED[1], "build/plugins/plugin", "reporting/plugins/plugin")
+_TOOLS = (
+    *_PLUGINS,
+    *(f"{plugin}/dependencies/dependency" for plugin in _PLUGINS),
+    *(f"{plugin}//annotationProcessorPaths/*" for plugin in _PLUGINS),
+    "build/extensions/extension",
+)
+_PROFILES = "profiles/profile"
+_PLUGIN_GROUP = "org.apache.maven.plugins"
+_EXACT = re.compile(r"\[[^\s,\[\]()]+]|(?!LATEST$|RELEASE$)[^\s,\[\]()]+")
+
+
+class _Entry(NamedTuple):
+    """A dependency or a plugin, as one build of the pom sees it."""
+
+    element: Element
+    where: str
+    defaults: Element  # the managed entry that fills in what it leaves out
+    pom: Pom
+    needs_other_profile: bool = False
+
+    def value(self, tag: str, used: list[Element] | None = None) -> str:
+        return self.pom.resolve(text_of(self.element, tag) or text_of(self.defaults, tag), used)
+
+
+def read(path: Path, project: Project) -> Iterator[Found]:
+    file, whole = project.name_of(path), project.once(pom_model.load, path)
+    for_libraries = _repositories(whole, "repositories")
+    for_tools = _repositories(whole, "pluginRepositories")
+    managed = _managed(whole, whole.lineage)
+    for entry, line in (*_declared(whole, managed), *_overridden(whole, managed)):
+        place = Place(file, line)
+        if not text_of(entry.element, "artifactId"):
+            raise InputError(f"{place}: the <{entry.element.tag}> has no <artifactId>")
+        name = _name(entry.element, entry.pom)
+        version, scope, is_tool = (
+            entry.value("version"),
+            entry.value("scope"),
+            entry.where in _TOOLS,
+        )
+        asked = [*for_libraries, *(for_tools if is_tool else ())]
+        skip_reason = _skip_reason(name, version, scope, project)
+        skip_reason = skip_reason or maven_skip_reason(name.partition("/")[0], asked, project)
+        if entry.needs_other_profile:
+            skip_reason = skip_reason or _unknown_version("depends on which profiles go together")
+        development = scope == "test" or is_tool
+        yield project.pin(
+            "maven", name, version.strip("[]"), place, skip_reason, development=development
+        )
+
+
+def _declared(whole: Pom, managed: dict[str, Element]) -> Iterator[tuple[_Entry, int | None]]:
+    root = whole.lineage[0]
+    for holder in (root, *root.iterfind(_PROFILES)):
+        for entry in _entries(holder, whole if holder is root else whole.within(holder), managed):
+            yield entry, _line(entry.element)
+
+
+def _overridden(whole: Pom, managed: dict[str, Element]) -> Iterator[tuple[_Entry, int | None]]:
+    """Entries that get another version from a property: a module's own, or a profile's."""
+    root, *parents = whole.lineage
+    own = set(whole.properties[0].values())
+    yield from _using(own, _in_effect([root], parents, whole, managed))
+    switched = {e.tag for each in whole.lineage for e in each.iterfind(f"{_PROFILES}/properties/*")}
+    for level, holder in enumerate(whole.lineage):
+        for profile in holder.iterfind(_PROFILES):
+            pom, changed = whole.within(profile, level), set(profile.iterfind("properties/*"))
+            if holder is root:
+                entries = _in_effect([profile], whole.lineage, pom, managed)
+                yield from _using(changed, entries, switched)
+                continue
+            yield from _using(own, _in_effect([root], [profile], pom, managed))
+            for entry, _ in _using(changed, _entries(root, pom, managed), switched):
+                yield entry, _line(entry.element)
+
+
+def _using(
+    properties: set[Element], entries: Iterable[_Entry], switched: Container[str] = ()
+) -> Iterator[tuple[_Entry, int | None]]:
+    """Each with its property's line. `switched` names the properties that any profile sets."""
+    for entry in entries if properties else ():
+        used: list[Element] = []
+        for tag in ("version", "artifactId", "groupId"):
+            entry.value(tag, used)
+        if causes := [each for each in used if each in properties]:
+            # Such as a profile for the version and another for the `_2.13` of the name.
+            is_open = any(each.tag in switched for each in used if each not in properties)
+            yield entry._replace(needs_other_profile=is_open), line_of(causes[0])
+
+
+def _in_effect(
+    nearer: list[Element], holders: list[Element], pom: Pom, managed: dict[str, Element]
+) -> Iterator[_Entry]:
+    """The entries of `holders`, nearest first, that no nearer one gives another version."""
+    replaced: set[tuple[str, str]] = set()
+    for holder in (*nearer, *holders):
+        entries = [(_name(each.element, pom), each) for each in _entries(holder, pom, managed)]
+        for name, entry in entries if holder in holders else ():
+            is_passed_on = (
+                holder is pom.lineage[0] or text_of(entry.element, "inherited") != "false"
+            )
+            if is_passed_on and (name, entry.where) not in replaced:
+                yield entry
+        for name, entry in entries:
+            if text_of(entry.element, "version"):
+                replaced |= {(name, where) for where in (entry.where, *_MANAGED)}
+
+
+def _entries(holder: Element, pom: Pom, managed: dict[str, Element]) -> Iterator[_Entry]:
+    defaults = managed if holder in pom.lineage else ChainMap(_managed(pom, [holder]), managed)
+    for where in (*_LIBRARIES, *_TOOLS):
+        for element in holder.iterfind(where):
+            yield _Entry(element, where, defaults.get(_name(element, pom), element), pom)
+
+
+def _line(element: Element) -> int | None:
+    return line_of(element.find("artifactId")) or line_of(element)
+
+
+def _name(element: Element, pom: Pom) -> str:
+    group = text_of(element, "groupId") or (_PLUGIN_GROUP if element.tag == "plugin" else "")
+    return pom.resolve(f"{group}/{text_of(element, 'artifactId')}")
+
+
+def _managed(pom: Pom, nearest_first: list[Element]) -> dict[str, Element]:
+    """The entries that give a version to those that leave it out."""
+    return {
+        _name(element, pom): element
+        for holder in reversed(nearest_first)
+        for where in (*_MANAGED, "build/plugins/plugin")
+        for element in holder.iterfind(where)
+        if text_of(element, "version")
+    }
+
+
+def _repositories(pom: Pom, section: str) -> list[Configured]:
+    return [
+        Configured(pom.resolve(text_of(repository, "url")), f"<{section}>", is_extra=True)
+        for root in pom.lineage
+        for where in (f"{section}/*", f"profiles/profile/{section}/*")
+        for repository in root.iterfind(where)
+        if text_of(repository, "releases/enabled") != "false"
+    ]
+
+
+def _skip_reason(name: str, version: str, scope: str, project: Project) -> Reason | None:
+    if name in project.once(pom_model.own_modules):
+        return OWN
+    if scope == "system":
+        return FROM_PATH
+    if not version:
+        return _unknown_version("is left to a parent, a BOM or Maven itself")
+    if "${" in name + version or "@" in version:
+        return _unknown_version(UNRESOLVED.text)
+    if version.endswith("SNAPSHOT"):
+        return SNAPSHOT
+    return None if _EXACT.fullmatch(version) else NOT_PINNED
+
+
+def _unknown_version(why: str) -> Reason:
+    return Reason("unresolved", f"version unknown: it {why}")

@@ -1,0 +1,108 @@
+"""JavaScript: the lockfiles of npm, pnpm and yarn; the npm registry."""
+
+import re
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from fetcher.ecosystems.base import Ecosystem, KnownRelease, ReadPackage
+from fetcher.manifests.base import ADDRESS as ADDRESS
+from fetcher.manifests.base import WORD as WORD
+from fetcher.manifests.base import IndexMention, Installer, Kind, Project, Reader
+from fetcher.manifests.unsupported import (
+    folder_under,
+    names_its_folder,
+    needs_lockfile,
+    not_read,
+    text_of,
+)
+from fetcher.settings.indexes import Index
+from fetcher.settings.indexes import location_of as location_of
+from fetcher.sources.base import Get as Get
+from fetcher.sources.base import Question as Question
+from policies.items.coverage import Reason as Reason
+from policies.versions import schemes
+from policies.versions.maven import maven as maven
+from policies.versions.maven import on_any_platform as on_any_platform
+
+_LOCKS = "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb"
+_MIRRORS = ("registry.npmmirror.com", "registry.npm.taobao.org", "mirrors.cloud.tencent.com/npm")
+_WORKSPACES = re.compile(r'"workspaces"\s*:(?:[^]]*?"packages"\s*:)?\s*\[([^]]*)')
+
+
+class _Registry(Index):
+    def public_addresses(self) -> tuple[str, ...]:
+        from packageurl.contrib import purl2url  # slow to import
+
+        tarball_of: Any = purl2url.get_download_url
+        url = f"https://{urlsplit(tarball_of('pkg:npm/name@1')).netloc}"
+        # yarn's default registry is the same service under yarn's domain.
+        return (url, url.partition(".")[0] + ".yarnpkg.com", *_MIRRORS)
+
+
+def _is_a_member(lock: Path, path: Path, project: Project) -> bool:
+    if names_its_folder(lock, path, project):
+        return True
+    # The first yarn's lockfile lists no members.
+    globs = _WORKSPACES.search(text_of(lock.with_name("package.json"), project))
+    listed = re.findall(r'"(?:\./)?([^"]+?)/?"', globs[1]) if globs else []
+    return any(fnmatchcase(folder_under(lock, path), glob) for glob in listed)
+
+
+def _package_lock() -> Reader:
+    from fetcher.ecosystems.npm.package_lock import read
+
+    return read
+
+
+def _pnpm_lock() -> Reader:
+    from fetcher.ecosystems.npm.pnpm_lock import read
+
+    return read
+
+
+def _yarn_lock() -> Reader:
+    from fetcher.ecosystems.npm.yarn_lock import read
+
+    return read
+
+
+def _installer() -> type[Installer]:
+    from fetcher.ecosystems.npm.installer import NpmInstaller
+
+    return NpmInstaller
+
+
+def _registry() -> ReadPackage:
+    from fetcher.ecosystems.npm.registry import read
+
+    return read
+
+
+ECOSYSTEM = Ecosystem(
+    purl_type="npm",
+    valid_name=re.compile(r"(?:@[^/@\s]+/)?[^./@\s][^/@\s]*"),
+    private_prefixes=("@",),
+    kinds=(
+        Kind("package-lock.json npm-shrinkwrap.json", _package_lock, role="lockfile"),
+        Kind("pnpm-lock.yaml", _pnpm_lock, role="lockfile"),
+        Kind("yarn.lock", _yarn_lock, role="lockfile"),
+        needs_lockfile("package.json", _LOCKS, r'(?i)dependencies"\s*:\s*\{\s*"', _is_a_member),
+        not_read("bun.lock bun.lockb"),
+    ),
+    index=_Registry,
+    index_mentions=(
+        IndexMention(
+            r"package-lock\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-lock\.yaml|bun\.lock",
+            r"(?P<url>https?://[^\s\"']{1,300}?)/(?P<name>(?:@[\w.-]+/)?[\w.-]+)/-/",
+        ),
+    ),
+    scheme=schemes.semver,
+    osv_name="npm",
+    deps_dev_system="npm",
+    known_release=KnownRelease("npm", "jade", "1.11.0", "is deprecated"),
+    usual_cost=3,
+    read=_registry,
+    installer=_installer,
+)

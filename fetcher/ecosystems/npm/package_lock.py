@@ -1,0 +1,105 @@
+"""npm's package-lock.json and npm-shrinkwrap.json, versions 1 to 3."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec import Struct, field
+
+from fetcher.ecosystems.npm import package_json
+from fetcher.ecosystems.npm.installer import Registries, npm_proof, npm_registries, npm_skip_reason
+from fetcher.manifests.base import BUNDLED, OWN, Found, Project, check_version
+from fetcher.manifests.syntax.located_json import entries_of, parse_located
+from policies.items.coverage import Reason
+from policies.items.item import Place
+
+
+class _Entry(Struct, rename="camel"):
+    name: str | None = None
+    version: str = ""
+    resolved: str | bool | None = None  # old versions of npm wrote `false`
+    link: bool = False
+    dev: bool = False
+    in_bundle: bool = False
+    bundled: bool = False  # its name in version 1
+    dependencies: dict[str, Any] = field(default_factory=dict)
+    dev_dependencies: dict[str, Any] = field(default_factory=dict)
+    optional_dependencies: dict[str, Any] = field(default_factory=dict)
+    peer_dependencies: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def asks_for(self) -> set[str]:
+        needed = {*self.dependencies, *self.optional_dependencies, *self.peer_dependencies}
+        return needed | set(self.dev_dependencies)
+
+
+class _Installed(NamedTuple):
+    name: str
+    entry: _Entry
+    place: Place
+    is_own: bool = False
+    direct: bool = False
+    parent: "_Installed | None" = None
+
+
+def read(path: Path, project: Project) -> Iterator[Found]:
+    name, text = project.read(path)
+    lock = parse_located(text, name)
+    if check_version(name, lock.get("lockfileVersion"), range(1, 4), "npm install") == 1:
+        direct = {each for group in package_json.roots(path.parent, project) for each, _ in group}
+        installed = _tree(lock.get("dependencies", {}), name, lambda n: not direct or n in direct)
+    else:
+        installed = _flat(lock.get("packages"), name)
+    registries = npm_registries(path.parent, project)
+    for package in installed:
+        yield project.pin(
+            "npm",
+            package.name,
+            package.entry.version,
+            package.place,
+            _skip_reason(package, project, registries),
+            direct=package.direct,
+            development=package.entry.dev,
+            source_url=npm_proof(package.name, str(package.entry.resolved), project),
+        )
+
+
+def _tree(
+    table: object, file: str, is_direct: Callable[[str], bool], parent: _Installed | None = None
+) -> Iterator[_Installed]:
+    for name, (entry, place) in entries_of(table, _Entry, file).items():
+        direct = not parent and is_direct(name)
+        if alias := re.fullmatch(r"npm:(.+)@([^@]+)", entry.version):
+            name, entry.version = alias.groups()
+        yield (package := _Installed(name, entry, place, direct=direct, parent=parent))
+        yield from _tree(entry.dependencies, file, is_direct, package)
+
+
+def _flat(packages: object, file: str) -> Iterator[_Installed]:
+    entries = entries_of(packages, _Entry, file)
+    direct = {
+        nested if (nested := f"{key}/node_modules/{name}") in entries else f"node_modules/{name}"
+        for key, (own, _) in entries.items()
+        if "node_modules/" not in key
+        for name in own.asks_for
+    }
+    installed: dict[str, _Installed] = {}
+    for key, (entry, place) in sorted(entries.items()):
+        if key:
+            name = entry.name or key.rpartition("node_modules/")[2]
+            is_own = entry.link or "node_modules/" not in key
+            parent = installed.get(key.rpartition("/node_modules/")[0])
+            installed[key] = _Installed(name, entry, place, is_own, key in direct, parent)
+            yield installed[key]
+
+
+def _skip_reason(package: _Installed, project: Project, registries: Registries) -> Reason | None:
+    entry = package.entry
+    resolved = entry.resolved if isinstance(entry.resolved, str) else ""
+    if package.is_own:
+        return OWN
+    parent = package.parent if (entry.in_bundle or entry.bundled) and not resolved else None
+    if parent and not parent.is_own and _skip_reason(parent, project, registries):
+        return BUNDLED
+    return npm_skip_reason(package.name, entry.version, resolved, registries, project)

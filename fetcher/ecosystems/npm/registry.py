@@ -1,0 +1,188 @@
+"""npm: the package's whole document or, if that is too large, two single manifests."""
+
+import re
+from functools import partial
+from typing import Any
+from urllib.parse import quote
+
+from msgspec import Raw, Struct, field
+from msgspec.structs import replace
+
+from fetcher.base.errors import FetchFailed, TooLarge
+from fetcher.documents.base import UnexpectedDocument
+from fetcher.sources import deps_dev
+from fetcher.sources.base import Get, decode_json
+from fetcher.sources.listing import (
+    UNREAD,
+    Package,
+    PackageSystem,
+    listed_facts,
+    package_of,
+    with_licences,
+)
+from fetcher.web.messages import Request, Response
+from policies.items.facts import Facts, Notice, Scope
+from policies.items.item import Item
+from policies.items.messages import ends_the_package, named_replacement
+from policies.licences import licences
+from policies.versions import schemes
+
+_SIGNATURE = re.compile(rb'"signatures"\s*:\s*\[\s*\{|"npm-signature"')
+_EXPECTED = "this package's document in the registry"
+
+
+class _Manifest(Struct):
+    version: str = ""
+    deprecated: Any = None
+    license: Any = None
+    licenses: Any = None
+    dist: Raw = Raw(b"{}")
+
+    @property
+    def message(self) -> str:
+        """Empty if the release is not deprecated."""
+        if isinstance(self.deprecated, str):
+            return self.deprecated.strip()
+        return "deprecated" if self.deprecated is True else ""
+
+    @property
+    def is_signed(self) -> bool:
+        """Only the public registry signs, so a mirror's copy with a signature came from there."""
+        return _SIGNATURE.search(bytes(self.dist)) is not None
+
+    @property
+    def licence(self) -> str | None:
+        stated = self.license or self.licenses
+        shapes = stated if isinstance(stated, list) else [stated]
+        names = [shape.get("type") if isinstance(shape, dict) else shape for shape in shapes]
+        return licences.stated(None, " OR ".join(name for name in names if isinstance(name, str)))
+
+
+class _Packument(Struct, rename="kebab"):
+    name: str | None = None
+    dist_tags: dict[str, Any] = field(default_factory=dict)
+    versions: dict[str, _Manifest] = field(default_factory=dict)
+    time: dict[str, Any] = field(default_factory=dict)
+
+
+async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
+    url = f"{get.index_url}/{quote(item.name, safe='@')}"
+    pin = item.pinned_version or ""
+    try:
+        packument = await get(_request(url), partial(_parse, item.name))
+        facts, package = _listed(ecosystem, item.name, pin, packument, url, url)
+    except TooLarge:
+        packument, facts, package = await _read_manifests(ecosystem, item.name, pin, url, get)
+    if get.stays_on_index and (pinned := packument.versions.get(package.pin)):
+        get.stays_on_index = not pinned.is_signed
+    if get.is_mirror and packument.versions:
+        facts = await _unless_hidden(facts, package, get)
+    known = {version: manifest.licence for version, manifest in packument.versions.items()}
+    facts = await with_licences(facts, package, known)
+    return await deps_dev.with_advisories(facts, package, get)
+
+
+async def _unless_hidden(facts: Facts, package: Package, get: Get) -> Facts:
+    """A mirror that blocks a release keeps its date, just as the registry does on unpublishing."""
+    others = tuple(notice for notice in facts.notices if notice.state != "unpublished")
+    if others == facts.notices:
+        return facts
+    try:
+        await deps_dev.read_release(package, package.pin, get)
+    except UNREAD as failure:
+        if isinstance(failure, FetchFailed) and failure.status == 404:
+            return facts
+        why = "it is unpublished, or the index leaves it out"
+    else:
+        facts, why = replace(facts, named_by=(get.urls[-1],)), "deps.dev does"
+    gap = f"the index does not list version {package.pin}; {why}"
+    return replace(facts, notices=others, gaps=(gap,))
+
+
+def _request(url: str) -> Request:
+    return Request(url, "application/json", at_index=True)
+
+
+def _parse(name: str, response: Response) -> _Packument:
+    packument = decode_json(response, _Packument, _EXPECTED)
+    if (packument.name or name) != name or not (
+        packument.versions or packument.time.get("unpublished")
+    ):
+        raise UnexpectedDocument(f"the answer is not {_EXPECTED}")
+    return packument
+
+
+async def _read_manifests(
+    ecosystem: PackageSystem, name: str, pin: str, url: str, get: Get
+) -> tuple[_Packument, Facts, Package]:
+    def parse(response: Response) -> _Manifest:
+        manifest = decode_json(response, _Manifest, "a release's manifest")
+        if not manifest.version:
+            raise UnexpectedDocument("the answer is not a release's manifest")
+        return manifest
+
+    pin_url, latest_url = f"{url}/{quote(pin, safe='+')}", f"{url}/latest"
+    pinned = await get(_request(pin_url), parse)
+    try:
+        latest = await get(_request(latest_url), parse)
+    except UNREAD as failure:
+        alone = _Packument(versions={pinned.version: pinned})
+        facts, package = _listed(ecosystem, name, pin, alone, pin_url, pin_url)
+        gap = f"the latest release could not be read: {failure}"
+        return alone, replace(facts, latest=None, gaps=(gap,)), package
+    both = _Packument(name, {"latest": latest.version}, {m.version: m for m in (pinned, latest)})
+    facts, package = _listed(ecosystem, name, pin, both, pin_url, latest_url)
+    return both, facts, replace(package, has_every_release=False)
+
+
+def _listed(
+    ecosystem: PackageSystem,
+    name: str,
+    wanted: str,
+    packument: _Packument,
+    pin_url: str,
+    latest_url: str,
+) -> tuple[Facts, Package]:
+    manifests = packument.versions
+    if not manifests:
+        notice = Notice(what="unpublished", state="unpublished", source_url=pin_url)
+        return Facts(notices=(notice,)), Package(ecosystem, name, wanted, [])
+    pin = schemes.find(schemes.semver, wanted, manifests)
+    pinned = manifests[pin] if pin else _Manifest()
+    tagged = str(packument.dist_tags.get("latest"))
+    of_package = _message_on_package(name, wanted, pinned, tagged, manifests)
+    releases = [
+        schemes.Release(v, bool(of_package) or not m.message, str(packument.time.get(v)))
+        for v, m in manifests.items()
+    ]
+    package = package_of(ecosystem, name, wanted, releases)
+
+    scope: Scope = "project" if of_package else "release"
+    said = {pinned.message: pin_url}
+    said.setdefault(of_package, latest_url)
+    notices = [
+        Notice(what=text, scope=scope, replacement=named_replacement(text, name), source_url=url)
+        for text, url in said.items()
+        if text
+    ]
+    was_published = not pin and schemes.find(schemes.semver, wanted, packument.time)
+    if was_published:
+        notices.insert(
+            0, Notice(what="unpublished", state="unpublished", scope=scope, source_url=pin_url)
+        )
+    facts = listed_facts(package, notices, package.newest(tagged))
+    return replace(facts, gaps=()) if was_published else facts, package
+
+
+def _message_on_package(
+    name: str, wanted: str, pinned: _Manifest, tagged: str, manifests: dict[str, _Manifest]
+) -> str:
+    """A message on the release tagged `latest` is how npm marks a whole package."""
+    message = manifests[tagged].message if tagged in manifests else ""
+    if all(manifest.message for manifest in manifests.values()):
+        return message or pinned.message
+    ends = ends_the_package(message, name)
+    if pinned.message:
+        return "" if ends is False else message
+    # A pin that has no message of its own is deprecated only on a clear word.
+    return message if ends and not schemes.is_lower(tagged, wanted) else ""

@@ -1,0 +1,89 @@
+"""The feeds that NuGet would restore a package from."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from fetcher.base.validation import read_text
+from fetcher.manifests import builds
+from fetcher.manifests.base import Installer, Project, first_reason
+from fetcher.manifests.syntax.located_xml import parse_xml
+from fetcher.settings.indexes import Configured
+from policies.items.coverage import Reason
+
+_SECTIONS = ("packageSources", "disabledPackageSources", "packageSourceMapping")
+_IN_A_BUILD = (
+    r"(nuget add source|dotnet restore|<Restore(?:AdditionalProject)?Sources>)"
+    r"""[^\n<]{0,300}?(?=["']?https?://(?!api\.nuget\.org/))"""
+)
+_LONGEST_ID = 128  # NuGet allows no more
+
+
+class _Feeds(NamedTuple):
+    sources: dict[str, Configured]
+    patterns: dict[str, list[str]]  # a pattern of package ids -> the keys of its sources
+
+
+class NugetInstaller(Installer):
+    def default_skip_reason(self, name: str, folder: Path) -> Reason | None:
+        return nuget_skip_reason(name, folder, self.project)
+
+
+def nuget_skip_reason(package: str, folder: Path, project: Project) -> Reason | None:
+    """The lockfile does not name a package's feed, so each that may serve it has to be public."""
+    sources, patterns = project.once(_feeds, folder)
+    package = package.lower()
+    # The id itself wins, then the longest prefix.
+    ends = range(min(len(package), _LONGEST_ID), -1, -1)
+    candidates = [package, *(f"{package[:end]}*" for end in ends)]
+    mapped = next((patterns[each] for each in candidates if each in patterns), None)
+    feeds = [feed for key, feed in sources.items() if mapped is None or key in mapped]
+    index = project.indexes["nuget"]
+    has_public = not feeds or any(index.skip_reason(feed.url) is None for feed in feeds)
+    if mapped is None:
+        feeds += (Configured(e.value, e.file) for e in project.once(builds.addresses, _IN_A_BUILD))
+    reason = first_reason(index.skip_reason(feed.url, feed.named_by, has_public) for feed in feeds)
+    if reason and feeds[1:]:
+        advice = "or map the package to one feed with <packageSourceMapping>"
+        return reason._replace(text=f"{reason.text}; {advice}")
+    return reason
+
+
+def _feeds(folder: Path, project: Project) -> _Feeds:
+    sections: dict[str, dict[str, tuple[Element, str]]] = {name: {} for name in _SECTIONS}
+    for path in _files(folder, project):
+        name = project.name_of(path) if path.is_relative_to(project.root) else path.name
+        root = parse_xml(read_text(path, name, errors="replace"), name, "configuration")
+        for section, entries in sections.items():
+            for entry in root.iterfind(f"{section}/*"):
+                key = entry.get("key", "").lower()
+                if entry.tag == "clear":
+                    entries.clear()
+                elif entry.tag == "remove":
+                    entries.pop(key, None)
+                else:
+                    entries[key] = entry, name
+    sources, disabled, mapping = sections.values()
+    off = {key for key, (each, _) in disabled.items() if each.get("value", "").lower() == "true"}
+    feeds = _Feeds({}, {})
+    for key, (entry, name) in sources.items():
+        # Visual Studio adds a folder with copies of public packages to every user's settings.
+        if key not in off and key != "microsoft visual studio offline packages":
+            feeds.sources[key] = Configured(entry.get("value", ""), name)
+    for key, (entry, name) in mapping.items():
+        if key != "nuget.org" and key not in sources:  # declared where we do not look
+            feeds.sources[key] = Configured(key, name)
+        for package in entry.iterfind("package"):
+            feeds.patterns.setdefault(package.get("pattern", "").lower(), []).append(key)
+    return feeds
+
+
+def _files(folder: Path, project: Project) -> Iterator[Path]:
+    """The nearest last."""
+    of_user = [Path.home() / ".nuget/NuGet", Path.home() / ".config/NuGet"]
+    if roaming := os.environ.get("APPDATA"):
+        of_user.append(Path(roaming, "NuGet"))
+    for each in (*of_user, *project.down_to(folder)):
+        yield from filter(Path.is_file, sorted(each.glob("[Nn][Uu][Gg][Ee][Tt].[Cc]onfig")))

@@ -1,0 +1,281 @@
+"""PyPI: the project's Simple page, the pin's JSON and, for its licence, a newer release's JSON."""
+
+import html
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from functools import partial
+from typing import NamedTuple
+from urllib.parse import quote
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+from packaging.utils import canonicalize_name
+
+from fetcher.base.errors import FetchFailed, RateLimited
+from fetcher.documents.base import UnexpectedDocument
+from fetcher.sources.base import Get, decode_json
+from fetcher.sources.listing import (
+    Package,
+    PackageSystem,
+    listed_facts,
+    package_of,
+    with_gap,
+    with_licences,
+)
+from fetcher.sources.osv import summary_of
+from fetcher.web.messages import Request, Response
+from policies.items.facts import Advisory, Facts, Notice, merge_advisories
+from policies.items.item import Item
+from policies.items.messages import named_replacement
+from policies.licences import licences
+from policies.versions import affected, schemes
+from policies.versions.schemes import pep440
+
+_ACCEPT = (
+    "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, "
+    "text/html;q=0.1"
+)
+_EXPECTED = "this project's page in the index"
+_AFTER_THE_NAME = r"(?:([^-]++)-.*\.(?i:whl|egg)|(.+?)\.(?i:tar(?:\.\w+)?|zip|tgz))"
+# The page is a flat list of links, so no tree is built: a hostile one costs linear time.
+_TAG = re.compile(
+    r"""<(a|meta)\s((?:"[^"<]*+"|"[^"]{0,200}+"|'[^']{0,400}+'|[^'"<>])*+)>([^<]*)""", re.I
+)
+_MUST_CLOSE = (("<html", "</html>"), ("<a ", "</a>"), ("<", ">"))
+_ATTRIBUTE = re.compile(r"""([\w-]++)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?""")
+_ENDED = ("archived", "deprecated", "quarantined")
+
+
+class _File(Struct, rename="kebab", gc=False):
+    filename: str
+    yanked: bool | str | None = False
+    upload_time: str | None = None
+
+
+class _Status(Struct):
+    status: str = "active"
+    reason: str | None = None
+
+
+class _Meta(Struct, rename="kebab"):
+    project_status: _Status | str | None = None
+    project_status_reason: str | None = None
+
+
+class _Page(Struct, rename="kebab"):
+    files: list[_File]
+    name: str | None = None
+    versions: list[str] = field(default_factory=list)
+    project_status: _Status | None = None
+    meta: _Meta = field(default_factory=_Meta)
+
+
+class _Listing(NamedTuple):
+    versions: list[str]
+    installable: set[str]  # with at least one file that is not yanked
+    yanked: dict[str, str]  # with every file yanked -> the reason, if any
+    uploaded: dict[str, str | None]  # the time of each version's first file
+    status: str
+    status_reason: str
+
+
+def _parse_simple(name: str, response: Response) -> _Listing:
+    is_json = re.match(r"\s*{", text := response.text())
+    page = decode_json(response, _Page, _EXPECTED) if is_json else _from_html(text)
+    status = page.project_status or page.meta.project_status or _Status()
+    if isinstance(status, str):
+        status = _Status(status, page.meta.project_status_reason)
+    by_version = _files_by_version(name, page)
+    if canonicalize_name(page.name or name) != name or not (
+        by_version or page.versions or status.status != "active"
+    ):
+        raise UnexpectedDocument(f"the answer is not {_EXPECTED}, or lists no release")
+    yanked = {
+        version: max(file.yanked if isinstance(file.yanked, str) else "" for file in files)
+        for version, files in by_version.items()
+        if files[0].yanked is not False and all(file.yanked not in (False, None) for file in files)
+    }
+    return _Listing(
+        versions=list(dict.fromkeys([*page.versions, *by_version])),
+        installable=by_version.keys() - yanked,
+        yanked=yanked,
+        uploaded={
+            v: min([file.upload_time or "" for file in files]) for v, files in by_version.items()
+        },
+        status=status.status,
+        status_reason=status.reason or "",
+    )
+
+
+def _files_by_version(name: str, page: _Page) -> dict[str, list[_File]]:
+    # The expression depends only on the number of words in the name, so it is seldom compiled.
+    project = "[-_.]++".join(["[^-_.]++"] * len(name.split("-")))
+    parts = re.compile(rf"({project})-{_AFTER_THE_NAME}").fullmatch
+    as_spelt: dict[str, list[_File]] = defaultdict(list)
+    start, files = "", list[_File]()
+    for file in page.files:
+        filename = file.filename
+        # A release's files are many, and follow each other.
+        if start and filename.startswith(start) and filename.endswith(".whl"):
+            files.append(file)
+        elif (match := parts(filename)) and (
+            match[1] == name or canonicalize_name(match[1]) == name
+        ):
+            files = as_spelt[text := match[2] or match[3]]
+            files.append(file)
+            start = "" if "-" in text else f"{match[1]}-{text}-"
+    listed = dict.fromkeys(page.versions).keys()
+    return as_spelt if as_spelt.keys() <= listed else _joined(as_spelt, listed)
+
+
+def _joined(as_spelt: dict[str, list[_File]], listed: Collection[str]) -> dict[str, list[_File]]:
+    """Under one spelling of each version: the page's own, if it has one."""
+    spellings = {pep440(text): text for text in listed}
+    by_version: dict[str, list[_File]] = defaultdict(list)
+    for text, files in as_spelt.items():
+        if version := pep440(text):
+            by_version[text if text in listed else spellings.setdefault(version, text)] += files
+    return by_version
+
+
+def _from_html(text: str) -> _Page:
+    lower = text.lower()
+    if any(lower.rfind(start) > lower.rfind(end) for start, end in _MUST_CLOSE):
+        raise UnexpectedDocument("the page is cut short")
+    files, meta = [], {}
+    for tag, attributes_text, content in _TAG.findall(text):
+        attributes = {
+            key.lower(): html.unescape("".join(values))
+            for key, *values in _ATTRIBUTE.findall(attributes_text)
+        }
+        if tag.lower() == "a":
+            files.append(_File(html.unescape(content).strip(), attributes.get("data-yanked")))
+        else:
+            meta[attributes.get("name")] = attributes.get("content")
+    status = meta.get("pypi:project-status") or "active"
+    return _Page(files, project_status=_Status(status, meta.get("pypi:project-status-reason")))
+
+
+class _Info(Struct):
+    version: str
+    yanked: bool | None = None
+    yanked_reason: str | None = None
+    license_expression: str | None = None
+    license: str | None = None
+    classifiers: tuple[str, ...] | None = None
+
+
+class _Vulnerability(Struct):
+    id: str
+    aliases: tuple[str, ...] | None = None
+    fixed_in: tuple[str, ...] | None = None
+    link: str | None = None
+    summary: str | None = None
+    details: str | None = None
+    withdrawn: str | None = None
+
+
+class _Release(Struct):
+    info: _Info
+    vulnerabilities: list[_Vulnerability] | None = None
+
+    @property
+    def licence(self) -> str | None:
+        info = self.info
+        return licences.stated(info.license_expression, info.license, info.classifiers or ())
+
+
+async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
+    url = f"{get.index_url}/simple/{quote(item.name, safe='')}/"
+    request = Request(url, _ACCEPT, at_index=True)
+    listing = await get(request, partial(_parse_simple, item.name))
+    releases = [
+        schemes.Release(text, text in listing.installable, listing.uploaded.get(text))
+        for text in listing.versions
+    ]
+    package = package_of(ecosystem, item.name, item.pinned_version, releases)
+    facts = _listed(package, listing, url)
+    if listing.status == "quarantined":
+        return replace(facts, gaps=("the index withholds its advisories and licence",))
+    known = {}
+    if package.pin in listing.versions:
+        try:
+            pinned = await read_release(item.name, package.pin, get)
+            known[package.pin] = pinned.licence
+            facts = _with_pin_details(facts, package, pinned, get)
+        except (FetchFailed, RateLimited) as failure:
+            facts = with_gap(facts, f"advisories and licence could not be read: {failure}")
+    if facts.newer and facts.latest:
+        try:
+            known[facts.latest] = await _licence(item.name, facts.latest, get)
+        except (FetchFailed, RateLimited) as failure:
+            facts = with_gap(facts, f"the licence of {facts.latest} could not be read: {failure}")
+    look_up = partial(_licence, item.name, get=get, is_extra=True)
+    return await with_licences(facts, package, known, look_up)
+
+
+def _listed(package: Package, listing: _Listing, url: str) -> Facts:
+    pin = package.pin
+    notices = []
+    if listing.status in _ENDED:
+        notices.append(
+            Notice(
+                what=listing.status_reason or listing.status,
+                state=listing.status,
+                replacement=named_replacement(listing.status_reason, package.name),
+                source_url=url,
+            )
+        )
+    if pin in listing.yanked:
+        notices.append(_yank(listing.yanked[pin], url))
+    facts = listed_facts(package, notices)
+    if facts.listed and not (pin in listing.installable or pin in listing.yanked):
+        return with_gap(replace(facts, listed=False), f"the index lists no file of version {pin}")
+    return facts
+
+
+def _with_pin_details(facts: Facts, package: Package, release: _Release, get: Get) -> Facts:
+    # A mirror's Simple page may leave yanks out.
+    if release.info.yanked and all(notice.state != "yanked" for notice in facts.notices):
+        notice = _yank(release.info.yanked_reason, _release_url(package.name, package.pin, get))
+        facts = replace(facts, notices=(*facts.notices, notice))
+    if release.vulnerabilities is None:
+        return with_gap(facts, "this index does not give advisories")
+    advisories = [
+        Advisory(
+            id=each.id,
+            aliases=each.aliases or (),
+            url=each.link,
+            fixed_in=affected.next_fix(schemes.pep440, package.pin, each.fixed_in or ()),
+            summary=summary_of(each.summary or each.details),
+        )
+        for each in release.vulnerabilities
+        if not each.withdrawn
+    ]
+    return replace(facts, advisories=merge_advisories(advisories, schemes.pep440))
+
+
+def _yank(reason: str | None, url: str) -> Notice:
+    what = (reason or "").strip() or "yanked"
+    return Notice(what=what, state="yanked", scope="release", source_url=url)
+
+
+def _release_url(name: str, version: str, get: Get) -> str:
+    return f"{get.index_url}/pypi/{quote(name, safe='')}/{quote(version, safe='!+')}/json"
+
+
+async def _licence(name: str, version: str, get: Get, is_extra: bool = False) -> str | None:
+    """A release's metadata cannot be edited once it is uploaded."""
+    return (await read_release(name, version, get, is_extra=is_extra, is_fixed=True)).licence
+
+
+async def read_release(name: str, version: str, get: Get, **traits: bool) -> _Release:
+    def parse(response: Response) -> _Release:
+        release = decode_json(response, _Release, "a release's JSON")
+        if not schemes.find(schemes.pep440, version, [release.info.version]):
+            raise UnexpectedDocument("the answer is about another release")
+        return release
+
+    url = _release_url(name, version, get)
+    return await get(Request(url, "application/json", at_index=True, **traits), parse)

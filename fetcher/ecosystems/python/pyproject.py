@@ -1,0 +1,224 @@
+"""pyproject.toml: the standard tables, and those of uv, Poetry and PDM."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec import Struct, field
+from packaging.utils import canonicalize_name
+
+from fetcher.base.validation import TomlLines, convert, parse_toml
+from fetcher.ecosystems.python import python_requirement
+from fetcher.ecosystems.python.installer import default_skip_reason
+from fetcher.ecosystems.python.python_requirement import Required
+from fetcher.manifests.base import (
+    FROM_GIT,
+    FROM_PATH,
+    NOT_PINNED,
+    OWN,
+    Found,
+    Project,
+    first_reason,
+    from_elsewhere,
+    shown,
+)
+from policies.items.coverage import Reason
+from policies.items.item import Place
+
+FILE = "pyproject.toml"
+
+_BESIDE = ("supplemental", "secondary")
+_POETRY_EXACT = re.compile(r"={0,3}\s*(v?\d[\w.+!-]*)")
+# What PDM and Hatch allow beside PEP 508.
+_LOCAL = re.compile(r"-e |.*(?:\$\{PROJECT_ROOT}|\{root:)")
+
+
+class _Table(Struct, rename="kebab"):
+    pass
+
+
+class _Source(_Table):
+    """One dependency's origin, for uv and for Poetry, which gives its version here too."""
+
+    version: str = ""
+    git: str | None = None
+    path: str | None = None
+    file: str | None = None
+    url: str | None = None
+    workspace: bool | str = False
+    index: str | None = None
+    source: str | None = None
+
+
+_Sources = dict[str, str | _Source | list[_Source]]
+
+
+class _NamedIndex(_Table):
+    name: str = ""
+    url: str | None = None  # Poetry names the public index without one
+    priority: str = ""
+
+
+class _Metadata(_Table):
+    name: str = ""
+    dependencies: list[str] = field(default_factory=list)
+    optional_dependencies: dict[str, list[str]] = field(default_factory=dict)
+
+
+class _BuildSystem(_Table):
+    requires: list[str] = field(default_factory=list)
+
+
+class _Uv(_Table):
+    dev_dependencies: list[str] = field(default_factory=list)
+    constraint_dependencies: list[str] = field(default_factory=list)
+    override_dependencies: list[Any] = field(default_factory=list)
+    sources: _Sources = field(default_factory=dict)
+    index: list[_NamedIndex] = field(default_factory=list)
+
+
+class _PoetryGroup(_Table):
+    dependencies: _Sources = field(default_factory=dict)
+
+
+class _Poetry(_PoetryGroup):
+    name: str = ""
+    dev_dependencies: _Sources = field(default_factory=dict)
+    group: dict[str, _PoetryGroup] = field(default_factory=dict)
+    source: list[_NamedIndex] = field(default_factory=list)
+
+
+class _Pdm(_Table):
+    dev_dependencies: dict[str, list[str]] = field(default_factory=dict)
+    source: list[_NamedIndex] = field(default_factory=list)
+
+
+class _Tools(_Table):
+    uv: _Uv = field(default_factory=_Uv)
+    poetry: _Poetry = field(default_factory=_Poetry)
+    pdm: _Pdm = field(default_factory=_Pdm)
+
+
+# The keys that lead to some dependencies, those dependencies, and whether they are for development.
+_Listed = tuple[tuple[str, ...], list[Any], bool]
+_Tabled = tuple[tuple[str, ...], _Sources, bool]
+
+
+class _PyProject(_Table):
+    project: _Metadata = field(default_factory=_Metadata)
+    build_system: _BuildSystem = field(default_factory=_BuildSystem)
+    dependency_groups: dict[str, list[str | dict[str, Any]]] = field(default_factory=dict)
+    tool: _Tools = field(default_factory=_Tools)
+
+    def requirement_lists(self) -> list[_Listed]:
+        uv = self.tool.uv
+        lists: list[_Listed] = [
+            (("project", "dependencies"), self.project.dependencies, False),
+            (("build-system", "requires"), self.build_system.requires, True),
+            (("tool", "uv", "dev-dependencies"), uv.dev_dependencies, True),
+            (("tool", "uv", "constraint-dependencies"), uv.constraint_dependencies, False),
+            (("tool", "uv", "override-dependencies"), uv.override_dependencies, False),
+        ]
+        for keys, groups, development in (
+            (("project", "optional-dependencies"), self.project.optional_dependencies, False),
+            (("dependency-groups",), self.dependency_groups, True),
+            (("tool", "pdm", "dev-dependencies"), self.tool.pdm.dev_dependencies, True),
+        ):
+            lists += [((*keys, name), group, development) for name, group in groups.items()]
+        return lists
+
+    def poetry_tables(self) -> list[_Tabled]:
+        poetry, keys = self.tool.poetry, ("tool", "poetry")
+        return [
+            ((*keys, "dependencies"), poetry.dependencies, False),
+            ((*keys, "dev-dependencies"), poetry.dev_dependencies, True),
+            *(
+                ((*keys, "group", name, "dependencies"), group.dependencies, name != "main")
+                for name, group in poetry.group.items()
+            ),
+        ]
+
+
+class Declared(NamedTuple):
+    required: Required
+    place: Place
+    development: bool
+
+
+def read(path: Path, project: Project) -> Iterator[Found]:
+    tables, _ = project.once(_load, path)
+    own = canonicalize_name(tables.project.name or tables.tool.poetry.name)
+    origins, otherwise = _origins(path, project), _unsourced_skip_reason(path, project)
+    for (name, version, reason), place, development in declared(path, project):
+        origin = OWN if name == own else origins.get(name)
+        of_index = None if name in origins else otherwise
+        skip_reason = origin or project.first_of("pypi", name, reason, of_index)
+        yield project.pin("pypi", name, version, place, skip_reason, development=development)
+
+
+def declared(path: Path, project: Project) -> Iterator[Declared]:
+    tables, lines = project.once(_load, path)
+    file = project.name_of(path)
+    for keys, texts, development in tables.requirement_lists():
+        for text in (each for each in texts if isinstance(each, str)):
+            place = Place(file, lines.of(*keys, text))
+            if _LOCAL.match(text):
+                yield Declared(Required(shown(text), None, FROM_PATH), place, development)
+            else:
+                yield Declared(python_requirement.parse(text, place), place, development)
+    for keys, table, development in tables.poetry_tables():
+        for name, source in _each(table):
+            exact = _POETRY_EXACT.fullmatch(source.version.strip())
+            version, reason = (exact[1], None) if exact else (None, NOT_PINNED)
+            required = Required(canonicalize_name(name), version, reason)
+            if name != "python":  # the interpreters that it supports
+                yield Declared(required, Place(file, lines.of(*keys, name)), development)
+
+
+def _load(path: Path, project: Project) -> tuple[_PyProject, TomlLines]:
+    name, text = project.read(path)
+    return convert(parse_toml(text, name), _PyProject, name, toml=text), TomlLines(text)
+
+
+def _each(table: _Sources) -> Iterator[tuple[str, _Source]]:
+    for name, given in table.items():
+        for source in given if isinstance(given, list) else [given]:
+            yield name, _Source(version=source) if isinstance(source, str) else source
+
+
+def _origins(path: Path, project: Project) -> dict[str, Reason | None]:
+    """For each name that has a source of its own, why it is not looked up; None if it is."""
+    # The members of a uv workspace inherit the sources of its root.
+    files = [folder / FILE for folder in project.down_to(path.parent)[:-1]]
+    above = [project.once(_load, file)[0].tool.uv for file in filter(Path.is_file, files)]
+    tables, _ = project.once(_load, path)
+    uvs = [*above, tables.tool.uv]
+    indexes = [*(index for uv in uvs for index in uv.index), *tables.tool.poetry.source]
+    urls = {"pypi": None} | {index.name.lower(): index.url for index in indexes}
+    origins: dict[str, Reason | None] = {}
+    for table in (*(uv.sources for uv in uvs), *(each for _, each, _ in tables.poetry_tables())):
+        for name, source in _each(table):
+            name, index = canonicalize_name(name), source.index or source.source
+            if source.workspace:
+                origins[name] = OWN
+            elif source.git or source.path or source.file or source.url:
+                origins[name] = FROM_GIT if source.git else from_elsewhere(source.url or "")
+            elif index and not origins.get(name):
+                url = urls.get(index.lower(), index)
+                origins[name] = project.indexes["pypi"].skip_reason(url, FILE) if url else None
+    return origins
+
+
+def _unsourced_skip_reason(path: Path, project: Project) -> Reason | None:
+    tool = project.once(_load, path)[0].tool
+    # A source takes the public index's place unless its priority, or for PDM its name, says not.
+    has_public = any(not index.url for index in tool.poetry.source)
+    sources = [(i, has_public or i.priority in _BESIDE) for i in tool.poetry.source]
+    sources += [(index, index.name != "pypi") for index in tool.pdm.source]
+    reasons = [
+        project.indexes["pypi"].skip_reason(index.url, FILE, is_extra)
+        for index, is_extra in sources
+        if index.url and index.priority != "explicit"
+    ]
+    return first_reason([*reasons, project.once(default_skip_reason, path.parent)])

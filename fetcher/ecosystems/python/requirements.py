@@ -1,0 +1,157 @@
+"""pip's requirements files."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+
+from fetcher.base.errors import InputError
+from fetcher.ecosystems.python import python_requirement
+from fetcher.ecosystems.python.installer import default_skip_reason
+from fetcher.manifests.base import (
+    FROM_PATH,
+    UNRESOLVED,
+    Found,
+    Project,
+    first_reason,
+    from_elsewhere,
+    shown,
+    skip,
+)
+from fetcher.settings.indexes import Configured
+from policies.items.coverage import Reason
+from policies.items.item import Place
+
+_MOST_INCLUDES_DEEP = 50
+_INCLUDE = re.compile(r"(?:-[rc]|--requirement|--constraint)[\s=]*(.+)")
+_INDEX = re.compile(r"(?:^|\s)(?:-i|--index-url)[\s=]*(\S+)")
+_EXTRA_INDEX = re.compile(
+    r"""(?:^|\s)(?:--extra-index-url|(?:-f|--find-links)(?=[\s=]*["']?(?:http|\$)))[\s=]*(\S+)"""
+)
+_EDITABLE = re.compile(r"(?:-e|--editable)[\s=]*(.+)")
+_OTHER_OPTION = re.compile(
+    r"-f|--(?:extra-index-url|no-index|find-links|no-binary|only-binary|prefer-binary|pre"
+    r"|(?:no-)?require-hashes|trusted-host|use-feature|all-releases|only-final)\b"
+)
+_FIND_LINKS = re.compile(r"(?:^|\s)(?:-f|--find-links)[\s=]*(?:file:)?(\S+)")
+_ARCHIVE = r"\.(?:whl|zip|tar\.\w+|tgz)"
+_PATH_OR_URL = re.compile(rf"(?!-)(?:[.~$]|[^\s@;]*[/\\]|\S+{_ARCHIVE}(?:[\s\[;]|$))")
+# pip-compile and uv say under each pin what asked for it: a package, or one of the user's files.
+_VIA = re.compile(r"#[ \t]*via\b(.*(?:\n[ \t]*#   .*)*)")
+_FROM = re.compile(r"(?m)^[ \t]*# from (\w+://\S+)$")  # uv's --emit-index-annotation
+_COMPILED_BY = re.compile(r"(?m)^# +(?:uv |pip-compile ).*")
+_IN_THE_HEADER = re.compile(r" (?:-i|--[a-z-]*index(?:-url)?)[ =](?:[\w-]+=)?(http\S+)")
+_OWN_FILE = re.compile(r"-r |\(")
+
+
+def read(path: Path, project: Project) -> Iterator[Found]:
+    lines: list[tuple[Place, str]] = []
+    try:
+        lines.extend(_lines(path, project, set()))
+    finally:
+        # Even a file that breaks off keeps what it includes away from the public index.
+        options = [(place, line) for place, line in lines if line.startswith("-")]
+        if skip_reason := _skip_reason(options, project):
+            for name in {place.path for place, _ in lines}:
+                project.withheld[name] = (
+                    first_reason([project.withheld.get(name), skip_reason]) or skip_reason
+                )
+    if not any(_INDEX.search(line) for _, line in options):
+        # A compiled file's header repeats the command, whose index its lines may leave out.
+        name, text = project.read(path, errors="replace")
+        urls = _IN_THE_HEADER.findall(" ".join(_COMPILED_BY.findall(text)))
+        compiled = (project.indexes["pypi"].skip_reason(url, name, True) for url in urls)
+        skip_reason = first_reason(
+            [skip_reason, *compiled, project.once(default_skip_reason, path.parent)]
+        )
+    written = dict(_with_comments([place for place, _ in lines], project))
+    at_hand = set(_in_local_folders(options, project))
+    for place, line in lines:
+        if include := _INCLUDE.fullmatch(line):
+            project.unread[str(place)] = f"{shown(include[1])} is on the web, and is not read"
+        elif editable := _EDITABLE.fullmatch(line):
+            yield skip(editable[1], from_elsewhere(editable[1]), place)
+        elif _PATH_OR_URL.match(line):
+            yield skip(line, from_elsewhere(line), place)
+        elif "${" in line and not line.startswith("-"):
+            yield skip(line, UNRESOLVED, place)
+        elif not line.startswith("-"):
+            without_options = re.split(r"\s--?[A-Za-z]", line, maxsplit=1)[0]
+            name, version, reason = python_requirement.parse(without_options, place)
+            if name in at_hand:
+                reason = reason or FROM_PATH
+            if index := _FROM.search(written[place]):
+                reason = reason or project.indexes["pypi"].skip_reason(index[1], str(place))
+            via = _VIA.search(written[place])
+            direct = not via or bool(_OWN_FILE.search(via[1]))
+            source_url = project.indexes["pypi"].proof(index[1] if index else None)
+            reason = project.first_of("pypi", name, reason, skip_reason)
+            yield project.pin(
+                "pypi", name, version, place, reason, direct=direct, source_url=source_url
+            )
+        elif not (_INDEX.match(line) or _OTHER_OPTION.match(line)):
+            project.unread[str(place)] = f"{shown(line)!r} is not an option that is known"
+
+
+def _with_comments(places: list[Place], project: Project) -> Iterator[tuple[Place, str]]:
+    """Each line as it is written, with the comments that follow it."""
+    starts: dict[str, list[int]] = {}
+    for place in places:
+        starts.setdefault(place.path, []).append(place.line or 1)
+    for name, numbers in starts.items():
+        physical = project.read(project.root / name, errors="replace")[1].split("\n")
+        for start, end in pairwise([*numbers, len(physical) + 1]):
+            yield Place(name, start), "\n".join(physical[start - 1 : end - 1])
+
+
+def _in_local_folders(options: list[tuple[Place, str]], project: Project) -> Iterator[str]:
+    """The packages that `--find-links` takes from the project's own folders."""
+    for place, line in options:
+        for written in _FIND_LINKS.findall(line):
+            for base in ((project.root / place.path).parent, project.root):
+                folder = base / written.strip("\"'")
+                if os.path.isdir(folder) and project.holds(folder):  # noqa: PTH112 (a long name)
+                    names = (re.match(rf"(.+?)-\d.*{_ARCHIVE}$", f.name) for f in folder.iterdir())
+                    yield from (canonicalize_name(name[1]) for name in names if name)
+
+
+def _skip_reason(options: list[tuple[Place, str]], project: Project) -> Reason | None:
+    """Options hold for the whole install, wherever they stand."""
+    if any("--no-index" in line.split() for _, line in options):
+        return Reason("private", "comes from no index (--no-index)", needs_proof=True)
+
+    def named_by(option: re.Pattern[str], is_extra: bool) -> list[Configured]:
+        urls = ((url, place) for place, line in options for url in option.findall(line))
+        return [Configured(url.strip("\"'"), str(place), is_extra) for url, place in urls]
+
+    indexes = [*named_by(_INDEX, False)[-1:], *named_by(_EXTRA_INDEX, True)]
+    return first_reason(project.indexes["pypi"].skip_reason(*index) for index in indexes)
+
+
+def _lines(
+    path: Path, project: Project, seen: set[Path], depth: int = 0
+) -> Iterator[tuple[Place, str]]:
+    """Logical lines, with included files in their place."""
+    seen.add(path.resolve())
+    # Names and versions are ASCII, so a stray byte can only be in a comment, or be an error.
+    name, content = project.read(path, errors="replace")
+    pieces: list[str] = []
+    for number, text in enumerate([*content.split("\n"), ""], 1):
+        text = re.sub(r"(^|\s)#.*", "", text).rstrip()
+        pieces.append(text.removesuffix("\\"))
+        if text.endswith("\\"):
+            continue
+        place, line = Place(name, number - len(pieces) + 1), " ".join("".join(pieces).split())
+        pieces = []
+        include = _INCLUDE.fullmatch(line)
+        if include and "://" not in line:
+            target = project.included(path.parent / include[1].strip("\"'"), place)
+            if depth >= _MOST_INCLUDES_DEEP:
+                raise InputError(f"{place}: includes nest deeper than {_MOST_INCLUDES_DEEP}")
+            if target not in seen:
+                yield from _lines(target, project, seen, depth + 1)
+        elif line:
+            yield place, line

@@ -1,0 +1,64 @@
+"""Ruby: Gemfile.lock; RubyGems."""
+
+from fetcher.ecosystems.base import Ecosystem, KnownRelease, ReadPackage
+from fetcher.manifests.base import ADDRESS, IndexMention, Kind, Reader
+from fetcher.manifests.base import WORD as WORD
+from fetcher.manifests.base import Installer as Installer
+from fetcher.manifests.base import Project as Project
+from fetcher.manifests.unsupported import folder_under as folder_under
+from fetcher.manifests.unsupported import names_its_folder, needs_lockfile
+from fetcher.manifests.unsupported import not_read as not_read
+from fetcher.manifests.unsupported import text_of as text_of
+from fetcher.settings.indexes import Index
+from fetcher.settings.indexes import location_of as location_of
+from fetcher.sources.base import Get as Get
+from fetcher.sources.base import Question as Question
+from policies.items.coverage import Reason as Reason
+from policies.versions import schemes
+from policies.versions.maven import maven as maven
+from policies.versions.maven import on_any_platform as on_any_platform
+
+_LOCKS = "gemfile.lock gems.locked"
+
+
+class _RubyGems(Index):
+    def public_addresses(self) -> tuple[str, ...]:
+        return (
+            "https://rubygems.org",
+            "www.rubygems.org",
+            "index.rubygems.org",
+            "gems.ruby-china.com",
+        )
+
+
+def _gemfile_lock() -> Reader:
+    from fetcher.ecosystems.rubygems.gemfile_lock import read
+
+    return read
+
+
+def _api() -> ReadPackage:
+    from fetcher.ecosystems.rubygems.api import read
+
+    return read
+
+
+ECOSYSTEM = Ecosystem(
+    purl_type="gem",
+    kinds=(
+        Kind("gemfile*.lock *.gemfile.lock gems.locked", _gemfile_lock, role="lockfile"),
+        needs_lockfile("gemfile", _LOCKS, covers=names_its_folder),
+        needs_lockfile("gems.rb", _LOCKS),
+        needs_lockfile("*.gemspec", _LOCKS, r"_dependency\b"),
+    ),
+    index=_RubyGems,
+    index_mentions=(
+        IndexMention(r"gemfile(?:\.lock)?|gems\.rb", f"(?:source|remote)[ :(]+{ADDRESS}"),
+    ),
+    scheme=schemes.gem,
+    osv_name="RubyGems",
+    deps_dev_system="rubygems",
+    known_release=KnownRelease("RubyGems", "i18n", "0.4.0", "is old", lambda facts: facts.newer),
+    usual_cost=3,
+    read=_api,
+)

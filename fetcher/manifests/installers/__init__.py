@@ -1,1 +1,0 @@
-"""Where the user's own installer would get a package whose manifest does not say."""
