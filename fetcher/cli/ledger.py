@@ -82,7 +82,7 @@ def verify(**given: Any) -> int:
 def _kinds() -> "Kinds":
     from fetcher.evaluators import ledger_kinds as evaluators
     from fetcher.items import ledger_kinds as items
-    from fetcher.plans.uses import USES
+    from fetcher.plans.patterns import USES
     from fetcher.scores import ledger_kinds as scores
     from fetcher.transfer.kinds import Kinds
 

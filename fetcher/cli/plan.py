@@ -1,12 +1,19 @@
 """`freshness plan …`."""
 
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from fetcher.cli import options, simulator
-from fetcher.cli.plan_runs import exit_code, invocation
+from fetcher.base.errors import InputError
+from fetcher.cli import options
+from fetcher.cli.app import FINDINGS, INCOMPLETE
+
+if TYPE_CHECKING:
+    from fetcher.cli.invocation import Invocation
+    from policies.receipts.envelope import Task
 
 
 @click.group()
@@ -28,10 +35,10 @@ def patterns(**given: Any) -> None:
     Example:
       freshness plan patterns --format json
     """
-    from fetcher.plans import as_json, outcomes_view, uses
+    from fetcher.plans.patterns import as_json, as_table, patterns
 
-    run = invocation(given)
-    run.report(uses.patterns(run.context), outcomes_view.patterns, as_json.patterns)
+    run = _invocation(given)
+    run.report(patterns(run.context), as_table, as_json)
 
 
 @plan.command()
@@ -70,13 +77,12 @@ def propose(
       freshness plan propose goal.toml --alternative b
       freshness plan propose --max-children 11
     """
-    from fetcher.plans import as_json, as_table
-    from fetcher.plans.propose import propose
+    from fetcher.plans.propose import as_json, as_table, propose
 
-    run = invocation(given, Path(part)) if part else invocation(given)
+    run = _invocation(given, Path(part)) if part else _invocation(given)
     result = propose(run.with_rules, part, alternative, pattern, max_children)
-    run.report(result, as_table.proposal, as_json.proposal, tasks=lambda _, it: [it.task])
-    return exit_code([result.task])
+    run.report(result, as_table, as_json, tasks=lambda _, it: [it.task])
+    return _exit_code([result.task])
 
 
 @plan.command()
@@ -93,19 +99,12 @@ def preview(file: Path, **given: Any) -> None:
       freshness plan preview a.json --format markdown
       freshness plan preview a.json --format outcomes --output a.toml
     """
-    from fetcher.plans import as_json, as_markdown, as_outcomes, as_table
-    from fetcher.plans.preview import preview
+    from fetcher.plans.preview import as_json, as_markdown, as_outcomes, as_table, preview
 
-    run = invocation(given, file)
+    run = _invocation(given, file)
     result = preview(run.context, file)
-    views = {"markdown": as_markdown.render, "outcomes": as_outcomes.render}
-    run.report(
-        result,
-        as_table.preview,
-        as_json.preview,
-        lambda name, _: views[name],
-        tasks=lambda _, it: it.tasks,
-    )
+    views = {"markdown": as_markdown, "outcomes": as_outcomes}
+    run.report(result, as_table, as_json, lambda name, _: views[name], tasks=lambda _, it: it.tasks)
 
 
 @plan.command()
@@ -121,13 +120,12 @@ def compare(files: tuple[Path, ...], **given: Any) -> int:
     Example:
       freshness plan compare a.toml b.toml
     """
-    from fetcher.plans import as_json, outcomes_view
-    from fetcher.plans.compare import compare
+    from fetcher.plans.compare import as_json, as_table, compare
 
-    run = invocation(given, *files)
+    run = _invocation(given, *files)
     result = compare(run.context, files)
-    run.report(result, outcomes_view.ranking, as_json.ranking, tasks=lambda _, it: [it.task])
-    return exit_code([result.task])
+    run.report(result, as_table, as_json, tasks=lambda _, it: [it.task])
+    return _exit_code([result.task])
 
 
 @plan.command()
@@ -150,15 +148,96 @@ def record(file: Path, expect_version: int | None, **given: Any) -> int:
       freshness plan record a.toml
     """
     from fetcher.cli.progress import TerminalProgress
-    from fetcher.plans import as_json, outcomes_view
-    from fetcher.plans.record import record
+    from fetcher.plans.record import as_json, as_table, record
 
-    run = invocation(given, file)
+    run = _invocation(given, file)
     result = record(run.context, file, expect_version, TerminalProgress().warn)
-    run.report(result, outcomes_view.recording, as_json.recording, tasks=lambda _, it: it.tasks)
-    return exit_code(result.tasks)
+    run.report(result, as_table, as_json, tasks=lambda _, it: it.tasks)
+    return _exit_code(result.tasks)
 
 
-plan.add_command(simulator.simulate)
-plan.add_command(simulator.gate)
-plan.add_command(simulator.verify)
+def _on_a_bundle(function: Callable[..., int]) -> click.Command:
+    bundle = click.argument("bundle", type=options.FILE)
+    regime = click.option(
+        "--regime",
+        type=click.Choice(["production", "read-only-planning"]),
+        help="The horizon and thresholds. [default: the bundle's, else production]",
+    )
+    return plan.command()(bundle(regime(options.dated_as("receipt")(function))))
+
+
+@_on_a_bundle
+def simulate(**given: Any) -> int:
+    """Play a bundle's candidate plans out, and rank them.
+
+    Nothing is run. It exits 1 if no plan is feasible.
+
+    \b
+    Example:
+      freshness plan simulate fixtures/simulator/bundle.json
+    """
+    from fetcher.plans.simulate import simulate
+
+    return _run(given, simulate)
+
+
+@_on_a_bundle
+def gate(**given: Any) -> int:
+    """Compare what a step left behind with what was predicted.
+
+    It exits 1 unless the decision on the clean observation is to continue.
+
+    \b
+    Example:
+      freshness plan gate fixtures/simulator/bundle.json
+    """
+    from fetcher.plans.simulate import gate
+
+    return _run(given, gate)
+
+
+@_on_a_bundle
+def verify(**given: Any) -> int:
+    """Recompute a bundle's receipt, and audit the simulator's source.
+
+    It exits 1 if the bundle's expected_receipt is not reproduced or a check fails, and 3 if
+    the bundle has none.
+
+    \b
+    Example:
+      freshness plan verify fixtures/simulator/bundle.json
+    """
+    from fetcher.plans.simulate import verify
+
+    return _run(given, verify)
+
+
+def _run(given: dict[str, Any], command: Callable[..., Any]) -> int:
+    from fetcher.output.terminal import plain
+    from fetcher.plans.simulate import as_json, as_table, load
+
+    run = _invocation(given, given["bundle"])
+    result = command(load(run.context.root, given["bundle"], given["regime"]))
+    task = result.task
+    run.report(result, as_table, partial(as_json, run.context.as_of), tasks=lambda *_: [task])
+    if given["output_format"] == "json":  # which has no place for the reasons
+        reasons = [f"{each.id} failed: {each.evidence}" for each in task.failed]
+        for reason in (*reasons, *(f"{each.item}: {each.reason}" for each in task.unknowns)):
+            click.echo(plain(reason), err=True)
+    return FINDINGS if task.failed or not result.may_continue else _exit_code([task])
+
+
+def _invocation(given: dict[str, Any], *inputs: Path) -> "Invocation":
+    from fetcher.cli.invocation import Invocation
+
+    run = Invocation(given)
+    if (output := run.path("output")) and output.exists():
+        if given["output_format"] == "outcomes":
+            raise InputError(f"--output: {output} exists, and may be filled in; name a new file")
+        if any(output.resolve() == (run.context.root / each).resolve() for each in inputs):
+            raise InputError(f"--output: {output} is also read; name another file")
+    return run
+
+
+def _exit_code(tasks: Iterable["Task"]) -> int:
+    return INCOMPLETE if any(each.unknowns or each.failed for each in tasks) else 0

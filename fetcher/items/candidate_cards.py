@@ -13,6 +13,7 @@ from policies.items.facts import Facts, Notice
 from policies.items.item import HUB, Item, Place
 
 _LONGEST_QUOTE = 200
+_NOT_READ = "it could not be read"  # never reword: stored cards have no other mark of it
 
 
 class Step(Struct, frozen=True):
@@ -55,6 +56,10 @@ class Card(Struct, frozen=True, kw_only=True):
     trial: Trial | None
     no_trial_because: str | None
     needs: str | None = None  # what upstream says must go with it
+
+    @property
+    def was_read(self) -> bool:
+        return self.no_trial_because != _NOT_READ
 
 
 def card_of(context: Context, scanned: ScannedItem, chain: list[Step]) -> Card:
@@ -110,7 +115,7 @@ def _obstacle(step: Step, notices: list[Notice], held: tuple[Constraint, ...]) -
         return "it is deprecated or withdrawn itself"
     if failed := [each.constraint for each in held if each.result == "fail"]:
         return f"it fails {', '.join(failed)}"
-    return None if step.facts else "it could not be read"
+    return None if step.facts else _NOT_READ
 
 
 def _limits(step: Step, facts: Facts, as_of: date) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""A run's lease. The ledger says who took it last; a lock beside it, whether that run lives."""
+"""A run's lease. The ledger has its last holder; a file lock shows if that is still running."""
 
 import os
 import platform

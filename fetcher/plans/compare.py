@@ -1,4 +1,4 @@
-"""compare-breakdowns: rank two or three attempts at one goal by their children's outcomes."""
+"""`freshness plan compare`: rank two or three attempts at one goal by their children's outcomes."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -8,12 +8,13 @@ from pathlib import Path
 from msgspec import Struct
 
 from fetcher.base.errors import InputError
+from fetcher.output.as_json import document
 from fetcher.output.tasks import task_unknowns
+from fetcher.output.terminal import Layout, Page
 from fetcher.plans import files
 from fetcher.run.context import Context, Unknown
 from policies.plans import breakdowns
-from policies.plans.attempts import Attempt
-from policies.plans.comparison import TIE, compared, comparison_checks
+from policies.plans.attempts import TIE, Attempt, compared, comparison_checks
 from policies.plans.records import Comparison
 from policies.receipts import envelope
 
@@ -69,3 +70,35 @@ def compare(context: Context, paths: Sequence[Path]) -> Ranking:
                 "propose each with its own --alternative"
             )
     return Ranking(context.as_of, attempts, compared(attempts))
+
+
+def as_table(result: Ranking, layout: Layout) -> str:
+    page, comparison = Page(layout), result.comparison
+    verdict = "A tie" if comparison.winner == TIE else f"Attempt {comparison.winner} did best"
+    so_far = " so far" if result.unknowns else ""
+    page.heading(f"{verdict}{so_far} on {result.attempts[0].breakdown.goal_ref}")
+    rows = [
+        (
+            each.attempt,
+            "passed" if each.acceptance_passed else "not passed",
+            f"{each.children_succeeded} of {each.children_total}",
+            *("unknown" if n is None else f"{n:.15g}" for n in (each.minutes, each.cost_usd)),
+        )
+        for each in comparison.results
+    ]
+    page.columns([("Attempt", "Acceptance", "Succeeded", "Minutes", "USD"), *rows])
+    page.gap()
+    page.text(comparison.reason)
+    for each in result.unknowns:
+        page.text(f"Attempt {each.item}: {each.reason}.", colour="yellow")
+    return str(page)
+
+
+def as_json(result: Ranking) -> str:
+    return document(
+        result.as_of,
+        outcome=result.task.outcome,
+        comparison=result.comparison,
+        attempts=result.attempts,
+        unknowns=result.unknowns,
+    )

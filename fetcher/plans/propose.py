@@ -1,26 +1,30 @@
-"""propose-breakdown: choose a pattern for a goal, and break the goal down by it."""
+"""`freshness plan propose`: choose a pattern for a goal, and break the goal down by it."""
 
 import re
 from datetime import date
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from fetcher.base.errors import InputError
 from fetcher.base.validation import suggest
+from fetcher.output.as_json import document
 from fetcher.output.tasks import task_unknowns
+from fetcher.output.terminal import Layout
 from fetcher.plans.goals import all_due, named_goal
+from fetcher.plans.plan_page import bullets, plan_page, text_of
 from fetcher.run.context import Context, Unknown
-from policies.plans import breakdowns, choice
+from policies.plans import breakdowns, shaping
 from policies.plans.goals import Unplannable
 from policies.plans.patterns import PATTERNS, SINGLE_VERB
-from policies.plans.shaping import Plan, shaped
+from policies.plans.shaping import Plan
 from policies.receipts import envelope
 
 
 class Proposal(Struct, frozen=True, kw_only=True):
     as_of: date
     plan: Plan
-    applies: bool  # the pattern's use_when
+    applies: bool  # whether the pattern's use_when holds
     alternatives: dict[str, str]  # the patterns that apply, by the letter that gives each
     unknowns: tuple[Unknown, ...]
 
@@ -28,7 +32,7 @@ class Proposal(Struct, frozen=True, kw_only=True):
     def task(self) -> envelope.Task:
         breakdown = self.plan.breakdown
         artifact = envelope.artifact("breakdown", "breakdown", breakdowns.ref(breakdown), breakdown)
-        is_one_verb = self.applies and breakdown.pattern_id == SINGLE_VERB.id
+        is_one_step = self.applies and breakdown.pattern_id == SINGLE_VERB.id
         preview = envelope.FollowUp(
             kind="verb.compile_dag",
             template_id="decomposition-patterns.materialize-attempt",
@@ -45,7 +49,7 @@ class Proposal(Struct, frozen=True, kw_only=True):
             artifacts=(artifact,),
             unknowns=tuple(task_unknowns(self.unknowns)),
             follow_ups=(preview,),
-            no_change_reason=breakdown.why_this_shape if is_one_verb else "",
+            no_change_reason=breakdown.why_this_shape if is_one_step else "",
         )
 
 
@@ -58,18 +62,47 @@ def propose(
         raise InputError(f"--pattern: there is no {hint!r}; {suggest(hint, PATTERNS)}")
     goal, unknowns = all_due(context) if part is None else (named_goal(context, part), [])
     try:
-        pattern = PATTERNS.get(hint) or choice.chosen(goal, alternative)
-        plan = shaped(goal, pattern, alternative, max_children)
+        pattern = PATTERNS.get(hint) or shaping.chosen(goal, alternative)
+        plan = shaping.shaped(goal, pattern, alternative, max_children)
     except Unplannable as error:
         raise InputError(str(error)) from error
     return Proposal(
         as_of=context.as_of,
         plan=plan,
-        applies=not choice.objection(pattern, goal),
+        applies=not shaping.objection(pattern, goal),
         alternatives={
             letter: each.id
-            for letter, each in choice.by_letter(goal).items()
-            if not choice.objection(each, goal)
+            for letter, each in shaping.by_letter(goal).items()
+            if not shaping.objection(each, goal)
         },
         unknowns=tuple(unknowns),
+    )
+
+
+def as_table(result: Proposal, layout: Layout) -> str:
+    page = plan_page(result.plan, layout)
+    if result.unknowns:
+        page.heading("COULD NOT TELL", "yellow")
+        bullets(page, [f"{each.item}: {each.reason}" for each in result.unknowns])
+    page.gap()
+    if result.task.outcome == "no_change":
+        page.text("It needs no breakdown (no_change). You can still preview and record this plan.")
+    pattern = result.plan.breakdown.pattern_id
+    for letter, other in result.alternatives.items():
+        if other != pattern:
+            page.text(f"`--alternative {letter}` gives {other}, whose use_when applies.")
+    page.text("Save it with `--format json --output FILE`, for `freshness plan preview FILE`.")
+    return text_of(page)
+
+
+def as_json(result: Proposal) -> str:
+    task = result.task
+    return document(
+        result.as_of,
+        outcome=task.outcome,
+        no_change_reason=task.no_change_reason if task.outcome == "no_change" else None,
+        use_when_applies=result.applies,
+        alternatives=result.alternatives,
+        **asdict(result.plan),
+        unknowns=result.unknowns,
     )

@@ -1,4 +1,4 @@
-"""record-outcome: append a use to its pattern's success record, once, by compare-and-set."""
+"""`freshness plan record`: append a use to its pattern's success record, exactly once."""
 
 from collections.abc import Callable
 from datetime import date
@@ -8,8 +8,10 @@ from msgspec import Struct
 
 from fetcher.base.errors import Conflict, InputError
 from fetcher.ledger import Ledger
+from fetcher.output.as_json import document
 from fetcher.output.tasks import task_unknowns
-from fetcher.plans import files, uses
+from fetcher.output.terminal import Layout, Page
+from fetcher.plans import files, patterns
 from fetcher.run.context import Context, Unknown
 from policies.base.digests import digest
 from policies.plans import success
@@ -50,8 +52,10 @@ class Recording(Struct, frozen=True):
     @property
     def tasks(self) -> list[envelope.Task]:
         tasks = [each.task for each in self.entries]
-        if gaps := tuple(task_unknowns(self.unknowns)):
-            tasks.append(envelope.Task(ready_outcome="", summary="Not recorded.", unknowns=gaps))
+        if unknowns := tuple(task_unknowns(self.unknowns)):
+            tasks.append(
+                envelope.Task(ready_outcome="", summary="Not recorded.", unknowns=unknowns)
+            )
         return of_one_run(tasks)
 
     @property
@@ -65,17 +69,17 @@ class _Compared(Struct):
 
 
 def record(
-    context: Context, path: Path, pinned: int | None, warn: Callable[[str], None]
+    context: Context, path: Path, required: int | None, warn: Callable[[str], None]
 ) -> Recording:
     given, unknowns = _uses_in(context, files.load(context.root, path))
-    if pinned is not None and len(given) > 1:
-        raise InputError(f"--expect-version pins one record; {path} holds {len(given)} uses")
+    if required is not None and len(given) > 1:
+        raise InputError(f"--expect-version applies to one record; {path} holds {len(given)} uses")
     with Ledger.open(context.root) as ledger:
-        # Looked at twice, so that a refusal leaves no ledger where there was none.
+        # Checked before the transaction too, so that an error does not create a ledger.
         for use in given:
-            _expected(context, ledger, use, pinned)
+            _expected(context, ledger, use, required)
         with ledger.transaction():
-            entries = [_append(context, ledger, use, pinned) for use in given]
+            entries = [_append(context, ledger, use, required) for use in given]
     if context.as_of > context.today:
         warn(f"--as-of {context.as_of} is in the future; reports will skip it until then")
     return Recording(context.as_of, entries, unknowns)
@@ -103,13 +107,13 @@ def _uses_in(context: Context, document: files.Document) -> tuple[list[Use], lis
     return found, unknowns
 
 
-def _expected(context: Context, ledger: Ledger, use: Use, pinned: int | None) -> int | None:
+def _expected(context: Context, ledger: Ledger, use: Use, required: int | None) -> int | None:
     """The version to write on; None if the use is recorded."""
-    stored = uses.versions(ledger, use.pattern_id)
-    if twin := success.twin_of(use, success.distinct(each.value for each in stored)):
-        if (twin.outcome, twin.task_family) != (use.outcome, use.task_family):
+    stored = patterns.versions(ledger, use.pattern_id)
+    if copy := success.recorded_copy(use, success.distinct(each.value for each in stored)):
+        if (copy.outcome, copy.task_family) != (use.outcome, use.task_family):
             raise InputError(
-                f"a use with these receipts is recorded as {twin.outcome} ({twin.task_family}), "
+                f"a use with these receipts is recorded as {copy.outcome} ({copy.task_family}), "
                 "and cannot be changed; a new use has to cite a receipt of its own"
             )
         return None
@@ -119,23 +123,51 @@ def _expected(context: Context, ledger: Ledger, use: Use, pinned: int | None) ->
             f"--as-of {context.as_of} is before the newest use of {use.pattern_id} ({newest}); "
             "record on that date or later"
         )
-    if pinned not in (None, len(stored)):
+    if required not in (None, len(stored)):
         raise Conflict(
-            f"the record of {use.pattern_id} is at version {len(stored)}, not {pinned}; nothing "
+            f"the record of {use.pattern_id} is at version {len(stored)}, not {required}; nothing "
             "was recorded. Read `freshness plan patterns`, and run again"
         )
     return len(stored)
 
 
-def _append(context: Context, ledger: Ledger, use: Use, pinned: int | None) -> Entry:
-    expected = _expected(context, ledger, use, pinned)
+def _append(context: Context, ledger: Ledger, use: Use, required: int | None) -> Entry:
+    expected = _expected(context, ledger, use, required)
     if expected is not None:
-        ledger.append(uses.USES.name, use.pattern_id, use, context.as_of, expected)
-    stored = uses.versions(ledger, use.pattern_id)
+        ledger.append(patterns.USES.name, use.pattern_id, use, context.as_of, expected)
+    stored = patterns.versions(ledger, use.pattern_id)
     all_uses = success.distinct(each.value for each in stored)
     return Entry(
-        use=success.twin_of(use, all_uses) or use,
+        use=success.recorded_copy(use, all_uses) or use,
         all_uses=all_uses,
         version=stored[-1].number,
         expected=expected,
     )
+
+
+def as_table(result: Recording, layout: Layout) -> str:
+    page = Page(layout)
+    for each in result.entries:
+        use = each.use
+        done = "Already recorded" if each.expected is None else "Recorded"
+        page.heading(f"{done}: a use of {use.pattern_id} ({use.task_family}), {use.outcome}")
+        page.text(
+            f"Its record is at version {each.version}: {patterns.tally(each.all_uses)}.", indent=2
+        )
+    for unknown in result.unknowns:
+        page.heading(f"Not recorded: attempt {unknown.item}", "yellow")
+        page.text(unknown.reason, indent=2)
+    return str(page)
+
+
+def as_json(result: Recording) -> str:
+    entries = [
+        {
+            "outcome": each.task.outcome,
+            "use": each.use,
+            "version": each.version,
+            **success.counts(each.all_uses),
+        }
+        for each in result.entries
+    ]
+    return document(result.as_of, outcome=result.outcome, entries=entries, unknowns=result.unknowns)

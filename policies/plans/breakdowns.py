@@ -67,7 +67,7 @@ def in_order(breakdown: Breakdown) -> list[Child]:
     return list(done.values())
 
 
-def lowered(breakdown: Breakdown) -> AttemptPlan:
+def attempt_plan(breakdown: Breakdown) -> AttemptPlan:
     previews = (
         TaskPreview(
             child_id=child.child_id,

@@ -1,12 +1,59 @@
-"""The nine shapes of a plan. Each stage follows the one before it."""
+"""The nine shapes of a plan, and the traits of a goal that choose among them."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from policies.plans.records import PatternId
-from policies.plans.traits import Trait
+
+# What can be said of a goal. The patterns ask about nothing else.
+Trait = Literal[
+    "fits_one_worker",
+    "one_permission",
+    "key_unknown",
+    "cheap_probe",
+    "independent_parts",
+    "parallel_saves_time",
+    "approach_unclear",
+    "cheap_attempts",
+    "external_effects",
+    "needs_reviewer",
+    "shared_result",
+    "settled_by_checks",
+    "reported_failure",
+    "reproducible",
+    "measurable_claim",
+    "many_sources",
+    "cheap_collection",
+    "needs_authority",
+    "comparable_options",
+]
+
+MEANING: Mapping[Trait, str] = {
+    "fits_one_worker": "one worker has the room and the time for all of it",
+    "one_permission": "every step runs under the same permissions",
+    "key_unknown": "the whole approach depends on one open question",
+    "cheap_probe": "answering it costs far less than the work",
+    "independent_parts": "its parts can be done and checked separately",
+    "parallel_saves_time": "doing them side by side is much quicker",
+    "approach_unclear": "nobody knows which approach is best",
+    "cheap_attempts": "trying several costs less than choosing wrongly",
+    "external_effects": "an attempt would change something outside the project",
+    "needs_reviewer": "someone other than the author has to approve it",
+    "shared_result": "others will rely on the result",
+    "settled_by_checks": "automatic checks leave nothing to judge",
+    "reported_failure": "something is known to be broken",
+    "reproducible": "the fault can be shown here",
+    "measurable_claim": "a change is said to be as good or better, and that can be measured",
+    "many_sources": "there are many sources to read, whose news overlaps",
+    "cheap_collection": "reading one is mechanical and cheap",
+    "needs_authority": "the choice is a person's, by taste, policy or authority",
+    "comparable_options": "the options can be laid out side by side",
+}
 
 
 class Stage(NamedTuple):
+    """A part of a pattern, which follows the stage before it."""
+
     name: str
     verb_category: str
     outcome: str  # for a goal that has no words of its own; `{}` is the goal's outcome
@@ -25,7 +72,7 @@ class Pattern(NamedTuple):
     failure_modes: tuple[str, ...]
 
 
-_DRAFT, _GATE, _BENCH = "verb.solve_draft", "verb.verify_gate", "verb.benchmark_harness"
+_DRAFT, _VERIFY, _BENCH = "verb.solve_draft", "verb.verify_gate", "verb.benchmark_harness"
 
 SINGLE_VERB = Pattern(
     "single-verb",
@@ -73,20 +120,25 @@ _PROBE_THEN_BUILD = Pattern(
 )
 _REPRODUCE_THEN_REPAIR = Pattern(
     "reproduce-then-repair",
-    "Make the fault show, mend it, and prove that it is gone and nothing else broke.",
+    "Reproduce the fault, fix it, and prove that it is gone and nothing else broke.",
     ("reported_failure", "reproducible"),
     (),
     (
         Stage(
             "reproduce",
             "verb.recover_fault",
-            "Write a small case that fails for want of this: {}",
+            "Write a small case that fails until this is done: {}",
             "The case fails before any change.",
         ),
         Stage("repair", _DRAFT, "{}", "The change weakens no check."),
-        Stage("verify", _GATE, "Show that what failed now passes, as does the rest.", closes=True),
+        Stage(
+            "verify", _VERIFY, "Show that what failed now passes, as does the rest.", closes=True
+        ),
     ),
-    ("Mend nothing until the fault has shown.", "If it will not show, the outcome is unknown."),
+    (
+        "Fix nothing until the fault is reproduced.",
+        "If it cannot be reproduced, the outcome is unknown.",
+    ),
     ("The case catches a symptom and misses the cause.", "The repair loosens some other check."),
 )
 _BASELINE_THEN_VARIANT = Pattern(
@@ -126,7 +178,9 @@ _MAP_THEN_REDUCE = Pattern(
     ("many_sources", "cheap_collection"),
     (),
     (
-        Stage("map", "verb.fetch_feed", "Collect what bears on: {}", "Each has its source.", "n"),
+        Stage(
+            "map", "verb.fetch_feed", "Collect what is relevant to: {}", "Each has its source.", "n"
+        ),
         Stage(
             "reduce",
             "verb.generate_seed",
@@ -136,11 +190,11 @@ _MAP_THEN_REDUCE = Pattern(
         ),
     ),
     ("No run passes its cap on sources or on fetches.", "Merging drops no source's name."),
-    ("Things with like names are taken for one.", "A model is run on every item."),
+    ("Things with similar names are taken for one.", "A model is run on every item."),
 )
 _FAN_OUT_BY_PART = Pattern(
     "fan-out-by-part",
-    "Do the parts apart, then join them.",
+    "Do the parts separately, then join them.",
     ("independent_parts", "parallel_saves_time"),
     (),
     (
@@ -158,7 +212,7 @@ _FAN_OUT_BY_PART = Pattern(
 )
 _ATTEMPTS_THEN_COMPARE = Pattern(
     "independent-attempts-then-compare",
-    "Try two or three approaches apart, and keep the one that passes the checks.",
+    "Try two or three approaches separately, and keep the one that passes the checks.",
     ("approach_unclear", "cheap_attempts"),
     ("external_effects",),
     (
@@ -172,7 +226,7 @@ _ATTEMPTS_THEN_COMPARE = Pattern(
         ),
     ),
     ("There are three attempts at most.", "On a tie, keep both or the cheaper."),
-    ("The attempts all take one road.", "Style wins over results."),
+    ("The attempts all take the same approach.", "Style wins over results."),
 )
 _DRAFT_CHECK_REVIEW = Pattern(
     "draft-check-review",
@@ -181,8 +235,8 @@ _DRAFT_CHECK_REVIEW = Pattern(
     ("settled_by_checks",),
     (
         Stage("draft", _DRAFT, "{}", "The change is written, and not yet merged."),
-        Stage("check", _GATE, "Run the checks on the draft.", closes=True),
-        Stage("review", _GATE, "Review the draft.", "Someone who did not write it approves it."),
+        Stage("check", _VERIFY, "Run the checks on the draft.", closes=True),
+        Stage("review", _VERIFY, "Review the draft.", "Someone who did not write it approves it."),
     ),
     ("A draft goes back twice at most.", "With no reviewer it waits, and is not approved."),
     ("The review is a formality.", "The author reviews it."),

@@ -1,17 +1,78 @@
-"""A goal and a pattern give a breakdown. What the template has no room for goes into notes."""
+"""Chooses a pattern for a goal, and breaks the goal down by it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from string import ascii_lowercase
 
 from msgspec import Struct, field
 
 from policies.base.records import cut
-from policies.plans.choice import why
 from policies.plans.goals import Brief, Goal, Step, Unplannable
-from policies.plans.patterns import Pattern, Stage
+from policies.plans.patterns import MEANING, PATTERNS, SINGLE_VERB, Pattern, Stage, Trait
 from policies.plans.records import MOST_AFTER, MOST_CHECKS, Breakdown, Budget, Child
 
+_SPLITS = [each for each in PATTERNS.values() if each is not SINGLE_VERB]
+# What is tried when nothing more applies: first the shapes that any work can take.
+_FALLBACKS = ("single-verb", "draft-check-review", "probe-then-build", *PATTERNS)
 _LONGEST_OUTCOME, _LONGEST_CHECK = 300, 200
+
+
+def objection(pattern: Pattern, goal: Goal) -> str:
+    """Why its `use_when` does not apply; empty if it does."""
+    traits = goal.traits
+    if denied := [each for each in pattern.use_when if traits.get(each) is False]:
+        return f"it is not true that {_words(denied)}"
+    if pattern is SINGLE_VERB:
+        others = (each for each in _SPLITS if not objection(each, goal))
+        return "its steps can succeed or fail separately" if any(others) else ""
+    if not traits.get(pattern.use_when[0]):
+        return f"nothing says that {_words(pattern.use_when[:1])}"
+    return _words(each for each in pattern.avoid_when if traits.get(each))
+
+
+def by_letter(goal: Goal) -> dict[str, Pattern]:
+    """All nine, best first. One whose every condition is stated goes before one that assumes."""
+    suited = [each for each in PATTERNS.values() if not objection(each, goal)]
+    suited.sort(key=lambda each: bool(_assumed(each, goal)))
+    names = dict.fromkeys([*(each.id for each in suited), *_FALLBACKS])
+    return {ascii_lowercase[number]: PATTERNS[name] for number, name in enumerate(names)}
+
+
+def chosen(goal: Goal, alternative: str) -> Pattern:
+    patterns = by_letter(goal)
+    if against := objection(patterns["a"], goal):
+        leads = ", ".join(each.use_when[0] for each in _SPLITS)
+        raise Unplannable(
+            f"one step is not enough, as {against}, and no other pattern applies; set one of the "
+            f"traits {leads}, or choose a shape with --pattern"
+        )
+    if alternative not in patterns:
+        raise Unplannable(
+            f"--alternative {alternative}: the letters a to {max(patterns)} try every pattern; "
+            "give --pattern to try one again"
+        )
+    return patterns[alternative]
+
+
+def why(pattern: Pattern, goal: Goal) -> str:
+    if against := objection(pattern, goal):
+        sentences = [f"The use_when of {pattern.id} does not apply: {against}.", goal.why]
+    elif pattern is SINGLE_VERB:
+        sentences = [goal.why, f"One step is enough: {_words(pattern.use_when)}."]
+    else:
+        assumed = _assumed(pattern, goal)
+        stated = _words(each for each in pattern.use_when if each not in assumed)
+        assumption = f"It assumes that {_words(assumed)}." if assumed else ""
+        sentences = [goal.why, f"{pattern.id} applies: {stated}.", assumption]
+    return " ".join(filter(None, sentences))
+
+
+def _assumed(pattern: Pattern, goal: Goal) -> list[Trait]:
+    return [each for each in pattern.use_when if each not in goal.traits]
+
+
+def _words(traits: Iterable[Trait]) -> str:
+    return ", and ".join(MEANING[each] for each in traits)
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -32,6 +93,7 @@ def least_children(pattern: Pattern, goal: Goal) -> int:
 
 
 def shaped(goal: Goal, pattern: Pattern, alternative: str, max_children: int) -> Plan:
+    """What the breakdown's template has no room for goes into the plan's notes."""
     least = least_children(pattern, goal)
     if max_children < least:
         raise Unplannable(

@@ -15,14 +15,14 @@ def identity(use: Use) -> frozenset[str]:
 
 
 def distinct(uses: Iterable[Use]) -> list[Use]:
-    """Oldest first. Of two ledgers' copies of a use, the same one stands in either ledger."""
+    """Oldest first. Of two ledgers' copies of a use, both ledgers keep the same one."""
     found: dict[frozenset[str], Use] = {}
     for use in sorted(uses, key=lambda each: (each.observed_at, canonical(each))):
         found.setdefault(identity(use), use)
     return list(found.values())
 
 
-def twin_of(use: Use, among: Iterable[Use]) -> Use | None:
+def recorded_copy(use: Use, among: Iterable[Use]) -> Use | None:
     return next((each for each in among if identity(each) == identity(use)), None)
 
 

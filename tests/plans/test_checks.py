@@ -7,7 +7,7 @@ import msgspec
 import pytest
 from msgspec.structs import force_setattr
 
-from policies.plans import breakdowns, comparison, success
+from policies.plans import attempts, breakdowns, success
 from policies.plans.attempts import Attempt, use_of
 from tests.plans.support import breakdown, child, did
 
@@ -35,7 +35,7 @@ def failed(checks):
 ATTEMPTS = [attempt("a"), attempt("b")]
 BREAKDOWN = ATTEMPTS[0].breakdown
 X, Y = BREAKDOWN.children
-PLAN = breakdowns.lowered(BREAKDOWN)
+PLAN = breakdowns.attempt_plan(BREAKDOWN)
 FIRST, SECOND = PLAN.task_previews
 
 
@@ -49,7 +49,7 @@ FIRST, SECOND = PLAN.task_previews
         ({"budget": spoilt(BREAKDOWN.budget, max_children=1)}, ["within-cap"]),
     ],
 )
-def test_propose(fields, names):
+def test_a_spoilt_breakdown_fails_its_check(fields, names):
     assert failed(breakdowns.breakdown_checks(spoilt(BREAKDOWN, **fields))) == names
 
 
@@ -64,20 +64,20 @@ def test_propose(fields, names):
         ({"task_previews": (FIRST,)}, ["order-kept"]),
     ],
 )
-def test_preview(fields, names):
+def test_a_spoilt_preview_fails_its_check(fields, names):
     assert failed(breakdowns.preview_checks(spoilt(PLAN, **fields), BREAKDOWN)) == names
 
 
-def test_compare():
-    made = comparison.compared(ATTEMPTS)
+def test_a_spoilt_comparison_fails_its_check():
+    made = attempts.compared(ATTEMPTS)
     inflated = (spoilt(made.results[0], children_succeeded=2), made.results[1])
     assert [
-        failed(comparison.comparison_checks(spoilt(made, **fields), ATTEMPTS))
+        failed(attempts.comparison_checks(spoilt(made, **fields), ATTEMPTS))
         for fields in ({}, {"winner": ""}, {"results": inflated})
     ] == [[], ["comparison-matches-template"], ["counts-from-receipts"]]
 
 
-def test_record():
+def test_a_spoilt_success_record_fails_its_check():
     use = use_of(ATTEMPTS[0], date(2026, 3, 1))
     (record,) = success.records(use.pattern_id, [use])
     for arguments, names in [

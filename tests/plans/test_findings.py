@@ -24,7 +24,7 @@ def test_each_finding_of_the_example_gets_its_pattern_and_its_names(example):
         ("oakpipe", DAY, "baseline-then-variant", "ashpipe in web/package-lock.json:29"),
         ("dashwick", DAY, "reproduce-then-repair", "2.7.1 to 2.7.3 in requirements.txt:5"),
         ("brindlecap", DAY, "human-checkpoint", "brindlecap 4.1.0 in requirements.txt:7"),
-        ("tarnwell", DAY, "probe-then-build", "tarnwell 3.2.0 read again"),
+        ("tarnwell", DAY, "probe-then-build", "Check tarnwell 3.2.0 again"),
         ("marrowick", DAY, "single-verb", "0.17.0 to 0.17.1"),
         ("kilndb", "2027-04-30", "probe-then-build", "3.10.9 to 4.0.2 in .tool-versions:1"),
         ("heron", DAY, "single-verb", "again by 2026-12-31"),
@@ -32,7 +32,7 @@ def test_each_finding_of_the_example_gets_its_pattern_and_its_names(example):
         ("heron", "2026-11-01", "single-verb", "Read upstream"),
         ("59d9937b", DAY, "single-verb", "71.4% -> 69.8%"),
         ("59d9937b", "2027-02-01", "single-verb", "`scores refresh`"),
-        ("plover", DAY, "probe-then-build", "plover-1 read again"),
+        ("plover", DAY, "probe-then-build", "of plover-1 again"),
         ("wren-mini", DAY, "probe-then-build", "setup.hardware"),
     ]:
         report = proposed(example, part, day=day)
@@ -109,11 +109,11 @@ def test_another_pin_of_the_package_does_not_hold_the_check_back(project):
 @pytest.mark.parametrize(
     ("rows", "pattern", "words"),
     [
-        ([("lark-2", "May 1, 2026", "")], "human-checkpoint", "becomes of lark-2"),
+        ([("lark-2", "May 1, 2026", "")], "human-checkpoint", "what to do with lark-2"),
         (
             [("lark-2", "May 1, 2027", "lark-3"), ("lark-3", "June 1, 2027", "")],
             "human-checkpoint",
-            "becomes of lark-2",
+            "what to do with lark-2",
         ),
         (
             [("lark-2", "May 1, 2027", "lark-3"), ("lark-3", "June 1, 2027", "lark-4")],

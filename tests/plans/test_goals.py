@@ -6,11 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from policies.plans import breakdowns, choice
-from policies.plans.goals import Unplannable
+from policies.plans import breakdowns, shaping
+from policies.plans.goals import Unplannable, WrittenGoal, written_goal
 from policies.plans.patterns import PATTERNS
 from policies.plans.shaping import least_children, shaped
-from policies.plans.written_goals import WrittenGoal, written_goal
 from tests.plans.support import attempt, children, did, plan, receipts
 from tests.support.project import SHARED, needs_shared
 
@@ -40,12 +39,12 @@ def goal(**keys):
 )
 def test_traits_choose_the_pattern(traits, pattern):
     stated = {name.lstrip("-"): name[0] != "-" for name in traits.split()}
-    assert choice.chosen(goal(traits=stated, parts=["x", "y"]), "a").id == pattern
+    assert shaping.chosen(goal(traits=stated, parts=["x", "y"]), "a").id == pattern
 
 
 def test_a_goal_that_no_pattern_suits_is_not_passed_off_as_one_verb():
     with pytest.raises(Unplannable, match="no other pattern applies"):
-        choice.chosen(goal(traits={"fits_one_worker": False}), "a")
+        shaping.chosen(goal(traits={"fits_one_worker": False}), "a")
 
 
 @given(

@@ -46,7 +46,7 @@ def test_each_sort_of_notice_is_counted(project):
         ("ends in 1.2", "ends in 12", "not_found"),
     ],
 )
-def test_quotes(what, body, finding):
+def test_a_quote_is_found_however_its_body_escapes_it(what, body, finding):
     assert quotes.find(Notice(what=what, source_url=API), body.encode()) == finding
 
 

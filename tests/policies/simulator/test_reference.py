@@ -12,7 +12,7 @@ def step(op, **more):
 CLEAN, TAKE, WRITE = step("sanitize_taints"), step("acquire_lease"), step("commit_cas_write")
 
 
-def test_the_plans(plan):
+def test_the_reference_plans_get_their_ranks_and_energies(plan):
     report, code = plan("simulate")
     assert [tuple(each.values()) for each in report.pop("plans")] == [
         ("careful", True, [], 0, 0.3925),
@@ -22,7 +22,7 @@ def test_the_plans(plan):
     assert (report["recommended_sequence_id"], code) == ("careful", 0)
 
 
-def test_the_observations(plan):
+def test_the_reference_observations_get_their_decisions(plan):
     report, code = plan("gate")
     assert [
         (round(each["energy"] - each["terms"]["latent"], 6), each["decision"])
@@ -31,7 +31,7 @@ def test_the_observations(plan):
     assert (report["observations"][0]["energy"], code) == (0, 0)
 
 
-def test_the_receipt(plan, bundle):
+def test_the_reference_receipt_is_reproduced(plan, bundle):
     head = {"schema": 1, "as_of": "2026-03-01", "outcome": "world_state_simulator_verified"}
     assert plan("verify --as-of 2026-03-01") == (head | bundle["expected_receipt"], 0)
 
@@ -54,7 +54,7 @@ def test_labels_are_dropped_but_no_quota_of_the_same_name(plan, bundle):
         ("verify", "world_state_simulator_verified"),
     ],
 )
-def test_the_envelope_pins_what_it_carries(plan, verb, outcome):
+def test_a_receipt_refers_to_its_artifacts_by_digest(plan, verb, outcome):
     receipt, _ = plan(verb, "receipt")
     (artifact,) = receipt["artifacts"]
     assert (receipt["outcome"], {each["result"] for each in receipt["checks"]}) == (

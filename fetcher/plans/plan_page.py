@@ -1,11 +1,9 @@
-"""A proposed or previewed plan, as text."""
+"""A plan in the terminal, for `propose` and `preview`."""
 
 import re
 from collections.abc import Sequence
 
 from fetcher.output.terminal import Layout, Page, count
-from fetcher.plans.preview import Preview
-from fetcher.plans.propose import Proposal
 from policies.plans.breakdowns import in_order
 from policies.plans.records import Budget
 from policies.plans.shaping import Plan
@@ -16,29 +14,7 @@ _QUOTED = re.compile("'[^']*'")
 _UNBROKEN = "\N{NO-BREAK SPACE}"
 
 
-def proposal(result: Proposal, layout: Layout) -> str:
-    page = _page(result.plan, layout)
-    if result.unknowns:
-        page.heading("COULD NOT TELL", "yellow")
-        _bullets(page, [f"{each.item}: {each.reason}" for each in result.unknowns])
-    page.gap()
-    if result.task.outcome == "no_change":
-        page.text("It needs no breakdown (no_change). You can still preview and record this plan.")
-    pattern = result.plan.breakdown.pattern_id
-    for letter, other in result.alternatives.items():
-        if other != pattern:
-            page.text(f"`--alternative {letter}` gives {other}, whose use_when applies.")
-    page.text("Save it with `--format json --output FILE`, for `freshness plan preview FILE`.")
-    return str(page).replace(_UNBROKEN, " ")
-
-
-def preview(result: Preview, layout: Layout) -> str:
-    page = _page(result.plan, layout)
-    page.gap()
-    page.text(
-        "Nothing is enqueued (enqueued: false). `--format markdown` gives a checklist for a "
-        "ticket, and `--format outcomes` a file in which to report what happened."
-    )
+def text_of(page: Page) -> str:
     return str(page).replace(_UNBROKEN, " ")
 
 
@@ -50,7 +26,8 @@ def shared_budget(budget: Budget) -> str:
     )
 
 
-def _page(plan: Plan, layout: Layout) -> Page:
+def plan_page(plan: Plan, layout: Layout) -> Page:
+    """Print it with `text_of`, which restores the spaces in quoted arguments."""
     page, breakdown = Page(layout), plan.breakdown
     page.heading(plan.goal.outcome)
     page.fields(
@@ -61,19 +38,19 @@ def _page(plan: Plan, layout: Layout) -> Page:
             ("Budget", shared_budget(breakdown.budget)),
         ]
     )
-    _bullets(page, plan.goal.facts)
+    bullets(page, plan.goal.facts)
     for number, child in enumerate(in_order(breakdown), 1):
         after = f", after {', '.join(child.after)}" if child.after else ""
         page.heading(f"{number}. {child.child_id}{after}", "cyan")
         page.text(child.outcome, indent=2)
-        _bullets(page, plan.notes.get(child.child_id, ()))
-        _bullets(page, child.acceptance, "[ ]")
+        bullets(page, plan.notes.get(child.child_id, ()))
+        bullets(page, child.acceptance, "[ ]")
     page.heading("STOP RULES")
-    _bullets(page, breakdown.stop_rules)
+    bullets(page, breakdown.stop_rules)
     return page
 
 
-def _bullets(page: Page, lines: Sequence[str], mark: str = "-") -> None:
+def bullets(page: Page, lines: Sequence[str], mark: str = "-") -> None:
     shown = lines if page.layout.show_all else lines[:_MOST_LINES]
     for line in shown:
         # A long command goes below its sentence: wrapped as prose, it could not be copied.

@@ -1,0 +1,334 @@
+"""The goal that a scanned item's findings call for. The worst finding decides."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from msgspec.structs import asdict, replace
+
+from fetcher.items import registry, replacements
+from fetcher.items.candidate_cards import Card
+from fetcher.items.candidate_items import candidate_for
+from fetcher.items.scan import ScannedItem
+from fetcher.items.views.findings import sentences
+from fetcher.items.watched_items import Watched
+from fetcher.ledger import Ledger
+from policies.plans.goals import TESTS_PASS, Brief, Commands, Goal, Step, holding
+
+CHECK = "freshness-checks.check-deprecations"
+_TRIAL = "tool-discovery.run-trial"
+_WITHDRAWN = ("advisory", "tombstoned", "end_of_life", "deprecated_upstream")
+_PLACES_NAMED = 3
+
+
+class Candidate(NamedTuple):
+    """The replacement that a notice leads to."""
+
+    name: str
+    version: str | None = None
+    unfit_because: str | None = None
+    remarks: tuple[str, ...] = ()
+
+
+class ItemCase(ScannedItem, frozen=True, kw_only=True):
+    """A scanned item, with what a plan needs to know besides."""
+
+    usual_fetches: int | None  # None if no source reads it
+    shares_name: bool  # with another watched item, such as another version of it
+    card: Card | None  # the last that `replacements` wrote
+    run: Commands
+
+    @property
+    def candidate(self) -> Candidate | None:
+        """The one that a notice names or, if `replacements` has followed the chain, its end."""
+        named = next((each.replacement for each in self.verdict.notices if each.replacement), None)
+        card, live = self.card, self.successor
+        if not named:
+            return None
+        if not card or named != next((each.name for each in card.passed_over), card.name):
+            unread = "it has not been read, so run `freshness replacements` first"
+            remarks = (*_needs(live.needs if live else None), unread)
+            return Candidate(live.name if live else named, remarks=remarks)
+        remarks = (
+            *_needs(card.needs),
+            *(f"{each.name} is passed over, as it is ending too" for each in card.passed_over),
+            *(f"{c.constraint}: {c.result} ({c.detail})" for c in card.hard_constraints),
+            *card.known_limits,
+        )
+        unfit_because = card.no_trial_because if card.was_read else None
+        return Candidate(card.name, card.revision, unfit_because, remarks)
+
+    @property
+    def id(self) -> str:
+        return unquote(self.item.id) if self.item.purl_type else self.item.id
+
+    @property
+    def pin(self) -> str:
+        name, version = self.item.name, self.item.pinned_version
+        return f"{name} {version}" if version and version != name else name
+
+    @property
+    def where(self) -> str:
+        places = self.item.used_in
+        more = len(places) - _PLACES_NAMED
+        named = ", ".join(map(str, places[:_PLACES_NAMED])) or "the project"
+        return named + (f" and {more} more" if more > 0 else "")
+
+    @property
+    def upgrade(self) -> str | None:
+        """The newer release, unless an advisory on the pin is not known to be fixed in it."""
+        latest = self.facts.latest
+        if not (self.facts.newer and latest) or self.facts.text:
+            return None
+        return latest if all(e.is_fixed_by(latest) for e in self.facts.advisories or ()) else None
+
+    @property
+    def is_unlisted(self) -> str:
+        return f"{self.run('freshness list')} no longer shows {self.id}."
+
+    def checking(self, *reasons: str, identity: str | None = None) -> str:
+        """With no version if that is clear, so that it finds the item wherever the pin moves."""
+        own = self.id if self.shares_name else self.item.identity
+        return self.run("freshness check", identity or own, "--fail-on", ",".join(reasons))
+
+    def is_free_of(self, *reasons: str, identity: str | None = None) -> str:
+        return f"{self.checking(*reasons, 'incomplete', identity=identity)} exits 0."
+
+    def once_upgraded(self, *reasons: str) -> tuple[str, ...]:
+        if not self.shares_name:
+            return self.is_free_of(*reasons), TESTS_PASS
+        upgraded = replace(self, item=replace(self.item, pinned_version=self.upgrade))
+        return self.is_unlisted, upgraded.is_free_of(*reasons), TESTS_PASS
+
+    def background(self) -> Iterator[str]:
+        if self.item.used_in:
+            yield f"Used in {', '.join(map(str, self.item.used_in))}."
+        if self.item.noun_ref:
+            yield f"Relied on by {self.item.noun_ref}."
+        if not self.item.direct:
+            yield "Only other pins need it, so one of those may have to move first."
+        yield from (each.text for each in sentences(self))
+        if self.tombstone:
+            yield f"The tombstone's replacement: {self.tombstone.replacement}."
+        if candidate := self.candidate:
+            yield from (f"Successor {candidate.name}: {each}." for each in candidate.remarks)
+        yield from (f"Unknown: {each}." for each in self.unknowns)
+        for note in dict.fromkeys(each.note for each in self.effect.muted):
+            yield f"Does not affect the exit code, so a check may pass early: {note}."
+        cited = {notice.content_sha256 for notice in self.verdict.notices}
+        for each in self.evidence:
+            if not cited or each.content_sha256 in cited:
+                day, sha256 = each.retrieved_at[:10], each.content_sha256[:12]
+                yield f"Evidence: {each.url}, read {day}, sha256 {sha256}."
+
+
+def item_cases(
+    scanned: Sequence[ScannedItem], watched: Watched, ledger: Ledger, run: Commands
+) -> Iterator[ItemCase]:
+    names = Counter(
+        name
+        for item in watched.items.values()
+        for name in {item.identity.lower(), item.name.lower()}
+    )
+    for each in scanned:
+        (cost,) = registry.usual_costs([each.item])
+        proposed = ledger.last_check(replacements.KIND, each.item.id, each.as_of, Card)
+        yield ItemCase(
+            **asdict(each),
+            usual_fetches=cost if each.has_source else None,
+            shares_name=names[each.item.identity.lower()] > 1,
+            card=proposed.version.value if proposed else None,
+            run=run,
+        )
+
+
+def _needs(needs: str | None) -> list[str]:
+    return [f"upstream names it together with {needs}"] if needs else []
+
+
+def item_goal(case: ItemCase) -> Goal:
+    reasons, notices, successor = case.verdict.reasons, case.verdict.notices, case.candidate
+    is_relicensed = "license_changed" in reasons
+    can_upgrade = case.upgrade and not is_relicensed
+    if "advisory" in reasons and can_upgrade:
+        return _repair(case, "advisory")
+    if successor and not successor.unfit_because:
+        return _switch(case, successor)
+    if can_upgrade and all(each.scope == "release" for each in notices):
+        if "end_of_life" in reasons:
+            return _leave_cycle(case)
+        if "tombstoned" in reasons:
+            return _repair(case, "tombstoned")
+        if notices or case.check != "source_unreachable":
+            return _upgrade(case)
+    tombstone = case.tombstone
+    # In the tombstone file, "none" and a reason stand for no replacement.
+    if tombstone and not is_relicensed and not re.match(r"none\b", tombstone.replacement):
+        outcome = f"Replace {case.pin} with {tombstone.replacement} in {case.where}."
+        why = "Its tombstone names a replacement."
+        return _goal(case, "tombstoned", outcome, case.is_unlisted, TESTS_PASS, why=why)
+    if is_relicensed or set(reasons) & set(_WITHDRAWN):
+        return _decide(case)
+    if case.check == "source_unreachable":
+        return _reach(case)
+    if case.facts.newer and case.facts.text:
+        return _accept_text(case)
+    return _read(case)
+
+
+def _goal(case: ItemCase, family: str, outcome: str, *checks: str, **more: Any) -> Goal:
+    deadline = case.verdict.ends_on
+    brief = Brief(
+        outcome=outcome, task_family=family, deadline=deadline, facts=(*case.background(),)
+    )
+    return Goal(ref=case.item.id, brief=brief, checks=checks, **more)
+
+
+def _upgrading(case: ItemCase) -> str:
+    return f"Upgrade {case.pin} to {case.upgrade} in {case.where}."
+
+
+def _repair(case: ItemCase, reason: str) -> Goal:
+    # `tombstone` finds only what is still pinned, so it goes before the upgrade.
+    result = f"{case.run('freshness tombstone', case.id)} exits 0."
+    reproduce = Step(
+        f"Show that {case.pin} fails the check, and keep that version from coming back.",
+        (f"{case.checking(reason)} exits 1.", result),
+    )
+    why = f"{case.pin} must not be used, and {case.upgrade} is out."
+    if any(each.scope == "project" for each in case.verdict.notices):
+        why += " The project's own notice will remain: propose again afterwards."
+    return _goal(
+        case,
+        reason,
+        _upgrading(case),
+        *case.once_upgraded("advisory", "tombstoned"),
+        why=why,
+        traits=holding("reported_failure", "reproducible"),
+        steps={"reproduce": (reproduce,)},
+    )
+
+
+def _switch(case: ItemCase, successor: Candidate) -> Goal:
+    new = " ".join(filter(None, (successor.name, successor.version)))
+    ends_on = case.verdict.ends_on
+    by = f" before {ends_on}" if ends_on and ends_on > case.as_of else ""
+    watchable = candidate_for(case.item, successor.name)
+    is_live = [case.is_free_of(*_WITHDRAWN, identity=watchable.identity)] if watchable else []
+    is_called = case.item.kind in ("model", "api")
+    on = "a fixed sample of real inputs" if is_called else "the tests and benchmarks that use it"
+    steps = {
+        "baseline": (
+            Step(f"Measure {case.pin} on {on}: results, time and cost.", template_id=_TRIAL),
+        ),
+        "variant": (Step(f"Measure {new} in its place, in the same way.", template_id=_TRIAL),),
+        "probe": (Step(f"Find out: can {new} do what {case.pin} does in {case.where}?"),),
+    }
+    if "end_of_life" in case.verdict.flags:
+        family, traits = "end_of_life", holding("key_unknown", "cheap_probe")
+        why = f"{case.pin} has ended, so it gives no baseline; its successor is {new}."
+    else:
+        family, traits = "replace", holding("measurable_claim", "key_unknown")
+        why = f"{case.pin} is being retired, and its successor is {new}."
+    outcome = f"Replace {case.pin} with {new} in {case.where}{by}."
+    checks = (case.is_unlisted, *is_live, TESTS_PASS)
+    return _goal(case, family, outcome, *checks, why=why, traits=traits, steps=steps)
+
+
+def _leave_cycle(case: ItemCase) -> Goal:
+    probe = Step(
+        f"Find out: does the project build and start with {case.item.name} {case.upgrade}?"
+    )
+    return _goal(
+        case,
+        "end_of_life",
+        _upgrading(case),
+        *case.once_upgraded(*_WITHDRAWN),
+        why=f"{case.pin} has reached its end of life.",
+        traits=holding("key_unknown", "cheap_probe"),
+        steps={"probe": (probe,)},
+    )
+
+
+def _upgrade(case: ItemCase) -> Goal:
+    checks = case.once_upgraded("newer_upstream_version", "deprecated_upstream")
+    why = "A newer release is out" + (", free of the notice." if case.verdict.notices else ".")
+    return _goal(case, "refresh", _upgrading(case), *checks, why=why)
+
+
+def _decide(case: ItemCase) -> Goal:
+    facts, successor = case.facts, case.candidate
+    reasons = [each for each in (*_WITHDRAWN, "license_changed") if each in case.verdict.reasons]
+    keep = f"keep {case.pin} for now, under an [[ignore]] with a reason and an end date"
+    options = [f"replace {case.item.name} with something else, or do without it", keep]
+    if "license_changed" in reasons:
+        why = f"Its licence changed from {case.verdict.recorded_license} to {facts.latest_license}."
+        upgrade = f", and upgrade to {facts.latest}" if facts.newer else ""
+        watch = " (set `license` in its [[watch]])" if case.item.license or not upgrade else ""
+        options.insert(0, f"accept {facts.latest_license}{watch}{upgrade}")
+    elif successor:
+        why = f"Its successor {successor.name} will not do: {successor.unfit_because}."
+    else:
+        why = "It should be dropped, but no successor or release is known to fix that."
+        if facts.latest and facts.latest != case.item.pinned_version:
+            options.insert(0, f"move to {facts.latest}, and see what remains")
+    return _goal(
+        case,
+        reasons[0],
+        f"Decide what to do with {case.pin} in {case.where}.",
+        f"{case.checking(*reasons, 'incomplete')} exits 0, or it is no longer watched.",
+        why=why,
+        traits=holding("needs_authority", "comparable_options"),
+        steps={
+            "prepare": tuple(
+                Step(
+                    f"Lay out this option: {each}.", ("It states the work, the cost and the risk.",)
+                )
+                for each in options
+            )
+        },
+    )
+
+
+def _reach(case: ItemCase) -> Goal:
+    probe = Step(
+        f"Find out: does the source of {case.pin} answer again, or at another address?",
+        (f"{case.checking('incomplete')} was run.", "The answer is yes, with the address, or no."),
+        CHECK,
+    )
+    return _goal(
+        case,
+        "source_unreachable",
+        f"Check {case.pin} again; if its source has moved, give the address in freshness.toml.",
+        case.is_free_of(),
+        why="Its source did not answer the last check.",
+        traits=holding("key_unknown", "cheap_probe"),
+        steps={"probe": (probe,)},
+    )
+
+
+def _accept_text(case: ItemCase) -> Goal:
+    outcome = (
+        f"Read the change in {case.run('freshness show', case.id)}, act on it, and set "
+        f'pinned_version = "{case.facts.latest}" in {case.where}.'
+    )
+    check = case.is_free_of("newer_upstream_version")
+    return _goal(case, "refresh", outcome, check, why="The page's text has changed.")
+
+
+def _read(case: ItemCase) -> Goal:
+    outcome = f"Read upstream for {case.pin}, and propose again if that finds anything."
+    if case.usual_fetches is None:
+        why, outcome = "No source reads it.", f"Give {case.pin} a source in freshness.toml."
+    elif case.check == "never":
+        why = "It has never been checked."
+    elif case.is_incomplete or not case.last_checked:
+        why = f"Its last check, of {case.last_checked}, is too old or was not complete."
+    else:
+        due = case.last_checked + timedelta(days=case.verdict.max_age_days)
+        why, outcome = "Nothing is wrong with it.", f"Check {case.pin} again by {due}."
+        why += f" Its support ends on {case.verdict.ends_on}." if case.verdict.ends_on else ""
+    return _goal(case, "check", outcome, case.is_free_of(), why=why)
