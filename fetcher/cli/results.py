@@ -44,7 +44,7 @@ def _setup(help: str) -> Callable[[options.F], options.F]:
 
 @click.command("import")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.FILE)
-@click.option("--subject", metavar="NAME", help="What was scored, in place of the file's word.")
+@click.option("--subject", metavar="NAME", help="What was scored, if not what the file says.")
 @click.option(
     "--reported-by",
     type=click.Choice(_REPORTERS),
@@ -128,7 +128,7 @@ def situate(part: str, **given: Any) -> None:
     type=_pair,
     multiple=True,
     metavar="FIELD=NAME",
-    help="Your word that NAME, here, is what the claim calls by another name.",
+    help="Declare that NAME, here, is what the claim calls by another name.",
 )
 @options.verb_reporting
 def marks(part: str, relative: float | None, absolute: float | None, **given: Any) -> None:
@@ -143,13 +143,19 @@ def marks(part: str, relative: float | None, absolute: float | None, **given: An
     """
     from fetcher.cli.invocation import Invocation
     from fetcher.cli.progress import TerminalProgress
-    from fetcher.scores.marks import Wanted, commit_marks, marks_json, marks_receipt, marks_text
+    from fetcher.scores.marks import (
+        RequestedMarks,
+        commit_marks,
+        marks_json,
+        marks_receipt,
+        marks_text,
+    )
 
     runs, match, same = given["runs"], given["match"], given["same"]
     tolerances = [each for each in (relative, absolute) if each is not None]
     wanted = None
     if len(tolerances) == 1:
-        wanted = Wanted(
+        wanted = RequestedMarks(
             tolerance=tolerances[0],
             is_relative=absolute is None,
             runs=runs or 2,
@@ -229,12 +235,12 @@ def withdraw(part: str, reason: str, **given: Any) -> None:
     """
     from fetcher.cli.invocation import Invocation
     from fetcher.cli.progress import TerminalProgress
-    from fetcher.scores.show import history_json, history_text
-    from fetcher.scores.withdraw import withdraw
+    from fetcher.scores.compare import withdraw
+    from fetcher.scores.show import history_json, history_text, show_score
 
     run = Invocation(given)
-    result = withdraw(run.context, part, reason, TerminalProgress())
-    run.report(result, history_text, history_json)
+    withdrawn = withdraw(run.context, part, reason, TerminalProgress())
+    run.report(show_score(run.context, withdrawn), history_text, history_json)
 
 
 COMMANDS = (import_, situate, marks, compare, withdraw)

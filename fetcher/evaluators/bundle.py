@@ -20,7 +20,7 @@ from policies.base.digests import digest
 from policies.evaluators.records import Release, Summary
 from policies.evaluators.rules import row_for, title
 
-_LITTER = {".git", ".freshness", "__pycache__", ".DS_Store", "__MACOSX"}
+_IGNORED_NAMES = {".git", ".freshness", "__pycache__", ".DS_Store", "__MACOSX"}
 _BAD_ARCHIVE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 _INPUT = re.compile(r"(.+)\.input(\.\w+)*")
 _EXPECTED = ".expected.json"
@@ -84,7 +84,7 @@ def _gather(members: Iterable[tuple[str, IO[bytes]]], path: Path) -> dict[str, b
     for name, file in members:
         if not name.isprintable() or name in files:
             raise InputError(f"{path}: the file name {name!r} is repeated or not text; rename it")
-        if _LITTER.isdisjoint(name.split("/")):
+        if _IGNORED_NAMES.isdisjoint(name.split("/")):
             files[name] = file.read(room + 1)
             room -= len(files[name])
         if room < 0:
@@ -95,7 +95,7 @@ def _gather(members: Iterable[tuple[str, IO[bytes]]], path: Path) -> dict[str, b
 
 
 def _in_folder(folder: Path, prefix: str = "") -> Iterator[tuple[str, IO[bytes]]]:
-    for path in sorted(each for each in folder.iterdir() if each.name not in _LITTER):
+    for path in sorted(each for each in folder.iterdir() if each.name not in _IGNORED_NAMES):
         if path.is_symlink() or not (path.is_dir() or path.is_file()):
             raise _not_a_file(str(path))
         if path.is_dir():

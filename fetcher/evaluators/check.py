@@ -35,7 +35,7 @@ def check(context: Context, options: FetchOptions, part: str | None) -> Evaluato
         jobs = [_job(url, readings) for url in dict.fromkeys(each.url for each in documents)]
         usual_cap = _SPARE_FETCHES + sum(job.usual_cost for job in jobs)
         limits = Limits(context.settings.scores.max_fetches or usual_cap, _DEADLINE)
-        # A release file may be a stranger's, so its URLs earn no trust of their own.
+        # A release file may come from anyone, so its URLs are not trusted.
         tally = fetch_all(jobs, addresses_for(context.settings, ()), options, limits, as_of)
         deferred: _Readings = {url: f"deferred: {why}" for url, why in tally.deferred.items()}
         checked = []

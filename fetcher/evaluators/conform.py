@@ -50,9 +50,11 @@ def conform(context: Context, part: str | None, implementation: Implementation) 
         try:
             fixtures = fixtures_in(files, release)
         except InputError as error:
-            raise Blocked(f"{release.ref}: {error}; mend that in a new version") from error
+            raise Blocked(f"{release.ref}: {error}; fix that in a new version") from error
         sandbox = Sandbox(context.root, implementation.access, implementation.command)
-        runs = tuple(_try(sandbox, implementation.time_limit, each, release) for each in fixtures)
+        runs = tuple(
+            _run_fixture(sandbox, implementation.time_limit, each, release) for each in fixtures
+        )
         outcome: Outcome = "failed" if any(run.problems for run in runs) else "passed"
         with changing(context, ledger, release.ref) as evaluator:
             _refuse_withdrawn(evaluator.now)
@@ -75,7 +77,9 @@ def _as_typed(implementation: Implementation) -> str:
     return shlex.join([*options, *["--"] * bool(options), *implementation.command])
 
 
-def _try(sandbox: Sandbox, seconds: float, fixture: Fixture, release: Release) -> FixtureRun:
+def _run_fixture(
+    sandbox: Sandbox, seconds: float, fixture: Fixture, release: Release
+) -> FixtureRun:
     # Only the endings of its name, which must not give the answer away.
     given = Input("fixture" + "".join(PurePosixPath(fixture.name).suffixes), fixture.input)
     with sandbox.run(seconds, given) as finished:

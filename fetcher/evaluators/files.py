@@ -49,6 +49,7 @@ def summary_in(data: object, name: str) -> Summary:
 
 
 def result_in(summary: Summary, release: Release, name: str) -> Summary:
+    """The summary as it is stored, checked against its release."""
     try:
         return result_of(summary, release)
     except ValueError as error:
@@ -57,28 +58,28 @@ def result_in(summary: Summary, release: Release, name: str) -> Summary:
 
 def parse(text: str, name: str) -> Any:
     """JSON with no key twice, and with a version that is a bare number taken as it is written."""
-    data = parse_json(text, name, object_pairs_hook=_without_twins)
-    _spell_versions(data, parse_json(text, name, parse_float=str, parse_int=str))
+    data = parse_json(text, name, object_pairs_hook=_without_duplicates)
+    _versions_as_written(data, parse_json(text, name, parse_float=str, parse_int=str))
     return data
 
 
-def _without_twins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     for key, times in Counter(key for key, _ in pairs).items():
         if times > 1:
             raise ValueError(f"the key {key!r} is given {times} times; keep one")
     return dict(pairs)
 
 
-def _spell_versions(data: Any, as_written: Any) -> None:
+def _versions_as_written(data: Any, as_written: Any) -> None:
     """As numbers, 1.1 and 1.10 would be one version."""
     if isinstance(data, list):
         for pair in zip(data, as_written, strict=True):
-            _spell_versions(*pair)
+            _versions_as_written(*pair)
     elif isinstance(data, dict):
         if "version" in data:
             data["version"] = as_written["version"]
         for key in {"evaluator", "score_definitions"} & data.keys():
-            _spell_versions(data[key], as_written[key])
+            _versions_as_written(data[key], as_written[key])
 
 
 def _storable(data: object, target: type[T], name: str) -> T:

@@ -13,16 +13,16 @@ _MOST_RELEASES = 20
 
 
 def added(context: Context, result: EvaluatorReport) -> list[Task]:
-    return _of_one(result, "release_added", *_release(context, result))
+    return _of_release(context, result, "release_added")
 
 
 def withdrawn(context: Context, result: EvaluatorReport) -> list[Task]:
-    return _of_one(result, "release_withdrawn", *_release(context, result))
+    return _of_release(context, result, "release_withdrawn")
 
 
 def conformed(context: Context, result: EvaluatorReport) -> list[Task]:
     problems = {run.name: run.problems for run in result.fixtures}
-    tasks = _of_one(result, "conformance_passed", *_release(context, result))
+    tasks = _of_release(context, result, "conformance_passed")
     return with_check(tasks, fixtures_pass(problems))
 
 
@@ -68,10 +68,11 @@ def checked(context: Context, result: EvaluatorReport) -> list[Task]:
     return split(parts, {"releases": _MOST_RELEASES}, task_of)
 
 
-def _release(context: Context, result: EvaluatorReport) -> tuple[Artifact, Acceptance]:
+def _of_release(context: Context, result: EvaluatorReport, ready_outcome: str) -> list[Task]:
     (evaluator,) = result.evaluators
     newest = evaluator.history[-1]
-    return stored(context, "release", RELEASE, evaluator.ref, newest.number, newest.value)
+    printed = stored(context, "release", RELEASE, evaluator.ref, newest.number, newest.value)
+    return _of_one(result, ready_outcome, *printed)
 
 
 def _of_one(

@@ -42,10 +42,12 @@ def add(context: Context, path: Path, bundle_path: Path | None) -> EvaluatorRepo
         report = report_on(context, ledger, release.ref, "no_change" if frozen else "added")
         try:
             fixtures_in(source.files if source else bundle.frozen_files(ledger, offered), release)
-            unready = []
+            unpublishable = []
         except (Blocked, InputError) as error:
-            unready = [f"it cannot be published as it is: {error}"]
-    return replace(report, warnings=(*report.warnings, *unready, *_borrowed(release, others)))
+            unpublishable = [f"it cannot be published as it is: {error}"]
+    return replace(
+        report, warnings=(*report.warnings, *unpublishable, *_shared_contracts(release, others))
+    )
 
 
 def _bundle(path: Path, artifact: Artifact, given: Path | None) -> tuple[str, Bundle | None]:
@@ -79,7 +81,7 @@ def _require_same(frozen: ReleaseVersion, offered: ReleaseVersion, path: Path) -
         )
 
 
-def _borrowed(release: Release, others: dict[str, Evaluator]) -> Iterator[str]:
+def _shared_contracts(release: Release, others: dict[str, Evaluator]) -> Iterator[str]:
     contracts = {release.input_contract_url, release.summary_contract_url}
     for ref, other in others.items():
         if shared := sorted(contracts.intersection(other.now.release.urls)):

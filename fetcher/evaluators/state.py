@@ -31,6 +31,8 @@ class ReleaseVersion(Struct, frozen=True, kw_only=True):
 
 
 class Evaluator(Struct, frozen=True, kw_only=True):
+    """One release, with its documents and submitted results."""
+
     history: tuple[Version[ReleaseVersion], ...]
     documents: tuple[Document, ...]
     results: tuple[Version[Summary], ...]

@@ -8,7 +8,7 @@ from fetcher.evaluators.state import Evaluator, EvaluatorReport
 from fetcher.ledger import Version
 from fetcher.output.as_json import document
 from fetcher.output.terminal import Layout, Page, count, spent
-from fetcher.sandbox.run import WHAT_IS_CLOSED
+from fetcher.sandbox.run import SANDBOX_HINT
 from policies.evaluators.records import Release, ScoreDefinition, Summary
 from policies.evaluators.rules import Document, Standing, result_id, row_for, title
 
@@ -53,7 +53,7 @@ def conformance(report: EvaluatorReport, layout: Layout) -> str:
         stays = "a draft" if now.state == "draft" else now.state
         page.heading(f"This implementation does not conform. The release stays {stays}.", "red")
         if report.sandboxed:
-            page.text(WHAT_IS_CLOSED)
+            page.text(SANDBOX_HINT)
     else:
         when = "now" if report.outcome == "published" else "already"
         page.heading(f"This implementation conforms. The release is {when} published.", "green")

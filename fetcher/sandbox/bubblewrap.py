@@ -72,7 +72,8 @@ class Bubblewrap:
         lineage = (self._project / path, *(self._project / path).parents)
         return next((p in self._shown for p in lineage if p in (*self._shown, *self._homes)), False)
 
-    def refusal(self, name: str, program: Path, search_path: str) -> Blocked | None:
+    def hidden_files_error(self, name: str, program: Path, search_path: str) -> Blocked | None:
+        """If the program needs files that are hidden, an error that says how to show them."""
         files = programs.files_behind(program, self._project, search_path)
         hidden = {programs.installation(f, self._homes) for f in files if not self.shows(f)}
         if not (needed := sorted(path for path in hidden if hidden.isdisjoint(path.parents))):

@@ -28,15 +28,15 @@ def shadowing(cwd: Path, search_path: str, kept: Container[str]) -> dict[str, Pa
     return {name: file for name in names if (file := find(name, cwd, search_path))}
 
 
-def write_stand_ins(folder: Path, names: Iterable[str]) -> None:
-    """Programs that fail, and leave word that they were called."""
+def write_stubs(folder: Path, names: Iterable[str]) -> None:
+    """Programs that fail, and record that they were called."""
     folder.mkdir()
     for name in names:
         (folder / name).write_text('#!/bin/sh\n: > "$0.called"\nexit 127\n')
         (folder / name).chmod(0o755)
 
 
-def called_stand_ins(folder: Path, names: Iterable[str]) -> list[str]:
+def called_stubs(folder: Path, names: Iterable[str]) -> list[str]:
     return sorted(name for name in names if os.path.lexists(folder / f"{name}.called"))
 
 

@@ -18,7 +18,7 @@ from fetcher.sandbox import programs
 from fetcher.sandbox.bubblewrap import Bubblewrap
 
 OUT_VARIABLE, OUT_PLACEHOLDER = "SCORES_OUT", "{out}"
-WHAT_IS_CLOSED = (
+SANDBOX_HINT = (
     "In the sandbox there is no network and the project is read-only. Write to {out}, "
     "and open what else the command needs with --ro-bind DIR and --env NAME."
 )
@@ -85,19 +85,19 @@ class Sandbox:
             raise InputError(f"{command[0]!r} is no program on PATH; put the command after --")
         self._path = path
         self._wrapper: list[str] = []
-        self._refusals: dict[str, Blocked] = {}
+        self._hidden_programs: dict[str, Blocked] = {}
         if access.sandboxed:
             box = Bubblewrap(self._project, access.ro_bind, access.gpu)
             self._wrapper = box.wrapper()
-            if refusal := box.refusal(command[0], program, path):
-                raise refusal
+            if error := box.hidden_files_error(command[0], program, path):
+                raise error
             shown = [each for each in path.split(os.pathsep) if box.shows(Path(each))]
             self._path = os.pathsep.join(shown)
             # Where `python` is hidden, a script that calls it must not get the system's instead.
-            self._refusals = {
-                name: refusal
+            self._hidden_programs = {
+                name: error
                 for name, first in programs.shadowing(self._project, path, shown).items()
-                if (refusal := box.refusal(name, first, path))
+                if (error := box.hidden_files_error(name, first, path))
             }
 
     @contextmanager
@@ -107,7 +107,7 @@ class Sandbox:
             folder = Path(name).resolve()
             # What it prints is kept where it cannot put a link in the file's place.
             shared, stdout, stderr = folder / "run", folder / "stdout", folder / "stderr"
-            out, home, stand_ins = shared / "out", shared / "home", shared / "hidden"
+            out, home, stubs = shared / "out", shared / "home", shared / "hidden"
             for each in (shared, out, home):
                 each.mkdir()
             command = [word.replace(OUT_PLACEHOLDER, str(out)) for word in self._command]
@@ -118,14 +118,14 @@ class Sandbox:
             if self._wrapper:
                 command = [*self._wrapper, "--bind", str(shared), str(shared), "--", *command]
             environment = self._environment(out, home)
-            if self._refusals:
-                programs.write_stand_ins(stand_ins, self._refusals)
-                environment["PATH"] = f"{stand_ins}{os.pathsep}{self._path}"
+            if self._hidden_programs:
+                programs.write_stubs(stubs, self._hidden_programs)
+                environment["PATH"] = f"{stubs}{os.pathsep}{self._path}"
             code = _run_process(
                 command, self._project, environment, (stdin, stdout, stderr), seconds
             )
-            for called in programs.called_stand_ins(stand_ins, self._refusals):
-                raise self._refusals[called]
+            for called in programs.called_stubs(stubs, self._hidden_programs):
+                raise self._hidden_programs[called]
             said = self._last_line(stderr)
             failure = "" if code == 0 else ": ".join(filter(None, (_ending(code, seconds), said)))
             yield Finished(code, stdout, self._last_line(stdout), said, failure, out)
@@ -195,6 +195,7 @@ def _run_process(
 
 
 def _finish(process: subprocess.Popen[bytes], seconds: float) -> int | None:
+    """Leaves nothing of the command running."""
     try:
         return process.wait(seconds)
     except subprocess.TimeoutExpired:

@@ -1,4 +1,4 @@
-"""`scores compare`: rerun a claim on this machine, under the marks that were committed for it."""
+"""`scores compare` reruns a claim on this machine under its marks; `withdraw` takes that back."""
 
 import shlex
 from collections.abc import Iterable, Mapping
@@ -15,12 +15,11 @@ from fetcher.ledger import Ledger, Version
 from fetcher.output.as_json import document
 from fetcher.output.terminal import Layout, Page
 from fetcher.run.context import Context, guard_date
-from fetcher.sandbox.run import WHAT_IS_CLOSED, Access, Sandbox
+from fetcher.sandbox.run import SANDBOX_HINT, Access, Sandbox
 from fetcher.scores.flag import flag
 from fetcher.scores.flagged_score import FlaggedScore, find_score
-from fetcher.scores.machine import MEASURED, this_machine
 from fetcher.scores.marks import no_marks
-from fetcher.scores.measurement import Measurement, measure, our_claim
+from fetcher.scores.measurement import MEASURED, Measurement, measure, our_claim, this_machine
 from fetcher.scores.state import (
     COMPARISON,
     MARKS,
@@ -50,7 +49,7 @@ _MOST_REASONS, _LONGEST_REASON = 8, 300
 _COLOURS: Mapping[str, str] = {"reproduced": "green", "not_reproduced": "red"}
 
 
-class Compared(Struct, frozen=True, kw_only=True):
+class RerunReport(Struct, frozen=True, kw_only=True):
     as_of: date
     claim: Entry
     now: FlaggedScore  # the claim, with our new runs counted
@@ -75,11 +74,11 @@ def compare(
     declared: Mapping[str, Any],
     is_dry_run: bool,
     progress: Progress,
-) -> Compared:
-    """`declared` is the user's word for the setup fields that cannot be measured."""
+) -> RerunReport:
+    """`declared` holds the user's values for the setup fields that cannot be measured."""
     _check(procedure, declared)
     claim = find_score(flag(context).scores, part)[1].entry
-    marks = None if is_dry_run else _governing_marks(context, claim, progress)
+    marks = None if is_dry_run else _marks_in_force(context, claim, progress)
     sandbox = Sandbox(context.root, procedure.access, procedure.command)
     procedure = replace(procedure, access=procedure.access.for_the_record)
     machine = this_machine(procedure.access.gpu, sandbox.variables.get("CUDA_VISIBLE_DEVICES"))
@@ -92,7 +91,7 @@ def compare(
     runs = tuple(_our_run(number, each) for number, each in enumerate(measured, 1))
     differences = tuple(setup_differences(claim.claim.setup, ours.setup))
     trial = _record(context, claim, ours, marks, procedure, runs, differences) if marks else None
-    return Compared(
+    return RerunReport(
         as_of=context.as_of,
         claim=claim,
         now=find_score(flag(context).scores, claim.id)[0],
@@ -124,7 +123,7 @@ def _check(procedure: Procedure, declared: Mapping[str, Any]) -> None:
             raise InputError("--result: give a name or a glob within the output folder")
 
 
-def _governing_marks(context: Context, claim: Entry, progress: Progress) -> Version[Marks]:
+def _marks_in_force(context: Context, claim: Entry, progress: Progress) -> Version[Marks]:
     with Ledger.open(context.root) as ledger:
         if not (last := ledger.last_check(MARKS, claim.id, context.as_of, Marks)):
             raise no_marks(claim)
@@ -195,7 +194,7 @@ def list_trials(page: Page, trials: Iterable[Version[Trial]]) -> None:
         )
 
 
-def comparison_text(result: Compared, layout: Layout) -> str:
+def comparison_text(result: RerunReport, layout: Layout) -> str:
     page, trial, now = Page(layout), result.trial, result.now
     if trial:
         verdict = trial.comparison.verdict
@@ -222,7 +221,7 @@ def comparison_text(result: Compared, layout: Layout) -> str:
         page.text(str(difference), indent=2, hang=2)
     if result.procedure.access.sandboxed and any(run.value is None for run in result.runs):
         page.gap()
-        page.text(WHAT_IS_CLOSED)
+        page.text(SANDBOX_HINT)
     return str(page)
 
 
@@ -248,7 +247,7 @@ def _access(access: Access) -> str:
     return ", ".join(["bubblewrap" if access.sandboxed else "none (--no-sandbox)", *opened])
 
 
-def comparison_json(result: Compared) -> str:
+def comparison_json(result: RerunReport) -> str:
     tried = {
         "number": None,
         "marks_revision": None,
@@ -268,7 +267,7 @@ def comparison_json(result: Compared) -> str:
     )
 
 
-def comparison_receipt(context: Context, result: Compared) -> list[Task]:
+def comparison_receipt(context: Context, result: RerunReport) -> list[Task]:
     claim, trial = result.claim, result.trial
     unknowns = [
         TaskUnknown(f"run {run.run_index}", run.reason_if_null or "it gave no number")
@@ -300,3 +299,31 @@ def comparison_receipt(context: Context, result: Compared) -> list[Task]:
         unknowns=tuple(unknowns),
     )
     return [task]
+
+
+def withdraw(context: Context, part: str, reason: str, progress: Progress) -> str:
+    """Supersedes a rerun by a version with no number, so that it stays on record. Gives its id."""
+    require_text([reason], "the command line")
+    if not reason.strip():
+        raise InputError("--reason: say what was wrong with the run")
+    name = find_score(flag(context).scores, part)[0].facts.id
+    with Ledger.open(context.root) as ledger:
+        guard_date(context, ledger, RESULT, progress)
+        with ledger.transaction():
+            last = ledger.last_check(RESULT, name, context.as_of, ScoreVersion)
+            if not (last and (rerun := last.version.value.rerun)):
+                raise InputError(
+                    f"{name} is no rerun; `scores show {name}` lists those of a claim, each as "
+                    '"Our score"'
+                )
+            if rerun.values:
+                old = last.version.value.observation
+                claim = replace(old.claim, value=None, sample_size=None)
+                record = ScoreVersion(
+                    observation=replace(old, claim=claim, fingerprint=digest(claim)),
+                    supersedes=last.version.number,
+                    why=f"withdrawn: {reason.strip()}",
+                    rerun=replace(rerun, values=()),
+                )
+                record_result(ledger, record, context.as_of, context.as_of, last)
+    return name

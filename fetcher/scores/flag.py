@@ -107,6 +107,7 @@ def reproduce_worked_example() -> None:
 
 
 def flag(context: Context) -> ScoreReport:
+    """The recorded scores with their verdicts, as of the context's date."""
     reproduce_worked_example()
     watched = watched_boards(context)
     with Ledger.open(context.root) as ledger:
@@ -235,8 +236,8 @@ def flag_facts(context: Context, path: Path, as_of: date | None) -> ScoreReport:
     """The file's own date and policy hold, unless `as_of` is given or the file is silent."""
     reproduce_worked_example()
     data = read_json(path)
-    is_whole_noun = isinstance(data, dict) and "scores" not in data and "value" in data
-    file = convert(data["value"] if is_whole_noun else data, _FactsFile, str(path))
+    is_wrapped = isinstance(data, dict) and "scores" not in data and "value" in data
+    file = convert(data["value"] if is_wrapped else data, _FactsFile, str(path))
     as_of = as_of or file.as_of or context.as_of
     ours, ratio = context.settings.scores.policy, file.policy.contradiction_tolerance_ratio
     ratio = ours.contradiction_tolerance_ratio if ratio is None else ratio
@@ -245,10 +246,10 @@ def flag_facts(context: Context, path: Path, as_of: date | None) -> ScoreReport:
         contradiction_tolerance_ratio=ratio,
     )
     scores = tuple(FlaggedScore(facts, judge_score(facts, as_of, policy)) for facts in file.scores)
-    surprises = [
+    mismatches = [
         Unknown(each.facts.id, f"the file expects {expected.status}, with {sorted(expected.flags)}")
         for each in scores
         if (expected := file.expected.get(each.facts.id))
         and expected != _Expected(set(each.verdict.flags), each.verdict.status)
     ]
-    return ScoreReport(as_of=as_of, scores=scores, warnings=tuple(surprises))
+    return ScoreReport(as_of=as_of, scores=scores, warnings=tuple(mismatches))

@@ -55,20 +55,20 @@ class CurrentVersions:
         self._context = context
         self._ledger = ledger
         self._latest: dict[str, str | None] = {}
-        self._doubts: dict[Unknown, None] = {}
+        self._unknowns: dict[Unknown, None] = {}
 
     @property
     def unknowns(self) -> list[Unknown]:
         """What could not be told, so that no flag does not pass for no change."""
-        return list(self._doubts)
+        return list(self._unknowns)
 
-    def doubt(self, item: str, reason: str) -> None:
-        self._doubts[Unknown(item, reason)] = None
+    def add_unknown(self, item: str, reason: str) -> None:
+        self._unknowns[Unknown(item, reason)] = None
 
     def of_benchmark(self, claim: Claim, otherwise: str) -> str:
         defined, scored = self._context.settings.benchmark, claim.benchmark
-        if problem := definitions.misfit(claim, defined):
-            self.doubt(scored.name, problem)
+        if problem := definitions.mismatch(claim, defined):
+            self.add_unknown(scored.name, problem)
         newest = definitions.defined_version(scored, defined)
         if newest is None or scored.version == UNKNOWN or is_lower(newest, otherwise):
             return otherwise
@@ -84,7 +84,7 @@ class CurrentVersions:
             return otherwise if is_lower(latest, otherwise) else latest
         if not (is_lower(latest, scored) or definitions.is_same_version(latest, scored)):
             problem = f"{upstream} is at {latest}, which cannot be compared with {scored!r}"
-            self.doubt(name, f"{problem}; set subject_version to the version that was scored")
+            self.add_unknown(name, f"{problem}; set subject_version to the version that was scored")
         return otherwise
 
     def _recorded_latest(self, upstream: str) -> str | None:
@@ -92,7 +92,7 @@ class CurrentVersions:
         items = [i for i in self._items if upstream in (i.identity, i.id, i.subject, i.name)]
         if len({item.subject for item in items}) != 1:
             problem = "more than one watched item" if items else "nothing that is watched"
-            self.doubt(upstream, f"this `upstream` names {problem}; see `freshness list`")
+            self.add_unknown(upstream, f"this `upstream` names {problem}; see `freshness list`")
             return None
         checks = [
             (check.answered_day, facts.latest, item, check.failures)
@@ -103,12 +103,16 @@ class CurrentVersions:
             and facts.latest
         ]
         if not checks:
-            self.doubt(upstream, "no check has recorded its latest version; run `freshness check`")
+            self.add_unknown(
+                upstream, "no check has recorded its latest version; run `freshness check`"
+            )
             return None
         day, latest, item, failures = max(checks, key=lambda each: each[0])
         max_age = item.max_age_days or self._context.settings.check.policy.max_age(item.kind)
         if failures or (as_of - day).days > max_age:
-            self.doubt(upstream, f"its latest version is known as of {day}; run `freshness check`")
+            self.add_unknown(
+                upstream, f"its latest version is known as of {day}; run `freshness check`"
+            )
         return latest
 
     @cached_property
@@ -137,7 +141,9 @@ def judged(
         upstream = board.upstream(claim) if board else ""
         if board and columns_in(upstream):
             if name not in upstreams and name not in missing:
-                current.doubt(board.name, "`upstream` has not been read yet; run `scores refresh`")
+                current.add_unknown(
+                    board.name, "`upstream` has not been read yet; run `scores refresh`"
+                )
             upstream = upstreams.get(name, "")
         facts = ScoreFacts(
             id=name,
@@ -156,6 +162,7 @@ def judged(
 
 
 def find_score(among: Iterable[FlaggedScore], part: str) -> tuple[FlaggedScore, Recorded]:
+    """The one score that has `part` in its id or its subject's name."""
     scores = {each.facts.id: (each, each.recorded) for each in among if each.recorded}
     claims = {name: recorded.entry.claim for name, (_, recorded) in scores.items()}
     # Our reruns go by their ids, so that a subject's name still means the claim after one.

@@ -24,7 +24,7 @@ from policies.scores import observations
 from policies.scores.observations import Change, ScoreObservation
 
 
-class _Found(NamedTuple):
+class _FileScore(NamedTuple):
     file: str
     result: Result
     observation: ScoreObservation
@@ -42,18 +42,18 @@ def import_scores(
     context: Context, paths: Sequence[Path], added: Additions, progress: Progress
 ) -> ScoreReport:
     context = replace(context, watch_file=None)
-    by_id: dict[str, list[_Found]] = defaultdict(list)
+    by_id: dict[str, list[_FileScore]] = defaultdict(list)
     for path in paths:
         for each in _read(context, path, added):
             by_id[each.observation.id].append(each)
-    clashes = {name: clash for name, found in by_id.items() if (clash := _clash(found))}
+    conflicts = {name: conflict for name, found in by_id.items() if (conflict := _conflict(found))}
     flag(context)  # whatever would stop the report stops the import first
     with Ledger.open(context.root) as ledger:
         guard_date(context, ledger, RESULT, progress)
         with ledger.transaction():
-            run = _Import(ledger, context.as_of)
+            run = _Recorder(ledger, context.as_of)
             for name, found in by_id.items():
-                for each in () if name in clashes else sorted(found, key=_retrieved):
+                for each in () if name in conflicts else sorted(found, key=_retrieved):
                     run.add(each)
     results = (each.result for found in by_id.values() for each in found)
     if assumed := sorted({each.metric for each in results if not direction_of(each, added)}):
@@ -65,13 +65,13 @@ def import_scores(
     return ScoreReport(
         as_of=context.as_of,
         scores=scores,
-        unread=tuple(clashes.values()),
+        unread=tuple(conflicts.values()),
         warnings=tuple(dict.fromkeys(run.warnings)),
         changes=run.changes,
     )
 
 
-def _read(context: Context, given: Path, added: Additions) -> Iterator[_Found]:
+def _read(context: Context, given: Path, added: Additions) -> Iterator[_FileScore]:
     root = context.root.resolve()
     path = (root / given).resolve()
     require_text([str(path), added], "the command line")
@@ -84,26 +84,30 @@ def _read(context: Context, given: Path, added: Additions) -> Iterator[_Found]:
             "retrieved_at": str(context.as_of),
             "content_sha256": hashlib.file_digest(opened, "sha256").hexdigest(),
         }
-    return (_Found(str(given), result, observation_of(result, file, added)) for result in results)
+    return (
+        _FileScore(str(given), result, observation_of(result, file, added)) for result in results
+    )
 
 
-def _retrieved(found: _Found) -> date:
+def _retrieved(found: _FileScore) -> date:
     return day_of(found.observation.claim.source.retrieved_at)
 
 
-def _clash(found: list[_Found]) -> Unknown | None:
+def _conflict(found: list[_FileScore]) -> Unknown | None:
     """Two numbers of one day that nothing tells apart. Neither can be trusted over the other."""
-    first_on: dict[date, _Found] = {}
+    first_on: dict[date, _FileScore] = {}
     for each in found:
         first = first_on.setdefault(_retrieved(each), each)
         if first.observation.fingerprint != each.observation.fingerprint:
             values = " and ".join(
                 observations.format_value(one.result.value) for one in (first, each)
             )
-            clash = each.unknown(f"it is given twice, as {values}, so neither is recorded")
+            conflict = each.unknown(f"it is given twice, as {values}, so neither is recorded")
             if each.is_record:
-                raise InputError(f"{clash.item}: {clash.reason}; give each its own source or setup")
-            return clash
+                raise InputError(
+                    f"{conflict.item}: {conflict.reason}; give each its own source or setup"
+                )
+            return conflict
     return None
 
 
@@ -112,7 +116,7 @@ def _evidence(observation: ScoreObservation) -> str:
     return source.content_sha256 or source.retrieved_at
 
 
-class _Import:
+class _Recorder:
     def __init__(self, ledger: Ledger, as_of: date) -> None:
         self._ledger = ledger
         self._as_of = as_of
@@ -126,7 +130,7 @@ class _Import:
             for seen in [check.version.value.observation]
         }
 
-    def add(self, found: _Found) -> None:
+    def add(self, found: _FileScore) -> None:
         seen, observed = found.observation, min(_retrieved(found), self._as_of)
         known_as = self._id_of.get((seen.fingerprint, _evidence(seen)))
         name = known_as or seen.id
@@ -141,7 +145,7 @@ class _Import:
             if found.is_record and observed > observed_at(last):
                 record_result(self._ledger, last.version.value, self._as_of, observed, last)
         elif observed < observed_at(last) or (known_as and _evidence(old) != _evidence(seen)):
-            self.warnings.append(found.unknown(f"passed over: {name} has a later version"))
+            self.warnings.append(found.unknown(f"skipped: {name} has a later version"))
             return
         else:
             record = ScoreVersion(

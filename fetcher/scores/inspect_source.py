@@ -20,7 +20,7 @@ from fetcher.output.terminal import Layout, Page, count
 from fetcher.run.context import Context, Unknown
 from fetcher.scores.leaderboards.board import read_one
 from fetcher.scores.leaderboards.starter import Column, columns_of, mapping_for
-from fetcher.scores.leaderboards.tables import Found, request_for, survey
+from fetcher.scores.leaderboards.tables import FoundTable, request_for, survey
 from fetcher.settings import Leaderboard
 from fetcher.settings.base import check_url
 from fetcher.settings.leaderboard import presets
@@ -33,11 +33,11 @@ from policies.base.records import cut
 from policies.scores.observations import ScoreObservation, format_value
 
 _LIMITS = Limits(max_fetches=20, deadline=120)
-_SAYS_NOTHING = re.compile(r"(?i)readme|index|main|master|gh-pages|blob|raw|results?|data|docs?")
+_GENERIC_NAME = re.compile(r"(?i)readme|index|main|master|gh-pages|blob|raw|results?|data|docs?")
 _MOST_COLUMNS = 12
 _EXAMPLES = 3
 _LONGEST_EXAMPLE = 24
-_REMARKS = {
+_COMMENTS = {
     "name": "Part of each score's id: choose it now, and keep it.",
     "where": "Narrowed, as rows differ in unit and direction. A list keeps more.",
     "benchmark": "Guessed: check the direction and the unit, and add the version.",
@@ -53,6 +53,8 @@ class SeenTable(Struct, frozen=True):
 
 
 class Starter(Struct, frozen=True):
+    """A proposed `[[leaderboard]]`, with the scores that it gives."""
+
     table: int
     keys: dict[str, Any]
     scores: tuple[ScoreObservation, ...]
@@ -102,11 +104,11 @@ def _inspection(blank: Inspection, wanted: int | None, response: Response) -> In
         raise InputError(f"--table {wanted}: the last table of this source is {len(found) - 1}")
     tables = [SeenTable(f.heading, len(f.table.rows), tuple(columns_of(f.table))) for f in found]
     result = replace(blank, format=form, tables=tuple(tables))
-    by_promise = sorted(range(len(found)), key=lambda number: -_figures(tables[number]))
+    by_most_numbers = sorted(range(len(found)), key=lambda number: -_number_count(tables[number]))
     problems = []
-    for number in by_promise if wanted is None else [wanted]:
+    for number in by_most_numbers if wanted is None else [wanted]:
         try:
-            starter = _tried(number, found[number], blank.url, form, response)
+            starter = _starter(number, found[number], blank.url, form, response)
         except (MappingError, UnexpectedDocument, msgspec.ValidationError) as problem:
             problems.append(f"no [[leaderboard]] could be made for table {number}: {problem}")
         else:
@@ -114,11 +116,11 @@ def _inspection(blank: Inspection, wanted: int | None, response: Response) -> In
     return replace(result, problem=problems[0])
 
 
-def _figures(table: SeenTable) -> int:
+def _number_count(table: SeenTable) -> int:
     return sum(len(c.cells) for c in table.columns if c.holds_numbers and c.name != "_index")
 
 
-def _tried(number: int, found: Found, url: str, form: str, response: Response) -> Starter:
+def _starter(number: int, found: FoundTable, url: str, form: str, response: Response) -> Starter:
     source = _name_of(url)
     title = found.heading if found.heading and "table" in found.locator else source
     keys = {
@@ -136,8 +138,8 @@ def _name_of(url: str) -> str:
     parts = urlsplit(url)
     path = PurePosixPath(unquote(parts.path))
     names = (path.stem, *(parent.name for parent in path.parents))
-    telling = (name for name in names if name and not _SAYS_NOTHING.fullmatch(name))
-    return next(telling, parts.hostname or url)
+    specific = (name for name in names if name and not _GENERIC_NAME.fullmatch(name))
+    return next(specific, parts.hostname or url)
 
 
 def inspection_text(result: Inspection, layout: Layout) -> str:
@@ -189,7 +191,7 @@ def toml_of(starter: Starter) -> str:
 def _lines(starter: Starter) -> Iterator[str]:
     yield "[[leaderboard]]"
     for key, value in starter.keys.items():
-        if remark := _BY_POSITION if value == ["_index"] else _REMARKS.get(key):
+        if remark := _BY_POSITION if value == ["_index"] else _COMMENTS.get(key):
             yield f"# {remark}"
         yield f"{key} = {_literal(value)}"
 

@@ -15,7 +15,7 @@ from fetcher.output.terminal import Layout, Page
 from fetcher.run.context import Context, guard_date
 from fetcher.scores.flag import flag
 from fetcher.scores.flagged_score import find_score
-from fetcher.scores.machine import this_machine
+from fetcher.scores.measurement import this_machine
 from fetcher.scores.state import COMPARISON, MARKS, revisions
 from fetcher.scores.views.score_words import claim_in_words
 from fetcher.web.options import Progress
@@ -26,7 +26,7 @@ from policies.scores.records import Setup
 from policies.scores.relations import Entry
 
 
-class Wanted(Struct, frozen=True, kw_only=True):
+class RequestedMarks(Struct, frozen=True, kw_only=True):
     tolerance: float
     is_relative: bool
     runs: int
@@ -34,7 +34,7 @@ class Wanted(Struct, frozen=True, kw_only=True):
     same: tuple[tuple[str, str], ...]
 
 
-class Committed(Struct, frozen=True, kw_only=True):
+class MarksReport(Struct, frozen=True, kw_only=True):
     as_of: date
     claim: Entry
     revisions: tuple[Version[Marks], ...]  # newest first
@@ -43,8 +43,8 @@ class Committed(Struct, frozen=True, kw_only=True):
 
 
 def commit_marks(
-    context: Context, part: str, wanted: Wanted | None, progress: Progress
-) -> Committed:
+    context: Context, part: str, wanted: RequestedMarks | None, progress: Progress
+) -> MarksReport:
     """With nothing `wanted`, it only shows the marks that there are."""
     claim = find_score(flag(context).scores, part)[1].entry
     is_new = False
@@ -63,7 +63,7 @@ def commit_marks(
         if not (history := revisions(ledger, MARKS, claim.id, context.as_of, Marks)):
             raise no_marks(claim)
     here = this_machine(gpu=True)["hardware"] or this_machine(gpu=False)["hardware"]
-    return Committed(
+    return MarksReport(
         as_of=context.as_of, claim=claim, revisions=history, is_new=is_new, hardware_here=here
     )
 
@@ -75,7 +75,7 @@ def no_marks(claim: Entry) -> Blocked:
     )
 
 
-def _marks(claim: Entry, wanted: Wanted) -> Marks:
+def _marks(claim: Entry, wanted: RequestedMarks) -> Marks:
     if claim.claim.value is None:
         raise Blocked(f"{claim.id} has no number to check")
     setup = claim.claim.setup
@@ -112,7 +112,7 @@ def _alias(setup: Setup, match: tuple[str, ...], field: str, ours: str) -> Alias
     return Alias(field, theirs, ours)
 
 
-def marks_text(result: Committed, layout: Layout) -> str:
+def marks_text(result: MarksReport, layout: Layout) -> str:
     page, claim, newest = Page(layout), result.claim.claim, result.revisions[0]
     done = "Committed" if result.is_new else "In force:"
     page.heading(f"{done} revision {newest.number} of the pass marks for {result.claim.id}")
@@ -149,7 +149,7 @@ def list_marks(page: Page, revisions: Iterable[Version[Marks]], unit: str) -> No
         page.text(f"{revision.day}  revision {revision.number}: {'; '.join(terms)}", 2, hang=12)
 
 
-def marks_json(result: Committed) -> str:
+def marks_json(result: MarksReport) -> str:
     return document(
         result.as_of,
         id=result.claim.id,
@@ -162,7 +162,7 @@ def marks_of(revisions: Iterable[Version[Marks]]) -> list[dict[str, object]]:
     return [{"revision": r.number, "committed_at": r.day, **asdict(r.value)} for r in revisions]
 
 
-def marks_receipt(context: Context, result: Committed) -> list[Task]:
+def marks_receipt(context: Context, result: MarksReport) -> list[Task]:
     claim, newest = result.claim, result.revisions[0]
     printed, check = stored(context, "pass_marks", MARKS, claim.id, newest.number, newest.value)
     task = Task(

@@ -1,7 +1,11 @@
-"""The number that each run of a command gave, and those runs as one score."""
+"""What a rerun measures: this machine, the number of each run, and those runs as one score."""
 
+import os
+import platform
 import re
+import subprocess
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +15,14 @@ from msgspec import convert, to_builtins
 from fetcher.base.errors import InputError
 from fetcher.sandbox.run import OUT_PLACEHOLDER, Finished
 from fetcher.scores.importers.additions import stated_setup
-from fetcher.scores.importers.base import Result, finite, written_number, written_unit
+from fetcher.scores.importers.base import (
+    Result,
+    finite,
+    hardware,
+    known,
+    written_number,
+    written_unit,
+)
 from fetcher.scores.importers.files import read_results
 from fetcher.scores.state import Procedure
 from policies.base.records import fitted
@@ -22,6 +33,7 @@ from policies.scores.relations import Entry
 from policies.scores.staleness import exact
 
 _MOST_LABELS = 4
+MEASURED = ("hardware", "accelerator_memory_gb", "cpu", "ram_gb", "os")
 
 
 class Measurement(NamedTuple):
@@ -98,7 +110,7 @@ def our_claim(
     declared: Mapping[str, Any],
     machine: Mapping[str, Any],
 ) -> Claim:
-    """That the command runs the claim's benchmark is the user's word, until a file says not."""
+    """The command is taken to run the claim's benchmark, unless a result file says otherwise."""
     fields = to_builtins(claim.claim)
     benchmark, subject, setup = fields["benchmark"], fields["subject"], dict(declared)
     for result in (each.result for each in measured if each.result):
@@ -124,3 +136,44 @@ def our_claim(
         "sample_size": len(values) or None,
     }
     return convert(fitted(fields, Claim), Claim)
+
+
+def this_machine(gpu: bool, visible_cards: str | None = None) -> dict[str, Any]:
+    """With `gpu`, the hardware is unknown unless nvidia-smi names the cards."""
+    cpu = _cpu()
+    cards = _cards(visible_cards) if gpu else []
+    mebibytes = written_number(cards[0][1]) if cards else None
+    return {
+        "hardware": None if gpu and not cards else hardware((name for name, _ in cards), cpu),
+        "accelerator_memory_gb": round(mebibytes / 1024) if mebibytes else None,
+        "cpu": cpu,
+        "ram_gb": round(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30),
+        "os": f"{platform.system()} {platform.release()}",
+    }
+
+
+def _cpu() -> str | None:
+    if platform.system() == "Darwin":
+        return known(_ask("sysctl", "-n", "machdep.cpu.brand_string"))
+    with suppress(OSError):
+        if found := re.search(r"(?m)^model name\s*:(.*)", Path("/proc/cpuinfo").read_text()):
+            return known(found[1])
+    # On Arm the kernel gives only part numbers, which lscpu can name.
+    found = re.search(r"(?m)^Model name:(.*)", _ask("lscpu"))
+    return known(found[1]) if found else None
+
+
+def _cards(visible: str | None) -> list[tuple[str, str]]:
+    query = ["--query-gpu=name,memory.total", "--format=csv,noheader,nounits"]
+    listed = _ask("nvidia-smi", *query, *([] if visible is None else [f"--id={visible}"]))
+    return re.findall(r"(?m)^(.+), (.*)$", listed)
+
+
+def _ask(*command: str) -> str:
+    """What a program prints; nothing if it is not there or fails."""
+    with suppress(OSError, subprocess.SubprocessError):
+        english = os.environ | {"LC_ALL": "C"}
+        return subprocess.check_output(
+            command, env=english, stderr=subprocess.DEVNULL, text=True, timeout=20
+        )
+    return ""

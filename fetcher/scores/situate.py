@@ -1,4 +1,4 @@
-"""`scores situate`: hold a score against the others of its benchmark and subject."""
+"""`scores situate`: compare a score with the others of its benchmark and subject."""
 
 from collections.abc import Iterable
 from datetime import date
@@ -30,11 +30,11 @@ _COLOURS = {"contradicts": "red", "corroborates": "green"}
 _LIMITS = {"earlier_scores": 40, "contested": MOST_PROPOSALS}
 
 
-class Situation(Struct, frozen=True, kw_only=True):
+class SituationReport(Struct, frozen=True, kw_only=True):
     as_of: date
     score: Entry
     related: tuple[tuple[Entry, Relation], ...]
-    stopped: tuple[tuple[Entry, tuple[Difference, ...]], ...]
+    incomparable: tuple[tuple[Entry, tuple[Difference, ...]], ...]
     is_new: bool
 
 
@@ -44,7 +44,7 @@ class _Earlier(NamedTuple):
     contested: str | None = None  # the id of the claim that a contradiction calls into doubt
 
 
-def situate(context: Context, part: str, progress: Progress) -> Situation:
+def situate(context: Context, part: str, progress: Progress) -> SituationReport:
     scores = flag(replace(context, watch_file=None)).scores
     score = find_score(scores, part)[1].entry
     tolerance = context.settings.scores.policy.contradiction_tolerance_ratio
@@ -61,16 +61,16 @@ def situate(context: Context, part: str, progress: Progress) -> Situation:
         if is_new := last.version.value != state if last else bool(related):
             guard_date(context, ledger, RELATIONS, progress)
             ledger.add_check(RELATIONS, score.id, context.as_of, state, after=last, answered=True)
-    return Situation(
+    return SituationReport(
         as_of=context.as_of,
         score=score,
         related=related,
-        stopped=tuple((other, tuple(it)) for other, it in found if isinstance(it, list)),
+        incomparable=tuple((other, tuple(it)) for other, it in found if isinstance(it, list)),
         is_new=is_new,
     )
 
 
-def situation_text(result: Situation, layout: Layout) -> str:
+def situation_text(result: SituationReport, layout: Layout) -> str:
     page, claim = Page(layout), result.score.claim
     page.heading(f"{claim.subject.name} on {benchmark_title(claim)}, as of {result.as_of}")
     page.text(_described(result.score), indent=2, hang=2)
@@ -80,13 +80,13 @@ def situation_text(result: Situation, layout: Layout) -> str:
         for other, relation in group:
             page.text(_described(other), indent=2, hang=2)
             page.text(f"{relation.note}.", indent=4)
-    if result.stopped:
-        page.heading(f"NOT COMPARABLE ({len(result.stopped):,})", "magenta")
-    for other, obstacles in result.stopped:
+    if result.incomparable:
+        page.heading(f"NOT COMPARABLE ({len(result.incomparable):,})", "magenta")
+    for other, obstacles in result.incomparable:
         page.text(_described(other), indent=2, hang=2)
         for obstacle in obstacles:
             page.text(str(obstacle), indent=4, hang=2)
-    if not (result.related or result.stopped):
+    if not (result.related or result.incomparable):
         page.gap()
         page.text("No other score of this benchmark and subject is recorded.")
     elif _is_unsettled(result):
@@ -95,7 +95,7 @@ def situation_text(result: Situation, layout: Layout) -> str:
     return str(page)
 
 
-def _is_unsettled(result: Situation) -> bool:
+def _is_unsettled(result: SituationReport) -> bool:
     """Two scores contradict each other, and no run of ours bears on them."""
     compared = [result.score, *(other for other, _ in result.related)]
     is_contradicted = any(relation.type == "contradicts" for _, relation in result.related)
@@ -108,10 +108,10 @@ def _described(entry: Entry) -> str:
     return f"{entry.ref}  {value}  {claim.reported_by}, {claim.source.ref}"
 
 
-def situation_json(result: Situation) -> str:
-    stopped = [
+def situation_json(result: SituationReport) -> str:
+    incomparable = [
         {"target": other.ref, "obstacles": found, "reason": "; ".join(map(str, found))}
-        for other, found in result.stopped
+        for other, found in result.incomparable
     ]
     return document(
         result.as_of,
@@ -119,18 +119,18 @@ def situation_json(result: Situation) -> str:
         version=result.score.version,
         outcome="score_situated" if result.is_new else "no_change",
         relations=[relation for _, relation in result.related],
-        not_comparable=stopped,
+        not_comparable=incomparable,
     )
 
 
-def situation_receipt(context: Context, result: Situation) -> list[Task]:
+def situation_receipt(context: Context, result: SituationReport) -> list[Task]:
     report = flag(replace(context, watch_file=None))
     scores = {each.facts.id: each for each in report.scores}
     claims = {e.recorded.entry.ref: e.recorded.entry.claim for e in report.scores if e.recorded}
     printed = score_artifact("situated_score", *find_score(report.scores, result.score.id))
     earlier = [
         *(_Earlier(e, it, _contested(result.score, e, it)) for e, it in result.related),
-        *(_Earlier(entry) for entry, _ in result.stopped),
+        *(_Earlier(entry) for entry, _ in result.incomparable),
     ]
 
     def follow_ups(batch: list[_Earlier]) -> Iterable[FollowUp]:
@@ -171,8 +171,8 @@ def _contested(score: Entry, other: Entry, relation: Relation) -> str | None:
     return next(claims, None) if relation.type == "contradicts" else None
 
 
-def _why_unchanged(result: Situation) -> str:
+def _why_unchanged(result: SituationReport) -> str:
     if result.related:
         return "Its relations are recorded already."
-    stopped = (f" {entry.ref}: {found[0]}." for entry, found in result.stopped if found)
-    return "No earlier score is comparable." + "".join(stopped)
+    incomparable = (f" {entry.ref}: {found[0]}." for entry, found in result.incomparable if found)
+    return "No earlier score is comparable." + "".join(incomparable)

@@ -53,6 +53,8 @@ class BoardState(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Recorded(Struct, frozen=True):
+    """A score as the ledger has it on one date."""
+
     record: ScoreVersion
     version: int
     observed_at: date
@@ -70,6 +72,8 @@ class Recorded(Struct, frozen=True):
 
 
 class Situated(Struct, frozen=True, kw_only=True):
+    """What `scores situate` recorded for a score."""
+
     version: int  # of the score that the relations are about
     relations: tuple[Relation, ...]
 

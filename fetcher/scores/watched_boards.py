@@ -24,10 +24,9 @@ class Interest(Struct, frozen=True):
         templates, benchmark, subject = self.table.benchmark, claim.benchmark, claim.subject.name
         wanted = self.wanted
         return (
-            all(
-                _may_give(getattr(templates, f), getattr(benchmark, f))
-                for f in ("name", "split", "metric")
-            )
+            _may_give(templates.name, benchmark.name)
+            and _may_give(templates.split, benchmark.split)
+            and _may_give(templates.metric, benchmark.metric)
             and (self.table.subjects is None or _is_among(subject, self.table.subjects))
             and (not wanted or (subject in wanted.subjects and _same_name(wanted, benchmark.name)))
         )

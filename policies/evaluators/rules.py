@@ -66,9 +66,9 @@ def result_of(summary: Summary, release: Release) -> Summary:
         raise ValueError(f"evaluator: names {summary.evaluator.ref}, not {release.ref}")
     given = {each.key: each for each in summary.scores}
     defined = [each.key for each in release.score_definitions]
-    if strangers := [key for key in given if key not in defined]:
+    if undefined := [key for key in given if key not in defined]:
         choices = ", ".join(map(title, release.score_definitions))
-        raise ValueError(f"scores: {release.ref} defines no {strangers[0]!r}; it has {choices}")
+        raise ValueError(f"scores: {release.ref} defines no {undefined[0]!r}; it has {choices}")
     rows = tuple(
         _row(given[each.key], each)
         for each in release.score_definitions

@@ -1,4 +1,4 @@
-"""Whether two scores may be held against each other, and if not, which field stops it."""
+"""Whether two scores may be compared, and if not, which field stops it."""
 
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
@@ -41,7 +41,7 @@ class Difference(Struct, frozen=True):
 
 
 class Alias(Struct, frozen=True):
-    """The user's word that two names in a setup field stand for one thing."""
+    """The user's statement that two names in a setup field stand for one thing."""
 
     field: str
     theirs: str
@@ -67,11 +67,11 @@ def rerun_obstacles(
     found = [Difference(field, *pair) for field, pair in _pairs(claim, ours) if pair[0] != pair[1]]
     required = list(must_match)
     fields = {f"setup.{name}" for name in required}
-    vouched = list(aliases)
+    known_aliases = list(aliases)
     found += [
         each
         for each in setup_differences(claim.setup, ours.setup, required)
-        if each.field in fields and not _is_vouched_for(each, vouched)
+        if each.field in fields and not _is_aliased(each, known_aliases)
     ]
     # Whatever the marks say, a part of a benchmark is not the benchmark.
     extents = _extent(claim.setup), _extent(ours.setup)
@@ -110,7 +110,7 @@ def _parts(text: str) -> list[str]:
     return sorted(" ".join(part.casefold().split()) for part in text.split(";"))
 
 
-def _is_vouched_for(difference: Difference, aliases: list[Alias]) -> bool:
+def _is_aliased(difference: Difference, aliases: list[Alias]) -> bool:
     return any(
         difference.field == f"setup.{alias.field}"
         and difference.theirs == alias.theirs

@@ -29,7 +29,7 @@ def defined_version(scored: ScoreBenchmark, definitions: Iterable[Benchmark]) ->
     return newest
 
 
-def misfit(claim: Claim, definitions: Sequence[Benchmark]) -> str | None:
+def mismatch(claim: Claim, definitions: Sequence[Benchmark]) -> str | None:
     """Why a score cannot be held against the definitions, or is at odds with its own."""
     scored = claim.benchmark
     if scored.version == UNKNOWN and (newest := defined_version(scored, definitions)):

@@ -14,13 +14,15 @@ from policies.scores.staleness import exact
 Verdict = Literal["reproduced", "not_reproduced", "not_comparable", "unknown"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 _USUAL_SCALES = (100, 0.01, 1000, 0.001)  # fractions and percentages; s, ms and us
-_REMEDIES = {
+_HINTS = {
     "unit": "; --scale converts ours",
     "setup.hardware": "; if they are one device, say so with `scores marks --same`",
 }
 
 
 class Marks(Struct, frozen=True, kw_only=True):
+    """The tolerance, runs and setup that a rerun needs to count as reproduced."""
+
     tolerance: float
     is_relative: bool  # a share of the claim; else in the claim's unit
     runs: int
@@ -70,7 +72,7 @@ def judge_rerun(
     if claim.value is None:
         return Judgement("unknown", ["the claim has no number"])
     if found := marks.obstacles(claim, ours):
-        return Judgement("not_comparable", [f"{d}{_REMEDIES.get(d.field, '')}" for d in found])
+        return Judgement("not_comparable", [f"{d}{_HINTS.get(d.field, '')}" for d in found])
     claimed, average = claim.value, mean(numbers)
     ratio = _ratio(exact(average) - exact(claimed), abs(exact(claimed)))
     said = f"our mean, {format_value(average, claim.unit)}, is"

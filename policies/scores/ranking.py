@@ -48,7 +48,7 @@ def _group(score: ScoreObservation, definitions: Sequence[Benchmark]) -> str | N
             return None
         setup = {name: setup[name] for name in (*required, "settings") if name in setup}
     is_known = definition or (claim.setup.hardware and claim.benchmark.version != UNKNOWN)
-    # Where the version or the setup is unknown, only their one source vouches that scores compare.
+    # Where the version or the setup is unknown, only scores of one source compare.
     source = None if is_known else [score.leaderboard, claim.source.ref]
     return digest([claim.benchmark, claim.unit, setup, score.key, source])[:ID_LENGTH]
 

@@ -27,6 +27,8 @@ class Rerun(Struct, frozen=True, kw_only=True):
 
 
 class Entry(NamedTuple):
+    """One version of a score, as it is compared with others."""
+
     id: str
     version: int
     claim: Claim

@@ -66,8 +66,8 @@ def judge_score(
     max_age = min(max_age, score.max_age_days or max_age)
     holds: dict[ScoreFlag, bool] = {
         "older_than_max_age": (as_of - score.observed_at).days > max_age,
-        "subject_changed": _moved_on(score.subject_version, score.current_subject_version),
-        "benchmark_changed": _moved_on(score.benchmark_version, score.current_benchmark_version),
+        "subject_changed": _is_outdated(score.subject_version, score.current_subject_version),
+        "benchmark_changed": _is_outdated(score.benchmark_version, score.current_benchmark_version),
         "contradicted_by_our_run": _contradicted(score, policy.contradiction_tolerance_ratio),
         "missing_setup": not (score.hardware or "").strip(),
     }
@@ -76,7 +76,7 @@ def judge_score(
     return ScoreVerdict(flags=flags, status=min(statuses, key=STATUSES.index), max_age_days=max_age)
 
 
-def _moved_on(scored: str | None, current: str | None) -> bool:
+def _is_outdated(scored: str | None, current: str | None) -> bool:
     return bool(scored and current and scored != current and not is_lower(current, scored))
 
 

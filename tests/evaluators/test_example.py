@@ -46,7 +46,7 @@ def test_a_wrong_shot_is_refused_with_its_line(row):
 
 @needs_sandbox
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
-def test_the_walk_in_the_docs(tmp_path, line_end):
+def test_the_documented_example_runs(tmp_path, line_end):
     project = Project(shutil.copytree(EXAMPLE, tmp_path / "it"))
     for path in filter(lambda path: path.is_file(), project.root.rglob("*")):
         path.write_bytes(path.read_bytes().replace(b"\n", line_end))

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from fetcher.scores import machine
+from fetcher.scores import measurement
 from tests.support.project import DAY
 from tests.support.results import compare, id_of, needs_sandbox, record
 
@@ -11,7 +11,7 @@ pytestmark = needs_sandbox
 
 @pytest.fixture
 def claim(project, monkeypatch):
-    monkeypatch.setattr(machine, "_cpu", lambda: "Chip")
+    monkeypatch.setattr(measurement, "_cpu", lambda: "Chip")
     return id_of(project, record(79.8))
 
 
@@ -46,7 +46,7 @@ def test_a_dry_run_needs_no_marks_and_records_nothing(project, claim):
         ("echo 79.8 +/- 1 ms", "unknown", "current", "is not a number"),
     ],
 )
-def test_verdicts(project, claim, script, verdict, status, said):
+def test_each_outcome_of_a_rerun_gets_its_verdict(project, claim, script, verdict, status, said):
     marks(project, claim)
     report = compare(project, claim, script)
     assert (report["comparison"]["verdict"], report["claim"]["status"]) == (verdict, status)
@@ -62,7 +62,7 @@ def test_scattered_runs_do_not_reproduce_by_their_mean(project, claim):
     assert compare(project, claim, script, "--no-sandbox")["comparison"]["verdict"] == "unknown"
 
 
-def test_other_hardware_counts_only_under_marks_that_vouch_for_it(project, claim):
+def test_other_hardware_counts_only_if_the_marks_call_it_the_same(project, claim):
     marks(project, claim, "--relative 5%")
     first = compare(project, claim, "echo 10")
     assert (first["comparison"]["verdict"], first["exit"]) == ("not_comparable", 3)
@@ -124,7 +124,7 @@ def test_a_field_that_must_match_is_declared_with_setup(project):
         ([record(79.8, metric="mine"), record(1, metric="b")], ["--pick", "mine"], "reproduced"),
     ],
 )
-def test_a_result_file(project, claim, result, options, verdict):
+def test_the_number_can_come_from_a_result_file(project, claim, result, options, verdict):
     marks(project, claim)
     project.write("r.json", result)
     report = compare(project, claim, "cp r.json $SCORES_OUT", "--result", "*.json", *options)
@@ -133,7 +133,7 @@ def test_a_result_file(project, claim, result, options, verdict):
 
 def test_gpus_are_named_by_nvidia_smi_or_unknown(project, claim, monkeypatch):
     for listed, hardware in (("GPU A, 81920\nGPU A, 81920\n", "2 x GPU A; Chip"), ("", None)):
-        monkeypatch.setattr(machine, "_ask", lambda *_, listed=listed: listed)
+        monkeypatch.setattr(measurement, "_ask", lambda *_, listed=listed: listed)
         report = compare(project, claim, "echo 1", "--gpu", "--dry-run")
         assert (report["setup"]["hardware"], report["runs"][0]["value"]) == (hardware, 1)
 
@@ -152,5 +152,5 @@ def test_gpus_are_named_by_nvidia_smi_or_unknown(project, claim, monkeypatch):
         ("compare lark --dry-run --env NOT_SET_HERE -- true", "is not set"),
     ],
 )
-def test_bad_usage(project, claim, line, message):
+def test_bad_usage_is_refused_with_its_cause(project, claim, line, message):
     assert message in project.refuses(f"scores {line}")

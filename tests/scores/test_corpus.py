@@ -47,13 +47,13 @@ def page_mapping(entry, case):
         for number, case in enumerate(entry["cases"])
     ],
 )
-def test_a_case_on_a_page(project, entry, case):
+def test_a_real_page_gives_its_labelled_score(project, entry, case):
     report = collect(project, "txt", body_of(entry), **page_mapping(entry, case))
     assert [each["score"]["value"] for each in report["scores"]] == [case["value"]]
 
 
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry["file"])
-def test_the_starter_works(project, entry):
+def test_the_proposed_leaderboard_reads_a_real_board(project, entry):
     url = entry["url"]
     project.configure(project.replay(f"scores inspect {url}", {url: body_of(entry)})["leaderboard"])
     report = project.replay("scores collect", {})
@@ -61,7 +61,7 @@ def test_the_starter_works(project, entry):
 
 
 @pytest.mark.parametrize("name", presets())
-def test_a_preset_gives_its_boards_first_case(project, name):
+def test_a_preset_gives_a_labelled_score_of_its_board(project, name):
     entry = next(each for each in ENTRIES if each["url"] == presets()[name]["url"])
     project.configure(f'[[leaderboard]]\npreset = "{name}"')
     report = project.replay("scores collect", {entry["url"]: body_of(entry)})

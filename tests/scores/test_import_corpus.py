@@ -22,7 +22,7 @@ NO_SCORE = re.compile(r"stderr|stddev|user|iterations|size_billions|_cv ")
 
 @needs_shared
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry["file"])
-def test_corpus(project, entry):
+def test_a_real_result_file_gives_its_labelled_scores(project, entry):
     named = [] if entry["cases"][0]["subject"] else ["--subject", "given"]
     arguments = ["scores import", SHARED / "corpus/results" / entry["file"], *named]
     scores = [each["score"] for each in project.json(*arguments)["scores"]]

@@ -78,7 +78,7 @@ def test_hyperfine_gives_no_time_for_a_command_that_failed(project):
     assert "failed in 1 of its runs" in unknowns(report)
 
 
-def test_pytest_benchmark(project):
+def test_pytest_benchmark_gives_each_tests_statistics(project):
     test = {"name": "test_a[x::y]", "fullname": "b.py::test_a[x::y]", "stats": {"mean": 0.5}}
     file = {"machine_info": {"cpu": {"brand_raw": "Chip"}}, "benchmarks": [test]}
     (score,) = scores(project, file).values()
@@ -110,7 +110,7 @@ model-index:
 """
 
 
-def test_model_card(project):
+def test_a_model_card_gives_its_stated_scores(project):
     found = scores(project, CARD, name="README.md")
     assert numbers(found) == {
         "F1 macro": (20.5, "unknown"),
@@ -122,7 +122,7 @@ def test_model_card(project):
     assert (report["exit"], "given twice, as 1 and 2" in unknowns(report)) == (3, True)
 
 
-def test_eval_results_needs_the_users_word(project):
+def test_eval_results_needs_a_subject_from_the_user(project):
     project.write("kiln.yaml", "- dataset: {id: org/kiln, task_id: hard}\n  value: 41.2\n")
     assert "give --subject" in project.refuses("scores import kiln.yaml")
     report = project.json("scores import kiln.yaml --subject lark --unit % --metric acc")

@@ -182,7 +182,7 @@ def corpus_mapping(file, case):
         for number, case in enumerate(entry["cases"])
     ],
 )
-def test_corpus(project, entry, case):
+def test_a_real_board_gives_its_labelled_score(project, entry, case):
     body = (SHARED / "corpus/leaderboards" / entry["file"]).read_bytes()
     report = collect(project, entry["format"], body, **corpus_mapping(entry["file"], case))
     assert [each["score"]["value"] for each in report["scores"]] == [case["value"]]

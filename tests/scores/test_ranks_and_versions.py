@@ -59,7 +59,7 @@ def test_a_definition_says_which_setup_fields_count(project):
         ("unknown", definition(), [], 3),
     ],
 )
-def test_benchmark_changed(project, scored, defined, flags, code):
+def test_a_newer_definition_flags_the_benchmark_as_changed(project, scored, defined, flags, code):
     project.configure(board(URL, HARDWARE, version=scored), defined)
     report = refresh(project, "lark,1,A")
     assert (report["scores"][0]["flags"], report["exit"]) == (flags, code)

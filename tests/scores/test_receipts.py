@@ -14,9 +14,9 @@ def rows(*values):
     return "model,score\n" + "".join(f"lark-{n},{value}\n" for n, value in enumerate(values))
 
 
-def read(project, verb, answers, day=DAY):
+def read(project, command, answers, day=DAY):
     project.upstream_says(answers, day)
-    return receipts(project, f"scores {verb} --replay cassette.har --as-of {day}")
+    return receipts(project, f"scores {command} --replay cassette.har --as-of {day}")
 
 
 def compare(project, claim, script, *options):
@@ -24,14 +24,16 @@ def compare(project, claim, script, *options):
     return receipts(project, line, *options, "--", "sh", "-c", script)
 
 
-@pytest.mark.parametrize(("verb", "sizes"), [("collect", [30] * 7), ("refresh", [60, 60, 60, 30])])
-def test_a_big_board_is_split_and_only_what_changed_is_printed(project, verb, sizes):
+@pytest.mark.parametrize(
+    ("command", "sizes"), [("collect", [30] * 7), ("refresh", [60, 60, 60, 30])]
+)
+def test_a_big_board_is_split_and_only_what_changed_is_printed(project, command, sizes):
     project.configure(board(URL))
-    first = read(project, verb, {URL: rows(*[1] * 210)})
+    first = read(project, command, {URL: rows(*[1] * 210)})
     assert [len(line["artifacts"]) for line in first] == sizes
-    assert len({pin["key"] for pin in first.pins}) == 210
-    assert set(read(project, verb, {}, NEXT_DAY).outcomes) == {"no_change"}
-    (changed,) = read(project, verb, {URL: rows(2, *[1] * 209)}, NEXT_DAY).all("artifacts")
+    assert len({ref["key"] for ref in first.pins}) == 210
+    assert set(read(project, command, {}, NEXT_DAY).outcomes) == {"no_change"}
+    (changed,) = read(project, command, {URL: rows(2, *[1] * 209)}, NEXT_DAY).all("artifacts")
     assert (changed["value"]["value"], changed["ref"]["version"]) == (2, 2)
     flagged = receipts(project, "scores flag --as-of 2026-06-01")
     assert [each["proposed_refreshes"] for each in flagged.values("staleness_report")] == [
@@ -41,18 +43,18 @@ def test_a_big_board_is_split_and_only_what_changed_is_printed(project, verb, si
         30,
     ]
     assert [each["input_pins"] for each in flagged.follow_ups("refresh-scores")] == [
-        [pin] for pin in flagged.pins
+        [ref] for ref in flagged.pins
     ]
     assert receipts(project, "scores flag --as-of 2026-06-01") == flagged
 
 
-@pytest.mark.parametrize("verb", ["collect", "refresh", f"flag --since {DAY}"])
-def test_an_unread_board_leaves_no_line_unchanged(project, verb):
+@pytest.mark.parametrize("command", ["collect", "refresh", f"flag --since {DAY}"])
+def test_an_unread_board_leaves_no_line_unchanged(project, command):
     project.configure(board(URL), board(OTHER, name="other"))
     read(project, "refresh", {URL: rows(*[1] * 70), OTHER: rows(1)})
     read(project, "refresh", {OTHER: Answer(status=404)}, NEXT_DAY)
-    replay = "" if "flag" in verb else "--replay cassette.har"
-    run = receipts(project, f"scores {verb} {replay} --as-of {NEXT_DAY}")
+    replay = "" if "flag" in command else "--replay cassette.har"
+    run = receipts(project, f"scores {command} {replay} --as-of {NEXT_DAY}")
     assert (set(run.outcomes), run.exit_code) == ({"unknown"}, 3)
 
 
@@ -96,10 +98,11 @@ def test_every_contradicted_claim_gets_its_comparison(project):
     imported(project, [record(80, f"blog {n}") for n in range(45)])
     ours = id_of(project, record(10, "lab", by="our_run"))
     runs = [
-        receipts(project, f"scores {verb} --as-of {DAY}") for verb in ("flag", f"situate {ours}")
+        receipts(project, f"scores {command} --as-of {DAY}")
+        for command in ("flag", f"situate {ours}")
     ]
     flagged, situated = (
-        sorted(pin["key"] for each in run.follow_ups("on-profile") for pin in each["input_pins"])
+        sorted(ref["key"] for each in run.follow_ups("on-profile") for ref in each["input_pins"])
         for run in runs
     )
     assert (len(set(flagged)), flagged) == (45, situated)

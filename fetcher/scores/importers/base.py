@@ -60,6 +60,7 @@ class Result(Struct, frozen=True, kw_only=True):
 
 
 def known(value: object) -> str | None:
+    """The text, or None where it only says that it is not known."""
     text = "" if value is None else " ".join(str(value).split())
     return None if text.lower() in _NOT_STATED else text
 
@@ -99,7 +100,7 @@ def harness(name: str, version: object) -> str:
 
 
 def settings(*groups: Mapping[str, object]) -> str | None:
-    """`name=value; …`. A long value, such as a prompt, is stood for by its digest."""
+    """`name=value; …`. A long value, such as a prompt, is replaced by its digest."""
     parts = []
     merged = {str(name): value for group in groups for name, value in group.items()}
     for name, value in sorted(merged.items()):

@@ -14,7 +14,7 @@ from fetcher.scores.importers import base
 from fetcher.scores.importers.base import Result, finite, known
 from policies.scores.comparability import PARTIAL_RUN
 
-_ONLY_PACING = frozenset({"max_connections", "max_retries", "timeout", "attempt_timeout"})
+_PACING_OPTIONS = frozenset({"max_connections", "max_retries", "timeout", "attempt_timeout"})
 
 
 class _Dataset(Struct):
@@ -115,7 +115,7 @@ def _settings(log: _Log, completed: int | None) -> str | None:
     generation = run.model_generate_config | log.plan.config
     return base.settings(
         run.task_args,
-        {name: value for name, value in generation.items() if name not in _ONLY_PACING},
+        {name: value for name, value in generation.items() if name not in _PACING_OPTIONS},
         {
             "solver": run.solver,
             "epochs": epochs if epochs > 1 else None,

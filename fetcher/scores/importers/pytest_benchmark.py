@@ -6,15 +6,8 @@ from typing import Any
 from msgspec import Struct, field
 
 from fetcher.base.validation import convert
-from fetcher.scores.importers.base import (
-    Result,
-    finite,
-    harness,
-    known,
-    positive,
-    published,
-    settings,
-)
+from fetcher.scores.importers import base
+from fetcher.scores.importers.base import Result, finite, known
 from policies.scores.records import Direction
 
 _METRICS: dict[str, tuple[str, str, Direction]] = {
@@ -60,8 +53,8 @@ def read(data: object, name: str) -> Iterator[Result]:
         "hardware": cpu,
         "cpu": cpu,
         "os": known(f"{machine.system} {machine.release}"),
-        "harness": harness("pytest-benchmark", file.version),
-        "settings": settings({"python": python, "uncommitted changes": commit.dirty or None}),
+        "harness": base.harness("pytest-benchmark", file.version),
+        "settings": base.settings({"python": python, "uncommitted changes": commit.dirty or None}),
     }
     for test in file.benchmarks:
         for statistic, (metric, unit, direction) in _METRICS.items():
@@ -75,8 +68,8 @@ def read(data: object, name: str) -> Iterator[Result]:
                     kind="library",
                     value=finite(test.stats[statistic]),
                     unit=unit,
-                    source=published(file.datetime),
+                    source=base.published(file.datetime),
                     setup=setup,
                     method="Timed by pytest-benchmark.",
-                    sample_size=positive(test.stats.get("rounds")),
+                    sample_size=base.positive(test.stats.get("rounds")),
                 )

@@ -13,7 +13,7 @@ from fetcher.base.errors import FetchFailed, MappingError
 from fetcher.documents import numbers
 from fetcher.documents.base import MISALIGNED, UnexpectedDocument
 from fetcher.scores.leaderboards.rows import Row, as_text, reshaped, rows_of
-from fetcher.scores.leaderboards.tables import Layout, redesign, request_for, table_in
+from fetcher.scores.leaderboards.tables import Layout, layout_change, request_for, table_in
 from fetcher.settings.leaderboard import Leaderboard, columns_in
 from fetcher.sources.base import Get
 from fetcher.web.messages import Request, Response
@@ -49,7 +49,7 @@ async def read(
         request = request_of(board)
         part = await get(request, partial(read_one, board), is_slow=request.is_page)
         for table, layout in part.layouts.items():
-            if table in earlier and (problem := redesign(earlier[table], layout)):
+            if table in earlier and (problem := layout_change(earlier[table], layout)):
                 raise FetchFailed(board.url, f"the board has changed: {problem}")
         for name, score in part.scores.items():
             if whole.scores.setdefault(name, score).fingerprint != score.fingerprint:
@@ -88,7 +88,7 @@ def read_one(board: Leaderboard, response: Response) -> BoardReading:
         first = first_rows.setdefault(name, row)
         known = reading.scores.get(name)
         if first is not row and (known and known.fingerprint) != (score and score.fingerprint):
-            raise MappingError(_twins(first, row))
+            raise MappingError(_duplicate_rows(first, row))
         if score:
             reading.scores.setdefault(name, score)
         if columns_in(board.upstream):
@@ -98,7 +98,7 @@ def read_one(board: Leaderboard, response: Response) -> BoardReading:
     return reading
 
 
-def _twins(one: Row, other: Row) -> str:
+def _duplicate_rows(one: Row, other: Row) -> str:
     def is_text(name: str) -> bool:
         return any(char.isalpha() for row in (one, other) for char in row.cells.get(name, ""))
 

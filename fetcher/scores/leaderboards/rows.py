@@ -13,7 +13,7 @@ from fetcher.documents.base import Table, refuse_too_many
 from fetcher.settings.leaderboard import PLACEHOLDER, Cell, Leaderboard, columns_in
 
 
-class _Marks:
+class _DecimalMarks:
     """Which mark is the decimal one: as set, else as the column shows, else as the table does."""
 
     def __init__(self, board: Leaderboard, table: Table) -> None:
@@ -43,7 +43,7 @@ class _Marks:
 
 
 class Row:
-    def __init__(self, board: Leaderboard, cells: dict[str, str], marks: _Marks) -> None:
+    def __init__(self, board: Leaderboard, cells: dict[str, str], marks: _DecimalMarks) -> None:
         self.board = board
         self.cells = cells
         self._marks = marks
@@ -125,7 +125,7 @@ def rows_of(board: Leaderboard, table: Table) -> Iterator[Row]:
         if not kept:
             hint = suggest(" ".join(texts), present)
             raise MappingError(f"where: no row has {name} = {', '.join(texts)!r}; {hint}")
-    marks = _Marks(board, table)
+    marks = _DecimalMarks(board, table)
     rows = [row for cells in kept if (row := Row(board, cells, marks)).subject]
     if not rows:
         raise MappingError(f"subject = {board.subject!r} is blank in every row")

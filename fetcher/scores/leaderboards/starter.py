@@ -207,18 +207,18 @@ def _key(table: Table, subject: str, value: str, candidates: Sequence[str]) -> l
     """Few columns that tell rows apart; of equals, the one that splits the ranks least."""
     rows = [row for row in table.rows if row.get(subject)]
 
-    def twins(key: Sequence[str]) -> int:
+    def duplicates(key: Sequence[str]) -> int:
         seen = {tuple(row.get(name, "") for name in (subject, *key, value)) for row in rows}
         return len(seen) - len({each[:-1] for each in seen})
 
     key: list[str] = []
-    while left := twins(key):
+    while left := duplicates(key):
         best = min(
             candidates,
-            key=lambda name: (twins([*key, name]), len({row.get(name) for row in rows})),
+            key=lambda name: (duplicates([*key, name]), len({row.get(name) for row in rows})),
             default=None,
         )
-        if best is None or twins([*key, best]) >= left or len(key) == _MOST_KEYS:
+        if best is None or duplicates([*key, best]) >= left or len(key) == _MOST_KEYS:
             return ["_index"]
         key.append(best)
     return key

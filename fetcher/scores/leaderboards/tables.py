@@ -49,7 +49,7 @@ class Layout(Struct, frozen=True, kw_only=True, omit_defaults=True):
     is_blank: bool = False  # the value's column has only blanks, dashes and the like
 
 
-class Found(NamedTuple):
+class FoundTable(NamedTuple):
     heading: str
     locator: dict[str, int | str]  # the keys of a `[[leaderboard]]` that select it
     table: Table
@@ -84,7 +84,7 @@ def _of_address(url: str) -> Format | None:
     return _BY_ENDING.get(PurePosixPath(urlsplit(url).path).suffix[1:].lower())
 
 
-def redesign(before: Layout, now: Layout) -> str | None:
+def layout_change(before: Layout, now: Layout) -> str | None:
     """Why numbers that still fit the mapping may not be the same numbers."""
     if now.is_blank and not before.is_blank:
         return "the value's column is now blank in every row"
@@ -158,8 +158,8 @@ def _chosen(board: Leaderboard, tables: Sequence[PageTable]) -> tuple[Table, Lay
     )
 
 
-def survey(url: str, response: Response) -> tuple[Format, list[Found]]:
-    form = _format_of(url, response) or _by_look(response.text())
+def survey(url: str, response: Response) -> tuple[Format, list[FoundTable]]:
+    form = _format_of(url, response) or _guess_format(response.text())
     if form in PAGE_FORMATS:
         tables = _page_tables(response, form)
         uses = Counter(each.heading.casefold() for each in tables)
@@ -169,19 +169,19 @@ def survey(url: str, response: Response) -> tuple[Format, list[Found]]:
             lasts = each.heading and not re.search(r"\b20\d\d\b", each.heading)
             is_named = lasts and uses[each.heading.casefold()] == 1
             locator: int | str = each.heading if is_named else number
-            found.append(Found(each.heading, {"table": locator}, each.table))
+            found.append(FoundTable(each.heading, {"table": locator}, each.table))
         return form, found
     if form == "csv":
-        return form, [Found("", {}, delimited.table_of(response.text(), ()))]
+        return form, [FoundTable("", {}, delimited.table_of(response.text(), ()))]
     document = _tree(response, form)
     paths = list(islice(_lists(document, "", 0), _MOST_LISTS))
     return form, [
-        Found(path, {"rows": path} if path else {}, trees.table_of(document, path, ()))
+        FoundTable(path, {"rows": path} if path else {}, trees.table_of(document, path, ()))
         for path in paths or ["[@]"]
     ]
 
 
-def _by_look(text: str) -> Format:
+def _guess_format(text: str) -> Format:
     if re.match(r'\s*(?:\{|\[\s*[{"\[])', text):
         return "json"
     if re.search(r"(?im)<table\b|^[ |:]*-[- :]*\|[- |:]*\r?$", text):

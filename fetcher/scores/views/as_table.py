@@ -90,8 +90,10 @@ def _flagged(page: Page, scores: Sequence[FlaggedScore]) -> None:
             page.text(f"-> {what_to_do}", indent=6, hang=3)
 
 
-def _rows(page: Page, rows: Sequence[Sequence[str]], indent: int = 4) -> None:
-    shown = rows if page.layout.show_all else rows[:_MOST_ROWS]
+def _rows(
+    page: Page, rows: Sequence[Sequence[str]], indent: int = 4, most: int = _MOST_ROWS
+) -> None:
+    shown = rows if page.layout.show_all else rows[:most]
     page.columns(shown, indent)
     if len(shown) < len(rows):
         page.text(f"and {len(rows) - len(shown):,} more; --all lists them", indent)
@@ -100,9 +102,8 @@ def _rows(page: Page, rows: Sequence[Sequence[str]], indent: int = 4) -> None:
 def _ranks(page: Page, report: ScoreReport) -> None:
     if not (groups := report.ranked_groups()):
         return
-    show_all = page.layout.show_all
     page.heading(f"RANKS ({count(len(groups), 'group')}; no group compares with another)")
-    shown = groups[: None if show_all else _MOST_GROUPS]
+    shown = groups[: None if page.layout.show_all else _MOST_GROUPS]
     for group in shown:
         observed = [each.recorded.observation for _, each in group if each.recorded]
         claim = observed[0].claim
@@ -112,12 +113,10 @@ def _ranks(page: Page, report: ScoreReport) -> None:
         page.text(f"Setup: {shared_setup([each.claim for each in observed])}", 4, hang=2)
         width = len(str(len(group)))
         rows = []
-        for rank, each in group[: None if show_all else _MOST_RANKS]:
+        for rank, each in group:
             name, value, _ = row_of(each)
             rows.append((f"{rank.position:>{width}}. {name}", value, each.verdict.status))
-        page.columns(rows, 4)
-        if len(rows) < len(group):
-            page.text(f"and {len(group) - len(rows):,} more; --all lists them", 4)
+        _rows(page, rows, most=_MOST_RANKS)
     if len(shown) < len(groups):
         page.text(f"and {count(len(groups) - len(shown), 'smaller group')}; --all lists them", 2)
     if left := len(report.scores) - sum(map(len, groups)):

@@ -84,6 +84,7 @@ def benchmark_title(claim: Claim) -> str:
 
 
 def row_of(score: FlaggedScore) -> tuple[str, str, str]:
+    """Its name, value and id, as text."""
     if not score.recorded:
         return score.facts.id, format_value(score.facts.value), ""
     observation = score.recorded.observation
