@@ -26,7 +26,7 @@ from fetcher.run.context import Context
 from fetcher.settings import load_settings
 from fetcher.settings.fail_on import FRESHNESS, FailOn
 from fetcher.web.options import FetchOptions
-from policies.items.fail_rules import Rules
+from policies.items.fail_rules import INCOMPLETE, Rules
 
 if TYPE_CHECKING:
     from fetcher.run.dry_run import DryRun
@@ -185,4 +185,4 @@ def _check_output(output: Path, ledger: Path) -> None:
 
 def exit_code(findings: Set[str], fail_on: Set[str] | None = None) -> int:
     failed = findings if fail_on is None else findings & fail_on
-    return app.FINDINGS if failed - {"incomplete"} else app.INCOMPLETE if failed else 0
+    return app.FINDINGS if failed - {INCOMPLETE} else app.INCOMPLETE if failed else 0

@@ -109,12 +109,12 @@ noise_control = _all_of(
         "--min-release-age-days",
         type=click.IntRange(0),
         metavar="DAYS",
-        help="A younger release fails nothing yet.",
+        help="Do not fail on a younger release.",
     ),
     click.option(
         "--min-severity",
         type=click.Choice(["low", "medium", "high", "critical"], case_sensitive=False),
-        help="A milder advisory fails nothing.",
+        help="Do not fail on a milder advisory.",
     ),
     click.option(
         "--include-development",

@@ -1,7 +1,7 @@
 """What a change brings: the project against a git revision, which is its base."""
 
 from glob import escape
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -14,7 +14,7 @@ from fetcher.manifests.base import Project
 from fetcher.manifests.discovery import discovered, files_named
 from fetcher.manifests.kinds import Kinds
 from fetcher.manifests.revision import files_at, fork_point
-from fetcher.run.context import Context, Unknown
+from fetcher.run.context import Context, Unchecked, Unknown
 from fetcher.settings import FILE_NAME, load_settings
 from policies.items.coverage import Skipped
 from policies.items.item import Item
@@ -67,7 +67,7 @@ def change_since(context: Context, watched: Watched, revision: str) -> Change:
     warnings = [
         *(Unknown(name, f"this change edits it, which counts {when}", "remark") for name in edited),
         *(
-            Unknown(e.item, "not checked, as in the base", "remark")
+            Unknown(str(e.place), "not checked, as in the base", "remark")
             for e in stale
             if e.kind != "nothing_watched"
         ),
@@ -95,15 +95,15 @@ def change_since(context: Context, watched: Watched, revision: str) -> Change:
     )
 
 
-def _extent(file: Unknown, watched: Watched, root: Path) -> object:
-    """All that goes unchecked in a gap, wherever its file lies."""
-    own = [each for each in watched.manifests if each.path == file.item]
+def _extent(file: Unchecked, watched: Watched, root: Path) -> object:
+    """All that goes unchecked in a file, wherever it lies."""
+    own = [each for each in watched.manifests if each.path == str(file.place)]
     names = sorted({file.place.path, *(name for each in own for name in each.opened)})
     # A version may come from another file, as from a parent pom.
     skips = (each for m in own for each in m.found if isinstance(each, Skipped))
     pins = frozenset(each.item.id for each in skips if each.item)
     contents = frozenset(_content(root / name) for name in names)
-    return file.kind, file.item.rpartition("/")[2], contents, pins
+    return file.kind, PurePosixPath(file.place.path).name, file.place.line, contents, pins
 
 
 def _watched_in(base: Path, context: Context) -> Watched | None:

@@ -19,7 +19,7 @@ def checked(context: Context, result: Scan) -> list[Task]:
     queued = [each for each in result.items if each.item.id in before]
     answered = {each.item.id for each in queued if each.check in ("ok", "partial")}
     parts = [_part(context, each) for each in item_receipts.pinned(context, queued)]
-    unknowns = [*repeated_window(result.window), *task_unknowns(result.unchecked, result.warnings)]
+    unknowns = [*repeated_window(result.window), *task_unknowns(result.unknowns)]
     for each in result.items:
         unknowns += [] if each.item.id in before else item_receipts.unknowns_of(context, each)
     is_quiet = not (unknowns or any(part.unknowns for part in parts)) and all(

@@ -10,10 +10,9 @@ from fetcher.items.watched_items import watched_items
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context, guard_since
 
-NOT_READ = ("not read",)
-
 
 def scan_since(context: Context, since: date) -> Scan:
+    """The items whose state differs from that on an earlier day."""
     guard_since(context, since)
     watched = watched_items(context)
     with Ledger.open(context.root) as ledger:
@@ -21,16 +20,18 @@ def scan_since(context: Context, since: date) -> Scan:
             scan_items(replace(context, as_of=day), watched, watched.items, ledger, deferred={})
             for day in (since, context.as_of)
         )
-    pairs = zip(then.items, now.items, strict=True)
-    compared = (replace(new, changes=(*_changes(old, new),) or _unread(new)) for old, new in pairs)
-    changed = tuple(each for each in compared if each.changes)
+    changed = tuple(each for each in map(_compared, then.items, now.items) if each.changes)
     return replace(now, since=since, items=changed, unchanged=len(now.items) - len(changed))
 
 
-def _unread(scanned: ScannedItem) -> tuple[str, ...]:
-    """Of an item that was not read, nobody can say that it is unchanged."""
-    is_read = scanned.check in ("ok", "partial")
-    return () if is_read and "older_than_max_age" not in scanned.verdict.flags else NOT_READ
+def _compared(old: ScannedItem, new: ScannedItem) -> ScannedItem:
+    changes = tuple(_changes(old, new))
+    if changes or (
+        new.check in ("ok", "partial") and "older_than_max_age" not in new.verdict.flags
+    ):
+        return replace(new, changes=changes)
+    # Of an item that was not read, nobody can say that it is unchanged.
+    return replace(new, changes=("not read",), may_have_changed=True)
 
 
 def _changes(old: ScannedItem, new: ScannedItem) -> Iterator[str]:

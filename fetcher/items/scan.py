@@ -11,7 +11,7 @@ from fetcher.items import registry
 from fetcher.items.item_state import KIND, ItemState, Outcome, evidence_of
 from fetcher.items.watched_items import Watched, excluding_line, watched_items
 from fetcher.ledger import Check, Ledger
-from fetcher.run.context import Context, Evidence, Unknown
+from fetcher.run.context import Context, Evidence, Unchecked, Unknown
 from fetcher.run.window import Window
 from fetcher.settings import FILE_NAME
 from fetcher.web.options import Fetches
@@ -39,6 +39,7 @@ class ScannedItem(Struct, frozen=True, kw_only=True):
     as_of: date
     item: Item
     check: CheckStatus
+    deferred: str | None  # why this run did not read it
     last_checked: date | None
     failures_in_a_row: int
     times_limited: int = 0
@@ -53,6 +54,7 @@ class ScannedItem(Struct, frozen=True, kw_only=True):
     tombstone: Tombstone | None
     effect: RunEffect
     changes: tuple[str, ...] = ()
+    may_have_changed: bool = False  # it is among the changes only because it was not read
 
     @property
     def is_incomplete(self) -> bool:
@@ -93,7 +95,7 @@ class Scan(Struct, frozen=True, kw_only=True):
     as_of: date
     items: tuple[ScannedItem, ...]
     skipped: tuple[Skipped, ...]
-    unchecked: tuple[Unknown, ...]  # files that went unchecked, which makes the run incomplete
+    unchecked: tuple[Unchecked, ...]  # files that went unchecked, which makes the run incomplete
     warnings: tuple[Unknown, ...]  # on manifests that were read
     fetches: Fetches | None = None
     fetches_to_finish: int = 0  # a cap under which the same command would defer nothing
@@ -106,7 +108,12 @@ class Scan(Struct, frozen=True, kw_only=True):
 
     @property
     def unreadable(self) -> list[Unknown]:
-        return [each for each in self.unchecked if each.kind == "unreadable"]
+        return [each.unknown for each in self.unchecked if each.kind == "unreadable"]
+
+    @property
+    def unknowns(self) -> list[Unknown]:
+        """Those of the run as a whole; each item has its own."""
+        return [*(each.unknown for each in self.unchecked), *self.warnings]
 
     @property
     def coverage(self) -> dict[str, int]:
@@ -143,7 +150,7 @@ def scan_items(
             )
             for name in sorted(names)
         )
-    uncovered = [each.item for each in watched.unchecked if each.kind == "not_covered"]
+    uncovered = [each.place.path for each in watched.unchecked if each.kind == "not_covered"]
     return Scan(
         as_of=context.as_of,
         items=items,
@@ -196,6 +203,7 @@ def scan_item(
         as_of=context.as_of,
         item=item,
         check=status,
+        deferred=deferred,
         last_checked=known.last_checked,
         failures_in_a_row=known.failures_in_a_row,
         times_limited=state.times_limited if state else 0,

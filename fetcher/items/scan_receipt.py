@@ -23,7 +23,7 @@ _LONGEST_TEXT = 300
 
 def scanned(context: Context, result: Scan) -> list[Task]:
     parts = [_part(context, each) for each in item_receipts.pinned(context, result.items)]
-    unknowns = task_unknowns(result.unchecked, result.warnings)
+    unknowns = task_unknowns(result.unknowns)
     if result.since:
         expected = {each.item.id for each in result.items}
         left_out = (each for each in scan(context).items if each.item.id not in expected)

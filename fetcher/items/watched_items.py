@@ -18,7 +18,7 @@ from fetcher.manifests.discovery import Manifest, read_manifests
 from fetcher.manifests.walk import IgnoreFile
 from fetcher.models.in_source.search import ModelSearch
 from fetcher.models.providers import providers_of, with_provider
-from fetcher.run.context import Context, Unknown, resolve
+from fetcher.run.context import Context, Unchecked, Unknown, resolve
 from fetcher.settings import FILE_NAME, Settings
 from policies.items.coverage import Reason, Skipped, uncovered_files
 from policies.items.fail_rules import covers
@@ -26,8 +26,8 @@ from policies.items.item import Item, Place
 from policies.items.tombstones import TombstoneIndex
 
 _EXCLUDED = Reason("excluded", f"matches `exclude` in {FILE_NAME}")
-_NOTHING_WATCHED = Unknown(
-    FILE_NAME,
+_NOTHING_WATCHED = Unchecked(
+    Place(FILE_NAME, None),
     "Nothing is watched. `freshness list` shows what was skipped; a [[watch]] in "
     f"{FILE_NAME} adds what no file pins.",
     "nothing_watched",
@@ -40,7 +40,7 @@ class Watched(NamedTuple):
     manifests: tuple[Manifest, ...]
     tombstone_index: TombstoneIndex
     warnings: tuple[Unknown, ...]
-    unchecked: tuple[Unknown, ...]  # what makes every run incomplete, whatever upstream says
+    unchecked: tuple[Unchecked, ...]  # what makes every run incomplete, whatever upstream says
     uncovered: Mapping[str, Reason]  # by path
 
     def select(self, parts: Iterable[str]) -> list[str]:
@@ -87,7 +87,9 @@ def watched_items(context: Context, is_of_a_change: bool = False) -> Watched:
             alike.setdefault(found.id, []).append(found)
     items = {name: _as_one(alike[name]) for name in sorted(alike)}
     uncovered = uncovered_files(declaring)
-    unchecked = [Unknown(m.path, m.problem, "unreadable") for m in manifests if m.problem]
+    unchecked = [
+        Unchecked(m.place, m.problem, "unreadable") for m in manifests if m.place and m.problem
+    ]
     unchecked += (_not_covered(path, reason, settings) for path, reason in uncovered.items())
     warnings = [*sorted(project.remarks.items()), *_idle_patterns(idle, project)]
     return Watched(
@@ -107,13 +109,11 @@ def excluding_line(paths: Iterable[str], settings: Settings) -> str:
     return f"exclude_paths = {json.dumps([*settings.exclude_paths, *patterns], ensure_ascii=False)}"
 
 
-def _not_covered(path: str, reason: Reason, settings: Settings) -> Unknown:
+def _not_covered(path: str, reason: Reason, settings: Settings) -> Unchecked:
     line = excluding_line([path], settings)
     check_it = f"To check it, set {reason.setting}. " if reason.setting else ""
-    said = (
-        f"{path}: nothing in it is checked: {reason.text}. {check_it}To go without it, set {line}"
-    )
-    return Unknown(path, said, "not_covered")
+    said = f"{path}: nothing in it is checked: {reason}. {check_it}To go without it, set {line}"
+    return Unchecked(Place(path, None), said, "not_covered")
 
 
 def _excluding(found: Found, patterns: Sequence[str]) -> list[str]:

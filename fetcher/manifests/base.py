@@ -135,7 +135,7 @@ class Project:
         # Names that are skipped for another reason, and come from a private index too.
         self.private_names: dict[str, Reason] = {}
         # What may hold pins and was not read, though the rest was: its place -> why.
-        self.unread: dict[str, str] = {}
+        self.unread: dict[Place, str] = {}
         # What was read and deserves a warning: its place -> the warning.
         self.remarks: dict[str, str] = {}
         # The files that the current reader has opened, but for those that all readers share.

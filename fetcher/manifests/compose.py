@@ -57,7 +57,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             for written in _other_files(file):
                 place, target = Place(name, written.line), expand(written, values)
                 if target is None or re.match(r"\w+://|git@", target):
-                    project.unread[str(place)] = f"{shown(written)} is not at hand, and is not read"
+                    project.unread[place] = f"{shown(written)} is not at hand, and is not read"
                 elif (other := project.included(current.parent / target, place)) not in seen:
                     seen.add(other)
                     waiting.append(other)

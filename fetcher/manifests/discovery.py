@@ -44,6 +44,7 @@ class Manifest(NamedTuple):
     is_source: bool = False  # it was only searched, and declares no dependencies
     opened: tuple[str, ...] = ()  # the file, and those that it includes
     private: tuple[Skipped, ...] = ()  # its private pins, if the file is excluded
+    place: Place | None = None  # of its problem; `path` then has the line too, if there is one
 
 
 def read_manifests(
@@ -74,7 +75,7 @@ def read_manifests(
     every = [
         *(m._replace(found=tuple(map(privacy.settled, found[m.path]))) for m in manifests),
         *(each for each in searched if each.found or (each.problem and each.path not in kinds)),
-        *(_unread(at, why) for at, why in sorted(project.unread.items())),
+        *(_unread(at.path, project.unread[at], at.line) for at in sorted(project.unread, key=str)),
     ]
     return [_unless_excluded(each, project) for each in every]
 
@@ -89,7 +90,7 @@ def _unless_excluded(manifest: Manifest, project: Project) -> Manifest:
     if not project.settings.exclude_paths:
         return manifest
     kept = tuple(each for each in manifest.found if not project.excludes(each.used_in[0].path))
-    path = Place.parse(manifest.path).path
+    path = manifest.place.path if manifest.place else manifest.path
     if not project.excludes(path):
         return manifest._replace(found=kept)
     private = tuple(e for e in manifest.found if isinstance(e, Skipped) and e.kind == "private")
@@ -115,17 +116,18 @@ def _read(
         return _unread(name, "too large for the memory that this process may use")
 
 
-def _unread(name: str, problem: str) -> Manifest:
+def _unread(name: str, problem: str, line: int | None = None) -> Manifest:
     """The fault may lie in a file that the manifest needs, or in text that no report could hold."""
-    placed = problem if problem.startswith(f"{name}:") else f"{name}: {problem}"
-    name, placed = (text.encode(errors="backslashreplace").decode() for text in (name, placed))
-    return Manifest(name, problem=placed)
+    name, problem = (text.encode(errors="backslashreplace").decode() for text in (name, problem))
+    place = Place(name, line)
+    placed = problem if problem.startswith(f"{place}:") else f"{place}: {problem}"
+    return Manifest(str(place), problem=placed, place=place)
 
 
 def discovered(project: Project) -> Iterator[tuple[str, Kind | None]]:
     """Each manifest that the project's folders hold, with its kind."""
     kinds = Kinds(project.package_types.values())
-    project.unread.update(project.tree.problems)
+    project.unread.update({Place(at, None): why for at, why in project.tree.problems.items()})
     for name in project.files:
         if kind := kinds.of(name, project):
             yield name, kind

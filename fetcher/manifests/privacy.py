@@ -28,7 +28,7 @@ _ON_AN_INTERNAL_HOST = Reason("private", "on an internal host")
 def unproven(text: str, pattern: str) -> Reason:
     """For a name that may be private, until the user lists `pattern` as public."""
     advice = f"if it is public, list it under `public` in {FILE_NAME}"
-    return Reason("private", f"{text} ({advice})", f"public = [{json.dumps(pattern)}]", True)
+    return Reason("private", text, f"public = [{json.dumps(pattern)}]", True, detail=f"({advice})")
 
 
 class Privacy:

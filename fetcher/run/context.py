@@ -33,14 +33,23 @@ class Context(Struct, frozen=True, kw_only=True):
 
 
 class Unknown(Struct, frozen=True, omit_defaults=True):
+    """Something that a run could not tell, and why."""
+
     item: str
     reason: str
     kind: UnknownKind | None = None
 
+
+class Unchecked(Struct, frozen=True):
+    """A file, or one line of it, whose dependencies go unchecked."""
+
+    place: Place
+    reason: str
+    kind: UnknownKind
+
     @property
-    def place(self) -> Place:
-        """Of one that is about a file."""
-        return Place.parse(self.item)
+    def unknown(self) -> Unknown:
+        return Unknown(str(self.place), self.reason, self.kind)
 
 
 class Evidence(Struct, frozen=True):

@@ -84,18 +84,20 @@ class Index(ABC):
         origin = f"{location}, named by {named_by}" if named_by else location
         if self.is_open(location):
             return (
-                None if is_extra else Reason("unsupported", f"comes from another index ({origin})")
+                None
+                if is_extra
+                else Reason("unsupported", "comes from another index", detail=f"({origin})")
             )
         if is_extra:
             advice = f"list the public ones under `public` in {FILE_NAME}"
             setting = f'public = ["pkg:{self.purl_type}/NAME"], with a NAME for each public one'
-            text = f"may come from another index ({origin}); {advice}"
-            return Reason("private", text, setting, True, named_by)
+            text, detail = "may come from another index", f"({origin}); {advice}"
+            return Reason("private", text, setting, True, named_by, detail)
         advice = f"if that stands for the public one, list it under [index_aliases] in {FILE_NAME}"
         scheme = "http" if "http://" in index_url else "https"
         setting = f"index_aliases.{self.purl_type} = [{json.dumps(f'{scheme}://{location}')}]"
         return Reason(
-            "private", f"comes from another index ({origin}); {advice}", setting, False, named_by
+            "private", "comes from another index", setting, False, named_by, f"({origin}); {advice}"
         )
 
     def file_skip_reason(self, file_url: str) -> Reason | None:

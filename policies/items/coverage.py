@@ -33,6 +33,10 @@ class Reason(NamedTuple):
     setting: str = ""  # the line of freshness.toml that would have it watched
     needs_proof: bool = False  # it only may be private, so proof that it is public lifts this
     named_by: str = ""  # the file or variable that names its index, if not the pin itself
+    detail: str = ""  # particulars and advice, which a count of skips leaves out
+
+    def __str__(self) -> str:
+        return f"{self.text} {self.detail}" if self.detail else self.text
 
 
 class Skipped(Struct, frozen=True):
@@ -47,7 +51,7 @@ class Skipped(Struct, frozen=True):
 
     @property
     def reason(self) -> str:
-        return self.why.text
+        return str(self.why)
 
 
 def is_incomplete(check: str, flags: Collection[str]) -> bool:

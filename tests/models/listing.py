@@ -31,7 +31,7 @@ def models(project, files):
 def listed(project, files):
     """The watched models, and each skipped one with a word for its reason."""
     found = report(project, {name: dedent(text) for name, text in files.items()})
-    words = {reason.text: word for reason, word in _REASONS.items()}
+    words = {str(reason): word for reason, word in _REASONS.items()}
     skipped = (each for each in found["skipped"] if each["reason"] in words)
     return {
         *(item["id"].removeprefix("model:") for item in found["items"] if item["kind"] == "model"),

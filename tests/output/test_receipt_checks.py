@@ -132,7 +132,7 @@ def test_a_relation_to_an_unlike_score(project, fails, unlike):
 def test_a_situated_score(project, fails):
     name, _ = (id_of(project, record(80, ref)) for ref in "ab")
     line, path = f"scores situate {name}", f"{CLAIM}.subject.kind"
-    fails(project, "receipts.situate.flag", line, path, "bird", "score-matches-template")
+    fails(project, "scores.situate.flag", line, path, "bird", "score-matches-template")
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,7 @@ def _pins(document: Table, file: str, registries: Registries, project: Project) 
                 elif reference.startswith(("link:", "file:")):
                     yield project.pin("npm", name, None, place, OWN)
                 else:
-                    project.unread[str(place)] = f"{name} is not locked; run `pnpm install`"
+                    project.unread[place] = f"{name} is not locked; run `pnpm install`"
     edges: dict[str | None, set[str | None]] = {}
     for dependent, each in (*lock.packages.items(), *lock.snapshots.items()):
         targets = (key for _, _, key in _resolved(each.needs, lock, file))

@@ -47,7 +47,7 @@ def nuget_skip_reason(package: str, folder: Path, project: Project) -> Reason | 
     reason = first_reason(index.skip_reason(feed.url, feed.named_by, has_public) for feed in feeds)
     if reason and feeds[1:]:
         advice = "or map the package to one feed with <packageSourceMapping>"
-        return reason._replace(text=f"{reason.text}; {advice}")
+        return reason._replace(detail=f"{reason.detail}; {advice}")
     return reason
 
 

@@ -71,7 +71,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     at_hand = set(_in_local_folders(options, project))
     for place, line in lines:
         if include := _INCLUDE.fullmatch(line):
-            project.unread[str(place)] = f"{shown(include[1])} is on the web, and is not read"
+            project.unread[place] = f"{shown(include[1])} is on the web, and is not read"
         elif editable := _EDITABLE.fullmatch(line):
             yield skip(editable[1], from_elsewhere(editable[1]), place)
         elif _PATH_OR_URL.match(line):
@@ -93,7 +93,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
                 "pypi", name, version, place, reason, direct=direct, source_url=source_url
             )
         elif not (_INDEX.match(line) or _OTHER_OPTION.match(line)):
-            project.unread[str(place)] = f"{shown(line)!r} is not an option that is known"
+            project.unread[place] = f"{shown(line)!r} is not an option that is known"
 
 
 def _with_comments(places: list[Place], project: Project) -> Iterator[tuple[Place, str]]:
@@ -121,7 +121,7 @@ def _in_local_folders(options: list[tuple[Place, str]], project: Project) -> Ite
 def _skip_reason(options: list[tuple[Place, str]], project: Project) -> Reason | None:
     """Options hold for the whole install, wherever they stand."""
     if any("--no-index" in line.split() for _, line in options):
-        return Reason("private", "comes from no index (--no-index)", needs_proof=True)
+        return Reason("private", "comes from no index", needs_proof=True, detail="(--no-index)")
 
     def named_by(option: re.Pattern[str], is_extra: bool) -> list[Configured]:
         urls = ((url, place) for place, line in options for url in option.findall(line))

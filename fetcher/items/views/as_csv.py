@@ -15,7 +15,9 @@ _COLUMNS = (
 
 
 def render(scan: Scan, layout: Layout) -> str:
-    unread = ({"id": m.item, "kind": "manifest", "unknowns": m.reason} for m in scan.unchecked)
+    unread = (
+        {"id": str(m.place), "kind": "manifest", "unknowns": m.reason} for m in scan.unchecked
+    )
     rows: list[Mapping[str, object]] = [*map(_row, scan.items), *unread]
     return csv_table(_COLUMNS, ([row.get(name) for name in _COLUMNS] for row in rows))
 

@@ -45,7 +45,7 @@ def render(scan: Scan, layout: Layout) -> str:
         as_of=scan.as_of,
         since=scan.since,
         headline=headline(scan),
-        unread=scan.unchecked,
+        unread=[each.unknown for each in scan.unchecked],
         # What was skipped has a list of its own.
         notes=list(notes(replace(scan, skipped=()) if scan.items else scan)),
         rows=rows,

@@ -21,7 +21,7 @@ def scan(result: Scan) -> str:
             for each in result.skipped
         ],
         coverage=result.coverage,
-        unknowns=[*result.unchecked, *result.warnings],
+        unknowns=result.unknowns,
         ignored=sum(any(why.by == "ignore" for why in each.effect.muted) for each in result.items),
         since=result.since,
         unchanged=result.unchanged,

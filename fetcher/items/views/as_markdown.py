@@ -49,7 +49,7 @@ def _lines(scan: Scan, show_all: bool) -> Iterator[str]:
         rows = [(label(each.item), findings.end_of_support(each)) for each in ending]
         yield from markdown_table(("Item", "Support"), rows, show_all)
     unsure = [
-        *((each.item, each.reason) for each in scan.unchecked),
+        *((str(each.place), each.reason) for each in scan.unchecked),
         *((label(e.item), findings.doubts(e)) for e in loud if e.is_incomplete or e.unknowns),
     ]
     if unsure:

@@ -128,7 +128,7 @@ def _not_checked(page: Page, scan: Scan) -> None:
     _fold(page, "Never checked", never, " Run `freshness check`.", "yellow")
     _fold(page, "Check overdue", overdue, " Run `freshness check --due`.", "yellow")
     if deferred := [each for each in scan.items if each.check == "deferred"]:
-        why = "; ".join(dict.fromkeys(each.unknowns[0].partition(": ")[2] for each in deferred))
+        why = "; ".join(dict.fromkeys(each.deferred for each in deferred if each.deferred))
         _fold(page, "Deferred", deferred, f" Not read, as {why}. To finish:", "yellow")
         more = f" --max-fetches {scan.fetches_to_finish}" if scan.fetches_to_finish else ""
         page.command(page.layout.command + more)

@@ -51,7 +51,7 @@ def reasons(scanned: ScannedItem) -> Iterator[str]:
     muted = {(each.reason, each.advisory): each.note for each in scanned.effect.muted}
     for each in sentences(scanned):
         why = muted.get((each.reason, each.advisory))
-        yield f"{each.text} (This fails nothing: {why}.)" if why else each.text
+        yield f"{each.text} (Does not affect the exit code: {why}.)" if why else each.text
 
 
 def gist(scanned: ScannedItem) -> str:

@@ -49,6 +49,6 @@ def render_init(watched: Watched, layout: Layout) -> str:
         page.text(f"Could not read {problem}", hang=2)
     if watched.uncovered:
         page.text("Nothing in these can be checked, so `exclude_paths` leaves them out:")
-        page.columns((path, reason.text) for path, reason in watched.uncovered.items())
+        page.columns((path, str(reason)) for path, reason in watched.uncovered.items())
     page.text("Next: `freshness list` shows them, and `freshness check` reads upstream.")
     return str(page)

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from fetcher.items.item_changes import NOT_READ
 from fetcher.items.scan import Scan, ScannedItem
 from fetcher.items.views.findings import is_ending_soon
 from fetcher.output.terminal import TRY_DOCTOR, count, duplicate_tick, spent
@@ -54,7 +53,7 @@ def ending_soon(scan: Scan) -> list[ScannedItem]:
 
 
 def headline(scan: Scan) -> str:
-    unread = sum(each.changes == NOT_READ for each in scan.items)
+    unread = sum(each.may_have_changed for each in scan.items)
     items = count(len(scan.items) - unread, "item" if scan.unchanged is None else "changed item")
     items += f", {unread:,} not read" if unread else ""
     found = f"{len(with_findings(scan)):,} with findings"
@@ -70,7 +69,7 @@ def notes(scan: Scan) -> Iterator[str]:
     if scan.unchanged:
         yield f"Unchanged, and left out: {count(scan.unchanged, 'item')}."
     if scan.skipped:
-        reasons = Counter(each.reason.partition(" (")[0] for each in scan.skipped)
+        reasons = Counter(each.why.text for each in scan.skipped)
         why = "; ".join(f"{reason}: {number:,}" for reason, number in reasons.most_common())
         yield f"Skipped ({why}). See `freshness list`."
     if any(each.has_failed_built_in_source for each in scan.items):

@@ -15,10 +15,14 @@ from policies.items.providers import Provider, Providers, matches
 
 _COVER_IT = f"add a [[provider]] to {FILE_NAME}, with its deprecation_page and"
 UNCLAIMED = Reason(
-    "unsupported", f"not covered, as no provider claims this model ({_COVER_IT} id_patterns)"
+    "unsupported",
+    "not covered, as no provider claims this model",
+    detail=f"({_COVER_IT} id_patterns)",
 )
 OTHER_HOST = Reason(
-    "unsupported", f"not covered, as its host is not a known provider ({_COVER_IT} base_urls)"
+    "unsupported",
+    "not covered, as its host is not a known provider",
+    detail=f"({_COVER_IT} base_urls)",
 )
 OWN_SERVER = Reason("unresolved", "a model on a server of your own, which no vendor retires")
 DEPLOYMENT = Reason("unresolved", "the name of a deployment, which does not say its model")

@@ -23,7 +23,9 @@ from policies.items.item import Item, Place
 from policies.items.providers import Providers
 
 TOO_LARGE = Reason(
-    "unsupported", f"too large to search for model ids (name it under `manifests` in {FILE_NAME})"
+    "unsupported",
+    "too large to search for model ids",
+    detail=f"(name it under `manifests` in {FILE_NAME})",
 )
 _KEYS_OF_OUR_REPORTS = ('"schema":', '"as_of":', '"unknowns":')
 # The prefilter sees lower case, one kind of quote, and a dash for most separators.
