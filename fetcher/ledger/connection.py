@@ -89,6 +89,7 @@ def execute(connection: sqlite3.Connection, sql: str, values: Sequence[object] =
 
 
 def explained(error: sqlite3.Error) -> LedgerError:
+    """SQLite's error as ours, with what to do about it."""
     if type(error) is sqlite3.DatabaseError:
         return damaged(str(error))
     problem = str(error)

@@ -91,6 +91,7 @@ def attempt_in(root: Path, document: Document) -> Attempt:
 
 
 def checked(attempt: Attempt, name: str) -> Attempt:
+    """The attempt, if its breakdown and outcomes are valid. Else it raises."""
     _require_sound(attempt.breakdown, name)
     _refuse(name, attempt.faults())
     return attempt

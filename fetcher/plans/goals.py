@@ -1,4 +1,4 @@
-"""What `propose` is asked about: an item, a score, a goal file, or all that is due."""
+"""The goal that `propose` is given: an item, a score, a goal file, or all that is due."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date

@@ -95,6 +95,7 @@ class ItemCase(ScannedItem, frozen=True, kw_only=True):
         return self.run("freshness check", identity or own, "--fail-on", ",".join(reasons))
 
     def is_free_of(self, *reasons: str, identity: str | None = None) -> str:
+        """A check that passes once the item is read and has none of these findings."""
         return f"{self.checking(*reasons, 'incomplete', identity=identity)} exits 0."
 
     def once_upgraded(self, *reasons: str) -> tuple[str, ...]:
@@ -165,7 +166,7 @@ def item_goal(case: ItemCase) -> Goal:
         if notices or case.check != "source_unreachable":
             return _upgrade(case)
     tombstone = case.tombstone
-    # In the tombstone file, "none" and a reason stand for no replacement.
+    # In the tombstone file, the word "none" with a reason means no replacement.
     if tombstone and not is_relicensed and not re.match(r"none\b", tombstone.replacement):
         outcome = f"Replace {case.pin} with {tombstone.replacement} in {case.where}."
         why = "Its tombstone names a replacement."

@@ -35,7 +35,7 @@ class Renumbering(Protocol):
 
 @dataclass(frozen=True)
 class RecordKind(Generic[T]):
-    """As it is, for a record that refers to nothing, and whose later check replaces the earlier."""
+    """By default a record refers to nothing, and a later check replaces an earlier one."""
 
     name: str
     shape: type[T]
@@ -68,6 +68,7 @@ class RecordKind(Generic[T]):
         return False
 
     def name_here(self, name: str, merge: Renumbering) -> str:
+        """What this ledger calls the export's record of that name."""
         return name
 
     def renumber_references(self, name: str, value: Any, merge: Renumbering) -> None:

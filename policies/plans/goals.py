@@ -64,6 +64,7 @@ class Commands(NamedTuple):
 
 
 def holding(*traits: Trait) -> dict[Trait, bool]:
+    """These traits, each marked as true."""
     return dict.fromkeys(traits, True)
 
 

@@ -39,6 +39,7 @@ def by_letter(goal: Goal) -> dict[str, Pattern]:
 
 
 def chosen(goal: Goal, alternative: str) -> Pattern:
+    """The pattern that `--alternative` gives by its letter."""
     patterns = by_letter(goal)
     if against := objection(patterns["a"], goal):
         leads = ", ".join(each.use_when[0] for each in _SPLITS)

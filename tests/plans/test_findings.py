@@ -1,3 +1,4 @@
+import json
 import shlex
 
 import pytest
@@ -229,3 +230,20 @@ def test_commands_carry_the_watch_file(project):
         work = children(proposed(project, part, "--watch", "my list.json"))["work"]
         assert "--watch 'my list.json'" in commands(work["acceptance"])[0]
     assert exit_of(project, commands(work["acceptance"])[0]) == 0
+
+
+@pytest.mark.parametrize(
+    ("replacement", "outcome"),
+    [("nonebot 2.0", "Replace quill 1.0 with nonebot 2.0"), ("none: no fork", "Decide what to do")],
+)
+def test_only_the_word_none_means_that_a_tombstone_has_no_replacement(
+    project, replacement, outcome
+):
+    project.write("requirements.txt", "quill==1.0")
+    project.check(pypi("quill", ["1.0"], advisories={"1.0": [{"id": "X-1", "fixed_in": []}]}), DAY)
+    assert project.run(f"freshness tombstone quill --as-of {DAY}").exit_code == 0
+    tombstone = json.loads((project.root / "freshness-tombstones.jsonl").read_text())
+    project.write(
+        "freshness-tombstones.jsonl", json.dumps(tombstone | {"replacement": replacement})
+    )
+    assert outcome in proposed(project, "quill")["goal"]["outcome"]
