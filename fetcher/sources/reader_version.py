@@ -4,16 +4,29 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
-import policies
+_ROOT = Path(__file__).parents[2]
+# The readers, and what they import. A test holds this to the imports.
+_CODE = {
+    "fetcher": "base documents ecosystems notices sources",
+    "fetcher/manifests": "syntax",
+    "fetcher/models": "catalogues providers witnesses",
+    "fetcher/scores": "leaderboards",
+    "fetcher/settings": "base leaderboard",
+    "fetcher/web": "charsets messages",
+    "policies": "base licences versions",
+    "policies/items": "facts git_refs item messages providers records severity witnesses",
+    "policies/scores": "comparability observations records",
+}
 
-_READERS = ("documents", "notices", "sources", "models")
+
+def reader_files() -> list[Path]:
+    """Each name in `_CODE` is a folder, or a module and its data."""
+    named = (_ROOT / folder / name for folder, names in _CODE.items() for name in names.split())
+    files = (f for each in named for f in (*each.rglob("*"), *each.parent.glob(f"{each.name}.*")))
+    return sorted(file for file in files if file.suffix in (".py", ".toml"))
 
 
 @cache
 def reader_version() -> str:
     """A digest of that code, because a number would one day not be raised with a fix."""
-    folders = [Path(policies.__path__[0]), *(Path(__file__).parents[1] / n for n in _READERS)]
-    files = sorted(
-        f for folder in folders for f in folder.rglob("*") if f.suffix in (".py", ".toml")
-    )
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    return hashlib.sha256(b"".join(file.read_bytes() for file in reader_files())).hexdigest()
