@@ -31,7 +31,7 @@ def test_actions_and_containers(discover):
     assert list(found.skipped) == ["./local"]
 
 
-def test_m9_an_unquoted_version_stays_as_written_with_a_warning(discover):
+def test_an_unquoted_version_stays_as_written_with_a_warning(discover):
     text = """
     jobs:
       test:

@@ -1,7 +1,7 @@
 import pytest
 
 
-def test_m8_stages_arguments_and_ports(discover):
+def test_stages_arguments_and_ports(discover):
     text = """
     ARG V=3.12
     FROM acme/lang:${V}-slim AS build

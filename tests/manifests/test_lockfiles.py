@@ -49,13 +49,13 @@ def test_uv_lock(project):
         {"lockfileVersion": 1, "dependencies": {"width-cjs": {"version": "npm:glyph-width@4.2.3"}}},
     ],
 )
-def test_m3_an_alias_is_its_real_package(project, lock):
+def test_an_alias_is_its_real_package(project, lock):
     project.write("package-lock.json", lock)
     (item,) = project.json("freshness list")["items"]
     assert (item["id"], item["used_in"][0]["line"]) == ("pkg:npm/glyph-width@4.2.3", 4)
 
 
-def test_m4_what_is_not_from_the_public_registry_is_not_looked_up(project):
+def test_what_is_not_from_the_public_registry_is_not_looked_up(project):
     def tarball(registry, name):
         return {"version": "1.0.0", "resolved": f"{registry}/{name}/-/x-1.0.0.tgz"}
 
@@ -140,7 +140,7 @@ def test_a_broken_manifest_makes_the_run_incomplete_and_the_others_count(
         ("packages.lock.json", '{"version": 99}'),
     ],
 )
-def test_m5_an_unknown_lockfile_version_stops_the_command(project, name, text):
+def test_an_unknown_lockfile_version_stops_the_command(project, name, text):
     project.write(name, text)
     assert f"{name}: lockfile version" in project.refuses("freshness list")
 

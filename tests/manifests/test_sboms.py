@@ -7,7 +7,7 @@ def cyclonedx(*components, **more):
     return {"bomFormat": "CycloneDX", "specVersion": "1.6", "components": components, **more}
 
 
-def test_m11_cyclonedx_is_known_by_its_content(discover):
+def test_cyclonedx_is_known_by_its_content(discover):
     core = {
         "bom-ref": "core",
         "group": "org.kiln",

@@ -74,7 +74,7 @@ def test_no_change(check, old, new, is_unknown):
 
 
 @pytest.mark.parametrize("new", ["BUSL-1.1", "Larkworks Source License"])
-def test_l6_the_release_that_changed_it_is_found(project, check, new):
+def test_the_release_that_changed_it_is_found(project, check, new):
     item = check(*["MPL-2.0"] * 6, *[new] * 14)
     assert (item["license"], item["latest_license"], item["action"]) == (
         "MPL-2.0",

@@ -83,7 +83,7 @@ def test_an_unread_pom_is_a_gap_and_a_relocation_stands(project, check_pin, answ
     assert (item["check"], item["action"]) == ("partial", "replace")
 
 
-def test_l6_the_poms_name_a_licence_that_is_not_in_the_spdx_list(check_pin):
+def test_the_poms_name_a_licence_that_is_not_in_the_spdx_list(check_pin):
     names = {"1.5": "Mozilla Public License 2.0", "1.6": "Larkworks Source License"}
     poms = {
         v: f"<licenses><license><name>{n}</name></license></licenses>" for v, n in names.items()

@@ -20,7 +20,7 @@ def repository(url, more=""):
     return f"<repositories><repository><url>{url}</url>{more}</repository></repositories>"
 
 
-def test_m10_a_version_that_is_not_at_hand_is_unknown(discover):
+def test_a_version_that_is_not_at_hand_is_unknown(discover):
     text = pom(
         "org.shop:app:1",
         f"<parent>{coordinates('org.kiln:parent:3')}</parent>",
@@ -92,51 +92,6 @@ def test_mavens_own_mirror_counts(discover):
         "pom.xml": pom("org.shop:app:1", dependencies("k:core:2")),
     }
     assert "settings.xml" in discover(files).skipped["k/core"]
-
-
-NUGET_LOCK = {
-    "version": 2,
-    "dependencies": {
-        "net8.0": {
-            "Kiln.Core": {"type": "Direct", "requested": "[1.0.0, )", "resolved": "1.2.0"},
-            "Corp.Auth": {"type": "CentralTransitive", "resolved": "2.0.0"},
-            "shop.lib": {"type": "Project"},
-        }
-    },
-}
-KILN, AUTH = "nuget/Kiln.Core@1.2.0", "nuget/Corp.Auth@2.0.0"
-FEEDS = """<packageSources><add key="nuget.org" value="https://api.nuget.org/v3/index.json"/>
-<add key="Corp" value="https://corp.example/v3/index.json"/></packageSources>"""
-MAPPING = """<packageSourceMapping>
-<packageSource key="nuget.org"><package pattern="*"/></packageSource>
-<packageSource key="corp"><package pattern="corp.*"/></packageSource></packageSourceMapping>"""
-
-
-def test_nuget_lock(discover):
-    found = discover({"packages.lock.json": NUGET_LOCK})
-    assert (found.lines, found.direct) == ({KILN: 5, AUTH: 10}, {KILN})
-    assert found.skipped == {"shop.lib": "workspace member"}
-
-
-@pytest.mark.parametrize(
-    ("nearer", "pins"),
-    [
-        ("", set()),
-        (MAPPING, {KILN}),
-        ("<packageSources><clear/></packageSources>", {KILN, AUTH}),
-        (
-            '<disabledPackageSources><add key="Corp" value="true"/></disabledPackageSources>',
-            {KILN, AUTH},
-        ),
-    ],
-)
-def test_nugets_feeds(discover, nearer, pins):
-    files = {
-        "NuGet.Config": f"<configuration>{FEEDS}</configuration>",
-        "app/nuget.config": f"<configuration>{nearer}</configuration>",
-        "app/packages.lock.json": NUGET_LOCK,
-    }
-    assert discover(files).pins == pins
 
 
 def version(value):

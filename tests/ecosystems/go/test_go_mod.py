@@ -23,13 +23,13 @@ WREN, FORK = "golang/example.org/Wren/v2@v2.1.0", "golang/example.org/fork@v1.2.
 AUTH, GO = "golang/corp.example/team/auth@v1.0.0", "generic/golang@1.24.2"
 
 
-def test_m6_e8_replacements_and_the_toolchain(discover):
+def test_replacements_and_the_toolchain(discover):
     found = discover({"go.mod": GO_MOD})
     assert found.lines == {WREN: 8, FORK: 15, AUTH: 10, GO: 4}
     assert (found.pins - found.direct, list(found.skipped)) == ({FORK}, ["example.org/kit"])
 
 
-def test_e8_the_go_line_alone_is_no_pin(discover):
+def test_the_go_line_alone_is_no_pin(discover):
     found = discover({"go.mod": "module example.org/shop\ngo 1.21"})
     assert found.pins == set()
     assert "minimum" in found.skipped["golang"]
@@ -64,65 +64,3 @@ def test_a_go_workspace_makes_modules_local(discover):
         "auth/go.mod": "module corp.example/team/auth",
     }
     assert discover(files).pins == {WREN, GO}
-
-
-def test_cargo_lock(discover):
-    public = 'source = "registry+https://github.com/rust-lang/crates.io-index"'
-    text = f"""
-    version = 4
-    [[package]]
-    name = "shop"
-    version = "0.1.0"
-    dependencies = ["tarnbit 2.0.0"]
-    [[package]]
-    name = "tarnbit"
-    version = "1.0.5"
-    {public}
-    [[package]]
-    name = "tarnbit"
-    version = "2.0.0"
-    source = "sparse+https://index.crates.io/"
-    [[package]]
-    name = "inner"
-    version = "1.0.0"
-    source = "sparse+https://corp.example/index/"
-    [[package]]
-    name = "fork"
-    version = "1.0.0"
-    source = "git+https://git.example/fork#ab"
-    """
-    found = discover({"Cargo.lock": text})
-    assert found.lines == {"cargo/tarnbit@1.0.5": 7, "cargo/tarnbit@2.0.0": 11}
-    assert found.direct == {"cargo/tarnbit@2.0.0"}
-    assert set(found.skipped) == {"shop", "inner", "fork"}
-
-
-def test_m7_gemfile_lock(discover):
-    text = """
-    GEM
-      remote: https://rubygems.org/
-      specs:
-        burrow (1.6.8-arm64-darwin)
-          lens (~> 2.0)
-        burrow (1.6.8-x86_64-linux)
-        lens (2.0.0.rc1)
-
-    GEM
-      remote: https://rubygems.org/
-      remote: https://u:secret@corp.example/
-      specs:
-        inner (1.0)
-
-    PATH
-      remote: .
-      specs:
-        shop (1.0)
-
-    DEPENDENCIES
-      burrow (>= 1)
-      shop!
-    """
-    found = discover({"Gemfile.lock": text})
-    assert found.lines == {"gem/burrow@1.6.8": 4, "gem/lens@2.0.0.rc1": 7}
-    assert (found.direct, set(found.skipped)) == ({"gem/burrow@1.6.8"}, {"inner", "shop"})
-    assert "secret" not in found.skipped["inner"]

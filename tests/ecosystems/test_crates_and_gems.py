@@ -7,7 +7,7 @@ from tests.support.upstream import LOGIN_PAGE
 CRATE, GEM = "pkg:cargo/tarnbit", "pkg:gem/burrow"
 
 
-def test_v3_a_yanked_crate_is_a_finding_with_nothing_newer(check_pin):
+def test_a_yanked_crate_is_a_finding_with_nothing_newer(check_pin):
     item = check_pin(CRATE, "1.0.5", crate("tarnbit", ["1.0.4", "1.0.5"], yanked=["1.0.5"]))
     assert (item["check"], item["latest"], item["action"]) == ("ok", "1.0.4", "ask_owner")
     assert (item["flags"], item["notices"][0]["what"]) == (["deprecated_upstream"], "yanked")

@@ -107,7 +107,7 @@ LOCKS = {
 
 
 @pytest.mark.parametrize("dialect", LOCKS)
-def test_m3_m4_m5_aliases_workspaces_and_peers(discover, dialect):
+def test_aliases_workspaces_and_peers(discover, dialect):
     name, text, line = LOCKS[dialect]
     found = discover({name: text, "package.json": PACKAGE_JSON, "apps/a/package.json": MEMBER})
     assert (found.pins, set(found.skipped)) == ({WIDTH, PROBE, LOOM}, {"shop-docs", "inner"})

@@ -30,18 +30,18 @@ def test_latest(project, pin, releases, latest, newer):
     assert item["flags"] == ["newer_upstream_version"] * newer
 
 
-def test_v2_a_yanked_release_is_not_offered(project):
+def test_a_yanked_release_is_not_offered(project):
     item = check(project, "0.17.0", pypi("quillfen", ["0.17.0", "0.18.0"], yanked={"0.18.0": True}))
     assert (item["latest"], item["flags"]) == ("0.17.0", [])
 
 
-def test_v3_a_yanked_pin_is_a_finding_with_nothing_newer(project):
+def test_a_yanked_pin_is_a_finding_with_nothing_newer(project):
     item = check(project, "1.0.5", pypi("quillfen", ["1.0.4", "1.0.5"], yanked={"1.0.5": "Leaks."}))
     assert (item["flags"], item["action"]) == (["deprecated_upstream"], "ask_owner")
     assert (item["notices"][0]["what"], item["notices"][0]["source_url"]) == ("Leaks.", SIMPLE)
 
 
-def test_v10_other_spellings_of_name_and_version(project):
+def test_other_spellings_of_name_and_version(project):
     project.write("requirements.txt", "Heron_Sled.Core==1.0")
     item = project.check(pypi("heron-sled-core", ["1.0.0"]))
     assert (item["id"], item["check"], item["flags"]) == ("pkg:pypi/heron-sled-core@1.0", "ok", [])

@@ -13,12 +13,12 @@ def listed(project, text):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig", "cp1252"])
-def test_m1_as_windows_saves_it(project, encoding):
+def test_as_windows_saves_it(project, encoding):
     report = listed(project, "# café\r\nquillfen==1.9.0\r\n".encode(encoding))
     assert by_id(report)[PIN]["used_in"] == [{"path": "requirements.txt", "line": 2}]
 
 
-def test_m2_one_pin_for_each_version_and_a_range_is_no_pin(project):
+def test_one_pin_for_each_version_and_a_range_is_no_pin(project):
     report = listed(
         project,
         'dashwick==2.7.1 ; python_version >= "3.8"\ndashwick[zip]==2.7.1\nreedly>=1.4\nwren==1.*',

@@ -108,7 +108,7 @@ def test_another_document_is_unreachable(project, body):
     assert check(project, "1.0.0", {f"{NPM}/oakpipe": body})["check"] == "source_unreachable"
 
 
-def test_l6_the_release_that_changed_the_licence_is_named(project):
+def test_the_release_that_changed_the_licence_is_named(project):
     details = {"1.5.0": {"license": {"type": "MPL-2.0"}}, "1.5.1": {"license": "MPL-2.0"}}
     item = check(
         project, "1.5.0", npm("oakpipe", ["1.5.0", "1.5.1", "1.6.0", "1.7.0"], details=details)

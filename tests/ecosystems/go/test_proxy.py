@@ -15,7 +15,7 @@ def wren(releases, last_mod=None, **more):
     return go_module(PATH, releases, mods={releases[-1]: last_mod} if last_mod else None, **more)
 
 
-def test_v11_a_release_may_retract_itself(check_pin):
+def test_a_release_may_retract_itself(check_pin):
     answers = wren("v0.9.0 v0.9.1 v1.0.0 v1.0.1", MODULE + "retract (\n\tv1.0.0\n\tv1.0.1\n)\n")
     item = check_pin(WREN, "v0.9.0", answers)
     assert (item["check"], item["latest"], item["notices"]) == ("ok", "v0.9.1", [])
