@@ -56,14 +56,13 @@ def list_items(**given: Any) -> int:
       freshness list --format json
     """
     from fetcher.cli.invocation import Invocation
+    from fetcher.items.receipts import scan_receipt
     from fetcher.items.scan import scan
-    from fetcher.items.scan_receipt import scanned
-    from fetcher.items.views import as_json, listing
-    from fetcher.items.views.formats import view_for
+    from fetcher.items.views import as_json, listing, view_for
 
     run = Invocation(given)
     result = scan(run.with_rules)
-    run.report(result, listing.render, as_json.scan, view_for, tasks=scanned)
+    run.report(result, listing.render, as_json.scan, view_for, tasks=scan_receipt)
     return INCOMPLETE if result.unreadable else 0
 
 
@@ -103,9 +102,8 @@ def check(
     """
     from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.items.check import Selection, check, preview
-    from fetcher.items.check_receipt import checked
-    from fetcher.items.views import as_json, as_table
-    from fetcher.items.views.formats import view_for
+    from fetcher.items.receipts import check_receipt
+    from fetcher.items.views import as_json, as_table, view_for
 
     run = Invocation(given)
     if given["trust_new_settings"] and changed_since is None:
@@ -117,7 +115,7 @@ def check(
         return run.report_dry_run(lambda fetching: preview(context, fetching, selection))
     with run.fetching() as fetching:
         result = check(context, fetching, selection)
-    run.report(result, as_table.render, as_json.scan, view_for, tasks=checked)
+    run.report(result, as_table.render, as_json.scan, view_for, tasks=check_receipt)
     return exit_code(result.failures)
 
 
@@ -137,15 +135,13 @@ def scan(**given: Any) -> int:
       freshness scan --as-of 2026-11-01 --format json
     """
     from fetcher.cli.invocation import Invocation, exit_code
-    from fetcher.items.item_changes import scan_since
-    from fetcher.items.scan import scan
-    from fetcher.items.scan_receipt import scanned
-    from fetcher.items.views import as_json, as_table
-    from fetcher.items.views.formats import view_for
+    from fetcher.items.receipts import scan_receipt
+    from fetcher.items.scan import scan, scan_since
+    from fetcher.items.views import as_json, as_table, view_for
 
     run = Invocation(given)
     result = scan_since(run.with_rules, given["since"]) if given["since"] else scan(run.with_rules)
-    run.report(result, as_table.render, as_json.scan, view_for, tasks=scanned)
+    run.report(result, as_table.render, as_json.scan, view_for, tasks=scan_receipt)
     return exit_code(result.failures)
 
 
@@ -162,12 +158,10 @@ def show(part: str, **given: Any) -> None:
       freshness show httpx
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.items import show_item_view
-    from fetcher.items.show_item import show_item
-    from fetcher.items.views import as_json
+    from fetcher.items.show_item import as_json, as_table, show_item
 
     run = Invocation(given)
-    run.report(show_item(run.with_rules, part), show_item_view.render, as_json.item_history)
+    run.report(show_item(run.with_rules, part), as_table, as_json)
 
 
 @main.command()
@@ -184,14 +178,13 @@ def replacements(**given: Any) -> int:
       freshness replacements --format json
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.items import replacements_view
     from fetcher.items.replacements import replacements
-    from fetcher.items.replacements_receipt import proposed
+    from fetcher.items.replacements_views import as_json, as_receipt, as_table
 
     run = Invocation(given)
     with run.fetching() as fetching:
         result = replacements(run.context, fetching)
-    run.report(result, replacements_view.render, replacements_view.as_json, tasks=proposed)
+    run.report(result, as_table, as_json, tasks=as_receipt)
     return INCOMPLETE if result.unknowns else 0
 
 
@@ -209,13 +202,11 @@ def tombstone(part: str, **given: Any) -> None:
       freshness tombstone dashwick@2.7.1
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.items import tombstone_view
-    from fetcher.items.tombstone import tombstone
-    from fetcher.items.tombstone_receipt import recorded
+    from fetcher.items import tombstone
 
     run = Invocation(given)
-    result = tombstone(run.context, part)
-    run.report(result, tombstone_view.render, tombstone_view.as_json, tasks=recorded)
+    result = tombstone.tombstone(run.context, part)
+    run.report(result, tombstone.as_table, tombstone.as_json, tasks=tombstone.as_receipt)
 
 
 @main.command()

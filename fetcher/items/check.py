@@ -1,4 +1,4 @@
-"""check-deprecations: read upstream under the cap, record what it says, and scan."""
+"""`freshness check`: read upstream under the cap, record what it says, and scan."""
 
 from collections.abc import Sequence
 from datetime import date

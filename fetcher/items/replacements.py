@@ -1,4 +1,4 @@
-"""propose-replacements: read each named replacement, and write a card that proposes its trial."""
+"""`freshness replacements`: read each named replacement, and propose its trial on a card."""
 
 from datetime import date
 from functools import partial

@@ -1,15 +1,20 @@
-"""One item's history and evidence."""
+"""`freshness show`: one item's history and evidence."""
 
 from datetime import date
 from difflib import unified_diff
+from itertools import groupby
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from fetcher.items.item_state import KIND, ItemState
 from fetcher.items.scan import ScannedItem, scan_item
+from fetcher.items.views import findings
+from fetcher.items.views.as_json import item_fields
 from fetcher.items.watched_items import watched_items
 from fetcher.ledger import Check, Ledger
+from fetcher.output.as_json import document
+from fetcher.output.terminal import Layout, Page, count
 from fetcher.run.context import Context, only
 
 
@@ -63,3 +68,78 @@ def _diff(ledger: Ledger, checks: list[Check[ItemState]]) -> tuple[str, ...]:
     return tuple(
         unified_diff(next(lines), next(lines), str(old_day), str(new_day), n=1, lineterm="")
     )
+
+
+def as_table(history: ItemHistory, layout: Layout) -> str:
+    page = Page(layout)
+    now = history.now
+    item, facts, verdict = now.item, now.facts, now.verdict
+    page.heading(f"{item.id} as of {history.as_of}")
+    page.fields(
+        [
+            ("Used in", ", ".join(map(str, item.used_in))),
+            ("Needed by", item.noun_ref),
+            ("Check", now.check),
+            ("Named by", ", ".join(now.named_by) or "nothing that was read"),
+            ("Last checked", now.last_checked or "never"),
+            ("Latest", facts.latest or "unknown"),
+            ("In its cycle", facts.latest_in_cycle),
+            ("Ends on", verdict.ends_on),
+            ("Paid support", next((n.extended_until for n in facts.notices), None)),
+            ("Licence", verdict.recorded_license or "unknown"),
+            ("Advisories", "unknown" if facts.advisories is None else len(facts.advisories)),
+            ("Reasons", ", ".join(verdict.reasons)),
+            ("Action", verdict.action),
+        ]
+    )
+    if verdict.reasons:
+        page.heading("FINDINGS")
+        for reason in findings.reasons(now):
+            page.text(reason, indent=2, hang=2)
+        page.text(f"-> {findings.advice(now)}", indent=2, hang=3)
+    if history.diff:
+        page.heading("WHAT CHANGED")
+    for line in history.diff:
+        page.text(line, indent=2, hang=2, colour={"+": "green", "-": "red"}.get(line[:1]))
+    if now.unknowns:
+        page.heading("COULD NOT TELL")
+    for unknown in now.unknowns:
+        page.text(unknown, indent=2, hang=2)
+    if now.evidence:
+        page.heading("EVIDENCE")
+    for evidence in now.evidence:
+        page.text(evidence.url, indent=2, hang=2)
+        page.fields(
+            [("read", evidence.retrieved_at), ("sha256", evidence.content_sha256)], indent=4
+        )
+    if history.checks:
+        page.heading("HISTORY")
+    for summary, alike in groupby(history.checks, _summary):
+        days = [check.day for check in alike]
+        repeats = f" ({count(len(days), 'check')} since {days[-1]})" if days[1:] else ""
+        page.text(f"{days[0]}  {summary}{repeats}", indent=2, hang=12)
+    return str(page)
+
+
+def _summary(check: PastCheck) -> str:
+    scanned = check.scanned
+    if scanned.check == "source_unreachable":
+        return f"source_unreachable: {scanned.unknowns[0]}"
+    latest = f"latest {scanned.facts.latest or 'unknown'}"
+    return f"{scanned.check}: {', '.join([latest, *scanned.verdict.reasons])}"
+
+
+def as_json(history: ItemHistory) -> str:
+    checks = [
+        {
+            "checked_at": past.day,
+            "version": past.version,
+            **{
+                name: value
+                for name, value in item_fields(past.scanned).items()
+                if name in ("check", "latest", "reasons", "action", "evidence", "unknowns")
+            },
+        }
+        for past in history.checks
+    ]
+    return document(history.as_of, item=item_fields(history.now), history=checks, diff=history.diff)

@@ -1,8 +1,9 @@
-"""record-tombstone: reread an item's stored evidence, and record a do-not-use version."""
+"""`freshness tombstone`: reread an item's stored evidence, and record a do-not-use version."""
 
 from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from msgspec import Struct
 
@@ -15,13 +16,17 @@ from fetcher.items.scan import ScannedItem, scan_item
 from fetcher.items.watched_items import watched_items
 from fetcher.ledger import Ledger
 from fetcher.models import witnesses
+from fetcher.output.as_json import document
+from fetcher.output.terminal import Layout, Page
 from fetcher.run.context import Context, Evidence, only
 from fetcher.sources import deprecation_page
 from fetcher.web.messages import Response
 from policies.base.records import cut, fitted
-from policies.items.facts import Notice
+from policies.items.acceptance import evidence_cited
+from policies.items.facts import Facts, Notice
 from policies.items.records import Tombstone
 from policies.items.tombstones import TombstoneIndex, version_of
+from policies.receipts.envelope import Acceptance, Task, artifact, judgment, match_templates
 
 KIND = "tombstone"
 _MOST_EVIDENCE = 10
@@ -134,3 +139,52 @@ def _replacement(scanned: ScannedItem) -> str:
     if facts.newer and ends_here and is_fixed:
         return f"{scanned.item.name} {facts.latest}"
     return "none: upstream names no replacement"
+
+
+def as_table(result: TombstoneResult, layout: Layout) -> str:
+    page, record = Page(layout), result.tombstone
+    done = "Recorded a tombstone" if result.is_new else "There is a tombstone already"
+    page.heading(f"{done} for {unquote(result.id)}")
+    page.fields(
+        [
+            ("Reason", record.reason),
+            ("Replacement", record.replacement),
+            ("Recorded", record.recorded_at),
+            *(("Evidence", each) for each in record.evidence),
+        ]
+    )
+    if result.is_new:
+        page.gap()
+        page.text(f"Commit {tombstone_file.FILE_NAME}: this version then fails every scan.")
+    return str(page)
+
+
+def as_json(result: TombstoneResult) -> str:
+    outcome = "tombstone_recorded" if result.is_new else "no_change"
+    return document(result.as_of, id=result.id, outcome=outcome, tombstone=result.tombstone)
+
+
+def as_receipt(context: Context, result: TombstoneResult) -> list[Task]:
+    record = result.tombstone
+    with Ledger.open(context.root) as ledger:
+        # A tombstone that came with the project's file is in no ledger.
+        version = ledger.head(KIND, result.id) or 1
+        check = ledger.last_check(ITEM, result.id, result.as_of, ItemState)
+    printed = artifact("tombstone", KIND, result.id, record, version)
+    if result.is_new:
+        facts = (check and check.version.value.facts) or Facts()
+        cited = evidence_cited(printed.value["evidence"], facts)
+    else:
+        cited = Acceptance("evidence-cited", "not_run", "This run wrote no evidence.")
+    task = Task(
+        ready_outcome="tombstone_recorded",
+        summary=f"Do not use {result.id}: {record.reason}. Replacement: {record.replacement}",
+        artifacts=(printed,),
+        checks=(
+            match_templates("tombstone-matches-template", [printed], tombstone=Tombstone),
+            cited,
+            judgment("version-covered"),
+        ),
+        no_change_reason="" if result.is_new else f"Its tombstone is of {record.recorded_at}.",
+    )
+    return [task]

@@ -1,4 +1,4 @@
-"""collect-scores and refresh-scores: read the boards, and record what is new or changed."""
+"""`scores collect` and `refresh`: read the boards, and record what is new or changed."""
 
 from collections.abc import Awaitable, Iterable
 from datetime import date

@@ -1,11 +1,10 @@
-"""`freshness list`, `check`, `scan` and `show` as JSON."""
+"""`freshness list`, `check` and `scan` as JSON."""
 
 from functools import partial
 
 from msgspec import to_builtins
 
 from fetcher.items.scan import Scan, ScannedItem
-from fetcher.items.show_item import ItemHistory
 from fetcher.items.views import findings
 from fetcher.output.as_json import document
 from fetcher.run.context import Unknown
@@ -15,7 +14,7 @@ def scan(result: Scan) -> str:
     return document(
         result.as_of,
         fetches=result.fetches,
-        items=list(map(_item, result.items)),
+        items=list(map(item_fields, result.items)),
         skipped=[
             {"name": each.name, "kind": each.kind, "reason": each.reason, "used_in": each.used_in}
             for each in result.skipped
@@ -29,23 +28,7 @@ def scan(result: Scan) -> str:
     )
 
 
-def item_history(history: ItemHistory) -> str:
-    checks = [
-        {
-            "checked_at": past.day,
-            "version": past.version,
-            **{
-                name: value
-                for name, value in _item(past.scanned).items()
-                if name in ("check", "latest", "reasons", "action", "evidence", "unknowns")
-            },
-        }
-        for past in history.checks
-    ]
-    return document(history.as_of, item=_item(history.now), history=checks, diff=history.diff)
-
-
-def _item(scanned: ScannedItem) -> dict[str, object]:
+def item_fields(scanned: ScannedItem) -> dict[str, object]:
     item, facts, verdict = scanned.item, scanned.facts, scanned.verdict
     return {
         "id": item.id,

@@ -4,18 +4,6 @@ from collections.abc import Iterator
 
 from fetcher.items.scan import Scan
 from fetcher.items.views import findings
-from fetcher.items.views.scan_summary import (
-    HEADINGS,
-    IN_DEVELOPMENT,
-    NO_NOTICE,
-    ending_soon,
-    headline,
-    in_development,
-    notes,
-    up_to_date,
-    with_findings,
-    without_notice,
-)
 from fetcher.output.escaping import markdown, markdown_table
 from fetcher.output.terminal import Layout, count, label, places
 
@@ -25,14 +13,16 @@ def render(scan: Scan, layout: Layout) -> str:
 
 
 def _lines(scan: Scan, show_all: bool) -> Iterator[str]:
-    yield f"## {markdown(headline(scan))}\n"
+    yield f"## {markdown(findings.headline(scan))}\n"
     loud = [each for each in scan.items if not each.effect.is_quiet]
     if scan.since:
         yield f"### Changed since {scan.since}"
         rows = [(label(each.item), "; ".join(each.changes)) for each in scan.items]
         yield from markdown_table(("Item", "Change"), rows, show_all)
-    for action, (name, meaning, _) in HEADINGS.items():
-        if group := [each for each in with_findings(scan) if each.verdict.action == action]:
+    for action, (name, meaning, _) in findings.HEADINGS.items():
+        if group := [
+            each for each in findings.with_findings(scan) if each.verdict.action == action
+        ]:
             yield f"### {name.capitalize()} ({len(group):,}): {meaning}"
             found = [
                 (
@@ -44,7 +34,7 @@ def _lines(scan: Scan, show_all: bool) -> Iterator[str]:
                 for e in group
             ]
             yield from markdown_table(("Item", "Where", "Why", "What to do"), found, show_all)
-    if ending := ending_soon(scan):
+    if ending := findings.ending_soon(scan):
         yield f"### Ending soon ({len(ending):,})"
         rows = [(label(each.item), findings.end_of_support(each)) for each in ending]
         yield from markdown_table(("Item", "Support"), rows, show_all)
@@ -55,11 +45,11 @@ def _lines(scan: Scan, show_all: bool) -> Iterator[str]:
     if unsure:
         yield f"### Could not tell ({len(unsure):,})"
         yield from markdown_table(("Item", "Why"), unsure, show_all)
-    if group := in_development(scan):
-        yield f"### Only in tests and examples ({len(group):,}): {IN_DEVELOPMENT}"
+    if group := findings.in_development(scan):
+        yield f"### Only in tests and examples ({len(group):,}): {findings.IN_DEVELOPMENT}"
         states = [(label(e.item), places(e.item.used_in), findings.gist(e)) for e in group]
         yield from markdown_table(("Item", "Where", "State"), states, show_all)
-    if unnamed := without_notice(scan):
-        yield f"- No notice: {count(len(unnamed), 'item')}. {NO_NOTICE}"
-    yield f"- Up to date: {count(len(up_to_date(scan)), 'item')}."
-    yield from (f"- {markdown(note)}" for note in notes(scan))
+    if unnamed := findings.without_notice(scan):
+        yield f"- No notice: {count(len(unnamed), 'item')}. {findings.NO_NOTICE}"
+    yield f"- Up to date: {count(len(findings.up_to_date(scan)), 'item')}."
+    yield from (f"- {markdown(note)}" for note in findings.notes(scan))

@@ -2,23 +2,30 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from typing import Literal, NamedTuple, get_args
 from urllib.parse import quote
 
 from fetcher import __version__
-from fetcher.items.scan import Scan
-from fetcher.items.views.alerts import NO_NOTICE, Alert, alerts_of, at_most
+from fetcher.items.scan import Scan, ScannedItem
+from fetcher.items.views import findings
 from fetcher.manifests.revision import Checkout
 from fetcher.output.escaping import markdown
-from fetcher.output.terminal import Layout, plain
+from fetcher.output.terminal import Layout, count, label, plain
 from policies.base.digests import digest
 from policies.base.records import cut
 from policies.items.facts import Advisory
-from policies.items.fail_rules import ENDS_SOON, INCOMPLETE
+from policies.items.fail_rules import ENDS_SOON, INCOMPLETE, SEVERITIES
 from policies.items.item import Place
 from policies.items.severity import worst
 
+_Level = Literal["error", "warning", "note"]  # worst first
+_NO_NOTICE = "no_notice"
+_OVERDUE = "older_than_max_age"
+_NOTES = ("newer_upstream_version", _NO_NOTICE)
+# An advisory of unknown severity may be of any.
+_WORST_FIRST = (SEVERITIES[-1], None, *reversed(SEVERITIES[:-1]))
 # Code scanning keeps 5,000 results, and refuses a file of over 25,000, or of 10 MB in gzip.
 _MOST_RESULTS = 5000
 _MOST_PLACES = 10
@@ -57,16 +64,86 @@ _RULES = {
         "Something about it could not be told",
         "Mend what the message names, and run `freshness check` again.",
     ),
-    NO_NOTICE: (
+    _NO_NOTICE: (
         "Its page has no notice for it, and nothing that was read names it",
         "Check its spelling, or name a page that lists what is current.",
     ),
 }
 
 
+class _Alert(NamedTuple):
+    reason: str
+    level: _Level
+    subject: str  # an item's id, or a file
+    text: str
+    places: Sequence[Place]
+    advice: str = ""
+    advisory: Advisory | None = None
+
+
+def _alerts_of(scan: Scan) -> list[_Alert]:
+    """One for each finding that is not muted, worst first."""
+    alerts = []
+    for manifest in scan.unchecked:
+        place = manifest.place
+        level: _Level = "error" if scan.fails_if_incomplete else "warning"
+        alerts.append(_Alert(INCOMPLETE, level, place.path, manifest.reason, [place]))
+    alerts += (
+        alert for each in scan.items if not each.effect.is_exempt for alert in _of_item(each)
+    )
+    return sorted(alerts, key=_rank)
+
+
+def _at_most(limit: int, alerts: list[_Alert]) -> list[_Alert]:
+    """The last one stands for those that find no room, so that they do not pass for mended."""
+    if len(alerts) <= limit:
+        return alerts
+    rest = alerts[limit - 1 :]
+    text = f"{count(len(rest), 'more finding')} did not fit; `freshness scan --all` lists them."
+    return [*alerts[: limit - 1], _Alert(INCOMPLETE, rest[0].level, "", text, rest[0].places[:1])]
+
+
+def _of_item(scanned: ScannedItem) -> Iterator[_Alert]:
+    item, effect = scanned.item, scanned.effect
+    muted = {(each.reason, each.advisory) for each in effect.muted}
+    advisories = {each.id: each for each in scanned.facts.advisories or ()}
+    actions = dict(zip(scanned.verdict.reasons, scanned.verdict.actions, strict=True))
+    for (reason, advisory), texts in _said(scanned).items():
+        if (reason, advisory) in muted:
+            continue
+        names = {reason, actions.get(reason), INCOMPLETE if reason == _OVERDUE else None}
+        yield _Alert(
+            reason,
+            "error" if names & set(effect.fails) else "note" if reason in _NOTES else "warning",
+            item.id,
+            " ".join([f"{label(item)}:", *texts]),
+            item.used_in,
+            "" if reason in (INCOMPLETE, ENDS_SOON, _NO_NOTICE) else findings.advice(scanned),
+            advisories[advisory] if advisory else None,
+        )
+
+
+def _said(scanned: ScannedItem) -> dict[tuple[str, str | None], list[str]]:
+    said: dict[tuple[str, str | None], list[str]] = {}
+    for each in findings.sentences(scanned):
+        said.setdefault((each.reason, each.advisory), []).append(each.text)
+    is_told_by_age = scanned.check == "never" and (_OVERDUE, None) in said
+    if not (scanned.has_source and (scanned.check == "ok" or is_told_by_age)):
+        said[INCOMPLETE, None] = [findings.doubts(scanned)]
+    if scanned.has_no_notice:
+        said[_NO_NOTICE, None] = [findings.note(scanned)]
+    return said
+
+
+def _rank(alert: _Alert) -> tuple[int, int]:
+    severity = alert.advisory.severity if alert.advisory else None
+    place = _WORST_FIRST.index(severity if severity in _WORST_FIRST else None)
+    return get_args(_Level).index(alert.level), place
+
+
 def render(scan: Scan, layout: Layout) -> str:
-    alerts = alerts_of(scan)
-    alerts = alerts if layout.show_all else at_most(_MOST_RESULTS, alerts)
+    alerts = _alerts_of(scan)
+    alerts = alerts if layout.show_all else _at_most(_MOST_RESULTS, alerts)
     path_of = cache(Checkout(layout.root).path_of)
     driver = {"name": "Freshness", "version": __version__, "rules": list(_rules(alerts))}
     log = {
@@ -77,11 +154,11 @@ def render(scan: Scan, layout: Layout) -> str:
     return json.dumps(log, indent=2) + "\n"
 
 
-def _rule_id(alert: Alert) -> str:
+def _rule_id(alert: _Alert) -> str:
     return cut(plain(alert.advisory.id), _LONGEST_ID) if alert.advisory else alert.reason
 
 
-def _rules(alerts: list[Alert]) -> Iterator[dict[str, object]]:
+def _rules(alerts: list[_Alert]) -> Iterator[dict[str, object]]:
     for name, (title, remedy) in _RULES.items():
         help_text = f"{remedy} {_HOW_TO_MUTE}"
         yield {
@@ -124,7 +201,7 @@ def _advisory_rule(name: str, copies: list[Advisory]) -> dict[str, object]:
     }
 
 
-def _result(alert: Alert, path_of: Callable[[str], str]) -> dict[str, object]:
+def _result(alert: _Alert, path_of: Callable[[str], str]) -> dict[str, object]:
     places = list(dict.fromkeys(Place(path_of(each.path), each.line) for each in alert.places))
     others = dict(enumerate(places[1:_MOST_PLACES], 1))
     # A related location shows only where the message links to it.

@@ -6,18 +6,6 @@ from msgspec.structs import replace
 
 from fetcher.items.scan import Scan, ScannedItem
 from fetcher.items.views import findings
-from fetcher.items.views.scan_summary import (
-    HEADINGS,
-    IN_DEVELOPMENT,
-    NO_NOTICE,
-    ending_soon,
-    headline,
-    in_development,
-    notes,
-    up_to_date,
-    with_findings,
-    without_notice,
-)
 from fetcher.output.terminal import Layout, Page, count, label, places
 from policies.items.freshness import ACTIONS
 
@@ -27,29 +15,29 @@ _MOST_UNKNOWNS = 20
 
 def render(scan: Scan, layout: Layout) -> str:
     page = Page(layout)
-    page.heading(headline(scan))
+    page.heading(findings.headline(scan))
     if scan.since and scan.items:
         page.heading(f"CHANGED SINCE {scan.since}")
         page.columns((label(each.item), "; ".join(each.changes)) for each in scan.items)
-    found = with_findings(scan)
+    found = findings.with_findings(scan)
     loud = replace(scan, items=tuple(e for e in scan.items if not e.effect.is_quiet))
-    for action, (name, meaning, colour) in HEADINGS.items():
+    for action, (name, meaning, colour) in findings.HEADINGS.items():
         if group := [each for each in found if each.verdict.action == action]:
             page.heading(f"{name} ({len(group):,}): {meaning}", colour)
             _findings(page, group)
-    if ending := ending_soon(scan):
+    if ending := findings.ending_soon(scan):
         page.heading(f"ENDING SOON ({len(ending):,})", "yellow")
         page.columns(
             (label(each.item), findings.end_of_support(each), places(each.item.used_in))
             for each in ending
         )
     _could_not_tell(page, loud, explained={e.item.id for e in found if not _is_one_line(e)})
-    _in_development(page, in_development(scan))
+    _in_development(page, findings.in_development(scan))
     page.gap()
     _not_checked(page, loud)
-    _fold(page, "No notice", without_notice(scan), f" {NO_NOTICE}", "yellow")
-    _fold(page, "Up to date", up_to_date(scan), "", "green")
-    for note in notes(scan):
+    _fold(page, "No notice", findings.without_notice(scan), f" {findings.NO_NOTICE}", "yellow")
+    _fold(page, "Up to date", findings.up_to_date(scan), "", "green")
+    for note in findings.notes(scan):
         page.text(note, hang=2)
     if layout.show_all:
         muted = ((e.item, e.effect.muted[0]) for e in scan.items if e.effect.is_quiet)
@@ -114,7 +102,7 @@ def _could_not_tell(page: Page, scan: Scan, explained: set[str]) -> None:
 def _in_development(page: Page, group: Sequence[ScannedItem]) -> None:
     if not group:
         return
-    page.heading(f"ONLY IN TESTS AND EXAMPLES ({len(group):,}): {IN_DEVELOPMENT}")
+    page.heading(f"ONLY IN TESTS AND EXAMPLES ({len(group):,}): {findings.IN_DEVELOPMENT}")
     worst_first = sorted(group, key=lambda each: ACTIONS.index(each.verdict.action))
     shown = worst_first if page.layout.show_all else worst_first[:_MOST_UNKNOWNS]
     page.columns((label(e.item), findings.gist(e), places(e.item.used_in)) for e in shown)

@@ -1,11 +1,15 @@
-"""The receipts of propose-replacements."""
+"""`freshness replacements` as a table, as JSON and as receipts."""
 
-from fetcher.items.candidate_cards import Card, Trial
-from fetcher.items.item_receipts import unknowns_of
+from urllib.parse import unquote
+
+from fetcher.items.candidate_cards import Card, PassedOver, Trial
+from fetcher.items.receipts import unknowns_of
 from fetcher.items.replacements import KIND, Proposals
 from fetcher.items.scan import scan
 from fetcher.ledger import Ledger
+from fetcher.output.as_json import document
 from fetcher.output.tasks import command, task_unknowns
+from fetcher.output.terminal import Layout, Page, count, places, spent
 from fetcher.run.context import Context
 from policies.items.acceptance import trials_proposed
 from policies.receipts.envelope import Artifact, FollowUp, Task, artifact, judgment, match_templates
@@ -14,7 +18,70 @@ from policies.receipts.tasks import Part, split
 _LIMITS = {"candidates": 10}
 
 
-def proposed(context: Context, result: Proposals) -> list[Task]:
+def as_table(proposals: Proposals, layout: Layout) -> str:
+    page = Page(layout)
+    candidates = count(len(proposals.cards), "candidate")
+    page.heading(f"Replacements as of {proposals.as_of}: {candidates}{spent(proposals.fetches)}")
+    for card in proposals.cards:
+        _card(page, card)
+    if proposals.unknowns:
+        page.heading(f"COULD NOT TELL ({len(proposals.unknowns):,})", "magenta")
+    for unknown in proposals.unknowns:
+        page.text(f"{unquote(unknown.item)}: {unknown.reason}", indent=2, hang=2)
+    page.gap()
+    if proposals.unnamed:
+        names = ", ".join(map(unquote, proposals.unnamed))
+        page.text(f"Deprecated, with no replacement named: {names}", hang=2)
+    elif not (proposals.cards or proposals.unknowns):
+        page.text("No recorded notice names a replacement.")
+    return str(page).rstrip("\n") + "\n"
+
+
+def _card(page: Page, card: Card) -> None:
+    page.heading(f"{unquote(card.replaces)} -> {card.name}", "cyan")
+    verified = "read at that revision" if card.license_verified else "not verified"
+    page.fields(
+        [
+            *(("Passed over", _why_passed_over(each)) for each in card.passed_over),
+            ("Goes with", card.needs),
+            ("URL", card.url),
+            ("Revision", card.revision),
+            ("Licence", f"{card.license or 'unknown'} ({verified})"),
+            *(("Limit", limit) for limit in card.known_limits),
+            *(
+                (c.result.capitalize(), f"{c.constraint}: {c.detail}")
+                for c in card.hard_constraints
+            ),
+            *(("Source", f"{each.url} ({each.retrieved_at[:10]})") for each in card.sources),
+        ]
+    )
+    page.text(f"-> {_proposal(card)}", indent=2, hang=3)
+
+
+def _why_passed_over(step: PassedOver) -> str:
+    why = f"ends on {step.ends_on}" if step.ends_on else "is deprecated too"
+    return f"{step.name}, which {why}"
+
+
+def _proposal(card: Card) -> str:
+    if not (trial := card.trial):
+        return f"No trial: {card.no_trial_because}."
+    first = f"Settle {', '.join(trial.settle_first)}; then trial" if trial.settle_first else "Trial"
+    deadline = f" The old one's end: {trial.finish_by}." if trial.finish_by else ""
+    return f"{first} {card.name} on the same inputs, at {places(trial.used_in)}.{deadline}"
+
+
+def as_json(result: Proposals) -> str:
+    return document(
+        result.as_of,
+        fetches=result.fetches,
+        candidates=result.cards,
+        without_replacement=result.unnamed,
+        unknowns=result.unknowns,
+    )
+
+
+def as_receipt(context: Context, result: Proposals) -> list[Task]:
     with Ledger.open(context.root) as ledger:
         last = {
             e.replaces: ledger.last_check(KIND, e.replaces, result.as_of, Card)
