@@ -64,8 +64,7 @@ def _job(url: str, readings: _Readings) -> Job:
             if readings[url] is not response:
                 response.reject()
         except FetchFailed as failure:
-            hint = "; name it under [mirrors]" if "settings do not name" in failure.reason else ""
-            readings[url] = failure.reason + hint
+            readings[url] = failure.reason
 
     return Job(url, _COST_OF_A_PAGE, run)
 

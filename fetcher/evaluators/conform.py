@@ -10,19 +10,10 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import Blocked, InputError
 from fetcher.base.validation import read_text, require_text
-from fetcher.evaluators import bundle
+from fetcher.evaluators import bundle, state
 from fetcher.evaluators.bundle import Fixture, fixtures_in
 from fetcher.evaluators.files import parse, result_in, summary_in
-from fetcher.evaluators.state import (
-    RELEASE,
-    EvaluatorReport,
-    FixtureRun,
-    Outcome,
-    ReleaseVersion,
-    changing,
-    report_on,
-    select_one,
-)
+from fetcher.evaluators.state import RELEASE, EvaluatorReport, FixtureRun, Outcome, ReleaseVersion
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context
 from fetcher.sandbox.run import Access, Finished, Input, Sandbox
@@ -43,7 +34,7 @@ class Implementation(NamedTuple):
 def conform(context: Context, part: str | None, implementation: Implementation) -> EvaluatorReport:
     require_text([_as_typed(implementation)], "the command line")
     with Ledger.open(context.root) as ledger:
-        frozen = select_one(part, ledger).now
+        frozen = state.select_one(part, ledger).now
         release = frozen.release
         _refuse_withdrawn(frozen)
         files = bundle.frozen_files(ledger, frozen)
@@ -56,13 +47,13 @@ def conform(context: Context, part: str | None, implementation: Implementation) 
             _run_fixture(sandbox, implementation.time_limit, each, release) for each in fixtures
         )
         outcome: Outcome = "failed" if any(run.problems for run in runs) else "passed"
-        with changing(context, ledger, release.ref) as evaluator:
+        with state.changing(context, ledger, release.ref) as evaluator:
             _refuse_withdrawn(evaluator.now)
             if outcome == "passed" and evaluator.now.state == "draft":
                 outcome = "published"
                 passed = replace(frozen, state=outcome, note=_as_typed(implementation))
                 ledger.append(RELEASE, release.ref, passed, context.as_of, len(evaluator.history))
-            report = report_on(context, ledger, release.ref, outcome)
+            report = state.report_on(context, ledger, release.ref, outcome)
     return replace(report, fixtures=runs, sandboxed=implementation.access.sandboxed)
 
 

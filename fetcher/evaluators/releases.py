@@ -7,20 +7,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from fetcher.base.errors import Blocked, InputError
-from fetcher.evaluators import bundle
+from fetcher.evaluators import bundle, state
 from fetcher.evaluators.bundle import Bundle, fixtures_in
 from fetcher.evaluators.files import Artifact, read_release
-from fetcher.evaluators.state import (
-    RELEASE,
-    Evaluator,
-    EvaluatorReport,
-    ReleaseVersion,
-    changing,
-    recorded,
-    report_on,
-    select,
-    select_one,
-)
+from fetcher.evaluators.state import RELEASE, Evaluator, EvaluatorReport, ReleaseVersion
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context
 from policies.evaluators.records import Release
@@ -32,14 +22,14 @@ def add(context: Context, path: Path, bundle_path: Path | None) -> EvaluatorRepo
     sha256, source = _bundle(path, artifact, bundle_path)
     offered = ReleaseVersion(release=release, bundle_sha256=sha256)
     with Ledger.open(context.root) as ledger, ledger.transaction():
-        others = recorded(ledger, date.max)
+        others = state.recorded(ledger, date.max)
         if frozen := others.pop(release.ref, None):
             _require_same(frozen.now, offered, path)
         else:
             ledger.append(RELEASE, release.ref, offered, context.as_of, expected=0)
         if source:
             bundle.keep(ledger, source, context.as_of)
-        report = report_on(context, ledger, release.ref, "no_change" if frozen else "added")
+        report = state.report_on(context, ledger, release.ref, "no_change" if frozen else "added")
         try:
             fixtures_in(source.files if source else bundle.frozen_files(ledger, offered), release)
             unpublishable = []
@@ -90,17 +80,17 @@ def _shared_contracts(release: Release, others: dict[str, Evaluator]) -> Iterato
 
 def list_releases(context: Context, part: str | None) -> EvaluatorReport:
     with Ledger.open(context.root) as ledger, ledger.snapshot():
-        evaluators = recorded(ledger, context.as_of)
-    refs = list(evaluators) if part is None else select(part, evaluators)
+        evaluators = state.recorded(ledger, context.as_of)
+    refs = list(evaluators) if part is None else state.select(part, evaluators)
     return EvaluatorReport(as_of=context.as_of, evaluators=tuple(evaluators[ref] for ref in refs))
 
 
 def withdraw(context: Context, part: str, reason: str | None) -> EvaluatorReport:
     with Ledger.open(context.root) as ledger:
-        ref = select_one(part, ledger).ref
-        with changing(context, ledger, ref) as evaluator:
+        ref = state.select_one(part, ledger).ref
+        with state.changing(context, ledger, ref) as evaluator:
             if evaluator.now.state == "withdrawn":
-                return report_on(context, ledger, ref, "no_change")
+                return state.report_on(context, ledger, ref, "no_change")
             withdrawn = replace(evaluator.now, state="withdrawn", note=reason)
             ledger.append(RELEASE, ref, withdrawn, context.as_of, len(evaluator.history))
-            return report_on(context, ledger, ref, "withdrawn")
+            return state.report_on(context, ledger, ref, "withdrawn")

@@ -103,6 +103,9 @@ def documents(report: EvaluatorReport, layout: Layout) -> str:
             page.text(_status(each), 4, 2, colour="red" if each.status == "edited" else None)
             if each.status == "edited":
                 page.text("-> Restore it, and put the change in a new release.", 4, 3)
+    if any(each.problem for evaluator in report.evaluators for each in evaluator.documents):
+        page.gap()
+        page.text("A private or plain http address is read only if you name it under [mirrors].")
     return str(page)
 
 

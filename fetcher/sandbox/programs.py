@@ -6,6 +6,8 @@ import shutil
 from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
+from fetcher.base.validation import read_text
+
 _MOST_FILES = 40  # links and interpreters can form a loop
 _INTERPRETER = re.compile(rb"#![ \t]*(/\S+)(?:[ \t]+(?:-\S+[ \t]+)*(\S+))?")
 
@@ -79,5 +81,5 @@ def _next(file: Path, cwd: Path, search_path: str) -> Iterator[Path]:
                 yield found
     # A virtual environment may hold a copy of its Python, which still needs the original's library.
     if (config := folder.parent / "pyvenv.cfg").is_file() and file.name.startswith("python"):
-        for base in re.findall(r"(?m)^home *= *(/.*)$", config.read_text(errors="replace")):
+        for base in re.findall(r"(?m)^home *= *(/.*)$", read_text(config, config.name, "replace")):
             yield Path(base.strip()) / "python3"

@@ -5,7 +5,7 @@ import re
 import signal
 import subprocess
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -121,14 +121,29 @@ class Sandbox:
             if self._hidden_programs:
                 programs.write_stubs(stubs, self._hidden_programs)
                 environment["PATH"] = f"{stubs}{os.pathsep}{self._path}"
-            code = _run_process(
-                command, self._project, environment, (stdin, stdout, stderr), seconds
-            )
+            code = _finish(self._start(command, environment, stdin, stdout, stderr), seconds)
             for called in programs.called_stubs(stubs, self._hidden_programs):
                 raise self._hidden_programs[called]
             said = self._last_line(stderr)
             failure = "" if code == 0 else ": ".join(filter(None, (_ending(code, seconds), said)))
             yield Finished(code, stdout, self._last_line(stdout), said, failure, out)
+
+    def _start(
+        self, command: list[str], env: dict[str, str], stdin: Path, stdout: Path, stderr: Path
+    ) -> subprocess.Popen[bytes]:
+        with stdin.open("rb") as given, stdout.open("wb") as printed, stderr.open("wb") as errors:
+            try:
+                return subprocess.Popen(
+                    command,
+                    cwd=self._project,
+                    env=env,
+                    stdin=given,
+                    stdout=printed,
+                    stderr=errors,
+                    start_new_session=True,
+                )
+            except OSError as error:
+                raise InputError(f"{command[0]}: cannot be run: {error.strerror}") from error
 
     def _last_line(self, file: Path) -> str:
         """It may be recorded, so it holds no secret that we passed on."""
@@ -166,36 +181,8 @@ def _ending(code: int | None, seconds: float) -> str:
     )
 
 
-def _run_process(
-    command: Sequence[str],
-    cwd: Path,
-    env: Mapping[str, str],
-    streams: tuple[Path, Path, Path],
-    seconds: float,
-) -> int | None:
-    """The exit code, or None at the time limit. `streams` are stdin, stdout and stderr."""
-    with (
-        streams[0].open("rb") as stdin,
-        streams[1].open("wb") as stdout,
-        streams[2].open("wb") as stderr,
-    ):
-        try:
-            process = subprocess.Popen(
-                command,
-                cwd=cwd,
-                env=env,
-                stdin=stdin,
-                stdout=stdout,
-                stderr=stderr,
-                start_new_session=True,
-            )
-        except OSError as error:
-            raise InputError(f"{command[0]}: cannot be run: {error.strerror}") from error
-        return _finish(process, seconds)
-
-
 def _finish(process: subprocess.Popen[bytes], seconds: float) -> int | None:
-    """Leaves nothing of the command running."""
+    """The exit code, or None at the time limit. Nothing of the command is left running."""
     try:
         return process.wait(seconds)
     except subprocess.TimeoutExpired:

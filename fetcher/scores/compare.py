@@ -57,7 +57,7 @@ class RerunReport(Struct, frozen=True, kw_only=True):
     setup: Setup
     differences: tuple[Difference, ...]
     runs: tuple[OurRun, ...]
-    trial: Trial | None  # None after a dry run
+    trial: Trial | None = None  # None after a dry run
 
     @property
     def findings(self) -> set[str]:
@@ -77,7 +77,8 @@ def compare(
 ) -> RerunReport:
     """`declared` holds the user's values for the setup fields that cannot be measured."""
     _check(procedure, declared)
-    claim = find_score(flag(context).scores, part)[1].entry
+    before, recorded = find_score(flag(context).scores, part)
+    claim = recorded.entry
     marks = None if is_dry_run else _marks_in_force(context, claim, progress)
     sandbox = Sandbox(context.root, procedure.access, procedure.command)
     procedure = replace(procedure, access=procedure.access.for_the_record)
@@ -88,19 +89,17 @@ def compare(
         with sandbox.run(procedure.time_limit or _SECONDS_FOR_ALL_RUNS / times) as finished:
             measured.append(measure(finished, claim.claim, procedure))
     ours = our_claim(context.as_of, claim, procedure, measured, declared, machine)
-    runs = tuple(_our_run(number, each) for number, each in enumerate(measured, 1))
-    differences = tuple(setup_differences(claim.claim.setup, ours.setup))
-    trial = _record(context, claim, ours, marks, procedure, runs, differences) if marks else None
-    return RerunReport(
+    result = RerunReport(
         as_of=context.as_of,
         claim=claim,
-        now=find_score(flag(context).scores, claim.id)[0],
+        now=before,
         procedure=procedure,
         setup=ours.setup,
-        differences=differences,
-        runs=runs,
-        trial=trial,
+        differences=tuple(setup_differences(claim.claim.setup, ours.setup)),
+        runs=tuple(_our_run(number, each) for number, each in enumerate(measured, 1)),
     )
+    trial = _record(context, result, ours, marks) if marks else None
+    return replace(result, trial=trial, now=find_score(flag(context).scores, claim.id)[0])
 
 
 def _our_run(number: int, measured: Measurement) -> OurRun:
@@ -133,15 +132,8 @@ def _marks_in_force(context: Context, claim: Entry, progress: Progress) -> Versi
     return last.version
 
 
-def _record(
-    context: Context,
-    claim: Entry,
-    ours: Claim,
-    marks: Version[Marks],
-    procedure: Procedure,
-    runs: tuple[OurRun, ...],
-    differences: tuple[Difference, ...],
-) -> Trial:
+def _record(context: Context, result: RerunReport, ours: Claim, marks: Version[Marks]) -> Trial:
+    claim, procedure, runs = result.claim, result.procedure, result.runs
     values = [run.value for run in runs]
     judged = judge_rerun(claim.claim, ours, values, marks.value, procedure.scale is not None)
     comparison = Comparison(
@@ -170,7 +162,7 @@ def _record(
             marks_revision=marks.number,
             procedure=procedure,
             setup=ours.setup,
-            differences=differences,
+            differences=result.differences,
             comparison=comparison,
             our_score=name,
         )

@@ -14,15 +14,9 @@ from msgspec import convert, to_builtins
 
 from fetcher.base.errors import InputError
 from fetcher.sandbox.run import OUT_PLACEHOLDER, Finished
+from fetcher.scores.importers import base
 from fetcher.scores.importers.additions import stated_setup
-from fetcher.scores.importers.base import (
-    Result,
-    finite,
-    hardware,
-    known,
-    written_number,
-    written_unit,
-)
+from fetcher.scores.importers.base import Result, known, written_number
 from fetcher.scores.importers.files import read_results
 from fetcher.scores.state import Procedure
 from policies.base.records import fitted
@@ -55,7 +49,7 @@ def measure(finished: Finished, claim: Claim, procedure: Procedure) -> Measureme
         return Measurement(None, claim.unit, str(error))
     if procedure.scale is None or found.value is None:
         return found
-    if finite(found.value * procedure.scale) is None:
+    if base.finite(found.value * procedure.scale) is None:
         return Measurement(None, claim.unit, "the scaled number is too large")
     return found._replace(value=float(exact(found.value) * exact(procedure.scale)), unit=claim.unit)
 
@@ -70,7 +64,7 @@ def _from_line(line: str, unit: str) -> Measurement:
     )
     if value is None or None in spread:
         raise InputError(f"its last line, {line[:80]!r}, is not a number; print the number alone")
-    return Measurement(value, written_unit(line) or unit)
+    return Measurement(value, base.written_unit(line) or unit)
 
 
 def _from_file(out: Path, pattern: str, claim: Claim, pick: str | None) -> Measurement:
@@ -139,12 +133,12 @@ def our_claim(
 
 
 def this_machine(gpu: bool, visible_cards: str | None = None) -> dict[str, Any]:
-    """With `gpu`, the hardware is unknown unless nvidia-smi names the cards."""
+    """With `gpu`, the base.hardware is unknown unless nvidia-smi names the cards."""
     cpu = _cpu()
     cards = _cards(visible_cards) if gpu else []
     mebibytes = written_number(cards[0][1]) if cards else None
     return {
-        "hardware": None if gpu and not cards else hardware((name for name, _ in cards), cpu),
+        "hardware": None if gpu and not cards else base.hardware((name for name, _ in cards), cpu),
         "accelerator_memory_gb": round(mebibytes / 1024) if mebibytes else None,
         "cpu": cpu,
         "ram_gb": round(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30),

@@ -132,5 +132,6 @@ def test_only_the_settings_open_a_private_address(project, server):
     write(project, definition(definition_url=url), input_contract_url=url, summary_contract_url=url)
     add(project)
     assert (project.json("scores evaluator check")["exit"], server.paths) == (3, [])
+    assert "[mirrors]" in project.run("scores evaluator check").stdout
     project.configure(f'[mirrors]\n"{server.url}" = "{server.url}"')
     assert (project.json("scores evaluator check")["exit"], server.paths) == (0, ["/a.json"])

@@ -40,21 +40,16 @@ def _words(pattern: str) -> re.Pattern[str]:
 _SUBJECT = _words(
     "model|name|system|method|agent|language|library|tool|framework|engine|key|implementation"
 )
-
 _TASK = _words("benchmark|task|dataset|metric|eval(?:uation)?|test|category")
-
 _HEADLINE = _words("overall|average|avg|score|result|resolved|elo|rating")
-
 _MEASURE = _words(
     r"acc(?:uracy)?|pass|top.?1|f1|em|m?ap\w*|rate|time|latency|throughput|sec"
     "|ndcg|mrr|bleu|rouge|auc|m?iou|wer|cer|ppl|perplexity"
 )
-
 _SETTING = _words(
     "param(?:eter)?|size|shot|year|date|version|id|batch|context|length|count|case|node|thread|seed"
     "|resolution"
 )
-
 _LOWER_IS_BETTER = _words(
     "err(?:or)?|loss|latency|time|cost|price|memory|perplexity|ppl|wer|cer|fid|mae|r?mse"
     "|hallucination|energy|duration|ms|second|v?ram|rss"

@@ -15,16 +15,8 @@ from fetcher.run.context import Context, Unknown
 from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
 from fetcher.scores.state import Recorded, ScoreVersion, lineage, recorded_results
-from fetcher.scores.views.score_words import (
-    COLOURS,
-    advice,
-    benchmark_title,
-    headline,
-    reasons,
-    row_of,
-    shared_setup,
-    unread_in_words,
-)
+from fetcher.scores.views import score_words
+from fetcher.scores.views.score_words import COLOURS, benchmark_title, row_of, shared_setup
 from policies.scores.observations import format_value
 from policies.scores.ranking import Rank
 from policies.scores.relations import our_values
@@ -87,7 +79,7 @@ class Group(NamedTuple):
 
 
 def render(context: Context, report: ScoreReport) -> str:
-    timeline_of, unread = _timelines(context, report), unread_in_words(report)
+    timeline_of, unread = _timelines(context, report), score_words.unread_in_words(report)
 
     def row(score: FlaggedScore, rank: Rank | None) -> Row:
         return _row(score, rank, timeline_of.get(score.facts.id, Timeline()), unread, report.as_of)
@@ -105,7 +97,7 @@ def render(context: Context, report: ScoreReport) -> str:
         _TAGS,
         [row.tags for group in groups for row in group.rows],
         as_of=report.as_of,
-        headline=headline(report),
+        headline=score_words.headline(report),
         unread=unread,
         notes=notes,
         since=report.since,
@@ -124,7 +116,7 @@ def _row(
     doubts = [f"{board}: {each.reason}" for each in unread if each.item == board]
     if score.facts.value is None:
         doubts.append("The source gives no number.")
-    why = list(reasons(score))
+    why = list(score_words.reasons(score))
     if score.is_missing:
         why.append("It has left its board.")
     return Row(
@@ -135,7 +127,7 @@ def _row(
         rank,
         why,
         doubts,
-        advice(score) if why else "",
+        score_words.advice(score) if why else "",
         timeline,
         _plot(timeline, score.facts.observed_at, as_of),
     )

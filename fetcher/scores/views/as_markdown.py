@@ -5,13 +5,8 @@ from collections.abc import Iterator
 from fetcher.output.escaping import markdown, markdown_table
 from fetcher.output.terminal import TRY_DOCTOR, Layout
 from fetcher.scores.flag import ScoreReport
-from fetcher.scores.views.score_words import (
-    by_benchmark,
-    headline,
-    reasons,
-    row_of,
-    unread_in_words,
-)
+from fetcher.scores.views import score_words
+from fetcher.scores.views.score_words import by_benchmark, reasons, row_of, unread_in_words
 
 
 def render(report: ScoreReport, layout: Layout) -> str:
@@ -19,7 +14,7 @@ def render(report: ScoreReport, layout: Layout) -> str:
 
 
 def _lines(report: ScoreReport, show_all: bool) -> Iterator[str]:
-    yield f"## {markdown(headline(report))}\n"
+    yield f"## {markdown(score_words.headline(report))}\n"
     if unknowns := [(e.item, e.reason) for e in [*unread_in_words(report), *report.warnings]]:
         yield f"### Could not tell ({len(unknowns):,})"
         yield from markdown_table(("Source", "Why"), unknowns, show_all)

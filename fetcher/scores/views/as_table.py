@@ -6,17 +6,8 @@ from collections.abc import Sequence
 from fetcher.output.terminal import TRY_DOCTOR, Layout, Page, count, duplicate_tick
 from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
-from fetcher.scores.views.score_words import (
-    COLOURS,
-    advice,
-    benchmark_title,
-    by_benchmark,
-    headline,
-    reasons,
-    row_of,
-    shared_setup,
-    unread_in_words,
-)
+from fetcher.scores.views import score_words
+from fetcher.scores.views.score_words import advice, benchmark_title, by_benchmark, reasons, row_of
 from policies.scores.observations import CHANGES
 
 _MOST_ROWS = 15
@@ -26,18 +17,18 @@ _MOST_RANKS = 5
 
 def render(report: ScoreReport, layout: Layout) -> str:
     page = Page(layout)
-    page.heading(headline(report))
+    page.heading(score_words.headline(report))
     _changes(page, report)
     if report.since:
         page.heading(f"CHANGED SINCE {report.since} ({len(report.scores):,})")
         _rows(page, [(*row_of(each)[::2], "; ".join(each.changes)) for each in report.scores], 2)
     elif report.changes is None:
         _ranks(page, report)
-    for status, colour in COLOURS.items():
+    for status, colour in score_words.COLOURS.items():
         if group := [each for each in report.scores if each.verdict.status == status]:
             page.heading(f"{status.upper()} ({len(group):,})", colour)
             _flagged(page, group)
-    if unknowns := [*unread_in_words(report), *report.warnings]:
+    if unknowns := [*score_words.unread_in_words(report), *report.warnings]:
         page.heading(f"COULD NOT TELL ({len(unknowns):,})", "magenta")
     for unknown in unknowns:
         page.text(f"{unknown.item}: {unknown.reason}", indent=2, hang=2)
@@ -110,7 +101,9 @@ def _ranks(page: Page, report: ScoreReport) -> None:
         boards = ", ".join(sorted({each.leaderboard for each in observed}))
         title = f"{benchmark_title(claim)} ({boards}), {claim.benchmark.direction} is better"
         page.text(title, 2, hang=2)
-        page.text(f"Setup: {shared_setup([each.claim for each in observed])}", 4, hang=2)
+        page.text(
+            f"Setup: {score_words.shared_setup([each.claim for each in observed])}", 4, hang=2
+        )
         width = len(str(len(group)))
         rows = []
         for rank, each in group:
