@@ -240,21 +240,17 @@ def _access(access: Access) -> str:
 
 
 def comparison_json(result: RerunReport) -> str:
-    tried = {
-        "number": None,
-        "marks_revision": None,
+    dry_run = dict.fromkeys(Trial.__struct_fields__) | {
         "procedure": result.procedure,
         "setup": result.setup,
         "differences": result.differences,
-        "comparison": None,
-        "our_score": None,
     }
     return document(
         result.as_of,
         id=result.claim.id,
         outcome="comparison_ready" if result.trial else "dry_run",
         runs=result.runs,
-        **(asdict(result.trial) if result.trial else tried),
+        **(asdict(result.trial) if result.trial else dry_run),
         claim=score_fields(result.now),
     )
 

@@ -61,9 +61,9 @@ class _Boards(RecordKind[BoardState]):
                 listed = replace(listed, version=old.version)
             scores[name] = listed
         # With scores that this reading did not list, the same bodies prove nothing next time.
-        question = state.question if scores.keys() == state.scores.keys() else ""
+        reuse_key = state.reuse_key if scores.keys() == state.scores.keys() else ""
         upstreams = earlier.upstreams | state.upstreams
-        return Checked(row, replace(state, scores=scores, question=question, upstreams=upstreams))
+        return Checked(row, replace(state, scores=scores, reuse_key=reuse_key, upstreams=upstreams))
 
 
 class _Scores(RecordKind[ScoreVersion]):

@@ -151,7 +151,7 @@ class _Refresher:
         last = self._last(board)
         state = last.version.value if last else BoardState()
         try:
-            if state.question == _reuse_key(board) and await get.confirms(state.evidence):
+            if state.reuse_key == _reuse_key(board) and await get.confirms(state.evidence):
                 reading = self._as_recorded(last, state)
             else:
                 reading = await leaderboards.read(board.tables, get, state.layouts)
@@ -197,7 +197,7 @@ class _Refresher:
                 unreadable=tuple(reading.unreadable.values()),
                 evidence=tuple(result.evidence),
                 mapping=digest(board.tables),
-                question=_reuse_key(board) if is_whole else "",
+                reuse_key=_reuse_key(board) if is_whole else "",
                 upstreams=earlier.upstreams | reading.upstreams,
                 layouts=reading.layouts,
             )

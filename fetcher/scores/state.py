@@ -47,7 +47,8 @@ class BoardState(Struct, frozen=True, kw_only=True, omit_defaults=True):
     unreadable: tuple[str, ...] = ()  # why single rows could not
     evidence: tuple[Reading, ...] = ()
     mapping: str = ""  # a digest of the tables with which the board was last read
-    question: str = ""  # a digest of those, the watch list, and the code that read the board
+    # A digest of those, the watch list, and the code that read the board.
+    reuse_key: str = field(default="", name="question")
     upstreams: dict[str, str] = field(default_factory=dict)  # by score, where cells give them
     layouts: dict[str, Layout] = field(default_factory=dict)  # by the digest of each table
 
