@@ -110,7 +110,7 @@ class Replay:
             raise FetchFailed(hop.url, recorded.failure or "timed out")
         headers, body = _headers_and_body(hop.url, recorded)
         # A browser keeps the body that a 304 confirmed.
-        status = 200 if recorded.status in (*messages.WHOLE_ANSWERS, 304) else recorded.status
+        status = 200 if recorded.status in (*messages.SUCCESS, 304) else recorded.status
         return Response(hop.url, status, headers, body, int(entry.started.timestamp()))
 
     async def close(self) -> None:

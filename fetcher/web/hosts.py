@@ -1,26 +1,33 @@
-"""Manners towards one host: how many requests at once, how fast, and when to stop asking."""
+"""Rate limits for one host: how many requests at once, how fast, and when to stop asking."""
 
 import asyncio
+import re
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+from collections import deque
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from email.utils import mktime_tz, parsedate_tz
 from typing import NamedTuple
+from urllib.parse import urlsplit
 from weakref import WeakSet
 
 from fetcher.base.errors import Deferred, MaybeRateLimited, RateLimited
 from fetcher.web.messages import Hop, Response
-from fetcher.web.rate_limits import is_rate_limit, may_be_rate_limit, quota_reset, retry_after
 
 IN_FLIGHT_AT_INDEX = 50
 IN_FLIGHT_ELSEWHERE = 4
 FAILURES_TO_GIVE_UP = 10
-MOST_REFUSALS = 60
+MAX_REFUSALS = 60
 FIRST_PAUSE_SECONDS = 1.0
 LONGEST_PAUSE_SECONDS = 60
 _PAUSES_TO_GIVE_UP = 3  # with no answer between them
 _LONG_REFUSALS_TO_GIVE_UP = 3
 _CHALLENGES_TO_PAUSE = 8  # repositories in a row that gave 401
 _ANSWERS_TO_SPEED_UP = 10
+_GIT_REFS = "/info/refs?service=git-upload-pack"
+_GIT_THROTTLE = re.compile(
+    rb"[0-9a-f]{4}ERR (?i:.*?(?:limit|throttl|too many|(?:try again|retry) later))"
+)
 
 
 class _Pace(NamedTuple):
@@ -47,18 +54,21 @@ class _Lane:
     def __init__(self, width: int) -> None:
         self.width = width
         self.in_flight = 0
-        self.queue = asyncio.Lock()
-        self.newcomers = asyncio.Lock()  # they join the queue one at a time
-        self.has_room = asyncio.Event()
+        # A job that has begun goes first, so that a quota gives whole answers.
+        self.begun: deque[tuple[Hop, asyncio.Future[int]]] = deque()
+        self.new: deque[tuple[Hop, asyncio.Future[int]]] = deque()
 
 
 class Host:
+    """Gives requests their turns, and slows down when the host refuses them."""
+
     def __init__(self, name: str, ends_at: float) -> None:
         self._name = name
         self._ends_at = ends_at
         self._known_pace = _KNOWN_PACES.get(name, _PACES[0])
         self._lanes = {True: _Lane(IN_FLIGHT_AT_INDEX), False: _Lane(IN_FLIGHT_ELSEWHERE)}
         self._not_before = 0.0
+        self._timer: asyncio.TimerHandle | None = None
         self._step = 0  # in _PACES
         # Turns are numbered, so that an answer from before a pause says nothing of the time after.
         self._last_sent = self._last_answered = self._last_before_pause = 0
@@ -67,27 +77,21 @@ class Host:
         self._served: WeakSet[object] = WeakSet()  # the tasks that have had an answer
         self._failed: set[str] = set()
         self._challenged: dict[str, int] = {}  # an address -> the turn of its first 401
-        self._sent_us_away = False
+        self._gave_up = False
 
     @asynccontextmanager
     async def turn(self, hop: Hop) -> AsyncIterator[int]:
-        lane = self._lanes[hop.request.at_index]
-        # A job that has begun goes first, so that a quota gives whole answers.
-        has_begun = asyncio.current_task() in self._served
-        if not (has_begun and self._has_room(lane) and self._not_before <= time.monotonic()):
-            async with nullcontext() if has_begun else lane.newcomers, lane.queue:
-                await self._wait(lane)
-        self._stop_if_unwelcome()
-        paces = (self._known_pace, _PACES[self._step])
-        apart = max(hop.crawl_delay, *(pace.seconds_apart for pace in paces))
-        self._not_before = time.monotonic() + apart
-        self._last_sent += 1
-        lane.in_flight += 1
+        """Waits until the request may be sent. Raises `Deferred` if that is not in this run."""
+        lane, loop = self._lanes[hop.request.at_index], asyncio.get_running_loop()
+        queue = lane.begun if asyncio.current_task() in self._served else lane.new
+        queue.append((hop, granted := loop.create_future()))
+        self._admit()
+        turn = await granted
         try:
-            yield self._last_sent
+            yield turn
         finally:
             lane.in_flight -= 1
-            lane.has_room.set()
+            loop.call_soon(self._admit)  # after this job has queued its next request
 
     def failed(self, hop: Hop) -> None:
         self._failed.add(hop.url)
@@ -99,11 +103,11 @@ class Host:
             self._pauses_in_a_row = 0
             self._answers_since_pause += 1
             # To try a faster pace may cost refusals, so half of them are kept for settling down.
-            may_try = self._step > 1 and self._refusals < MOST_REFUSALS / 2
+            may_try = self._step > 1 and self._refusals < MAX_REFUSALS / 2
             if may_try and self._answers_since_pause % _ANSWERS_TO_SPEED_UP == 0:
                 self._step -= 1
 
-    def heed(self, turn: int, response: Response) -> bool:
+    def back_off(self, turn: int, response: Response) -> bool:
         """Pause as the response asks. False if the wait is too long to try again in this run."""
         is_refusal = is_rate_limit(response)
         self._refusals += is_refusal or may_be_rate_limit(response)
@@ -117,9 +121,7 @@ class Host:
         if wait > min(LONGEST_PAUSE_SECONDS, max(0, self._ends_at - time.monotonic()) / 2):
             # One long Retry-After may concern that address alone. Several, or a spent quota, don't.
             self._long_refusals += 1
-            self._sent_us_away |= (
-                reset is not None or self._long_refusals >= _LONG_REFUSALS_TO_GIVE_UP
-            )
+            self._gave_up |= reset is not None or self._long_refusals >= _LONG_REFUSALS_TO_GIVE_UP
             return False
         if is_refusal and turn > self._last_before_pause:
             wait = max(wait, FIRST_PAUSE_SECONDS * 2**self._pauses_in_a_row)
@@ -127,7 +129,7 @@ class Host:
         self._not_before = max(self._not_before, time.monotonic() + wait)
         return True
 
-    def throttle_behind(self, challenge: Response) -> RateLimited | None:
+    def rate_limit_behind(self, challenge: Response) -> RateLimited | None:
         """None if the host went on to serve others, so that the 401 is about this address."""
         if self._challenges_in_a_row() >= _CHALLENGES_TO_PAUSE:
             return RateLimited(self._name, challenge.status)
@@ -139,31 +141,86 @@ class Host:
         return sum(turn > self._last_answered for turn in self._challenged.values())
 
     def _slow_down(self) -> None:
-        self._sent_us_away |= self._pauses_in_a_row >= _PAUSES_TO_GIVE_UP
+        self._gave_up |= self._pauses_in_a_row >= _PAUSES_TO_GIVE_UP
         self._pauses_in_a_row += 1
         self._answers_since_pause = 0
         self._last_before_pause = self._last_sent
         self._step = min(self._step + 1, len(_PACES) - 1)
 
-    def _has_room(self, lane: _Lane) -> bool:
+    def _admit(self) -> None:
+        """Fills every free place at once: one for each pass of the loop would leave many idle."""
+        for lane in self._lanes.values():
+            while (queue := lane.begun or lane.new) and not self._must_wait(lane):
+                hop, granted = queue.popleft()
+                if granted.cancelled():
+                    continue
+                if reason := self._reason_to_stop():
+                    granted.set_exception(reason)
+                    continue
+                paces = (self._known_pace, _PACES[self._step])
+                apart = max(hop.crawl_delay, *(pace.seconds_apart for pace in paces))
+                self._not_before = time.monotonic() + apart if apart else 0
+                self._last_sent += 1
+                lane.in_flight += 1
+                granted.set_result(self._last_sent)
+
+    def _must_wait(self, lane: _Lane) -> bool:
+        if self._gave_up or self._not_before >= self._ends_at:
+            return False
+        if (pause := self._not_before - time.monotonic()) > 0:
+            if self._timer:
+                self._timer.cancel()
+            self._timer = asyncio.get_running_loop().call_later(pause, self._admit)
+            return True
         most = min(lane.width, self._known_pace.in_flight, _PACES[self._step].in_flight)
-        return lane.in_flight < most
+        return lane.in_flight >= most
 
-    async def _wait(self, lane: _Lane) -> None:
-        while not self._sent_us_away:
-            if (pause := self._not_before - time.monotonic()) > 0:
-                if self._not_before >= self._ends_at:
-                    raise RateLimited(self._name)
-                await asyncio.sleep(pause)
-            elif self._has_room(lane):
-                return
-            else:
-                lane.has_room.clear()
-                await lane.has_room.wait()
-
-    def _stop_if_unwelcome(self) -> None:
+    def _reason_to_stop(self) -> Deferred | None:
         in_flight = sum(lane.in_flight for lane in self._lanes.values())
-        if self._sent_us_away or self._refusals + in_flight >= MOST_REFUSALS:
-            raise RateLimited(self._name)
+        is_paused_for_good = self._gave_up or self._not_before >= self._ends_at
+        if is_paused_for_good or self._refusals + in_flight >= MAX_REFUSALS:
+            return RateLimited(self._name)
         if not self._last_answered and len(self._failed) >= FAILURES_TO_GIVE_UP:
-            raise Deferred(f"{self._name} failed on every address that was tried")
+            return Deferred(f"{self._name} failed on every address that was tried")
+        return None
+
+
+def is_rate_limit(response: Response) -> bool:
+    if response.status == 200 and response.url.endswith(_GIT_REFS):
+        return _GIT_THROTTLE.search(response.body, 0, 1000) is not None
+    headers = response.headers
+    if response.status == 403:
+        return retry_after(headers) is not None or quota_reset(headers) is not None
+    return response.status == 429
+
+
+def may_be_rate_limit(response: Response) -> bool:
+    """GitHub throttles git with the very 401 that it gives for a missing or private repository."""
+    return (
+        response.status == 401
+        and response.url.endswith(_GIT_REFS)
+        and urlsplit(response.url).hostname in ("github.com", "www.github.com")
+    )
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    text = headers.get("retry-after", "").strip()
+    if re.fullmatch("[0-9]+", text):
+        return float(text)
+    try:
+        moment = parsedate_tz(text)
+        return max(0, mktime_tz(moment) - time.time()) if moment else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def quota_reset(headers: Mapping[str, str]) -> float | None:
+    """Seconds until there is quota again, if the headers say that none is left."""
+    if draft := re.search(r"\br=0\s*;\s*t=([0-9]+)", headers.get("ratelimit", "")):
+        return float(draft[1])
+    for prefix in ("x-ratelimit", "ratelimit"):
+        reset = headers.get(f"{prefix}-reset", "")
+        if headers.get(f"{prefix}-remaining") == "0" and re.fullmatch("[0-9]+", reset):
+            is_a_moment = float(reset) > 1e9  # some hosts give a moment, others a wait
+            return max(0, float(reset) - time.time()) if is_a_moment else float(reset)
+    return None

@@ -3,81 +3,66 @@
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 from urllib.parse import urlsplit
+
+import tenacity
 
 from fetcher.base.errors import Deferred, FetchFailed, RateLimited
 from fetcher.web.budget import ATTEMPTS, Allowance
 from fetcher.web.cache import Cache, Entry
-from fetcher.web.hosts import Host
+from fetcher.web.client import Client, ConnectionFailed
+from fetcher.web.hosts import Host, is_rate_limit, may_be_rate_limit
 from fetcher.web.messages import Hop, Response
-from fetcher.web.rate_limits import is_rate_limit, may_be_rate_limit
-from fetcher.web.wire import Dropped, Wire
 
 BACKOFF_SECONDS = 0.25
-_PASSING_TROUBLE = (408, 500, 502, 503, 504)
-
-
-class _Passing(NamedTuple):
-    """Trouble that another attempt may not meet."""
-
-    outcome: Response | FetchFailed
+_TRANSIENT_STATUSES = (408, 500, 502, 503, 504)
 
 
 class Live:
+    """The `Sender` of a run that is not replayed."""
+
     def __init__(
         self, timeout: float, ends_at: float, use_cache: bool, warn: Callable[[str], None]
     ) -> None:
         self._ends_at = ends_at
-        self._wire = Wire(timeout)
+        self._client = Client(timeout)
         self._cache = Cache(warn) if use_cache else None
         self._hosts: dict[str, Host] = {}
 
     async def send(self, hop: Hop, allowance: Allowance) -> Response:
-        first = await self._attempt(hop, allowance, is_retry=False)
-        if isinstance(first, Response):
-            return first
-        outcome = await self._retried(hop, allowance, first)
-        if isinstance(outcome, FetchFailed):
-            raise outcome
-        if may_be_rate_limit(outcome) and (throttle := self._host(hop).throttle_behind(outcome)):
-            raise throttle
-        return outcome
+        failures: list[Response | FetchFailed] = []
+        try:
+            async for attempt in tenacity.AsyncRetrying(
+                retry=tenacity.retry_if_exception_type(tenacity.TryAgain),
+                stop=self._is_out_of_attempts_or_time,
+                wait=tenacity.wait_exponential(BACKOFF_SECONDS),
+            ):
+                with attempt:
+                    return await self._attempt(hop, allowance, failures)
+        except (tenacity.RetryError, Deferred) as stop:
+            # With no retry left the last failure stands, unless a rate limit forbade the retry.
+            if not failures or (isinstance(stop, RateLimited) and not _is_refusal(failures[-1])):
+                raise
+        if isinstance(last := failures[-1], FetchFailed):
+            raise last
+        if may_be_rate_limit(last) and (limit := self._host(hop).rate_limit_behind(last)):
+            raise limit
+        return last
 
     async def close(self) -> None:
-        await self._wire.close()
+        await self._client.close()
         if self._cache:
             self._cache.close()
 
-    async def _retried(
-        self, hop: Hop, allowance: Allowance, first: _Passing
-    ) -> Response | FetchFailed:
-        import tenacity  # few runs need it
+    def _is_out_of_attempts_or_time(self, state: tenacity.RetryCallState) -> bool:
+        seconds_left = self._ends_at - time.monotonic()
+        return state.attempt_number >= ATTEMPTS or state.upcoming_sleep >= seconds_left / 2
 
-        retrying = tenacity.AsyncRetrying(
-            retry=tenacity.retry_if_result(lambda outcome: isinstance(outcome, _Passing)),
-            stop=tenacity.stop_after_attempt(ATTEMPTS)
-            | tenacity.stop_before_delay((self._ends_at - time.monotonic()) / 2),
-            wait=tenacity.wait_exponential(BACKOFF_SECONDS),
-        )
-        last: Response | _Passing = first
-
-        async def attempt() -> Response | _Passing:
-            nonlocal last
-            if retrying.statistics["attempt_number"] > 1:
-                last = await self._attempt(hop, allowance, is_retry=True)
-            return last
-
-        try:
-            await retrying(attempt)
-        except RateLimited:
-            if isinstance(last, _Passing) and not _is_refusal(last.outcome):
-                raise  # the retry that might have mended it was not allowed
-        except (tenacity.RetryError, Deferred):
-            pass  # with no retry left, the failure that we saw stands
-        return last.outcome if isinstance(last, _Passing) else last
-
-    async def _attempt(self, hop: Hop, allowance: Allowance, is_retry: bool) -> Response | _Passing:
+    async def _attempt(
+        self, hop: Hop, allowance: Allowance, failures: list[Response | FetchFailed]
+    ) -> Response:
+        """Adds a failure that another attempt may not meet to `failures`, and asks for a retry."""
+        is_retry = bool(failures)
         host = self._host(hop)
         async with host.turn(hop) as turn:
             if is_retry and not allowance.can_retry():
@@ -86,22 +71,26 @@ class Live:
             # A 304 need not repeat the headers that carry a notice.
             cached = self._cache.get(hop) if self._cache and not hop.request.for_headers else None
             try:
-                answer = await self._wire.get(hop, cached.validators if cached else {}, is_retry)
+                answer = await self._client.get(hop, cached.validators if cached else {}, is_retry)
             except FetchFailed as failure:
                 host.failed(hop)
-                if isinstance(failure, Dropped):
-                    return _Passing(failure)
-                raise
+                if not isinstance(failure, ConnectionFailed):
+                    raise
+                failures.append(failure)
+                raise tenacity.TryAgain from failure
             response = _response(hop, *answer, cached)
-            may_retry = host.heed(turn, response)
-        if response.status in _PASSING_TROUBLE:
+            may_retry = host.back_off(turn, response)
+        if response.status in _TRANSIENT_STATUSES:
             host.failed(hop)
         elif not _is_refusal(response):
             host.answered(turn)
-            return self._kept(hop, response)
-        return _Passing(response) if may_retry or may_be_rate_limit(response) else response
+            return self._store(hop, response)
+        if may_retry or may_be_rate_limit(response):
+            failures.append(response)
+            raise tenacity.TryAgain
+        return response
 
-    def _kept(self, hop: Hop, response: Response) -> Response:
+    def _store(self, hop: Hop, response: Response) -> Response:
         is_new = not response.known_sha256
         sha256 = response.sha256  # unpacks the body, so a damaged one fails here
         if self._cache and response.status == 200:

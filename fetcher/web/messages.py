@@ -14,7 +14,7 @@ from fetcher.web.charsets import decoded
 
 MAX_BODY_BYTES = 64 * 2**20
 LANGUAGE = "en"  # which the readers of notices understand
-WHOLE_ANSWERS = (200, 203)  # a proxy may mark what it relays with 203
+SUCCESS = (200, 203)  # a proxy may mark what it relays with 203
 _GZIP = 16 + zlib.MAX_WBITS
 _OTHER_PACKINGS = {"br", "zstd", "deflate", "compress", "x-compress", "dcb", "dcz", "bzip2", "xz"}
 

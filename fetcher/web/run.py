@@ -1,13 +1,16 @@
 """Runs jobs in order, many at once, under the fetch cap and the deadline."""
 
 import asyncio
+import socket
+import threading
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from concurrent.futures import Future
 from contextlib import closing
 from datetime import date
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fetcher.base import interrupts
 from fetcher.base.errors import Deferred
@@ -15,13 +18,13 @@ from fetcher.web.addresses import Addresses
 from fetcher.web.answers import Answers
 from fetcher.web.budget import OUT_OF_FETCHES, Allowance, Budget
 from fetcher.web.cassette import Recorder, Replay
-from fetcher.web.loop import run_to_end
 from fetcher.web.messages import Fetch
 from fetcher.web.options import Fetches, FetchOptions
 from fetcher.web.session import Sender, Session
 
 OUT_OF_TIME = "the deadline was reached"
 _JOBS_AT_ONCE = 128  # enough to fill two indexes, few enough to bound the memory
+_LOOK_UPS_AT_ONCE = 4
 _TICK_SECONDS = 0.25
 
 
@@ -76,7 +79,7 @@ def fetch_all(
     with closing(Answers()) as answers:
         schedule = _Schedule(jobs, budget, Session(addresses, sender, answers))
         try:
-            run_to_end(schedule.run(ends_at, report), sender.close)
+            _run_to_end(schedule.run(ends_at, report), sender.close)
         finally:
             with interrupts.postponed():
                 if recorder:
@@ -90,7 +93,7 @@ def fetch_all(
 def _sender(options: FetchOptions, ends_at: float, as_of: date) -> Sender:
     if options.replay:
         return Replay(options.replay, as_of)
-    from fetcher.web.live import Live  # httpx is slow to import
+    from fetcher.web.live import Live  # httpx and aiohttp are slow to import
 
     # A cassette needs whole bodies, so recording sends no validators.
     return Live(options.timeout, ends_at, not options.record, options.progress.warn)
@@ -144,3 +147,48 @@ class _Schedule:
             self.deferred[job.name] = str(reason)
         finally:
             self._budget.release(allowance)
+
+
+def _run_to_end(
+    work: Coroutine[None, None, None], close: Callable[[], Coroutine[None, None, None]]
+) -> None:
+    """After Ctrl-C the loop is left as it is: it may be halfway through a step of its own."""
+    runner = asyncio.Runner(loop_factory=_DeadlineLoop)
+    try:
+        runner.run(work)
+    finally:
+        if not interrupts.exit_code():
+            runner.run(close())
+            runner.close()
+
+
+class _DeadlineLoop(asyncio.SelectorEventLoop):
+    """An event loop that no thread can keep past the deadline."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        # Each thread takes address space, and parsers would only wait for one another.
+        self._look_ups = asyncio.Semaphore(_LOOK_UPS_AT_ONCE)
+        self._parsers = asyncio.Semaphore(1)
+
+    def run_in_executor(  # type: ignore[override]
+        self, executor: object, func: Callable[..., Any], *args: Any
+    ) -> asyncio.Future[Any]:
+        """The usual executor is waited for on exit, however slow a look-up or a parse is."""
+        turns = self._look_ups if func is socket.getaddrinfo else self._parsers
+        return self.create_task(_in_thread(turns, partial(func, *args)))
+
+
+async def _in_thread(turns: asyncio.Semaphore, func: Callable[[], Any]) -> Any:
+    future: Future[Any] = Future()
+
+    def work() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(func())
+            except BaseException as error:
+                future.set_exception(error)
+
+    async with turns:
+        threading.Thread(target=work, daemon=True).start()
+        return await asyncio.wrap_future(future)

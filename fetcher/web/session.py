@@ -9,8 +9,8 @@ from fetcher.base.errors import FetchFailed, NotRecorded, RateLimited
 from fetcher.web.addresses import Addresses
 from fetcher.web.answers import Answers
 from fetcher.web.budget import Allowance
+from fetcher.web.hosts import is_rate_limit
 from fetcher.web.messages import Hop, Request, Response
-from fetcher.web.rate_limits import is_rate_limit
 
 if TYPE_CHECKING:
     from protego import Protego

@@ -90,3 +90,17 @@ def test_no_proxy_goes_round_it(project, server, start_server, monkeypatch):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     check(project, f"{server.url}/feed")
     assert (proxy.paths, server.paths) == ([f"{server.url}/feed"], ["/feed"])
+
+
+def test_a_proxys_password_goes_to_the_proxy_and_into_no_report(project, server, monkeypatch):
+    monkeypatch.setenv("HTTPS_PROXY", server.url.replace("//", "//name:secret@"))
+    assert "secret" not in str(check(project, "https://vendor.example/feed"))
+    assert server.seen[0].headers["proxy-authorization"] == "Basic bmFtZTpzZWNyZXQ="
+
+
+def test_a_socks_proxy_is_refused(project, server, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", server.url.replace("http", "socks5"))
+    project.configure(feed_watch("sprocket", "1.0", server.url))
+    result = project.run("freshness check")
+    assert (result.exit_code, server.seen) == (2, [])
+    assert "must name an http:// or https:// proxy" in result.stderr

@@ -4,7 +4,7 @@ import shutil
 import httpx
 import respx
 
-from fetcher.web import wire
+from fetcher.web import client
 from tests.support.project import unknowns
 from tests.support.server import hang
 from tests.support.upstream import Answer, atom, feed_watch, har_entries, redirect
@@ -29,7 +29,9 @@ def test_httpx_gives_the_same_answers_as_a_replay(example, monkeypatch):
         router.get(entry["request"]["url"]).respond(
             response["status"], text=response["content"]["text"]
         )
-    monkeypatch.setattr(wire, "Connection", lambda tls: httpx.MockTransport(router.async_handler))
+    monkeypatch.setattr(
+        client, "open_transport", lambda _: httpx.MockTransport(router.async_handler)
+    )
     assert without_times(example.json("freshness check")) == without_times(replayed)
 
 

@@ -73,6 +73,42 @@ def test_an_answer_that_nobody_asked_for_is_never_taken_for_the_next(project, se
     assert latest(project, server, feeds=12) == ["1.1"] * 12
 
 
+def test_an_answer_that_comes_on_an_idle_connection_is_never_taken_for_the_next(project, server):
+    other = atom("9.9").encode()
+    pause = WHOLE.replace(OK, OK + b"ratelimit: r=0;t=1\r\n")
+    server.fallback = sends(WHOLE)
+    server.routes["/0"] = sends(pause, SIZED % (len(other), other))
+    assert latest(project, server, feeds=12) == ["1.1"] * 12
+
+
+def test_a_request_on_a_dropped_connection_is_never_sent_again_uncounted(project, server):
+    def answers_once(handler):
+        handler.wfile.write(WHOLE)
+        if handler.rfile.readline():
+            lost.append(handler.client_address)
+
+    lost, server.fallback = [], answers_once
+    project.configure(*(feed_watch(f"t{n}", "1.0", f"{server.url}/{n}") for n in range(12)))
+    made = project.json("freshness check")["fetches"]["made"]
+    assert made == len(server.seen) + len(lost) > 12
+
+
+@pytest.mark.parametrize(
+    ("lines", "size", "expected"), [(1, 50_000, "1.1"), (1, 200_000, None), (40, 5_000, None)]
+)
+def test_headers_may_be_long_but_have_a_limit(project, server, lines, size, expected):
+    server.fallback = Answer(FEED, headers=[(f"x-{n}", "x" * size) for n in range(lines)])
+    assert latest(project, server) == [expected]
+
+
+@pytest.mark.parametrize(
+    "parts", [[b"nonsense\r\n\r\n"], [OK + b"transfer-encoding: chunked\r\n\r\n", b"zz\r\n"]]
+)
+def test_what_is_not_http_fails_its_item_alone(project, server, parts):
+    server.fallback = sends(*parts, then_closes=True)
+    assert latest(project, server) == [None]
+
+
 def test_a_connection_that_the_server_closes_is_not_used_again(project, server):
     server.fallback = sends(WHOLE.replace(OK, OK + b"connection: close\r\n"), then_closes=True)
     assert (latest(project, server, feeds=12), len(server.seen)) == (["1.1"] * 12, 12)

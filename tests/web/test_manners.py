@@ -4,7 +4,7 @@ from email.utils import formatdate
 
 import pytest
 
-from fetcher.web import hosts, rate_limits
+from fetcher.web import hosts
 from tests.support.project import unknowns
 from tests.support.server import in_turn
 from tests.support.upstream import DEPS_DEV, Answer, atom, board, feed_watch, npm, redirect, watch
@@ -36,7 +36,7 @@ def test_retry_after_is_obeyed(project, server):
 
 def test_retry_after_is_digits_or_a_date():
     texts = (formatdate(time.time() + 100, usegmt=True), "nan", "-5", "inf", "")
-    dated, *others = (rate_limits.retry_after({"retry-after": text}) for text in texts)
+    dated, *others = (hosts.retry_after({"retry-after": text}) for text in texts)
     assert (90 < dated <= 100, others) == (True, [None] * 4)
 
 
