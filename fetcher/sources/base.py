@@ -1,5 +1,6 @@
 """How a source gets a document, and what is kept of it as evidence."""
 
+from codecs import BOM_UTF8
 from collections.abc import Awaitable, Callable, Iterable
 from typing import NamedTuple, TypeVar
 
@@ -121,10 +122,8 @@ class Question(NamedTuple):
 
 
 def decode_json(response: Response, shape: type[T], expected: str) -> T:
+    """JSON is UTF-8 whatever the header says (RFC 8259), so it is parsed as bytes."""
     try:
-        try:
-            return msgspec.json.decode(response.body, type=shape)  # as text it takes more memory
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            return msgspec.json.decode(response.text(), type=shape)
+        return msgspec.json.decode(response.body.removeprefix(BOM_UTF8), type=shape)
     except msgspec.DecodeError as error:
         raise UnexpectedDocument(f"the answer is not {expected}") from error

@@ -11,8 +11,7 @@ from typing import Literal
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.notices.sections import HYPHENS
 from fetcher.sources.page_requests import outline_in
-from fetcher.web.charsets import decoded
-from fetcher.web.messages import Response
+from fetcher.web.messages import Response, decode
 from policies.items.facts import Notice
 
 Finding = Literal["found", "state_only", "from_headers", "not_found", "undecided"]
@@ -43,7 +42,7 @@ def _bare(text: str) -> str:
 @lru_cache(maxsize=1)  # notices come sorted by body
 def _as_data(body: bytes) -> list[str]:
     """The body as it is, and without the escapes of JSON and XML or the comment marks of go.mod."""
-    text = decoded(body, may_guess=True)
+    text = decode(body)
     spellings = [text, html.unescape(text), re.sub(r"(?m)^\s*//", "", text)]
     with suppress(ValueError, RecursionError):
         spellings.append(",".join(_strings(json.loads(text))))

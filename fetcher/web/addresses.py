@@ -12,6 +12,7 @@ _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
 def is_public(address: str) -> bool:
+    """Whether an IP address is on the internet, also when IPv6 wraps an IPv4 one."""
     ip = ipaddress.ip_address(address)
     if isinstance(ip, ipaddress.IPv6Address):
         translated = ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF) if ip in _NAT64 else None
@@ -29,6 +30,8 @@ def origin(url: str) -> tuple[str, str, int]:
 
 
 class Addresses:
+    """Makes hops, and raises `FetchFailed` for one that may not be sent."""
+
     def __init__(self, named: Iterable[str], mirrors: Mapping[str, str]) -> None:
         """`named` are the addresses that stand in the user's own settings."""
         self._named = {origin(url) for url in named}
@@ -64,8 +67,8 @@ class Addresses:
             hop = Hop(url, mirrored or url, bool(mirrored) or origin(url) in trusted, request)
         except ValueError:
             raise FetchFailed(url, "refused: not a valid address") from None
-        if refusal := _refusal(hop):
-            raise FetchFailed(url, refusal)
+        if reason := _reason_to_refuse(hop):
+            raise FetchFailed(url, reason)
         return hop
 
 
@@ -77,7 +80,7 @@ def _swap_prefix(url: str, pairs: Iterable[tuple[str, str]]) -> str | None:
     return None
 
 
-def _refusal(hop: Hop) -> str | None:
+def _reason_to_refuse(hop: Hop) -> str | None:
     parts = urlsplit(hop.target)
     host = (parts.hostname or "").rstrip(".")
     if parts.scheme not in ("http", "https") or not host or "\\" in parts.netloc:
@@ -93,7 +96,7 @@ def _refusal(hop: Hop) -> str | None:
     try:
         return None if is_public(host) else PRIVATE
     except ValueError:
-        # A name is checked when it is resolved (loop.py). A proxy resolves names for us, so those
+        # A name is checked when it is resolved (client.py). A proxy resolves names for us, so those
         # that can only be local, or are a number in disguise, stop here.
         last_label = host.rpartition(".")[2]
         local = "." not in host or last_label in ("localhost", "local", "internal")

@@ -43,7 +43,7 @@ class Budget:
 
 
 class Allowance:
-    """One job's way to the budget."""
+    """One job's share of the budget."""
 
     def __init__(self, budget: Budget) -> None:
         self._budget = budget

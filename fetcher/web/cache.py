@@ -21,13 +21,13 @@ _ENTRIES_A_WRITE = 100
 _LARGE_BYTES = 2**18  # not held back, to bound the memory
 # Each entry carries its own digest, so none needs to reach the disk safely.
 _TUNING = {"sqlite_synchronous": 0, "sqlite_mmap_size": 0, "sqlite_cache_size": 256}
-_TROUBLE = Exception  # diskcache acts on the settings in its file, so damage can raise anything
+_ANY_ERROR = Exception  # diskcache obeys the settings in its file, so damage can raise anything
 
 
 class Entry(msgspec.Struct, frozen=True):
     headers: dict[str, str]
     raw: bytes  # as it came, so usually compressed
-    sha256: str = ""  # of the body once it is unpacked
+    sha256: str = ""  # of the body once it is decompressed
 
     @property
     def validators(self) -> dict[str, str]:
@@ -75,16 +75,16 @@ class Cache:
                 **_TUNING,
             )
             self._was_empty = not len(self._store)
-        except _TROUBLE as error:
-            self._give_up(error)
+        except _ANY_ERROR as error:
+            self._disable(error)
 
     def get(self, hop: Hop) -> Entry | None:
         if self._store is None or self._was_empty:
             return None
         try:
             stored = self._store.get(_key(hop))
-        except _TROUBLE as error:
-            self._give_up(error)
+        except _ANY_ERROR as error:
+            self._disable(error)
             return None
         # A damaged body must not pass for what upstream said.
         if isinstance(stored, bytes) and hashlib.sha256(stored[32:]).digest() == stored[:32]:
@@ -119,10 +119,10 @@ class Cache:
                     else:
                         self._store.delete(key)
             self._store.cull()
-        except _TROUBLE as error:
-            self._give_up(error)
+        except _ANY_ERROR as error:
+            self._disable(error)
 
-    def _give_up(self, error: Exception) -> None:
+    def _disable(self, error: Exception) -> None:
         if self._store is not None:
             self._store.close()
         self._store = None

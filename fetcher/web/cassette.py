@@ -5,6 +5,7 @@ import json
 import re
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
@@ -131,6 +132,8 @@ def _headers_and_body(url: str, recorded: _Response) -> tuple[dict[str, str], by
         else:
             body = (content.text or "").encode()
             headers["content-type"] = re.sub(r"(?i);\s*charset=[^;]*", "", headers["content-type"])
+            if not body.isascii():  # the page may still declare the charset that it once had
+                headers["content-type"] += "; charset=utf-8"
     except ValueError as error:
         raise FetchFailed(url, "its answer in the cassette is damaged") from error
     if len(body) > messages.MAX_BODY_BYTES:
@@ -160,9 +163,9 @@ def _entry(hop: Hop, outcome: Response | FetchFailed) -> dict[str, object]:
         extras = {"_failure": response.reason, "_tooLarge": isinstance(response, TooLarge)}
         response = Response(hop.url, 0, {}, b"", int(time.time()))
     shared = {"httpVersion": "HTTP/1.1", "cookies": [], "headersSize": -1, "bodySize": -1}
-    # The body is stored decoded, so the headers about its packing no longer hold.
-    packing = ("content-encoding", "content-length", "transfer-encoding")
-    headers = [{"name": k, "value": v} for k, v in response.headers.items() if k not in packing]
+    # The body is stored decoded, so the headers about its transfer no longer hold.
+    transfer = ("content-encoding", "content-length", "transfer-encoding")
+    headers = [{"name": k, "value": v} for k, v in response.headers.items() if k not in transfer]
     return {
         "startedDateTime": datetime.fromtimestamp(response.retrieved_at, UTC).isoformat(),
         "time": 0,
@@ -189,7 +192,7 @@ def _entry(hop: Hop, outcome: Response | FetchFailed) -> dict[str, object]:
 
 def _content(response: Response) -> dict[str, object]:
     content = {"size": len(response.body), "mimeType": response.headers.get("content-type", "")}
-    try:
-        return content | {"text": response.body.decode()}
-    except UnicodeDecodeError:
-        return content | {"text": base64.b64encode(response.body).decode(), "encoding": "base64"}
+    with suppress(LookupError):  # a charset that Python lacks
+        if (text := response.text()).encode() == response.body:
+            return content | {"text": text}
+    return content | {"text": base64.b64encode(response.body).decode(), "encoding": "base64"}

@@ -1,4 +1,4 @@
-"""Answers a hop from the network: in its host's turn, conditionally, and again if that may help."""
+"""Answers a hop from the network, with rate limits, conditional GETs and retries."""
 
 import time
 from collections.abc import Callable
@@ -92,7 +92,7 @@ class Live:
 
     def _store(self, hop: Hop, response: Response) -> Response:
         is_new = not response.known_sha256
-        sha256 = response.sha256  # unpacks the body, so a damaged one fails here
+        sha256 = response.sha256  # decompresses the body, so a damaged one fails here
         if self._cache and response.status == 200:
             if is_new:
                 self._cache.put(hop, Entry(dict(response.headers), response.raw, sha256))
@@ -116,7 +116,7 @@ def _response(
     sha256 = ""
     if status == 304 and cached:
         of_the_body = {k: v for k, v in cached.headers.items() if k.startswith("content-")}
-        # The stored body is packed as it was, whatever the 304 says.
+        # The stored body is compressed as it was, whatever the 304 says.
         headers = headers | {"content-encoding": ""} | of_the_body
         status, raw, sha256 = 200, cached.raw, cached.sha256
     encoding = headers.get("content-encoding", "").lower() if status == 200 else ""

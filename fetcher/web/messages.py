@@ -1,4 +1,4 @@
-"""What passes through the door: a request for one address, and its response."""
+"""A request for one address, and its response."""
 
 import gzip
 import hashlib
@@ -10,16 +10,18 @@ from functools import cached_property
 from msgspec import Struct, field
 
 from fetcher.base.errors import FetchFailed, TooLarge
-from fetcher.web.charsets import decoded
 
 MAX_BODY_BYTES = 64 * 2**20
 LANGUAGE = "en"  # which the readers of notices understand
 SUCCESS = (200, 203)  # a proxy may mark what it relays with 203
+_BYTES_TO_GUESS_FROM = 2**20  # a guess from the largest body would take many seconds
 _GZIP = 16 + zlib.MAX_WBITS
-_OTHER_PACKINGS = {"br", "zstd", "deflate", "compress", "x-compress", "dcb", "dcz", "bzip2", "xz"}
+_OTHER_ENCODINGS = {"br", "zstd", "deflate", "compress", "x-compress", "dcb", "dcz", "bzip2", "xz"}
 
 
 class Request(Struct, frozen=True, omit_defaults=True):
+    """A GET that a source asks for. Redirects may make several hops of it."""
+
     url: str
     accept: str = "*/*"
     is_page: bool = False  # written for people, so robots.txt governs it
@@ -30,7 +32,7 @@ class Request(Struct, frozen=True, omit_defaults=True):
 
 
 class Response(Struct, frozen=True, dict=True, eq=False):
-    """The body is unpacked on first use: to see that it has not changed, its digest is enough."""
+    """The body is decompressed on first use: its digest is enough to see that it is unchanged."""
 
     url: str
     status: int
@@ -59,7 +61,7 @@ class Response(Struct, frozen=True, dict=True, eq=False):
 
     @cached_property
     def body(self) -> bytes:
-        return _unpacked(self.url, self.raw, self.encoding)
+        return _decompress(self.url, self.raw, self.encoding)
 
     @cached_property
     def sha256(self) -> str:
@@ -70,7 +72,16 @@ class Response(Struct, frozen=True, dict=True, eq=False):
         return self.headers.get("content-type", "").partition(";")[0].strip().lower()
 
     def text(self) -> str:
-        return decoded(self.body, self.headers.get("content-type", ""))
+        """The body as a browser shows it."""
+        return decode(self.body, self.headers.get("content-type", ""))
+
+    def exact_text(self) -> str:
+        """For data, where a guess or a replaced byte could change a name unnoticed.
+
+        It is UTF-8 unless it says otherwise, and a bad byte raises `UnicodeDecodeError`.
+        """
+        content_type = self.headers.get("content-type", "")
+        return decode(self.body, f"{content_type}; charset=utf-8", errors="strict")
 
 
 Fetch = Callable[[Request], Awaitable[Response]]
@@ -86,20 +97,28 @@ class Hop(Struct, frozen=True):
     crawl_delay: float = 0
 
 
+def decode(body: bytes, content_type: str = "", errors: str = "replace") -> str:
+    """By a browser's rules: the byte order mark, the header, its own declaration, then a guess."""
+    from w3lib.encoding import html_encoding  # a scan decodes nothing
+
+    encoding = html_encoding(content_type, body[:_BYTES_TO_GUESS_FROM])
+    return body.decode(encoding, errors).removeprefix("\ufeff")
+
+
 def too_large(url: str) -> TooLarge:
     return TooLarge(url, f"the body is larger than the limit of {MAX_BODY_BYTES >> 20} MiB")
 
 
-def _unpacked(url: str, raw: bytes, encoding: str) -> bytes:
+def _decompress(url: str, raw: bytes, encoding: str) -> bytes:
     names = {name.strip() for name in encoding.split(",")}
-    if names & _OTHER_PACKINGS:
+    if names & _OTHER_ENCODINGS:
         raise FetchFailed(url, f"the body is encoded as {encoding[:40]!r}, and only gzip is read")
     if not names & {"gzip", "x-gzip"}:
         return raw  # servers write "none", "binary" or a charset there, and browsers ignore it
-    unpacker = zlib.decompressobj(wbits=_GZIP)
+    decompressor = zlib.decompressobj(wbits=_GZIP)
     try:
-        body = unpacker.decompress(raw, MAX_BODY_BYTES + 1)
-        if len(body) <= MAX_BODY_BYTES and (unpacker.unused_data or not unpacker.eof):
+        body = decompressor.decompress(raw, MAX_BODY_BYTES + 1)
+        if len(body) <= MAX_BODY_BYTES and (decompressor.unused_data or not decompressor.eof):
             # Slower, but it joins a body of several members, and raises on one that is cut short.
             body = gzip.GzipFile(fileobj=io.BytesIO(raw)).read(MAX_BODY_BYTES + 1)
     except (EOFError, OSError, zlib.error) as error:

@@ -16,7 +16,7 @@ class Progress(Protocol):
 
 
 class FetchOptions(Struct, frozen=True, kw_only=True):
-    """None leaves the choice to the settings, or to the verb."""
+    """None leaves the choice to the settings, or to the command."""
 
     progress: Progress
     max_fetches: int | None = None
@@ -27,5 +27,7 @@ class FetchOptions(Struct, frozen=True, kw_only=True):
 
 
 class Fetches(Struct, frozen=True):
+    """How many requests a run sent, and its cap."""
+
     made: int
     max: int

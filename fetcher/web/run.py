@@ -15,12 +15,11 @@ from typing import Any, NamedTuple
 from fetcher.base import interrupts
 from fetcher.base.errors import Deferred
 from fetcher.web.addresses import Addresses
-from fetcher.web.answers import Answers
 from fetcher.web.budget import OUT_OF_FETCHES, Allowance, Budget
 from fetcher.web.cassette import Recorder, Replay
 from fetcher.web.messages import Fetch
 from fetcher.web.options import Fetches, FetchOptions
-from fetcher.web.session import Sender, Session
+from fetcher.web.session import Answers, Sender, Session
 
 OUT_OF_TIME = "the deadline was reached"
 _JOBS_AT_ONCE = 128  # enough to fill two indexes, few enough to bound the memory
@@ -29,6 +28,8 @@ _TICK_SECONDS = 0.25
 
 
 class Job(NamedTuple):
+    """The reading of one item. `usual_cost` fetches are reserved before it starts."""
+
     name: str
     usual_cost: int
     run: Callable[[Fetch], Awaitable[None]]
@@ -43,6 +44,8 @@ class Limits(NamedTuple):
 
 
 class Tally(NamedTuple):
+    """What a run spent, and what it left out."""
+
     fetches: Fetches
     deferred: dict[str, str]  # a job's name -> why it was left out
     fetches_to_finish: int  # a cap that would have done, if the cap left anything out; else 0

@@ -11,6 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 from fetcher.cli import freshness, scores
+from tests.support.cassettes import serving
 from tests.support.upstream import INDEXES, har_entries
 
 REPOSITORY = Path(__file__).parents[2]
@@ -73,8 +74,10 @@ class Project:
         return self.json(f"{line} --replay cassette.har --as-of {day}")
 
     def check(self, answers, day=DAY):
-        """The one item that is watched, after a check of these answers."""
-        (item,) = self.replay("freshness check", answers, day)["items"]
+        """The one item that is watched, after a live check that respx gives these answers."""
+        self.upstream_says(answers, day)
+        with serving(self.entries, day):
+            (item,) = self.json(f"freshness check --as-of {day}")["items"]
         return item
 
     def refuses(self, line, *more):

@@ -1,15 +1,16 @@
 import json
 import shutil
 
-import httpx
-import respx
-
-from fetcher.web import client
-from tests.support.project import unknowns
+from tests.support.cassettes import serving
+from tests.support.project import DAY, unknowns
 from tests.support.server import hang
 from tests.support.upstream import Answer, atom, feed_watch, har_entries, redirect
 
 URL = "https://sprocket.example/feed"
+
+
+def replayed_item(project, answers, day=DAY):
+    return project.replay("freshness check", answers, day)["items"][0]
 
 
 def without_times(report):
@@ -19,20 +20,12 @@ def without_times(report):
     return report["items"]
 
 
-def test_httpx_gives_the_same_answers_as_a_replay(example, monkeypatch):
+def test_a_live_run_gives_the_same_answers_as_a_replay(example):
     replayed = example.json("freshness check --replay cassette.har")
     shutil.rmtree(example.ledger.parent)
-    router = respx.Router()
-    router.get(path="/robots.txt").respond(404)
-    for entry in json.loads(example.cassette.read_text())["log"]["entries"]:
-        response = entry["response"]
-        router.get(entry["request"]["url"]).respond(
-            response["status"], text=response["content"]["text"]
-        )
-    monkeypatch.setattr(
-        client, "open_transport", lambda _: httpx.MockTransport(router.async_handler)
-    )
-    assert without_times(example.json("freshness check")) == without_times(replayed)
+    entries = json.loads(example.cassette.read_text())["log"]["entries"]
+    with serving(entries, replayed["as_of"]):
+        assert without_times(example.json("freshness check")) == without_times(replayed)
 
 
 def test_what_was_recorded_replays_the_same_with_no_request(project, server):
@@ -61,15 +54,15 @@ def test_replay_takes_the_newest_entry_up_to_the_date(project):
     project.configure(feed_watch("sprocket", "1.0", URL))
     for day, version in (("2026-03-20", "1.3"), ("2026-03-10", "1.2"), ("2026-03-05", "1.1")):
         project.upstream_says({URL: atom(version)}, day)
-    assert "not in the cassette until after" in unknowns(project.check({}, "2026-03-01"))
-    item = project.check({}, "2026-03-19")
+    assert "not in the cassette until after" in unknowns(replayed_item(project, {}, "2026-03-01"))
+    item = replayed_item(project, {}, "2026-03-19")
     assert (item["latest"], item["last_checked"]) == ("1.2", "2026-03-19")
     assert item["evidence"][0]["retrieved_at"] == "2026-03-10T05:00:00Z"
 
 
 def test_status_0_is_a_timeout(project):
     project.configure(feed_watch("sprocket", "1.0", URL))
-    assert "timed out" in unknowns(project.check({URL: Answer(status=0)}))
+    assert "timed out" in unknowns(replayed_item(project, {URL: Answer(status=0)}))
 
 
 def test_a_browsers_export_replays(project):
@@ -79,4 +72,4 @@ def test_a_browsers_export_replays(project):
     project.upstream_says({URL: Answer(status=304)}, "2026-03-02")
     (post,) = har_entries({URL: atom("9.0")}, "2026-03-03")
     project.entries.append(post | {"request": {"method": "POST", "url": URL}})
-    assert project.check({})["latest"] == "1.1"
+    assert replayed_item(project, {})["latest"] == "1.1"

@@ -25,13 +25,14 @@ def sent(text, encoding, content_type):
             f"<meta charset=shift_jis>{TABLE.replace(chr(0xA0), chr(0x3000))}", "sjis", "text/html"
         ),
         sent(TABLE, "utf-16", "text/html; charset=utf-8"),
-        sent(TABLE, "utf-8", "text/html; charset=iso-8859-1"),
+        sent(f"<meta charset=iso-8859-1>{TABLE}", "utf-8", "text/html; charset=utf-8"),
+        sent(TABLE, "utf-8", "text/html"),
         sent(TABLE, "utf-8", "text/html; charset=nonsense"),
         sent(MARKDOWN, "cp1252", "text/markdown; charset=windows-1252"),
     ],
-    ids=["header", "header over meta", "meta", "mark", "a wrong default", "unknown", "Markdown"],
+    ids=["header", "header over meta", "meta", "mark", "stale meta", "none", "unknown", "Markdown"],
 )
-def test_a_page_of_notices_live_replayed_and_verified(project, server, answer):
+def test_a_page_gives_the_same_notice_live_replayed_and_verified(project, server, answer):
     project.configure(watch("lark-2", kind="model", deprecation_page=f"{server.url}/page"))
     server.routes["/page"] = answer
     for option in ("--record", "--replay"):
@@ -49,7 +50,7 @@ def test_a_page_of_notices_live_replayed_and_verified(project, server, answer):
         ("<table><tr><th>model<th>score<tr><td>Ёж<td>1</table>", "text/html"),
     ],
 )
-def test_a_leaderboard(project, server, text, content_type):
+def test_a_leaderboard_is_read_in_the_charset_of_its_header(project, server, text, content_type):
     project.configure(board(f"{server.url}/board"))
     server.routes["/board"] = sent(text, "koi8-r", f"{content_type}; charset=koi8-r")
     assert values(project.json("scores collect")) == {"Ёж": 1}
@@ -62,14 +63,14 @@ def test_the_charset_of_data_is_not_guessed(project, server, content_type):
     assert "line 2 is not UTF-8 text" in unknowns(project.json("scores collect"))
 
 
-def test_a_feed(project, server):
+def test_a_feed_is_read_in_the_charset_of_its_header(project, server):
     project.configure(feed_watch("sprocket", "1.0", server.url))
     server.fallback = sent(atom("1.1", "1.0"), "utf-16-le", "application/xml; charset=utf-16le")
     assert project.json("freshness check")["items"][0]["latest"] == "1.1"
 
 
-@pytest.mark.parametrize("encoding", ["latin-1", "utf-8-sig", "utf-16", "utf-32"])
-def test_an_indexs_json(project, encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_an_indexs_json_is_utf_8_whatever_the_header_says(project, encoding):
     project.configure(watch("pkg:npm/oakpipe@1.0.0"))
     answers = npm("oakpipe", ["1.0.0"], details={"1.0.0": {"deprecated": "Passé."}})
     url, document = next(iter(answers.items()))
@@ -77,3 +78,12 @@ def test_an_indexs_json(project, encoding):
     answers[url] = sent(text, encoding, "application/json; charset=iso-8859-1")
     assert project.check(answers)["notices"][0]["what"] == "Passé."
     assert project.json("freshness ledger verify")["exit"] == 0
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-16"])
+def test_an_indexs_json_in_another_charset_is_never_taken_for_fine(project, encoding):
+    project.configure(watch("pkg:npm/oakpipe@1.0.0"))
+    answers = npm("oakpipe", ["1.0.0"], details={"1.0.0": {"deprecated": "Passé."}})
+    url, document = next(iter(answers.items()))
+    answers[url] = sent(json.dumps(document, ensure_ascii=False), encoding, "application/json")
+    assert project.check(answers)["check"] == "source_unreachable"

@@ -112,12 +112,12 @@ def table_in(response: Response, board: Leaderboard) -> tuple[Table, Layout]:
     if board.table is not None:
         raise MappingError(f"`table` is for HTML and Markdown, and this is {form.upper()}")
     if form == "csv":
-        return delimited.table_of(response.text(), board.source_columns), Layout()
+        return delimited.table_of(response.exact_text(), board.source_columns), Layout()
     return trees.table_of(_tree(response, form), board.rows, board.source_columns), Layout()
 
 
 def _tree(response: Response, form: Format) -> Any:
-    return (trees.parse_json if form == "json" else trees.parse_yaml)(response.text())
+    return (trees.parse_json if form == "json" else trees.parse_yaml)(response.exact_text())
 
 
 def _named_by(wanted: int | str | None, tables: Sequence[PageTable]) -> list[int]:
@@ -172,7 +172,7 @@ def survey(url: str, response: Response) -> tuple[Format, list[FoundTable]]:
             found.append(FoundTable(each.heading, {"table": locator}, each.table))
         return form, found
     if form == "csv":
-        return form, [FoundTable("", {}, delimited.table_of(response.text(), ()))]
+        return form, [FoundTable("", {}, delimited.table_of(response.exact_text(), ()))]
     document = _tree(response, form)
     paths = list(islice(_lists(document, "", 0), _MOST_LISTS))
     return form, [
