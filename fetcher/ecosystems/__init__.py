@@ -1,6 +1,6 @@
 """One folder for each ecosystem: its lockfiles, its installer's settings and its index."""
 
-from fetcher.ecosystems import cargo, go, maven, npm, nuget, python, rubygems
+from fetcher.ecosystems import cargo, composer, go, maven, npm, nuget, python, rubygems
 from fetcher.settings import Settings
 from policies.items.fail_rules import covers
 from policies.items.item import Item
@@ -15,6 +15,7 @@ ECOSYSTEMS = {
         maven.ECOSYSTEM,
         rubygems.ECOSYSTEM,
         nuget.ECOSYSTEM,
+        composer.ECOSYSTEM,
     )
 }
 

@@ -97,6 +97,27 @@ def nuget(text: str) -> Version | None:
     return _numbered(without_final_zeros(tuple(map(int, match[1].split(".")))), match[2])
 
 
+_COMPOSER = re.compile(
+    r"v?(\d+(?:\.\d+){0,3})[-._]?(?:(stable|beta|b|rc|alpha|a|patch|pl|p)((?:[.-]?\d+)*+))?"
+    r"([.-]?dev)?(?:\+\S+)?",
+    re.ASCII,
+)
+_COMPOSER_STAGES = ("dev", *LADDER, "stable", "patch")
+
+
+def composer(text: str) -> Version | None:
+    """Composer's order: up to four numbers, and a patch comes after its release."""
+    match = _COMPOSER.fullmatch(text.lower()) if len(text) <= LONGEST_VERSION else None
+    if not match:
+        return None
+    numbers, word, is_dev = tuple(map(int, match[1].split("."))), match[2], bool(match[4])
+    stage = word or ("dev" if is_dev else "stable")
+    stage = "patch" if stage.startswith("p") else _SHORT_CHANNELS.get(stage, stage)
+    counts = tuple(map(int, re.findall("[0-9]+", match[3] or "")))
+    key = (without_final_zeros(numbers), _COMPOSER_STAGES.index(stage), counts, not is_dev)
+    return Version(key, "dev" if is_dev else stage if stage in LADDER else "", numbers=numbers)
+
+
 def _numbered(numbers: tuple[int, ...], prerelease: str | None) -> Version:
     if not prerelease:
         return Version((numbers, 1, ()), "", numbers=numbers)

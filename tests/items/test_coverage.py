@@ -65,7 +65,7 @@ def test_init_writes_the_lines_that_settle_it(project):
     (project.root / "freshness.toml").unlink()
     project.write("requirements.txt", "quillfen==1.0")
     project.write("api/requirements.txt", f"{PRIVATE}corp-auth==1")
-    project.write("composer.lock", "{}")
+    project.write("mix.lock", "{}")
     project.run("freshness init")
     assert project.json("freshness list")["unknowns"] == []
     assert "# index_aliases.pypi = [" in (project.root / "freshness.toml").read_text()

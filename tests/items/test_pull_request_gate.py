@@ -68,7 +68,7 @@ def test_an_upgrade_fails_only_on_what_the_earlier_version_lacked(based, advisor
     assert (report["exit"], item["muted"][0]["by"]) == (code, "earlier_version")
 
 
-@pytest.mark.parametrize("name", ["uv.lock", "composer.lock"])
+@pytest.mark.parametrize("name", ["uv.lock", "mix.lock"])
 def test_a_file_that_cannot_be_checked_blocks_only_the_change_that_touches_it(based, name):
     based.write(name, "broken")
     assert based.replay(GATE, {})["exit"] == 3
@@ -127,7 +127,7 @@ def test_an_edit_to_what_a_broken_file_includes_is_a_change(based):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("composer.lock", "{}"),
+        ("mix.lock", "{}"),
         ("uv.lock", "version = 99"),
         ("Cargo.lock", 'version = 3\n[[package]]\nname = "wren"\nversion = "1.0.0"\n' + CRATES_IO),
     ],

@@ -150,12 +150,10 @@ def test_discovery_leaves_out_what_is_installed_and_names_what_it_cannot_read(pr
         project.write(f"{folder}/requirements.txt", f"in-{folder.strip('.')[:3]}==1")
     for name in ("env/pyvenv.cfg", "env/bin/activate", "api/pyvenv.cfg"):
         project.write(name, "")
-    project.write("composer.lock", "")
+    project.write("mix.lock", "")
     report = project.json("freshness list")
     assert list(by_id(report)) == ["pkg:pypi/in-api@1"]
-    assert [(e["item"], e["kind"]) for e in report["unknowns"]] == [
-        ("composer.lock", "not_covered")
-    ]
+    assert [(e["item"], e["kind"]) for e in report["unknowns"]] == [("mix.lock", "not_covered")]
 
 
 def test_manifests_exclude_and_watch(project):
