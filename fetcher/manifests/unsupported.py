@@ -95,9 +95,7 @@ KINDS = (
     not_read("build.gradle build.gradle.kts", "", r"\b(?:dependencies|plugins)\s*\{|\bapply\b"),
     not_read("*gradle.lockfile *.versions.toml gradle-wrapper.properties maven-wrapper.properties"),
     not_read("build.sbt plugins.sbt build.mill ivy.xml deps.edn project.clj maven_install.json"),
-    # PHP, Chef, Puppet
-    not_read("composer.lock"),
-    not_read("composer.json", "composer.lock", r'"require(?:-dev)?"'),
+    # Chef, Puppet
     not_read("berksfile.lock puppetfile"),
     # Apple, Dart
     not_read("podfile.lock package.resolved cartfile.resolved mintfile pubspec.lock"),
