@@ -191,6 +191,7 @@ class Project:
         return self._installers[purl_type]
 
     def included(self, path: Path, place: Place) -> Path:
+        """A file that the manifest includes at that place, if it is the project's."""
         if not os.path.isfile(path):  # noqa: PTH113 (pathlib raises on a name that is too long)
             raise InputError(f"{place}: the included file {self.name_of(path)!r} is not there")
         if not self.holds(path):
@@ -260,10 +261,12 @@ class Project:
 
 
 def skip(name: str, reason: Reason, place: Place) -> Skipped:
+    """For an entry that makes no item."""
     return Skipped(shown(name), reason, (place,))
 
 
 def skipped(item: Item, reason: Reason) -> Skipped:
+    """For an item that is not to be looked up."""
     return Skipped(shown(item.name), reason, item.used_in, item)
 
 
@@ -275,6 +278,7 @@ def from_elsewhere(origin: str) -> Reason:
 
 
 def shown(text: str) -> str:
+    """Short enough for a report, and without credentials."""
     return _CREDENTIALS.sub("", text)[:214]
 
 

@@ -17,13 +17,13 @@ _VALUE = r"""["']?((?:\$\{\{.*?}}|[^\s"';&|<])+)"""
 _COMMENT = re.compile(r"(?m)(?:^|\s)#.*")
 
 
-class Said(NamedTuple):
+class BuildValue(NamedTuple):
     name: str  # of a variable or an option
     value: str
     file: str
 
 
-def assigned(names: tuple[str, ...], project: Project) -> list[Said]:
+def assigned(names: tuple[str, ...], project: Project) -> list[BuildValue]:
     """Each value that a build gives one of these environment variables."""
     either = "|".join(names)
     given = re.compile(
@@ -31,21 +31,23 @@ def assigned(names: tuple[str, ...], project: Project) -> list[Said]:
         rf"|(?m:^ENV[ \t]+({either})[ \t]+{_VALUE})"
     )
     return [
-        Said(found[1] or found[3], found[2] or found[4], file)
+        BuildValue(found[1] or found[3], found[2] or found[4], file)
         for file, text in project.once(_texts)
         if any(name in text for name in names)
         for found in given.finditer(text)
     ]
 
 
-def options(command: str, names: str, project: Project) -> Iterator[Said]:
+def options(command: str, names: str, project: Project) -> Iterator[BuildValue]:
     """The values of some options, in each command that matches. Both are regular expressions."""
     for file, text in project.once(_texts):
         if re.search(command, text):
             for line in re.split(r"\n|&&|;", text):
                 if re.search(command, line):
                     found = re.findall(rf"\s({names})(?:=|\s+){_VALUE}", line)
-                    yield from (Said(name, _filled(value, text), file) for name, value in found)
+                    yield from (
+                        BuildValue(name, _filled(value, text), file) for name, value in found
+                    )
 
 
 def _filled(value: str, text: str) -> str:
@@ -55,11 +57,11 @@ def _filled(value: str, text: str) -> str:
     return given[1] if given else value
 
 
-def addresses(before: str, project: Project) -> list[Said]:
+def addresses(before: str, project: Project) -> list[BuildValue]:
     """Each address that follows those words. Their one group, which may be empty, is the name."""
     given = re.compile(rf"{before}{_VALUE}")
     return [
-        Said(name, value, file)
+        BuildValue(name, value, file)
         for file, text in project.once(_texts)
         for name, value in given.findall(text)
         if value.startswith("http")

@@ -38,6 +38,8 @@ _Read = dict[str, tuple[Kind, tuple[Found, ...]]]  # a path -> its kind, and wha
 
 
 class Manifest(NamedTuple):
+    """A file, and what was found in it."""
+
     path: str
     found: tuple[Found, ...] = ()
     problem: str | None = None  # why it could not be read

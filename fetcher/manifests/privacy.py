@@ -32,6 +32,8 @@ def unproven(text: str, pattern: str) -> Reason:
 
 
 class Privacy:
+    """What all the files together show of each name."""
+
     def __init__(self, project: Project, found: Iterable[Found], doubts: dict[str, Reason]) -> None:
         self._project = project
         self._shown_private = doubts | project.private_names

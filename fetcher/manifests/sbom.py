@@ -1,4 +1,4 @@
-"""Bills of materials in JSON. They go by any name, so they are known by what they hold."""
+"""Bills of materials in CycloneDX or SPDX 2. They go by any name, so their content tells."""
 
 import json
 import os
@@ -24,16 +24,16 @@ _PEEK_BYTES = 4096
 _PURL = re.compile(r'"(?:purl|referenceLocator)"\s*:\s*("(?:[^"\\]|\\.)*+")')
 
 
-class _Reference(Struct, rename="camel"):
+class _SpdxReference(Struct, rename="camel"):
     reference_locator: str = ""
 
 
-class _Package(Struct, rename="camel"):
+class _SpdxPackage(Struct, rename="camel"):
     name: str = ""
     ref: str | None = field(name="SPDXID", default=None)
     version_info: str | None = None
     download_location: str = ""
-    external_refs: list[_Reference] | None = None
+    external_refs: list[_SpdxReference] | None = None
 
 
 class _Relationship(Struct):
@@ -43,7 +43,7 @@ class _Relationship(Struct):
 
 
 class _Spdx(Struct, rename="camel"):
-    packages: list[_Package] | None = None
+    packages: list[_SpdxPackage] | None = None
     document_describes: list[str] | None = None
     relationships: list[_Relationship] | None = None
 
@@ -79,7 +79,7 @@ def _spdx(document: dict[str, Any], name: str) -> Bill:
     return Bill(found, edges)
 
 
-def _purl(package: _Package) -> str | None:
+def _purl(package: _SpdxPackage) -> str | None:
     locators = (reference.reference_locator for reference in package.external_refs or ())
     return next((locator for locator in locators if locator.startswith("pkg:")), None)
 
@@ -116,7 +116,7 @@ class _Dependency(Struct, rename="camel"):
     depends_on: list[str] | None = None
 
 
-class _Bom(Struct):
+class _CycloneDx(Struct):
     metadata: _Metadata = field(default_factory=_Metadata)
     components: list[_Component] | None = None
     dependencies: list[_Dependency] | None = None
@@ -124,7 +124,7 @@ class _Bom(Struct):
 
 def _cyclonedx(document: dict[str, Any], name: str) -> Bill:
     check_version(name, document.get("specVersion", "1"), range(1, 2), "its generator")
-    bom = convert(document, _Bom, name)
+    bom = convert(document, _CycloneDx, name)
     subject = [bom.metadata.component] if bom.metadata.component else []
     found = [*_flat(subject, is_own=True), *_flat(bom.components, is_own=False)]
     return Bill(found, {each.ref: each.depends_on or [] for each in bom.dependencies or ()})

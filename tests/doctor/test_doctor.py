@@ -5,7 +5,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from fetcher.ecosystems import ECOSYSTEMS, index_urls
 from fetcher.models.providers import built_in, built_in_urls
+from fetcher.settings import Settings
 from tests.support.pages import html, table
 from tests.support.project import SHARED, corpus_index, needs_shared
 from tests.support.upstream import PYPI, Answer, pypi, watch
@@ -20,7 +22,9 @@ SHELL = html('<div id="root"></div><script src="/app.js"></script>')
 
 def serve(project, server, answers):
     """Each host is mirrored by a folder of the server."""
-    hosts = {urlsplit(url).netloc for url in (*answers, *built_in_urls())}
+    of_ecosystems = [url for each in ECOSYSTEMS.values() for url in each.other_hosts]
+    of_ecosystems += index_urls(Settings()).values()
+    hosts = {urlsplit(url).netloc for url in (*answers, *built_in_urls(), *of_ecosystems)}
     mirrors = (f'"https://{host}" = "{server.url}/{host}"' for host in sorted(hosts))
     project.configure("[mirrors]", *mirrors)
     server.serve({url.replace("https:/", ""): answer for url, answer in answers.items()})
@@ -112,7 +116,15 @@ def test_every_source_of_the_corpus_passes(project, server):
         for each in project.json("freshness doctor")["sources"]
         if each["status"] != "ok"
     }
-    absent = ("GitHub refs", "deepseek", "together", "fireworks", "cerebras", "perplexity")
+    absent = (
+        "GitHub refs",
+        "Packagist",
+        "deepseek",
+        "together",
+        "fireworks",
+        "cerebras",
+        "perplexity",
+    )
     assert "models-supported" in failed.pop("bedrock models")
     assert {name: why for name, why in failed.items() if not name.startswith(absent)} == {}
 

@@ -3,21 +3,8 @@
 import re
 
 from fetcher.ecosystems.base import Ecosystem, KnownRelease, ReadPackage
-from fetcher.manifests.base import ADDRESS as ADDRESS
 from fetcher.manifests.base import WORD, Installer, Kind, Reader
-from fetcher.manifests.base import IndexMention as IndexMention
-from fetcher.manifests.base import Project as Project
-from fetcher.manifests.unsupported import folder_under as folder_under
-from fetcher.manifests.unsupported import names_its_folder as names_its_folder
-from fetcher.manifests.unsupported import needs_lockfile as needs_lockfile
-from fetcher.manifests.unsupported import not_read as not_read
-from fetcher.manifests.unsupported import text_of as text_of
 from fetcher.settings.indexes import Index
-from fetcher.settings.indexes import location_of as location_of
-from fetcher.sources.base import Get as Get
-from fetcher.sources.base import Question as Question
-from policies.items.coverage import Reason as Reason
-from policies.versions import schemes as schemes
 from policies.versions.maven import maven, on_any_platform
 
 

@@ -7,8 +7,6 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from fetcher.ecosystems.base import Ecosystem, KnownRelease, ReadPackage
-from fetcher.manifests.base import ADDRESS as ADDRESS
-from fetcher.manifests.base import WORD as WORD
 from fetcher.manifests.base import IndexMention, Installer, Kind, Project, Reader
 from fetcher.manifests.unsupported import (
     folder_under,
@@ -18,13 +16,7 @@ from fetcher.manifests.unsupported import (
     text_of,
 )
 from fetcher.settings.indexes import Index
-from fetcher.settings.indexes import location_of as location_of
-from fetcher.sources.base import Get as Get
-from fetcher.sources.base import Question as Question
-from policies.items.coverage import Reason as Reason
 from policies.versions import schemes
-from policies.versions.maven import maven as maven
-from policies.versions.maven import on_any_platform as on_any_platform
 
 _LOCKS = "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb"
 _MIRRORS = ("registry.npmmirror.com", "registry.npm.taobao.org", "mirrors.cloud.tencent.com/npm")

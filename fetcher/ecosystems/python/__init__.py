@@ -9,21 +9,15 @@ from packaging.utils import canonicalize_name
 
 from fetcher.ecosystems.base import Ecosystem, KnownRelease, ReadPackage
 from fetcher.manifests.base import ADDRESS, IndexMention, Installer, Kind, Reader
-from fetcher.manifests.base import WORD as WORD
-from fetcher.manifests.base import Project as Project
-from fetcher.manifests.unsupported import folder_under as folder_under
 from fetcher.manifests.unsupported import (
     names_its_folder,
     needs_lockfile,
     not_read,
 )
-from fetcher.manifests.unsupported import text_of as text_of
 from fetcher.settings.indexes import Index, location_of
 from fetcher.sources.base import Get, Question
 from policies.items.coverage import Reason
 from policies.versions import schemes
-from policies.versions.maven import maven as maven
-from policies.versions.maven import on_any_platform as on_any_platform
 
 # Anyone can read these, so no name is a secret for standing beside one.
 _OPEN_TO_PIP = re.compile(

@@ -108,7 +108,7 @@ def _of_builds(project: Project) -> list[tuple[Path, Configured]]:
     for name, value, file in (
         *variables,
         *(
-            builds.Said("--extra-index-url" if each.is_extra else "-i", each.url, path)
+            builds.BuildValue("--extra-index-url" if each.is_extra else "-i", each.url, path)
             for path in files
             for each in _indexes_in([project.root / path], path)
         ),

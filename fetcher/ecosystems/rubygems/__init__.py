@@ -2,21 +2,9 @@
 
 from fetcher.ecosystems.base import Ecosystem, KnownRelease, ReadPackage
 from fetcher.manifests.base import ADDRESS, IndexMention, Kind, Reader
-from fetcher.manifests.base import WORD as WORD
-from fetcher.manifests.base import Installer as Installer
-from fetcher.manifests.base import Project as Project
-from fetcher.manifests.unsupported import folder_under as folder_under
 from fetcher.manifests.unsupported import names_its_folder, needs_lockfile
-from fetcher.manifests.unsupported import not_read as not_read
-from fetcher.manifests.unsupported import text_of as text_of
 from fetcher.settings.indexes import Index
-from fetcher.settings.indexes import location_of as location_of
-from fetcher.sources.base import Get as Get
-from fetcher.sources.base import Question as Question
-from policies.items.coverage import Reason as Reason
 from policies.versions import schemes
-from policies.versions.maven import maven as maven
-from policies.versions.maven import on_any_platform as on_any_platform
 
 _LOCKS = "gemfile.lock gems.locked"
 
