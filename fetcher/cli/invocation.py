@@ -1,4 +1,4 @@
-"""One run of a command: its options as the verbs want them, its output and its exit code."""
+"""One run of a command: its options as typed values, its output and its exit code."""
 
 import os
 import shlex
@@ -184,5 +184,6 @@ def _check_output(output: Path, ledger: Path) -> None:
 
 
 def exit_code(findings: Set[str], fail_on: Set[str] | None = None) -> int:
+    """Findings outrank an incomplete run. With no `fail_on`, every finding fails."""
     failed = findings if fail_on is None else findings & fail_on
     return app.FINDINGS if failed - {INCOMPLETE} else app.INCOMPLETE if failed else 0

@@ -27,6 +27,8 @@ class Step(Struct, frozen=True):
 
 
 class PassedOver(Struct, frozen=True):
+    """A replacement in the chain that has a notice of its own."""
+
     name: str
     ends_on: date | None
     what: str
@@ -43,6 +45,8 @@ class Trial(Struct, frozen=True, kw_only=True):
 
 
 class Card(Struct, frozen=True, kw_only=True):
+    """What is known of the replacement for one item, and whether to try it."""
+
     replaces: str
     name: str
     url: str | None

@@ -29,7 +29,7 @@ class Change(NamedTuple):
 
 
 def under_settings_of(base: Path, context: Context) -> Context:
-    """With the base's settings and tombstones, so that no change can switch off its own gate."""
+    """With the base's settings and tombstones, so that no change can switch off its own check."""
     try:
         settings, tombstones = load_settings(base, ECOSYSTEMS), tuple(tombstone_file.read(base))
     except InputError as error:
@@ -55,6 +55,7 @@ def in_base(base: Path, context: Context, file: Path) -> Path | None:
 
 
 def change_since(context: Context, watched: Watched, revision: str) -> Change:
+    """The items and problems that the project adds to a git revision."""
     paths = {each.path for each in watched.manifests}
     fork = fork_point(context.root, revision)
     with files_at(context.root, fork or revision, paths, Kinds(ECOSYSTEMS.values())) as base:

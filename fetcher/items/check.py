@@ -42,7 +42,7 @@ def check(context: Context, options: FetchOptions, selection: Selection) -> Scan
     scope = _scope(context, selection)
     with Ledger.open(context.root) as ledger:
         writer = Writer(context, ledger, _RUN, selection.in_window)
-        queue, queued = _queue(context, options, selection, scope, ledger, writer)
+        queue, queued = _queue(writer, options, selection, scope)
         tally = run_queue(queue, context.as_of, writer)
         earlier = {
             name: [_as_known(context, scope.watched, each, ledger) for each in items]
@@ -95,31 +95,26 @@ def preview(context: Context, options: FetchOptions, selection: Selection) -> Dr
             options.progress.warn(f"not read, so its pins are not listed: {file.reason}")
     with Ledger.open(context.root) as ledger:
         writer = Writer(context, ledger, _RUN, selection.in_window)
-        queue, queued = _queue(context, options, selection, scope, ledger, writer)
+        queue, queued = _queue(writer, options, selection, scope)
         items = [each.item for each in queued]
-        checker = Checker(context, ledger, writer, options)
+        checker = Checker(writer, options)
         probes = list(map(checker.probe, items, registry.usual_costs(items)))
     return dry_run(queue, probes, context.as_of, writer.claim.window)
 
 
 def _queue(
-    context: Context,
-    options: FetchOptions,
-    selection: Selection,
-    scope: Change,
-    ledger: Ledger,
-    writer: Writer,
+    writer: Writer[ItemState], options: FetchOptions, selection: Selection, scope: Change
 ) -> tuple[Queue, list[ScannedItem]]:
     """The queue, and its items as they stand before they are read."""
+    context, ledger, claim = writer.context, writer.ledger, writer.claim
     # The versions that a change replaces are read too, to tell which findings are new.
     earlier = {item.id: item for items in scope.earlier.values() for item in items}
     watched = scope.watched._replace(items=earlier | scope.watched.items)
     names = scope.names | earlier.keys()
     guard_date(context, ledger, KIND, options.progress)
-    claim = writer.claim
     before = () if claim.is_duplicate else scan_items(context, watched, names, ledger, {}).items
     settled = (each.item.id for each in before if not (each.times_limited and each.is_incomplete))
-    done = {name for name in settled if claim.has_read(KIND, name, ItemState)}
+    done = set(filter(writer.has_read, settled))
     in_order = sorted(before, key=partial(_place_in_queue, context.as_of))
     due = [
         each
@@ -138,7 +133,7 @@ def _queue(
     usual = of_pins + spare + registry.room_for_providers(items)
     cap = context.settings.check.max_fetches
     limits = Limits(cap or usual, _DEADLINE_SECONDS)
-    checker = Checker(context, ledger, writer, options)
+    checker = Checker(writer, options)
     jobs = list(filter(None, map(checker.job, items, registry.usual_costs(items))))
     addresses = addresses_for(context.settings, items)
     return Queue(jobs, addresses, claim.limited(options, cap), limits, left_out), queued

@@ -10,8 +10,7 @@ from fetcher.base.errors import FetchFailed
 from fetcher.ecosystems import index_urls, stays_on_its_index
 from fetcher.items import registry
 from fetcher.items.item_state import KIND, ItemState, after_answer, after_failure, behind_notices
-from fetcher.ledger import Check, Ledger
-from fetcher.run.context import Context
+from fetcher.ledger import Check
 from fetcher.run.dry_run import Probe, Reader
 from fetcher.run.loop import Writer
 from fetcher.settings import Settings
@@ -39,14 +38,10 @@ class _Result(NamedTuple):
 class Checker:
     """Makes the job that checks an item, and the probe that previews it."""
 
-    def __init__(
-        self, context: Context, ledger: Ledger, writer: Writer, options: FetchOptions
-    ) -> None:
-        self._ledger, self._writer = ledger, writer
+    def __init__(self, writer: Writer[ItemState], options: FetchOptions) -> None:
+        self._writer, self._settings = writer, writer.context.settings
         self._is_recording = bool(options.record)
-        self._as_of = context.as_of
-        self._index_urls = index_urls(context.settings)
-        self._settings = context.settings
+        self._index_urls = index_urls(self._settings)
 
     def job(self, item: Item, cost: int) -> Job | None:
         source = registry.source_for(item)
@@ -56,25 +51,21 @@ class Checker:
         from fetcher.models.witnesses import read_catalogues  # few checks need the page reader
 
         def read(source: Source, fetch: Fetch) -> Awaitable[object]:
-            return source.read(item, get_for(item, fetch, self._settings, self._index_urls))
+            return source.read(item, self._get(item, fetch))
 
-        last = self._last(item.id)
+        last = self._writer.last(item.id)
         state = last.version.value if last else None
         earlier: Sequence[Reading] = state.evidence if state and state.outcome == "ok" else ()
         if state and _is_reusable(state, self._reuse_key(item)):
             earlier = self._to_confirm(state)
         readers: list[Reader] = [partial(read, source) for source in registry.parts_of(item)]
-        readers.append(
-            lambda fetch: read_catalogues(
-                item, get_for(item, fetch, self._settings, self._index_urls)
-            )
-        )
+        readers.append(lambda fetch: read_catalogues(item, self._get(item, fetch)))
         return Probe(item.id, cost, readers, earlier, registry.may_also_ask(item))
 
     async def _read(self, source: Source, item: Item, fetch: Fetch) -> None:
-        get = get_for(item, fetch, self._settings, self._index_urls)
+        get = self._get(item, fetch)
         reuse_key = self._reuse_key(item)
-        last = self._last(item.id)
+        last = self._writer.last(item.id)
         if last and source.can_reuse and _is_reusable(last.version.value, reuse_key):
             state = last.version.value
             if await get.confirms(self._to_confirm(state)):
@@ -122,20 +113,20 @@ class Checker:
             )
         if result.is_limited:
             state = replace(state, times_limited=1 + (earlier.times_limited if earlier else 0))
-        self._ledger.add_check(
+        self._writer.ledger.add_check(
             KIND,
             result.item.id,
-            self._as_of,
+            self._writer.context.as_of,
             state,
             after=last,
             answered=result.facts is not None,
             retrieved=retrieved,
         )
         for body in result.bodies:
-            self._ledger.keep_body(body)
+            self._writer.ledger.keep_body(body)
 
-    def _last(self, name: str) -> Check[ItemState] | None:
-        return self._ledger.last_check(KIND, name, self._as_of, ItemState)
+    def _get(self, item: Item, fetch: Fetch) -> Get:
+        return get_for(item, fetch, self._settings, self._index_urls)
 
 
 def get_for(item: Item, fetch: Fetch, settings: Settings, index_urls: Mapping[str, str]) -> Get:

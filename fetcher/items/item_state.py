@@ -42,6 +42,7 @@ def evidence_of(check: Check[ItemState]) -> tuple[Evidence, ...]:
 
 
 def after_failure(earlier: ItemState | None, problem: str) -> ItemState:
+    """The earlier facts and evidence stand."""
     facts, evidence = (earlier.facts, earlier.evidence) if earlier else (None, ())
     return ItemState(outcome="source_unreachable", problem=problem, facts=facts, evidence=evidence)
 
@@ -72,5 +73,6 @@ def after_answer(
 
 
 def behind_notices(facts: Facts, evidence: dict[Reading, int]) -> list[Reading]:
+    """The readings that the notices were taken from."""
     digests = {notice.content_sha256 for notice in facts.notices}
     return [reading for reading in evidence if reading.content_sha256 in digests]

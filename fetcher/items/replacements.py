@@ -123,8 +123,8 @@ async def _step(context: Context, replaced: Item, name: str, fetch: Fetch) -> St
         Evidence(reading.request.url, timestamp(retrieved), reading.content_sha256)
         for reading, retrieved in get.evidence.items()
     )
-    untold = facts.gaps or facts.doubts_as_of(context.as_of)
-    problem = f"{name}: {untold[0]}" if untold else ""
+    missing = facts.gaps or facts.doubts_as_of(context.as_of)
+    problem = f"{name}: {missing[0]}" if missing else ""
     return Step(name, item, facts, evidence, problem)
 
 

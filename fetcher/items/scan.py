@@ -37,6 +37,8 @@ CheckStatus = Outcome | Literal["deferred", "never"]
 
 
 class ScannedItem(Struct, frozen=True, kw_only=True):
+    """One watched item with its recorded facts, its verdict and its effect on the exit code."""
+
     as_of: date
     item: Item
     check: CheckStatus
@@ -140,6 +142,7 @@ def scan_items(
     ledger: Ledger,
     deferred: Mapping[str, str],
 ) -> Scan:
+    """Judges the named items. `deferred` says why a run left any of them unread."""
     with ledger.snapshot():
         items = tuple(
             scan_item(
@@ -185,18 +188,18 @@ def scan_item(
     )
     verdict = judge_item(known, context.as_of, context.settings.check.policy)
     evidence = evidence_of(check) if check else ()
-    untold = registry.not_read(item)
+    missing = registry.not_read(item)
     if state and _has_unread_page(item, state):
-        untold.append("its deprecation_page has not been read yet; run `freshness check`")
-    untold += facts.doubts_as_of(context.as_of)
+        missing.append("its deprecation_page has not been read yet; run `freshness check`")
+    missing += facts.doubts_as_of(context.as_of)
     status: CheckStatus = "deferred" if deferred else state.outcome if state else "never"
-    status = "partial" if status == "ok" and untold else status
+    status = "partial" if status == "ok" and missing else status
     has_failed = state and state.outcome == "source_unreachable"
     by_kind: list[tuple[UnknownKind, Iterable[str]]] = [
         ("deferred", [f"deferred: {deferred}"] if deferred else []),
         ("unreachable" if has_failed else "missing", state.unknowns if state else []),
         ("remark", facts.remarks),
-        ("missing", untold),
+        ("missing", missing),
         ("remark", _licence_unknown(facts, verdict)),
     ]
     unknowns = [(kind, text) for kind, texts in by_kind for text in texts]

@@ -50,6 +50,7 @@ def watch_option(context: Context) -> tuple[str, ...]:
 
 
 def command(context: Context, *words: str) -> str:
+    """A command line for the user to run, with this run's `--watch`."""
     return shlex.join((*words, *watch_option(context)))
 
 
@@ -58,13 +59,14 @@ def report_artifact(role: str, value: dict[str, Any]) -> Artifact:
     return artifact(role, role, digest(value), value)
 
 
-def refs_or_report(pins: Sequence[ArtifactRef | None], report: Artifact) -> tuple[ArtifactRef, ...]:
+def refs_or_report(refs: Sequence[ArtifactRef | None], report: Artifact) -> tuple[ArtifactRef, ...]:
     """Where they are too many, or one has no record, the report that names them stands in."""
-    known = tuple(each for each in pins if each)
-    return known if len(pins) == len(known) <= MOST_INPUT_REFS else (report.ref,)
+    known = tuple(each for each in refs if each)
+    return known if len(refs) == len(known) <= MOST_INPUT_REFS else (report.ref,)
 
 
 def allowance(fetches: Fetches | None) -> tuple[Acceptance, ...]:
+    """The check that the run kept to its cap, if it fetched."""
     return (within_allowance(fetches.made, fetches.max),) if fetches else ()
 
 

@@ -31,6 +31,7 @@ View = Callable[[T, Layout], str]
 
 
 def plain(text: str) -> str:
+    """With control codes spelt out, so that text cannot steer a terminal."""
     return _UNSAFE.sub(lambda found: " " if found[0].isspace() else ascii(found[0])[1:-1], text)
 
 
@@ -53,11 +54,14 @@ def label(item: Item) -> str:
 
 
 def places(used_in: Sequence[Place]) -> str:
+    """The first place, and how many more there are."""
     more = f" (+{len(used_in) - 1})" if used_in[1:] else ""
     return f"{used_in[0]}{more}" if used_in else ""
 
 
 class Page:
+    """Collects the lines of a report."""
+
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self._lines: list[str] = []

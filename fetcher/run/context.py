@@ -1,4 +1,4 @@
-"""What the verbs of both commands share."""
+"""What every command shares."""
 
 from collections.abc import Iterable, Mapping
 from datetime import date
@@ -21,6 +21,8 @@ _MOST_MATCHES_SHOWN = 8
 
 
 class Context(Struct, frozen=True, kw_only=True):
+    """The project, settings, date and rules that a command runs under."""
+
     root: Path
     settings: Settings
     as_of: date
@@ -81,6 +83,7 @@ def guard_date(context: Context, ledger: Ledger, kind: str, progress: Progress) 
 
 
 def guard_since(context: Context, since: date) -> None:
+    """Refuses a `--since` that lies after the date of the report."""
     if since > context.as_of:
         raise InputError(f"--since {since} is after {context.as_of}; give an earlier date")
 
@@ -106,6 +109,7 @@ def resolve(part: str, names: Mapping[str, tuple[str, ...]], what: str) -> list[
 
 
 def only(part: str, found: list[str], what: str) -> str:
+    """The one match; refuses several."""
     if len(found) > 1:
         more = ", …" if found[_MOST_MATCHES_SHOWN:] else ""
         listed = ", ".join(found[:_MOST_MATCHES_SHOWN]) + more

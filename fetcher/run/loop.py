@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from datetime import date
-from typing import NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from fetcher.base import interrupts
 from fetcher.base.errors import Conflict, LedgerError
-from fetcher.ledger import PATH, Ledger, lease
+from fetcher.ledger import PATH, Check, Ledger, lease
 from fetcher.run.context import Context
 from fetcher.run.window import WindowClaim
 from fetcher.web.addresses import Addresses
@@ -16,6 +16,8 @@ from fetcher.web.budget import Budget
 from fetcher.web.options import FetchOptions
 from fetcher.web.run import Job, Limits, Tally, fetch_all
 from policies.base.schedules import Schedule
+
+S = TypeVar("S")  # what the ledger holds of one record
 
 _BATCH_SIZE = 200
 _BATCH_SECONDS = 1
@@ -31,24 +33,33 @@ class Queue(NamedTuple):
     left_out: Mapping[str, str] = {}  # a name -> why the window has no room for it
 
 
-class RunKind(NamedTuple):
+class RunKind(NamedTuple, Generic[S]):
     """What a command's runs record, and under which lease."""
 
     lease: str
     record_kind: str
-    record_type: type
+    record_type: type[S]
     schedule: Schedule
     is_atomic: bool = False  # one commit at the end, and none after an error
 
 
-class Writer:
+class Writer(Generic[S]):
     """One run's writes to one ledger: its window, its lease, and the checks not yet committed."""
 
-    def __init__(self, context: Context, ledger: Ledger, kind: RunKind, in_window: bool) -> None:
-        self._context, self._ledger, self.kind = context, ledger, kind
+    def __init__(self, context: Context, ledger: Ledger, kind: RunKind[S], in_window: bool) -> None:
+        self.context, self.ledger, self.kind = context, ledger, kind
         self.claim = WindowClaim(context, ledger, kind.schedule if in_window else None)
         self._staged: dict[str, Callable[[], None]] = {}
         self._committed_at = time.monotonic()
+
+    def last(self, name: str) -> Check[S] | None:
+        kind = self.kind
+        return self.ledger.last_check(kind.record_kind, name, self.context.as_of, kind.record_type)
+
+    def has_read(self, name: str) -> bool:
+        """In this window, before it was cut short. To ask again would count one outage as two."""
+        started = self.claim.first_day
+        return bool(started and (last := self.last(name)) and last.day >= started)
 
     def stage(self, name: str, write: Callable[[], None]) -> None:
         """`write` is called in the next commit, and adds one check to the record `name`."""
@@ -58,14 +69,14 @@ class Writer:
         """Holds the lease until `stack` exits. False if another run has the window."""
         if not (names or self.claim.is_open):
             return True
-        with self._ledger.transaction():
+        with self.ledger.transaction():
             self.claim.look_again()
             if self.claim.is_duplicate:
                 return False
-            held = lease.held(self._ledger, self.kind.lease, self._context.today, seconds)
+            held = lease.held(self.ledger, self.kind.lease, self.context.today, seconds)
             self._lease, self._budget = stack.enter_context(held), budget
             self.claim.take(self.kind.lease, self._lease.number)
-            self._checks_before = self._ledger.check_counts(self.kind.record_kind, names)
+            self._checks_before = self.ledger.check_counts(self.kind.record_kind, names)
         return True
 
     def commit_if_due(self) -> None:
@@ -82,7 +93,7 @@ class Writer:
 
     def _write(self, batch: Mapping[str, Callable[[], None]]) -> None:
         names = sorted(batch)
-        with self._ledger.transaction():
+        with self.ledger.transaction():
             for name in names:
                 batch[name]()
             if cause := self._conflict(names):
@@ -93,7 +104,7 @@ class Writer:
 
     def _conflict(self, names: Sequence[str]) -> str | None:
         """Why a batch that has just been written must not be committed."""
-        holder = lease.newest(self._ledger, self.kind.lease)
+        holder = lease.newest(self.ledger, self.kind.lease)
         if holder != self._lease:
             other = holder.value if holder else "another writer"
             return f"the {self.kind.lease} lease was taken over by {other}"
@@ -101,20 +112,19 @@ class Writer:
             return f"{self._budget.made} fetches were made under a cap of {self._budget.cap}"
         if invalid := [name for name in names if not self._reads_back(name)]:
             return f"what was read of {invalid[0]} is not a valid record"
-        counts = self._ledger.check_counts(self.kind.record_kind, names)
+        counts = self.ledger.check_counts(self.kind.record_kind, names)
         if raced := [n for n in names if counts[n] != self._checks_before.get(n, 0) + 1]:
             return f"another writer recorded {raced[0]} meanwhile"
         return None
 
     def _reads_back(self, name: str) -> bool:
-        kind, as_of = self.kind, self._context.as_of
         try:
-            return bool(self._ledger.last_check(kind.record_kind, name, as_of, kind.record_type))
+            return bool(self.last(name))
         except LedgerError:
             return False
 
 
-def run_queue(queue: Queue, as_of: date, *writers: Writer) -> Tally:
+def run_queue(queue: Queue, as_of: date, *writers: Writer[Any]) -> Tally:
     """Runs the jobs under one cap, with a writer for each ledger that they record in, if any."""
 
     def begin(names: Sequence[str], budget: Budget, seconds: float) -> bool:

@@ -59,12 +59,10 @@ class WindowClaim:
             is_resumed = bool(self._claims) and not is_taken
             self.window = replace(self.window, is_duplicate=is_taken, is_resumed=is_resumed)
 
-    def has_read(self, kind: str, name: str, of: type[object]) -> bool:
-        """Before it was cut short. To ask again would count one outage as two failures."""
-        if not self._claims:
-            return False
-        last = self._ledger.last_check(kind, name, self._as_of, of)
-        return last is not None and last.day >= self._claims[0].day
+    @property
+    def first_day(self) -> date | None:
+        """When an earlier run first took this window."""
+        return self._claims[0].day if self._claims else None
 
     def room(self, already_read: int) -> int | None:
         """How many more records the window may read; None without a window."""

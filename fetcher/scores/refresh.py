@@ -12,7 +12,6 @@ from fetcher.ledger import Check, Ledger
 from fetcher.run.context import Context, Unknown, guard_date
 from fetcher.run.dry_run import DryRun, Probe, dry_run
 from fetcher.run.loop import Queue, RunKind, Writer, run_queue
-from fetcher.run.window import WindowClaim
 from fetcher.scores.flag import ScoreReport, flag_boards, reproduce_worked_example
 from fetcher.scores.leaderboards import board as leaderboards
 from fetcher.scores.leaderboards.board import BoardReading
@@ -41,29 +40,28 @@ from policies.scores import observations
 from policies.scores.observations import Change, ScoreObservation
 
 
-class Verb(NamedTuple):
+class Mode(NamedTuple):
     """How `collect` and `refresh` differ: their limits, and the changes that they record."""
 
     limits: Limits
     records: tuple[Change, ...]
 
 
-COLLECT = Verb(Limits(max_fetches=20, deadline=1200), ("new", "superseded"))
-REFRESH = Verb(Limits(max_fetches=40, deadline=1800), ("new", "superseded", "confirmed", "missing"))
+COLLECT = Mode(Limits(max_fetches=20, deadline=1200), ("new", "superseded"))
+REFRESH = Mode(Limits(max_fetches=40, deadline=1800), ("new", "superseded", "confirmed", "missing"))
 # Atomic, so that a wrong mapping on any board records no score.
 _RUN = RunKind("refresh", BOARD, BoardState, DAILY_REFRESH, is_atomic=True)
 
 
 def read_boards(
-    context: Context, options: FetchOptions, verb: Verb, in_window: bool = False
+    context: Context, options: FetchOptions, mode: Mode, in_window: bool = False
 ) -> ScoreReport:
     reproduce_worked_example()
     watched = watched_boards(context)
     with Ledger.open(context.root) as ledger:
         writer = Writer(context, ledger, _RUN, in_window)
-        refresher = _Refresher(ledger, writer, context.as_of, verb.records)
-        queue = _queue(context, options, verb, watched.boards, ledger, writer.claim, refresher)
-        tally = run_queue(queue, context.as_of, writer)
+        refresher = _Refresher(writer, mode)
+        tally = run_queue(refresher.queue(watched.boards, options), context.as_of, writer)
         report = flag_boards(context, watched, ledger, tally.deferred)
     return replace(
         report,
@@ -75,12 +73,11 @@ def read_boards(
     )
 
 
-def preview(context: Context, options: FetchOptions, verb: Verb, in_window: bool) -> DryRun:
+def preview(context: Context, options: FetchOptions, mode: Mode, in_window: bool) -> DryRun:
     boards = watched_boards(context).boards
     with Ledger.open(context.root) as ledger:
         writer = Writer(context, ledger, _RUN, in_window)
-        refresher = _Refresher(ledger, writer, context.as_of, verb.records)
-        queue = _queue(context, options, verb, boards, ledger, writer.claim, refresher)
+        queue = _Refresher(writer, mode).queue(boards, options)
     by_name = {board.name: board for board in boards}
     probes = [_probe(by_name[job.name]) for job in queue.jobs]
     return dry_run(queue, probes, context.as_of, writer.claim.window)
@@ -94,36 +91,6 @@ def _probe(board: Board) -> Probe:
     return Probe(board.name, 0, [partial(read, table) for table in board.tables], ())
 
 
-def _queue(
-    context: Context,
-    options: FetchOptions,
-    verb: Verb,
-    boards: Iterable[Board],
-    ledger: Ledger,
-    claim: WindowClaim,
-    refresher: "_Refresher",
-) -> Queue:
-    settings = context.settings
-    guard_date(context, ledger, BOARD, options.progress)
-    last_answered = partial(_last_answered, ledger, context.as_of)
-    every = [] if claim.is_duplicate else sorted(boards, key=last_answered)
-    due = [board for board in every if not claim.has_read(BOARD, board.name, BoardState)]
-    queued = due[: claim.room(len(every) - len(due))]
-    why = f"a window reads {_RUN.schedule.per_window.max_sources} sources"
-    return Queue(
-        list(map(refresher.job, queued)),
-        Addresses((table.url for table in settings.leaderboard), settings.mirrors),
-        claim.limited(options, settings.scores.max_fetches),
-        verb.limits._replace(max_fetches=settings.scores.max_fetches or verb.limits.max_fetches),
-        {board.name: why for board in due[len(queued) :]},
-    )
-
-
-def _last_answered(ledger: Ledger, as_of: date, board: Board) -> date:
-    last = ledger.last_check(BOARD, board.name, as_of, BoardState)
-    return (last and last.answered_day) or date.min
-
-
 class _Result(NamedTuple):
     board: Board
     reading: BoardReading | None  # None if the board could not be read
@@ -134,21 +101,39 @@ class _Result(NamedTuple):
 class _Refresher:
     """Makes the job that reads a board, and records what is new or changed on it."""
 
-    def __init__(
-        self, ledger: Ledger, writer: Writer, as_of: date, records: tuple[Change, ...]
-    ) -> None:
-        self._ledger, self._writer = ledger, writer
-        self._as_of = as_of
-        self._records = records
+    def __init__(self, writer: Writer[BoardState], mode: Mode) -> None:
+        self._writer, self._ledger, self._as_of = writer, writer.ledger, writer.context.as_of
+        self._limits, self._records = mode
         self.changes: dict[str, Change] = {}
         self.warnings: list[Unknown] = []
 
-    def job(self, board: Board) -> Job:
+    def queue(self, boards: Iterable[Board], options: FetchOptions) -> Queue:
+        """The board that answered longest ago comes first."""
+        writer, settings, claim = self._writer, self._writer.context.settings, self._writer.claim
+        guard_date(writer.context, self._ledger, BOARD, options.progress)
+        every = [] if claim.is_duplicate else sorted(boards, key=self._last_answered)
+        due = [board for board in every if not writer.has_read(board.name)]
+        queued = due[: claim.room(len(every) - len(due))]
+        why = f"a window reads {_RUN.schedule.per_window.max_sources} sources"
+        cap = settings.scores.max_fetches
+        return Queue(
+            list(map(self._job, queued)),
+            Addresses((table.url for table in settings.leaderboard), settings.mirrors),
+            claim.limited(options, cap),
+            Limits(cap or self._limits.max_fetches, self._limits.deadline),
+            {board.name: why for board in due[len(queued) :]},
+        )
+
+    def _last_answered(self, board: Board) -> date:
+        last = self._writer.last(board.name)
+        return (last and last.answered_day) or date.min
+
+    def _job(self, board: Board) -> Job:
         return Job(board.name, leaderboards.usual_cost(board.tables), partial(self._read, board))
 
     async def _read(self, board: Board, fetch: Fetch) -> None:
         get = Get(fetch)
-        last = self._last(board)
+        last = self._writer.last(board.name)
         state = last.version.value if last else BoardState()
         try:
             if state.reuse_key == _reuse_key(board) and await get.confirms(state.evidence):
@@ -174,7 +159,7 @@ class _Refresher:
 
     def _record(self, result: _Result) -> None:
         board, reading = result.board, result.reading
-        last = self._last(board)
+        last = self._writer.last(board.name)
         earlier = last.version.value if last else BoardState()
         if reading is None:
             state = replace(earlier, problem=result.problem, unreadable=())
@@ -240,9 +225,6 @@ class _Refresher:
         )
         head = self._ledger.head(SCORE, seen.id)
         return self._ledger.append(SCORE, seen.id, record, self._as_of, expected=head)
-
-    def _last(self, board: Board) -> Check[BoardState] | None:
-        return self._ledger.last_check(BOARD, board.name, self._as_of, BoardState)
 
 
 def _reuse_key(board: Board) -> str:

@@ -47,9 +47,9 @@ def _action(flags: set[str], grounds: Grounds) -> str:
 def trials_proposed(cards: Iterable[Artifact], follow_ups: Iterable[FollowUp]) -> Acceptance:
     """A candidate is worth a trial unless its card says why not."""
     worthy = [card for card in cards if not card.value["no_trial_because"]]
-    pinned = {pin for each in follow_ups for pin in each.input_refs}
-    faults = (f"{card.value['name']} has no trial" for card in worthy if card.ref not in pinned)
-    said = f"Candidates worth a trial: {len(worthy)}, each pinned by one."
+    inputs = {ref for each in follow_ups for ref in each.input_refs}
+    faults = (f"{card.value['name']} has no trial" for card in worthy if card.ref not in inputs)
+    said = f"Candidates worth a trial: {len(worthy)}, each the input of one."
     return accepted("follow-ups-proposed", faults, said)
 
 

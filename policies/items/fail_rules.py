@@ -43,6 +43,8 @@ class Known(Struct, frozen=True):
 
 
 class Rules(Struct, frozen=True, kw_only=True):
+    """The settings and options that decide the exit code."""
+
     fail_on: frozenset[str] = frozenset()
     fail_within: int | None = None
     min_release_age_days: int = 0
@@ -74,6 +76,8 @@ class Muted(Struct, frozen=True):
 
 
 class RunEffect(Struct, frozen=True):
+    """What an item's findings mean for the exit code."""
+
     fails: tuple[str, ...] = ()  # the names under which it fails the run
     muted: tuple[Muted, ...] = ()
     is_quiet: bool = False  # it has findings, and every one is muted
@@ -116,6 +120,7 @@ def _names(item: Item) -> set[str]:
 
 
 def is_named(pattern: str, advisory: Advisory) -> bool:
+    """Whether an ignore names the advisory, by its id or an alias."""
     return pattern.strip().lower() in (name.lower() for name in (advisory.id, *advisory.aliases))
 
 

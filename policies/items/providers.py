@@ -141,8 +141,10 @@ def matches(name: str, patterns: Iterable[str]) -> bool:
 
 @lru_cache(maxsize=1024)
 def any_of(globs: tuple[str, ...], flags: int = 0) -> re.Pattern[str]:
+    """One pattern that matches any of the globs."""
     return re.compile("|".join(map(translate, globs)) or "(?!)", flags)
 
 
 def plain(name: str) -> str:
+    """A name without case or punctuation, for comparing."""
     return re.sub("[^a-z0-9]", "", name.lower())

@@ -39,6 +39,6 @@ def _is_pinned_at(item: Item, version: str) -> bool:
     if not item.purl_type:
         return pin == version
     pin, _, build = pin.removeprefix("v").partition("+")
-    version, _, buried_build = version.removeprefix("v").partition("+")
+    version, _, tombstoned_build = version.removeprefix("v").partition("+")
     # `+k3s2` may be the very release that mends `+k3s1`.
-    return pin == version and (build == buried_build or not (build and buried_build))
+    return pin == version and (build == tombstoned_build or not (build and tombstoned_build))

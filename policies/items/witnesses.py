@@ -42,6 +42,8 @@ class Entry(Struct, frozen=True, kw_only=True):
 
 
 class Witness(Protocol):
+    """A document that was read, and can be asked what it says of a name."""
+
     url: str
     role: Role
     lists_every_model: bool
@@ -57,6 +59,8 @@ class Witness(Protocol):
 
 
 class Unread(NamedTuple):
+    """A document that could not be read."""
+
     role: Role
     url: str
     reason: str

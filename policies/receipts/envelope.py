@@ -32,6 +32,8 @@ class Artifact(Struct, frozen=True):
 
 
 class Acceptance(Struct, frozen=True):
+    """The result of one acceptance check."""
+
     id: str
     result: Literal["pass", "fail", "not_run"]
     evidence: str
@@ -54,7 +56,7 @@ class FollowUp(Struct, frozen=True, kw_only=True):
 
 
 class Task(Struct, frozen=True, kw_only=True):
-    """A part of a run that is small enough for its verb's limits."""
+    """A part of a run that is small enough for its command's limits."""
 
     ready_outcome: str
     summary: str
@@ -71,7 +73,7 @@ class Task(Struct, frozen=True, kw_only=True):
 
     @property
     def outcome(self) -> str:
-        """A failed check, or a gap with nothing else to show, is never a success."""
+        """A failed check, or an unknown with nothing else to show, is never a success."""
         if self.blocked_question:
             return "blocked"
         if self.failed or not (self.artifacts or self.no_change_reason):
@@ -86,7 +88,7 @@ def artifact_ref(kind: str, id_: str, value: object, version: int = 1) -> Artifa
 
 
 def artifact(role: str, kind: str, id_: str, value: object, version: int = 1) -> Artifact:
-    """The value goes with its pin, so that a reader can verify the digest."""
+    """The value goes with its reference, so that a reader can verify the digest."""
     return Artifact(role, artifact_ref(kind, id_, value, version), msgspec.to_builtins(value))
 
 
@@ -97,6 +99,7 @@ def accepted(id_: str, faults: Iterable[str], evidence: str) -> Acceptance:
 
 
 def judgment(id_: str) -> Acceptance:
+    """A check that only a person can make."""
     return Acceptance(id_, "not_run", "This check needs a person's judgment.")
 
 
@@ -119,9 +122,9 @@ def receipt(task: Task) -> dict[str, Any]:
     """The envelope. Text is cut to its limit; a list that is too long is the caller's to split."""
     # A failed check is told in full under `checks`, so it takes no unknown's place.
     failed = task.failed[: max(0, MOST_UNKNOWNS - len(task.unknowns))]
-    gaps = [*task.unknowns, *(TaskUnknown(each.id, each.evidence) for each in failed)]
-    if task.outcome == "unknown" and not gaps:
-        gaps = [TaskUnknown(task.ready_outcome, task.summary)]
+    unknowns = [*task.unknowns, *(TaskUnknown(each.id, each.evidence) for each in failed)]
+    if task.outcome == "unknown" and not unknowns:
+        unknowns = [TaskUnknown(task.ready_outcome, task.summary)]
     envelope = {
         "outcome": task.outcome,
         "summary": cut(task.summary, 1200),
@@ -130,7 +133,7 @@ def receipt(task: Task) -> dict[str, Any]:
             {"id": each.id, "result": each.result, "evidence": cut(each.evidence, 2000)}
             for each in task.checks
         ],
-        "unknowns": [_gap(each) for each in _within_limit(gaps)],
+        "unknowns": [_unknown(each) for each in _within_limit(unknowns)],
     }
     return envelope | _given(
         no_change_reason=cut(task.no_change_reason, 2000) if task.outcome == "no_change" else "",
@@ -139,27 +142,27 @@ def receipt(task: Task) -> dict[str, Any]:
     )
 
 
-def _within_limit(gaps: list[TaskUnknown]) -> list[TaskUnknown]:
-    if len(gaps) <= MOST_UNKNOWNS:
-        return gaps
-    shown, rest = gaps[: MOST_UNKNOWNS - 1], gaps[MOST_UNKNOWNS - 1 :]
+def _within_limit(unknowns: list[TaskUnknown]) -> list[TaskUnknown]:
+    if len(unknowns) <= MOST_UNKNOWNS:
+        return unknowns
+    shown, rest = unknowns[: MOST_UNKNOWNS - 1], unknowns[MOST_UNKNOWNS - 1 :]
     return [*shown, TaskUnknown(f"{len(rest)} more", ", ".join(each.item for each in rest))]
 
 
-def _gap(gap: TaskUnknown) -> dict[str, Any]:
-    fields = {"item": cut(gap.item, 300), "reason": cut(gap.reason, 1000)}
-    return fields | _given(would_resolve=cut(gap.would_resolve, 1000))
+def _unknown(unknown: TaskUnknown) -> dict[str, Any]:
+    fields = {"item": cut(unknown.item, 300), "reason": cut(unknown.reason, 1000)}
+    return fields | _given(would_resolve=cut(unknown.would_resolve, 1000))
 
 
-def _follow_up(verb: FollowUp) -> dict[str, Any]:
+def _follow_up(follow_up: FollowUp) -> dict[str, Any]:
     return _given(
-        kind=verb.kind,
-        template_id=verb.template_id,
-        title=cut(verb.title, 160),
-        outcome=cut(verb.outcome, 600),
-        why=cut(verb.why, 600),
-        input_pins=msgspec.to_builtins(verb.input_refs),
-        priority=verb.priority,
+        kind=follow_up.kind,
+        template_id=follow_up.template_id,
+        title=cut(follow_up.title, 160),
+        outcome=cut(follow_up.outcome, 600),
+        why=cut(follow_up.why, 600),
+        input_pins=msgspec.to_builtins(follow_up.input_refs),
+        priority=follow_up.priority,
     )
 
 
@@ -194,11 +197,11 @@ def within_allowance(made: int, most: int) -> Acceptance:
 
 
 def as_recorded(printed: Artifact, stored: object | None) -> Acceptance:
-    """`stored` is the ledger's own value at the pin's version."""
+    """`stored` is the ledger's own value at the artifact's version."""
     version = f"version {printed.ref.version}"
     if stored is None:
         faults = [f"the ledger has no {version}"]
     else:
         is_same = digest(stored) == printed.ref.value_sha256
         faults = [] if is_same else [f"the ledger's {version} has another digest"]
-    return accepted("as-recorded", faults, f"The ledger's {version} has the pin's digest.")
+    return accepted("as-recorded", faults, f"The ledger's {version} has the artifact's digest.")

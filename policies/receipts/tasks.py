@@ -1,4 +1,4 @@
-"""Splitting a run of any size into tasks that keep within its verb's limits."""
+"""Splitting a run of any size into tasks that keep within its command's limits."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -32,7 +32,7 @@ def split(
         [
             replace(
                 task_of([part.subject for part in batch if part.subject is not None]),
-                unknowns=tuple(gap for part in batch for gap in part.unknowns),
+                unknowns=tuple(unknown for part in batch for unknown in part.unknowns),
             )
             for batch in batches
         ]
@@ -41,7 +41,7 @@ def split(
 
 def of_one_run(tasks: list[Task]) -> list[Task]:
     """Whoever reads one line alone must not take a run with unknowns for unchanged."""
-    if not (first := next((gap for task in tasks for gap in task.unknowns), None)):
+    if not (first := next((unknown for task in tasks for unknown in task.unknowns), None)):
         return tasks
     elsewhere = TaskUnknown(
         "this run", f"another of its tasks has unknowns, first of them {first.item}"
@@ -65,14 +65,14 @@ def tally(names: Iterable[str]) -> str:
 def _batches(parts: Iterable[Part[T]], limits: Mapping[str, int]) -> Iterator[list[Part[T]]]:
     batch: list[Part[T]] = []
     taken: set[tuple[str, str]] = set()
-    gaps = 0
+    unknowns = 0
     for part in (piece for whole in parts for piece in _pieces(whole)):
         taken.update(part.takes)
-        gaps += len(part.unknowns)
+        unknowns += len(part.unknowns)
         used = Counter(limit for limit, _ in taken)
-        if batch and (gaps > MOST_UNKNOWNS or any(n > limits[k] for k, n in used.items())):
+        if batch and (unknowns > MOST_UNKNOWNS or any(n > limits[k] for k, n in used.items())):
             yield batch
-            batch, taken, gaps = [], set(part.takes), len(part.unknowns)
+            batch, taken, unknowns = [], set(part.takes), len(part.unknowns)
         batch.append(part)
     yield batch
 
@@ -82,4 +82,4 @@ def _pieces(part: Part[T]) -> Iterator[Part[T]]:
     kept = 0 if part.subject is None else MOST_UNKNOWNS
     if part.subject is not None:
         yield replace(part, unknowns=part.unknowns[:kept])
-    yield from (Part(None, part.takes, (gap,)) for gap in part.unknowns[kept:])
+    yield from (Part(None, part.takes, (unknown,)) for unknown in part.unknowns[kept:])

@@ -54,7 +54,7 @@ def test_replay_connects_to_nothing_and_uses_no_cache(example, tmp_path):
     assert not (tmp_path / "cache").exists()
 
 
-def test_help_imports_no_verb(project):
+def test_help_imports_no_command(project):
     assert not spied(project, "freshness check --help")[1] & {"msgspec", "policies", "httpx"}
 
 

@@ -27,7 +27,7 @@ def current(project):
     return project
 
 
-def test_a_scan_reports_what_json_does_and_pins_what_the_check_printed(example):
+def test_a_scan_reports_what_json_does_and_refers_to_what_the_check_printed(example):
     checked = receipts(example, f"freshness check {REPLAY}")
     assert (len(checked.values("watch_items")), len(checked.values("notices"))) == (12, 3)
     run, report = receipts(example, f"freshness scan {ON}"), example.json(f"freshness scan {ON}")

@@ -14,7 +14,7 @@ ENDED = table("Model | Shutdown date | Replacement", "lark-2 | 2026-01-01 | lark
 
 
 @pytest.fixture
-def buried(project):
+def tombstoned(project):
     project.write("requirements.txt", "quillfen==1.0\n")
     project.check(pypi("quillfen", ["1.0", "1.1"], advisories={"1.0": [ADVISORY]}))
     assert (
@@ -28,8 +28,8 @@ def lines(project):
     return [json.loads(line) for line in (project.root / FILE).read_text().splitlines()]
 
 
-def test_the_record_cites_its_evidence(buried):
-    (record,) = lines(buried)
+def test_the_record_cites_its_evidence(tombstoned):
+    (record,) = lines(tombstoned)
     (evidence,) = record.pop("evidence")
     assert evidence.startswith("EXAMPLE-1: A hole. (https://pypi.example/pypi/quillfen/1.0/json")
     assert record == {
@@ -41,22 +41,22 @@ def test_the_record_cites_its_evidence(buried):
     }
 
 
-def test_a_second_time_changes_nothing(buried):
-    assert buried.json("freshness tombstone quillfen")["outcome"] == "no_change"
-    assert len(lines(buried)) == 1
+def test_a_second_time_changes_nothing(tombstoned):
+    assert tombstoned.json("freshness tombstone quillfen")["outcome"] == "no_change"
+    assert len(lines(tombstoned)) == 1
 
 
-def test_it_fails_the_scan_anywhere_with_no_ledger(buried):
-    shutil.rmtree(buried.ledger.parent)
-    buried.write("requirements.txt", "quillfen==1.1\n")
-    buried.write("other/requirements.txt", "Quillfen==1.0.0\n")
-    report = buried.json(f"freshness scan --as-of {DAY} --fail-on tombstoned")
+def test_it_fails_the_scan_anywhere_with_no_ledger(tombstoned):
+    shutil.rmtree(tombstoned.ledger.parent)
+    tombstoned.write("requirements.txt", "quillfen==1.1\n")
+    tombstoned.write("other/requirements.txt", "Quillfen==1.0.0\n")
+    report = tombstoned.json(f"freshness scan --as-of {DAY} --fail-on tombstoned")
     assert report["exit"] == 1
     assert {name: item["action"] for name, item in by_id(report).items()} == {
         "pkg:pypi/quillfen@1.0.0": "tombstone",
         "pkg:pypi/quillfen@1.1": "refresh",
     }
-    assert buried.json("freshness scan --as-of 2026-03-09 --fail-on tombstoned")["exit"] == 0
+    assert tombstoned.json("freshness scan --as-of 2026-03-09 --fail-on tombstoned")["exit"] == 0
 
 
 def test_a_notice_on_a_page(project):
@@ -110,22 +110,22 @@ def test_damaged_evidence_is_refused(project):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_the_file_as_an_editor_saves_it_is_kept_and_added_to(buried, encoding):
-    text = (buried.root / FILE).read_text()
-    buried.write(FILE, ("\r\n" + text.strip()).encode(encoding))
-    buried.configure(model_watch())
-    buried.replay("freshness check", {PAGE: ENDED})
-    buried.json("freshness tombstone lark-2")
-    assert [record["version"] for record in lines(buried)] == ["1.0", "lark-2"]
+def test_the_file_as_an_editor_saves_it_is_kept_and_added_to(tombstoned, encoding):
+    text = (tombstoned.root / FILE).read_text()
+    tombstoned.write(FILE, ("\r\n" + text.strip()).encode(encoding))
+    tombstoned.configure(model_watch())
+    tombstoned.replay("freshness check", {PAGE: ENDED})
+    tombstoned.json("freshness tombstone lark-2")
+    assert [record["version"] for record in lines(tombstoned)] == ["1.0", "lark-2"]
 
 
 @pytest.mark.parametrize(
     ("line", "problem"),
     [("<<<<<<< HEAD", "resolve the merge conflict"), ('{"subject": "x"}', "add the missing key")],
 )
-def test_a_bad_line_stops_the_scan(buried, line, problem):
-    buried.write(FILE, (buried.root / FILE).read_text() + line)
-    message = buried.refuses("freshness scan")
+def test_a_bad_line_stops_the_scan(tombstoned, line, problem):
+    tombstoned.write(FILE, (tombstoned.root / FILE).read_text() + line)
+    message = tombstoned.refuses("freshness scan")
     assert (f"{FILE}:2" in message, problem in message) == (True, True)
 
 

@@ -1,4 +1,4 @@
-"""Each verb is made to return something wrong, and the check for that has to notice."""
+"""Each command is made to return something wrong, and the check for that has to notice."""
 
 import copy
 import pkgutil
@@ -19,7 +19,7 @@ REPLAY = f"--replay cassette.har {ON}"
 SCAN = ("items.scan.scan", f"freshness scan {ON} --fail-on none")
 CHECK = ("items.check.check", f"freshness check {REPLAY} --fail-on none")
 CARDS = ("items.replacements.replacements", f"freshness replacements {REPLAY}")
-BURIAL = ("items.tombstone.tombstone", f"freshness tombstone dashwick {ON}")
+TOMBSTONE = ("items.tombstone.tombstone", f"freshness tombstone dashwick {ON}")
 COLLECT = ("scores.refresh.read_boards", f"scores collect {REPLAY}")
 REFRESH = ("scores.refresh.read_boards", f"scores refresh {REPLAY}")
 FLAG = ("scores.flag.flag", f"scores flag {ON}")
@@ -43,12 +43,12 @@ def changed(value, path, new):
 
 @pytest.fixture
 def fails(monkeypatch):
-    # Imported first, or one of them would keep the wrong verb for good.
+    # Imported first, or one of them would keep the wrong function for good.
     for module in pkgutil.walk_packages(fetcher.__path__, "fetcher."):
         pkgutil.resolve_name(module.name)
 
-    def run(project, verb, line, path, new, check, *command):
-        real = pkgutil.resolve_name(name := f"fetcher.{verb}")
+    def run(project, runner, line, path, new, check, *command):
+        real = pkgutil.resolve_name(name := f"fetcher.{runner}")
         monkeypatch.setattr(name, lambda *given: changed(real(*given), path, new))
         lines = receipts(project, line, *command)
         assert (lines.failed, lines.outcomes, lines.exit_code) == ({check}, ["unknown"], 3)
@@ -57,7 +57,7 @@ def fails(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("verb", "path", "new", "check"),
+    ("runner", "path", "new", "check"),
     [
         (SCAN, "items", lambda items: items[1:], "every-item"),
         (SCAN, "items", lambda items: (*items, items[0]), "every-item"),
@@ -68,17 +68,17 @@ def fails(monkeypatch):
         (CHECK, "fetches", Fetches(31, 30), "within-allowance"),
         (CARDS, "cards.*.license_verified", "yes", "cards-match-template"),
         (CARDS, "cards.*.trial", None, "follow-ups-proposed"),
-        (BURIAL, "tombstone.reason", "a hunch", "tombstone-matches-template"),
-        (BURIAL, "tombstone.evidence", lambda said: (*said, "It looks old."), "evidence-cited"),
+        (TOMBSTONE, "tombstone.reason", "a hunch", "tombstone-matches-template"),
+        (TOMBSTONE, "tombstone.evidence", lambda said: (*said, "It looks old."), "evidence-cited"),
     ],
 )
-def test_freshness(example, fails, verb, path, new, check):
+def test_a_wrong_result_of_freshness_fails_its_check(example, fails, runner, path, new, check):
     example.run(f"freshness check {REPLAY}")
-    fails(example, *verb, path, new, check)
+    fails(example, *runner, path, new, check)
 
 
 @pytest.mark.parametrize(
-    ("verb", "path", "new", "check"),
+    ("runner", "path", "new", "check"),
     [
         (COLLECT, f"{CLAIM}.subject.name", "", "scores-match-template"),
         (COLLECT, f"{CLAIM}.source.ref", " ", "provenance-complete"),
@@ -95,9 +95,9 @@ def test_freshness(example, fails, verb, path, new, check):
         (FLAG, "scores", lambda scores: scores[1:], "every-score-checked"),
     ],
 )
-def test_scores(example, fails, verb, path, new, check):
+def test_a_wrong_result_of_scores_fails_its_check(example, fails, runner, path, new, check):
     example.run("scores refresh --replay cassette.har --as-of 2026-11-02")
-    fails(example, *verb, path, new, check)
+    fails(example, *runner, path, new, check)
 
 
 def test_the_worked_example(example, fails, monkeypatch):

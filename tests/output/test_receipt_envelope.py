@@ -43,10 +43,10 @@ def test_each_outcome_has_what_it_requires(fields, outcome):
     assert ("no_change_reason" in envelope) == (outcome == "no_change")
 
 
-def test_a_pin_has_the_digest_of_the_canonical_value():
-    pin = artifact("thing", "kind", "id", {"b": 1.0, "a": ["é", 0.5, None]}, 3).ref
-    assert (pin.key, pin.version) == (f"kind.{sha256('id')}", 3)
-    assert re.fullmatch("d28242c0.*111dd266", pin.value_sha256)
+def test_a_reference_has_the_digest_of_the_canonical_value():
+    ref = artifact("thing", "kind", "id", {"b": 1.0, "a": ["é", 0.5, None]}, 3).ref
+    assert (ref.key, ref.version) == (f"kind.{sha256('id')}", 3)
+    assert re.fullmatch("d28242c0.*111dd266", ref.value_sha256)
 
 
 def test_a_failed_check_takes_no_unknowns_place():
@@ -88,7 +88,7 @@ def test_no_line_says_no_change_if_another_has_an_unknown():
         assert [each.outcome for each in tasks] == [outcome] * 2
 
 
-def test_the_docs_way_to_verify_a_pin_works(example):
+def test_the_docs_way_to_verify_a_reference_works(example):
     (script,) = re.findall(
         r"(?s)```python\n(.*?)```", (REPOSITORY / "docs/reference/receipts.md").read_text()
     )
@@ -110,7 +110,7 @@ def test_other_formats_import_no_receipts(example):
     assert done.stdout.endswith("}\n[]\n")
 
 
-def test_a_blocked_verb_asks_its_question_and_bad_input_does_not(example):
+def test_a_blocked_command_asks_its_question_and_bad_input_does_not(example):
     run = receipts(example, "freshness tombstone mossgrid")
     assert (run.outcomes, run.exit_code) == (["blocked"], 2)
     assert "run `freshness check`" in run[0]["blocked_question"]

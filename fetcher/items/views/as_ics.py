@@ -27,8 +27,8 @@ def render(scan: Scan, layout: Layout) -> str:
 def _warning(scan: Scan) -> Iterator[str]:
     """An empty calendar must not pass for one with nothing in it to fear."""
     said = []
-    if untold := sum(each.is_incomplete for each in scan.items) + len(scan.unchecked):
-        what = count(untold, "item or file", "items or files")
+    if incomplete := sum(each.is_incomplete for each in scan.items) + len(scan.unchecked):
+        what = count(incomplete, "item or file", "items or files")
         said.append(f"Incomplete: {what} not read in full as of {scan.as_of}.")
     if unnamed := sum(each.has_no_notice for each in scan.items):
         said.append(f"No notice: {count(unnamed, 'item')} that nothing names.")

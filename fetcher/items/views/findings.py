@@ -43,9 +43,9 @@ class Sentence(NamedTuple):
 def sentences(scanned: ScannedItem) -> Iterator[Sentence]:
     """Worst first."""
     facts, verdict = scanned.facts, scanned.verdict
-    if buried := scanned.tombstone:
-        said = f"Tombstoned on {buried.recorded_at[:10]} ({buried.reason}): {buried.evidence[0]}"
-        yield Sentence("tombstoned", said)
+    if tombstone := scanned.tombstone:
+        day, evidence = tombstone.recorded_at[:10], tombstone.evidence[0]
+        yield Sentence("tombstoned", f"Tombstoned on {day} ({tombstone.reason}): {evidence}")
     yield from (Sentence("advisory", _advisory(each), each.id) for each in facts.advisories or ())
     flag = "end_of_life" if "end_of_life" in verdict.flags else "deprecated_upstream"
     yield from (Sentence(flag, _notice(notice, scanned)) for notice in verdict.notices)
@@ -65,6 +65,7 @@ def sentences(scanned: ScannedItem) -> Iterator[Sentence]:
 
 
 def reasons(scanned: ScannedItem) -> Iterator[str]:
+    """Why the item is flagged, and for a muted finding why it does not count."""
     muted = {(each.reason, each.advisory): each.note for each in scanned.effect.muted}
     for each in sentences(scanned):
         why = muted.get((each.reason, each.advisory))
@@ -84,6 +85,7 @@ def gist(scanned: ScannedItem) -> str:
 
 
 def doubts(scanned: ScannedItem) -> str:
+    """What could not be told of the item."""
     return "; ".join(scanned.unknowns) or _age(scanned)
 
 
@@ -111,6 +113,7 @@ def _credit(notice: Notice) -> str:
 
 
 def advice(scanned: ScannedItem) -> str:
+    """What to do about the item, in a sentence or two."""
     facts, verdict = scanned.facts, scanned.verdict
     named = next((notice.replacement for notice in verdict.notices if notice.replacement), None)
     live = scanned.successor
@@ -151,6 +154,7 @@ def _how_to_stop(facts: Facts, replacement: str | None) -> str:
 
 
 def note(scanned: ScannedItem) -> str:
+    """The findings and the advice, short enough for one field."""
     said = [each.text for each in sentences(scanned)]
     if not said:
         return "No notice: nothing that was read names it." * scanned.has_no_notice
@@ -237,6 +241,7 @@ def headline(scan: Scan) -> str:
 
 
 def notes(scan: Scan) -> Iterator[str]:
+    """The lines at the foot of a report."""
     muted = Counter(by for each in scan.items for by in {why.by for why in each.effect.muted})
     for by in sorted(muted.keys() & _MUTED_BY.keys()):
         yield f"{_MUTED_BY[by]}: {count(muted[by], 'item')}."

@@ -7,7 +7,7 @@ from tests.support.pages import PAGE, table
 from tests.support.project import DAY, by_id, unknowns
 from tests.support.upstream import pypi
 
-GATE = "freshness check --changed-since HEAD"
+CHECK = "freshness check --changed-since HEAD"
 OLD, NEW = ({"id": f"EXAMPLE-{n}", "summary": "A flaw.", "fixed_in": []} for n in (1, 2))
 CRATES_IO = 'source = "registry+https://github.com/rust-lang/crates.io-index"'
 YANKED = pypi("reedly", ["1.0"], yanked={"1.0": True})
@@ -31,12 +31,12 @@ def based(project):
         '[[ignore]]\nid = "pkg:pypi/reedly"\nreason = "later"\nuntil = 2099-01-01',
     ],
 )
-def test_a_change_cannot_switch_off_its_own_gate(based, setting):
+def test_a_change_cannot_switch_off_its_own_check(based, setting):
     based.configure(setting)
     based.write("requirements.txt", "quillfen==1.0\nreedly==1.0")
-    report = based.replay(GATE, YANKED)
+    report = based.replay(CHECK, YANKED)
     assert (report["exit"], "this change edits it" in unknowns(report)) == (1, True)
-    assert based.replay(f"{GATE} --trust-new-settings", YANKED)["exit"] == 0
+    assert based.replay(f"{CHECK} --trust-new-settings", YANKED)["exit"] == 0
 
 
 def test_nor_with_a_baseline_or_a_gitignore_of_its_own(based):
@@ -46,7 +46,7 @@ def test_nor_with_a_baseline_or_a_gitignore_of_its_own(based):
     git(based.root, "add", "new")
     based.write("known.json", based.replay("freshness check", YANKED))
     based.write("new/.gitignore", "*")
-    assert based.replay(f"{GATE} --baseline known.json", YANKED)["exit"] == 1
+    assert based.replay(f"{CHECK} --baseline known.json", YANKED)["exit"] == 1
 
 
 def test_nor_by_deleting_a_tombstone(based):
@@ -56,14 +56,14 @@ def test_nor_by_deleting_a_tombstone(based):
     commit(based.root)
     (based.root / "freshness-tombstones.jsonl").unlink()
     based.write("requirements.txt", "quillfen==1.0")
-    assert based.replay(f"{GATE} --fail-on tombstoned", {})["exit"] == 1
+    assert based.replay(f"{CHECK} --fail-on tombstoned", {})["exit"] == 1
 
 
 @pytest.mark.parametrize(("advisories", "code"), [([OLD], 0), ([OLD, NEW], 1)])
 def test_an_upgrade_fails_only_on_what_the_earlier_version_lacked(based, advisories, code):
     based.write("requirements.txt", "quillfen==1.1")
     answers = pypi("quillfen", ["1.0", "1.1"], advisories={"1.0": [OLD], "1.1": advisories})
-    report = based.replay(GATE, answers)
+    report = based.replay(CHECK, answers)
     (item,) = report["items"]
     assert (report["exit"], item["muted"][0]["by"]) == (code, "earlier_version")
 
@@ -71,12 +71,12 @@ def test_an_upgrade_fails_only_on_what_the_earlier_version_lacked(based, advisor
 @pytest.mark.parametrize("name", ["uv.lock", "mix.lock"])
 def test_a_file_that_cannot_be_checked_blocks_only_the_change_that_touches_it(based, name):
     based.write(name, "broken")
-    assert based.replay(GATE, {})["exit"] == 3
+    assert based.replay(CHECK, {})["exit"] == 3
     commit(based.root)
     based.write("README.md", "More words.")
-    assert based.replay(GATE, {})["exit"] == 0
+    assert based.replay(CHECK, {})["exit"] == 0
     based.write(name, "broken otherwise")
-    assert based.replay(GATE, {})["exit"] == 3
+    assert based.replay(CHECK, {})["exit"] == 3
 
 
 def test_a_first_use_outside_development_is_a_change(project):
@@ -87,9 +87,9 @@ def test_a_first_use_outside_development_is_a_change(project):
     commit(project.root)
     answers = {PAGE: table("Model | Status | Retirement date", "lark-2 | Retired | 2020-01-05")}
     project.write("tests/test_more.py", 'ask(model="lark-2")')
-    assert project.replay(GATE, answers)["exit"] == 0
+    assert project.replay(CHECK, answers)["exit"] == 0
     project.write("app.py", 'ask(model="lark-2")')
-    assert project.replay(GATE, answers)["exit"] == 1
+    assert project.replay(CHECK, answers)["exit"] == 1
 
 
 def test_a_branch_that_is_behind_is_judged_from_where_it_forked(based):
@@ -112,7 +112,7 @@ def test_moving_a_named_manifest_does_not_hide_it(based):
     (based.root / "requirements.txt").unlink()
     based.write("pins/all.txt", "quillfen==1.0\nreedly==1.0")
     based.configure('manifests = ["pins/all.txt"]')
-    report = based.replay(GATE, YANKED)
+    report = based.replay(CHECK, YANKED)
     assert (list(by_id(report)), report["exit"]) == (["pkg:pypi/reedly@1.0"], 1)
 
 
@@ -121,7 +121,7 @@ def test_an_edit_to_what_a_broken_file_includes_is_a_change(based):
     based.write("base.txt", "quillfen==1.0")
     commit(based.root)
     based.write("base.txt", "reedly==1.0")
-    assert based.replay(GATE, {})["exit"] == 3
+    assert based.replay(CHECK, {})["exit"] == 3
 
 
 @pytest.mark.parametrize(
@@ -137,11 +137,11 @@ def test_moving_a_file_brings_nothing(based, name, text):
     based.write(f"old/{name}", text + "\n" * 300_000)
     commit(based.root)
     git(based.root, "mv", "old", "new")
-    assert based.replay(GATE, {})["exit"] == 0
+    assert based.replay(CHECK, {})["exit"] == 0
 
 
 def test_a_submodule_is_compared_with_its_commit_in_the_base(based):
     based.write("kit/requirements.txt", "reedly==1.0")
     commit(based.root / "kit")
     commit(based.root)
-    assert based.replay(GATE, YANKED)["exit"] == 0
+    assert based.replay(CHECK, YANKED)["exit"] == 0
