@@ -56,13 +56,12 @@ def list_items(**given: Any) -> int:
       freshness list --format json
     """
     from fetcher.cli.invocation import Invocation
-    from fetcher.items.receipts import scan_receipt
     from fetcher.items.scan import scan
-    from fetcher.items.views import as_json, listing, view_for
+    from fetcher.items.views import as_json, listing, receipts_of, view_for
 
     run = Invocation(given)
     result = scan(run.with_rules)
-    run.report(result, listing.render, as_json.scan, view_for, tasks=scan_receipt)
+    run.report(result, listing.render, as_json.scan, view_for, tasks=receipts_of)
     return INCOMPLETE if result.unreadable else 0
 
 
@@ -102,8 +101,7 @@ def check(
     """
     from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.items.check import Selection, check, preview
-    from fetcher.items.receipts import check_receipt
-    from fetcher.items.views import as_json, as_table, view_for
+    from fetcher.items.views import as_json, as_table, receipts_of, view_for
 
     run = Invocation(given)
     if given["trust_new_settings"] and changed_since is None:
@@ -115,7 +113,7 @@ def check(
         return run.report_dry_run(lambda fetching: preview(context, fetching, selection))
     with run.fetching() as fetching:
         result = check(context, fetching, selection)
-    run.report(result, as_table.render, as_json.scan, view_for, tasks=check_receipt)
+    run.report(result, as_table.render, as_json.scan, view_for, tasks=receipts_of)
     return exit_code(result.failures)
 
 
@@ -135,13 +133,12 @@ def scan(**given: Any) -> int:
       freshness scan --as-of 2026-11-01 --format json
     """
     from fetcher.cli.invocation import Invocation, exit_code
-    from fetcher.items.receipts import scan_receipt
     from fetcher.items.scan import scan, scan_since
-    from fetcher.items.views import as_json, as_table, view_for
+    from fetcher.items.views import as_json, as_table, receipts_of, view_for
 
     run = Invocation(given)
     result = scan_since(run.with_rules, given["since"]) if given["since"] else scan(run.with_rules)
-    run.report(result, as_table.render, as_json.scan, view_for, tasks=scan_receipt)
+    run.report(result, as_table.render, as_json.scan, view_for, tasks=receipts_of)
     return exit_code(result.failures)
 
 

@@ -1,8 +1,13 @@
 """A scan in each format. A view prints, and decides nothing."""
 
+from typing import TYPE_CHECKING
+
 from fetcher.items.scan import Scan
 from fetcher.output.terminal import View
 from fetcher.run.context import Context
+
+if TYPE_CHECKING:
+    from policies.receipts.envelope import Task
 
 
 def view_for(output_format: str, context: Context) -> View[Scan]:
@@ -21,3 +26,10 @@ def view_for(output_format: str, context: Context) -> View[Scan]:
         case _:
             raise ValueError(output_format)
     return render
+
+
+def receipts_of(context: Context, result: Scan) -> list["Task"]:
+    """Those of a check if the run could fetch, or else those of a scan."""
+    from fetcher.items.receipts import check_receipt, scan_receipt
+
+    return (check_receipt if result.fetches else scan_receipt)(context, result)
