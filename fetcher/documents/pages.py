@@ -32,13 +32,13 @@ _BLOCKED = re.compile(
 _PLACEHOLDER_LINE = re.compile(
     r"(?i)loading\W*$|(?:please|you (?:must|need to)) (?:sign|log) ?in|this page has moved"
 )
-_one_at_a_time = threading.Lock()
 _MAX_CELLS = 200_000
 _MAX_CHARACTERS = 4_000_000
-_LONGEST_SHELL = 200  # characters of text, on a page that a script fills in
+_LONGEST_EMPTY_PAGE = 200  # characters of text, on a page that a script fills in
 _FEED_START = re.compile(r"(?:<[?!][^>]*>\s*)*<(?:rss|feed|rdf:RDF)\b")
 _HTML_START = re.compile(r"(?i)(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(?:!doctype|html|head|body)\b")
 _HTML_BLOCK = re.compile(r"(?i)<(?:p|ul|ol|table|div|h[1-6])[\s>]")
+_one_at_a_time = threading.Lock()
 
 
 class Task(Struct, frozen=True):
@@ -112,8 +112,8 @@ def outline_of(task: Task) -> Outline:
     if not (_HTML_START.match(start) or ("html" in task.media_type and "<" in start)):
         source = _rendered(task.text, task)
     outline = outline_of_html(source, task.selector, task.skip_hidden, task.for_figures)
-    is_a_shell = not task.selector and sum(map(len, outline.lines())) <= _LONGEST_SHELL
-    if is_a_shell and (held := noscript_content(source)):
+    is_empty = not task.selector and sum(map(len, outline.lines())) <= _LONGEST_EMPTY_PAGE
+    if is_empty and (held := noscript_content(source)):
         text, is_markdown = held
         source = _rendered(text, task) if is_markdown else text
         return outline_of_html(source, "", task.skip_hidden, task.for_figures)

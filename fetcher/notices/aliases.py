@@ -49,7 +49,7 @@ class Aliases:
         return is_specific and all(is_ours(id_) or is_snapshot_of(id_, subject) for id_ in ids)
 
 
-def is_anothers(row: Row, name: str, subject: Subject) -> bool:
+def names_another_id(row: Row, name: str, subject: Subject) -> bool:
     """A row that gives an id beside the name speaks of that id."""
     cells = [cell.text.plain[:LONGEST_CELL] for cell in row.under("name", "id") if cell.header]
     own = [cell for cell in cells if name.lower() in cell.lower()]

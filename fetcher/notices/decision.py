@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.documents.outline import Outline
 from fetcher.notices import prose, tables, versions
-from fetcher.notices.aliases import is_anothers
+from fetcher.notices.aliases import names_another_id
 from fetcher.notices.names import Subject
 from fetcher.notices.reading import Reading, reading_of
 from fetcher.notices.row_matching import rows_mentioning
@@ -52,7 +52,7 @@ def _all_said(reading: Reading, subject: Subject) -> list[Statement]:
     if not _rows_in_service(said):
         said += versions.in_our_ranges(reading.page, subject)
     said += versions.in_ranges(reading.outline, subject)
-    said = said or list(versions.left_out(reading.page, reading.rows, subject))
+    said = said or list(versions.older_than_listed(reading.page, reading.rows, subject))
     return said or [
         Statement(verdict="unclear", quote=row.quote)
         for row in rows_mentioning(reading.rows, subject)
@@ -68,7 +68,7 @@ def _said_of(reading: Reading, subject: Subject, name: str) -> list[Statement]:
     rows = [
         row
         for row in reading.rows
-        if not (other.may_be_in(row.quote) and is_anothers(row, name, subject))
+        if not (other.may_be_in(row.quote) and names_another_id(row, name, subject))
     ]
     return [*tables.statements(reading.page, rows, other), *prose.statements(reading.page, other)]
 

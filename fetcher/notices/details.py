@@ -112,7 +112,7 @@ class SentenceOnPage:
                 # "Use one of these:" goes on in the list below it.
                 later.append(Text(f"{later.pop().plain} {block.text.plain}", block.text.marked))
             elif not (is_item and block.depth <= depth) or (
-                past_the_list and block.depth < depth and _speaks_of_the_list(block.text)
+                past_the_list and block.depth < depth and _refers_to_the_list(block.text)
             ):
                 later += sentences(block.text)
             elif not past_the_list:
@@ -143,7 +143,7 @@ def _only_date(item: Text, date_parser: DateParser) -> date | None:
     return days[0] if len(days) == 1 and not re.search(r"\w", mask(item)) else None
 
 
-def _speaks_of_the_list(item: Text) -> bool:
+def _refers_to_the_list(item: Text) -> bool:
     """As "After 1 May, the deprecated models stop" does, in an item beside the list's lead."""
     masked = mask(item, 0, LONGEST_SENTENCE)
     return NAME not in masked and says("(?:these|the (?:above|<ending>)) <thing>", masked)
@@ -161,7 +161,9 @@ def shared_dates(page: Page, at: int, entry: str) -> tuple[Dates, Text | None]:
         # Under "Past retirements", a date for a heading is the day of one.
         headings = [Text(f"{headings[1].plain} {headings[0].plain}")]
     for text in (*islice(page.leads(at), _NEAR), *headings):
-        for sentence in (each for each in sentences(text) if not _is_of_another(each, entry)):
+        for sentence in (
+            each for each in sentences(text) if not _is_about_another_thing(each, entry)
+        ):
             dates = dates.filled_from(dates_in(sentence, date_parser))
             if dates.removal:
                 return dates, sentence
@@ -178,13 +180,13 @@ def shared_dates(page: Page, at: int, entry: str) -> tuple[Dates, Text | None]:
             return dates._replace(removal=day), sentence
         if found:
             return dates, None
-    for sentence in _pointing_across_a_heading(page, at):
+    for sentence in _leads_above_the_heading(page, at):
         if day := dates_in(sentence, date_parser).removal:
             return dates._replace(removal=day), sentence
     return dates, None
 
 
-def _is_of_another(sentence: Text, entry: str) -> bool:
+def _is_about_another_thing(sentence: Text, entry: str) -> bool:
     """As "Acme Linux 2 ends on 1 May" is, above a table of the runtimes that are built on it."""
     masked = mask(sentence, 0, LONGEST_SENTENCE)
     if says("<pointer>|<affected>|:$", masked) or not says(_OPENS_WITH_A_NAME, masked):
@@ -192,7 +194,7 @@ def _is_of_another(sentence: Text, entry: str) -> bool:
     return not any(shares_a_word(name, entry) for name in names_in(sentence.cut(LONGEST_SENTENCE)))
 
 
-def _pointing_across_a_heading(page: Page, at: int) -> Iterator[Text]:
+def _leads_above_the_heading(page: Page, at: int) -> Iterator[Text]:
     """A section that speaks of "the following", and lists nothing, means the next one's list."""
     own = [block for _, block in page.before(at)]
     above = [block for _, block in page.before(at - len(own) - 1)]

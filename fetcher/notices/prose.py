@@ -173,7 +173,7 @@ def at_mention(place: SentenceOnPage, mention: re.Match[str]) -> Statement | Non
     ):
         return said
     if (clause.is_row and not depth_of(place.block)) or " | " in place.sentence.plain:
-        return _as_card(place)
+        return _as_div_table_cell(place)
     if depth_of(place.block) and place.page.context(place.at).kind in ("gone", "ending"):
         return _unclear(place)
     if is_a_word:
@@ -251,7 +251,9 @@ def _as_item(place: SentenceOnPage, clause: Clause) -> Statement | None:
     said = list_kind(first_line) if first_line.plain.endswith(":") else None
     said, lead = (said, first_line) if said else place.page.context(place.at)
     has_successor = place.replacement(place.sentence) is not None
-    if lead is None or (clause.is_alone and not depth_of(place.block) and _is_loose(place, lead)):
+    if lead is None or (
+        clause.is_alone and not depth_of(place.block) and _is_among_other_text(place, lead)
+    ):
         return None
     if said == "live":
         return Statement(verdict="live", quote=place.sentence.plain) if clause.is_alone else None
@@ -269,7 +271,7 @@ def _as_item(place: SentenceOnPage, clause: Clause) -> Statement | None:
     return None if said == "part" else _unclear(place)
 
 
-def _is_loose(place: SentenceOnPage, lead: Text) -> bool:
+def _is_among_other_text(place: SentenceOnPage, lead: Text) -> bool:
     """Names on lines of their own are a list only if nothing else stands among them."""
     near = [*islice(place.page.before(place.at), 1), *islice(place.page.after(place.at), 1)]
     return any(
@@ -282,19 +284,19 @@ def _is_loose(place: SentenceOnPage, lead: Text) -> bool:
     )
 
 
-def _as_card(place: SentenceOnPage) -> Statement | None:
+def _as_div_table_cell(place: SentenceOnPage) -> Statement | None:
     """A name among loose pieces of text, as in a table that is drawn with `div`s."""
     page, at = place.page, place.at
     if depth_of(place.block) or page.context(at).kind in ("successor", "part"):
         return None
-    before, after = _pieces(page.before(at)), _pieces(page.after(at))
+    before, after = _neighbouring_texts(page.before(at)), _neighbouring_texts(page.after(at))
     passage = " ".join([place.text.plain, *after])
     is_dated = page.date_parser(at).find(place.text.plain) and not isinstance(place.block, Heading)
     is_near = says("<any_ending>", " ".join([*before, passage])) or page.is_about_endings(at)
     return Statement(verdict="unclear", quote=passage) if is_near or is_dated else None
 
 
-def _pieces(side: Iterator[tuple[int, Block]]) -> list[str]:
+def _neighbouring_texts(side: Iterator[tuple[int, Block]]) -> list[str]:
     """Up to the first whole sentence, since what lies beyond it is another entry's."""
     pieces = []
     for text in (b.text for _, b in islice(side, _NEAR) if isinstance(b, Paragraph)):

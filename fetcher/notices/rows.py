@@ -14,7 +14,7 @@ from fetcher.notices.vocabulary import column_patterns, says
 
 LONGEST_CELL = 1500
 
-_NOTHING = re.compile(r"(?i)\W*(?:n/?a|none|null|false|no|tbd|tba|coming soon|not? .*)?\W*")
+_BLANK_CELL = re.compile(r"(?i)\W*(?:n/?a|none|null|false|no|tbd|tba|coming soon|not? .*)?\W*")
 _MOST_FOOTNOTES = 10
 _SIGN = r"\[\^\w{1,4}]|\^\w|\*{1,3}|[†‡]"
 _MARK = re.compile(rf"(?:{_SIGN})$")
@@ -28,9 +28,9 @@ NAMING = frozenset({"name", "id", "version"})
 
 _LONGEST_HEADER = 120
 _ROWS_SAMPLED = 20
-_A_START = r"(?:release|^ga|availab\w+|introduced|launched|published)(?: since| from| on)?$"
-_ONE_PART = r"^(?:<ending> )?(?:parameter|field|feature)$"
-_NO_NAME = r"^(?:v?\d|N/A|<any_ending>$|\w+ 20\d\d$)"
+_RELEASE_HEADER = r"(?:release|^ga|availab\w+|introduced|launched|published)(?: since| from| on)?$"
+_PART_HEADER = r"^(?:<ending> )?(?:parameter|field|feature)$"
+_NOT_A_NAME = r"^(?:v?\d|N/A|<any_ending>$|\w+ 20\d\d$)"
 
 
 class Cell(NamedTuple):
@@ -54,7 +54,7 @@ class Row(NamedTuple):
 
 
 def is_blank(text: str) -> bool:
-    return len(text) < LONGEST_CELL and _NOTHING.fullmatch(text) is not None
+    return len(text) < LONGEST_CELL and _BLANK_CELL.fullmatch(text) is not None
 
 
 def rows_of(page: Page) -> Iterator[Row]:
@@ -187,7 +187,7 @@ def column_kind(header: str) -> str | None:
 
 
 def _column_kinds(grid: Grid) -> list[str | None]:
-    kinds = [_by_its_cells(grid, at, column_kind(header)) for at, header in enumerate(grid.header)]
+    kinds = [_kind_by_cells(grid, at, column_kind(header)) for at, header in enumerate(grid.header)]
     if kinds[:1] == ["version"]:
         # Beside anything but a version, "Supported" is about a feature.
         headed = zip(grid.header, kinds, strict=True)
@@ -204,27 +204,27 @@ def _column_kinds(grid: Grid) -> list[str | None]:
     ):
         kinds[next((n for n in free if kinds[n] is None), free[0])] = "id"
     naming = [at for at, kind in enumerate(kinds) if kind in ("name", "id")]
-    if any(says(_ONE_PART, header) for header in grid.header[1:]) and kinds[0] == "id":
+    if any(says(_PART_HEADER, header) for header in grid.header[1:]) and kinds[0] == "id":
         kinds[0] = None  # the row ends a part, and the first column only says of what
     for at in naming[1:]:
-        kinds[at] = _beside(grid.header[naming[0]], grid.header[at], kinds[at])
+        kinds[at] = _second_name_kind(grid.header[naming[0]], grid.header[at], kinds[at])
     return kinds
 
 
-def _by_its_cells(grid: Grid, at: int, kind: str | None) -> str | None:
+def _kind_by_cells(grid: Grid, at: int, kind: str | None) -> str | None:
     """ "Deprecated" may head dates, marks or the things themselves."""
     cells = [row[at] for row in grid.rows[:_ROWS_SAMPLED] if len(row) > at and row[at].plain]
     if (
         at > 0
         and kind in ("id", "version", None)
-        and says(_A_START, grid.header[at])
+        and says(_RELEASE_HEADER, grid.header[at])
         and _are_dates(cells)
     ):
         return "released"
     if kind not in DATED or says("dates?|time", grid.header[at]):
         return kind
     has_names = all(
-        len(cell.plain) < 200 and only_names(cell) and not says(_NO_NAME, cell.plain)
+        len(cell.plain) < 200 and only_names(cell) and not says(_NOT_A_NAME, cell.plain)
         for cell in cells
     )
     return "name" if cells and has_names and not DateParser().find(cells[0].plain) else kind
@@ -234,7 +234,7 @@ def _are_dates(cells: list[Text]) -> bool:
     return sum(bool(DateParser().find(cell.plain[:40])) for cell in cells) * 2 > len(cells)
 
 
-def _beside(first: str, header: str, kind: str | None) -> str | None:
+def _second_name_kind(first: str, header: str, kind: str | None) -> str | None:
     """A second column of names spells the same thing another way, or holds another thing."""
     if says("^<part>$", first):
         return "other"

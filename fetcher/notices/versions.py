@@ -104,7 +104,7 @@ def _names_ours(words: str, subject: Subject) -> bool:
     return any(name.lower() in words.lower() for name in subject.names)
 
 
-def left_out(page: Page, rows: list[Row], subject: Subject) -> Iterator[Statement]:
+def older_than_listed(page: Page, rows: list[Row], subject: Subject) -> Iterator[Statement]:
     """A version that the page never names may be among "all older versions"."""
     yield from _before_the_calendar(rows, subject)
     line = ".".join(subject.cycles[0].split(".")[:2]) if subject.cycles else ""

@@ -19,11 +19,11 @@ from fetcher.models.in_source.spelling import (
 )
 from fetcher.models.in_source.variables import Variables, function_name
 
-_MOST = 50  # readers of a variable, and arguments of a command, that are looked at
-_HOLDS_THE_VALUE = ("", "default", "default value", "value", "choices", "options", "enum")
-_NAMES_THE_THING = ("id", "name", "key", "slug")
+_MAX_ENTRIES = 50  # readers of a variable, and arguments of a command, that are looked at
+_VALUE_KEYS = ("", "default", "default value", "value", "choices", "options", "enum")
+_NAME_KEYS = ("id", "name", "key", "slug")
 _GIVES_A_MODEL = re.compile(r"chat|client|completion|embedding|image|responses|speech|transcri")
-_LOOKS_UP = ("get", "pop", "getenv", "env", "property", "variable")
+_LOOKUP_CALLS = ("get", "pop", "getenv", "env", "property", "variable")
 _BEFORE_A_LIST = ("return", "else", "or", "in")
 _ONE_WORD = re.compile(r"(?![{\[]\W)[\w@${]\S{1,400}")
 _WITH_DEFAULT = re.compile(r"\$\{([\w.-]++):[-=]?([^{}]++)\}")
@@ -40,7 +40,7 @@ _DESCRIBES = re.compile(
     r"|identity|pinned version)$|^image$"
 )
 _PACKAGE_FILES = ("package.json", "pyproject.toml", "Cargo.toml", "Chart.yaml")
-_HOLDS_AN_ID = frozenset({"model", "model id", "model name"})
+_MODEL_ID_KEYS = frozenset({"model", "model id", "model name"})
 
 
 class UsedAs(IntEnum):
@@ -61,13 +61,13 @@ def _settings_of(entry: Entry, position: int = 0) -> tuple[str, ...]:
     for each in entry.outward():
         group, key = each.group, phrase(each.key)
         names.append(each.key)
-        if key not in _HOLDS_THE_VALUE and key not in _NAMES_THE_THING:
+        if key not in _VALUE_KEYS and key not in _NAME_KEYS:
             break
         if group.kind in BLOCKS:
             names += [function_name(group)] if "return" in each.parts[:1] else []
             break
         names += _labels(each)
-        if not passes_value_on(group) and key not in _NAMES_THE_THING:
+        if not passes_value_on(group) and key not in _NAME_KEYS:
             break
     return tuple(filter(None, names))
 
@@ -79,7 +79,7 @@ def _used_as(text: str, entry: Entry, settings: tuple[str, ...], variables: Vari
     used_as = _used_as_here(entry, settings)
     is_constant = len(entry.parts) == 1 and entry.key.isupper()
     if used_as < UsedAs.MODEL and (is_constant or has_family_name(text) or is_versioned(text)):
-        for at in islice(_readers(entry, variables, depth=3), _MOST):
+        for at in islice(_readers(entry, variables, depth=3), _MAX_ENTRIES):
             used_as = max(used_as, _used_as_here(at, _settings_of(at)))
     return used_as
 
@@ -96,8 +96,8 @@ def is_main_argument(entry: Entry) -> bool:
     """Whether it is what its call or table is about, with no "model" beside it to be that."""
     if _may_make_a_model(entry):
         return True
-    others = (each.key for each in entry.group.entries[:_MOST] if each.texts)
-    return phrase(entry.key) in _NAMES_THE_THING and not any(map(names_a_model, others))
+    others = (each.key for each in entry.group.entries[:_MAX_ENTRIES] if each.texts)
+    return phrase(entry.key) in _NAME_KEYS and not any(map(names_a_model, others))
 
 
 def _labels(entry: Entry) -> list[str]:
@@ -108,7 +108,7 @@ def _labels(entry: Entry) -> list[str]:
             return [] if entry.key else [group.name.rpartition(".")[2]]
         return first.texts[:1] if passes_value_on(group) and not first.key else []
     if group.kind == "list":  # `["--model", "…"]`
-        before = (a.texts for a, b in pairwise(group.entries[:_MOST]) if b is entry)
+        before = (a.texts for a, b in pairwise(group.entries[:_MAX_ENTRIES]) if b is entry)
         return [text for text in next(before, []) if text.startswith("--")]
     if entry.key == "value" and first.key in ("name", "key"):
         return first.texts[:1]
@@ -120,10 +120,10 @@ def _labels(entry: Entry) -> list[str]:
 def _used_as_here(entry: Entry, settings: tuple[str, ...]) -> UsedAs:
     key = phrase(entry.key)
     if any(map(names_a_model, settings)):
-        return UsedAs.POSSIBLE if key in _NAMES_THE_THING and key != "id" else UsedAs.MODEL
+        return UsedAs.POSSIBLE if key in _NAME_KEYS and key != "id" else UsedAs.MODEL
     if any(map(names_a_deployment, settings)):
         return UsedAs.DEPLOYMENT
-    if key in _NAMES_THE_THING or _may_make_a_model(entry) or is_near_a_model(entry, settings):
+    if key in _NAME_KEYS or _may_make_a_model(entry) or is_near_a_model(entry, settings):
         return UsedAs.POSSIBLE
     return UsedAs.NONE
 
@@ -135,7 +135,7 @@ def _readers(entry: Entry, variables: Variables, depth: int) -> Iterator[Entry]:
             yield at
             yield from _readers(at, variables, depth - 1)
         is_passed_on = each.group.kind not in BLOCKS and passes_value_on(each.group)
-        if not (is_passed_on and phrase(each.key) in _HOLDS_THE_VALUE):
+        if not (is_passed_on and phrase(each.key) in _VALUE_KEYS):
             return
 
 
@@ -157,9 +157,9 @@ def _is_a_key(entry: Entry) -> bool:
     if not (group.owner and _is_first_argument(entry)):
         return False
     if group.kind == "call":
-        return phrase(group.name).rpartition(" ")[2] in _LOOKS_UP
+        return phrase(group.name).rpartition(" ")[2] in _LOOKUP_CALLS
     follows = group.name or any(
-        isinstance(a, Group) and b is group for a, b in pairwise(group.owner.parts[:_MOST])
+        isinstance(a, Group) and b is group for a, b in pairwise(group.owner.parts[:_MAX_ENTRIES])
     )
     is_index = group.kind == "list" and len(group.entries) == 1
     return is_index and bool(follows) and group.name not in _BEFORE_A_LIST
@@ -183,7 +183,7 @@ def uses(file: Group, name: str, variables: Variables) -> Iterator[Use]:
                 continue
             if not _ONE_WORD.fullmatch(part.value):
                 if "model" in part.value and (not is_data or name.endswith(_PACKAGE_FILES)):
-                    yield from _inside(part, entry)
+                    yield from _uses_inside_a_string(part, entry)
                 continue
             text, settings = part.value, _settings_of(entry, position)
             if default := _WITH_DEFAULT.fullmatch(text):
@@ -194,7 +194,7 @@ def uses(file: Group, name: str, variables: Variables) -> Iterator[Use]:
                 yield Use(text, part.line, entry, settings, used_as)
 
 
-def _inside(text: Text, entry: Entry) -> Iterator[Use]:
+def _uses_inside_a_string(text: Text, entry: Entry) -> Iterator[Use]:
     """In a request's body or a command line. A string that stands alone is documentation."""
     is_body = text.value.lstrip().startswith(("{", "["))
     is_alone = len(entry.parts) == 1 and not entry.key and entry.group.kind in BLOCKS
@@ -233,6 +233,6 @@ def _is_alias(entry: Entry) -> bool:
             if each is not entry and (each.texts or each.groups)
         }
         is_plain = key == "model name" and entry.texts[0].islower()
-        return "litellm params" in others or (not is_plain and bool(others & _HOLDS_AN_ID))
+        return "litellm params" in others or (not is_plain and bool(others & _MODEL_ID_KEYS))
     # LiteLLM's fallbacks and routes refer to those names.
     return any(each.key in ("litellm_settings", "router_settings") for each in entry.outward())
