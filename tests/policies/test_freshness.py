@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from policies import Advisory, Facts, FreshnessPolicy, ItemFacts, Notice, judge_item
-from policies.items.facts import standing
+from policies.items.facts import merge_facts
 from policies.items.freshness import ACTIONS
 
 TODAY = date(2030, 6, 15)
@@ -79,8 +79,8 @@ def test_the_deciding_notice_comes_first():
 
 def test_a_notice_stands_until_the_pin_is_listed_as_live():
     noticed = Facts(notices=(notice(),))
-    assert standing(noticed, Facts()).notices == noticed.notices
-    assert standing(noticed, Facts(listed=True)).notices == ()
+    assert merge_facts(noticed, Facts()).notices == noticed.notices
+    assert merge_facts(noticed, Facts(listed=True)).notices == ()
 
 
 days = st.dates(date(2029, 1, 1), date(2031, 1, 1))
