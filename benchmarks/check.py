@@ -19,6 +19,8 @@ SLOW_SECONDS = 20  # a contender that takes longer runs once
 
 
 class Pair(NamedTuple):
+    """A run with empty caches, and the run after it."""
+
     cold: timing.Run
     second: timing.Run
     requests: list[float]  # a package, cold and second

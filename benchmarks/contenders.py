@@ -13,6 +13,8 @@ FRESHNESS = Path(sys.executable).with_name("freshness")
 
 
 class Contender(NamedTuple):
+    """A command to time, and what its output must name."""
+
     name: str
     command: list[object]
     finds_newer: bool

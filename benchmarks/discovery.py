@@ -23,6 +23,7 @@ INDEXES = '[indexes]\npypi = "https://pypi.example"\nnpm = "https://npm.example"
 
 
 def needs(number: int) -> list[str]:
+    """The names that this package depends on."""
     return NAMES[number * 3 + 1 : number * 3 + 4]
 
 

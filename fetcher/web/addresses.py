@@ -39,6 +39,7 @@ class Addresses:
         self._mirrors = sorted(pairs, key=lambda pair: -len(pair[0]))
 
     def first(self, request: Request) -> Hop:
+        """The hop that a request starts with."""
         return self._hop(request, urldefrag(request.url).url, self._named)
 
     def redirect(self, hop: Hop, location: str) -> Hop:

@@ -20,6 +20,7 @@ class Budget:
         self._reserved: dict[Allowance, int] = {}
 
     def admit(self, cost: int) -> "Allowance":
+        """Reserves a job's usual cost, or what is left of the cap."""
         allowance = Allowance(self)
         self._reserved[allowance] = min(cost, self.free)
         self.free -= self._reserved[allowance]
@@ -30,6 +31,7 @@ class Budget:
         self.free += self._reserved.pop(allowance)
 
     def can_spare(self, allowance: "Allowance") -> bool:
+        """Whether there is a fetch that no other job is counting on."""
         return self._reserved[allowance] > 0 or self.free > self._unadmitted
 
     def spend(self, allowance: "Allowance") -> None:

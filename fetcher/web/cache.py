@@ -31,6 +31,7 @@ class Entry(msgspec.Struct, frozen=True):
 
     @property
     def validators(self) -> dict[str, str]:
+        """The request headers that make a GET conditional."""
         names = {"etag": "if-none-match", "last-modified": "if-modified-since"}
         found = {names[name]: self.headers[name] for name in names if name in self.headers}
         return {name: value for name, value in found.items() if value.isascii()}
@@ -53,6 +54,8 @@ class _BytesOnly(diskcache.Disk):  # type: ignore[misc]
 
 
 class Cache:
+    """The user's cache folder. Writes are batched, so it has to be closed."""
+
     def __init__(self, warn: Callable[[str], None]) -> None:
         self._warn = warn
         self._folder = Path(

@@ -94,9 +94,11 @@ class Host:
             loop.call_soon(self._admit)  # after this job has queued its next request
 
     def failed(self, hop: Hop) -> None:
+        """Notes a dropped connection or a server error."""
         self._failed.add(hop.url)
 
     def answered(self, turn: int) -> None:
+        """Notes a usable answer, which may restore a faster pace."""
         self._served.add(asyncio.current_task())
         self._last_answered = max(self._last_answered, turn)
         if turn > self._last_before_pause:
@@ -204,6 +206,7 @@ def may_be_rate_limit(response: Response) -> bool:
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
+    """Seconds to wait, from digits or an HTTP date."""
     text = headers.get("retry-after", "").strip()
     if re.fullmatch("[0-9]+", text):
         return float(text)

@@ -61,7 +61,7 @@ class Live:
     async def _attempt(
         self, hop: Hop, allowance: Allowance, failures: list[Response | FetchFailed]
     ) -> Response:
-        """Adds a failure that another attempt may not meet to `failures`, and asks for a retry."""
+        """Adds a failure that may be transient to `failures`, and asks for a retry."""
         is_retry = bool(failures)
         host = self._host(hop)
         async with host.turn(hop) as turn:

@@ -40,6 +40,7 @@ class Limits(NamedTuple):
     deadline: float
 
     def under(self, options: FetchOptions) -> "Limits":
+        """These limits, unless the command line gives others."""
         return Limits(options.max_fetches or self.max_fetches, options.deadline or self.deadline)
 
 

@@ -152,6 +152,7 @@ class Answers:
         self._bodies = _Spool()
 
     async def once(self, hop: Hop, send: Callable[[], Awaitable[Response]]) -> Response:
+        """The earlier answer or failure for this address, or else what `send` gives."""
         async with self._locks[hop.target]:
             if hop.target in self._answers:
                 outcome = self._recall(self._answers[hop.target])

@@ -49,6 +49,7 @@ class Project:
         self.write("freshness.toml", "\n".join([*tables, indexes]))
 
     def upstream_says(self, answers, day=DAY):
+        """Adds the answers to the project's cassette, as recorded on `day`."""
         self.entries += har_entries(answers, day)
         self.write("cassette.har", {"log": {"version": "1.2", "entries": self.entries}})
 
@@ -70,6 +71,7 @@ class Project:
         return report | {"exit": result.exit_code}
 
     def replay(self, line, answers, day=DAY):
+        """The JSON report of a command that replays these answers."""
         self.upstream_says(answers, day)
         return self.json(f"{line} --replay cassette.har --as-of {day}")
 

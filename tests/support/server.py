@@ -91,6 +91,8 @@ def hang(handler):
 
 
 def drip(start):
+    """Sends `start`, and then a byte at a time for ever."""
+
     def route(handler):
         handler.wfile.write(start)
         while not handler.server.stopping.wait(0.02):

@@ -82,7 +82,7 @@ def test_https_proxy_is_used(project, server, monkeypatch):
     assert {(seen.method, seen.path) for seen in server.seen} == {("CONNECT", "vendor.example:443")}
 
 
-def test_no_proxy_goes_round_it(project, server, start_server, monkeypatch):
+def test_a_host_in_no_proxy_is_asked_directly(project, server, start_server, monkeypatch):
     proxy = start_server()
     server.fallback = proxy.fallback = FEED
     monkeypatch.setenv("HTTP_PROXY", proxy.url)

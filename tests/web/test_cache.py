@@ -40,7 +40,9 @@ def test_a_second_read_is_conditional_counted_and_not_parsed(project, server, da
     assert item["latest"] == "1.1"
 
 
-def test_a_new_body_question_or_reader_is_parsed(project, server, database, parses, monkeypatch):
+def test_a_changed_body_item_or_reader_is_parsed_again(
+    project, server, database, parses, monkeypatch
+):
     server.fallback = atom("1.2", "1.0")
     assert project.json("freshness check")["items"][0]["latest"] == "1.2"
     monkeypatch.setattr(checker, "reader_version", lambda: "another")

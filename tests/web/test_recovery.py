@@ -1,4 +1,4 @@
-"""Trouble that must leave nothing incomplete under the default settings."""
+"""Failures that must leave nothing incomplete under the default settings."""
 
 import json
 import threading
@@ -15,7 +15,7 @@ from tests.web.test_budget import checks, index_of
 CHUNK = 2**13
 
 
-def test_one_off_503s_on_a_twentieth_of_the_addresses(project, server):
+def test_a_503_on_one_address_in_twenty_leaves_nothing_incomplete(project, server):
     index_of(project, server, 300)
     for path in list(server.routes)[::20]:
         server.routes[path] = in_turn(Answer(status=503), server.routes[path])
@@ -24,7 +24,9 @@ def test_one_off_503s_on_a_twentieth_of_the_addresses(project, server):
 
 
 @pytest.mark.parametrize("waits_for_the_next_request", [False, True])
-def test_a_server_that_closes_after_each_answer(project, server, waits_for_the_next_request):
+def test_a_server_that_closes_after_each_answer_is_read_in_full(
+    project, server, waits_for_the_next_request
+):
     def answer_and_close(handler):
         handler.answer(as_answer(routes[handler.path]))
         if waits_for_the_next_request:

@@ -20,7 +20,7 @@ def checks(report):
     return [item["check"] for item in report["items"]]
 
 
-def test_passing_trouble_is_retried_and_counted(project, server):
+def test_a_transient_failure_is_retried_and_counted(project, server):
     feeds(project, server, 1)
     server.fallback = in_turn(Answer(status=503), None, FEED)
     report = project.json("freshness check")
