@@ -50,17 +50,22 @@ _PLAIN_WORDS = {
 
 
 def read_text(path: Path, name: str, errors: str = "strict", limit: int = MAX_FILE_BYTES) -> str:
-    """The one place where a user's bytes become text: UTF-8, 16 or 32, with or without a mark."""
     try:
         with path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size
             # A pipe does not say how long it is.
             data = b"" if size > limit else file.read(-1 if path.is_file() else limit + 1)
-        if max(size, len(data)) > limit:
-            raise InputError(f"{name}: larger than the limit of {limit >> 20} MiB")
-        return data.decode(json.detect_encoding(data), errors)
     except OSError as error:
         raise InputError(f"{name}: cannot be read: {error.strerror}") from error
+    if max(size, len(data)) > limit:
+        raise InputError(f"{name}: larger than the limit of {limit >> 20} MiB")
+    return decode(data, name, errors)
+
+
+def decode(data: bytes, name: str, errors: str = "strict") -> str:
+    """The one place where a user's bytes become text: UTF-8, 16 or 32, with or without a mark."""
+    try:
+        return data.decode(json.detect_encoding(data), errors)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{name}:{line}: not UTF-8 text; save the file as UTF-8") from error

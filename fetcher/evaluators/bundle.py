@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from fetcher.base.errors import Blocked, InputError, LedgerError
-from fetcher.base.validation import MAX_FILE_BYTES
+from fetcher.base.validation import MAX_FILE_BYTES, decode
 from fetcher.evaluators.files import parse, result_in, summary_in
 from fetcher.evaluators.state import BUNDLE, ReleaseVersion
 from fetcher.ledger import Ledger
@@ -145,5 +145,5 @@ def fixtures_in(files: dict[str, bytes], release: Release) -> list[Fixture]:
 
 
 def _expected(body: bytes, name: str, release: Release) -> Summary | None:
-    data = parse(body.decode("utf-8-sig", "replace"), name)
+    data = parse(decode(body, name), name)
     return None if data == {"refused": True} else result_in(summary_in(data, name), release, name)

@@ -61,7 +61,7 @@ def test_inspect_archive_with_two_scorers(project):
     ]
     log = {"eval": {"task": "kiln", "model": "lark"}, "results": {"scores": scorers}}
     with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
-        archive.writestr("header.json", json.dumps(log | {"status": "success"}))
+        archive.writestr("header.json", json.dumps(log | {"status": "success"}).encode("utf-16"))
     assert numbers(scores(project, data.getvalue(), name="log.eval")) == {
         "match/accuracy": (0.25, "fraction"),
         "judge/accuracy": (0.75, "fraction"),

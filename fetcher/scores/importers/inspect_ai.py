@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from fetcher.base.errors import InputError
-from fetcher.base.validation import MAX_FILE_BYTES, convert
+from fetcher.base.validation import MAX_FILE_BYTES, convert, decode
 from fetcher.scores.importers import base
 from fetcher.scores.importers.base import Result, finite, known
 from policies.scores.comparability import PARTIAL_RUN
@@ -70,12 +70,13 @@ def header_of(path: Path, name: str) -> str:
         with zipfile.ZipFile(path) as archive, archive.open("header.json") as header:
             if archive.getinfo(header.name).file_size > MAX_FILE_BYTES:
                 raise ValueError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-            return header.read(MAX_FILE_BYTES).decode()
+            data = header.read(MAX_FILE_BYTES)
     except Exception as error:  # each way of packing has errors of its own
         raise InputError(
             f"{name}: its header cannot be read ({error}); import the output of "
             "`inspect log dump --header-only` instead"
         ) from error
+    return decode(data, f"{name}: header.json")
 
 
 def read(data: object, name: str) -> Iterator[Result]:
