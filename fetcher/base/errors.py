@@ -1,6 +1,10 @@
 """Every error of our own."""
 
 import errno
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from policies.items.item import Place
 
 FREE_SPACE = "free some space, and run again"
 MAKE_WRITABLE = "make it and its folder writable"
@@ -19,7 +23,15 @@ class InputError(FreshnessError):
     """An argument or a file of the user's is wrong."""
 
 
-class UnknownFormat(InputError):
+class FileError(InputError):
+    """A fault in one file. `position` is a line, and perhaps a column."""
+
+    def __init__(self, where: "str | Place", problem: str, *position: int) -> None:
+        super().__init__(":".join(map(str, (where, *position))) + f": {problem}")
+        self.file = where if isinstance(where, str) else where.path
+
+
+class UnknownFormat(FileError):
     """A lockfile is of a version that we do not understand."""
 
 

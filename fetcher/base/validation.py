@@ -7,12 +7,15 @@ import tomllib
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 from msgspec import inspect
 
-from fetcher.base.errors import InputError
+from fetcher.base.errors import FileError
+
+if TYPE_CHECKING:
+    from policies.items.item import Place
 
 T = TypeVar("T")
 
@@ -56,9 +59,9 @@ def read_text(path: Path, name: str, errors: str = "strict", limit: int = MAX_FI
             # A pipe does not say how long it is.
             data = b"" if size > limit else file.read(-1 if path.is_file() else limit + 1)
     except OSError as error:
-        raise InputError(f"{name}: cannot be read: {error.strerror}") from error
+        raise FileError(name, f"cannot be read: {error.strerror}") from error
     if max(size, len(data)) > limit:
-        raise InputError(f"{name}: larger than the limit of {limit >> 20} MiB")
+        raise FileError(name, f"larger than the limit of {limit >> 20} MiB")
     return decode(data, name, errors)
 
 
@@ -68,7 +71,7 @@ def decode(data: bytes, name: str, errors: str = "strict") -> str:
         return data.decode(json.detect_encoding(data), errors)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{name}:{line}: not UTF-8 text; save the file as UTF-8") from error
+        raise FileError(name, "not UTF-8 text; save the file as UTF-8", line) from error
 
 
 def parse_toml(text: str, name: str) -> dict[str, Any]:
@@ -77,25 +80,26 @@ def parse_toml(text: str, name: str) -> dict[str, Any]:
             raise RecursionError
         return tomllib.loads(text)
     except RecursionError as error:
-        raise InputError(f"{name}: nested too deep") from error
+        raise FileError(name, "nested too deep") from error
     except ValueError as error:
         at = re.search(r"\(at line (\d+), column (\d+)\)$", str(error))
         rest = text.split("\n", int(at[1]))[int(at[1]) - 1][int(at[2]) - 1 :] if at else ""
-        raise InputError(f"{name}: not valid TOML: {error}{_slip_at(rest)}") from error
+        raise FileError(name, f"not valid TOML: {error}{_slip_at(rest)}") from error
 
 
 def parse_json(text: str, name: str, **hooks: Any) -> Any:
     try:
         return json.loads(text, **hooks)
     except json.JSONDecodeError as error:
-        place = f"{name}:{error.lineno}:{error.colno}"
         slip = _slip_at(text[error.pos : error.pos + 7]) if text.strip() else "; the file is empty"
         problem = error.msg.removesuffix(" at").removesuffix(" starting")
-        raise InputError(f"{place}: not valid JSON: {problem}{slip}") from error
+        raise FileError(
+            name, f"not valid JSON: {problem}{slip}", error.lineno, error.colno
+        ) from error
     except RecursionError as error:
-        raise InputError(f"{name}: nested too deep") from error
+        raise FileError(name, "nested too deep") from error
     except ValueError as error:
-        raise InputError(f"{name}: not valid JSON: {error}") from error
+        raise FileError(name, f"not valid JSON: {error}") from error
 
 
 def _slip_at(rest: str) -> str:
@@ -109,8 +113,10 @@ def read_json(path: Path) -> Any:
     return data
 
 
-def convert(data: object, target: type[T], name: str, toml: str = "") -> T:
-    """With the file's `toml` text, the message can give the line."""
+def convert(
+    data: object, target: type[T], name: "str | Place", toml: str = "", entry: str = ""
+) -> T:
+    """With the file's `toml` text, the message can give the line. `entry` names a part of it."""
     try:
         return msgspec.convert(data, target)
     except (msgspec.ValidationError, UnicodeError) as error:
@@ -127,8 +133,8 @@ def convert(data: object, target: type[T], name: str, toml: str = "") -> T:
             problem = f"unknown value {unknown[1]!r}; {suggest(unknown[1], _choices(expected))}"
         else:
             problem = _reword(problem)
-        place = name + _line_of(key, path, toml)
-        raise InputError(": ".join(filter(None, [place, path, problem]))) from error
+        problem = ": ".join(filter(None, [entry, path, problem]))
+        raise FileError(name, problem, *_lines_of(key, path, toml)[:1]) from error
 
 
 def require_text(value: object, name: str) -> None:
@@ -136,7 +142,7 @@ def require_text(value: object, name: str) -> None:
     try:
         msgspec.json.encode(value, enc_hook=str)
     except UnicodeError as error:
-        raise InputError(f"{name}: it holds text that is not valid Unicode") from error
+        raise FileError(name, "it holds text that is not valid Unicode") from error
 
 
 def nearest(wrong: str, known: Iterable[str]) -> str | None:
@@ -182,15 +188,15 @@ def _choices(expected: inspect.Type) -> list[str]:
     return list(map(str, expected.values)) if isinstance(expected, inspect.LiteralType) else []
 
 
-def _line_of(key: str, path: str, toml: str) -> str:
-    """`:12` for the first `key =` at or after the table that the path starts in."""
+def _lines_of(key: str, path: str, toml: str) -> list[int]:
+    """Those of each `key =` at or after the table that the path starts in."""
     start = 1
     if table := re.match(r"(\w+)(?:\[(\d+)])?", path):
         starts, position = table_lines(toml, table[1]), int(table[2] or 0)
         start = starts[position] if position < len(starts) else 1
     assigned = re.compile(rf"[^#]*?\b{re.escape(key)}\b['\"]? *[]=]")
     lines = enumerate(toml.split("\n")[start - 1 :], start)
-    return next((f":{number}" for number, line in lines if key and assigned.match(line)), "")
+    return [number for number, line in lines if key and assigned.match(line)]
 
 
 def _located(toml: str) -> Iterator[tuple[tuple[str, ...], int, bool]]:

@@ -10,7 +10,6 @@ from fetcher.items.watched_items import Watched, excluding_line, watched_items
 from fetcher.manifests.walk import walk
 from fetcher.run.context import Context
 from fetcher.settings import FILE_NAME
-from policies.items.item import Place
 
 
 def init(context: Context) -> Watched:
@@ -30,9 +29,7 @@ def _coverage_lines(watched: Watched, context: Context) -> str:
     names = {part for name in walk(context.root).files for part in (name, name.rpartition("/")[2])}
     # An index that only this machine names is no reason for the whole team to go without a file.
     paths = [
-        path
-        for path, reason in watched.uncovered.items()
-        if Place.parse(reason.named_by or path).path in names
+        path for path, reason in watched.uncovered.items() if (reason.named_by or path) in names
     ]
     if not paths:
         return '# exclude_paths = ["archive/"]'

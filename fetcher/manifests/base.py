@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar, cast
 
-from fetcher.base.errors import InputError, UnknownFormat
+from fetcher.base.errors import FileError, InputError, UnknownFormat
 from fetcher.base.validation import MAX_GENERATED_BYTES, read_text
 from fetcher.manifests.walk import IgnoreFile, Tree, walk
 from fetcher.settings import FILE_NAME, Settings
@@ -172,7 +172,7 @@ class Project:
         name = self.name_of(path)
         # Only the user's own `manifests` can name a path above the root.
         if not name.startswith("../") and not self.holds(path):
-            raise InputError(f"{name}: a link that leads out of the project, and is not followed")
+            raise FileError(name, "a link that leads out of the project, and is not followed")
         self.opened.add(name)
         text = read_text(path, name, errors, MAX_GENERATED_BYTES)
         return name, text.replace("\r\n", "\n").replace("\r", "\n")
@@ -193,10 +193,10 @@ class Project:
     def included(self, path: Path, place: Place) -> Path:
         """A file that the manifest includes at that place, if it is the project's."""
         if not os.path.isfile(path):  # noqa: PTH113 (pathlib raises on a name that is too long)
-            raise InputError(f"{place}: the included file {self.name_of(path)!r} is not there")
+            raise FileError(place, f"the included file {self.name_of(path)!r} is not there")
         if not self.holds(path):
             problem = "the included file is outside the project; run from above both"
-            raise InputError(f"{place}: {problem}")
+            raise FileError(place, problem)
         return path.resolve()
 
     def pin(
@@ -290,12 +290,13 @@ def first_reason(reasons: Iterable[Reason | None]) -> Reason | None:
 def check_version(name: str, found: object, known: range, rewrite: str) -> int:
     """The major version of a lockfile's format. `rewrite` is the command that writes the file."""
     if found is None:
-        raise InputError(f"{name}: gives no format version; write it again with `{rewrite}`")
+        raise FileError(name, f"gives no format version; write it again with `{rewrite}`")
     major = str(found).partition(".")[0]
     if major not in map(str, known):
         only = f"{known[0]} to {known[-1]} are" if known[1:] else f"{known[0]} is"
         raise UnknownFormat(
-            f"{name}: lockfile version {found!r} is not known (only {only}); "
-            f"upgrade Freshness, or add the file to `exclude_paths` in {FILE_NAME}"
+            name,
+            f"lockfile version {found!r} is not known (only {only}); "
+            f"upgrade Freshness, or add the file to `exclude_paths` in {FILE_NAME}",
         )
     return int(major)

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from fetcher.base.errors import InputError
+from fetcher.base.errors import FileError
 from fetcher.base.validation import convert
 from fetcher.manifests import build_arguments
 from fetcher.manifests.base import Found, Project, shown, skip
@@ -72,7 +72,7 @@ def _typed(document: dict[str, Any], name: str) -> _File:
     if _SECTIONS.isdisjoint(document):  # the first format had its services at the top
         services = {key: value for key, value in document.items() if not key.startswith("x-")}
         if not all(isinstance(service, dict) for service in services.values()):
-            raise InputError(f"{name}: has no `services`")
+            raise FileError(name, "has no `services`")
         document = {"services": services}
     return convert(document, _File, name)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from fetcher.base.errors import InputError
+from fetcher.base.errors import FileError
 from fetcher.manifests.base import Found, Project, skip
 from fetcher.manifests.pins import image
 from policies.items.coverage import Reason
@@ -36,4 +36,4 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             found = image(string, None if "${" in string else string, place)
             yield replace(found, development=True) if isinstance(found, Item) else found
     if keys != [""] or "{" not in text:
-        raise InputError(f"{name}: is not a whole JSON object; it may have been cut off")
+        raise FileError(name, "is not a whole JSON object; it may have been cut off")

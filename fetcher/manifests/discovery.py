@@ -6,7 +6,7 @@ from glob import glob
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from fetcher.base.errors import InputError, UnknownFormat
+from fetcher.base.errors import FileError, InputError, UnknownFormat
 from fetcher.base.validation import require_text
 from fetcher.manifests.base import (
     BUNDLED,
@@ -77,7 +77,7 @@ def read_manifests(
     every = [
         *(m._replace(found=tuple(map(privacy.settled, found[m.path]))) for m in manifests),
         *(each for each in searched if each.found or (each.problem and each.path not in kinds)),
-        *(_unread(at.path, project.unread[at], at.line) for at in sorted(project.unread, key=str)),
+        *(_unread(at, f"{at}: {project.unread[at]}") for at in sorted(project.unread, key=str)),
     ]
     return [_unless_excluded(each, project) for each in every]
 
@@ -103,6 +103,7 @@ def _read(
     name: str, read: Callable[[], Iterable[Found]], project: Project, is_strict: bool
 ) -> Manifest:
     project.opened = set()
+    place = Place(name, None)
     try:
         found = tuple(read())
         require_text(found, name)
@@ -110,20 +111,22 @@ def _read(
     except InputError as error:
         if isinstance(error, UnknownFormat) and is_strict and not project.excludes(name):
             raise
-        return _unread(name, str(error))._replace(opened=tuple(sorted(project.opened)))
+        # The fault may lie in a file that the manifest needs.
+        is_its_own = isinstance(error, FileError) and error.file == name
+        unread = _unread(place, str(error) if is_its_own else f"{name}: {error}")
+        return unread._replace(opened=tuple(sorted(project.opened)))
     except (RecursionError, UnicodeError, OSError) as error:
-        return _unread(name, f"cannot be read: {error}")
+        return _unread(place, f"{name}: cannot be read: {error}")
     except MemoryError as error:
         error.__traceback__ = error.__context__ = None  # or their frames keep the memory
-        return _unread(name, "too large for the memory that this process may use")
+        return _unread(place, f"{name}: too large for the memory that this process may use")
 
 
-def _unread(name: str, problem: str, line: int | None = None) -> Manifest:
-    """The fault may lie in a file that the manifest needs, or in text that no report could hold."""
-    name, problem = (text.encode(errors="backslashreplace").decode() for text in (name, problem))
-    place = Place(name, line)
-    placed = problem if problem.startswith(f"{place}:") else f"{place}: {problem}"
-    return Manifest(str(place), problem=placed, place=place)
+def _unread(place: Place, problem: str) -> Manifest:
+    """Either may have text that no report could hold."""
+    path, problem = (e.encode(errors="backslashreplace").decode() for e in (place.path, problem))
+    place = Place(path, place.line)
+    return Manifest(str(place), problem=problem, place=place)
 
 
 def discovered(project: Project) -> Iterator[tuple[str, Kind | None]]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from fetcher.base.errors import InputError
+from fetcher.base.errors import FileError, InputError
 from fetcher.manifests.base import Found, Project, skip
 from fetcher.manifests.pins import image
 from policies.items.coverage import Reason
@@ -76,7 +76,7 @@ def _references(
     copied = []
     for place, verb, rest in _instructions(text, name):
         if not _VERBS.fullmatch(verb):
-            raise InputError(f"{place}: {verb[:40]!r} is not an instruction that is known")
+            raise FileError(place, f"{verb[:40]!r} is not an instruction that is known")
         if verb == "ARG":
             for match in _ARGUMENT.finditer(rest.partition(" #")[0]):
                 if match[1] in arguments:
@@ -87,7 +87,7 @@ def _references(
                     in_scope[match[1]] = expand(re.sub("[\"']", "", match[2]), in_scope)
         elif verb == "FROM":
             if not (stage := _FROM.fullmatch(rest)):
-                raise InputError(f"{place}: cannot be read; write it as `FROM image [AS name]`")
+                raise FileError(place, "cannot be read; write it as `FROM image [AS name]`")
             reference = expand(re.sub("[\"']", "", stage[1]), defaults)
             if (reference or "").lower() not in stages:
                 yield stage[1], reference, place, False
@@ -96,7 +96,7 @@ def _references(
         elif verb in ("COPY", "RUN") and (flags := _FLAGS.match(rest)):
             copied += [(each, expand(each, in_scope), place) for each in _SOURCE.findall(flags[0])]
     if in_scope is defaults:
-        raise InputError(f"{name}: has no FROM line")
+        raise FileError(name, "has no FROM line")
     for written, reference, place in copied:
         if reference is None or not (reference.lower() in stages or reference.isdigit()):
             yield written, reference, place, True
@@ -121,7 +121,7 @@ def _instructions(text: str, name: str) -> Iterator[tuple[Place, str, str]]:
         if verb in ("RUN", "COPY", "ADD", "ONBUILD"):
             for end in (word for _, word in _HEREDOC.findall(rest) if word):
                 if not any(body.strip() == end for _, body in lines):
-                    raise InputError(f"{place}: the here-document has no closing {end}")
+                    raise FileError(place, f"the here-document has no closing {end}")
 
 
 def expand(text: str, values: Mapping[str, str | None]) -> str | None:

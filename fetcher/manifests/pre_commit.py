@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from fetcher.base.errors import InputError
+from fetcher.base.errors import FileError
 from fetcher.base.validation import convert
 from fetcher.manifests.base import Found, Project, skip
 from fetcher.manifests.pins import repository
@@ -39,7 +39,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             if each.repo in _NO_REPOSITORY:
                 yield skip(each.repo, Reason("own", "hooks that come from no repository"), place)
             elif not each.rev:
-                raise InputError(f"{place}: the repository has no `rev`")
+                raise FileError(place, "the repository has no `rev`")
             else:
                 yield repository(each.repo, each.rev, place, line=line_at(lines, each.rev))
             for extra in (extra for hook in each.hooks for extra in hook.additional_dependencies):

@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from fetcher.base.errors import InputError
+from fetcher.base.errors import FileError
 from fetcher.base.validation import convert, parse_json
 from fetcher.manifests.base import Found, Project, check_version, skip
 from fetcher.manifests.sbom_components import Bill, Component, pins
@@ -169,7 +169,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
         reason = "a bill of materials in a form that is not read; give it as CycloneDX or SPDX 2"
         yield skip(name, Reason("unsupported", reason), Place(name, 1))
     else:
-        raise InputError(f"{name}: has no `bomFormat` (CycloneDX) or `spdxVersion` (SPDX 2)")
+        raise FileError(name, "has no `bomFormat` (CycloneDX) or `spdxVersion` (SPDX 2)")
 
 
 def _is_marked(path: Path) -> bool:

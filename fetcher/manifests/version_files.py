@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from fetcher.base.errors import InputError
+from fetcher.base.errors import FileError
 from fetcher.manifests.base import Found, Project
 from fetcher.manifests.pins import runtime
 from policies.items.item import Place
@@ -26,7 +26,7 @@ def read_tool_versions(path: Path, project: Project) -> Iterator[Found]:
     for place, line in _lines(path, project):
         tool, *versions = line.split()
         if not (versions and _TOOL.fullmatch(tool)):
-            raise InputError(f"{place}: cannot be read; write it as `tool version`")
+            raise FileError(place, "cannot be read; write it as `tool version`")
         for version in versions:
             yield runtime(tool, version, place)
 
@@ -35,10 +35,10 @@ def read_one_runtime(path: Path, project: Project) -> Iterator[Found]:
     name = RUNTIME_OF[path.name.lower()]
     lines = [(place, line) for place, line in _lines(path, project) if not _SETTING.match(line)]
     if not lines:
-        raise InputError(f"{project.name_of(path)}: names no version; add one, or remove the file")
+        raise FileError(project.name_of(path), "names no version; add one, or remove the file")
     for place, line in lines:
         if line.startswith(("<<<<<<<", "=======")):
-            raise InputError(f"{place}: a merge conflict is not resolved")
+            raise FileError(place, "a merge conflict is not resolved")
         # pyenv takes several versions on a line; the others take a range there.
         for version in line.split() if name == "python" else [line]:
             yield runtime(name, re.sub(rf"^c?{name}[-@]?(?=\d)", "", version), place)

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from fetcher.base.errors import InputError
+from fetcher.base.errors import FileError
 from fetcher.base.validation import convert
 from fetcher.manifests import build_arguments
 from fetcher.manifests.base import UNRESOLVED, Found, Project, skip
@@ -69,7 +69,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     for document in parse_documents(text, name):
         file = convert(document, _File, name)
         if not (file.jobs or file.runs):
-            raise InputError(f"{name}: has no `jobs`, so it is no workflow")
+            raise FileError(name, "has no `jobs`, so it is no workflow")
         env = _variables(file.env)
         for job in [file.runs] if file.runs else file.jobs.values():
             yield from _job(job, env, name, lines, project)

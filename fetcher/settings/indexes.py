@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from fetcher.settings.file import FILE_NAME, Settings
 from policies.items.coverage import Reason
+from policies.items.item import Place
 
 
 class Configured(NamedTuple):
     """An index that a manifest or an installer's settings name."""
 
     url: str
-    named_by: str
+    named_by: str | Place
     is_extra: bool = False  # it is asked beside the public index, and not in its place
 
 
@@ -75,7 +76,7 @@ class Index(ABC):
         return index_url if index_url and location_of(index_url) in known else None
 
     def skip_reason(
-        self, index_url: str, named_by: str = "", is_extra: bool = False
+        self, index_url: str, named_by: str | Place = "", is_extra: bool = False
     ) -> Reason | None:
         """Why a pin that comes from that address is not looked up; None if it is."""
         location = location_of(index_url)
@@ -88,16 +89,17 @@ class Index(ABC):
                 if is_extra
                 else Reason("unsupported", "comes from another index", detail=f"({origin})")
             )
+        file = named_by.path if isinstance(named_by, Place) else named_by
         if is_extra:
             advice = f"list the public ones under `public` in {FILE_NAME}"
             setting = f'public = ["pkg:{self.purl_type}/NAME"], with a NAME for each public one'
             text, detail = "may come from another index", f"({origin}); {advice}"
-            return Reason("private", text, setting, True, named_by, detail)
+            return Reason("private", text, setting, True, file, detail)
         advice = f"if that stands for the public one, list it under [index_aliases] in {FILE_NAME}"
         scheme = "http" if "http://" in index_url else "https"
         setting = f"index_aliases.{self.purl_type} = [{json.dumps(f'{scheme}://{location}')}]"
         return Reason(
-            "private", "comes from another index", setting, False, named_by, f"({origin}); {advice}"
+            "private", "comes from another index", setting, False, file, f"({origin}); {advice}"
         )
 
     def file_skip_reason(self, file_url: str) -> Reason | None:

@@ -27,11 +27,6 @@ class Place(Struct, frozen=True, order=True):
     path: str
     line: int | None
 
-    @classmethod
-    def parse(cls, text: str) -> "Place":
-        path, _, line = text.rpartition(":")
-        return cls(path, int(line)) if path and line.isdecimal() else cls(text, None)
-
     def __str__(self) -> str:
         return f"{self.path}:{self.line}" if self.line else self.path
 

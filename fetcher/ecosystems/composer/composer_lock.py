@@ -41,7 +41,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     name, text = project.read(path)
     lock = convert(parse_located(text, name), _Lock, name)
     entries = [
-        (convert(entry, _Package, str(place)), place, development)
+        (convert(entry, _Package, place), place, development)
         for development, listed in ((False, lock.packages), (True, lock.packages_dev or []))
         for entry in listed
         for place in [Place(name, getattr(entry, "line", None))]

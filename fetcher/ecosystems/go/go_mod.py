@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from fetcher.base.errors import InputError
+from fetcher.base.errors import FileError
 from fetcher.ecosystems.go.installer import go_skip_reason
 from fetcher.manifests.base import FROM_PATH, OWN, Found, Project, skip
 from fetcher.manifests.pins import runtime
@@ -51,19 +51,19 @@ def _parse_directives(text: str, name: str) -> Iterator[_Directive]:
         elif block:
             yield _Directive(block.verb, words, comment, place)
         elif words[0] not in _VERBS:
-            raise InputError(f"{place}: {words[0][:40]!r} is not a directive that is known")
+            raise FileError(place, f"{words[0][:40]!r} is not a directive that is known")
         elif words[1:] == ["("]:
             block = _Directive(words[0], [], comment, place)
         elif words[1:] != ["(", ")"]:
             yield _Directive(words[0], words[1:], comment, place)
     if block:
-        raise InputError(f"{block.place}: the `{block.verb}` block is not closed")
+        raise FileError(block.place, f"the `{block.verb}` block is not closed")
 
 
 def read(path: Path, project: Project) -> Iterator[Found]:
     own = project.once(_load, path)
     if not any(own.values()):
-        raise InputError(f"{project.name_of(path)}: has no `module` line")
+        raise FileError(project.name_of(path), "has no `module` line")
     workspace, members = _workspace(path, project)
     replacements = _replacements(own), _replacements(workspace)
     for required in own["require"]:
@@ -95,7 +95,7 @@ def _load(path: Path, project: Project) -> _Directives:
         if directive.verb in _SHAPES:
             shape, example = _SHAPES[directive.verb]
             if not shape.fullmatch(" ".join(directive.words)):
-                raise InputError(f"{directive.place}: cannot be read; write it as `{example}`")
+                raise FileError(directive.place, f"cannot be read; write it as `{example}`")
             found[directive.verb].append(directive)
     return found
 

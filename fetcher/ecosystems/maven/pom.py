@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from fetcher.base.errors import InputError
+from fetcher.base.errors import FileError
 from fetcher.ecosystems.maven import pom_model
 from fetcher.ecosystems.maven.installer import maven_skip_reason
 from fetcher.ecosystems.maven.pom_model import Pom
@@ -60,7 +60,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     for entry, line in (*_declared(whole, managed), *_overridden(whole, managed)):
         place = Place(file, line)
         if not text_of(entry.element, "artifactId"):
-            raise InputError(f"{place}: the <{entry.element.tag}> has no <artifactId>")
+            raise FileError(place, f"the <{entry.element.tag}> has no <artifactId>")
         name = _name(entry.element, entry.pom)
         version, scope, is_tool = (
             entry.value("version"),

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from fetcher.base.errors import InputError
+from fetcher.base.errors import FileError
 from fetcher.base.validation import convert
 from fetcher.ecosystems.npm.installer import Registries, npm_proof, npm_skip_reason, pnpm_registries
 from fetcher.manifests.base import FROM_GIT, FROM_PATH, OWN, Found, Project, check_version
@@ -72,7 +72,7 @@ def _pins(document: Table, file: str, registries: Registries, project: Project) 
     major = check_version(file, document.get("lockfileVersion"), range(5, 10), "pnpm install")
     lock, key_format = convert(document, _Lock, file), _KEYS.get(major, _KEYS[9])
     if major > 6 and not (lock.importers or lock.packages):
-        raise InputError(f"{file}: has no `importers`; write it again with `pnpm install`")
+        raise FileError(file, "has no `importers`; write it again with `pnpm install`")
     needed: set[str] = set()
     for_development: set[str] = set()
     for own in (lock, *lock.importers.values()):

@@ -8,7 +8,7 @@ from urllib.parse import parse_qs, unquote
 
 from msgspec import Struct, field
 
-from fetcher.base.errors import InputError
+from fetcher.base.errors import FileError
 from fetcher.base.validation import convert
 from fetcher.ecosystems.npm import package_json
 from fetcher.ecosystems.npm.installer import (
@@ -96,7 +96,7 @@ def _classic_entries(text: str, file: str, folder: Path, project: Project) -> It
     registries = classic_registries(folder, project)
     for descriptors, place, fields, needs in blocks:
         if "version" not in fields:
-            raise InputError(f"{place}: the entry has no version; run `yarn install`")
+            raise FileError(place, "the entry has no version; run `yarn install`")
         version, address = fields["version"], fields.get("resolved", "")
         aliased = [real for each in descriptors if (real := each.partition("@npm:")[2])]
         name, wanted = _split_name([*aliased, *descriptors][0])
@@ -124,7 +124,7 @@ def _blocks(text: str, file: str) -> list[_Block]:
             table = blocks[-1].needs if indent > field_indent else blocks[-1].fields
             table[pair[1].strip('"')] = (pair[2] or "").strip('"')
         else:
-            raise InputError(f"{file}:{number}: not a line of a yarn lockfile; run `yarn install`")
+            raise FileError(file, "not a line of a yarn lockfile; run `yarn install`", number)
     return blocks
 
 
@@ -146,7 +146,7 @@ def _berry_entries(text: str, file: str, folder: Path, project: Project) -> Iter
         check_version(file, metadata.version, range(1, 11), "yarn install")
         for key, value in lock.items():
             place = Place(file, lock.key_lines[key])
-            package = convert(value, _Package, str(place))
+            package = convert(value, _Package, place)
             name, reference = _split_name(package.resolution)
             if reference.startswith("patch:"):  # wraps the resolution of what it patches
                 patched = reference.removeprefix("patch:").partition("#")[0]

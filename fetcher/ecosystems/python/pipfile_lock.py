@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct, field
 from packaging.utils import canonicalize_name
 
-from fetcher.base.errors import InputError
+from fetcher.base.errors import FileError, InputError
 from fetcher.base.validation import convert, parse_toml
 from fetcher.manifests.base import (
     FROM_GIT,
@@ -44,10 +44,10 @@ class _Entry(Struct):
 def read(path: Path, project: Project) -> Iterator[Found]:
     name, text = project.read(path)
     lock = parse_located(text, name)
-    meta = convert(lock.pop("_meta", {}), _Meta, f"{name}: _meta")
+    meta = convert(lock.pop("_meta", {}), _Meta, name, entry="_meta")
     check_version(name, meta.pipfile_spec, range(1, 7), "pipenv lock")
     if "default" not in lock:
-        raise InputError(f"{name}: has no `default` section; write it again with `pipenv lock`")
+        raise FileError(name, "has no `default` section; write it again with `pipenv lock`")
     direct = _declared(path.with_name("Pipfile"), project)
     for section, table in lock.items():
         for package, (entry, place) in entries_of(table, _Entry, name).items():

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from packaging.utils import canonicalize_name
 
-from fetcher.base.errors import InputError
+from fetcher.base.errors import FileError
 from fetcher.manifests.base import NOT_PINNED, from_elsewhere, shown
 from policies.items.coverage import Reason
 from policies.items.item import Place
@@ -29,7 +29,7 @@ def parse(text: str, place: Place) -> Required:
         requirement = Requirement(text)
     except (InvalidRequirement, RecursionError) as error:
         problem = f"{shown(text)!r} is not a requirement; write it as name==version"
-        raise InputError(f"{place}: {problem}") from error
+        raise FileError(place, problem) from error
     name = canonicalize_name(requirement.name)
     exact = [
         each.version

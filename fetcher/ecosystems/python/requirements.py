@@ -8,7 +8,7 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from fetcher.base.errors import InputError
+from fetcher.base.errors import FileError
 from fetcher.ecosystems.python import python_requirement
 from fetcher.ecosystems.python.installer import default_skip_reason
 from fetcher.manifests.base import (
@@ -84,7 +84,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             if name in at_hand:
                 reason = reason or FROM_PATH
             if index := _FROM.search(written[place]):
-                reason = reason or project.indexes["pypi"].skip_reason(index[1], str(place))
+                reason = reason or project.indexes["pypi"].skip_reason(index[1], place)
             via = _VIA.search(written[place])
             direct = not via or bool(_OWN_FILE.search(via[1]))
             source_url = project.indexes["pypi"].proof(index[1] if index else None)
@@ -125,7 +125,7 @@ def _skip_reason(options: list[tuple[Place, str]], project: Project) -> Reason |
 
     def named_by(option: re.Pattern[str], is_extra: bool) -> list[Configured]:
         urls = ((url, place) for place, line in options for url in option.findall(line))
-        return [Configured(url.strip("\"'"), str(place), is_extra) for url, place in urls]
+        return [Configured(url.strip("\"'"), place, is_extra) for url, place in urls]
 
     indexes = [*named_by(_INDEX, False)[-1:], *named_by(_EXTRA_INDEX, True)]
     return first_reason(project.indexes["pypi"].skip_reason(*index) for index in indexes)
@@ -150,7 +150,7 @@ def _lines(
         if include and "://" not in line:
             target = project.included(path.parent / include[1].strip("\"'"), place)
             if depth >= _MOST_INCLUDES_DEEP:
-                raise InputError(f"{place}: includes nest deeper than {_MOST_INCLUDES_DEEP}")
+                raise FileError(place, f"includes nest deeper than {_MOST_INCLUDES_DEEP}")
             if target not in seen:
                 yield from _lines(target, project, seen, depth + 1)
         elif line:

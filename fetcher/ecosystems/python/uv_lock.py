@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from fetcher.base.errors import InputError
+from fetcher.base.errors import FileError
 from fetcher.base.validation import convert, name_lines, parse_toml
 from fetcher.manifests.base import FROM_GIT, OWN, Found, Project, check_version, from_elsewhere
 from fetcher.manifests.graph import development_only
@@ -64,7 +64,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     for package in lock.package:
         place, skip_reason = Place(name, next(lines, None)), _skip_reason(package, project)
         if not (skip_reason or package.version):
-            raise InputError(f"{place}: {package.name} has no version; run `uv lock`")
+            raise FileError(place, f"{package.name} has no version; run `uv lock`")
         yield project.pin(
             "pypi",
             package.name,

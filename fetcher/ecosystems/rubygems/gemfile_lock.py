@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from fetcher.base.errors import InputError
+from fetcher.base.errors import FileError, InputError
 from fetcher.manifests.base import FROM_GIT, FROM_PATH, Found, Project, first_reason
 from policies.items.coverage import Reason
 from policies.items.item import Place
@@ -44,7 +44,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             elif not (_OPTION.fullmatch(line) or line.startswith(_NEED_OF_SPEC)):
                 raise _malformed(place)
     if asked_for is None and (not locked or _needs(sections) - locked - {"bundler"}):
-        raise InputError(f"{name}: breaks off before DEPENDENCIES; run `bundle lock`")
+        raise FileError(name, "breaks off before DEPENDENCIES; run `bundle lock`")
 
 
 def _needs(sections: Iterable[_Section]) -> set[str]:
@@ -65,7 +65,7 @@ def _sections(text: str, name: str) -> list[_Section]:
 
 
 def _malformed(place: Place) -> InputError:
-    return InputError(f"{place}: not a line as Bundler writes and indents it; run `bundle lock`")
+    return FileError(place, "not a line as Bundler writes and indents it; run `bundle lock`")
 
 
 def _skip_reason(heading: str, remotes: list[str], project: Project) -> Reason | None:

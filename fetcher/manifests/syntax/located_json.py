@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
-from fetcher.base.errors import InputError
+from fetcher.base.errors import FileError
 from fetcher.base.validation import convert, parse_json
 from policies.items.item import Place
 
@@ -29,16 +29,16 @@ def parse_located(text: str, name: str) -> dict[str, Any]:
 
     document = parse_json(text, name, object_pairs_hook=locate)
     if not isinstance(document, dict):
-        raise InputError(f"{name}: holds no JSON object")
+        raise FileError(name, "holds no JSON object")
     return document
 
 
 def entries_of(table: object, entry_type: type[T], file: str) -> dict[str, tuple[T, Place]]:
     """A lockfile's table of packages."""
     if not isinstance(table, dict):
-        raise InputError(f"{file}: has no table of packages; have its tool write it again")
+        raise FileError(file, "has no table of packages; have its tool write it again")
     places = {key: Place(file, getattr(value, "line", None)) for key, value in table.items()}
-    return {k: (convert(table[k], entry_type, f"{at}: {k}"), at) for k, at in places.items()}
+    return {k: (convert(table[k], entry_type, at, entry=k), at) for k, at in places.items()}
 
 
 def _opening_lines(text: str) -> Iterator[int]:

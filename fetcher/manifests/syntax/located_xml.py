@@ -4,7 +4,7 @@ from itertools import count
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from fetcher.base.errors import InputError
+from fetcher.base.errors import FileError
 from fetcher.documents.base import MAX_DEPTH
 
 _MOST_ELEMENTS = 500_000
@@ -22,7 +22,7 @@ def parse_xml(text: str, name: str, root_tag: str) -> Element:
     open_tags, elements = [], count(1)
 
     def refuse(problem: str) -> None:
-        raise InputError(f"{name}:{parser.CurrentLineNumber}: {problem}")
+        raise FileError(name, problem, parser.CurrentLineNumber)
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         open_tags.append(tag)
@@ -44,10 +44,10 @@ def parse_xml(text: str, name: str, root_tag: str) -> Element:
         parser.Parse(text, True)
     except expat.ExpatError as error:
         problem = expat.ErrorString(error.code)
-        raise InputError(f"{name}:{error.lineno}: not valid XML: {problem}") from error
+        raise FileError(name, f"not valid XML: {problem}", error.lineno) from error
     root = builder.close()
     if root.tag != root_tag:
-        raise InputError(f"{name}: starts with <{root.tag}>, not <{root_tag}>")
+        raise FileError(name, f"starts with <{root.tag}>, not <{root_tag}>")
     return root
 
 

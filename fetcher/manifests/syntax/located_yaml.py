@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from fetcher.base.errors import InputError
+from fetcher.base.errors import FileError, InputError
 from fetcher.documents.base import MAX_CELLS, MAX_DEPTH, size_of
 
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
@@ -29,13 +29,13 @@ def parse_documents(text: str, name: str) -> list[Table]:
     try:
         documents = _Builder(yaml.parse(text, yaml.CBaseLoader), name).children(0)
     except yaml.MarkedYAMLError as error:
-        line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{name}{line}: not valid YAML: {error.problem}") from error
+        line = [error.problem_mark.line + 1] if error.problem_mark else []
+        raise FileError(name, f"not valid YAML: {error.problem}", *line) from error
     except yaml.YAMLError as error:
-        raise InputError(f"{name}: not valid YAML: {str(error).splitlines()[0]}") from error
+        raise FileError(name, f"not valid YAML: {str(error).splitlines()[0]}") from error
     documents = [document for document in documents if document is not None]
     if not documents or not all(isinstance(document, dict) for document in documents):
-        raise InputError(f"{name}: holds no YAML mapping (`key: value`)")
+        raise FileError(name, "holds no YAML mapping (`key: value`)")
     return documents
 
 
@@ -107,7 +107,7 @@ class _Builder:
         return table
 
     def _error(self, event: Any, problem: str) -> InputError:
-        return InputError(f"{self._name}:{event.start_mark.line + 1}: {problem}")
+        return FileError(self._name, problem, event.start_mark.line + 1)
 
 
 def _scalar(event: Any) -> Text | None:
