@@ -18,7 +18,9 @@ SPY = """
 import atexit, json, sys
 events = []
 sys.addaudithook(lambda name, _: events.append(name) if name.startswith("socket.") else None)
-atexit.register(lambda: print(json.dumps([events, list(sys.modules)]), file=sys.stderr))
+# Until it runs, a lazily imported module is of another type.
+loaded = lambda: [name for name, m in sys.modules.items() if type(m).__name__ != "_LazyModule"]
+atexit.register(lambda: print(json.dumps([events, loaded()]), file=sys.stderr))
 """
 
 

@@ -3,15 +3,15 @@
 import re
 from pathlib import Path
 
-from fetcher.ecosystems.base import Ecosystem, KnownRelease, ReadPackage
-from fetcher.manifests.base import Kind, Project, Reader
-from fetcher.manifests.unsupported import (
-    names_its_folder,
-    needs_lockfile,
-    text_of,
-)
+from fetcher.base.lazy import lazy_imports
+from fetcher.ecosystems.base import Ecosystem, KnownRelease
+from fetcher.manifests.base import Kind, Project
+from fetcher.manifests.unsupported import names_its_folder, needs_lockfile, text_of
 from fetcher.settings.indexes import Index
 from policies.versions import schemes
+
+with lazy_imports():
+    from fetcher.ecosystems.cargo import cargo_lock, crates_io
 
 _DEPENDENCY = r"(?m)^\[.*dependencies(?:\.|][^\[]*?^[\w-]+ *[=.])"
 
@@ -27,22 +27,10 @@ def _is_a_member(lock: Path, path: Path, project: Project) -> bool:
     return bool(is_listed) or names_its_folder(lock, path, project)
 
 
-def _cargo_lock() -> Reader:
-    from fetcher.ecosystems.cargo.cargo_lock import read
-
-    return read
-
-
-def _crates_io() -> ReadPackage:
-    from fetcher.ecosystems.cargo.crates_io import read
-
-    return read
-
-
 ECOSYSTEM = Ecosystem(
     purl_type="cargo",
     kinds=(
-        Kind("cargo.lock", _cargo_lock, role="lockfile"),
+        Kind("cargo.lock", lambda: cargo_lock.read, role="lockfile"),
         needs_lockfile("cargo.toml", "cargo.lock", _DEPENDENCY, _is_a_member),
     ),
     index=_Crates,
@@ -51,5 +39,5 @@ ECOSYSTEM = Ecosystem(
     deps_dev_system="cargo",
     known_release=KnownRelease("crates.io", "autocfg", "0.1.3", "is yanked"),
     usual_cost=4,
-    read=_crates_io,
+    read=lambda: crates_io.read,
 )

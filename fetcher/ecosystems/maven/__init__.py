@@ -2,10 +2,14 @@
 
 import re
 
-from fetcher.ecosystems.base import Ecosystem, KnownRelease, ReadPackage
-from fetcher.manifests.base import WORD, Installer, Kind, Reader
+from fetcher.base.lazy import lazy_imports
+from fetcher.ecosystems.base import Ecosystem, KnownRelease
+from fetcher.manifests.base import WORD, Kind
 from fetcher.settings.indexes import Index
 from policies.versions.maven import maven, on_any_platform
+
+with lazy_imports():
+    from fetcher.ecosystems.maven import installer, pom, repository
 
 
 class _Central(Index):
@@ -17,29 +21,11 @@ class _Central(Index):
         )
 
 
-def _pom() -> Reader:
-    from fetcher.ecosystems.maven.pom import read
-
-    return read
-
-
-def _installer() -> type[Installer]:
-    from fetcher.ecosystems.maven.installer import MavenInstaller
-
-    return MavenInstaller
-
-
-def _repository() -> ReadPackage:
-    from fetcher.ecosystems.maven.repository import read
-
-    return read
-
-
 ECOSYSTEM = Ecosystem(
     purl_type="maven",
     valid_name=re.compile(f"{WORD}/{WORD}"),
     has_groups=True,
-    kinds=(Kind("pom.xml", _pom),),
+    kinds=(Kind("pom.xml", lambda: pom.read),),
     index=_Central,
     scheme=maven,
     advisory_scheme=on_any_platform,
@@ -53,6 +39,6 @@ ECOSYSTEM = Ecosystem(
         lambda facts: facts.newer,
     ),
     usual_cost=6,
-    read=_repository,
-    installer=_installer,
+    read=lambda: repository.read,
+    installer=lambda: installer.MavenInstaller,
 )

@@ -6,17 +6,16 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from fetcher.ecosystems.base import Ecosystem, KnownRelease, ReadPackage
-from fetcher.manifests.base import IndexMention, Installer, Kind, Project, Reader
-from fetcher.manifests.unsupported import (
-    folder_under,
-    names_its_folder,
-    needs_lockfile,
-    not_read,
-    text_of,
-)
+from fetcher.base.lazy import lazy_imports
+from fetcher.ecosystems.base import Ecosystem, KnownRelease
+from fetcher.manifests import unsupported
+from fetcher.manifests.base import IndexMention, Kind, Project
+from fetcher.manifests.unsupported import needs_lockfile, not_read
 from fetcher.settings.indexes import Index
 from policies.versions import schemes
+
+with lazy_imports():
+    from fetcher.ecosystems.npm import installer, package_lock, pnpm_lock, registry, yarn_lock
 
 _LOCKS = "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb"
 _MIRRORS = ("registry.npmmirror.com", "registry.npm.taobao.org", "mirrors.cloud.tencent.com/npm")
@@ -34,42 +33,12 @@ class _Registry(Index):
 
 
 def _is_a_member(lock: Path, path: Path, project: Project) -> bool:
-    if names_its_folder(lock, path, project):
+    if unsupported.names_its_folder(lock, path, project):
         return True
     # The first yarn's lockfile lists no members.
-    globs = _WORKSPACES.search(text_of(lock.with_name("package.json"), project))
+    globs = _WORKSPACES.search(unsupported.text_of(lock.with_name("package.json"), project))
     listed = re.findall(r'"(?:\./)?([^"]+?)/?"', globs[1]) if globs else []
-    return any(fnmatchcase(folder_under(lock, path), glob) for glob in listed)
-
-
-def _package_lock() -> Reader:
-    from fetcher.ecosystems.npm.package_lock import read
-
-    return read
-
-
-def _pnpm_lock() -> Reader:
-    from fetcher.ecosystems.npm.pnpm_lock import read
-
-    return read
-
-
-def _yarn_lock() -> Reader:
-    from fetcher.ecosystems.npm.yarn_lock import read
-
-    return read
-
-
-def _installer() -> type[Installer]:
-    from fetcher.ecosystems.npm.installer import NpmInstaller
-
-    return NpmInstaller
-
-
-def _registry() -> ReadPackage:
-    from fetcher.ecosystems.npm.registry import read
-
-    return read
+    return any(fnmatchcase(unsupported.folder_under(lock, path), glob) for glob in listed)
 
 
 ECOSYSTEM = Ecosystem(
@@ -77,9 +46,9 @@ ECOSYSTEM = Ecosystem(
     valid_name=re.compile(r"(?:@[^/@\s]+/)?[^./@\s][^/@\s]*"),
     private_prefixes=("@",),
     kinds=(
-        Kind("package-lock.json npm-shrinkwrap.json", _package_lock, role="lockfile"),
-        Kind("pnpm-lock.yaml", _pnpm_lock, role="lockfile"),
-        Kind("yarn.lock", _yarn_lock, role="lockfile"),
+        Kind("package-lock.json npm-shrinkwrap.json", lambda: package_lock.read, role="lockfile"),
+        Kind("pnpm-lock.yaml", lambda: pnpm_lock.read, role="lockfile"),
+        Kind("yarn.lock", lambda: yarn_lock.read, role="lockfile"),
         needs_lockfile("package.json", _LOCKS, r'(?i)dependencies"\s*:\s*\{\s*"', _is_a_member),
         not_read("bun.lock bun.lockb"),
     ),
@@ -95,6 +64,6 @@ ECOSYSTEM = Ecosystem(
     deps_dev_system="npm",
     known_release=KnownRelease("npm", "jade", "1.11.0", "is deprecated"),
     usual_cost=3,
-    read=_registry,
-    installer=_installer,
+    read=lambda: registry.read,
+    installer=lambda: installer.NpmInstaller,
 )

@@ -1,10 +1,14 @@
 """.NET: packages.lock.json; NuGet."""
 
-from fetcher.ecosystems.base import Ecosystem, KnownRelease, ReadPackage
-from fetcher.manifests.base import Installer, Kind, Reader
+from fetcher.base.lazy import lazy_imports
+from fetcher.ecosystems.base import Ecosystem, KnownRelease
+from fetcher.manifests.base import Kind
 from fetcher.manifests.unsupported import needs_lockfile, not_read
 from fetcher.settings.indexes import Index
 from policies.versions import schemes
+
+with lazy_imports():
+    from fetcher.ecosystems.nuget import installer, nuget_lock, registration
 
 
 class _NuGet(Index):
@@ -17,28 +21,10 @@ class _NuGet(Index):
         )
 
 
-def _nuget_lock() -> Reader:
-    from fetcher.ecosystems.nuget.nuget_lock import read
-
-    return read
-
-
-def _installer() -> type[Installer]:
-    from fetcher.ecosystems.nuget.installer import NugetInstaller
-
-    return NugetInstaller
-
-
-def _registration() -> ReadPackage:
-    from fetcher.ecosystems.nuget.registration import read
-
-    return read
-
-
 ECOSYSTEM = Ecosystem(
     purl_type="nuget",
     kinds=(
-        Kind("packages.lock.json packages.*.lock.json", _nuget_lock, role="lockfile"),
+        Kind("packages.lock.json packages.*.lock.json", lambda: nuget_lock.read, role="lockfile"),
         needs_lockfile("*.csproj *.fsproj *.vbproj", "packages.lock.json", r"<PackageReference\b"),
         needs_lockfile("directory.packages.props", "packages.lock.json"),
         not_read("paket.lock packages.config dotnet-tools.json"),
@@ -50,6 +36,6 @@ ECOSYSTEM = Ecosystem(
     deps_dev_system="nuget",
     known_release=KnownRelease("NuGet", "NuGet.Protocol.Core.v3", "4.0.0", "is deprecated"),
     usual_cost=4,
-    read=_registration,
-    installer=_installer,
+    read=lambda: registration.read,
+    installer=lambda: installer.NugetInstaller,
 )

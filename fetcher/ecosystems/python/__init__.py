@@ -7,17 +7,26 @@ from urllib.parse import urlsplit
 
 from packaging.utils import canonicalize_name
 
-from fetcher.ecosystems.base import Ecosystem, KnownRelease, ReadPackage
-from fetcher.manifests.base import ADDRESS, IndexMention, Installer, Kind, Reader
-from fetcher.manifests.unsupported import (
-    names_its_folder,
-    needs_lockfile,
-    not_read,
-)
+from fetcher.base.lazy import lazy_imports
+from fetcher.ecosystems.base import Ecosystem, KnownRelease
+from fetcher.manifests.base import ADDRESS, IndexMention, Kind
+from fetcher.manifests.unsupported import names_its_folder, needs_lockfile, not_read
 from fetcher.settings.indexes import Index, location_of
 from fetcher.sources.base import Get, Question
 from policies.items.coverage import Reason
 from policies.versions import schemes
+
+with lazy_imports():
+    from fetcher.ecosystems.python import (
+        installer,
+        pipfile_lock,
+        poetry_lock,
+        pylock,
+        pypi,
+        pyproject,
+        requirements,
+        uv_lock,
+    )
 
 # Anyone can read these, so no name is a secret for standing beside one.
 _OPEN_TO_PIP = re.compile(
@@ -76,72 +85,30 @@ def _serves_pypi_files(origin: str) -> bool:
 
 
 async def _has_advisories(get: Get) -> object:
-    from fetcher.ecosystems.python.pypi import read_release
-
-    return (await read_release("pyyaml", "3.13", get)).vulnerabilities
-
-
-def _requirements() -> Reader:
-    from fetcher.ecosystems.python.requirements import read
-
-    return read
-
-
-def _pyproject() -> Reader:
-    from fetcher.ecosystems.python.pyproject import read
-
-    return read
-
-
-def _uv_lock() -> Reader:
-    from fetcher.ecosystems.python.uv_lock import read
-
-    return read
-
-
-def _poetry_lock() -> Reader:
-    from fetcher.ecosystems.python.poetry_lock import read
-
-    return read
-
-
-def _pylock() -> Reader:
-    from fetcher.ecosystems.python.pylock import read
-
-    return read
-
-
-def _pipfile_lock() -> Reader:
-    from fetcher.ecosystems.python.pipfile_lock import read
-
-    return read
-
-
-def _installer() -> type[Installer]:
-    from fetcher.ecosystems.python.installer import PythonInstaller
-
-    return PythonInstaller
-
-
-def _pypi() -> ReadPackage:
-    from fetcher.ecosystems.python.pypi import read
-
-    return read
+    return (await pypi.read_release("pyyaml", "3.13", get)).vulnerabilities
 
 
 ECOSYSTEM = Ecosystem(
     purl_type="pypi",
     normal_name=canonicalize_name,
     kinds=(
-        Kind("*requirements*.txt *constraints*.txt", _requirements, role="requirements"),
-        Kind("requirements/*.txt requirements/*/*.txt", _requirements, role="requirements"),
-        Kind("*requirements*.pip requirements*.lock", _requirements, role="requirements"),
-        Kind("*.txt *.in", _requirements, role="requirements", only_if_named=True),
-        Kind("pyproject.toml", _pyproject, role="ranges"),
-        Kind("uv.lock", _uv_lock, role="lockfile"),
-        Kind("poetry.lock", _poetry_lock, role="lockfile"),
-        Kind("pylock.toml pylock.*.toml", _pylock, role="lockfile"),
-        Kind("pipfile.lock", _pipfile_lock, role="lockfile"),
+        Kind(
+            "*requirements*.txt *constraints*.txt", lambda: requirements.read, role="requirements"
+        ),
+        Kind(
+            "requirements/*.txt requirements/*/*.txt",
+            lambda: requirements.read,
+            role="requirements",
+        ),
+        Kind(
+            "*requirements*.pip requirements*.lock", lambda: requirements.read, role="requirements"
+        ),
+        Kind("*.txt *.in", lambda: requirements.read, role="requirements", only_if_named=True),
+        Kind("pyproject.toml", lambda: pyproject.read, role="ranges"),
+        Kind("uv.lock", lambda: uv_lock.read, role="lockfile"),
+        Kind("poetry.lock", lambda: poetry_lock.read, role="lockfile"),
+        Kind("pylock.toml pylock.*.toml", lambda: pylock.read, role="lockfile"),
+        Kind("pipfile.lock", lambda: pipfile_lock.read, role="lockfile"),
         needs_lockfile("pipfile", "pipfile.lock", covers=names_its_folder),
         needs_lockfile(
             "*requirements*.in requirements/*.in",
@@ -168,6 +135,6 @@ ECOSYSTEM = Ecosystem(
     ),
     other_hosts=(),
     usual_cost=3,
-    read=_pypi,
-    installer=_installer,
+    read=lambda: pypi.read,
+    installer=lambda: installer.PythonInstaller,
 )

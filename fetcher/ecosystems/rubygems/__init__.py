@@ -1,10 +1,14 @@
 """Ruby: Gemfile.lock; RubyGems."""
 
-from fetcher.ecosystems.base import Ecosystem, KnownRelease, ReadPackage
-from fetcher.manifests.base import ADDRESS, IndexMention, Kind, Reader
+from fetcher.base.lazy import lazy_imports
+from fetcher.ecosystems.base import Ecosystem, KnownRelease
+from fetcher.manifests.base import ADDRESS, IndexMention, Kind
 from fetcher.manifests.unsupported import names_its_folder, needs_lockfile
 from fetcher.settings.indexes import Index
 from policies.versions import schemes
+
+with lazy_imports():
+    from fetcher.ecosystems.rubygems import api, gemfile_lock
 
 _LOCKS = "gemfile.lock gems.locked"
 
@@ -19,22 +23,12 @@ class _RubyGems(Index):
         )
 
 
-def _gemfile_lock() -> Reader:
-    from fetcher.ecosystems.rubygems.gemfile_lock import read
-
-    return read
-
-
-def _api() -> ReadPackage:
-    from fetcher.ecosystems.rubygems.api import read
-
-    return read
-
-
 ECOSYSTEM = Ecosystem(
     purl_type="gem",
     kinds=(
-        Kind("gemfile*.lock *.gemfile.lock gems.locked", _gemfile_lock, role="lockfile"),
+        Kind(
+            "gemfile*.lock *.gemfile.lock gems.locked", lambda: gemfile_lock.read, role="lockfile"
+        ),
         needs_lockfile("gemfile", _LOCKS, covers=names_its_folder),
         needs_lockfile("gems.rb", _LOCKS),
         needs_lockfile("*.gemspec", _LOCKS, r"_dependency\b"),
@@ -48,5 +42,5 @@ ECOSYSTEM = Ecosystem(
     deps_dev_system="rubygems",
     known_release=KnownRelease("RubyGems", "i18n", "0.4.0", "is old", lambda facts: facts.newer),
     usual_cost=3,
-    read=_api,
+    read=lambda: api.read,
 )
