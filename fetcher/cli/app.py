@@ -4,6 +4,8 @@ import atexit
 import gc
 import sys
 from collections.abc import Sequence
+from contextlib import closing
+from inspect import signature
 from typing import Any, NoReturn
 
 import click
@@ -14,27 +16,39 @@ from fetcher.cli.start import crash_message
 from fetcher.cli.streams import say
 
 FINDINGS, BAD_INPUT, INCOMPLETE, INTERRUPTED = 1, 2, 3, 130
-ARGUMENTS, INVOCATION = "fetcher.arguments", "fetcher.invocation"
+ARGUMENTS = "fetcher.arguments"
 _OBJECTS_A_COLLECTION = 100_000  # most of ours live to the end, so the usual 700 finds little
 
 
-class App(click.Group):
+class Command(click.Command):
+    """Its function gets the `Invocation`, and then those of its parameters that it names."""
+
+    def invoke(self, ctx: click.Context) -> int:
+        from fetcher.cli.invocation import Invocation  # slow to import, and `--help` needs none
+
+        assert self.callback
+        run = Invocation(ctx)
+        _, *named = signature(self.callback).parameters
+        try:
+            with closing(run.progress):
+                code = self.callback(run, **{name: ctx.params[name] for name in named})
+        except Blocked as error:
+            run.report_blocked(error)
+            raise
+        return code or (INCOMPLETE if run.has_failed_check else 0)
+
+
+class Group(click.Group):
+    command_class = Command
+
+
+class App(Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta[ARGUMENTS] = [self.name, *args]
         return super().parse_args(ctx, args)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
-
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            code = super().invoke(ctx)
-        except Blocked as error:
-            if run := ctx.meta.get(INVOCATION):
-                run.report_blocked(error)
-            raise
-        run = ctx.meta.get(INVOCATION)
-        return code or (INCOMPLETE if run and run.has_failed_check else 0)
 
     def main(self, args: Sequence[str] | None = None, *rest: Any, **extra: Any) -> NoReturn:
         gc.set_threshold(_OBJECTS_A_COLLECTION)

@@ -1,14 +1,18 @@
 """`scores evaluator …` and `scores submit`."""
 
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from fetcher.cli import options, sandboxing
-from fetcher.cli.app import FINDINGS
+from fetcher.cli import options
+from fetcher.cli.app import FINDINGS, Command, Group
+
+if TYPE_CHECKING:
+    from fetcher.cli.invocation import Invocation
 
 
-class _WithCommand(click.Command):
+class _WithCommand(Command):
     """Takes all that follows `--` as `command`, so that an ID before it can be left out."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -21,7 +25,7 @@ class _WithCommand(click.Command):
         return []
 
 
-@click.group()
+@click.group(cls=Group)
 def evaluator() -> None:
     """Freeze, publish, watch and withdraw evaluator releases.
 
@@ -39,35 +43,31 @@ def evaluator() -> None:
     "--bundle", type=options.FILE, metavar="PATH", help="Read the source bundle from here."
 )
 @options.verb_reporting
-def add(**given: Any) -> None:
+def add(run: "Invocation", file: Path) -> None:
     """Freeze a release and its source bundle, as a draft.
 
     \b
     Example:
       scores evaluator add release.json
     """
-    from fetcher.cli.invocation import Invocation
     from fetcher.evaluators import receipts, releases, views
 
-    run = Invocation(given)
-    result = releases.add(run.context, run.context.root / given["file"], run.path("bundle"))
+    result = releases.add(run.context, run.context.root / file, run.path("bundle"))
     run.report(result, views.addition, views.as_json, tasks=receipts.added)
 
 
 @evaluator.command("list")
 @click.argument("part", metavar="[ID]", required=False)
 @options.reporting
-def list_releases(part: str | None, **given: Any) -> None:
+def list_releases(run: "Invocation", part: str | None) -> None:
     """List releases, and rank their comparable results.
 
     \b
     Example:
       scores evaluator list --format json
     """
-    from fetcher.cli.invocation import Invocation
     from fetcher.evaluators import releases, views
 
-    run = Invocation(given)
     run.report(releases.list_releases(run.context, part), views.releases, views.as_json)
 
 
@@ -81,9 +81,9 @@ def list_releases(part: str | None, **given: Any) -> None:
     metavar="S",
     help="Seconds for one fixture.",
 )
-@sandboxing.options
+@options.sandboxing
 @options.verb_reporting
-def conform(part: str | None, command: list[str], time_limit: float, **given: Any) -> int:
+def conform(run: "Invocation", part: str | None, command: list[str], time_limit: float) -> int:
     """Run an implementation on the fixtures; a pass publishes.
 
     COMMAND runs once for each fixture, in a sandbox with no network, environment or home folder,
@@ -94,14 +94,10 @@ def conform(part: str | None, command: list[str], time_limit: float, **given: An
     Example:
       scores evaluator conform shot-scores@0.1 -- python3 bundle/evaluate.py
     """
-    from fetcher.cli.invocation import Invocation
     from fetcher.evaluators import receipts, views
     from fetcher.evaluators.conform import Implementation, conform
 
-    run = Invocation(given)
-    result = conform(
-        run.context, part, Implementation(command, sandboxing.access(given), time_limit)
-    )
+    result = conform(run.context, part, Implementation(command, run.access, time_limit))
     run.report(result, views.conformance, views.as_json, tasks=receipts.conformed)
     return FINDINGS if result.outcome == "failed" else 0
 
@@ -110,7 +106,7 @@ def conform(part: str | None, command: list[str], time_limit: float, **given: An
 @click.argument("part", metavar="[ID]", required=False)
 @options.fetching
 @options.verb_reporting
-def check(part: str | None, **given: Any) -> int:
+def check(run: "Invocation", part: str | None) -> int:
     """Report a contract or definition that was edited in place.
 
     The first run records each document's digest. An edit gives exit code 1, and a document that
@@ -120,40 +116,35 @@ def check(part: str | None, **given: Any) -> int:
     Example:
       scores evaluator check
     """
-    from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.evaluators import receipts, views
     from fetcher.evaluators.check import check, findings
 
-    run = Invocation(given)
-    with run.fetching() as fetching:
-        result = check(run.context, fetching, part)
+    result = check(run.context, run.fetching, part)
     run.report(result, views.documents, views.as_json, tasks=receipts.checked)
-    return exit_code(findings(result), {"edited", "incomplete"})
+    return run.exit_code(findings(result) & {"edited", "incomplete"})
 
 
 @evaluator.command()
 @click.argument("part", metavar="ID")
 @click.option("--reason", metavar="TEXT", help="Why; it is kept with the release.")
 @options.verb_reporting
-def withdraw(part: str, reason: str | None, **given: Any) -> None:
+def withdraw(run: "Invocation", part: str, reason: str | None) -> None:
     """Close a release for good, and keep all its results.
 
     \b
     Example:
       scores evaluator withdraw shot-scores@0.1 --reason "replaced by 0.2"
     """
-    from fetcher.cli.invocation import Invocation
     from fetcher.evaluators import receipts, releases, views
 
-    run = Invocation(given)
     result = releases.withdraw(run.context, part, reason)
     run.report(result, views.withdrawal, views.as_json, tasks=receipts.withdrawn)
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("summary", type=options.FILE)
 @options.verb_reporting
-def submit(**given: Any) -> None:
+def submit(run: "Invocation", summary: Path) -> None:
     """Record the counts and values of an evaluator's summary.
 
     The release that it names must be published. The file itself is not kept.
@@ -162,10 +153,8 @@ def submit(**given: Any) -> None:
     Example:
       scores submit summary.json
     """
-    from fetcher.cli.invocation import Invocation
     from fetcher.evaluators import receipts, views
     from fetcher.evaluators.submit import submit
 
-    run = Invocation(given)
-    result = submit(run.context, run.context.root / given["summary"])
+    result = submit(run.context, run.context.root / summary)
     run.report(result, views.submission, views.as_json, tasks=receipts.submitted)

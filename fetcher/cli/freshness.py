@@ -1,6 +1,7 @@
 """The `freshness` command."""
 
-from typing import Any
+from datetime import date
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,6 +11,9 @@ from fetcher.cli.app import FINDINGS, INCOMPLETE, App
 from fetcher.cli.ledger import ledger
 from fetcher.cli.plan import plan
 from fetcher.cli.schedule import schedule_command
+
+if TYPE_CHECKING:
+    from fetcher.cli.invocation import Invocation
 
 
 @click.group("freshness", cls=App, context_settings={"help_option_names": ["-h", "--help"]})
@@ -30,36 +34,32 @@ def main(directory: object) -> None:
 
 @main.command()
 @options.directory
-def init(**given: Any) -> None:
+def init(run: "Invocation") -> None:
     """Discover pins, and write a commented freshness.toml.
 
     \b
     Example:
       freshness init
     """
-    from fetcher.cli.invocation import Invocation
     from fetcher.items.init import init
     from fetcher.items.views.listing import render_init
 
-    run = Invocation(given)
     run.write(render_init(init(run.context), run.layout))
 
 
 @main.command("list")
 @options.direct
 @options.scan_reporting
-def list_items(**given: Any) -> int:
+def list_items(run: "Invocation") -> int:
     """List what is watched and what is skipped, with file and line.
 
     \b
     Example:
       freshness list --format json
     """
-    from fetcher.cli.invocation import Invocation
     from fetcher.items.scan import scan
     from fetcher.items.views import as_json, listing, receipts_of, view_for
 
-    run = Invocation(given)
     result = scan(run.with_rules)
     run.report(result, listing.render, as_json.scan, view_for, tasks=receipts_of)
     return INCOMPLETE if result.unreadable else 0
@@ -80,11 +80,10 @@ def list_items(**given: Any) -> int:
 @options.window
 @options.direct
 @options.fetching
-@options.failing
-@options.noise_control
+@options.failing_on_items
 @options.scan_reporting
 def check(
-    ids: tuple[str, ...], due: bool, changed_since: str | None, in_window: bool, **given: Any
+    run: "Invocation", ids: tuple[str, ...], due: bool, changed_since: str | None, in_window: bool
 ) -> int:
     """Read upstream, record what it says, and report.
 
@@ -99,31 +98,27 @@ def check(
       freshness check --changed-since origin/main --format markdown
       freshness check --due --fail-on advisory,license_changed
     """
-    from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.items.check import Selection, check, preview
     from fetcher.items.views import as_json, as_table, receipts_of, view_for
 
-    run = Invocation(given)
-    if given["trust_new_settings"] and changed_since is None:
+    if run.options["trust_new_settings"] and changed_since is None:
         raise click.UsageError("--trust-new-settings goes with --changed-since")
-    is_own = changed_since is None or given["trust_new_settings"]
+    is_own = changed_since is None or run.options["trust_new_settings"]
     context = run.with_rules if is_own else run.with_rules_of_base(changed_since or "")
     selection = Selection(ids, due, changed_since, in_window)
-    if given["dry_run"]:
+    if run.options["dry_run"]:
         return run.report_dry_run(lambda fetching: preview(context, fetching, selection))
-    with run.fetching() as fetching:
-        result = check(context, fetching, selection)
+    result = check(context, run.fetching, selection)
     run.report(result, as_table.render, as_json.scan, view_for, tasks=receipts_of)
-    return exit_code(result.failures)
+    return run.exit_code(result.failures)
 
 
 @main.command()
 @options.since
 @options.direct
-@options.failing
-@options.noise_control
+@options.failing_on_items
 @options.scan_reporting
-def scan(**given: Any) -> int:
+def scan(run: "Invocation", since: date | None) -> int:
     """Judge the recorded checks as of a date, offline.
 
     It opens no connection and writes nothing.
@@ -132,20 +127,18 @@ def scan(**given: Any) -> int:
     Example:
       freshness scan --as-of 2026-11-01 --format json
     """
-    from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.items.scan import scan, scan_since
     from fetcher.items.views import as_json, as_table, receipts_of, view_for
 
-    run = Invocation(given)
-    result = scan_since(run.with_rules, given["since"]) if given["since"] else scan(run.with_rules)
+    result = scan_since(run.with_rules, since) if since else scan(run.with_rules)
     run.report(result, as_table.render, as_json.scan, view_for, tasks=receipts_of)
-    return exit_code(result.failures)
+    return run.exit_code(result.failures)
 
 
 @main.command()
 @click.argument("part", metavar="ID")
 @options.reporting
-def show(part: str, **given: Any) -> None:
+def show(run: "Invocation", part: str) -> None:
     """Show one item's history and evidence.
 
     An ID is a name, or any unambiguous part of an item's id.
@@ -154,17 +147,15 @@ def show(part: str, **given: Any) -> None:
     Example:
       freshness show httpx
     """
-    from fetcher.cli.invocation import Invocation
     from fetcher.items.show_item import as_json, as_table, show_item
 
-    run = Invocation(given)
     run.report(show_item(run.with_rules, part), as_table, as_json)
 
 
 @main.command()
 @options.fetching
 @options.verb_reporting
-def replacements(**given: Any) -> int:
+def replacements(run: "Invocation") -> int:
     """Read the replacements that notices name, and propose a trial of each.
 
     It works from the recorded checks, and follows the chain where a replacement is itself on its
@@ -174,13 +165,10 @@ def replacements(**given: Any) -> int:
     Example:
       freshness replacements --format json
     """
-    from fetcher.cli.invocation import Invocation
     from fetcher.items.replacements import replacements
     from fetcher.items.replacements_views import as_json, as_receipt, as_table
 
-    run = Invocation(given)
-    with run.fetching() as fetching:
-        result = replacements(run.context, fetching)
+    result = replacements(run.context, run.fetching)
     run.report(result, as_table, as_json, tasks=as_receipt)
     return INCOMPLETE if result.unknowns else 0
 
@@ -188,7 +176,7 @@ def replacements(**given: Any) -> int:
 @main.command()
 @click.argument("part", metavar="ID")
 @options.verb_reporting
-def tombstone(part: str, **given: Any) -> None:
+def tombstone(run: "Invocation", part: str) -> None:
     """Record that a version must not be used again, if the evidence covers it.
 
     The record goes into freshness-tombstones.jsonl. Commit that file, and the version fails every
@@ -198,10 +186,8 @@ def tombstone(part: str, **given: Any) -> None:
     Example:
       freshness tombstone dashwick@2.7.1
     """
-    from fetcher.cli.invocation import Invocation
     from fetcher.items import tombstone
 
-    run = Invocation(given)
     result = tombstone.tombstone(run.context, part)
     run.report(result, tombstone.as_table, tombstone.as_json, tasks=tombstone.as_receipt)
 
@@ -210,7 +196,7 @@ def tombstone(part: str, **given: Any) -> None:
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @options.fetching
 @options.dated_as("markdown")
-def doctor(names: tuple[str, ...], **given: Any) -> int:
+def doctor(run: "Invocation", names: tuple[str, ...]) -> int:
     """Find out which built-in sources have moved or changed shape.
 
     Each index, database, vendor page, catalogue and preset is asked one question whose answer is
@@ -222,13 +208,10 @@ def doctor(names: tuple[str, ...], **given: Any) -> int:
       freshness doctor
       freshness doctor openai litellm
     """
-    from fetcher.cli.invocation import Invocation
     from fetcher.doctor import views
     from fetcher.doctor.run import doctor
 
-    run = Invocation(given)
-    with run.fetching() as fetching:
-        result = doctor(run.context, fetching, names)
+    result = doctor(run.context, run.fetching, names)
     run.report(result, views.as_table, views.as_json, lambda *_: views.as_markdown)
     return FINDINGS if result.has_findings else INCOMPLETE if result.is_incomplete else 0
 

@@ -4,11 +4,11 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator, Set
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Set
 from datetime import UTC, datetime
+from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 from msgspec.structs import replace
@@ -30,6 +30,7 @@ from policies.items.fail_rules import INCOMPLETE, Rules
 
 if TYPE_CHECKING:
     from fetcher.run.dry_run import DryRun
+    from fetcher.sandbox.run import Access
     from policies.receipts.envelope import Task
 
 T = TypeVar("T")
@@ -39,14 +40,12 @@ _LIMITS = ("--max-fetches", "--deadline")
 
 
 class Invocation:
-    def __init__(self, options: dict[str, Any]) -> None:
-        self._click = click.get_current_context()
-        self._click.meta[app.INVOCATION] = self
-        self._options = options
+    def __init__(self, ctx: click.Context) -> None:
+        self.options = options = ctx.params
+        self.progress = TerminalProgress()
         self.has_failed_check = False
-        self._root: Path = (
-            options["directory"] or self._click.find_root().params["directory"] or Path()
-        )
+        self._typed: list[str] = ctx.meta[app.ARGUMENTS]
+        self._root: Path = options["directory"] or ctx.find_root().params["directory"] or Path()
         today = datetime.now(UTC).date()
         self.context = Context(
             root=self._root,
@@ -61,15 +60,20 @@ class Invocation:
             _check_output(output, self._root / LEDGER)
 
     def path(self, option: str) -> Path | None:
-        given = self._options.get(option)
+        given = self.options.get(option)
         return self._root / given if given else None
 
     def fail_on(self, names: FailOn, configured: str | tuple[str, ...] | None) -> frozenset[str]:
-        given = self._options.get("fail_on")
+        given = self.options.get("fail_on")
         try:
             return names.parse(configured if given is None else given)
         except ValueError as error:
             raise InputError(f"--fail-on: {error}") from error
+
+    @staticmethod
+    def exit_code(findings: Set[str]) -> int:
+        """Findings outrank an incomplete run."""
+        return app.FINDINGS if findings - {INCOMPLETE} else app.INCOMPLETE if findings else 0
 
     @property
     def with_rules(self) -> Context:
@@ -92,36 +96,42 @@ class Invocation:
         settings = self.context.settings
         keys = ("fail_within", "min_release_age_days", "min_severity", "include_development")
         chosen = {key: getattr(settings.check, key) for key in keys}
-        chosen |= {key: self._options[key] for key in keys if self._options.get(key) is not None}
+        chosen |= {key: self.options[key] for key in keys if self.options.get(key) is not None}
         fail_on = self.fail_on(FRESHNESS, settings.check.fail_on)
         rules = Rules(fail_on=fail_on, ignores=settings.ignore, **chosen)
         return replace(self.context, rules=with_baseline(rules, baseline) if baseline else rules)
 
-    @contextmanager
-    def fetching(self) -> Iterator[FetchOptions]:
-        if self._options["record"] and self._options["replay"]:
+    @property
+    def fetching(self) -> FetchOptions:
+        if self.options["record"] and self.options["replay"]:
             raise InputError("--record and --replay do not go together; give one")
-        limits = {name: self._options[name] for name in ("max_fetches", "timeout", "deadline")}
-        with closing(TerminalProgress()) as progress:
-            yield FetchOptions(
-                progress=progress,
-                record=self.path("record"),
-                replay=self.path("replay"),
-                **{name: value for name, value in limits.items() if value},
-            )
+        limits = {name: self.options[name] for name in ("max_fetches", "timeout", "deadline")}
+        return FetchOptions(
+            progress=self.progress,
+            record=self.path("record"),
+            replay=self.path("replay"),
+            **{name: value for name, value in limits.items() if value},
+        )
+
+    @property
+    def access(self) -> "Access":
+        """What the sandbox opens to a user's program."""
+        from fetcher.sandbox.run import Access
+
+        opened = {name: self.options[name] for name in ("gpu", "ro_bind", "env")}
+        return Access(sandboxed=not self.options["no_sandbox"], **opened)
 
     @property
     def layout(self) -> Layout:
         least, width, most = _WIDTHS
         if sys.stdout.isatty() and not self.path("output"):
             width = max(least, min(shutil.get_terminal_size().columns, most))
-        typed = self._click.meta[app.ARGUMENTS]
         kept = [
             word
-            for before, word in zip(["", *typed], typed, strict=False)
+            for before, word in pairwise(["", *self._typed])
             if before not in _LIMITS and word.partition("=")[0] not in (*_LIMITS, "--window")
         ]
-        return Layout(width, self._options.get("show_all", False), shlex.join(kept), self._root)
+        return Layout(width, self.options.get("show_all", False), shlex.join(kept), self._root)
 
     def report(
         self,
@@ -133,7 +143,8 @@ class Invocation:
         tasks: Callable[[Context, T], Iterable["Task"]] | None = None,
     ) -> None:
         """Prints the result in the chosen format; `view_for` gives any that is not named here."""
-        output_format = self._options["output_format"]
+        self.progress.close()  # a bar stands in for stdout
+        output_format = self.options["output_format"]
         if output_format == "json":
             self.write(as_json(result))
         elif output_format == "receipt" and tasks:
@@ -146,16 +157,15 @@ class Invocation:
     def report_dry_run(self, preview: Callable[[FetchOptions], "DryRun"]) -> int:
         from fetcher.output import dry_run
 
-        if (chosen := self._options["output_format"]) not in ("table", "json"):
+        if (chosen := self.options["output_format"]) not in ("table", "json"):
             raise click.UsageError(
                 f"--dry-run has no findings to print as {chosen}; use --format table or json"
             )
-        with self.fetching() as fetching:
-            self.report(preview(fetching), dry_run.table, dry_run.as_json)
+        self.report(preview(self.fetching), dry_run.table, dry_run.as_json)
         return 0
 
     def report_blocked(self, error: Blocked) -> None:
-        if self._options.get("output_format") == "receipt":
+        if self.options.get("output_format") == "receipt":
             from policies.receipts.envelope import blocked
 
             self._write_receipts([blocked(str(error))])
@@ -181,9 +191,3 @@ def _check_output(output: Path, ledger: Path) -> None:
         )
     if output.exists() and ledger.exists() and output.samefile(ledger):
         raise InputError(f"--output: {output} is the ledger itself; name another file")
-
-
-def exit_code(findings: Set[str], fail_on: Set[str] | None = None) -> int:
-    """Findings outrank an incomplete run. With no `fail_on`, every finding fails."""
-    failed = findings if fail_on is None else findings & fail_on
-    return app.FINDINGS if failed - {INCOMPLETE} else app.INCOMPLETE if failed else 0

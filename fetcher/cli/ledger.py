@@ -1,18 +1,19 @@
 """`freshness ledger …`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from fetcher.cli import options
-from fetcher.cli.app import FINDINGS, INCOMPLETE
+from fetcher.cli.app import FINDINGS, INCOMPLETE, Group
 
 if TYPE_CHECKING:
+    from fetcher.cli.invocation import Invocation
     from fetcher.transfer.kinds import Kinds
 
 
-@click.group()
+@click.group(cls=Group)
 def ledger() -> None:
     """Move, merge or audit the ledger, offline.
 
@@ -25,24 +26,22 @@ def ledger() -> None:
 @ledger.command()
 @click.option("--output", type=options.FILE, metavar="FILE", help="Write the export to FILE.")
 @options.directory
-def export(**given: Any) -> None:
+def export(run: "Invocation") -> None:
     """Print the whole ledger as JSON Lines, in a stable order.
 
     \b
     Example:
       freshness ledger export --output ledger.jsonl
     """
-    from fetcher.cli.invocation import Invocation
     from fetcher.transfer.move import export
 
-    run = Invocation(given)
     run.write(export(run.context))
 
 
 @ledger.command("import")
 @click.argument("files", nargs=-1, required=True, type=options.FILE, metavar="FILE...")
 @options.printing_as()
-def import_files(files: tuple[Path, ...], **given: Any) -> None:
+def import_files(run: "Invocation", files: tuple[Path, ...]) -> None:
     """Merge exports into the ledger: all of them, or nothing.
 
     Importing a file again changes nothing.
@@ -51,16 +50,14 @@ def import_files(files: tuple[Path, ...], **given: Any) -> None:
     Example:
       freshness ledger import laptop.jsonl ci.jsonl
     """
-    from fetcher.cli.invocation import Invocation
     from fetcher.transfer import move
 
-    run = Invocation(given)
     run.report(move.import_files(run.context, files, _kinds()), move.as_table, move.as_json)
 
 
 @ledger.command()
 @options.printing_as()
-def verify(**given: Any) -> int:
+def verify(run: "Invocation") -> int:
     """Check every digest, and every notice's quote against its stored body.
 
     It exits 1 on damage, and 3 if a quote could not be checked.
@@ -69,11 +66,9 @@ def verify(**given: Any) -> int:
     Example:
       freshness ledger verify
     """
-    from fetcher.cli.invocation import Invocation
     from fetcher.transfer.move import as_json
     from fetcher.transfer.verify import as_table, verify
 
-    run = Invocation(given)
     result = verify(run.context, _kinds())
     run.report(result, as_table, as_json)
     return FINDINGS if result.damage else INCOMPLETE if result.unknowns else 0

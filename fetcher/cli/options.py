@@ -80,8 +80,6 @@ def printing_as(*formats: str) -> Callable[[F], F]:
 reporting = reporting_as()
 verb_reporting = reporting_as("receipt")
 scan_reporting = reporting_as("markdown", "sarif", "csv", "ics", "html", "receipt")
-score_reporting = reporting_as("markdown", "csv", "html", "receipt")
-schedule_reporting = reporting_as("github", "cron", "systemd")
 since = click.option(
     "--since", type=_day, metavar="YYYY-MM-DD", help="Report only what changed after that day."
 )
@@ -92,7 +90,20 @@ window = click.option(
     "--window", "in_window", is_flag=True, help="Run as the daily schedule does, once a day."
 )
 
-noise_control = _all_of(
+direct = click.option("--direct", is_flag=True, help="Leave out pins that only other pins need.")
+show_all = click.option(
+    "--all", "show_all", is_flag=True, help="List what the table would fold away."
+)
+
+_failing = _all_of(
+    click.option("--fail-on", metavar="NAMES", help="What fails the run: a comma list, or none."),
+    show_all,
+)
+
+score_reporting = _all_of(_failing, reporting_as("markdown", "csv", "html", "receipt"))
+
+failing_on_items = _all_of(
+    _failing,
     click.option(
         "--baseline",
         type=FILE,
@@ -124,16 +135,6 @@ noise_control = _all_of(
     ),
 )
 
-direct = click.option("--direct", is_flag=True, help="Leave out pins that only other pins need.")
-show_all = click.option(
-    "--all", "show_all", is_flag=True, help="List what the table would fold away."
-)
-
-failing = _all_of(
-    click.option("--fail-on", metavar="NAMES", help="What fails the run: a comma list, or none."),
-    show_all,
-)
-
 fetching = _all_of(
     click.option(
         "--max-fetches", type=click.IntRange(1), metavar="N", help="Send at most N requests."
@@ -149,4 +150,13 @@ fetching = _all_of(
     click.option(
         "--replay", type=FILE, metavar="FILE", help="Answer from a HAR cassette, offline."
     ),
+)
+
+sandboxing = _all_of(
+    click.option("--gpu", is_flag=True, help="Open the GPUs."),
+    click.option("--ro-bind", multiple=True, metavar="PATH", help="Also show PATH, read-only."),
+    click.option(
+        "--env", multiple=True, metavar="NAME[=VALUE]", help="Pass on, or set, a variable."
+    ),
+    click.option("--no-sandbox", is_flag=True, help="Run without bubblewrap; the record shows it."),
 )

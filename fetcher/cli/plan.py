@@ -9,14 +9,14 @@ import click
 
 from fetcher.base.errors import InputError
 from fetcher.cli import options
-from fetcher.cli.app import FINDINGS, INCOMPLETE
+from fetcher.cli.app import FINDINGS, INCOMPLETE, Group
 
 if TYPE_CHECKING:
     from fetcher.cli.invocation import Invocation
     from policies.receipts.envelope import Task
 
 
-@click.group()
+@click.group(cls=Group)
 def plan() -> None:
     """Break follow-up work down, and try plans before they run. Nothing is enqueued.
 
@@ -28,7 +28,7 @@ def plan() -> None:
 
 @plan.command()
 @options.dated_as()
-def patterns(**given: Any) -> None:
+def patterns(run: "Invocation") -> None:
     """List the nine patterns, each with its success record.
 
     \b
@@ -37,7 +37,6 @@ def patterns(**given: Any) -> None:
     """
     from fetcher.plans.patterns import as_json, as_table, patterns
 
-    run = _invocation(given)
     run.report(patterns(run.context), as_table, as_json)
 
 
@@ -64,7 +63,7 @@ def patterns(**given: Any) -> None:
 @options.show_all
 @options.reporting_as("receipt")
 def propose(
-    part: str | None, alternative: str, pattern: str, max_children: int, **given: Any
+    run: "Invocation", part: str | None, alternative: str, pattern: str, max_children: int
 ) -> int:
     """Choose a pattern for a finding, a score or a goal, and break the work down.
 
@@ -79,7 +78,7 @@ def propose(
     """
     from fetcher.plans.propose import as_json, as_table, propose
 
-    run = _invocation(given, Path(part)) if part else _invocation(given)
+    _guard_output(run, [Path(part)] if part else [])
     result = propose(run.with_rules, part, alternative, pattern, max_children)
     run.report(result, as_table, as_json, tasks=lambda _, it: [it.task])
     return _exit_code([result.task])
@@ -89,7 +88,7 @@ def propose(
 @click.argument("file", type=options.FILE, metavar="PLAN")
 @options.show_all
 @options.dated_as("markdown", "outcomes", "receipt")
-def preview(file: Path, **given: Any) -> None:
+def preview(run: "Invocation", file: Path) -> None:
     """Check a plan, and list its tasks in order. It enqueues none.
 
     PLAN is the JSON that `propose` prints, or a breakdown that you wrote.
@@ -101,7 +100,7 @@ def preview(file: Path, **given: Any) -> None:
     """
     from fetcher.plans.preview import as_json, as_markdown, as_outcomes, as_table, preview
 
-    run = _invocation(given, file)
+    _guard_output(run, [file])
     result = preview(run.context, file)
     views = {"markdown": as_markdown, "outcomes": as_outcomes}
     run.report(result, as_table, as_json, lambda name, _: views[name], tasks=lambda _, it: it.tasks)
@@ -110,7 +109,7 @@ def preview(file: Path, **given: Any) -> None:
 @plan.command()
 @click.argument("files", nargs=-1, required=True, type=options.FILE, metavar="OUTCOMES...")
 @options.dated_as("receipt")
-def compare(files: tuple[Path, ...], **given: Any) -> int:
+def compare(run: "Invocation", files: tuple[Path, ...]) -> int:
     """Rank two or three attempts at one goal by what their children achieved.
 
     Each file is one attempt's outcomes, as `preview --format outcomes` starts it. It exits 3 if
@@ -122,7 +121,7 @@ def compare(files: tuple[Path, ...], **given: Any) -> int:
     """
     from fetcher.plans.compare import as_json, as_table, compare
 
-    run = _invocation(given, *files)
+    _guard_output(run, files)
     result = compare(run.context, files)
     run.report(result, as_table, as_json, tasks=lambda _, it: [it.task])
     return _exit_code([result.task])
@@ -137,7 +136,7 @@ def compare(files: tuple[Path, ...], **given: Any) -> int:
     help="Record only if the pattern's record is still at version N.",
 )
 @options.dated_as("receipt")
-def record(file: Path, expect_version: int | None, **given: Any) -> int:
+def record(run: "Invocation", file: Path, expect_version: int | None) -> int:
     """Add a use to its pattern's success record, once.
 
     FILE is an attempt's outcomes, the JSON that `compare` prints, or a success entry. It exits 3
@@ -147,11 +146,10 @@ def record(file: Path, expect_version: int | None, **given: Any) -> int:
     Example:
       freshness plan record a.toml
     """
-    from fetcher.cli.progress import TerminalProgress
     from fetcher.plans.record import as_json, as_table, record
 
-    run = _invocation(given, file)
-    result = record(run.context, file, expect_version, TerminalProgress().warn)
+    _guard_output(run, [file])
+    result = record(run.context, file, expect_version, run.progress.warn)
     run.report(result, as_table, as_json, tasks=lambda _, it: it.tasks)
     return _exit_code(result.tasks)
 
@@ -167,7 +165,7 @@ def _on_a_bundle(function: Callable[..., int]) -> click.Command:
 
 
 @_on_a_bundle
-def simulate(**given: Any) -> int:
+def simulate(run: "Invocation") -> int:
     """Play a bundle's candidate plans out, and rank them.
 
     Nothing is run. It exits 1 if no plan is feasible.
@@ -178,11 +176,11 @@ def simulate(**given: Any) -> int:
     """
     from fetcher.plans.simulate import simulate
 
-    return _run(given, simulate)
+    return _run(run, simulate)
 
 
 @_on_a_bundle
-def gate(**given: Any) -> int:
+def gate(run: "Invocation") -> int:
     """Compare what a step left behind with what was predicted.
 
     It exits 1 unless the decision on the clean observation is to continue.
@@ -193,11 +191,11 @@ def gate(**given: Any) -> int:
     """
     from fetcher.plans.simulate import gate
 
-    return _run(given, gate)
+    return _run(run, gate)
 
 
 @_on_a_bundle
-def verify(**given: Any) -> int:
+def verify(run: "Invocation") -> int:
     """Recompute a bundle's receipt, and audit the simulator's source.
 
     It exits 1 if the bundle's expected_receipt is not reproduced or a check fails, and 3 if
@@ -209,34 +207,30 @@ def verify(**given: Any) -> int:
     """
     from fetcher.plans.simulate import verify
 
-    return _run(given, verify)
+    return _run(run, verify)
 
 
-def _run(given: dict[str, Any], command: Callable[..., Any]) -> int:
+def _run(run: "Invocation", command: Callable[..., Any]) -> int:
     from fetcher.output.terminal import plain
     from fetcher.plans.simulate import as_json, as_table, load
 
-    run = _invocation(given, given["bundle"])
-    result = command(load(run.context.root, given["bundle"], given["regime"]))
+    _guard_output(run, [run.options["bundle"]])
+    result = command(load(run.context.root, run.options["bundle"], run.options["regime"]))
     task = result.task
     run.report(result, as_table, partial(as_json, run.context.as_of), tasks=lambda *_: [task])
-    if given["output_format"] == "json":  # which has no place for the reasons
+    if run.options["output_format"] == "json":  # which has no place for the reasons
         reasons = [f"{each.id} failed: {each.evidence}" for each in task.failed]
         for reason in (*reasons, *(f"{each.item}: {each.reason}" for each in task.unknowns)):
             click.echo(plain(reason), err=True)
     return FINDINGS if task.failed or not result.may_continue else _exit_code([task])
 
 
-def _invocation(given: dict[str, Any], *inputs: Path) -> "Invocation":
-    from fetcher.cli.invocation import Invocation
-
-    run = Invocation(given)
+def _guard_output(run: "Invocation", inputs: Iterable[Path]) -> None:
     if (output := run.path("output")) and output.exists():
-        if given["output_format"] == "outcomes":
+        if run.options["output_format"] == "outcomes":
             raise InputError(f"--output: {output} exists, and may be filled in; name a new file")
         if any(output.resolve() == (run.context.root / each).resolve() for each in inputs):
             raise InputError(f"--output: {output} is also read; name another file")
-    return run
 
 
 def _exit_code(tasks: Iterable["Task"]) -> int:

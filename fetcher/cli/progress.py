@@ -42,3 +42,4 @@ class TerminalProgress:
     def close(self) -> None:
         if self._bar:
             self._bar.stop()
+            self._bar = None

@@ -3,11 +3,15 @@
 import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
-from fetcher.cli import options, sandboxing
+from fetcher.cli import options
+from fetcher.cli.app import Command
+
+if TYPE_CHECKING:
+    from fetcher.cli.invocation import Invocation
 
 _REPORTERS = ["vendor", "paper", "leaderboard", "community", "our_run"]
 
@@ -42,7 +46,7 @@ def _setup(help: str) -> Callable[[options.F], options.F]:
     return click.option("--setup", type=_pair, multiple=True, metavar="FIELD=VALUE", help=help)
 
 
-@click.command("import")
+@click.command("import", cls=Command)
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.FILE)
 @click.option("--subject", metavar="NAME", help="What was scored, if not what the file says.")
 @click.option(
@@ -59,9 +63,8 @@ def _setup(help: str) -> Callable[[options.F], options.F]:
 )
 @click.option("--unit", metavar="TEXT", help="For scores that state none.")
 @_setup("A setup field that the file leaves unknown.")
-@options.failing
 @options.score_reporting
-def import_(files: tuple[Path, ...], setup: tuple[tuple[str, str], ...], **given: Any) -> int:
+def import_(run: "Invocation", files: tuple[Path, ...], setup: tuple[tuple[str, str], ...]) -> int:
     """Record the scores in result files.
 
     It reads score records in JSON or CSV, lm-evaluation-harness, Inspect, hyperfine,
@@ -72,8 +75,6 @@ def import_(files: tuple[Path, ...], setup: tuple[tuple[str, str], ...], **given
     Example:
       scores import results.json --reported-by our_run --setup hardware="RTX 4090"
     """
-    from fetcher.cli.invocation import Invocation, exit_code
-    from fetcher.cli.progress import TerminalProgress
     from fetcher.scores.import_scores import import_scores
     from fetcher.scores.importers.additions import Additions, setup_of
     from fetcher.scores.views import as_json, as_table, view_for
@@ -81,19 +82,19 @@ def import_(files: tuple[Path, ...], setup: tuple[tuple[str, str], ...], **given
     from fetcher.settings.fail_on import SCORES
 
     # The table names each score, as its id is what the next command takes.
-    run = Invocation(given | {"show_all": True})
+    run.options["show_all"] = True
     fail_on = run.fail_on(SCORES, run.context.settings.scores.fail_on)
-    texts = {name: given[name] for name in Additions.__struct_fields__ if name in given}
-    added = Additions(**texts, setup=setup_of(setup))
-    result = import_scores(run.context, files, added, TerminalProgress())
+    texts = ("subject", "reported_by", "benchmark_version", "metric", "direction", "unit")
+    added = Additions(**{name: run.options[name] for name in texts}, setup=setup_of(setup))
+    result = import_scores(run.context, files, added, run.progress)
     run.report(result, as_table.render, as_json.render, view_for, tasks=imported)
-    return exit_code(result.findings, fail_on)
+    return run.exit_code(result.findings & fail_on)
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("part", metavar="ID")
 @options.verb_reporting
-def situate(part: str, **given: Any) -> None:
+def situate(run: "Invocation", part: str) -> None:
     """Record which scores this one corroborates or contradicts.
 
     Only scores of the same benchmark version, split, metric and unit, with a known and matching
@@ -103,16 +104,13 @@ def situate(part: str, **given: Any) -> None:
     Example:
       scores situate 3fa9c2
     """
-    from fetcher.cli.invocation import Invocation
-    from fetcher.cli.progress import TerminalProgress
     from fetcher.scores.situate import situate, situation_json, situation_receipt, situation_text
 
-    run = Invocation(given)
-    result = situate(run.context, part, TerminalProgress())
+    result = situate(run.context, part, run.progress)
     run.report(result, situation_text, situation_json, tasks=situation_receipt)
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("part", metavar="ID")
 @click.option("--relative", type=_share, metavar="SHARE", help="The tolerance: 5%, or 0.05.")
 @click.option("--absolute", type=_amount, metavar="N", help="The tolerance, in the claim's unit.")
@@ -131,7 +129,7 @@ def situate(part: str, **given: Any) -> None:
     help="Declare that NAME, here, is what the claim calls by another name.",
 )
 @options.verb_reporting
-def marks(part: str, relative: float | None, absolute: float | None, **given: Any) -> None:
+def marks(run: "Invocation", part: str, relative: float | None, absolute: float | None) -> None:
     """Commit the pass marks for checking a claim, or show them.
 
     Marks never change. Other marks become a new revision, which governs only later runs.
@@ -141,21 +139,13 @@ def marks(part: str, relative: float | None, absolute: float | None, **given: An
       scores marks 3fa9c2 --absolute 0.5 --match none
       scores marks 3fa9c2 --relative 5% --runs 3 --same hardware="Xeon 8358"
     """
-    from fetcher.cli.invocation import Invocation
-    from fetcher.cli.progress import TerminalProgress
-    from fetcher.scores.marks import (
-        RequestedMarks,
-        commit_marks,
-        marks_json,
-        marks_receipt,
-        marks_text,
-    )
+    from fetcher.scores import marks
 
-    runs, match, same = given["runs"], given["match"], given["same"]
+    runs, match, same = run.options["runs"], run.options["match"], run.options["same"]
     tolerances = [each for each in (relative, absolute) if each is not None]
     wanted = None
     if len(tolerances) == 1:
-        wanted = RequestedMarks(
+        wanted = marks.RequestedMarks(
             tolerance=tolerances[0],
             is_relative=absolute is None,
             runs=runs or 2,
@@ -164,19 +154,18 @@ def marks(part: str, relative: float | None, absolute: float | None, **given: An
         )
     elif tolerances or runs or same or match is not None:
         raise click.UsageError("give one tolerance: --relative or --absolute")
-    run = Invocation(given)
-    result = commit_marks(run.context, part, wanted, TerminalProgress())
-    run.report(result, marks_text, marks_json, tasks=marks_receipt)
+    result = marks.commit_marks(run.context, part, wanted, run.progress)
+    run.report(result, marks.marks_text, marks.marks_json, tasks=marks.marks_receipt)
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("part", metavar="ID")
 @click.argument("command", metavar="-- COMMAND...", nargs=-1, required=True)
 @click.option("--result", metavar="GLOB", help="Read this result file in {out}, not the last line.")
 @click.option("--pick", metavar="TEXT", help="The file's score whose label holds TEXT.")
 @click.option("--scale", type=_factor, metavar="N", help="A factor: 100 turns 0.798 into 79.8.")
 @_setup("Your precision, batch_size, harness or settings.")
-@sandboxing.options
+@options.sandboxing
 @click.option(
     "--time-limit",
     type=options.seconds,
@@ -190,7 +179,7 @@ def marks(part: str, relative: float | None, absolute: float | None, **given: An
     help="What fails the run: a comma list, or none. [default: not_reproduced,incomplete]",
 )
 @options.verb_reporting
-def compare(part: str, **given: Any) -> int:
+def compare(run: "Invocation", part: str) -> int:
     """Rerun a claim on this machine, and judge it by its pass marks.
 
     COMMAND runs in a sandbox with no network, environment or home folder, and the project
@@ -203,28 +192,25 @@ def compare(part: str, **given: Any) -> int:
       scores compare 3fa9c2 --result t.json --pick mean -- \\
         hyperfine --export-json {out}/t.json ./app
     """
-    from fetcher.cli.invocation import Invocation, exit_code
-    from fetcher.cli.progress import TerminalProgress
     from fetcher.scores.compare import compare, comparison_json, comparison_receipt, comparison_text
     from fetcher.scores.importers.additions import setup_of
     from fetcher.scores.state import Procedure
     from fetcher.settings.fail_on import COMPARE
 
-    run = Invocation(given)
     fail_on = run.fail_on(COMPARE, None)
-    how = {name: given[name] for name in ("command", "time_limit", "result", "pick", "scale")}
-    procedure = Procedure(access=sandboxing.access(given), **how)
-    declared = setup_of(given["setup"])
-    result = compare(run.context, part, procedure, declared, given["dry_run"], TerminalProgress())
+    how = {name: run.options[name] for name in ("command", "time_limit", "result", "pick", "scale")}
+    procedure = Procedure(access=run.access, **how)
+    declared = setup_of(run.options["setup"])
+    result = compare(run.context, part, procedure, declared, run.options["dry_run"], run.progress)
     run.report(result, comparison_text, comparison_json, tasks=comparison_receipt)
-    return exit_code(result.findings, fail_on)
+    return run.exit_code(result.findings & fail_on)
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("part", metavar="ID")
 @click.option("--reason", metavar="TEXT", required=True, help="What was wrong with the run.")
 @options.reporting
-def withdraw(part: str, reason: str, **given: Any) -> None:
+def withdraw(run: "Invocation", part: str, reason: str) -> None:
     """Take back a mistaken rerun; its history stays.
 
     ID is the score that `scores compare` gave. It no longer counts towards our value for its claim.
@@ -233,13 +219,10 @@ def withdraw(part: str, reason: str, **given: Any) -> None:
     Example:
       scores withdraw 0305d4 --reason "ran the wrong checkpoint"
     """
-    from fetcher.cli.invocation import Invocation
-    from fetcher.cli.progress import TerminalProgress
     from fetcher.scores.compare import withdraw
     from fetcher.scores.show import history_json, history_text, show_score
 
-    run = Invocation(given)
-    withdrawn = withdraw(run.context, part, reason, TerminalProgress())
+    withdrawn = withdraw(run.context, part, reason, run.progress)
     run.report(show_score(run.context, withdrawn), history_text, history_json)
 
 

@@ -1,10 +1,14 @@
 """The `schedule` of either command."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
 from fetcher.cli import options
+from fetcher.cli.app import Command
+
+if TYPE_CHECKING:
+    from fetcher.cli.invocation import Invocation
 
 _HELP = """Print the proposal of a daily run, or a file that carries it out. It activates nothing.
 
@@ -16,14 +20,12 @@ Examples:
 
 
 def schedule_command(program: str) -> click.Command:
-    @click.command(help=_HELP.format(program=program))
-    @options.schedule_reporting
-    def schedule(**given: Any) -> None:
-        from fetcher.cli.invocation import Invocation
+    @click.command(cls=Command, help=_HELP.format(program=program))
+    @options.reporting_as("github", "cron", "systemd")
+    def schedule(run: "Invocation") -> None:
         from fetcher.output import schedules
         from policies.base.schedules import DAILY_CHECK, DAILY_REFRESH
 
-        run = Invocation(given)
         proposal = schedules.propose(
             run.context, DAILY_CHECK if program == "freshness" else DAILY_REFRESH
         )

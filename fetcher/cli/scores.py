@@ -1,6 +1,7 @@
 """The `scores` command."""
 
-from typing import Any
+from datetime import date
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,6 +9,9 @@ from fetcher import __version__
 from fetcher.cli import evaluators, options, results
 from fetcher.cli.app import INCOMPLETE, App
 from fetcher.cli.schedule import schedule_command
+
+if TYPE_CHECKING:
+    from fetcher.cli.invocation import Invocation
 
 
 @click.group("scores", cls=App, context_settings={"help_option_names": ["-h", "--help"]})
@@ -39,7 +43,7 @@ def main(directory: object) -> None:
 @options.fetching
 @options.show_all
 @options.reporting
-def inspect(url: str, table: int | None, **given: Any) -> int:
+def inspect(run: "Invocation", url: str, table: int | None) -> int:
     """Show a source's tables, and a [[leaderboard]] to start from.
 
     The source may be JSON, YAML, CSV, HTML or Markdown. Nothing is recorded.
@@ -48,12 +52,9 @@ def inspect(url: str, table: int | None, **given: Any) -> int:
     Example:
       scores inspect https://board.example/README.md --table 2
     """
-    from fetcher.cli.invocation import Invocation
     from fetcher.scores.inspect_source import inspect_source, inspection_json, inspection_text
 
-    run = Invocation(given)
-    with run.fetching() as fetching:
-        result = inspect_source(run.context, fetching, url, table)
+    result = inspect_source(run.context, run.fetching, url, table)
     run.report(result, inspection_text, inspection_json)
     return INCOMPLETE if result.problem else 0
 
@@ -61,9 +62,8 @@ def inspect(url: str, table: int | None, **given: Any) -> int:
 @main.command()
 @options.dry_run
 @options.fetching
-@options.failing
 @options.score_reporting
-def collect(**given: Any) -> int:
+def collect(run: "Invocation") -> int:
     """Record the watched scores that the ledger lacks.
 
     A changed number supersedes the old one; the other scores are left as they are. By default the
@@ -73,16 +73,15 @@ def collect(**given: Any) -> int:
     Example:
       scores collect --all
     """
-    return _read_boards(given, refreshes=False)
+    return _read_boards(run, refreshes=False)
 
 
 @main.command()
 @options.dry_run
 @options.window
 @options.fetching
-@options.failing
 @options.score_reporting
-def refresh(**given: Any) -> int:
+def refresh(run: "Invocation") -> int:
     """Collect, confirm the unchanged, and supersede the changed.
 
     A row that has left its board is marked missing. By default the run sends at most 40 requests
@@ -92,27 +91,24 @@ def refresh(**given: Any) -> int:
     Example:
       scores refresh --format json --output scores.json
     """
-    return _read_boards(given, refreshes=True)
+    return _read_boards(run, refreshes=True)
 
 
-def _read_boards(given: dict[str, Any], refreshes: bool) -> int:
-    from fetcher.cli.invocation import Invocation, exit_code
+def _read_boards(run: "Invocation", refreshes: bool) -> int:
     from fetcher.scores.flag import incomplete_if_empty
     from fetcher.scores.refresh import COLLECT, REFRESH, preview, read_boards
     from fetcher.scores.views import as_json, as_table, view_for
     from fetcher.scores.views.as_receipts import collected, refreshed
     from fetcher.settings.fail_on import SCORES
 
-    run = Invocation(given)
     fail_on = run.fail_on(SCORES, run.context.settings.scores.fail_on)
-    job = (REFRESH if refreshes else COLLECT, given.get("in_window", False))
-    if given["dry_run"]:
+    job = (REFRESH if refreshes else COLLECT, run.options.get("in_window", False))
+    if run.options["dry_run"]:
         return run.report_dry_run(lambda fetching: preview(run.context, fetching, *job))
-    with run.fetching() as fetching:
-        result = incomplete_if_empty(read_boards(run.context, fetching, *job))
+    result = incomplete_if_empty(read_boards(run.context, run.fetching, *job))
     tasks = refreshed if refreshes else collected
     run.report(result, as_table.render, as_json.render, view_for, tasks=tasks)
-    return exit_code(result.findings, fail_on)
+    return run.exit_code(result.findings & fail_on)
 
 
 @main.command()
@@ -123,9 +119,8 @@ def _read_boards(given: dict[str, Any], refreshes: bool) -> int:
     help="Judge the scores in this JSON file, not the ledger's.",
 )
 @options.since
-@options.failing
 @options.score_reporting
-def flag(**given: Any) -> int:
+def flag(run: "Invocation", since: date | None) -> int:
     """Judge the recorded scores as of a date, offline.
 
     It ranks the scores that can be compared, opens no connection and writes nothing.
@@ -134,31 +129,29 @@ def flag(**given: Any) -> int:
     Example:
       scores flag --as-of 2027-02-01 --fail-on stale,contradicted
     """
-    from fetcher.cli.invocation import Invocation, exit_code
     from fetcher.scores.flag import flag, flag_facts, flag_since, incomplete_if_empty
     from fetcher.scores.views import as_json, as_table, view_for
     from fetcher.scores.views.as_receipts import flagged_facts, flagged_ledger
     from fetcher.settings.fail_on import SCORES
 
-    run = Invocation(given)
     fail_on = run.fail_on(SCORES, run.context.settings.scores.fail_on)
     facts = run.path("facts")
-    if facts and given["since"]:
+    if facts and since:
         raise click.UsageError("--facts and --since do not go together: a file has no history")
     if facts:
-        result = flag_facts(run.context, facts, given["as_of"])
+        result = flag_facts(run.context, facts, run.options["as_of"])
     else:
-        result = flag_since(run.context, given["since"]) if given["since"] else flag(run.context)
+        result = flag_since(run.context, since) if since else flag(run.context)
         result = incomplete_if_empty(result)
     tasks = flagged_facts if facts else flagged_ledger
     run.report(result, as_table.render, as_json.render, view_for, tasks=tasks)
-    return exit_code(result.findings, fail_on)
+    return run.exit_code(result.findings & fail_on)
 
 
 @main.command()
 @click.argument("part", metavar="ID")
 @options.reporting
-def show(part: str, **given: Any) -> None:
+def show(run: "Invocation", part: str) -> None:
     """Show one score's history and evidence.
 
     An ID is a subject's name, or any unambiguous part of a score's id.
@@ -167,10 +160,8 @@ def show(part: str, **given: Any) -> None:
     Example:
       scores show 3fa9c2
     """
-    from fetcher.cli.invocation import Invocation
     from fetcher.scores.show import history_json, history_text, show_score
 
-    run = Invocation(given)
     run.report(show_score(run.context, part), history_text, history_json)
 
 
