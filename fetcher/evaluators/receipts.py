@@ -6,31 +6,27 @@ from fetcher.output.tasks import allowance, stored
 from fetcher.run.context import Context
 from policies.evaluators.acceptance import documents_unedited, fixtures_pass
 from policies.evaluators.rules import result_id
-from policies.receipts.envelope import Acceptance, Artifact, Task, TaskUnknown, artifact
+from policies.receipts.envelope import Artifact, Task, TaskUnknown, artifact
 from policies.receipts.tasks import Part, split, tally, with_check
 
 _MOST_RELEASES = 20
 
 
 def added(context: Context, result: EvaluatorReport) -> list[Task]:
-    return _of_release(context, result, "release_added")
+    return _of_change(context, result, "release_added")
 
 
 def withdrawn(context: Context, result: EvaluatorReport) -> list[Task]:
-    return _of_release(context, result, "release_withdrawn")
+    return _of_change(context, result, "release_withdrawn")
 
 
 def conformed(context: Context, result: EvaluatorReport) -> list[Task]:
     problems = {run.name: run.problems for run in result.fixtures}
-    tasks = _of_release(context, result, "conformance_passed")
-    return with_check(tasks, fixtures_pass(problems))
+    return with_check(_of_change(context, result, "conformance_passed"), fixtures_pass(problems))
 
 
 def submitted(context: Context, result: EvaluatorReport) -> list[Task]:
-    (evaluator,) = result.evaluators
-    kept = next(each for each in evaluator.results if result_id(each.value) == result.submitted)
-    printed = stored(context, "result", RESULT, evaluator.ref, kept.number, kept.value)
-    return _of_one(result, "result_submitted", *printed)
+    return _of_change(context, result, "result_submitted")
 
 
 def checked(context: Context, result: EvaluatorReport) -> list[Task]:
@@ -57,29 +53,21 @@ def checked(context: Context, result: EvaluatorReport) -> list[Task]:
             no_change_reason="Every document has its first digest." if is_quiet else "",
         )
 
-    parts = (
-        Part(
-            e,
-            [("releases", e.ref)],
-            [TaskUnknown(d.url, d.problem) for d in e.documents if d.problem],
-        )
-        for e in result.evaluators
-    )
-    return split(parts, {"releases": _MOST_RELEASES}, task_of)
+    def part(evaluator: Evaluator) -> Part[Evaluator]:
+        unread = [TaskUnknown(d.url, d.problem) for d in evaluator.documents if d.problem]
+        return Part(evaluator, [("releases", evaluator.ref)], unread)
+
+    return split(map(part, result.evaluators), {"releases": _MOST_RELEASES}, task_of)
 
 
-def _of_release(context: Context, result: EvaluatorReport, ready_outcome: str) -> list[Task]:
+def _of_change(context: Context, result: EvaluatorReport, ready_outcome: str) -> list[Task]:
     (evaluator,) = result.evaluators
-    newest = evaluator.history[-1]
-    printed = stored(context, "release", RELEASE, evaluator.ref, newest.number, newest.value)
-    return _of_one(result, ready_outcome, *printed)
-
-
-def _of_one(
-    result: EvaluatorReport, ready_outcome: str, printed: Artifact, check: Acceptance
-) -> list[Task]:
-    (evaluator,) = result.evaluators
-    ref = evaluator.ref
+    ref, newest = evaluator.ref, evaluator.history[-1]
+    submitted = (each for each in evaluator.results if result_id(each.value) == result.submitted)
+    if kept := next(submitted, None):
+        printed, check = stored(context, "result", RESULT, ref, kept.number, kept.value)
+    else:
+        printed, check = stored(context, "release", RELEASE, ref, newest.number, newest.value)
     task = Task(
         ready_outcome=ready_outcome,
         summary=f"{ref} has the state {evaluator.now.state}. Results: {len(evaluator.results)}.",
@@ -87,12 +75,7 @@ def _of_one(
         checks=(check,),
         no_change_reason="It is recorded already." if result.outcome == "no_change" else "",
     )
-    unknowns = [
-        *(TaskUnknown(ref, warning) for warning in result.warnings),
-        *(
-            TaskUnknown(run.name, "; ".join(run.problems))
-            for run in result.fixtures
-            if run.problems
-        ),
-    ]
+    unknowns = [TaskUnknown(ref, warning) for warning in result.warnings]
+    failed = [run for run in result.fixtures if run.problems]
+    unknowns += [TaskUnknown(run.name, "; ".join(run.problems)) for run in failed]
     return split((), {}, lambda _: task, unknowns)

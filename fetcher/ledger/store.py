@@ -13,16 +13,8 @@ import msgspec
 from msgspec import Struct
 
 from fetcher.base.errors import Conflict
-from fetcher.ledger.connection import (
-    PATH,
-    connect,
-    create,
-    damaged,
-    execute,
-    explained,
-    is_set_up,
-    set_up,
-)
+from fetcher.ledger import connection
+from fetcher.ledger.connection import PATH, damaged, execute
 from policies.base.digests import canonical
 
 T = TypeVar("T")
@@ -85,7 +77,7 @@ class Ledger:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._connection: sqlite3.Connection | None = None
+        self._database: sqlite3.Connection | None = None
         self._is_set_up = False
 
     @classmethod
@@ -94,14 +86,14 @@ class Ledger:
         ledger = cls(root / PATH)
         try:
             if ledger.path.exists():
-                ledger._connection = connect(ledger.path)
-                ledger._is_set_up = is_set_up(ledger._connection)
+                ledger._database = connection.connect(ledger.path)
+                ledger._is_set_up = connection.is_set_up(ledger._database)
             yield ledger
         except sqlite3.Error as error:
-            raise explained(error) from error
+            raise connection.explained(error) from error
         finally:
-            if ledger._connection:
-                ledger._connection.close()
+            if ledger._database:
+                ledger._database.close()
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -110,22 +102,22 @@ class Ledger:
         try:
             yield
         finally:
-            if self._connection:
-                self._connection.rollback()
+            if self._database:
+                self._database.rollback()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing, and one writer at a time: what is read inside cannot go out of date."""
-        connection = self._connection = self._connection or create(self.path)
+        database = self._database = self._database or connection.create(self.path)
         try:
-            execute(connection, "BEGIN IMMEDIATE")
-            if not is_set_up(connection):
-                set_up(connection)
+            execute(database, "BEGIN IMMEDIATE")
+            if not connection.is_set_up(database):
+                connection.set_up(database)
             self._is_set_up = True
             yield
-            execute(connection, "COMMIT")
+            execute(database, "COMMIT")
         finally:
-            connection.rollback()
+            database.rollback()
 
     def head(self, kind: str, name: str) -> int:
         """The number of a subject's newest version; 0 if it has none."""
@@ -273,9 +265,9 @@ class Ledger:
         raise damaged(f"the stored body {sha256[:12]} does not match its digest")
 
     def _query(self, sql: str, *parameters: object) -> list[Any]:
-        if not (self._connection and self._is_set_up):
+        if not (self._database and self._is_set_up):
             return []
-        return execute(self._connection, sql, parameters)
+        return execute(self._database, sql, parameters)
 
 
 def _version(

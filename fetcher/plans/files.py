@@ -8,7 +8,7 @@ from fetcher.base.errors import InputError
 from fetcher.base.validation import convert, parse_json, parse_toml, read_text, require_text
 from policies.plans import breakdowns
 from policies.plans.attempts import Attempt, Outcomes
-from policies.plans.goals import Brief
+from policies.plans.goals import Brief, Goal, WrittenGoal, written_goal
 from policies.plans.records import Breakdown, Budget
 from policies.plans.shaping import Plan
 
@@ -47,6 +47,14 @@ def load(root: Path, path: Path) -> Document:
         raise InputError(f"{name}: this is a receipt; give what --format json prints")
     require_text(data, name)
     return Document(name, data, "" if is_json else text)
+
+
+def goal_in(document: Document) -> Goal:
+    if document.is_plan:
+        raise InputError(
+            f"{document.name}: this is a plan already; give it to `freshness plan preview`"
+        )
+    return written_goal(document.read_as(WrittenGoal))
 
 
 def plan_in(document: Document) -> Plan:

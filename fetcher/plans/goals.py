@@ -7,7 +7,6 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from fetcher.base.errors import InputError
 from fetcher.base.validation import read_json
 from fetcher.items.scan import scan_items
 from fetcher.items.watched_items import watched_items
@@ -21,16 +20,7 @@ from fetcher.scores.flag import ScoreReport, flag
 from fetcher.scores.flagged_score import find_score
 from fetcher.scores.watched_boards import watched_boards
 from policies.items.freshness import ACTIONS
-from policies.plans.goals import (
-    WORKING_DAY_MINUTES,
-    Brief,
-    Commands,
-    Goal,
-    Step,
-    WrittenGoal,
-    holding,
-    written_goal,
-)
+from policies.plans.goals import WORKING_DAY_MINUTES, Brief, Commands, Goal, Step, holding
 from policies.plans.records import MOST_MINUTES
 
 _MOST_ITEMS, _MOST_FETCHES, _MINUTES_A_RUN = 50, 60, 20
@@ -40,13 +30,13 @@ def named_goal(context: Context, part: str) -> Goal:
     """A model's name is often a score's subject too; it means the item."""
     looks_like_a_file = part.lower().endswith((".toml", ".json"))
     if looks_like_a_file and (context.root / part).is_file():
-        return _from_file(context, Path(part))
+        return files.goal_in(files.load(context.root, Path(part)))
     of_items, of_scores = _item_and_score_contexts(context)
     watched = watched_items(of_items)
     names = {name: (unquote(name), item.name) for name, item in watched.items.items()}
     if not _mentions(names, part):
         if looks_like_a_file:
-            return _from_file(context, Path(part))
+            return files.goal_in(files.load(context.root, Path(part)))
         report = flag(of_scores)
         scores = score_cases(report, _commands(of_scores))
         subjects = {name: (each.claim.subject.name,) for name, each in scores.items()}
@@ -109,13 +99,6 @@ def _commands(context: Context) -> Commands:
 def _mentions(names: Mapping[str, tuple[str, ...]], part: str) -> bool:
     wanted = part.lower()
     return any(wanted in n.lower() for name, others in names.items() for n in (name, *others))
-
-
-def _from_file(context: Context, path: Path) -> Goal:
-    document = files.load(context.root, path)
-    if document.is_plan:
-        raise InputError(f"{path}: this is a plan already; give it to `freshness plan preview`")
-    return written_goal(document.read_as(WrittenGoal))
 
 
 def _due_goal(

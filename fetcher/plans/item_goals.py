@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from typing import Any, NamedTuple
-from urllib.parse import unquote
 
 from msgspec.structs import asdict, replace
 
@@ -16,6 +15,7 @@ from fetcher.items.scan import ScannedItem
 from fetcher.items.views.findings import sentences
 from fetcher.items.watched_items import Watched
 from fetcher.ledger import Ledger
+from fetcher.output.terminal import label
 from policies.plans.goals import TESTS_PASS, Brief, Commands, Goal, Step, holding
 
 CHECK = "freshness-checks.check-deprecations"
@@ -63,7 +63,7 @@ class ItemCase(ScannedItem, frozen=True, kw_only=True):
 
     @property
     def id(self) -> str:
-        return unquote(self.item.id) if self.item.purl_type else self.item.id
+        return label(self.item)
 
     @property
     def pin(self) -> str:
@@ -202,15 +202,10 @@ def _repair(case: ItemCase, reason: str) -> Goal:
     why = f"{case.pin} must not be used, and {case.upgrade} is out."
     if any(each.scope == "project" for each in case.verdict.notices):
         why += " The project's own notice will remain: propose again afterwards."
-    return _goal(
-        case,
-        reason,
-        _upgrading(case),
-        *case.once_upgraded("advisory", "tombstoned"),
-        why=why,
-        traits=holding("reported_failure", "reproducible"),
-        steps={"reproduce": (reproduce,)},
-    )
+    checks = case.once_upgraded("advisory", "tombstoned")
+    traits = holding("reported_failure", "reproducible")
+    steps = {"reproduce": (reproduce,)}
+    return _goal(case, reason, _upgrading(case), *checks, why=why, traits=traits, steps=steps)
 
 
 def _switch(case: ItemCase, successor: Candidate) -> Goal:
@@ -243,15 +238,9 @@ def _leave_cycle(case: ItemCase) -> Goal:
     probe = Step(
         f"Find out: does the project build and start with {case.item.name} {case.upgrade}?"
     )
-    return _goal(
-        case,
-        "end_of_life",
-        _upgrading(case),
-        *case.once_upgraded(*_WITHDRAWN),
-        why=f"{case.pin} has reached its end of life.",
-        traits=holding("key_unknown", "cheap_probe"),
-        steps={"probe": (probe,)},
-    )
+    checks = case.once_upgraded(*_WITHDRAWN)
+    why = f"{case.pin} has reached its end of life."
+    return _goal(case, "end_of_life", _upgrading(case), *checks, why=why).asking(probe)
 
 
 def _upgrade(case: ItemCase) -> Goal:
@@ -276,6 +265,8 @@ def _decide(case: ItemCase) -> Goal:
         why = "It should be dropped, but no successor or release is known to fix that."
         if facts.latest and facts.latest != case.item.pinned_version:
             options.insert(0, f"move to {facts.latest}, and see what remains")
+    is_laid_out = ("It states the work, the cost and the risk.",)
+    prepare = tuple(Step(f"Lay out this option: {each}.", is_laid_out) for each in options)
     return _goal(
         case,
         reasons[0],
@@ -283,14 +274,7 @@ def _decide(case: ItemCase) -> Goal:
         f"{case.checking(*reasons, 'incomplete')} exits 0, or it is no longer watched.",
         why=why,
         traits=holding("needs_authority", "comparable_options"),
-        steps={
-            "prepare": tuple(
-                Step(
-                    f"Lay out this option: {each}.", ("It states the work, the cost and the risk.",)
-                )
-                for each in options
-            )
-        },
+        steps={"prepare": prepare},
     )
 
 
@@ -300,15 +284,11 @@ def _reach(case: ItemCase) -> Goal:
         (f"{case.checking('incomplete')} was run.", "The answer is yes, with the address, or no."),
         CHECK,
     )
-    return _goal(
-        case,
-        "source_unreachable",
-        f"Check {case.pin} again; if its source has moved, give the address in freshness.toml.",
-        case.is_free_of(),
-        why="Its source did not answer the last check.",
-        traits=holding("key_unknown", "cheap_probe"),
-        steps={"probe": (probe,)},
+    outcome = (
+        f"Check {case.pin} again; if its source has moved, give the address in freshness.toml."
     )
+    why = "Its source did not answer the last check."
+    return _goal(case, "source_unreachable", outcome, case.is_free_of(), why=why).asking(probe)
 
 
 def _accept_text(case: ItemCase) -> Goal:

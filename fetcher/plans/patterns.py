@@ -1,5 +1,6 @@
 """`freshness plan patterns`: each pattern with its uses. In the ledger, a version is one use."""
 
+import math
 from collections.abc import Sequence
 from datetime import date
 
@@ -12,25 +13,21 @@ from fetcher.run.context import Context
 from fetcher.transfer.kinds import RecordKind
 from policies.plans import success
 from policies.plans.patterns import MEANING, PATTERNS, Pattern
-from policies.plans.records import SuccessRecord, Use
+from policies.plans.records import Use
 
 USES = RecordKind("pattern_use", Use)
 
 
-class RankedPattern(Struct, frozen=True, kw_only=True):
-    pattern: Pattern
-    version: int  # 0 until it has a use
-    uses: list[Use]
-    rank: int | None
-
-    @property
-    def records(self) -> list[SuccessRecord]:
-        return success.records(self.pattern.id, self.uses)
-
-
 class Library(Struct, frozen=True):
     as_of: date
-    ranked: list[RankedPattern]  # best first
+    uses: dict[str, list[Use]]  # by pattern
+    versions: dict[str, int]  # 0 until it has a use
+
+    def ranked(self) -> list[tuple[Pattern, list[Use], int | None]]:
+        """Each pattern with its uses and its rank, best first."""
+        ranks = success.ranks(self.uses)
+        best_first = sorted(PATTERNS, key=lambda name: ranks.get(name, math.inf))
+        return [(PATTERNS[name], self.uses[name], ranks.get(name)) for name in best_first]
 
 
 def versions(ledger: Ledger, pattern: str, as_of: date = date.max) -> list[Version[Use]]:
@@ -41,34 +38,24 @@ def patterns(context: Context) -> Library:
     with Ledger.open(context.root) as ledger, ledger.snapshot():
         stored = {name: versions(ledger, name, context.as_of) for name in PATTERNS}
     uses = {name: success.distinct(v.value for v in each) for name, each in stored.items()}
-    ranks = success.ranks(uses)
-    ranked = [
-        RankedPattern(
-            pattern=pattern,
-            version=stored[name][-1].number if stored[name] else 0,
-            uses=uses[name],
-            rank=ranks.get(name),
-        )
-        for name, pattern in PATTERNS.items()
-    ]
-    return Library(context.as_of, sorted(ranked, key=lambda s: (s.rank is None, s.rank)))
+    newest = {name: each[-1].number if each else 0 for name, each in stored.items()}
+    return Library(context.as_of, uses, newest)
 
 
 def as_table(library: Library, layout: Layout) -> str:
     page = Page(layout)
     page.text(f"Patterns as of {library.as_of}")
-    for each in library.ranked:
-        pattern = each.pattern
+    for pattern, uses, rank in library.ranked():
         page.heading(pattern.id, "cyan")
         page.text(pattern.summary, indent=2)
         stages = (s.name + ("" if s.runs == "1" else f" x {s.runs}") for s in pattern.stages)
-        record = f"rank {each.rank}: {tally(each.uses)} (version {each.version})"
+        record = f"rank {rank}: {tally(uses)} (version {library.versions[pattern.id]})"
         page.fields(
             [
                 ("Stages", " -> ".join(stages)),
                 *(("Use when", f"{MEANING[trait]} ({trait})") for trait in pattern.use_when),
                 *(("Not when", f"{MEANING[trait]} ({trait})") for trait in pattern.avoid_when),
-                ("Record", record if each.uses else "unranked: no use yet"),
+                ("Record", record if uses else "unranked: no use yet"),
             ]
         )
     return str(page)
@@ -87,14 +74,13 @@ def as_json(library: Library) -> str:
             ],
             "stop_rules": pattern.stop_rules,
             "failure_modes": pattern.failure_modes,
-            "rank": each.rank,
-            "version": each.version,
-            **success.counts(each.uses),
-            "by_task_family": success.by_task_family(each.uses),
-            "success_records": each.records,
+            "rank": rank,
+            "version": library.versions[pattern.id],
+            **success.counts(uses),
+            "by_task_family": success.by_task_family(uses),
+            "success_records": success.records(pattern.id, uses),
         }
-        for each in library.ranked
-        for pattern in [each.pattern]
+        for pattern, uses, rank in library.ranked()
     ]
     return document(library.as_of, patterns=listed)
 

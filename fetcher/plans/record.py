@@ -18,7 +18,7 @@ from policies.plans import success
 from policies.plans.attempts import Attempt, use_of
 from policies.plans.goals import Unplannable
 from policies.plans.records import Use
-from policies.receipts import envelope
+from policies.receipts.envelope import Task, artifact
 from policies.receipts.tasks import of_one_run
 
 
@@ -29,13 +29,13 @@ class Entry(Struct, frozen=True, kw_only=True):
     expected: int | None  # the version that it was written on; None if it was there already
 
     @property
-    def task(self) -> envelope.Task:
+    def task(self) -> Task:
         use, pattern = self.use, self.use.pattern_id
         record = next(each for each in success.records(pattern, self.all_uses) if use in each.uses)
         name = f"{pattern} {digest(record.uses[:1])}"  # each full record keeps its own key
-        printed = envelope.artifact("success_record", "success_record", name, record, self.version)
+        printed = artifact("success_record", "success_record", name, record, self.version)
         known = f"A use with these receipts was observed on {use.observed_at}, and is recorded."
-        return envelope.Task(
+        return Task(
             ready_outcome="record_updated",
             summary=f"A use of {pattern} that ended as {use.outcome}. {record.counts_reason}",
             checks=success.record_checks(use, record, self.expected, self.version),
@@ -50,12 +50,10 @@ class Recording(Struct, frozen=True):
     unknowns: list[Unknown]  # the attempts of a comparison that cannot be recorded
 
     @property
-    def tasks(self) -> list[envelope.Task]:
+    def tasks(self) -> list[Task]:
         tasks = [each.task for each in self.entries]
         if unknowns := tuple(task_unknowns(self.unknowns)):
-            tasks.append(
-                envelope.Task(ready_outcome="", summary="Not recorded.", unknowns=unknowns)
-            )
+            tasks.append(Task(ready_outcome="", summary="Not recorded.", unknowns=unknowns))
         return of_one_run(tasks)
 
     @property

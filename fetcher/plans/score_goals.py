@@ -144,34 +144,23 @@ def _find(case: ScoreCase) -> Goal:
         f"{case.run('scores flag', '--all')} lists it, and not as missing.",
         f"{case.run('scores refresh')} exits 0.",
         why=f"{board} could not be read." if case.board_problem else f"It has left {board}.",
-        traits=holding("key_unknown", "cheap_probe"),
-        steps={"probe": (probe,)},
-    )
+    ).asking(probe)
 
 
 def _renew(case: ScoreCase, why: str) -> Goal:
-    way = (
-        case.run("scores refresh")
-        if not case.recorded.is_result
-        else "`scores import` of a newer result"
-    )
+    way = case.run("scores refresh")
+    if case.recorded.is_result:
+        way = "`scores import` of a newer result"
     outcome = f"Confirm {case.title} with {way}, at least every {case.verdict.max_age_days} days."
     check = case.shows(f"an observation after {case.facts.observed_at}")
     return _goal(case, "stale" if case.verdict.flags else "current", outcome, check, why=why)
 
 
 def _complete(case: ScoreCase) -> Goal:
-    way = (
-        f"set setup.hardware in its [[leaderboard]], and run {case.run('scores refresh')}"
-        if not case.recorded.is_result
-        else "import it again with --setup hardware=NAME"
-    )
-    return _goal(
-        case,
-        "unverified",
-        f"Record the hardware behind {case.title}: {way}.",
-        case.shows("its hardware"),
-        why="Its hardware is unknown, so nothing can be compared with it.",
-        traits=holding("key_unknown", "cheap_probe"),
-        steps={"probe": (Step(f"Find out: does {case.claim.source.ref} name the hardware?"),)},
-    )
+    way = f"set setup.hardware in its [[leaderboard]], and run {case.run('scores refresh')}"
+    if case.recorded.is_result:
+        way = "import it again with --setup hardware=NAME"
+    outcome = f"Record the hardware behind {case.title}: {way}."
+    why = "Its hardware is unknown, so nothing can be compared with it."
+    probe = Step(f"Find out: does {case.claim.source.ref} name the hardware?")
+    return _goal(case, "unverified", outcome, case.shows("its hardware"), why=why).asking(probe)

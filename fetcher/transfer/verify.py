@@ -1,33 +1,31 @@
 """`freshness ledger verify`: every digest, every reference, and every quote against its body."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
 import msgspec
-from msgspec import Struct
 
 from fetcher.base.errors import LedgerError
 from fetcher.ledger import Ledger
 from fetcher.ledger.store import Histories
 from fetcher.output.terminal import Layout, Page, count
 from fetcher.run.context import Context
-from fetcher.transfer import quotes
 from fetcher.transfer.kinds import Kinds, flaws
 from fetcher.transfer.move import Totals, require_ledger, without_leases
+from fetcher.transfer.quotes import Finding, find
 from policies.items.facts import Notice
 
-
-class Quotes(Struct, frozen=True):
-    found: int = 0
-    state_only: int = 0
-    from_headers: int = 0
-    not_found: int = 0
-    undecided: int = 0
+_FINDINGS: dict[Finding, str] = {
+    "found": "quoted from the stored body",
+    "state_only": "only a state, with no words to compare",
+    "from_headers": "from HTTP headers, which are not stored",
+    "not_found": "not found in a stored body",
+    "undecided": "undecided",
+}
 
 
 class Verified(Totals, frozen=True, kw_only=True):
-    quotes: Quotes
+    quotes: dict[Finding, int]
     damage: tuple[str, ...]
     unknowns: tuple[str, ...]
 
@@ -50,7 +48,7 @@ def verify(context: Context, kinds: Kinds) -> Verified:
                 whole.add(sha256)
             except LedgerError as error:
                 damage.append(str(error))
-        found: Counter[str] = Counter()
+        found = dict.fromkeys(_FINDINGS, 0)
         unknowns = []
         citations = set(_citations(histories, kinds))
         for sha256, place, notice in sorted(citations, key=lambda each: each[:2]):
@@ -58,7 +56,7 @@ def verify(context: Context, kinds: Kinds) -> Verified:
                 damage.append(f"{place}: its body {sha256[:12]} is lost or damaged")
                 found["not_found"] += notice is not None
             elif notice:
-                found[finding := quotes.find(notice, ledger.body(sha256) or b"")] += 1
+                found[finding := find(notice, ledger.body(sha256) or b"")] += 1
                 where = f"the stored body {sha256[:12]} of {notice.source_url}"
                 if finding == "not_found":
                     damage.append(f"{place}: the quote {notice.what!r} is not in {where}")
@@ -69,7 +67,7 @@ def verify(context: Context, kinds: Kinds) -> Verified:
         versions=sum(len(each.versions) for each in without_leases(histories).values()),
         checks=sum(len(each.checks) for each in histories.values()),
         bodies=len(stored),
-        quotes=Quotes(**found),
+        quotes=found,
         damage=tuple(sorted(set(damage))),
         unknowns=tuple(sorted(set(unknowns))),
     )
@@ -85,7 +83,7 @@ def _citations(histories: Histories, kinds: Kinds) -> Iterator[tuple[str, str, N
 
 
 def as_table(result: Verified, layout: Layout) -> str:
-    page, quotes = Page(layout), result.quotes
+    page = Page(layout)
     for title, lines in (("Damage", result.damage), ("Could not tell", result.unknowns)):
         if lines:
             page.heading(f"{title} ({len(lines)})", "red")
@@ -94,14 +92,7 @@ def as_table(result: Verified, layout: Layout) -> str:
             page.gap()
     verdict = "Damaged" if result.damage else "Incomplete" if result.unknowns else "Intact"
     page.heading(f"{verdict}: {result}")
-    notices = {
-        "quoted from the stored body": quotes.found,
-        "only a state, with no words to compare": quotes.state_only,
-        "from HTTP headers, which are not stored": quotes.from_headers,
-        "not found in a stored body": quotes.not_found,
-        "undecided": quotes.undecided,
-    }
-    for what, number in notices.items():
+    for finding, number in result.quotes.items():
         if number:
-            page.text(f"{count(number, 'notice')}: {what}", indent=2)
+            page.text(f"{count(number, 'notice')}: {_FINDINGS[finding]}", indent=2)
     return str(page)

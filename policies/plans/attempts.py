@@ -12,7 +12,7 @@ from policies.base.records import Text40, Text120, Text300, cut
 from policies.plans import breakdowns
 from policies.plans.goals import Unplannable
 from policies.plans.records import Breakdown, Comparison, Ending, Remark, Result, Use
-from policies.receipts.envelope import Acceptance, accepted, judgment, template_faults
+from policies.receipts.envelope import Acceptance, accepted, judgment, matches_template
 from policies.scores.staleness import exact
 
 _Spent = Annotated[float, Meta(ge=0, le=1e12)]
@@ -199,11 +199,7 @@ def comparison_checks(
         if counted.get(name) != count
     )
     return (
-        accepted(
-            "comparison-matches-template",
-            template_faults([comparison], Comparison),
-            "Read back from its JSON, it is a template.comparison.",
-        ),
+        matches_template("comparison-matches-template", comparison, "comparison"),
         accepted("counts-from-receipts", wrong, "Each child that counts cites a receipt."),
         judgment("fair"),
     )

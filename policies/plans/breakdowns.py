@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from policies.base.digests import digest
 from policies.plans.records import AttemptPlan, Breakdown, Child, TaskPreview
-from policies.receipts.envelope import Acceptance, accepted, judgment, template_faults
+from policies.receipts.envelope import Acceptance, accepted, judgment, matches_template
 
 _LONGEST_KIND = 60
 
@@ -24,11 +24,7 @@ def breakdown_checks(breakdown: Breakdown) -> tuple[Acceptance, ...]:
         if not all(text.strip() for text in (child.outcome, *child.acceptance))
     ]
     return (
-        accepted(
-            "breakdown-matches-template",
-            [*template_faults([breakdown], Breakdown), *blank],
-            "Read back from its JSON, it is a template.breakdown.",
-        ),
+        matches_template("breakdown-matches-template", breakdown, "breakdown", blank),
         accepted(
             "acyclic", _graph_faults(breakdown), "Each `after` is a child; there is no cycle."
         ),
@@ -68,32 +64,24 @@ def in_order(breakdown: Breakdown) -> list[Child]:
 
 
 def attempt_plan(breakdown: Breakdown) -> AttemptPlan:
-    previews = (
-        TaskPreview(
-            child_id=child.child_id,
-            kind=child.template_id
-            if 0 < len(child.template_id) <= _LONGEST_KIND
-            else child.verb_category,
-            brief_summary=child.outcome,
-            after=child.after,
-        )
-        for child in in_order(breakdown)
-    )
     return AttemptPlan(
         breakdown_ref=ref(breakdown),
         alternative=breakdown.alternative,
-        task_previews=tuple(previews),
+        task_previews=tuple(map(_preview, in_order(breakdown))),
         enqueued=False,
+    )
+
+
+def _preview(child: Child) -> TaskPreview:
+    kind = child.template_id if 0 < len(child.template_id) <= _LONGEST_KIND else child.verb_category
+    return TaskPreview(
+        child_id=child.child_id, kind=kind, brief_summary=child.outcome, after=child.after
     )
 
 
 def preview_checks(plan: AttemptPlan, breakdown: Breakdown) -> tuple[Acceptance, ...]:
     return (
-        accepted(
-            "plan-matches-template",
-            template_faults([plan], AttemptPlan),
-            "Read back from its JSON, it is a template.attempt-plan.",
-        ),
+        matches_template("plan-matches-template", plan, "attempt-plan"),
         accepted("not-enqueued", ["enqueued is true"] * plan.enqueued, "enqueued is false."),
         accepted(
             "order-kept",

@@ -6,6 +6,7 @@ from datetime import date
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
 from policies.base.records import Text120, cut
 from policies.plans.patterns import Trait
@@ -52,6 +53,12 @@ class Goal(Struct, frozen=True, kw_only=True):
     steps: Mapping[str, tuple[Step, ...]] = field(default_factory=dict)  # its own, by stage
     max_total_minutes: int = WORKING_DAY_MINUTES
     max_retries: int = 2
+
+    def asking(self, probe: Step) -> "Goal":
+        """The same goal, where one cheap question decides whether the work is done at all."""
+        return replace(
+            self, traits=holding("key_unknown", "cheap_probe"), steps={"probe": (probe,)}
+        )
 
 
 class Commands(NamedTuple):

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from policies.base.digests import canonical
 from policies.plans.records import MOST_USES, SuccessRecord, Use
-from policies.receipts.envelope import Acceptance, accepted, template_faults
+from policies.receipts.envelope import Acceptance, accepted, matches_template
 
 
 def identity(use: Use) -> frozenset[str]:
@@ -75,11 +75,7 @@ def record_checks(
         skipped = [f"version {written} does not follow {expected}"] * (written != expected + 1)
         update = accepted(update.id, skipped, f"Version {written} was written on {expected}.")
     return (
-        accepted(
-            "entry-matches-template",
-            template_faults([use], Use),
-            "Read back from its JSON, it is a template.success-entry.",
-        ),
+        matches_template("entry-matches-template", use, "success-entry"),
         accepted("counts-consistent", _miscounts(record), record.counts_reason),
         update,
     )

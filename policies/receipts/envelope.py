@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from policies.base.digests import digest
 from policies.base.records import cut
@@ -39,20 +39,20 @@ class Acceptance(Struct, frozen=True):
     evidence: str
 
 
-class TaskUnknown(Struct, frozen=True):
+class TaskUnknown(Struct, frozen=True, omit_defaults=True):
     item: str
     reason: str
     would_resolve: str = ""
 
 
-class FollowUp(Struct, frozen=True, kw_only=True):
+class FollowUp(Struct, frozen=True, kw_only=True, omit_defaults=True):
     kind: str
+    template_id: str = ""
     title: str
     outcome: str
     why: str
+    input_refs: tuple[ArtifactRef, ...] = field(default=(), name="input_pins")
     priority: Literal[1, 2, 3]  # 1 is the most urgent
-    template_id: str = ""
-    input_refs: tuple[ArtifactRef, ...] = ()
 
 
 class Task(Struct, frozen=True, kw_only=True):
@@ -109,15 +109,6 @@ def blocked(obstacle: str) -> Task:
     return Task(ready_outcome="", summary=f"Blocked: {obstacle}", blocked_question=question)
 
 
-def template_faults(values: Iterable[object], template: type) -> Iterator[str]:
-    """Each value is read back from its JSON, as whoever receives it would."""
-    for value in values:
-        try:
-            msgspec.json.decode(msgspec.json.encode(value), type=template)
-        except msgspec.ValidationError as error:
-            yield str(error)
-
-
 def receipt(task: Task) -> dict[str, Any]:
     """The envelope. Text is cut to its limit; a list that is too long is the caller's to split."""
     # A failed check is told in full under `checks`, so it takes no unknown's place.
@@ -129,17 +120,15 @@ def receipt(task: Task) -> dict[str, Any]:
         "outcome": task.outcome,
         "summary": cut(task.summary, 1200),
         "artifacts": msgspec.to_builtins(task.artifacts),
-        "checks": [
-            {"id": each.id, "result": each.result, "evidence": cut(each.evidence, 2000)}
-            for each in task.checks
-        ],
-        "unknowns": [_unknown(each) for each in _within_limit(unknowns)],
+        "checks": _listed(task.checks, evidence=2000),
+        "unknowns": _listed(_within_limit(unknowns), item=300, reason=1000, would_resolve=1000),
     }
-    return envelope | _given(
-        no_change_reason=cut(task.no_change_reason, 2000) if task.outcome == "no_change" else "",
-        blocked_question=cut(task.blocked_question, 1000),
-        proposed_verbs=[_follow_up(each) for each in task.follow_ups],
-    )
+    optional = {
+        "no_change_reason": cut(task.no_change_reason, 2000) if task.outcome == "no_change" else "",
+        "blocked_question": cut(task.blocked_question, 1000),
+        "proposed_verbs": _listed(task.follow_ups, title=160, outcome=600, why=600),
+    }
+    return envelope | {name: value for name, value in optional.items() if value}
 
 
 def _within_limit(unknowns: list[TaskUnknown]) -> list[TaskUnknown]:
@@ -149,32 +138,33 @@ def _within_limit(unknowns: list[TaskUnknown]) -> list[TaskUnknown]:
     return [*shown, TaskUnknown(f"{len(rest)} more", ", ".join(each.item for each in rest))]
 
 
-def _unknown(unknown: TaskUnknown) -> dict[str, Any]:
-    fields = {"item": cut(unknown.item, 300), "reason": cut(unknown.reason, 1000)}
-    return fields | _given(would_resolve=cut(unknown.would_resolve, 1000))
+def _listed(records: Sequence[Struct], **limits: int) -> list[dict[str, Any]]:
+    """As plain JSON, with the named fields cut to their limits."""
+    return [
+        fields | {name: cut(fields[name], most) for name, most in limits.items() if name in fields}
+        for fields in msgspec.to_builtins(records)
+    ]
 
 
-def _follow_up(follow_up: FollowUp) -> dict[str, Any]:
-    return _given(
-        kind=follow_up.kind,
-        template_id=follow_up.template_id,
-        title=cut(follow_up.title, 160),
-        outcome=cut(follow_up.outcome, 600),
-        why=cut(follow_up.why, 600),
-        input_pins=msgspec.to_builtins(follow_up.input_refs),
-        priority=follow_up.priority,
-    )
+def _template_faults(value: object, template: type) -> Iterator[str]:
+    """The value is read back from its JSON, as whoever receives it would."""
+    try:
+        msgspec.json.decode(msgspec.json.encode(value), type=template)
+    except msgspec.ValidationError as error:
+        yield str(error)
 
 
-def _given(**fields: Any) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value}
+def matches_template(id_: str, record: Struct, name: str, faults: Iterable[str] = ()) -> Acceptance:
+    """`faults` are those that the record's type cannot state."""
+    found = [*_template_faults(record, type(record)), *faults]
+    return accepted(id_, found, f"Read back from its JSON, it is a template.{name}.")
 
 
 def match_templates(id_: str, artifacts: Sequence[Artifact], **by_role: type) -> Acceptance:
     faults = (
         f"{each.role} {number}: {fault}"
         for number, each in enumerate(artifacts, 1)
-        for fault in template_faults([each.value], by_role[each.role])
+        for fault in _template_faults(each.value, by_role[each.role])
     )
     roles = Counter(each.role for each in artifacts)
     counts = ", ".join(f"{roles[role]} as {role}" for role in by_role)
@@ -183,12 +173,9 @@ def match_templates(id_: str, artifacts: Sequence[Artifact], **by_role: type) ->
 
 def each_once(id_: str, expected: Iterable[str], reported: Iterable[str]) -> Acceptance:
     wanted, times = set(expected), Counter(reported)
-
-    def faults() -> Iterator[str]:
-        yield from (f"{n} appears {times[n]} times" for n in sorted(wanted) if times[n] != 1)
-        yield from (f"{name} is not watched" for name in times if name not in wanted)
-
-    return accepted(id_, faults(), f"Once each in this run's reports: all {len(wanted)}.")
+    faults = [f"{n} appears {times[n]} times" for n in sorted(wanted) if times[n] != 1]
+    faults += [f"{name} is not watched" for name in times if name not in wanted]
+    return accepted(id_, faults, f"Once each in this run's reports: all {len(wanted)}.")
 
 
 def within_allowance(made: int, most: int) -> Acceptance:

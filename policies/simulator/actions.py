@@ -6,18 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from policies.simulator.grid import QUOTA_DECIMALS
-from policies.simulator.state import (
-    BLOCKING_TAINTS,
-    CAS_VERSION_MONOTONIC,
-    LEASE_FENCED,
-    TAINT_ISOLATED,
-    Entry,
-    Lease,
-    Number,
-    Share,
-    State,
-    overspent,
-)
+from policies.simulator.state import BLOCKING_TAINTS, Entry, Lease, Number, Share, State, overspent
 
 WRITES = ("commit_cas_write", "irreversible_effect")
 FENCED = ("acquire_lease", "release_lease", *WRITES)
@@ -61,26 +50,23 @@ def predict(state: State, action: Action) -> State:
     if action.op not in FENCED:
         return state
     actor, target = action.actor_id or "", action.target_key or ""
-    if action.op in WRITES:
-        return _write(state, actor, target, action.expected_version)
     lease = state.leases.get(target)
     is_holder = lease is not None and lease.holder == actor
     if action.op == "acquire_lease" and (is_holder or not lease):
         taken = Lease(actor, (lease.epoch if lease else 0) + 1)
         return replace(state, leases=state.leases | {target: taken})
-    if action.op == "release_lease" and is_holder:
+    if not is_holder:
+        state = state.breaking("lease_fenced")
+    elif action.op == "release_lease":
         return replace(state, leases={k: v for k, v in state.leases.items() if k != target})
-    return replace(state, broken=state.broken | {LEASE_FENCED})
+    return _write(state, target, action.expected_version) if action.op in WRITES else state
 
 
-def _write(state: State, actor: str, target: str, expected_version: int | None) -> State:
-    lease, old = state.leases.get(target), state.records.get(target, Entry(0, ""))
-    holds = {
-        LEASE_FENCED: lease is not None and lease.holder == actor,
-        TAINT_ISOLATED: state.taints.isdisjoint(BLOCKING_TAINTS),
-        CAS_VERSION_MONOTONIC: expected_version in (None, old.version),
-    }
-    if broken := state.broken | {name for name in holds if not holds[name]}:
-        return replace(state, broken=broken)
+def _write(state: State, target: str, expected_version: int | None) -> State:
+    old = state.records.get(target, Entry(0, ""))
+    if state.taints & BLOCKING_TAINTS:
+        state = state.breaking("taint_isolated")
+    if expected_version not in (None, old.version):
+        state = state.breaking("cas_version_monotonic")
     written = Entry(old.version + 1, old.digest, is_rewritten=True)
-    return replace(state, records=state.records | {target: written})
+    return state if state.broken else replace(state, records=state.records | {target: written})

@@ -2,20 +2,16 @@
 
 import hashlib
 import math
-from typing import Annotated
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from policies.simulator.grid import Grid
 
-LEASE_FENCED = "lease_fenced"
-QUOTA_NON_NEGATIVE = "quota_non_negative"
-TAINT_ISOLATED = "taint_isolated"
-CAS_VERSION_MONOTONIC = "cas_version_monotonic"
-INVARIANTS = (LEASE_FENCED, QUOTA_NON_NEGATIVE, TAINT_ISOLATED, CAS_VERSION_MONOTONIC)
-
-UNTRUSTED_INPUT = "untrusted_input"
-BLOCKING_TAINTS = frozenset({UNTRUSTED_INPUT, "unverified_draft"})
+Invariant = Literal["lease_fenced", "quota_non_negative", "taint_isolated", "cas_version_monotonic"]
+INVARIANTS = get_args(Invariant)
+BLOCKING_TAINTS = frozenset({"untrusted_input", "unverified_draft"})
 
 Name = Annotated[str, Meta(min_length=1)]
 Number = Annotated[int, Meta(ge=0, le=2**53)]
@@ -62,10 +58,13 @@ class State(Struct, frozen=True):
     quotas: dict[str, float]
     records: dict[str, Entry]
     taints: frozenset[str]
-    broken: frozenset[str]  # invariants, which stay broken
+    broken: frozenset[Invariant]  # these stay broken
 
     def version_of(self, key: str) -> int:
         return self.records[key].version if key in self.records else 0
+
+    def breaking(self, invariant: Invariant) -> "State":
+        return replace(self, broken=self.broken | {invariant})
 
 
 def encode(observation: Observation) -> State:
@@ -78,8 +77,8 @@ def encode(observation: Observation) -> State:
     )
 
 
-def overspent(quotas: dict[str, float]) -> frozenset[str]:
-    return frozenset([QUOTA_NON_NEGATIVE] if min(quotas.values(), default=0) < 0 else [])
+def overspent(quotas: dict[str, float]) -> frozenset[Invariant]:
+    return frozenset(["quota_non_negative"] if min(quotas.values(), default=0) < 0 else [])
 
 
 def latent(state: State, grid: Grid) -> list[float]:
