@@ -97,8 +97,7 @@ def preview(context: Context, options: FetchOptions, selection: Selection) -> Dr
         writer = Writer(context, ledger, _RUN, selection.in_window)
         queue, queued = _queue(writer, options, selection, scope)
         items = [each.item for each in queued]
-        checker = Checker(writer, options)
-        probes = list(map(checker.probe, items, registry.usual_costs(items)))
+        probes = list(map(Checker(writer, options).probe, items, registry.usual_costs(items)))
     return dry_run(queue, probes, context.as_of, writer.claim.window)
 
 
@@ -133,8 +132,7 @@ def _queue(
     usual = of_pins + spare + registry.room_for_providers(items)
     cap = context.settings.check.max_fetches
     limits = Limits(cap or usual, _DEADLINE_SECONDS)
-    checker = Checker(writer, options)
-    jobs = list(filter(None, map(checker.job, items, registry.usual_costs(items))))
+    jobs = list(filter(None, map(Checker(writer, options).job, items, registry.usual_costs(items))))
     addresses = addresses_for(context.settings, items)
     return Queue(jobs, addresses, claim.limited(options, cap), limits, left_out), queued
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -22,17 +21,6 @@ from fetcher.web.run import Job
 from policies.base.digests import digest
 from policies.items.facts import Facts, without_lapsed
 from policies.items.item import Item
-
-
-class _Result(NamedTuple):
-    item: Item
-    last: Check[ItemState] | None  # the writer sees to it that this is still the last
-    facts: Facts | None  # None if the source failed
-    evidence: dict[Reading, int]
-    reuse_key: str
-    problem: str = ""
-    bodies: tuple[bytes, ...] = ()
-    is_limited: bool = False
 
 
 class Checker:
@@ -63,26 +51,31 @@ class Checker:
         return Probe(item.id, cost, readers, earlier, registry.may_also_ask(item))
 
     async def _read(self, source: Source, item: Item, fetch: Fetch) -> None:
-        get = self._get(item, fetch)
-        reuse_key = self._reuse_key(item)
-        last = self._writer.last(item.id)
-        if last and source.can_reuse and _is_reusable(last.version.value, reuse_key):
-            state = last.version.value
-            if await get.confirms(self._to_confirm(state)):
-                evidence = dict(zip(state.evidence, last.retrieved, strict=True)) | get.evidence
-                self._stage(_Result(item, last, state.facts, evidence, reuse_key))
+        get, reuse_key = self._get(item, fetch), self._reuse_key(item)
+        last = self._writer.last(item.id)  # the writer sees to it that this is still the last
+        earlier, old = (last.version.value, last.retrieved) if last else (None, ())
+        standing = earlier
+        if earlier and earlier.facts:
+            standing = replace(earlier, facts=without_lapsed(earlier.facts, item))
+            may_reuse = source.can_reuse and _is_reusable(earlier, reuse_key)
+            if may_reuse and await get.confirms(self._to_confirm(earlier)):
+                evidence = dict(zip(earlier.evidence, old, strict=True)) | get.evidence
+                state, retrieved = after_answer(standing, old, earlier.facts, evidence, reuse_key)
+                self._stage(item, last, state, retrieved)
                 return
         try:
             facts = await registry.read(source, item, get)
         except FetchFailed as failure:
-            self._stage(_Result(item, last, None, {}, reuse_key, str(failure)))
+            self._stage(item, last, after_failure(standing, str(failure)), old)
             return
         # Read already in this run, so they cost nothing.
         readings = get.evidence if facts.advisories else behind_notices(facts, get.evidence)
         responses = [await fetch(each.request) for each in readings]
         bodies = (*(each.body for each in responses if _is_cited(each, facts)), *get.extracts)
-        result = _Result(item, last, facts, get.evidence, reuse_key, "", bodies)
-        self._stage(result._replace(is_limited=bool(get.rate_limits)))
+        state, retrieved = after_answer(standing, old, facts, get.evidence, reuse_key)
+        if get.rate_limits:
+            state = replace(state, times_limited=1 + (earlier.times_limited if earlier else 0))
+        self._stage(item, last, state, retrieved, bodies)
         if facts.gaps and get.rate_limit:
             raise get.rate_limit  # deferred, though what was read before it is kept
 
@@ -97,33 +90,25 @@ class Checker:
         """A cassette needs every answer."""
         return [e for e in state.evidence if self._is_recording or not e.request.is_fixed]
 
-    def _stage(self, result: _Result) -> None:
-        self._writer.stage(result.item.id, partial(self._record, result))
+    def _stage(
+        self,
+        item: Item,
+        last: Check[ItemState] | None,
+        state: ItemState,
+        retrieved: tuple[int, ...],
+        bodies: Sequence[bytes] = (),
+    ) -> None:
+        ledger, day = self._writer.ledger, self._writer.context.as_of
+        answered = state.outcome != "source_unreachable"
 
-    def _record(self, result: _Result) -> None:
-        last = result.last
-        earlier, old = (last.version.value, last.retrieved) if last else (None, ())
-        if earlier and earlier.facts:
-            earlier = replace(earlier, facts=without_lapsed(earlier.facts, result.item))
-        if result.facts is None:
-            state, retrieved = after_failure(earlier, result.problem), old
-        else:
-            state, retrieved = after_answer(
-                earlier, old, result.facts, result.evidence, result.reuse_key
+        def write() -> None:
+            ledger.add_check(
+                KIND, item.id, day, state, after=last, answered=answered, retrieved=retrieved
             )
-        if result.is_limited:
-            state = replace(state, times_limited=1 + (earlier.times_limited if earlier else 0))
-        self._writer.ledger.add_check(
-            KIND,
-            result.item.id,
-            self._writer.context.as_of,
-            state,
-            after=last,
-            answered=result.facts is not None,
-            retrieved=retrieved,
-        )
-        for body in result.bodies:
-            self._writer.ledger.keep_body(body)
+            for body in bodies:
+                ledger.keep_body(body)
+
+        self._writer.stage(item.id, write)
 
     def _get(self, item: Item, fetch: Fetch) -> Get:
         return get_for(item, fetch, self._settings, self._index_urls)

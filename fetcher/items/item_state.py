@@ -3,11 +3,11 @@
 Part of the ledger's format: fields are only ever added.
 """
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct, field
 
-from fetcher.ledger import Check
 from fetcher.run.context import Evidence
 from fetcher.sources.base import Reading
 from policies.base.records import timestamp
@@ -34,10 +34,10 @@ class ItemState(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return (self.problem,) if self.problem else self.facts.gaps if self.facts else ()
 
 
-def evidence_of(check: Check[ItemState]) -> tuple[Evidence, ...]:
+def as_evidence(readings: Iterable[tuple[Reading, int]]) -> tuple[Evidence, ...]:
     return tuple(
         Evidence(reading.request.url, timestamp(retrieved), reading.content_sha256)
-        for reading, retrieved in zip(check.version.value.evidence, check.retrieved, strict=True)
+        for reading, retrieved in readings
     )
 
 

@@ -1,6 +1,6 @@
 """The receipts of `check` and `scan`: each item's records, unknowns and follow-ups."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -25,22 +25,12 @@ from policies.base.records import cut, fitted
 from policies.items.acceptance import Grounds, policy_actions
 from policies.items.records import DeprecationNotice, FreshnessReport, WatchItem
 from policies.items.tombstones import version_of
-from policies.receipts.envelope import (
-    MOST_PROPOSALS,
-    Acceptance,
-    Artifact,
-    FollowUp,
-    Task,
-    TaskUnknown,
-    artifact,
-    each_once,
-    judgment,
-    match_templates,
-)
+from policies.receipts import envelope
+from policies.receipts.envelope import Acceptance, Artifact, FollowUp, Task, TaskUnknown, artifact
 from policies.receipts.tasks import Part, split, tally, with_check
 
 # Each tombstone is a follow-up. One more is for all that is due, and one for all replacements.
-_FOLLOW_UP_LIMITS = {"tombstones": MOST_PROPOSALS - 2, "replacements": 10}
+_FOLLOW_UP_LIMITS = {"tombstones": envelope.MOST_PROPOSALS - 2, "replacements": 10}
 _CHECK_LIMITS = {"watch_items": 50, "notices": 50, **_FOLLOW_UP_LIMITS}
 _SCAN_LIMITS = {"watch_items": 200, "due": 50, **_FOLLOW_UP_LIMITS}
 _LONGEST_TEXT = 300
@@ -64,12 +54,24 @@ class _ItemArtifacts(NamedTuple):
         return "replace" in self.scanned.verdict.actions
 
     @property
-    def follow_up_room(self) -> list[tuple[str, str]]:
-        needs = {"tombstones": self.needs_tombstone, "replacements": self.needs_replacement}
-        return [(limit, self.id) for limit, is_needed in needs.items() if is_needed]
+    def is_due(self) -> bool:
+        return self.scanned.is_incomplete and self.scanned.has_source
+
+    def takes(self) -> Iterator[tuple[str, str]]:
+        """What it counts as, under each limit of a task."""
+        yield "watch_items", self.id
+        yield from (("notices", each.ref.key) for each in self.notices)
+        needs = {
+            "due": self.is_due,
+            "tombstones": self.needs_tombstone,
+            "replacements": self.needs_replacement,
+        }
+        yield from ((limit, self.id) for limit, is_needed in needs.items() if is_needed)
 
 
-def _with_artifacts(context: Context, items: Iterable[ScannedItem]) -> Iterator[_ItemArtifacts]:
+def _parts(
+    context: Context, items: Iterable[ScannedItem], limits: Mapping[str, int]
+) -> Iterator[Part[_ItemArtifacts]]:
     with Ledger.open(context.root) as ledger, ledger.snapshot():
         for each in items:
             name = each.item.id
@@ -80,7 +82,9 @@ def _with_artifacts(context: Context, items: Iterable[ScannedItem]) -> Iterator[
                 for number, notice in enumerate(each.notices, 1)
             )
             watch_item = artifact("watch_items", KIND, name, _watch_item(each), version)
-            yield _ItemArtifacts(each, watch_item if each.last_checked else None, tuple(notices))
+            item = _ItemArtifacts(each, watch_item if each.last_checked else None, tuple(notices))
+            takes = [(limit, taker) for limit, taker in item.takes() if limit in limits]
+            yield Part(item, takes, unknowns_of(context, each))
 
 
 def _watch_item(scanned: ScannedItem) -> object:
@@ -156,10 +160,10 @@ def check_receipt(context: Context, result: Scan) -> list[Task]:
     before = {each.item.id: each for each in result.queued}
     queued = [each for each in result.items if each.item.id in before]
     answered = {each.item.id for each in queued if each.check in ("ok", "partial")}
-    parts = [_check_part(context, each) for each in _with_artifacts(context, queued)]
+    parts = list(_parts(context, queued, _CHECK_LIMITS))
     unknowns = [*repeated_window(result.window), *task_unknowns(result.unknowns)]
-    for each in result.items:
-        unknowns += [] if each.item.id in before else unknowns_of(context, each)
+    left_out = (each for each in result.items if each.item.id not in before)
+    unknowns += (gap for each in left_out for gap in unknowns_of(context, each))
     is_quiet = not (unknowns or any(part.unknowns for part in parts)) and all(
         before[each.item.id].evidence and before[each.item.id].facts == each.facts
         for each in queued
@@ -177,7 +181,7 @@ def check_receipt(context: Context, result: Scan) -> list[Task]:
             summary=f"Items by check, on {result.as_of}: "
             f"{tally(each.scanned.check for each in batch)}. Notices: {len(notices)}.",
             artifacts=artifacts,
-            checks=(_match(artifacts), judgment("quoted"), *allowance(result.fetches)),
+            checks=(_match(artifacts), envelope.judgment("quoted"), *allowance(result.fetches)),
             follow_ups=tuple(_follow_ups(context, batch)),
             no_change_reason=reason if is_quiet else "",
         )
@@ -185,13 +189,8 @@ def check_receipt(context: Context, result: Scan) -> list[Task]:
     return split(parts, _CHECK_LIMITS, task_of, unknowns)
 
 
-def _check_part(context: Context, item: _ItemArtifacts) -> Part[_ItemArtifacts]:
-    takes = [("watch_items", item.id), *(("notices", each.ref.key) for each in item.notices)]
-    return Part(item, takes + item.follow_up_room, unknowns_of(context, item.scanned))
-
-
 def _match(artifacts: tuple[Artifact, ...]) -> Acceptance:
-    check = match_templates(
+    check = envelope.match_templates(
         "nouns-match-templates", artifacts, notices=DeprecationNotice, watch_items=WatchItem
     )
     if any(each.value.get("source_url", "").startswith("http:") for each in artifacts):
@@ -203,7 +202,7 @@ def _match(artifacts: tuple[Artifact, ...]) -> Acceptance:
 
 
 def scan_receipt(context: Context, result: Scan) -> list[Task]:
-    parts = [_scan_part(context, each) for each in _with_artifacts(context, result.items)]
+    parts = list(_parts(context, result.items, _SCAN_LIMITS))
     unknowns = task_unknowns(result.unknowns)
     if result.since:
         expected = {each.item.id for each in result.items}
@@ -219,16 +218,7 @@ def scan_receipt(context: Context, result: Scan) -> list[Task]:
         parts, _SCAN_LIMITS, partial(_scan_task, context, reason if is_quiet else ""), unknowns
     )
     reported = (e["watch_ref"] for task in tasks for a in task.artifacts for e in a.value["items"])
-    return with_check(tasks, each_once("every-item", map(_ref, expected), reported))
-
-
-def _scan_part(context: Context, item: _ItemArtifacts) -> Part[_ItemArtifacts]:
-    takes = [("watch_items", item.id), *[("due", item.id)] * _is_due(item), *item.follow_up_room]
-    return Part(item, takes, unknowns_of(context, item.scanned))
-
-
-def _is_due(item: _ItemArtifacts) -> bool:
-    return item.scanned.is_incomplete and item.scanned.has_source
+    return with_check(tasks, envelope.each_once("every-item", map(_ref, expected), reported))
 
 
 def _scan_task(context: Context, no_change_reason: str, batch: list[_ItemArtifacts]) -> Task:
@@ -244,7 +234,9 @@ def _scan_task(context: Context, no_change_reason: str, batch: list[_ItemArtifac
         summary=f"Items by action, as of {context.as_of}: {tally(e['action'] for e in entries)}.",
         artifacts=artifacts,
         checks=(
-            match_templates("report-matches-template", artifacts, freshness_report=FreshnessReport),
+            envelope.match_templates(
+                "report-matches-template", artifacts, freshness_report=FreshnessReport
+            ),
             policy_actions(entries, grounds),
         ),
         follow_ups=(*_follow_ups(context, batch), *_check_due(context, batch, report)),
@@ -282,7 +274,7 @@ def _entry(scanned: ScannedItem) -> dict[str, Any]:
 def _check_due(
     context: Context, batch: list[_ItemArtifacts], report: Artifact
 ) -> Iterator[FollowUp]:
-    if due := list(filter(_is_due, batch)):
+    if due := [each for each in batch if each.is_due]:
         refs = [each.watch_item.ref if each.watch_item else None for each in due]
         yield FollowUp(
             kind="verb.probe_source",

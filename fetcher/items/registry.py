@@ -1,6 +1,7 @@
 """Which sources read an item, and how their facts join."""
 
 from collections.abc import Callable, Iterable
+from enum import Enum
 from functools import cache, partial
 from urllib.parse import urljoin
 
@@ -22,53 +23,33 @@ _ADVICE = {
 }
 
 
-# Each source is imported on first use: a scan needs none.
-async def _release_feed(item: Item, get: Get) -> Facts:
-    from fetcher.sources import release_feed
-
-    return await release_feed.read(item, get)
+_Reader = Enum("_Reader", "FEED GIT NOTICES TEXT HEADERS HUB END_OF_LIFE WITNESSES")
 
 
-async def _git(item: Item, get: Get) -> Facts:
-    from fetcher.sources import git
-
-    return await git.read(item, get)
-
-
-async def _deprecation_page(item: Item, get: Get) -> Facts:
-    from fetcher.sources import deprecation_page
-
-    return await deprecation_page.read(item, get)
-
-
-async def _page_text(item: Item, get: Get) -> Facts:
-    from fetcher.sources import page_text
-
-    return await page_text.read(item, get)
-
-
-async def _api_headers(item: Item, get: Get) -> Facts:
-    from fetcher.sources import api_headers
-
-    return await api_headers.read(item, get)
+async def _read_with(reader: _Reader, item: Item, get: Get) -> Facts:
+    """Each is imported on first use: a scan needs none."""
+    match reader:
+        case _Reader.FEED:
+            from fetcher.sources.release_feed import read
+        case _Reader.GIT:
+            from fetcher.sources.git import read
+        case _Reader.NOTICES:
+            from fetcher.sources.deprecation_page import read
+        case _Reader.TEXT:
+            from fetcher.sources.page_text import read
+        case _Reader.HEADERS:
+            from fetcher.sources.api_headers import read
+        case _Reader.HUB:
+            from fetcher.sources.hugging_face import read
+        case _Reader.END_OF_LIFE:
+            from fetcher.sources.end_of_life import read
+        case _Reader.WITNESSES:
+            from fetcher.models.witnesses import read
+    return await read(item, get)
 
 
-async def _hugging_face(item: Item, get: Get) -> Facts:
-    from fetcher.sources import hugging_face
-
-    return await hugging_face.read(item, get)
-
-
-async def _end_of_life(item: Item, get: Get) -> Facts:
-    from fetcher.sources import end_of_life
-
-    return await end_of_life.read(item, get)
-
-
-async def _witnesses(item: Item, get: Get) -> Facts:
-    from fetcher.models import witnesses
-
-    return await witnesses.read(item, get)
+def _source(reader: _Reader, usual_cost: int, can_reuse: bool = True) -> Source:
+    return Source(partial(_read_with, reader), usual_cost, can_reuse)
 
 
 def _is_a_repository(item: Item) -> object:
@@ -87,19 +68,19 @@ def _is_a_runtime(item: Item) -> bool:
     return is_named and item.kind != "page" and not (item.deprecation_page or item.url)
 
 
-_FEED = Source(_release_feed, usual_cost=1)
-_GIT = Source(_git, usual_cost=2, can_reuse=False)
-_TEXT = Source(_page_text, usual_cost=2)
-_NOTICES = Source(_deprecation_page, usual_cost=0)  # `usual_costs` counts each page once
-_WITNESSES = Source(_witnesses, usual_cost=0)
+_FEED = _source(_Reader.FEED, usual_cost=1)
+_GIT = _source(_Reader.GIT, usual_cost=2, can_reuse=False)
+_TEXT = _source(_Reader.TEXT, usual_cost=2)
+_NOTICES = _source(_Reader.NOTICES, usual_cost=0)  # `usual_costs` counts each page once
+_WITNESSES = _source(_Reader.WITNESSES, usual_cost=0)
 # For an item of no ecosystem: when a source reads it, and that source. The first that fits wins.
 _SOURCES: tuple[tuple[Callable[[Item], object], Source], ...] = (
     (lambda item: item.release_feed, _FEED),
     (_is_a_repository, _GIT),
-    (lambda item: item.is_on_hub, Source(_hugging_face, usual_cost=2)),  # a rename redirects
+    (lambda item: item.is_on_hub, _source(_Reader.HUB, usual_cost=2)),  # a rename redirects
     (lambda item: item.kind == "page" and (item.url or item.deprecation_page), _TEXT),
-    (_is_an_endpoint, Source(_api_headers, usual_cost=1, can_reuse=False)),
-    (_is_a_runtime, Source(_end_of_life, usual_cost=2)),
+    (_is_an_endpoint, _source(_Reader.HEADERS, usual_cost=1, can_reuse=False)),
+    (_is_a_runtime, _source(_Reader.END_OF_LIFE, usual_cost=2)),
 )
 
 

@@ -12,14 +12,14 @@ from fetcher.items import registry
 from fetcher.items.candidate_cards import Card, Step, card_of
 from fetcher.items.candidate_items import candidate_for
 from fetcher.items.checker import get_for
+from fetcher.items.item_state import as_evidence
 from fetcher.items.scan import ScannedItem, scan_items
-from fetcher.items.watched_items import is_excluded, watched_items
+from fetcher.items.watched_items import excluding, watched_items
 from fetcher.ledger import Ledger
-from fetcher.run.context import Context, Evidence, Unknown, addresses_for, guard_date
+from fetcher.run.context import Context, Unknown, addresses_for, guard_date
 from fetcher.web.messages import Fetch
 from fetcher.web.options import Fetches, FetchOptions
 from fetcher.web.run import Job, Limits, fetch_all
-from policies.base.records import timestamp
 from policies.items.item import Item
 
 KIND = "candidate"
@@ -105,7 +105,7 @@ async def _step(context: Context, replaced: Item, name: str, fetch: Fetch) -> St
     source = item and registry.source_for(item)
     if not (item and source):
         return Step(name, problem=f"{name} is not a name that Freshness can look up")
-    if is_excluded(item, context.settings.exclude):
+    if excluding(item, context.settings.exclude):
         return Step(name, problem=f"{name} matches `exclude`, so it is not looked up")
     new_get = partial(get_for, item, fetch, context.settings, index_urls(context.settings))
     try:
@@ -119,13 +119,9 @@ async def _step(context: Context, replaced: Item, name: str, fetch: Fetch) -> St
         facts = await registry.read(source, item, get := new_get())
     except FetchFailed as failure:
         return Step(name, problem=f"{name} could not be read: {failure}")
-    evidence = tuple(
-        Evidence(reading.request.url, timestamp(retrieved), reading.content_sha256)
-        for reading, retrieved in get.evidence.items()
-    )
     missing = facts.gaps or facts.doubts_as_of(context.as_of)
     problem = f"{name}: {missing[0]}" if missing else ""
-    return Step(name, item, facts, evidence, problem)
+    return Step(name, item, facts, as_evidence(get.evidence.items()), problem)
 
 
 def _record(ledger: Ledger, cards: list[Card], as_of: date) -> None:

@@ -24,10 +24,8 @@ def as_table(proposals: Proposals, layout: Layout) -> str:
     page.heading(f"Replacements as of {proposals.as_of}: {candidates}{spent(proposals.fetches)}")
     for card in proposals.cards:
         _card(page, card)
-    if proposals.unknowns:
-        page.heading(f"COULD NOT TELL ({len(proposals.unknowns):,})", "magenta")
-    for unknown in proposals.unknowns:
-        page.text(f"{unquote(unknown.item)}: {unknown.reason}", indent=2, hang=2)
+    unknowns = [f"{unquote(each.item)}: {each.reason}" for each in proposals.unknowns]
+    page.section(f"COULD NOT TELL ({len(unknowns):,})", unknowns, "magenta")
     page.gap()
     if proposals.unnamed:
         names = ", ".join(map(unquote, proposals.unnamed))
@@ -89,13 +87,11 @@ def as_receipt(context: Context, result: Proposals) -> list[Task]:
         }
     versions = {name: check.version.number for name, check in last.items() if check}
     # A notice may stand wherever the recorded checks are not whole.
-    recorded = scan(context)
     told = {each.item for each in result.unknowns}
     unknowns = task_unknowns(result.unknowns)
-    for each in recorded.items:
-        unknowns += (
-            unknowns_of(context, each) if each.is_incomplete and each.item.id not in told else []
-        )
+    for each in scan(context).items:
+        if each.is_incomplete and each.item.id not in told:
+            unknowns += unknowns_of(context, each)
     unnamed = f" Deprecated with none named: {', '.join(result.unnamed)}." * bool(result.unnamed)
 
     def task_of(cards: list[Card]) -> Task:

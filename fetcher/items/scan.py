@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fetcher.items import registry
-from fetcher.items.item_state import KIND, ItemState, Outcome, evidence_of
+from fetcher.items.item_state import KIND, ItemState, Outcome, as_evidence
 from fetcher.items.watched_items import Watched, excluding_line, watched_items
 from fetcher.ledger import Check, Ledger
 from fetcher.run.context import Context, Evidence, Unchecked, Unknown, guard_since
@@ -187,7 +187,8 @@ def scan_item(
         tombstoned=tombstone is not None,
     )
     verdict = judge_item(known, context.as_of, context.settings.check.policy)
-    evidence = evidence_of(check) if check else ()
+    readings = zip(check.version.value.evidence, check.retrieved, strict=True) if check else ()
+    evidence = as_evidence(readings)
     missing = registry.not_read(item)
     if state and _has_unread_page(item, state):
         missing.append("its deprecation_page has not been read yet; run `freshness check`")

@@ -19,16 +19,14 @@ from fetcher.run.context import Context, only
 
 
 class PastCheck(Struct, frozen=True):
-    day: date
     version: int
-    scanned: ScannedItem  # as a scan on that day saw it
+    scanned: ScannedItem  # as a scan on its day saw it
 
 
 class ItemHistory(Struct, frozen=True):
-    as_of: date
     now: ScannedItem
     checks: tuple[PastCheck, ...]  # newest first
-    diff: tuple[str, ...] = ()  # of a watched page's text
+    diff: tuple[str, ...]  # of a watched page's text
 
 
 def show_item(context: Context, part: str) -> ItemHistory:
@@ -37,19 +35,12 @@ def show_item(context: Context, part: str) -> ItemHistory:
     with Ledger.open(context.root) as ledger:
         checks = ledger.checks(KIND, item.id, context.as_of, ItemState)
         diff = _diff(ledger, checks)
-    return ItemHistory(
-        context.as_of,
-        scan_item(context, watched.tombstone_index, item, checks[0] if checks else None),
-        tuple(
-            PastCheck(
-                each.day,
-                each.version.number,
-                scan_item(replace(context, as_of=each.day), watched.tombstone_index, item, each),
-            )
-            for each in checks
-        ),
-        diff,
-    )
+
+    def scanned_on(day: date, check: Check[ItemState] | None) -> ScannedItem:
+        return scan_item(replace(context, as_of=day), watched.tombstone_index, item, check)
+
+    past = tuple(PastCheck(each.version.number, scanned_on(each.day, each)) for each in checks)
+    return ItemHistory(scanned_on(context.as_of, checks[0] if checks else None), past, diff)
 
 
 def _diff(ledger: Ledger, checks: list[Check[ItemState]]) -> tuple[str, ...]:
@@ -74,7 +65,7 @@ def as_table(history: ItemHistory, layout: Layout) -> str:
     page = Page(layout)
     now = history.now
     item, facts, verdict = now.item, now.facts, now.verdict
-    page.heading(f"{item.id} as of {history.as_of}")
+    page.heading(f"{item.id} as of {now.as_of}")
     page.fields(
         [
             ("Used in", ", ".join(map(str, item.used_in))),
@@ -93,18 +84,13 @@ def as_table(history: ItemHistory, layout: Layout) -> str:
         ]
     )
     if verdict.reasons:
-        page.heading("FINDINGS")
-        for reason in findings.reasons(now):
-            page.text(reason, indent=2, hang=2)
+        page.section("FINDINGS", list(findings.reasons(now)))
         page.text(f"-> {findings.advice(now)}", indent=2, hang=3)
     if history.diff:
         page.heading("WHAT CHANGED")
     for line in history.diff:
         page.text(line, indent=2, hang=2, colour={"+": "green", "-": "red"}.get(line[:1]))
-    if now.unknowns:
-        page.heading("COULD NOT TELL")
-    for unknown in now.unknowns:
-        page.text(unknown, indent=2, hang=2)
+    page.section("COULD NOT TELL", now.unknowns)
     if now.evidence:
         page.heading("EVIDENCE")
     for evidence in now.evidence:
@@ -115,7 +101,7 @@ def as_table(history: ItemHistory, layout: Layout) -> str:
     if history.checks:
         page.heading("HISTORY")
     for summary, alike in groupby(history.checks, _summary):
-        days = [check.day for check in alike]
+        days = [check.scanned.as_of for check in alike]
         repeats = f" ({count(len(days), 'check')} since {days[-1]})" if days[1:] else ""
         page.text(f"{days[0]}  {summary}{repeats}", indent=2, hang=12)
     return str(page)
@@ -130,16 +116,12 @@ def _summary(check: PastCheck) -> str:
 
 
 def as_json(history: ItemHistory) -> str:
-    checks = [
-        {
-            "checked_at": past.day,
-            "version": past.version,
-            **{
-                name: value
-                for name, value in item_fields(past.scanned).items()
-                if name in ("check", "latest", "reasons", "action", "evidence", "unknowns")
-            },
-        }
-        for past in history.checks
-    ]
-    return document(history.as_of, item=item_fields(history.now), history=checks, diff=history.diff)
+    now, checks = history.now, list(map(_past_fields, history.checks))
+    return document(now.as_of, item=item_fields(now), history=checks, diff=history.diff)
+
+
+def _past_fields(past: PastCheck) -> dict[str, object]:
+    fields = item_fields(past.scanned)
+    names = ("check", "latest", "action", "reasons", "evidence", "unknowns")
+    kept = {name: fields[name] for name in names}
+    return {"checked_at": past.scanned.as_of, "version": past.version} | kept

@@ -48,9 +48,8 @@ class _Ground(NamedTuple):
     def __str__(self) -> str:
         read = self.evidence
         source = f" ({read.url}, read {read.retrieved_at[:10]}, sha256 {read.content_sha256})"
-        return cut(
-            cut(self.says, max(60, _LONGEST_EVIDENCE - len(source))) + source, _LONGEST_EVIDENCE
-        )
+        says = cut(self.says, max(60, _LONGEST_EVIDENCE - len(source)))
+        return cut(says + source, _LONGEST_EVIDENCE)
 
 
 def tombstone(context: Context, part: str) -> TombstoneResult:
@@ -77,9 +76,8 @@ def tombstone(context: Context, part: str) -> TombstoneResult:
         record = Tombstone(**fitted(fields, Tombstone))
         # The ledger's lock also makes writers of the file take turns.
         with ledger.transaction():
-            if existing := TombstoneIndex(tombstone_file.read(context.root)).covering(
-                item, date.max
-            ):
+            in_file = TombstoneIndex(tombstone_file.read(context.root))
+            if existing := in_file.covering(item, date.max):
                 return TombstoneResult(context.as_of, item.id, existing, is_new=False)
             ledger.append(KIND, item.id, record, context.as_of, ledger.head(KIND, item.id))
             tombstone_file.add(context.root, record)

@@ -68,7 +68,7 @@ def watched_items(context: Context, is_of_a_change: bool = False) -> Watched:
 
     def settled(found: Found) -> Found:
         found = with_provider(found, providers) if isinstance(found, Item) else found
-        if patterns := _excluding(found, settings.exclude):
+        if patterns := excluding(found, settings.exclude):
             idle.difference_update(patterns)
             if isinstance(found, Item) or found.kind not in ("own", "excluded"):
                 name = found.id if isinstance(found, Item) else found.name
@@ -116,7 +116,8 @@ def _not_covered(path: str, reason: Reason, settings: Settings) -> Unchecked:
     return Unchecked(Place(path, None), said, "not_covered")
 
 
-def _excluding(found: Found, patterns: Sequence[str]) -> list[str]:
+def excluding(found: Found, patterns: Sequence[str]) -> list[str]:
+    """The patterns of `exclude` that match."""
     if not patterns:
         return []
     # What is skipped with no ecosystem, such as a model that nobody claims, goes by its name.
@@ -133,10 +134,6 @@ def _idle_patterns(idle: set[str], project: Project) -> Iterator[tuple[str, str]
     for pattern in (each for each in settings.exclude_paths if not each.startswith(("!", "#"))):
         if not any(map(IgnoreFile("", pattern).covers, project.files)):
             yield FILE_NAME, f"`exclude_paths` has {pattern!r}, which matches no file"
-
-
-def is_excluded(item: Item, patterns: Iterable[str]) -> bool:
-    return any(covers(pattern, item) for pattern in patterns)
 
 
 def _as_one(alike: list[Item]) -> Item:

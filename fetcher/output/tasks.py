@@ -11,23 +11,15 @@ from fetcher.run.context import Context, Unknown
 from fetcher.run.window import Window
 from fetcher.web.options import Fetches
 from policies.base.digests import digest
-from policies.receipts.envelope import (
-    MOST_INPUT_REFS,
-    Acceptance,
-    Artifact,
-    ArtifactRef,
-    Task,
-    TaskUnknown,
-    artifact,
-    as_recorded,
-    receipt,
-    within_allowance,
-)
+from policies.receipts import envelope
+from policies.receipts.envelope import Acceptance, Artifact, ArtifactRef, Task, TaskUnknown
 
 
 def render(tasks: Iterable[Task]) -> str:
     """JSON Lines: one result envelope for each task of the run."""
-    return "".join(json.dumps(receipt(task), separators=(",", ":")) + "\n" for task in tasks)
+    return "".join(
+        json.dumps(envelope.receipt(task), separators=(",", ":")) + "\n" for task in tasks
+    )
 
 
 def task_unknowns(*groups: Iterable[Unknown]) -> list[TaskUnknown]:
@@ -56,25 +48,25 @@ def command(context: Context, *words: str) -> str:
 
 def report_artifact(role: str, value: dict[str, Any]) -> Artifact:
     """No ledger holds a report, so its content is its id."""
-    return artifact(role, role, digest(value), value)
+    return envelope.artifact(role, role, digest(value), value)
 
 
 def refs_or_report(refs: Sequence[ArtifactRef | None], report: Artifact) -> tuple[ArtifactRef, ...]:
     """Where they are too many, or one has no record, the report that names them stands in."""
     known = tuple(each for each in refs if each)
-    return known if len(refs) == len(known) <= MOST_INPUT_REFS else (report.ref,)
+    return known if len(refs) == len(known) <= envelope.MOST_INPUT_REFS else (report.ref,)
 
 
 def allowance(fetches: Fetches | None) -> tuple[Acceptance, ...]:
     """The check that the run kept to its cap, if it fetched."""
-    return (within_allowance(fetches.made, fetches.max),) if fetches else ()
+    return (envelope.within_allowance(fetches.made, fetches.max),) if fetches else ()
 
 
 def stored(
     context: Context, role: str, kind: str, name: str, number: int, value: object
 ) -> tuple[Artifact, Acceptance]:
     """A value that is printed as the ledger holds it, and the check that it is."""
-    printed = artifact(role, kind, name, value, number)
+    printed = envelope.artifact(role, kind, name, value, number)
     with Ledger.open(context.root) as ledger:
         versions = {v.number: v.value for v in ledger.versions(kind, name, date.max, object)}
-    return printed, as_recorded(printed, versions.get(number))
+    return printed, envelope.as_recorded(printed, versions.get(number))

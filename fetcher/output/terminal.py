@@ -87,6 +87,13 @@ class Page:
         self.gap()
         self.text(text, colour=colour)
 
+    def section(self, heading: str, entries: Sequence[str], colour: str = "reset") -> None:
+        """A list under its heading; nothing if it is empty."""
+        if entries:
+            self.heading(heading, colour)
+        for entry in entries:
+            self.text(entry, indent=2, hang=2)
+
     def gap(self) -> None:
         if self._lines and self._lines[-1]:
             self._lines.append("")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fetcher.items.scan import Scan
+from fetcher.items.scan import Scan, ScannedItem
 from fetcher.items.views import findings
 from fetcher.output.escaping import markdown, markdown_table
 from fetcher.output.terminal import Layout, count, label, places
@@ -19,21 +19,11 @@ def _lines(scan: Scan, show_all: bool) -> Iterator[str]:
         yield f"### Changed since {scan.since}"
         rows = [(label(each.item), "; ".join(each.changes)) for each in scan.items]
         yield from markdown_table(("Item", "Change"), rows, show_all)
+    found = findings.with_findings(scan)
     for action, (name, meaning, _) in findings.HEADINGS.items():
-        if group := [
-            each for each in findings.with_findings(scan) if each.verdict.action == action
-        ]:
-            yield f"### {name.capitalize()} ({len(group):,}): {meaning}"
-            found = [
-                (
-                    label(e.item),
-                    places(e.item.used_in),
-                    " ".join(findings.reasons(e)),
-                    findings.advice(e),
-                )
-                for e in group
-            ]
-            yield from markdown_table(("Item", "Where", "Why", "What to do"), found, show_all)
+        if advised := [_finding(each) for each in found if each.verdict.action == action]:
+            yield f"### {name.capitalize()} ({len(advised):,}): {meaning}"
+            yield from markdown_table(("Item", "Where", "Why", "What to do"), advised, show_all)
     if ending := findings.ending_soon(scan):
         yield f"### Ending soon ({len(ending):,})"
         rows = [(label(each.item), findings.end_of_support(each)) for each in ending]
@@ -53,3 +43,8 @@ def _lines(scan: Scan, show_all: bool) -> Iterator[str]:
         yield f"- No notice: {count(len(unnamed), 'item')}. {findings.NO_NOTICE}"
     yield f"- Up to date: {count(len(findings.up_to_date(scan)), 'item')}."
     yield from (f"- {markdown(note)}" for note in findings.notes(scan))
+
+
+def _finding(scanned: ScannedItem) -> tuple[str, ...]:
+    why = " ".join(findings.reasons(scanned))
+    return label(scanned.item), places(scanned.item.used_in), why, findings.advice(scanned)

@@ -19,10 +19,8 @@ def render(scan: Scan, layout: Layout) -> str:
         group = [each for each in scan.skipped if (each.kind, each.reason) == (kind, reason)]
         page.heading(f"SKIPPED, {kind} ({len(group):,}): {reason}")
         page.columns((each.name, places(each.used_in)) for each in group)
-    if scan.unchecked:
-        page.heading(f"MAKES A CHECK INCOMPLETE ({len(scan.unchecked):,})", "red")
-    for file in scan.unchecked:
-        page.text(file.reason, indent=2, hang=2)
+    unchecked = [each.reason for each in scan.unchecked]
+    page.section(f"MAKES A CHECK INCOMPLETE ({len(unchecked):,})", unchecked, "red")
     for warning in scan.warnings:
         page.gap()
         page.text(f"Warning: {warning.item}: {warning.reason}", hang=2)
