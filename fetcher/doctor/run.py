@@ -31,7 +31,7 @@ class Attempt(Struct, frozen=True):
     problem: str = ""
 
 
-class Diagnosis(Struct, frozen=True, kw_only=True):
+class Diagnosis(Struct, frozen=True):
     source: str
     expected: str
     status: Status
@@ -99,9 +99,5 @@ def _diagnosis(question: Question, attempts: list[Attempt]) -> Diagnosis:
     statuses = {each.status for each in attempts}
     # An address that could not be reached may be the one that still answers.
     order: tuple[Status, ...] = ("ok", "deferred", "unreachable", "changed", "moved")
-    return Diagnosis(
-        source=question.source,
-        expected=question.expected,
-        status=next(each for each in order if each in statuses),
-        attempts=tuple(attempts),
-    )
+    status = next(each for each in order if each in statuses)
+    return Diagnosis(question.source, question.expected, status, tuple(attempts))

@@ -84,11 +84,8 @@ class Index(ABC):
             return None
         origin = f"{location}, named by {named_by}" if named_by else location
         if self.is_open(location):
-            return (
-                None
-                if is_extra
-                else Reason("unsupported", "comes from another index", detail=f"({origin})")
-            )
+            reason = Reason("unsupported", "comes from another index", detail=f"({origin})")
+            return None if is_extra else reason
         file = named_by.path if isinstance(named_by, Place) else named_by
         if is_extra:
             advice = f"list the public ones under `public` in {FILE_NAME}"

@@ -102,7 +102,8 @@ class Leaderboard(Table, frozen=True, kw_only=True):
                 raise ValueError(f"{key} cannot be {template!r}; {suggest(template, choices)}")
         if self.rows and (self.table is not None or self.format in PAGE_FORMATS):
             raise ValueError("`rows` is for JSON and YAML, `table` for HTML and Markdown; keep one")
-        if self.transpose and "_value" not in (*columns_in(self.value), *self._derived_from):
+        derived_from = [column.source for column in self.columns.values()]
+        if self.transpose and "_value" not in (*columns_in(self.value), *derived_from):
             raise ValueError('with `transpose`, the number is in "{_value}"; set value to that')
         if self.rows:
             import jmespath
@@ -137,10 +138,6 @@ class Leaderboard(Table, frozen=True, kw_only=True):
         made = ("_column", "_value") if self.transpose else ()
         needed += (*self.fill_down, *(self.transpose or ()))
         return [name for name in dict.fromkeys(needed) if name not in made]
-
-    @property
-    def _derived_from(self) -> list[str]:
-        return [column.source for column in self.columns.values()]
 
 
 def presets() -> dict[str, dict[str, Any]]:

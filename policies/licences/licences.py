@@ -3,16 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
+from policies.licences import spdx
 from policies.licences.names import FAMILIES
-from policies.licences.spdx import (
-    LONGEST_NAME,
-    Licence,
-    fold,
-    has_rider,
-    may_be,
-    read,
-    recognise_full_text,
-)
+from policies.licences.spdx import Licence, fold, has_rider, may_be, read
 from policies.versions import schemes
 
 Outcome = Literal["same", "changed", "unknown"]
@@ -27,8 +20,8 @@ def stated(
     names = [line.rpartition(" :: ")[2] for line in classifiers if line.startswith("License :: ")]
     classified = " + ".join(name for name in names if read(name)) or None
     field = " ".join((field or "").split())
-    if len(field) > LONGEST_NAME:
-        return recognise_full_text(field) or classified
+    if len(field) > spdx.LONGEST_NAME:
+        return spdx.recognise_full_text(field) or classified
     licence = read(field)
     if licence and (licence.listed or not _families(licence) or has_rider(field)):
         return field

@@ -6,16 +6,7 @@ from typing import NamedTuple
 
 from packaging.licenses import canonicalize_license_expression
 
-from policies.licences.names import (
-    FAMILIES,
-    FILLER,
-    FULL_TEXTS,
-    LONG_NAMES,
-    OWN_NAME,
-    RIDERS,
-    SPELLINGS,
-    VAGUE,
-)
+from policies.licences import names
 
 LONGEST_NAME = 200
 _MOST_OPERATORS = 12  # the alternatives of an expression can double with each one
@@ -39,7 +30,7 @@ def read(text: str) -> Licence | None:
     if len(text) > LONGEST_NAME:
         text = recognise_full_text(text) or ""
     text = re.sub(r"(?i)[\s,;.(<]+(?:copyright\b|https?://).*", "", text)
-    if re.fullmatch(VAGUE, fold(text)):
+    if re.fullmatch(names.VAGUE, fold(text)):
         return None
     if name := _spdx_id(text):
         return Licence(frozenset({frozenset({name})}), exact=not name.endswith("*"))
@@ -48,10 +39,10 @@ def read(text: str) -> Licence | None:
     listed = [_spdx_id(part) for part in re.split(r" \+ |[,;]", text)]
     if all(listed):
         return Licence(frozenset({frozenset(filter(None, listed))}), exact=False)
-    if not (re.search(OWN_NAME, text) or FAMILIES & set(fold(text).split())):
+    if not (re.search(names.OWN_NAME, text) or names.FAMILIES & set(fold(text).split())):
         return None
     # One token is an id of its own, even if it is built on another: `FSL-1.1-Apache-2.0`.
-    is_an_id = " " not in text and fold(text).partition(" ")[0] not in FAMILIES
+    is_an_id = " " not in text and fold(text).partition(" ")[0] not in names.FAMILIES
     return Licence(
         frozenset({frozenset({fold(text).replace(" ", "-") if is_an_id else fold(text)})}),
         listed=False,
@@ -61,11 +52,11 @@ def read(text: str) -> Licence | None:
 def fold(name: str) -> str:
     """The words that tell licences apart: `Apache License v2.0` is `apache 2`."""
     name = name.lower().replace("licenseref-", "")
-    for long_name, initials in LONG_NAMES.items():
+    for long_name, initials in names.LONG_NAMES.items():
         name = name.replace(long_name, initials)
     name = re.sub(r"(?<=\d)\+", " or later", re.sub(r"(?<=gpl|mpl)v|(?<=apache)v", " ", name))
     words = re.findall(r"[^\W\d_]+|\d+(?:\.\d+)*", name)
-    return " ".join(word.removesuffix(".0") for word in words if word not in FILLER)
+    return " ".join(word.removesuffix(".0") for word in words if word not in names.FILLER)
 
 
 def _spdx_id(name: str) -> str | None:
@@ -83,8 +74,8 @@ def _spdx_id(name: str) -> str | None:
 
 def _look_up(name: str) -> str | None:
     folded = fold(name)
-    if folded in SPELLINGS:
-        return SPELLINGS[folded]
+    if folded in names.SPELLINGS:
+        return names.SPELLINGS[folded]
     if match := re.fullmatch(r"([al]?gpl|mpl|epl|eupl|zpl) (\d)(\.\d)?( or later)?", folded):
         number = f"{match[1].upper()}-{match[2]}{match[3] or '.0'}"
         return number + ("-or-later" if match[4] else "-only") if "gpl" in match[1] else number
@@ -145,14 +136,14 @@ def may_be(one: str, other: str) -> bool:
 
 
 def has_rider(text: str) -> bool:
-    return any(rider in text.lower().replace("-", " ") for rider in RIDERS)
+    return any(rider in text.lower().replace("-", " ") for rider in names.RIDERS)
 
 
 def recognise_full_text(text: str) -> str | None:
     words = " ".join(re.findall("[a-z0-9]+", text.lower()))
     if has_rider(words):
         return None
-    for spdx, longest, phrases in FULL_TEXTS:
+    for spdx, longest, phrases in names.FULL_TEXTS:
         if all(phrase in words for phrase in phrases):
             return spdx if len(words) <= longest else None
     return None

@@ -6,15 +6,8 @@ from collections.abc import Collection, Iterable
 from datetime import date
 from typing import NamedTuple
 
-from policies.versions.schemes import (
-    LADDER,
-    Release,
-    Scheme,
-    Version,
-    tag,
-    without_final_zeros,
-    year_in,
-)
+from policies.versions import schemes
+from policies.versions.schemes import LADDER, Release, Scheme, Version, tag, year_in
 
 RELEASES_TO_MOVE_ON = 3  # so many under a new kind of name show that a project has changed to it
 _LEAST_SHORT_HASH = 1_000_000
@@ -186,7 +179,7 @@ def _is_of_the_whole(version: Version, names: Collection[str]) -> bool:
 
 
 def _release(version: Version) -> tuple[int, ...]:
-    return without_final_zeros(version.numbers)
+    return schemes.without_final_zeros(version.numbers)
 
 
 def _prefix(version: Version) -> str:

@@ -3,16 +3,14 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from fetcher.base.errors import FileError
+from fetcher.ecosystems.go.directives import Directive, parse
 from fetcher.ecosystems.go.installer import go_skip_reason
 from fetcher.manifests.base import FROM_PATH, OWN, Found, Project, skip
 from fetcher.manifests.pins import runtime
 from policies.items.coverage import Reason
-from policies.items.item import Place
 
-_TOKEN = re.compile(r'//(.*)|"([^"]*)"|`([^`]*)`|(=>|[()]|(?:(?!//|=>)[^\s()])+)')
 _VERBS = frozenset(
     {"module", "go", "toolchain", "godebug", "require", "exclude", "replace", "retract"}
     | {"tool", "ignore", "use"}
@@ -26,38 +24,7 @@ _SHAPES = {
     "replace": (re.compile(r"\S+(?: v\S+)? => .+"), "replace path => path v1.2.3"),
 }
 
-
-class _Directive(NamedTuple):
-    verb: str
-    words: list[str]
-    comment: str
-    place: Place
-
-
-_Directives = dict[str, list[_Directive]]
-
-
-def _parse_directives(text: str, name: str) -> Iterator[_Directive]:
-    """Each line of a block, such as `require (…)`, is a directive of its own."""
-    block: _Directive | None = None
-    for number, line in enumerate(text.split("\n"), 1):
-        tokens, place = _TOKEN.findall(line), Place(name, number)
-        words = [word for _, *forms in tokens if (word := "".join(forms))]
-        if not words:
-            continue
-        comment = tokens[-1][0].strip()
-        if block and words == [")"]:
-            block = None
-        elif block:
-            yield _Directive(block.verb, words, comment, place)
-        elif words[0] not in _VERBS:
-            raise FileError(place, f"{words[0][:40]!r} is not a directive that is known")
-        elif words[1:] == ["("]:
-            block = _Directive(words[0], [], comment, place)
-        elif words[1:] != ["(", ")"]:
-            yield _Directive(words[0], words[1:], comment, place)
-    if block:
-        raise FileError(block.place, f"the `{block.verb}` block is not closed")
+_Directives = dict[str, list[Directive]]
 
 
 def read(path: Path, project: Project) -> Iterator[Found]:
@@ -91,7 +58,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
 def _load(path: Path, project: Project) -> _Directives:
     name, text = project.read(path, errors="replace")
     found: _Directives = {verb: [] for verb in _SHAPES}
-    for directive in _parse_directives(text, name):
+    for directive in parse(text, name, _VERBS):
         if directive.verb in _SHAPES:
             shape, example = _SHAPES[directive.verb]
             if not shape.fullmatch(" ".join(directive.words)):
@@ -100,7 +67,7 @@ def _load(path: Path, project: Project) -> _Directives:
     return found
 
 
-def _replacements(directives: _Directives) -> dict[tuple[str, ...], _Directive]:
+def _replacements(directives: _Directives) -> dict[tuple[str, ...], Directive]:
     return {tuple(each.words[: each.words.index("=>")]): each for each in directives["replace"]}
 
 

@@ -7,20 +7,12 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fetcher.base.errors import FetchFailed
+from fetcher.base.errors import FetchFailed, FileError
 from fetcher.documents.base import UnexpectedDocument
-from fetcher.sources import deps_dev
+from fetcher.ecosystems.go import directives
+from fetcher.sources import deps_dev, listing
 from fetcher.sources.base import Get, decode_json
-from fetcher.sources.listing import (
-    UNREAD,
-    Package,
-    PackageSystem,
-    address,
-    listed_facts,
-    package_of,
-    with_gap,
-    with_remark,
-)
+from fetcher.sources.listing import UNREAD, Package, PackageSystem, with_gap, with_remark
 from fetcher.web.messages import Request, Response
 from policies.items.facts import Facts, Notice
 from policies.items.item import Item
@@ -29,7 +21,6 @@ from policies.versions import schemes
 from policies.versions.schemes import semver
 
 _DEPRECATED = re.compile(r"(?:^|\n\n)Deprecated: *(.*?)(?:\n\n|$)", re.DOTALL)
-_TOKEN = re.compile(r"[()]|[^\s()\[\],\"`]+")
 _PSEUDO_VERSION = re.compile(r".*[-.]\d{14}-[0-9a-f]{12}(?:\+incompatible)?")
 _INCOMPATIBLE = "+incompatible"
 _NO_SUCH_MODULE = (404, 410)
@@ -56,53 +47,24 @@ class _GoMod(NamedTuple):
         return next((each for each in self.retractions if each.covers(version)), None)
 
 
-class _Directive(NamedTuple):
-    verb: str
-    arguments: list[str]
-    comment: str
-
-
 def _parse_mod(response: Response) -> _GoMod:
-    directives = _directives(response.text())
-    module = next((each for each in directives if each.verb == "module"), None)
-    if not module or len(module.arguments) != 1:
+    try:
+        found = list(directives.parse(response.text(), response.url))
+    except FileError as error:
+        raise UnexpectedDocument("the go.mod file is cut short") from error
+    module = next((each for each in found if each.verb == "module"), None)
+    if not module or len(module.words) != 1:
         raise UnexpectedDocument("the answer is not a go.mod file")
-    deprecated = _DEPRECATED.search(module.comment)
+    deprecated = _DEPRECATED.search(module.explanation)
     return _GoMod(
         deprecation=(" ".join(deprecated[1].split()) or "deprecated") if deprecated else "",
         retractions=tuple(
-            _Retraction(arguments[0], arguments[-1], " ".join(comment.split()))
-            for verb, arguments, comment in directives
-            if verb == "retract" and arguments
+            _Retraction(each.words[0], each.words[-1], " ".join(each.explanation.split()))
+            for each in found
+            if each.verb == "retract" and each.words
         ),
-        is_authored=len(directives) > 1 or bool(module.comment),
+        is_authored=len(found) > 1 or bool(module.explanation),
     )
-
-
-def _directives(text: str) -> list[_Directive]:
-    """Each with the comment right above it and on its line, or else its block's."""
-    directives = []
-    block: _Directive | None = None
-    comments: list[str] = []
-    for line in text.splitlines():
-        code, slashes, remark = line.partition("//")
-        tokens = _TOKEN.findall(code)
-        if slashes:
-            comments.append(remark.strip())
-            if not tokens:
-                continue
-        comment, comments = "\n".join(comments), []
-        if tokens == [")"]:
-            block = None
-        elif tokens[1:] == ["("]:
-            block = _Directive(tokens[0], [], comment)
-        elif tokens and block:
-            directives.append(_Directive(block.verb, tokens, comment or block.comment))
-        elif tokens:
-            directives.append(_Directive(tokens[0], tokens[1:], comment))
-    if block:
-        raise UnexpectedDocument("the go.mod file is cut short")
-    return directives
 
 
 async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
@@ -118,10 +80,11 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
         listed = [text for text in listed if not text.endswith(_INCOMPATIBLE)]
     if _PSEUDO_VERSION.fullmatch(pin):
         listed.append(pin)  # a commit, which no list holds
-    package = package_of(ecosystem, path, pin, _releases(listed, mod))
+    releases = [schemes.Release(text, not mod.retraction_of(text)) for text in listed]
+    package = listing.package_of(ecosystem, path, pin, releases)
     notices = _notices(package, mod, _mod_url(path, speaker, get))
     newest = package.newest(speaker if _PSEUDO_VERSION.fullmatch(speaker) else None)
-    facts = listed_facts(package, notices, newest)
+    facts = listing.listed_facts(package, notices, newest)
     if gap:
         facts = with_gap(replace(facts, listed=False), gap)
     # Only the code that imports a module can move to another path.
@@ -139,10 +102,6 @@ def _speaks_for_module(listed: list[str]) -> str:
 
 def _stable(listed: list[str]) -> list[str]:
     return [text for text in listed if "-" not in text]
-
-
-def _releases(listed: list[str], mod: _GoMod) -> list[schemes.Release]:
-    return [schemes.Release(text, not mod.retraction_of(text)) for text in listed]
 
 
 def _notices(package: Package, mod: _GoMod, url: str) -> Iterator[Notice]:
@@ -234,7 +193,9 @@ def _mod_url(path: str, version: str, get: Get) -> str:
 
 def _url(path: str, get: Get, *ending: str) -> str:
     segments = (*path.split("/"), *ending)
-    return address(get.index_url, *(re.sub("([A-Z])", r"!\1", each).lower() for each in segments))
+    return listing.address(
+        get.index_url, *(re.sub("([A-Z])", r"!\1", each).lower() for each in segments)
+    )
 
 
 def _parse_list(response: Response) -> list[str]:

@@ -62,11 +62,8 @@ def read(path: Path, project: Project) -> Iterator[Found]:
         if not text_of(entry.element, "artifactId"):
             raise FileError(place, f"the <{entry.element.tag}> has no <artifactId>")
         name = _name(entry.element, entry.pom)
-        version, scope, is_tool = (
-            entry.value("version"),
-            entry.value("scope"),
-            entry.where in _TOOLS,
-        )
+        version, scope = entry.value("version"), entry.value("scope")
+        is_tool = entry.where in _TOOLS
         asked = [*for_libraries, *(for_tools if is_tool else ())]
         skip_reason = _skip_reason(name, version, scope, project)
         skip_reason = skip_reason or maven_skip_reason(name.partition("/")[0], asked, project)

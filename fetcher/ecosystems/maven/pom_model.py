@@ -1,7 +1,6 @@
 """A pom.xml with what it inherits from those of its parents that are in the project."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -79,16 +78,13 @@ def own_modules(project: Project) -> set[str]:
 
 
 def _readable(project: Project) -> dict[tuple[str, ...], Path]:
-    return {
-        (*_coordinates(root), _inherited(root, "version")): path for path, root in _all(project)
-    }
-
-
-def _all(project: Project) -> Iterator[tuple[Path, Element]]:
+    found: dict[tuple[str, ...], Path] = {}
     for name in project.files:
         if name.rpartition("/")[2].lower() == _FILE:
             with suppress(InputError):  # it is reported when its own turn comes
-                yield project.root / name, project.once(_parse, project.root / name)
+                root = project.once(_parse, project.root / name)
+                found[(*_coordinates(root), _inherited(root, "version"))] = project.root / name
+    return found
 
 
 def _parent(path: Path, project: Project) -> Path | None:

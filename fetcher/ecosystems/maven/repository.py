@@ -10,18 +10,9 @@ from msgspec.structs import replace
 from fetcher.base.errors import InputError
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.manifests.syntax.located_xml import parse_xml, text_of
-from fetcher.sources import deps_dev
+from fetcher.sources import deps_dev, listing
 from fetcher.sources.base import Get
-from fetcher.sources.listing import (
-    UNREAD,
-    Package,
-    PackageSystem,
-    address,
-    listed_facts,
-    package_of,
-    with_gap,
-    with_remark,
-)
+from fetcher.sources.listing import UNREAD, Package, PackageSystem, with_gap, with_remark
 from fetcher.web.messages import Request, Response
 from policies.items.facts import Facts, Notice
 from policies.items.item import Item
@@ -35,14 +26,10 @@ class _Metadata(NamedTuple):
     last_year: int | None  # of the last upload
 
 
-class _Relocation(NamedTuple):
-    coordinates: str  # group:artifact; the same as before if only the version is sent elsewhere
-    message: str
-
-
 class _Pom(NamedTuple):
-    relocation: _Relocation | None
     licence: str | None
+    moved_to: str = ""  # group:artifact; the same as before if only the version is sent elsewhere
+    message: str = ""
 
 
 def _parse_metadata(artifact: str, response: Response) -> _Metadata:
@@ -60,13 +47,13 @@ def _parse_pom(group: str, artifact: str, response: Response) -> _Pom:
     # The whole path matters: the shade plugin has `relocation` elements too.
     moved = root.find("distributionManagement/relocation")
     if moved is None:
-        return _Pom(None, licence)
+        return _Pom(licence)
     coordinates = f"{text_of(moved, 'groupId') or group}:{text_of(moved, 'artifactId') or artifact}"
     properties = {"project.groupId": group, "project.artifactId": artifact} | {
         each.tag: text_of(each, ".") for each in root.iterfind("properties/*")
     }
     coordinates = re.sub(r"\$\{([^${}]+)}", lambda m: properties.get(m[1], m[0]), coordinates)
-    return _Pom(_Relocation(coordinates, text_of(moved, "message")), licence)
+    return _Pom(licence, coordinates, text_of(moved, "message"))
 
 
 def _root(response: Response, tag: str, expected: str) -> Element:
@@ -82,13 +69,13 @@ def _texts(element: Element, path: str) -> list[str]:
 
 async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
     group, _, artifact = item.name.rpartition("/")
-    folder = address(get.index_url, *group.split("."), artifact)
+    folder = listing.address(get.index_url, *group.split("."), artifact)
     request = Request(f"{folder}/maven-metadata.xml", at_index=True)
     metadata = await get(request, partial(_parse_metadata, artifact))
     releases = [*map(schemes.Release, metadata.versions)]
-    package = package_of(ecosystem, f"{group}:{artifact}", item.pinned_version, releases)
+    package = listing.package_of(ecosystem, f"{group}:{artifact}", item.pinned_version, releases)
     newest, other_flavour = newest_maven(package.pin, metadata.versions, metadata.last_year)
-    facts = listed_facts(package, newest=newest)
+    facts = listing.listed_facts(package, newest=newest)
     if other_flavour:
         facts = with_remark(facts, f"{other_flavour} may be later, but is not named like the pin")
 
@@ -96,7 +83,7 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
     as_written: dict[str, str | None] = dict.fromkeys((latest, package.pin))
     for version in as_written:
         try:
-            url = address(folder, version, f"{artifact}-{version}.pom")
+            url = listing.address(folder, version, f"{artifact}-{version}.pom")
             parse = partial(_parse_pom, group, artifact)
             pom = await get(Request(url, at_index=True), parse)
         except UNREAD as failure:
@@ -104,21 +91,21 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
             facts = with_gap(replace(facts, listed=False), gap)
             continue
         as_written[version] = pom.licence
-        if pom.relocation and not facts.notices:
-            facts = replace(facts, notices=_notices(pom.relocation, package, version, latest, url))
+        if pom.moved_to and not facts.notices:
+            facts = replace(facts, notices=_notices(pom, package, version, latest, url))
     return await deps_dev.with_advisories_and_licences(facts, package, get, as_written)
 
 
 def _notices(
-    moved: _Relocation, package: Package, version: str, latest: str, url: str
+    pom: _Pom, package: Package, version: str, latest: str, url: str
 ) -> tuple[Notice, ...]:
     """A relocation to another version of the same artifact concerns that release alone."""
-    is_elsewhere = moved.coordinates != package.name
+    is_elsewhere = pom.moved_to != package.name
     notice = Notice(
-        what=moved.message or "relocated",
+        what=pom.message or "relocated",
         state="relocated",
         scope="project" if is_elsewhere and version == latest else "release",
-        replacement=moved.coordinates if is_elsewhere else None,
+        replacement=pom.moved_to if is_elsewhere else None,
         source_url=url,
     )
     return (notice,) if is_elsewhere or version == package.pin else ()

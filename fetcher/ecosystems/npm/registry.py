@@ -10,16 +10,9 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import FetchFailed, TooLarge
 from fetcher.documents.base import UnexpectedDocument
-from fetcher.sources import deps_dev
+from fetcher.sources import deps_dev, listing
 from fetcher.sources.base import Get, decode_json
-from fetcher.sources.listing import (
-    UNREAD,
-    Package,
-    PackageSystem,
-    listed_facts,
-    package_of,
-    with_licences,
-)
+from fetcher.sources.listing import UNREAD, Package, PackageSystem
 from fetcher.web.messages import Request, Response
 from policies.items.facts import Facts, Notice, Scope
 from policies.items.item import Item
@@ -67,18 +60,17 @@ class _Packument(Struct, rename="kebab"):
 
 async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
     url = f"{get.index_url}/{quote(item.name, safe='@')}"
-    pin = item.pinned_version or ""
     try:
         packument = await get(_request(url), partial(_parse, item.name))
-        facts, package = _listed(ecosystem, item.name, pin, packument, url, url)
+        facts, package = _listed(ecosystem, item, packument, url, url)
     except TooLarge:
-        packument, facts, package = await _read_manifests(ecosystem, item.name, pin, url, get)
+        packument, facts, package = await _read_manifests(ecosystem, item, url, get)
     if get.stays_on_index and (pinned := packument.versions.get(package.pin)):
         get.stays_on_index = not pinned.is_signed
     if get.is_mirror and packument.versions:
         facts = await _unless_hidden(facts, package, get)
     known = {version: manifest.licence for version, manifest in packument.versions.items()}
-    facts = await with_licences(facts, package, known)
+    facts = await listing.with_licences(facts, package, known)
     return await deps_dev.with_advisories(facts, package, get)
 
 
@@ -105,15 +97,14 @@ def _request(url: str) -> Request:
 
 def _parse(name: str, response: Response) -> _Packument:
     packument = decode_json(response, _Packument, _EXPECTED)
-    if (packument.name or name) != name or not (
-        packument.versions or packument.time.get("unpublished")
-    ):
+    has_history = packument.versions or packument.time.get("unpublished")
+    if (packument.name or name) != name or not has_history:
         raise UnexpectedDocument(f"the answer is not {_EXPECTED}")
     return packument
 
 
 async def _read_manifests(
-    ecosystem: PackageSystem, name: str, pin: str, url: str, get: Get
+    ecosystem: PackageSystem, item: Item, url: str, get: Get
 ) -> tuple[_Packument, Facts, Package]:
     def parse(response: Response) -> _Manifest:
         manifest = decode_json(response, _Manifest, "a release's manifest")
@@ -121,32 +112,28 @@ async def _read_manifests(
             raise UnexpectedDocument("the answer is not a release's manifest")
         return manifest
 
-    pin_url, latest_url = f"{url}/{quote(pin, safe='+')}", f"{url}/latest"
+    pin_url, latest_url = f"{url}/{quote(item.pinned_version or '', safe='+')}", f"{url}/latest"
     pinned = await get(_request(pin_url), parse)
     try:
         latest = await get(_request(latest_url), parse)
     except UNREAD as failure:
         alone = _Packument(versions={pinned.version: pinned})
-        facts, package = _listed(ecosystem, name, pin, alone, pin_url, pin_url)
+        facts, package = _listed(ecosystem, item, alone, pin_url, pin_url)
         gap = f"the latest release could not be read: {failure}"
         return alone, replace(facts, latest=None, gaps=(gap,)), package
-    both = _Packument(name, {"latest": latest.version}, {m.version: m for m in (pinned, latest)})
-    facts, package = _listed(ecosystem, name, pin, both, pin_url, latest_url)
+    manifests = {each.version: each for each in (pinned, latest)}
+    both = _Packument(item.name, {"latest": latest.version}, manifests)
+    facts, package = _listed(ecosystem, item, both, pin_url, latest_url)
     return both, facts, replace(package, has_every_release=False)
 
 
 def _listed(
-    ecosystem: PackageSystem,
-    name: str,
-    wanted: str,
-    packument: _Packument,
-    pin_url: str,
-    latest_url: str,
+    ecosystem: PackageSystem, item: Item, packument: _Packument, pin_url: str, latest_url: str
 ) -> tuple[Facts, Package]:
-    manifests = packument.versions
+    name, wanted, manifests = item.name, item.pinned_version or "", packument.versions
+    unpublished = partial(Notice, what="unpublished", state="unpublished", source_url=pin_url)
     if not manifests:
-        notice = Notice(what="unpublished", state="unpublished", source_url=pin_url)
-        return Facts(notices=(notice,)), Package(ecosystem, name, wanted, [])
+        return Facts(notices=(unpublished(),)), Package(ecosystem, name, wanted, [])
     pin = schemes.find(schemes.semver, wanted, manifests)
     pinned = manifests[pin] if pin else _Manifest()
     tagged = str(packument.dist_tags.get("latest"))
@@ -155,7 +142,7 @@ def _listed(
         schemes.Release(v, bool(of_package) or not m.message, str(packument.time.get(v)))
         for v, m in manifests.items()
     ]
-    package = package_of(ecosystem, name, wanted, releases)
+    package = listing.package_of(ecosystem, name, wanted, releases)
 
     scope: Scope = "project" if of_package else "release"
     said = {pinned.message: pin_url}
@@ -167,10 +154,8 @@ def _listed(
     ]
     was_published = not pin and schemes.find(schemes.semver, wanted, packument.time)
     if was_published:
-        notices.insert(
-            0, Notice(what="unpublished", state="unpublished", scope=scope, source_url=pin_url)
-        )
-    facts = listed_facts(package, notices, package.newest(tagged))
+        notices.insert(0, unpublished(scope=scope))
+    facts = listing.listed_facts(package, notices, package.newest(tagged))
     return replace(facts, gaps=()) if was_published else facts, package
 
 

@@ -28,27 +28,23 @@ class _Feeds(NamedTuple):
 
 class NugetInstaller(Installer):
     def default_skip_reason(self, name: str, folder: Path) -> Reason | None:
-        return nuget_skip_reason(name, folder, self.project)
-
-
-def nuget_skip_reason(package: str, folder: Path, project: Project) -> Reason | None:
-    """The lockfile does not name a package's feed, so each that may serve it has to be public."""
-    sources, patterns = project.once(_feeds, folder)
-    package = package.lower()
-    # The id itself wins, then the longest prefix.
-    ends = range(min(len(package), _LONGEST_ID), -1, -1)
-    candidates = [package, *(f"{package[:end]}*" for end in ends)]
-    mapped = next((patterns[each] for each in candidates if each in patterns), None)
-    feeds = [feed for key, feed in sources.items() if mapped is None or key in mapped]
-    index = project.indexes["nuget"]
-    has_public = not feeds or any(index.skip_reason(feed.url) is None for feed in feeds)
-    if mapped is None:
-        feeds += (Configured(e.value, e.file) for e in project.once(builds.addresses, _IN_A_BUILD))
-    reason = first_reason(index.skip_reason(feed.url, feed.named_by, has_public) for feed in feeds)
-    if reason and feeds[1:]:
-        advice = "or map the package to one feed with <packageSourceMapping>"
-        return reason._replace(detail=f"{reason.detail}; {advice}")
-    return reason
+        """The lockfile names no package's feed, so each that may serve it has to be public."""
+        sources, patterns = self.project.once(_feeds, folder)
+        package, skip_reason = name.lower(), self.index.skip_reason
+        # The id itself wins, then the longest prefix.
+        ends = range(min(len(package), _LONGEST_ID), -1, -1)
+        candidates = [package, *(f"{package[:end]}*" for end in ends)]
+        mapped = next((patterns[each] for each in candidates if each in patterns), None)
+        feeds = [feed for key, feed in sources.items() if mapped is None or key in mapped]
+        has_public = not feeds or any(skip_reason(feed.url) is None for feed in feeds)
+        if mapped is None:
+            built = self.project.once(builds.addresses, _IN_A_BUILD)
+            feeds += (Configured(each.value, each.file) for each in built)
+        reason = first_reason(skip_reason(feed.url, feed.named_by, has_public) for feed in feeds)
+        if reason and feeds[1:]:
+            advice = "or map the package to one feed with <packageSourceMapping>"
+            return reason._replace(detail=f"{reason.detail}; {advice}")
+        return reason
 
 
 def _feeds(folder: Path, project: Project) -> _Feeds:

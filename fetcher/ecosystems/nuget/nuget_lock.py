@@ -7,7 +7,6 @@ from typing import Any
 from msgspec import Struct
 
 from fetcher.base.validation import convert
-from fetcher.ecosystems.nuget.installer import nuget_skip_reason
 from fetcher.manifests.base import OWN, Found, Project, check_version
 from fetcher.manifests.syntax.located_json import entries_of, parse_located
 
@@ -25,12 +24,11 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     name, text = project.read(path)
     lock = parse_located(text, name)
     check_version(name, lock.get("version"), range(1, 4), "dotnet restore")
+    of_feeds = project.installer("nuget").default_skip_reason
     for table in convert(lock, _Lock, name).dependencies.values():
         for package, (entry, place) in entries_of(table, _Entry, name).items():
             kind = entry.type.lower()
-            skip_reason = (
-                OWN if kind == "project" else nuget_skip_reason(package, path.parent, project)
-            )
+            reason = OWN if kind == "project" else of_feeds(package, path.parent)
             yield project.pin(
-                "nuget", package, entry.resolved, place, skip_reason, direct=kind == "direct"
+                "nuget", package, entry.resolved, place, reason, direct=kind == "direct"
             )

@@ -2,24 +2,15 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
 from fetcher.documents.base import UnexpectedDocument
-from fetcher.sources import deps_dev, osv
+from fetcher.sources import deps_dev, listing, osv
 from fetcher.sources.base import Get, decode_json
-from fetcher.sources.listing import (
-    UNREAD,
-    Package,
-    PackageSystem,
-    address,
-    listed_facts,
-    package_of,
-    with_licences,
-    with_remark,
-)
+from fetcher.sources.listing import UNREAD, Package, PackageSystem, with_remark
 from fetcher.web.messages import Request, Response
 from policies.items.facts import Advisory, Facts, Notice, Scope
 from policies.items.item import Item
@@ -83,7 +74,7 @@ class _Page(Struct):
 
 
 class _Index(Struct):
-    items: list[_Page]
+    items: Annotated[list[_Page], Meta(min_length=1)]
 
 
 class _Registration(NamedTuple):
@@ -98,7 +89,7 @@ class _Registration(NamedTuple):
 async def _registration(name: str, pin: str, get: Get) -> _Registration:
     """The pin's page, and the last ones back to a release that could be offered."""
     hive, gives_advisories = await get(_request(get.index_url), _parse_services)
-    url = address(hive, name.lower(), "index.json")
+    url = listing.address(hive, name.lower(), "index.json")
     pages = await get(_request(url), partial(_parse_index, name))
     entries: dict[str, _Entry] = {}
     urls: dict[str, str] = {}
@@ -156,8 +147,6 @@ def _parse_services(response: Response) -> tuple[str, bool]:
 
 def _parse_index(name: str, response: Response) -> list[_Page]:
     pages = decode_json(response, _Index, _EXPECTED).items
-    if not pages:
-        raise UnexpectedDocument(f"the answer is not {_EXPECTED}")
     for page in pages:
         if page.items is not None or not page.url:
             _own_leaves(name, page)
@@ -182,23 +171,20 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
         schemes.Release(version, entry.is_listed, entry.published)
         for version, entry in entries.items()
     ]
-    package = package_of(ecosystem, item.name, item.pinned_version, listed)
+    package = listing.package_of(ecosystem, item.name, item.pinned_version, listed)
     last_word = _ending_the_package(package, registration)
     if not last_word:
-        clean = [
-            schemes.Release(v, e.is_listed and not e.deprecation, e.published)
-            for v, e in entries.items()
-        ]
+        clean = [r._replace(offered=False) if entries[r.version].deprecation else r for r in listed]
         package = replace(package, releases=clean)
     package = replace(package, has_every_release=registration.has_every_release)
     newest = package.newest() if registration.has_latest else upgrades.Newest(None, False)
-    facts = listed_facts(package, _notices(package, last_word, registration), newest)
+    facts = listing.listed_facts(package, _notices(package, last_word, registration), newest)
     if package.pin in entries:
         facts = replace(facts, named_by=(registration.urls[package.pin],))
     if registration.gaps:
         facts = replace(facts, listed=False, gaps=tuple(registration.gaps))
     known = {v: licences.stated(None, entry.license_expression) for v, entry in entries.items()}
-    facts = await with_licences(facts, package, known)
+    facts = await listing.with_licences(facts, package, known)
     if not (registration.gives_advisories and package.pin in entries):
         return await deps_dev.with_advisories(facts, package, get) if entries else facts
     # The index has settled which advisories there are, so their records are only an extra.

@@ -51,10 +51,6 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     lock = convert(document, _Lock, name, toml=text)
     lines = name_lines(text, "packages")
     for package in lock.packages:
-        place, skip_reason = (
-            Place(name, next(lines, None)),
-            _skip_reason(package, path.parent, project),
-        )
         groups = _GROUP.findall(package.marker)
         development = bool(groups) and not any(
             kind == "extras" or group in lock.default_groups for group, kind in groups
@@ -63,8 +59,8 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             "pypi",
             package.name,
             package.version,
-            place,
-            skip_reason,
+            Place(name, next(lines, None)),
+            _skip_reason(package, path.parent, project),
             development=development,
             source_url=project.indexes["pypi"].proof(package.index),
         )

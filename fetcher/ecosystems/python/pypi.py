@@ -14,15 +14,9 @@ from packaging.utils import canonicalize_name
 
 from fetcher.base.errors import FetchFailed, RateLimited
 from fetcher.documents.base import UnexpectedDocument
+from fetcher.sources import listing
 from fetcher.sources.base import Get, decode_json
-from fetcher.sources.listing import (
-    Package,
-    PackageSystem,
-    listed_facts,
-    package_of,
-    with_gap,
-    with_licences,
-)
+from fetcher.sources.listing import Package, PackageSystem, with_gap
 from fetcher.sources.osv import summary_of
 from fetcher.web.messages import Request, Response
 from policies.items.facts import Advisory, Facts, Notice, merge_advisories
@@ -71,7 +65,7 @@ class _Page(Struct, rename="kebab"):
     meta: _Meta = field(default_factory=_Meta)
 
 
-class _Listing(NamedTuple):
+class _Project(NamedTuple):
     versions: list[str]
     installable: set[str]  # with at least one file that is not yanked
     yanked: dict[str, str]  # with every file yanked -> the reason, if any
@@ -80,7 +74,7 @@ class _Listing(NamedTuple):
     status_reason: str
 
 
-def _parse_simple(name: str, response: Response) -> _Listing:
+def _parse_simple(name: str, response: Response) -> _Project:
     is_json = re.match(r"\s*{", text := response.text())
     page = decode_json(response, _Page, _EXPECTED) if is_json else _from_html(text)
     status = page.project_status or page.meta.project_status or _Status()
@@ -96,7 +90,7 @@ def _parse_simple(name: str, response: Response) -> _Listing:
         for version, files in by_version.items()
         if files[0].yanked is not False and all(file.yanked not in (False, None) for file in files)
     }
-    return _Listing(
+    return _Project(
         versions=list(dict.fromkeys([*page.versions, *by_version])),
         installable=by_version.keys() - yanked,
         yanked=yanked,
@@ -189,17 +183,17 @@ class _Release(Struct):
 async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
     url = f"{get.index_url}/simple/{quote(item.name, safe='')}/"
     request = Request(url, _ACCEPT, at_index=True)
-    listing = await get(request, partial(_parse_simple, item.name))
+    project = await get(request, partial(_parse_simple, item.name))
     releases = [
-        schemes.Release(text, text in listing.installable, listing.uploaded.get(text))
-        for text in listing.versions
+        schemes.Release(text, text in project.installable, project.uploaded.get(text))
+        for text in project.versions
     ]
-    package = package_of(ecosystem, item.name, item.pinned_version, releases)
-    facts = _listed(package, listing, url)
-    if listing.status == "quarantined":
+    package = listing.package_of(ecosystem, item.name, item.pinned_version, releases)
+    facts = _listed(package, project, url)
+    if project.status == "quarantined":
         return replace(facts, gaps=("the index withholds its advisories and licence",))
     known = {}
-    if package.pin in listing.versions:
+    if package.pin in project.versions:
         try:
             pinned = await read_release(item.name, package.pin, get)
             known[package.pin] = pinned.licence
@@ -212,25 +206,25 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
         except (FetchFailed, RateLimited) as failure:
             facts = with_gap(facts, f"the licence of {facts.latest} could not be read: {failure}")
     look_up = partial(_licence, item.name, get=get, is_extra=True)
-    return await with_licences(facts, package, known, look_up)
+    return await listing.with_licences(facts, package, known, look_up)
 
 
-def _listed(package: Package, listing: _Listing, url: str) -> Facts:
+def _listed(package: Package, project: _Project, url: str) -> Facts:
     pin = package.pin
     notices = []
-    if listing.status in _ENDED:
+    if project.status in _ENDED:
         notices.append(
             Notice(
-                what=listing.status_reason or listing.status,
-                state=listing.status,
-                replacement=named_replacement(listing.status_reason, package.name),
+                what=project.status_reason or project.status,
+                state=project.status,
+                replacement=named_replacement(project.status_reason, package.name),
                 source_url=url,
             )
         )
-    if pin in listing.yanked:
-        notices.append(_yank(listing.yanked[pin], url))
-    facts = listed_facts(package, notices)
-    if facts.listed and not (pin in listing.installable or pin in listing.yanked):
+    if pin in project.yanked:
+        notices.append(_yank(project.yanked[pin], url))
+    facts = listing.listed_facts(package, notices)
+    if facts.listed and not (pin in project.installable or pin in project.yanked):
         return with_gap(replace(facts, listed=False), f"the index lists no file of version {pin}")
     return facts
 

@@ -64,3 +64,8 @@ def test_a_go_workspace_makes_modules_local(discover):
         "auth/go.mod": "module corp.example/team/auth",
     }
     assert discover(files).pins == {WREN, GO}
+
+
+def test_a_bracket_may_follow_its_verb_with_no_space(discover):
+    text = "module kiln.example/a\nretract[v1.0.0,v1.1.0]\nrequire wren.example/b v1.2.0\n"
+    assert discover({"go.mod": text}).lines == {"golang/wren.example/b@v1.2.0": 3}
