@@ -16,21 +16,12 @@ from fetcher.output.as_json import document
 from fetcher.output.terminal import Layout, Page
 from fetcher.run.context import Context, guard_date
 from fetcher.sandbox.run import SANDBOX_HINT, Access, Sandbox
+from fetcher.scores import state
 from fetcher.scores.flag import flag
 from fetcher.scores.flagged_score import FlaggedScore, find_score
 from fetcher.scores.marks import no_marks
 from fetcher.scores.measurement import MEASURED, Measurement, measure, our_claim, this_machine
-from fetcher.scores.state import (
-    COMPARISON,
-    MARKS,
-    OUR_RUNS,
-    RESULT,
-    Procedure,
-    ScoreVersion,
-    Trial,
-    record_result,
-    rerun_id,
-)
+from fetcher.scores.state import COMPARISON, MARKS, RESULT, Procedure, ScoreVersion, Trial
 from fetcher.scores.views.as_json import score_fields
 from fetcher.scores.views.score_words import claim_in_words, reasons
 from fetcher.web.options import Progress
@@ -149,14 +140,14 @@ def _record(context: Context, result: RerunReport, ours: Claim, marks: Version[M
         number = ledger.head(COMPARISON, claim.id) + 1
         name = None
         if judged.verdict != "unknown":
-            name = rerun_id(claim.id, number)
+            name = state.rerun_id(claim.id, number)
             observation = ScoreObservation(
-                id=name, leaderboard=OUR_RUNS, key=(), claim=ours, fingerprint=digest(ours)
+                id=name, leaderboard=state.OUR_RUNS, key=(), claim=ours, fingerprint=digest(ours)
             )
             numbers = tuple(value for value in values if value is not None)
             rerun = Rerun(of=claim.id, marks=marks.value, values=numbers)
             record = ScoreVersion(observation=observation, rerun=rerun)
-            record_result(ledger, record, context.as_of, observed=context.as_of)
+            state.record_result(ledger, record, context.as_of, observed=context.as_of)
         trial = Trial(
             number=number,
             marks_revision=marks.number,
@@ -313,5 +304,5 @@ def withdraw(context: Context, part: str, reason: str, progress: Progress) -> st
                     why=f"withdrawn: {reason.strip()}",
                     rerun=replace(rerun, values=()),
                 )
-                record_result(ledger, record, context.as_of, context.as_of, last)
+                state.record_result(ledger, record, context.as_of, context.as_of, last)
     return name

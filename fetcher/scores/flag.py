@@ -13,16 +13,9 @@ from fetcher.base.validation import convert, read_json
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context, Unknown, guard_since
 from fetcher.run.window import Window
+from fetcher.scores import state
 from fetcher.scores.flagged_score import CurrentVersions, FlaggedScore, judged
-from fetcher.scores.state import (
-    BOARD,
-    RELATIONS,
-    BoardState,
-    Recorded,
-    Situated,
-    recorded_results,
-    recorded_scores,
-)
+from fetcher.scores.state import BOARD, RELATIONS, BoardState, Recorded, Situated
 from fetcher.scores.watched_boards import Board, WatchedBoards, watched_boards
 from fetcher.settings import FILE_NAME
 from fetcher.settings.file import Ratio
@@ -33,7 +26,7 @@ from policies.scores import ranking, worked_example
 from policies.scores.observations import Change, difference
 from policies.scores.records import Benchmark, Reporter
 from policies.scores.relations import Entry, our_value
-from policies.scores.staleness import ScoreFacts, StalenessPolicy, judge_score
+from policies.scores.staleness import ScoreFacts, judge_score
 
 
 class ScoreReport(Struct, frozen=True, kw_only=True):
@@ -127,7 +120,7 @@ def flag_boards(
             check = ledger.last_check(BOARD, board.name, context.as_of, BoardState)
             recorded = {
                 name: each
-                for name, each in recorded_scores(ledger, check).items()
+                for name, each in state.recorded_scores(ledger, check).items()
                 if board.covers(each.observation.claim)
             }
             upstreams = check.version.value.upstreams if check else {}
@@ -137,12 +130,12 @@ def flag_boards(
                 kind, problems = "deferred", [f"deferred: {deferred[board.name]}"]
             elif check is None:
                 problems = ["never read; run `scores refresh`"]
-            elif (state := check.version.value).problem:
-                kind, problems = "unreachable", [f"source_unreachable: {state.problem}"]
-                unreachable[board.name] = state.problem
+            elif (last := check.version.value).problem:
+                kind, problems = "unreachable", [f"source_unreachable: {last.problem}"]
+                unreachable[board.name] = last.problem
                 has_failed_preset |= any(table.preset for table in board.tables)
             else:
-                problems = list(state.unreadable)
+                problems = list(last.unreadable)
                 unread += _watched_without_a_score(board, recorded)
             unread += [Unknown(board.name, problem, kind) for problem in problems]
         scores += _judged_results(context, ledger, current)
@@ -150,7 +143,7 @@ def flag_boards(
     return ScoreReport(
         as_of=context.as_of,
         scores=tuple(scores),
-        unread=(*unread, *current.unknowns),
+        unread=(*unread, *dict.fromkeys(current.unknowns)),
         definitions=context.settings.benchmark,
         unreachable=unreachable,
         has_failed_preset=has_failed_preset,
@@ -175,7 +168,7 @@ def _judged_results(
     context: Context, ledger: Ledger, current: CurrentVersions
 ) -> Iterator[FlaggedScore]:
     by_source: dict[str, dict[str, Recorded]] = defaultdict(dict)
-    for name, each in recorded_results(ledger, context.as_of).items():
+    for name, each in state.recorded_results(ledger, context.as_of).items():
         by_source[each.observation.leaderboard][name] = each
     for _, results in sorted(by_source.items()):
         yield from judged(context, results, current)
@@ -240,11 +233,9 @@ def flag_facts(context: Context, path: Path, as_of: date | None) -> ScoreReport:
     file = convert(data["value"] if is_wrapped else data, _FactsFile, str(path))
     as_of = as_of or file.as_of or context.as_of
     ours, ratio = context.settings.scores.policy, file.policy.contradiction_tolerance_ratio
-    ratio = ours.contradiction_tolerance_ratio if ratio is None else ratio
-    policy = StalenessPolicy(
-        max_age_days={**ours.max_age_days, **file.policy.max_age_days},
-        contradiction_tolerance_ratio=ratio,
-    )
+    policy = replace(ours, max_age_days={**ours.max_age_days, **file.policy.max_age_days})
+    if ratio is not None:
+        policy = replace(policy, contradiction_tolerance_ratio=ratio)
     scores = tuple(FlaggedScore(facts, judge_score(facts, as_of, policy)) for facts in file.scores)
     mismatches = [
         Unknown(each.facts.id, f"the file expects {expected.status}, with {sorted(expected.flags)}")

@@ -1,7 +1,7 @@
 """A recorded score with its verdict, and the current versions that it is judged against."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from types import MappingProxyType
 
 from msgspec import Struct
@@ -54,16 +54,12 @@ class CurrentVersions:
     def __init__(self, context: Context, ledger: Ledger) -> None:
         self._context = context
         self._ledger = ledger
-        self._latest: dict[str, str | None] = {}
-        self._unknowns: dict[Unknown, None] = {}
-
-    @property
-    def unknowns(self) -> list[Unknown]:
-        """What could not be told, so that no flag does not pass for no change."""
-        return list(self._unknowns)
+        self._latest = cache(self._recorded_latest)
+        # What could not be told, so that no flag does not pass for no change.
+        self.unknowns: list[Unknown] = []
 
     def add_unknown(self, item: str, reason: str) -> None:
-        self._unknowns[Unknown(item, reason)] = None
+        self.unknowns.append(Unknown(item, reason))
 
     def of_benchmark(self, claim: Claim, otherwise: str) -> str:
         defined, scored = self._context.settings.benchmark, claim.benchmark
@@ -75,9 +71,7 @@ class CurrentVersions:
         return otherwise if definitions.is_same_version(newest, scored.version) else newest
 
     def of_subject(self, claim: Claim, upstream: str, otherwise: str) -> str:
-        if upstream and upstream not in self._latest:
-            self._latest[upstream] = self._recorded_latest(upstream)
-        if not (latest := self._latest.get(upstream)):
+        if not (latest := upstream and self._latest(upstream)):
             return otherwise
         name, scored = claim.subject.name, claim.subject.exact_version
         if is_lower(scored, latest):
@@ -132,8 +126,7 @@ def judged(
     """The scores of one source: a board, or else an imported file."""
     seen = [each.observation for each in recorded.values()]
     missing = {name for name, each in recorded.items() if each.missing}
-    subject_versions = observations.current_subject_versions(seen, missing)
-    benchmark_versions = observations.current_benchmark_versions(seen, missing)
+    subject_versions, benchmark_versions = observations.current_versions(seen, missing)
     for observation in sorted(
         seen, key=lambda s: (s.claim.benchmark.name, s.claim.subject.name, s.id)
     ):
@@ -164,17 +157,15 @@ def judged(
 def find_score(among: Iterable[FlaggedScore], part: str) -> tuple[FlaggedScore, Recorded]:
     """The one score that has `part` in its id or its subject's name."""
     scores = {each.facts.id: (each, each.recorded) for each in among if each.recorded}
-    claims = {name: recorded.entry.claim for name, (_, recorded) in scores.items()}
     # Our reruns go by their ids, so that a subject's name still means the claim after one.
     names = {
-        name: () if recorded.record.rerun else (claims[name].subject.name,)
+        name: () if recorded.record.rerun else (recorded.entry.claim.subject.name,)
         for name, (_, recorded) in scores.items()
     }
-    found = resolve(part, names, "recorded score")
+    found = {name: scores[name][1].entry.claim for name in resolve(part, names, "recorded score")}
     described = [
         f"{name} ({claim.benchmark.name}, {claim.benchmark.metric}, {claim.reported_by})"
-        for name in found
-        for claim in [claims[name]]
+        for name, claim in found.items()
     ]
     only(part, described, "recorded score")
-    return scores[found[0]]
+    return scores[next(iter(found))]

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from datetime import date
 from functools import partial
 from pathlib import PurePosixPath
@@ -19,7 +18,7 @@ from fetcher.output.as_json import document
 from fetcher.output.terminal import Layout, Page, count
 from fetcher.run.context import Context, Unknown
 from fetcher.scores.leaderboards.board import read_one
-from fetcher.scores.leaderboards.starter import Column, columns_of, mapping_for
+from fetcher.scores.leaderboards.starter import columns_of, mapping_for
 from fetcher.scores.leaderboards.tables import FoundTable, request_for, survey
 from fetcher.settings import Leaderboard
 from fetcher.settings.base import check_url
@@ -46,12 +45,6 @@ _COMMENTS = {
 _BY_POSITION = "Nothing but their position tells some rows apart. Prefer `subjects` or `where`."
 
 
-class SeenTable(Struct, frozen=True):
-    heading: str
-    rows: int
-    columns: tuple[Column, ...]
-
-
 class Starter(Struct, frozen=True):
     """A proposed `[[leaderboard]]`, with the scores that it gives."""
 
@@ -66,7 +59,7 @@ class Inspection(Struct, frozen=True, kw_only=True):
     url: str
     fetches: Fetches | None = None
     format: str | None = None
-    tables: tuple[SeenTable, ...] = ()
+    tables: tuple[FoundTable, ...] = ()
     starter: Starter | None = None
     preset: str | None = None  # one that reads this address
     problem: str = ""  # why there is no starter
@@ -102,9 +95,8 @@ def _inspection(blank: Inspection, wanted: int | None, response: Response) -> In
     form, found = survey(blank.url, response)
     if wanted is not None and wanted >= len(found):
         raise InputError(f"--table {wanted}: the last table of this source is {len(found) - 1}")
-    tables = [SeenTable(f.heading, len(f.table.rows), tuple(columns_of(f.table))) for f in found]
-    result = replace(blank, format=form, tables=tuple(tables))
-    by_most_numbers = sorted(range(len(found)), key=lambda number: -_number_count(tables[number]))
+    result = replace(blank, format=form, tables=tuple(found))
+    by_most_numbers = sorted(range(len(found)), key=lambda number: -_number_count(found[number]))
     problems = []
     for number in by_most_numbers if wanted is None else [wanted]:
         try:
@@ -116,8 +108,9 @@ def _inspection(blank: Inspection, wanted: int | None, response: Response) -> In
     return replace(result, problem=problems[0])
 
 
-def _number_count(table: SeenTable) -> int:
-    return sum(len(c.cells) for c in table.columns if c.holds_numbers and c.name != "_index")
+def _number_count(found: FoundTable) -> int:
+    columns = columns_of(found.table)
+    return sum(len(c.cells) for c in columns if c.holds_numbers and c.name != "_index")
 
 
 def _starter(number: int, found: FoundTable, url: str, form: str, response: Response) -> Starter:
@@ -167,10 +160,10 @@ def inspection_text(result: Inspection, layout: Layout) -> str:
     return f"{page}\n{toml_of(starter)}"
 
 
-def _table(page: Page, number: int, table: SeenTable) -> None:
-    title = f": {table.heading}" if table.heading else ""
-    page.heading(f"Table {number}{title} ({count(table.rows, 'row')})")
-    columns = [column for column in table.columns if table.rows and column.name != "_index"]
+def _table(page: Page, number: int, found: FoundTable) -> None:
+    table, title = found.table, f": {found.heading}" if found.heading else ""
+    page.heading(f"Table {number}{title} ({count(len(table.rows), 'row')})")
+    columns = [column for column in columns_of(table) if table.rows and column.name != "_index"]
     shown = columns if page.layout.show_all else columns[:_MOST_COLUMNS]
     page.columns(
         (
@@ -185,15 +178,12 @@ def _table(page: Page, number: int, table: SeenTable) -> None:
 
 
 def toml_of(starter: Starter) -> str:
-    return "".join(f"{line}\n" for line in _lines(starter))
-
-
-def _lines(starter: Starter) -> Iterator[str]:
-    yield "[[leaderboard]]"
+    lines = ["[[leaderboard]]"]
     for key, value in starter.keys.items():
         if remark := _BY_POSITION if value == ["_index"] else _COMMENTS.get(key):
-            yield f"# {remark}"
-        yield f"{key} = {_literal(value)}"
+            lines.append(f"# {remark}")
+        lines.append(f"{key} = {_literal(value)}")
+    return "\n".join(lines) + "\n"
 
 
 def _literal(value: object) -> str:
@@ -210,13 +200,8 @@ def _literal(value: object) -> str:
 
 def inspection_json(result: Inspection) -> str:
     tables = [
-        {
-            "index": number,
-            "heading": table.heading,
-            "rows": table.rows,
-            "columns": [column.name for column in table.columns],
-        }
-        for number, table in enumerate(result.tables)
+        {"index": number, "heading": heading, "rows": len(table.rows), "columns": table.columns}
+        for number, (heading, _, table) in enumerate(result.tables)
     ]
     starter = result.starter
     prefix = "source_unreachable: " if result.is_unreachable else ""

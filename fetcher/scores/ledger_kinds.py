@@ -8,20 +8,8 @@ from msgspec.structs import replace
 
 from fetcher.ledger import Ledger
 from fetcher.ledger.store import Histories, Stored
-from fetcher.scores.state import (
-    BOARD,
-    COMPARISON,
-    MARKS,
-    RELATIONS,
-    RESULT,
-    SCORE,
-    BoardState,
-    Listed,
-    ScoreVersion,
-    Situated,
-    Trial,
-    rerun_id,
-)
+from fetcher.scores import state
+from fetcher.scores.state import BoardState, Listed, ScoreVersion, Situated, Trial
 from fetcher.transfer.kinds import Checked, RecordKind, Renumbering, Retrieval
 from policies.base.digests import canonical
 from policies.scores.marks import Marks
@@ -45,15 +33,15 @@ class _Boards(RecordKind[BoardState]):
         self, before: _BoardCheck, check: _BoardCheck, seen: set[Retrieval], ledger: Ledger
     ) -> _BoardCheck:
         """A score that one machine did not see keeps the day on which another did."""
-        earlier, (row, state) = before.value, check
+        earlier, (row, later) = before.value, check
         if row.failures:
-            failed = replace(earlier, problem=state.problem, unreadable=())
+            failed = replace(earlier, problem=later.problem, unreadable=())
             return Checked(row._replace(retrieved=before.row.retrieved), failed)
         scores = {
             name: replace(listed, seen=listed.seen or before.row.answered_day)
             for name, listed in earlier.scores.items()
         }
-        for name, listed in state.scores.items():
+        for name, listed in later.scores.items():
             old = scores.get(name)
             if old and old.seen and listed.seen and listed.seen < old.seen:
                 listed = replace(old, missing=listed.missing or old.missing)
@@ -61,9 +49,9 @@ class _Boards(RecordKind[BoardState]):
                 listed = replace(listed, version=old.version)
             scores[name] = listed
         # With scores that this reading did not list, the same bodies prove nothing next time.
-        reuse_key = state.reuse_key if scores.keys() == state.scores.keys() else ""
-        upstreams = earlier.upstreams | state.upstreams
-        return Checked(row, replace(state, scores=scores, reuse_key=reuse_key, upstreams=upstreams))
+        reuse_key = later.reuse_key if scores.keys() == later.scores.keys() else ""
+        upstreams = earlier.upstreams | later.upstreams
+        return Checked(row, replace(later, scores=scores, reuse_key=reuse_key, upstreams=upstreams))
 
 
 class _Scores(RecordKind[ScoreVersion]):
@@ -138,29 +126,29 @@ class _Trials(_NamedByResult[Trial]):
     def take_number(self, name: str, value: Any, number: int, merge: Renumbering) -> None:
         value["number"] = number
         if there := value["our_score"]:
-            value["our_score"] = merge.renamed[there] = rerun_id(name, number)
+            value["our_score"] = merge.renamed[there] = state.rerun_id(name, number)
 
 
 def _missing(ours: Histories, *refs: str) -> Iterator[str]:
     for ref in refs:
         score, _, version = ref.rpartition("@")
-        history = ours.get((SCORE, score)) or ours.get((RESULT, score))
+        history = ours.get((state.SCORE, score)) or ours.get((state.RESULT, score))
         if not (history and version.isdecimal() and 0 < int(version) <= len(history.versions)):
             yield f"the score {ref}"
 
 
 def _id_here(score: str, merge: Renumbering) -> str:
     """A rerun's id comes from its trial's number, which each machine counts for itself."""
-    result = merge.theirs.get((RESULT, score))
+    result = merge.theirs.get((state.RESULT, score))
     rerun = result and json.loads(result.versions[0].json).get("rerun")
-    if rerun and (COMPARISON, rerun["of"]) in merge.theirs:
-        merge.numbers_here(COMPARISON, rerun["of"])
+    if rerun and (state.COMPARISON, rerun["of"]) in merge.theirs:
+        merge.numbers_here(state.COMPARISON, rerun["of"])
         return merge.renamed.get(score, score)
     return score
 
 
 def _version_here(score: str, version: int, merge: Renumbering) -> int:
-    kind = SCORE if (SCORE, score) in merge.theirs else RESULT
+    kind = state.SCORE if (state.SCORE, score) in merge.theirs else state.RESULT
     return merge.numbers_here(kind, score)[version - 1]
 
 
@@ -173,17 +161,17 @@ def _is_same_number(ledger: Ledger, name: str, old: Listed, new: Listed) -> bool
     if old.version == new.version:
         return True
     first, second = (
-        ledger.version(SCORE, name, each.version, ScoreVersion).value.observation
+        ledger.version(state.SCORE, name, each.version, ScoreVersion).value.observation
         for each in (old, new)
     )
     return first.fingerprint == second.fingerprint
 
 
 KINDS = (
-    _Boards(BOARD, BoardState),
-    _Scores(SCORE, ScoreVersion),
-    _Results(RESULT, ScoreVersion),
-    _Relations(RELATIONS, Situated),
-    _PassMarks(MARKS, Marks, same_on_any_day=True),
-    _Trials(COMPARISON, Trial, checks_are_independent=True),
+    _Boards(state.BOARD, BoardState),
+    _Scores(state.SCORE, ScoreVersion),
+    _Results(state.RESULT, ScoreVersion),
+    _Relations(state.RELATIONS, Situated),
+    _PassMarks(state.MARKS, Marks, same_on_any_day=True),
+    _Trials(state.COMPARISON, Trial, checks_are_independent=True),
 )

@@ -8,22 +8,14 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from fetcher.base.errors import FetchFailed, MappingError
-from fetcher.ledger import Check, Ledger
+from fetcher.ledger import Ledger
 from fetcher.run.context import Context, Unknown, guard_date
 from fetcher.run.dry_run import DryRun, Probe, dry_run
 from fetcher.run.loop import Queue, RunKind, Writer, run_queue
+from fetcher.scores import state
 from fetcher.scores.flag import ScoreReport, flag_boards, reproduce_worked_example
-from fetcher.scores.leaderboards import board as leaderboards
-from fetcher.scores.leaderboards.board import BoardReading
-from fetcher.scores.state import (
-    BOARD,
-    SCORE,
-    BoardState,
-    Listed,
-    Recorded,
-    ScoreVersion,
-    recorded_scores,
-)
+from fetcher.scores.leaderboards.board import BoardReading, read_tables, usual_cost
+from fetcher.scores.state import BOARD, SCORE, BoardState, Listed, Recorded
 from fetcher.scores.watched_boards import Board, watched_boards
 from fetcher.settings import FILE_NAME
 from fetcher.settings.leaderboard import Leaderboard
@@ -85,17 +77,10 @@ def preview(context: Context, options: FetchOptions, mode: Mode, in_window: bool
 
 def _probe(board: Board) -> Probe:
     def read(table: Leaderboard, fetch: Fetch) -> Awaitable[BoardReading]:
-        return leaderboards.read([table], Get(fetch), {})
+        return read_tables([table], Get(fetch), {})
 
     # No answer leads to another address, so nothing is reserved for one.
     return Probe(board.name, 0, [partial(read, table) for table in board.tables], ())
-
-
-class _Result(NamedTuple):
-    board: Board
-    reading: BoardReading | None  # None if the board could not be read
-    evidence: dict[Reading, int]
-    problem: str = ""
 
 
 class _Refresher:
@@ -117,7 +102,7 @@ class _Refresher:
         why = f"a window reads {_RUN.schedule.per_window.max_sources} sources"
         cap = settings.scores.max_fetches
         return Queue(
-            list(map(self._job, queued)),
+            [Job(each.name, usual_cost(each.tables), partial(self._read, each)) for each in queued],
             Addresses((table.url for table in settings.leaderboard), settings.mirrors),
             claim.limited(options, cap),
             Limits(cap or self._limits.max_fetches, self._limits.deadline),
@@ -128,73 +113,60 @@ class _Refresher:
         last = self._writer.last(board.name)
         return (last and last.answered_day) or date.min
 
-    def _job(self, board: Board) -> Job:
-        return Job(board.name, leaderboards.usual_cost(board.tables), partial(self._read, board))
-
     async def _read(self, board: Board, fetch: Fetch) -> None:
         get = Get(fetch)
         last = self._writer.last(board.name)
-        state = last.version.value if last else BoardState()
+        earlier = last.version.value if last else BoardState()
         try:
-            if state.reuse_key == _reuse_key(board) and await get.confirms(state.evidence):
-                reading = self._as_recorded(last, state)
+            if earlier.reuse_key == _reuse_key(board) and await get.confirms(earlier.evidence):
+                scores = _still_listed(state.recorded_scores(self._ledger, last))
+                reading = BoardReading(scores, {}, earlier.upstreams, earlier.layouts)
             else:
-                reading = await leaderboards.read(board.tables, get, state.layouts)
+                reading = await read_tables(board.tables, get, earlier.layouts)
         except FetchFailed as failure:
-            result = _Result(board, None, {}, str(failure))
+            write = partial(self._record_failure, board.name, str(failure))
         except MappingError as error:
             # A mapping that worked before is not the user's mistake: the board has changed.
-            if state.mapping != digest(board.tables):
+            if earlier.mapping != digest(board.tables):
                 place = Place(FILE_NAME, board.line)
                 raise MappingError(f"{place}: leaderboard {board.name!r}: {error}") from error
-            result = _Result(board, None, {}, f"the board has changed: {error}")
+            write = partial(self._record_failure, board.name, f"the board has changed: {error}")
         else:
-            result = _Result(board, reading, get.evidence)
-        self._writer.stage(board.name, partial(self._record, result))
+            write = partial(self._record, board, reading, get.evidence)
+        self._writer.stage(board.name, write)
 
-    def _as_recorded(self, last: Check[BoardState] | None, state: BoardState) -> BoardReading:
-        recorded = recorded_scores(self._ledger, last).items()
-        scores = {name: each.record.observation for name, each in recorded if not each.missing}
-        return BoardReading(scores, {}, state.upstreams, state.layouts)
-
-    def _record(self, result: _Result) -> None:
-        board, reading = result.board, result.reading
-        last = self._writer.last(board.name)
-        earlier = last.version.value if last else BoardState()
-        if reading is None:
-            state = replace(earlier, problem=result.problem, unreadable=())
-            retrieved = last.retrieved if last else ()
-        else:
-            recorded = recorded_scores(self._ledger, last)
-            listed = {
-                name: entry
-                for name in recorded | reading.scores
-                if (entry := self._listed(board, name, recorded.get(name), reading))
-            }
-            before = (each.record.observation for each in recorded.values() if not each.missing)
-            self.warnings += [
-                Unknown(board.name, w) for w in observations.shifts(before, reading.scores)
-            ]
-            # The same bodies can stand for this reading only if it was recorded in full.
-            is_whole = "confirmed" in self._records and not reading.unreadable
-            state = BoardState(
-                scores=listed,
-                unreadable=tuple(reading.unreadable.values()),
-                evidence=tuple(result.evidence),
-                mapping=digest(board.tables),
-                reuse_key=_reuse_key(board) if is_whole else "",
-                upstreams=earlier.upstreams | reading.upstreams,
-                layouts=reading.layouts,
-            )
-            retrieved = tuple(result.evidence.values())
+    def _record_failure(self, name: str, problem: str) -> None:
+        last = self._writer.last(name)
+        earlier, retrieved = (last.version.value, last.retrieved) if last else (BoardState(), ())
+        now = replace(earlier, problem=problem, unreadable=())
         self._ledger.add_check(
-            BOARD,
-            board.name,
-            self._as_of,
-            state,
-            after=last,
-            answered=reading is not None,
-            retrieved=retrieved,
+            BOARD, name, self._as_of, now, after=last, answered=False, retrieved=retrieved
+        )
+
+    def _record(self, board: Board, reading: BoardReading, evidence: dict[Reading, int]) -> None:
+        last = self._writer.last(board.name)
+        recorded = state.recorded_scores(self._ledger, last)
+        listed = {
+            name: entry
+            for name in recorded | reading.scores
+            if (entry := self._listed(board, name, recorded.get(name), reading))
+        }
+        shifts = observations.shifts(_still_listed(recorded).values(), reading.scores)
+        self.warnings += [Unknown(board.name, shift) for shift in shifts]
+        # The same bodies can stand for this reading only if it was recorded in full.
+        is_whole = "confirmed" in self._records and not reading.unreadable
+        now = BoardState(
+            scores=listed,
+            unreadable=tuple(reading.unreadable.values()),
+            evidence=tuple(evidence),
+            mapping=digest(board.tables),
+            reuse_key=_reuse_key(board) if is_whole else "",
+            upstreams=(last.version.value.upstreams if last else {}) | reading.upstreams,
+            layouts=reading.layouts,
+        )
+        retrieved = tuple(evidence.values())
+        self._ledger.add_check(
+            BOARD, board.name, self._as_of, now, after=last, answered=True, retrieved=retrieved
         )
 
     def _listed(
@@ -202,7 +174,7 @@ class _Refresher:
     ) -> Listed | None:
         """A score's place on the board after this reading; None if it has none."""
         seen = reading.scores.get(name)
-        before = old.record.observation if old else None
+        before = old.observation if old else None
         change = observations.change(before, seen)
         either = seen or before
         is_watched = either and board.covers(either.claim) and name not in reading.unreadable
@@ -218,13 +190,17 @@ class _Refresher:
         return Listed(version=old.version, seen=old.observed_at, missing=is_missing)
 
     def _append(self, seen: ScoreObservation, old: Recorded | None) -> int:
-        record = ScoreVersion(
+        record = state.ScoreVersion(
             observation=seen,
             supersedes=old.version if old else None,
-            why=observations.difference(old.record.observation.claim, seen.claim) if old else "",
+            why=observations.difference(old.observation.claim, seen.claim) if old else "",
         )
         head = self._ledger.head(SCORE, seen.id)
         return self._ledger.append(SCORE, seen.id, record, self._as_of, expected=head)
+
+
+def _still_listed(recorded: dict[str, Recorded]) -> dict[str, ScoreObservation]:
+    return {name: each.observation for name, each in recorded.items() if not each.missing}
 
 
 def _reuse_key(board: Board) -> str:

@@ -1,9 +1,5 @@
 """`scores situate`: compare a score with the others of its benchmark and subject."""
 
-from collections.abc import Iterable
-from datetime import date
-from typing import NamedTuple
-
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -12,13 +8,13 @@ from fetcher.output.as_json import document
 from fetcher.output.tasks import task_unknowns
 from fetcher.output.terminal import Layout, Page
 from fetcher.run.context import Context, guard_date
-from fetcher.scores.flag import flag
+from fetcher.scores.flag import ScoreReport, flag
 from fetcher.scores.flagged_score import find_score
 from fetcher.scores.state import RELATIONS, Situated
-from fetcher.scores.views.as_receipts import compare_on_profile, score_artifact, score_ref
+from fetcher.scores.views.as_receipts import compare_on_profile, score_artifact
 from fetcher.scores.views.score_words import benchmark_title
 from fetcher.web.options import Progress
-from policies.receipts.envelope import MOST_PROPOSALS, FollowUp, Task, judgment, match_templates
+from policies.receipts.envelope import MOST_PROPOSALS, Task, judgment, match_templates
 from policies.receipts.tasks import Part, split, tally
 from policies.scores.acceptance import comparable_only
 from policies.scores.comparability import Difference
@@ -31,24 +27,18 @@ _LIMITS = {"earlier_scores": 40, "contested": MOST_PROPOSALS}
 
 
 class SituationReport(Struct, frozen=True, kw_only=True):
-    as_of: date
+    among: ScoreReport
     score: Entry
     related: tuple[tuple[Entry, Relation], ...]
     incomparable: tuple[tuple[Entry, tuple[Difference, ...]], ...]
     is_new: bool
 
 
-class _Earlier(NamedTuple):
-    entry: Entry
-    relation: Relation | None = None  # None if the two cannot be compared
-    contested: str | None = None  # the id of the claim that a contradiction calls into doubt
-
-
 def situate(context: Context, part: str, progress: Progress) -> SituationReport:
-    scores = flag(replace(context, watch_file=None)).scores
-    score = find_score(scores, part)[1].entry
+    among = flag(replace(context, watch_file=None))
+    score = find_score(among.scores, part)[1].entry
     tolerance = context.settings.scores.policy.contradiction_tolerance_ratio
-    others = (each.recorded.entry for each in scores if each.recorded)
+    others = (each.recorded.entry for each in among.scores if each.recorded)
     found = [
         (other, relate(score, other, tolerance))
         for other in others
@@ -62,7 +52,7 @@ def situate(context: Context, part: str, progress: Progress) -> SituationReport:
             guard_date(context, ledger, RELATIONS, progress)
             ledger.add_check(RELATIONS, score.id, context.as_of, state, after=last, answered=True)
     return SituationReport(
-        as_of=context.as_of,
+        among=among,
         score=score,
         related=related,
         incomparable=tuple((other, tuple(it)) for other, it in found if isinstance(it, list)),
@@ -72,7 +62,7 @@ def situate(context: Context, part: str, progress: Progress) -> SituationReport:
 
 def situation_text(result: SituationReport, layout: Layout) -> str:
     page, claim = Page(layout), result.score.claim
-    page.heading(f"{claim.subject.name} on {benchmark_title(claim)}, as of {result.as_of}")
+    page.heading(f"{claim.subject.name} on {benchmark_title(claim)}, as of {result.among.as_of}")
     page.text(_described(result.score), indent=2, hang=2)
     for kind, colour in _COLOURS.items():
         if group := [(other, it) for other, it in result.related if it.type == kind]:
@@ -114,7 +104,7 @@ def situation_json(result: SituationReport) -> str:
         for other, found in result.incomparable
     ]
     return document(
-        result.as_of,
+        result.among.as_of,
         id=result.score.id,
         version=result.score.version,
         outcome="score_situated" if result.is_new else "no_change",
@@ -124,26 +114,21 @@ def situation_json(result: SituationReport) -> str:
 
 
 def situation_receipt(context: Context, result: SituationReport) -> list[Task]:
-    report = flag(replace(context, watch_file=None))
+    report = result.among
     scores = {each.facts.id: each for each in report.scores}
     claims = {e.recorded.entry.ref: e.recorded.entry.claim for e in report.scores if e.recorded}
     printed = score_artifact("situated_score", *find_score(report.scores, result.score.id))
-    earlier = [
-        *(_Earlier(e, it, _contested(result.score, e, it)) for e, it in result.related),
-        *(_Earlier(entry) for entry, _ in result.incomparable),
-    ]
+    relation_to = {other.id: relation for other, relation in result.related}
+    contested = _contested(result)
+    parts = []
+    for other, _ in (*result.related, *result.incomparable):
+        doubted = [("contested", contested[other.id])] if other.id in contested else []
+        parts.append(Part(other.id, [("earlier_scores", other.id), *doubted]))
 
-    def follow_ups(batch: list[_Earlier]) -> Iterable[FollowUp]:
-        notes = {each.contested: each.relation.note for each in batch if each.relation}
-        return (
-            compare_on_profile(claim, note, tuple(filter(None, [score_ref(scores[claim])])))
-            for claim, note in notes.items()
-            if claim
-        )
-
-    def task_of(batch: list[_Earlier]) -> Task:
-        relations = [each.relation for each in batch if each.relation]
-        kinds = (each.relation.type if each.relation else "not comparable" for each in batch)
+    def task_of(batch: list[str]) -> Task:
+        relations = [relation_to[name] for name in batch if name in relation_to]
+        kinds = (relation_to[n].type if n in relation_to else "not comparable" for n in batch)
+        notes = {contested[name]: relation_to[name].note for name in batch if name in contested}
         return Task(
             ready_outcome="score_situated",
             summary=f"{result.score.ref} against earlier scores: {tally(kinds)}.",
@@ -153,22 +138,22 @@ def situation_receipt(context: Context, result: SituationReport) -> list[Task]:
                 comparable_only(printed.value, relations, claims),
                 judgment("reasoned"),
             ),
-            follow_ups=tuple(follow_ups(batch)),
+            follow_ups=tuple(
+                compare_on_profile(scores[n], why, printed) for n, why in notes.items()
+            ),
             no_change_reason="" if result.is_new else _why_unchanged(result),
         )
 
-    return split(map(_part, earlier), _LIMITS, task_of, task_unknowns(report.unread))
+    return split(parts, _LIMITS, task_of, task_unknowns(report.unread))
 
 
-def _part(earlier: _Earlier) -> Part[_Earlier]:
-    contested = [("contested", earlier.contested)] if earlier.contested else []
-    return Part(earlier, [("earlier_scores", earlier.entry.id), *contested])
-
-
-def _contested(score: Entry, other: Entry, relation: Relation) -> str | None:
-    """A run of ours is no claim."""
-    claims = (each.id for each in (score, other) if not each.is_ours)
-    return next(claims, None) if relation.type == "contradicts" else None
+def _contested(result: SituationReport) -> dict[str, str]:
+    """By the other score's id, the claim that a contradiction calls into doubt; never our run."""
+    return {
+        other.id: other.id if result.score.is_ours else result.score.id
+        for other, relation in result.related
+        if relation.type == "contradicts" and not (result.score.is_ours and other.is_ours)
+    }
 
 
 def _why_unchanged(result: SituationReport) -> str:

@@ -18,19 +18,18 @@ _FEWEST_RUNS = 2
 
 
 def provenance_complete(scores: Mapping[str, Value]) -> Acceptance:
-    def faults() -> Iterator[str]:
-        for name, score in scores.items():
-            stated = score["source"] | {"reported_by": score["reported_by"]}
-            for field in ("ref", "retrieved_at", "reported_by"):
-                if not stated.get(field, "").strip():
-                    yield f"{name} has no {field}"
-
+    faults = (
+        f"{name} has no {field}"
+        for name, score in scores.items()
+        for field in ("ref", "retrieved_at", "reported_by")
+        if not (score | score["source"]).get(field, "").strip()
+    )
     said = f"Scores with a source, a retrieval date and a reporter: all {len(scores)}."
-    return accepted("provenance-complete", faults(), said)
+    return accepted("provenance-complete", faults, said)
 
 
 def only_changed(scores: Mapping[str, Value], superseded: Mapping[str, Claim]) -> Acceptance:
-    changed = {name: _differences(old, scores[name]) for name, old in superseded.items()}
+    changed = {n: _differences(old, scores[n]) for n, old in superseded.items() if n in scores}
     faults = (f"{name} equals the one it supersedes" for name, how in changed.items() if not how)
     listed = "; ".join(f"{name} in {', '.join(how)}" for name, how in changed.items())
     said = f"Unlike the one it supersedes: {listed}." if changed else "No score is superseded."

@@ -1,6 +1,6 @@
 """Whether two scores may be compared, and if not, which field stops it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
 from msgspec import Struct
@@ -61,31 +61,28 @@ def obstacles(theirs: Claim, ours: Claim) -> list[Difference]:
 
 
 def rerun_obstacles(
-    claim: Claim, ours: Claim, must_match: Iterable[str], aliases: Iterable[Alias]
+    claim: Claim, ours: Claim, must_match: Sequence[str], aliases: Sequence[Alias]
 ) -> list[Difference]:
     """Between a claim and our rerun of it, where the marks say which setup fields matter."""
     found = [Difference(field, *pair) for field, pair in _pairs(claim, ours) if pair[0] != pair[1]]
-    required = list(must_match)
-    fields = {f"setup.{name}" for name in required}
-    known_aliases = list(aliases)
+    fields = {f"setup.{name}" for name in must_match}
     found += [
         each
-        for each in setup_differences(claim.setup, ours.setup, required)
-        if each.field in fields and not _is_aliased(each, known_aliases)
+        for each in setup_differences(claim.setup, ours.setup, must_match)
+        if each.field in fields and not _is_aliased(each, aliases)
     ]
     # Whatever the marks say, a part of a benchmark is not the benchmark.
     extents = _extent(claim.setup), _extent(ours.setup)
     return found if extents[0] == extents[1] else [*found, Difference("the extent", *extents)]
 
 
-def setup_differences(theirs: Setup, ours: Setup, required: Iterable[str] = ()) -> list[Difference]:
+def setup_differences(theirs: Setup, ours: Setup, required: Sequence[str] = ()) -> list[Difference]:
     """A field that neither side states counts only if it is `required`."""
-    needed = set(required)
     pairs = {name: (stated(theirs, name), stated(ours, name)) for name in SETUP_FIELDS}
     return [
         Difference(f"setup.{name}", *pair)
         for name, pair in pairs.items()
-        if (name in needed if pair == (None, None) else not is_same(*pair))
+        if (name in required if pair == (None, None) else not is_same(*pair))
     ]
 
 
@@ -110,7 +107,7 @@ def _parts(text: str) -> list[str]:
     return sorted(" ".join(part.casefold().split()) for part in text.split(";"))
 
 
-def _is_aliased(difference: Difference, aliases: list[Alias]) -> bool:
+def _is_aliased(difference: Difference, aliases: Sequence[Alias]) -> bool:
     return any(
         difference.field == f"setup.{alias.field}"
         and difference.theirs == alias.theirs
@@ -125,6 +122,6 @@ def _extent(setup: Setup) -> str:
 
 
 def _shown(value: Stated) -> str:
-    return (
-        UNKNOWN if value is None else repr(value) if isinstance(value, str) else format_value(value)
-    )
+    if value is None:
+        return UNKNOWN
+    return repr(value) if isinstance(value, str) else format_value(value)

@@ -1,7 +1,7 @@
 """Scores seen on a leaderboard, and what a new reading does to the recorded ones."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Set
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -13,6 +13,7 @@ Change = Literal["new", "superseded", "confirmed", "missing"]
 CHANGES: tuple[Change, ...] = get_args(Change)
 ID_LENGTH = 12
 _FEWEST_FOR_A_SHIFT = 3
+_Versioned = dict[str, tuple[Hashable, str]]  # a score's id -> what has the version, and which
 
 
 class ScoreObservation(Struct, frozen=True, kw_only=True):
@@ -70,44 +71,30 @@ def format_value(value: float | None, unit: str = "") -> str:
     return f"{value:.15g}{unit}" if unit in ("", "%") else f"{value:.15g} {unit}"
 
 
-def current_subject_versions(
-    scores: Iterable[ScoreObservation], missing: Set[str]
-) -> dict[str, str]:
-    """For each score of one board, the version that its subject has there now."""
-    return _current_versions(
-        scores,
-        missing,
-        lambda s: (s.claim.benchmark.name, s.claim.subject.name, s.key),
-        lambda s: s.claim.subject.exact_version,
-    )
+def current_versions(
+    scores: Sequence[ScoreObservation], missing: Set[str]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """For each score of one board, the versions that its subject and benchmark have there now."""
+    subjects: _Versioned = {}
+    benchmarks: _Versioned = {}
+    for score in scores:
+        subject, benchmark = score.claim.subject, score.claim.benchmark
+        subjects[score.id] = (benchmark.name, subject.name, score.key), subject.exact_version
+        benchmarks[score.id] = benchmark.name, benchmark.version
+    return _current(subjects, missing), _current(benchmarks, missing)
 
 
-def current_benchmark_versions(
-    scores: Iterable[ScoreObservation], missing: Set[str]
-) -> dict[str, str]:
-    """For each score of one board, the version that its benchmark has there now."""
-    return _current_versions(
-        scores, missing, lambda s: s.claim.benchmark.name, lambda s: s.claim.benchmark.version
-    )
-
-
-def _current_versions(
-    scores: Iterable[ScoreObservation],
-    missing: Set[str],
-    group_of: Callable[[ScoreObservation], Hashable],
-    version_of: Callable[[ScoreObservation], str],
-) -> dict[str, str]:
-    scores = list(scores)
+def _current(scores: _Versioned, missing: Set[str]) -> dict[str, str]:
     listed: Mapping[Hashable, set[str]] = defaultdict(set)
-    for score in scores:
-        if score.id not in missing:
-            listed[group_of(score)].add(version_of(score))
+    for name, (group, scored) in scores.items():
+        if name not in missing:
+            listed[group].add(scored)
     current = {}
-    for score in scores:
-        versions = sorted(listed[group_of(score)])
+    for name, (group, scored) in scores.items():
+        versions = sorted(listed[group])
         # Versions that have no order still follow one another when one leaves as the other comes.
-        best = version_of(score) if version_of(score) in versions or not versions else versions[0]
+        best = scored if scored in versions or not versions else versions[0]
         for version in versions:
             best = version if is_lower(best, version) else best
-        current[score.id] = best
+        current[name] = best
     return current

@@ -63,12 +63,13 @@ def judge_score(
 ) -> ScoreVerdict:
     policy = policy or StalenessPolicy()
     max_age = policy.max_age(score.reported_by)
+    tolerance = policy.contradiction_tolerance_ratio
     max_age = min(max_age, score.max_age_days or max_age)
     holds: dict[ScoreFlag, bool] = {
         "older_than_max_age": (as_of - score.observed_at).days > max_age,
         "subject_changed": _is_outdated(score.subject_version, score.current_subject_version),
         "benchmark_changed": _is_outdated(score.benchmark_version, score.current_benchmark_version),
-        "contradicted_by_our_run": _contradicted(score, policy.contradiction_tolerance_ratio),
+        "contradicted_by_our_run": contradicts(score.value, score.our_value, tolerance),
         "missing_setup": not (score.hardware or "").strip(),
     }
     flags = tuple(flag for flag, raised in holds.items() if raised)
@@ -80,13 +81,9 @@ def _is_outdated(scored: str | None, current: str | None) -> bool:
     return bool(scored and current and scored != current and not is_lower(current, scored))
 
 
-def _contradicted(score: ScoreFacts, tolerance: float) -> bool:
-    if score.value is None or score.our_value is None:
+def contradicts(claimed: float | None, value: float | None, tolerance: float) -> bool:
+    if claimed is None or value is None:
         return False
-    return contradicts(score.value, score.our_value, tolerance)
-
-
-def contradicts(claimed: float, value: float, tolerance: float) -> bool:
     return abs(exact(claimed) - exact(value)) > exact(tolerance) * abs(exact(claimed))
 
 

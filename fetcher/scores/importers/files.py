@@ -1,7 +1,7 @@
 """Which tool wrote a result file. JSON and YAML are told by their keys, not by the file's name."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from fetcher.base.errors import InputError
@@ -20,19 +20,7 @@ from fetcher.scores.importers import (
 )
 from fetcher.scores.importers.base import Result
 
-Reader = Callable[[object, str], Iterator[Result]]
-
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*[\r\n](.*?)[\r\n]---[ \t]*(?:[\r\n]|\Z)", re.DOTALL)
-_BY_KEYS: list[tuple[set[str], Reader]] = [
-    ({"model-index"}, hugging_face.read_model_index),
-    ({"evaluation_results", "model_info"}, every_eval_ever.read),
-    ({"eval", "status"}, inspect_ai.read),
-    ({"benchmarks", "machine_info"}, pytest_benchmark.read),
-    ({"benchmarks", "context"}, google_benchmark.read),
-    ({"results", "versions"}, lm_eval.read),
-    ({"results", "config"}, lm_eval.read),
-    ({"benchmark"}, score_records.read_json),
-]
 _SUPPORTED = (
     "score records in JSON or CSV, or the output of lm-evaluation-harness, Inspect, hyperfine, "
     "pytest-benchmark, Google Benchmark or Every Eval Ever, a model card with a model-index, "
@@ -64,24 +52,23 @@ def _results(path: Path, name: str) -> Iterator[Result]:
         data = trees.parse_yaml(front[1]) if front else None
     else:
         data = trees.parse_yaml(text) if ending in (".yaml", ".yml") else parse_json(text, name)
-    if not (reader := _reader(data)):
-        raise InputError(f"{name}: not a known result file; give {_SUPPORTED}")
-    return reader(data, name)
-
-
-def _reader(data: object) -> Reader | None:
-    if isinstance(data, list):
-        return (
-            hugging_face.read_eval_results
-            if _first_has(data, "dataset")
-            else score_records.read_json
-        )
-    if not isinstance(data, dict):
-        return None
-    if _first_has(data.get("results"), "command"):
-        return hyperfine.read
-    return next((reader for keys, reader in _BY_KEYS if keys <= data.keys()), None)
-
-
-def _first_has(rows: object, key: str) -> bool:
-    return isinstance(rows, list) and any(isinstance(row, dict) and key in row for row in rows[:1])
+    match data:
+        case [{"dataset": _}, *_]:
+            return hugging_face.read_eval_results(data, name)
+        case {"results": [{"command": _}, *_]}:
+            return hyperfine.read(data, name)
+        case {"model-index": _}:
+            return hugging_face.read_model_index(data, name)
+        case {"evaluation_results": _, "model_info": _}:
+            return every_eval_ever.read(data, name)
+        case {"eval": _, "status": _}:
+            return inspect_ai.read(data, name)
+        case {"benchmarks": _, "machine_info": _}:
+            return pytest_benchmark.read(data, name)
+        case {"benchmarks": _, "context": _}:
+            return google_benchmark.read(data, name)
+        case {"results": _, "versions": _} | {"results": _, "config": _}:
+            return lm_eval.read(data, name)
+        case {"benchmark": _} | list():
+            return score_records.read_json(data, name)
+    raise InputError(f"{name}: not a known result file; give {_SUPPORTED}")

@@ -1,6 +1,6 @@
 """The scores in a Hugging Face repository: a card's `model-index`, and `.eval_results`."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -65,12 +65,11 @@ class _EvalEntry(Struct):
 def read_model_index(data: object, name: str) -> Iterator[Result]:
     for model in convert(data, _Card, name).models:
         entries = [(entry, entry.dataset or _Dataset()) for entry in model.results or ()]
-        names_of: dict[tuple[str | None, str], set[str | None]] = defaultdict(set)
-        for _, dataset in entries:
-            names_of[dataset.type, _split(dataset)].add(known(dataset.name))
+        named = {((each.type, _split(each)), known(each.name)) for _, each in entries}
+        names = Counter(part for part, _ in named)
         for entry, dataset in entries:
             # Cards give one type to the parts of a collection, which only their names tell apart.
-            is_shared = len(names_of[dataset.type, _split(dataset)]) > 1
+            is_shared = names[dataset.type, _split(dataset)] > 1
             benchmark = (is_shared and known(dataset.name)) or _title(dataset)
             yield from _results(model, entry, benchmark)
 
@@ -78,13 +77,10 @@ def read_model_index(data: object, name: str) -> Iterator[Result]:
 def _results(model: _Model, entry: _Entry, benchmark: str | None) -> Iterator[Result]:
     dataset, task = entry.dataset or _Dataset(), entry.task or _Named()
     cited = f", citing {entry.source.url}" if entry.source and entry.source.url else ""
-    names_of: dict[str | None, set[str | None]] = defaultdict(set)
-    for metric in entry.metrics or ():
-        names_of[metric.type].add(metric.name)
+    names = Counter(kind for kind, _ in {(each.type, each.name) for each in entry.metrics or ()})
     for metric in entry.metrics or ():
         # Cards give one type to several metrics, such as a macro and a micro F1.
-        is_shared = len(names_of[metric.type]) > 1
-        title = (is_shared and known(metric.name)) or _title(metric) or UNKNOWN
+        title = (names[metric.type] > 1 and known(metric.name)) or _title(metric) or UNKNOWN
         value = base.written_number(metric.value)
         yield Result(
             benchmark=benchmark or _title(task) or UNKNOWN,

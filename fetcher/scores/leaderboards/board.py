@@ -41,7 +41,7 @@ def usual_cost(boards: Sequence[Leaderboard]) -> int:
     return sum(1 + request.is_page for request in set(map(request_of, boards)))
 
 
-async def read(
+async def read_tables(
     boards: Sequence[Leaderboard], get: Get, earlier: Mapping[str, Layout]
 ) -> BoardReading:
     whole = BoardReading({}, {}, {}, {})

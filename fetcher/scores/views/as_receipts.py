@@ -5,52 +5,22 @@ from functools import partial
 from typing import NamedTuple
 
 from fetcher.ledger import Ledger
-from fetcher.output.tasks import (
-    allowance,
-    command,
-    refs_or_report,
-    repeated_window,
-    report_artifact,
-    task_unknowns,
-)
+from fetcher.output import tasks
 from fetcher.run.context import Context
+from fetcher.scores import state
 from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
-from fetcher.scores.state import (
-    BOARD,
-    RESULT,
-    SCORE,
-    BoardState,
-    Recorded,
-    ScoreVersion,
-    recorded_results,
-    recorded_scores,
-)
 from fetcher.scores.watched_boards import watched_boards
-from policies.receipts.envelope import (
-    MOST_PROPOSALS,
-    Acceptance,
-    Artifact,
-    ArtifactRef,
-    FollowUp,
-    Task,
-    TaskUnknown,
-    artifact,
-    each_once,
-    match_templates,
-)
+from policies.receipts import envelope
+from policies.receipts.envelope import Acceptance, Artifact, FollowUp, Task, TaskUnknown
 from policies.receipts.tasks import Part, split, tally, with_check
-from policies.scores.acceptance import (
-    Value,
-    only_changed,
-    provenance_complete,
-    worked_example_reproduced,
-)
+from policies.scores import acceptance
+from policies.scores.acceptance import Value
 from policies.scores.observations import format_value
 from policies.scores.records import Score, StalenessReport
 
 # Each contradiction is a follow-up, and one more is for all that is stale.
-_FLAG_LIMITS = {"scores": 60, "contradicted": MOST_PROPOSALS - 1}
+_FLAG_LIMITS = {"scores": 60, "contradicted": envelope.MOST_PROPOSALS - 1}
 
 
 class _Template(NamedTuple):
@@ -64,11 +34,11 @@ _REFRESH = _Template("scores_refreshed", "refreshed_scores", {"scores": 60})
 
 
 def collected(context: Context, result: ScoreReport) -> list[Task]:
-    return _tasks(_COLLECT, result, provenance_complete, _no_board(context))
+    return _tasks(_COLLECT, result, acceptance.provenance_complete, _no_board(context))
 
 
 def imported(context: Context, result: ScoreReport) -> list[Task]:
-    return _tasks(_COLLECT, result, provenance_complete, [])
+    return _tasks(_COLLECT, result, acceptance.provenance_complete, [])
 
 
 def refreshed(context: Context, result: ScoreReport) -> list[Task]:
@@ -77,12 +47,10 @@ def refreshed(context: Context, result: ScoreReport) -> list[Task]:
         for each in result.scores:
             name, earlier = each.facts.id, each.recorded and each.recorded.record.supersedes
             if earlier and (result.changes or {}).get(name) == "superseded":
-                record = ledger.version(SCORE, name, earlier, ScoreVersion).value
+                record = ledger.version(state.SCORE, name, earlier, state.ScoreVersion).value
                 superseded[name] = record.observation.claim
 
-    def check(scores: Mapping[str, Value]) -> Acceptance:
-        return only_changed(scores, {n: old for n, old in superseded.items() if n in scores})
-
+    check = partial(acceptance.only_changed, superseded=superseded)
     return _tasks(_REFRESH, result, check, _no_board(context))
 
 
@@ -118,67 +86,64 @@ def _tasks(
             summary=f"Scores by change, on {result.as_of}: {tally(changes[n] for n in batch)}.",
             artifacts=artifacts,
             checks=(
-                match_templates("scores-match-template", artifacts, **{template.role: Score}),
+                envelope.match_templates(
+                    "scores-match-template", artifacts, **{template.role: Score}
+                ),
                 own_check({name: each.value for name, each in written.items()}),
-                *allowance(result.fetches),
+                *tasks.allowance(result.fetches),
             ),
             no_change_reason="" if written else "No score of this task is new or has changed.",
         )
 
-    unread = task_unknowns(result.unread, result.warnings)
+    unread = tasks.task_unknowns(result.unread, result.warnings)
     return split(
-        parts, template.limits, task_of, [*unknowns, *repeated_window(result.window), *unread]
+        parts, template.limits, task_of, [*unknowns, *tasks.repeated_window(result.window), *unread]
     )
 
 
 def flagged_ledger(context: Context, result: ScoreReport) -> list[Task]:
-    return _flag_tasks(context, result, _ids(result) if result.since else _recorded_ids(context))
+    if result.since:
+        return flagged_facts(context, result)
+    return _flag_tasks(context, result, _recorded_ids(context))
 
 
 def flagged_facts(context: Context, result: ScoreReport) -> list[Task]:
-    return _flag_tasks(context, result, _ids(result))
-
-
-def _ids(result: ScoreReport) -> list[str]:
-    return [each.facts.id for each in result.scores]
+    return _flag_tasks(context, result, [each.facts.id for each in result.scores])
 
 
 def _recorded_ids(context: Context) -> Iterator[str]:
     with Ledger.open(context.root) as ledger, ledger.snapshot():
         for board in watched_boards(context).boards:
-            check = ledger.last_check(BOARD, board.name, context.as_of, BoardState)
-            listed = recorded_scores(ledger, check).items()
+            check = ledger.last_check(state.BOARD, board.name, context.as_of, state.BoardState)
+            listed = state.recorded_scores(ledger, check).items()
             yield from (name for name, each in listed if board.covers(each.entry.claim))
-        yield from () if context.watch_file else recorded_results(ledger, context.as_of)
+        yield from () if context.watch_file else state.recorded_results(ledger, context.as_of)
 
 
 def _flag_tasks(context: Context, result: ScoreReport, expected: Iterable[str]) -> list[Task]:
-    parts = [
-        Part(each, [("scores", str(n)), *[("contradicted", str(n))] * _is(each, "contradicted")])
-        for n, each in enumerate(result.scores)
-    ]
-    unknowns = task_unknowns(result.unread, result.warnings)
+    parts = []
+    for number, each in enumerate(result.scores):
+        limits = ["scores", "contradicted"] if each.verdict.status == "contradicted" else ["scores"]
+        parts.append(Part(each, [(limit, str(number)) for limit in limits]))
+    unknowns = tasks.task_unknowns(result.unread, result.warnings)
     if not (parts or result.ranked_among or unknowns):
         unknowns = [
             TaskUnknown("the scores", "there are none", "Run `scores refresh` or `scores import`.")
         ]
-    tasks = split(parts, _FLAG_LIMITS, partial(_flag_task, context, result), unknowns)
-    reported = (e["score_ref"] for task in tasks for a in task.artifacts for e in a.value["items"])
-    return with_check(tasks, each_once("every-score-checked", expected, reported))
-
-
-def _is(score: FlaggedScore, status: str) -> bool:
-    return score.verdict.status == status
+    found = split(parts, _FLAG_LIMITS, partial(_flag_task, context, result), unknowns)
+    reported = (e["score_ref"] for task in found for a in task.artifacts for e in a.value["items"])
+    return with_check(found, envelope.each_once("every-score-checked", expected, reported))
 
 
 def _flag_task(context: Context, result: ScoreReport, batch: list[FlaggedScore]) -> Task:
-    stale = [each for each in batch if _is(each, "stale")]
+    stale = [each for each in batch if each.verdict.status == "stale"]
+    contradicted = [each for each in batch if each.verdict.status == "contradicted"]
     entries = [
         {"score_ref": each.facts.id, "flags": each.verdict.flags, "status": each.verdict.status}
         for each in batch
     ]
     value = {"as_of": result.as_of, "items": entries, "proposed_refreshes": len(stale)}
-    report = report_artifact("staleness_report", value)
+    report = tasks.report_artifact("staleness_report", value)
     artifacts = (report,) if batch else ()
     is_quiet = result.since and not result.scores
     return Task(
@@ -187,21 +152,22 @@ def _flag_task(context: Context, result: ScoreReport, batch: list[FlaggedScore])
         f"{tally(each.verdict.status for each in batch)}.",
         artifacts=artifacts,
         checks=(
-            match_templates("report-matches-template", artifacts, staleness_report=StalenessReport),
-            worked_example_reproduced(),
+            envelope.match_templates(
+                "report-matches-template", artifacts, staleness_report=StalenessReport
+            ),
+            acceptance.worked_example_reproduced(),
         ),
         follow_ups=(
-            *(_compare(each, report) for each in batch if _is(each, "contradicted")),
+            *(compare_on_profile(each, _gap(each), report) for each in contradicted),
             *([_refresh(context, stale, report)] if stale else []),
         ),
         no_change_reason=f"No score has changed since {result.since}." if is_quiet else "",
     )
 
 
-def _compare(score: FlaggedScore, report: Artifact) -> FollowUp:
+def _gap(score: FlaggedScore) -> str:
     claimed, ours = format_value(score.facts.value), format_value(score.facts.our_value)
-    why = f"It claims {claimed}, and our own runs give {ours}."
-    return compare_on_profile(score.facts.id, why, refs_or_report([score_ref(score)], report))
+    return f"It claims {claimed}, and our own runs give {ours}."
 
 
 def _refresh(context: Context, stale: list[FlaggedScore], report: Artifact) -> FollowUp:
@@ -211,26 +177,28 @@ def _refresh(context: Context, stale: list[FlaggedScore], report: Artifact) -> F
         kind="verb.recheck_fragility",
         template_id="benchmark-scores.refresh-scores",
         title=f"Refresh the scores that are stale ({len(stale)})",
-        outcome=f"Run `{command(context, 'scores', 'refresh')}` to confirm or supersede each."
+        outcome=f"Run `{tasks.command(context, 'scores', 'refresh')}` to confirm or supersede each."
         + of_files,
         why=f"Stale: {', '.join(each.facts.id for each in stale)}",
-        input_refs=refs_or_report(list(map(score_ref, stale)), report),
+        input_refs=_refs(stale, report),
         priority=3,
     )
 
 
-def score_artifact(role: str, flagged: FlaggedScore, recorded: Recorded) -> Artifact:
-    kind = RESULT if recorded.is_result else SCORE
-    return artifact(role, kind, flagged.facts.id, flagged.score, recorded.version)
+def score_artifact(role: str, flagged: FlaggedScore, recorded: state.Recorded) -> Artifact:
+    kind = state.RESULT if recorded.is_result else state.SCORE
+    return envelope.artifact(role, kind, flagged.facts.id, flagged.score, recorded.version)
 
 
-def score_ref(flagged: FlaggedScore) -> ArtifactRef | None:
-    """None for a score that was given as bare facts."""
-    return score_artifact("scores", flagged, flagged.recorded).ref if flagged.recorded else None
+def _refs(scores: list[FlaggedScore], report: Artifact) -> tuple[envelope.ArtifactRef, ...]:
+    """A score that was given as bare facts has no record to refer to."""
+    refs = [score_artifact("scores", e, e.recorded).ref if e.recorded else None for e in scores]
+    return tasks.refs_or_report(refs, report)
 
 
-def compare_on_profile(claim: str, why: str, refs: tuple[ArtifactRef, ...]) -> FollowUp:
+def compare_on_profile(score: FlaggedScore, why: str, report: Artifact) -> FollowUp:
     """The follow-up that asks for a rerun of a claim."""
+    claim = score.facts.id
     return FollowUp(
         kind="verb.benchmark_harness",
         template_id="benchmark-scores.compare-on-profile",
@@ -238,6 +206,6 @@ def compare_on_profile(claim: str, why: str, refs: tuple[ArtifactRef, ...]) -> F
         outcome=f"Run `scores compare {claim} -- COMMAND`, under pass marks from `scores marks`, "
         "for a verdict.",
         why=why,
-        input_refs=refs,
+        input_refs=_refs([score], report),
         priority=2,
     )
