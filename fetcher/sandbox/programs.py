@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from fetcher.base.validation import read_text
@@ -24,9 +25,10 @@ def shadowing(cwd: Path, search_path: str, kept: Container[str]) -> dict[str, Pa
     names = set()
     for each in search_path.split(os.pathsep):
         folder, is_kept = Path(os.path.realpath(cwd / each)), each in kept
-        for name in _names_in(folder):
-            if first.setdefault(name, folder) != folder and is_kept:
-                names.add(name)
+        with suppress(OSError):
+            for entry in folder.iterdir():
+                if first.setdefault(entry.name, folder) != folder and is_kept:
+                    names.add(entry.name)
     return {name: file for name in names if (file := find(name, cwd, search_path))}
 
 
@@ -57,13 +59,6 @@ def installation(file: Path, homes: set[Path]) -> Path:
     is_prefix = folder.name == "shims" or (folder.name == "bin" and (above / "lib").is_dir())
     private = {each for home in homes for each in (home / ".local", home, *home.parents)}
     return next((each for each in [above] * is_prefix + [folder] if each not in private), file)
-
-
-def _names_in(folder: Path) -> list[str]:
-    try:
-        return [entry.name for entry in os.scandir(folder)]
-    except OSError:
-        return []
 
 
 def _next(file: Path, cwd: Path, search_path: str) -> Iterator[Path]:

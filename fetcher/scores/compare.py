@@ -15,7 +15,7 @@ from fetcher.ledger import Ledger, Version
 from fetcher.output.as_json import document
 from fetcher.output.terminal import Layout, Page
 from fetcher.run.context import Context, guard_date
-from fetcher.sandbox.run import SANDBOX_HINT, Access, Sandbox
+from fetcher.sandbox.run import SANDBOX_HINT, Sandbox
 from fetcher.scores import state
 from fetcher.scores.flag import flag
 from fetcher.scores.flagged_score import FlaggedScore, find_score
@@ -211,9 +211,10 @@ def comparison_text(result: RerunReport, layout: Layout) -> str:
 def _how(
     procedure: Procedure, hardware: str | None, runs: Iterable[OurRun]
 ) -> list[tuple[str, object]]:
+    sandbox = "bubblewrap" if procedure.access.sandboxed else "none (--no-sandbox)"
     return [
         ("Command", shlex.join(procedure.command)),
-        ("Sandbox", _access(procedure.access)),
+        ("Sandbox", ", ".join([sandbox, *map(" ".join, procedure.access.opened)])),
         ("Hardware", hardware or UNKNOWN),
         ("Picked", procedure.pick),
         ("Scale", procedure.scale and format_value(procedure.scale)),
@@ -223,11 +224,6 @@ def _how(
 
 def _outcome(run: OurRun) -> str:
     return ": ".join(filter(None, (format_value(run.value, run.unit), run.reason_if_null)))
-
-
-def _access(access: Access) -> str:
-    opened = map(" ".join, access.opened)
-    return ", ".join(["bubblewrap" if access.sandboxed else "none (--no-sandbox)", *opened])
 
 
 def comparison_json(result: RerunReport) -> str:

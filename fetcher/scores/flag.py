@@ -23,9 +23,10 @@ from fetcher.web.options import Fetches
 from policies.base.records import Count
 from policies.items.coverage import UnknownKind
 from policies.scores import ranking, worked_example
+from policies.scores.marks import mean
 from policies.scores.observations import Change, difference
 from policies.scores.records import Benchmark, Reporter
-from policies.scores.relations import Entry, our_value
+from policies.scores.relations import our_values
 from policies.scores.staleness import ScoreFacts, judge_score
 
 
@@ -177,21 +178,23 @@ def _judged_results(
 def _related(
     context: Context, ledger: Ledger, scores: Sequence[FlaggedScore]
 ) -> Iterator[FlaggedScore]:
-    """Each score with our own value for it, and with the relations that were recorded."""
-    ours: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    """Each score with our own runs of it, and with the relations that were recorded."""
+    ours: dict[tuple[str, str], list[Recorded]] = defaultdict(list)
     for each in scores:
         if each.recorded and (entry := each.recorded.entry).is_ours:
-            ours[entry.topic].append(entry)
+            ours[entry.topic].append(each.recorded)
     situated = set(ledger.names(RELATIONS))
     for each in scores:
         # A watch list selects among the boards, though our runs still bear on what it selects.
         if not (recorded := each.recorded) or (recorded.is_result and context.watch_file):
             continue
         entry = recorded.entry
-        if (value := our_value(entry, ours.get(entry.topic, ()))) is not None:
-            facts = replace(each.facts, our_value=value)
+        runs = [(e.observed_at, n) for e in ours[entry.topic] for n in our_values(entry, e.entry)]
+        if runs:
+            runs.sort(reverse=True)
+            facts = replace(each.facts, our_value=mean([value for _, value in runs]))
             verdict = judge_score(facts, context.as_of, context.settings.scores.policy)
-            each = replace(each, facts=facts, verdict=verdict)
+            each = replace(each, facts=facts, verdict=verdict, our_runs=tuple(runs))
         if entry.id in situated:
             check = ledger.last_check(RELATIONS, entry.id, context.as_of, Situated)
             if check and (found := check.version.value).version == recorded.version:

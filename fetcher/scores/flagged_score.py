@@ -1,6 +1,7 @@
 """A recorded score with its verdict, and the current versions that it is judged against."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
 from functools import cache, cached_property
 from types import MappingProxyType
 
@@ -26,6 +27,7 @@ class FlaggedScore(Struct, frozen=True):
     verdict: ScoreVerdict
     recorded: Recorded | None = None  # None for a score that was given as bare facts
     changes: tuple[str, ...] = ()
+    our_runs: tuple[tuple[date, float], ...] = ()  # those that are comparable, newest first
 
     @property
     def is_missing(self) -> bool:

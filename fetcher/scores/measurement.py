@@ -133,7 +133,7 @@ def our_claim(
 
 
 def this_machine(gpu: bool, visible_cards: str | None = None) -> dict[str, Any]:
-    """With `gpu`, the base.hardware is unknown unless nvidia-smi names the cards."""
+    """With `gpu`, the hardware is unknown unless nvidia-smi names the cards."""
     cpu = _cpu()
     cards = _cards(visible_cards) if gpu else []
     mebibytes = written_number(cards[0][1]) if cards else None

@@ -35,11 +35,6 @@ class Interest(Struct, frozen=True):
     def subjects(self) -> tuple[str, ...]:
         return self.wanted.subjects if self.wanted else self.table.subjects or ()
 
-    @property
-    def max_ages(self) -> list[int]:
-        ages = (self.table.max_age_days, self.wanted.max_age_days if self.wanted else None)
-        return [age for age in ages if age]
-
 
 class Board(Struct, frozen=True):
     """The tables that share a name. They are read together, as their scores share identities."""
@@ -61,8 +56,9 @@ class Board(Struct, frozen=True):
         return next(filter(None, named), "")
 
     def max_age(self, claim: Claim) -> int | None:
-        ages = (age for each in self.interests if each.covers(claim) for age in each.max_ages)
-        return min(ages, default=None)
+        covering = [each for each in self.interests if each.covers(claim)]
+        ages = (it.max_age_days for each in covering for it in (each.table, each.wanted) if it)
+        return min(filter(None, ages), default=None)
 
 
 class WatchedBoards(NamedTuple):

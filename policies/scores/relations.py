@@ -1,12 +1,11 @@
 """What one score says of another: corroboration, contradiction, and our own value for a claim."""
 
-from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from policies.scores.comparability import Difference, obstacles
-from policies.scores.marks import Marks, mean, percent
+from policies.scores.marks import Marks, percent
 from policies.scores.observations import format_value
 from policies.scores.records import Claim
 from policies.scores.staleness import contradicts
@@ -78,12 +77,6 @@ def relate(score: Entry, other: Entry, tolerance: float) -> Relation | list[Diff
         f"version, split and metric, with {setup}"
     )
     return Relation("contradicts" if differs else "corroborates", other.ref, note)
-
-
-def our_value(claim: Entry, of_its_topic: Iterable[Entry]) -> float | None:
-    """The mean of our comparable runs."""
-    values = [value for each in of_its_topic for value in our_values(claim, each)]
-    return mean(values) if values else None
 
 
 def our_values(claim: Entry, other: Entry) -> list[float]:

@@ -6,7 +6,6 @@ from policies.scores import staleness
 from policies.scores.records import Reporter
 
 _AS_OF = date(2026, 10, 29)
-_POLICY = staleness.StalenessPolicy()
 
 
 def _score(
@@ -53,5 +52,5 @@ EXPECTED = {
 
 def not_reproduced() -> list[str]:
     """The ids of the scores that the policy gets wrong."""
-    verdicts = {score.id: staleness.judge_score(score, _AS_OF, _POLICY) for score in SCORES}
+    verdicts = {score.id: staleness.judge_score(score, _AS_OF) for score in SCORES}
     return [name for name, got in verdicts.items() if (got.flags, got.status) != EXPECTED[name]]

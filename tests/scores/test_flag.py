@@ -45,7 +45,7 @@ def test_fail_on_takes_statuses(project):
 
 
 def test_a_policy_that_cannot_reproduce_the_example_blocks(project, monkeypatch):
-    monkeypatch.setattr(staleness, "_contradicted", lambda *_: False)
+    monkeypatch.setattr(staleness, "contradicts", lambda *_: False)
     assert "does not reproduce its worked example (s5)" in project.refuses("scores flag")
 
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from fetcher.base.validation import convert
 from fetcher.scores.importers import base
 from fetcher.scores.importers.base import FRACTION, Result, finite, known
 from policies.scores.comparability import UNKNOWN
@@ -65,7 +64,7 @@ class _Entry(Struct):
     generation_config: _Generation | None = None
 
 
-class _Record(Struct):
+class File(Struct):
     model_info: _Model
     evaluation_results: list[_Entry]
     source_metadata: _Source = field(default_factory=_Source)
@@ -73,8 +72,7 @@ class _Record(Struct):
     evaluation_timestamp: str | float | None = None
 
 
-def read(data: object, name: str) -> Iterator[Result]:
-    record = convert(data, _Record, name)
+def read(record: File) -> Iterator[Result]:
     library, source = known(record.eval_library.name), record.source_metadata
     for entry in record.evaluation_results:
         metric, details = entry.metric_config, entry.score_details

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from fetcher.base import validation
 from fetcher.base.errors import InputError
-from fetcher.base.validation import MAX_GENERATED_BYTES, parse_json, read_text, require_text
+from fetcher.base.validation import convert, parse_json, read_text, require_text
 from fetcher.documents import trees
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.scores.importers import (
@@ -44,7 +45,7 @@ def _results(path: Path, name: str) -> Iterator[Result]:
     if ending == ".eval":
         text = inspect_ai.header_of(path, name)
     else:
-        text = read_text(path, name, limit=MAX_GENERATED_BYTES)
+        text = read_text(path, name, limit=validation.MAX_GENERATED_BYTES)
     if ending in (".csv", ".tsv"):
         return score_records.read_csv(text, name)
     if ending == ".md":
@@ -54,21 +55,21 @@ def _results(path: Path, name: str) -> Iterator[Result]:
         data = trees.parse_yaml(text) if ending in (".yaml", ".yml") else parse_json(text, name)
     match data:
         case [{"dataset": _}, *_]:
-            return hugging_face.read_eval_results(data, name)
+            return hugging_face.read_eval_results(convert(data, list[hugging_face.EvalEntry], name))
         case {"results": [{"command": _}, *_]}:
-            return hyperfine.read(data, name)
+            return hyperfine.read(convert(data, hyperfine.File, name))
         case {"model-index": _}:
-            return hugging_face.read_model_index(data, name)
+            return hugging_face.read_model_index(convert(data, hugging_face.Card, name))
         case {"evaluation_results": _, "model_info": _}:
-            return every_eval_ever.read(data, name)
+            return every_eval_ever.read(convert(data, every_eval_ever.File, name))
         case {"eval": _, "status": _}:
-            return inspect_ai.read(data, name)
+            return inspect_ai.read(convert(data, inspect_ai.Log, name), name)
         case {"benchmarks": _, "machine_info": _}:
-            return pytest_benchmark.read(data, name)
+            return pytest_benchmark.read(convert(data, pytest_benchmark.File, name))
         case {"benchmarks": _, "context": _}:
-            return google_benchmark.read(data, name)
+            return google_benchmark.read(convert(data, google_benchmark.File, name))
         case {"results": _, "versions": _} | {"results": _, "config": _}:
-            return lm_eval.read(data, name)
+            return lm_eval.read(convert(data, lm_eval.File, name))
         case {"benchmark": _} | list():
             return score_records.read_json(data, name)
     raise InputError(f"{name}: not a known result file; give {_SUPPORTED}")

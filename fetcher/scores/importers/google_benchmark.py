@@ -7,7 +7,6 @@ from pathlib import PureWindowsPath
 
 from msgspec import Struct
 
-from fetcher.base.validation import convert
 from fetcher.scores.importers.base import Result, finite, harness, positive, published, settings
 from policies.scores.marks import mean
 
@@ -40,13 +39,12 @@ class _Row(Struct):
     skip_message: str = ""
 
 
-class _File(Struct):
+class File(Struct):
     context: _Context
     benchmarks: list[_Row]
 
 
-def read(data: object, name: str) -> Iterator[Result]:
-    file = convert(data, _File, name)
+def read(file: File) -> Iterator[Result]:
     groups: dict[tuple[str, int], dict[str | None, list[_Row]]] = defaultdict(dict)
     for row in file.benchmarks:
         old = None if row.run_name else _OLD_NAME.fullmatch(row.name)

@@ -6,7 +6,6 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from fetcher.base.validation import convert
 from fetcher.scores.importers import base
 from fetcher.scores.importers.base import Result, known
 from policies.scores.comparability import UNKNOWN
@@ -44,7 +43,7 @@ class _Model(Struct):
     results: list[_Entry] | None = None
 
 
-class _Card(Struct):
+class Card(Struct):
     models: list[_Model] = field(name="model-index")
 
 
@@ -54,7 +53,7 @@ class _EvalDataset(Struct):
     revision: str | None = None
 
 
-class _EvalEntry(Struct):
+class EvalEntry(Struct):
     dataset: _EvalDataset
     value: Any
     date: str | None = None
@@ -62,8 +61,8 @@ class _EvalEntry(Struct):
     notes: str | None = None  # such as "no tools": what tells two entries of one task apart
 
 
-def read_model_index(data: object, name: str) -> Iterator[Result]:
-    for model in convert(data, _Card, name).models:
+def read_model_index(card: Card) -> Iterator[Result]:
+    for model in card.models:
         entries = [(entry, entry.dataset or _Dataset()) for entry in model.results or ()]
         named = {((each.type, _split(each)), known(each.name)) for _, each in entries}
         names = Counter(part for part, _ in named)
@@ -116,8 +115,8 @@ def _arguments(named: _Named, label: str) -> dict[str, Any]:
     return named.args if isinstance(named.args, dict) else {label: named.args}
 
 
-def read_eval_results(data: object, name: str) -> Iterator[Result]:
-    for entry in convert(data, list[_EvalEntry], name):
+def read_eval_results(entries: list[EvalEntry]) -> Iterator[Result]:
+    for entry in entries:
         cited = f", citing {entry.source.url}" if entry.source and entry.source.url else ""
         task = known(entry.dataset.task_id) or ""
         yield Result(

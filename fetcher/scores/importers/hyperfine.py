@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from fetcher.base.validation import convert
 from fetcher.scores.importers.base import Result, finite, settings
 
 
@@ -18,14 +17,13 @@ class _Command(Struct):
     parameters: dict[str, object] = {}
 
 
-class _File(Struct):
+class File(Struct):
     results: list[_Command]
 
 
-def read(data: object, name: str) -> Iterator[Result]:
-    commands = convert(data, _File, name).results
-    uses = Counter(each.command for each in commands)
-    for each in commands:
+def read(file: File) -> Iterator[Result]:
+    uses = Counter(each.command for each in file.results)
+    for each in file.results:
         # A parameter of `--prepare`, or of a named command, does not show in the command.
         hidden = settings(each.parameters) if uses[each.command] > 1 else None
         failed = sum(code != 0 for code in each.exit_codes)

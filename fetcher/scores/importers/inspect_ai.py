@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from fetcher.base.errors import InputError
-from fetcher.base.validation import MAX_FILE_BYTES, convert, decode
+from fetcher.base.validation import MAX_FILE_BYTES, decode
 from fetcher.scores.importers import base
 from fetcher.scores.importers.base import Result, finite, known
 from policies.scores.comparability import PARTIAL_RUN
@@ -58,7 +58,7 @@ class _Results(Struct):
     scores: list[_Scorer] = []
 
 
-class _Log(Struct):
+class Log(Struct):
     status: str
     eval: _Eval
     plan: _Plan = field(default_factory=_Plan)
@@ -79,8 +79,7 @@ def header_of(path: Path, name: str) -> str:
     return decode(data, f"{name}: header.json")
 
 
-def read(data: object, name: str) -> Iterator[Result]:
-    log = convert(data, _Log, name)
+def read(log: Log, name: str) -> Iterator[Result]:
     if log.status != "success" or not log.results:
         raise InputError(f"{name}: the run's status is {log.status!r}, so it has no final scores")
     run, results = log.eval, log.results
@@ -109,7 +108,7 @@ def read(data: object, name: str) -> Iterator[Result]:
                 )
 
 
-def _settings(log: _Log, completed: int | None) -> str | None:
+def _settings(log: Log, completed: int | None) -> str | None:
     run = log.eval
     epochs = run.config.epochs or 1
     whole = (run.dataset.samples or 0) * epochs

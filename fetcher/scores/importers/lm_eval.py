@@ -6,7 +6,6 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from fetcher.base.validation import convert
 from fetcher.manifests.graph import reachable
 from fetcher.scores.importers import base
 from fetcher.scores.importers.base import Result, finite, known, positive
@@ -32,7 +31,7 @@ class _Config(Struct):
     gen_kwargs: Any = None
 
 
-class _File(Struct):
+class File(Struct):
     results: dict[str, dict[str, Any]]
     config: _Config = field(default_factory=_Config)
     configs: dict[str, dict[str, Any]] = {}
@@ -50,8 +49,7 @@ class _File(Struct):
     fewshot_as_multiturn: bool | None = None
 
 
-def read(data: object, name: str) -> Iterator[Result]:
-    file = convert(data, _File, name)
+def read(file: File) -> Iterator[Result]:
     config, arguments = file.config, _arguments(file.config.model_args)
     names = (file.model_name, config.model_name, *map(arguments.get, ("pretrained", "model")))
     revision = known(config.model_sha) or known(arguments.get("revision"))
@@ -89,14 +87,14 @@ def _arguments(given: str | dict[str, Any] | None) -> dict[str, Any]:
     return dict(re.findall(r"([^,=\s]+)=([^,]*)", given or ""))
 
 
-def _direction(file: _File, task: str, metric: str) -> Direction | None:
+def _direction(file: File, task: str, metric: str) -> Direction | None:
     is_higher = (file.higher_is_better.get(task) or {}).get(metric)
     if is_higher is None:
         return base.usual_direction(metric)
     return "higher" if is_higher else "lower"
 
 
-def _setup(file: _File, arguments: dict[str, Any]) -> dict[str, Any]:
+def _setup(file: File, arguments: dict[str, Any]) -> dict[str, Any]:
     config = file.config
     machine = "" if _REMOTE.search(str(config.model)) else file.pretty_env_info or ""
     cpu = next(iter(_lines("Model name", machine)), None)
@@ -124,7 +122,7 @@ def _lines(label: str, text: str) -> list[str]:
     return [each for each in found if each and each != "No CUDA"]
 
 
-def _settings(file: _File, task: str, arguments: dict[str, Any]) -> str | None:
+def _settings(file: File, task: str, arguments: dict[str, Any]) -> str | None:
     config, counts = file.config, file.samples.get(task, {})
     ran, whole = counts.get("effective"), counts.get("original")
     if ran and whole:
@@ -144,7 +142,7 @@ def _settings(file: _File, task: str, arguments: dict[str, Any]) -> str | None:
     )
 
 
-def _shots(file: _File, task: str) -> str:
+def _shots(file: File, task: str) -> str:
     """A group states no number of examples, but the tasks under it do."""
     tasks = reachable([task], file.group_subtasks)
     leaves = [each for each in tasks if not file.group_subtasks.get(each)]

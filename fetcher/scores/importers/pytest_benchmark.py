@@ -5,7 +5,6 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from fetcher.base.validation import convert
 from fetcher.scores.importers import base
 from fetcher.scores.importers.base import Result, finite, known
 from policies.scores.records import Direction
@@ -36,7 +35,7 @@ class _Test(Struct):
     fullname: str = ""
 
 
-class _File(Struct):
+class File(Struct):
     benchmarks: list[_Test]
     machine_info: _Machine
     commit_info: _Commit = field(default_factory=_Commit)
@@ -44,8 +43,7 @@ class _File(Struct):
     version: str | None = None
 
 
-def read(data: object, name: str) -> Iterator[Result]:
-    file = convert(data, _File, name)
+def read(file: File) -> Iterator[Result]:
     machine, commit = file.machine_info, file.commit_info
     cpu = known(machine.cpu.get("brand_raw") or machine.cpu.get("brand"))
     python = known(f"{machine.python_implementation} {machine.python_version}")

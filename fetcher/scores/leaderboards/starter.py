@@ -87,7 +87,8 @@ def mapping_for(table: Table, title: str) -> dict[str, Any]:
     own = [column for column in figures if column.name not in table.parts]
     if _subjects_are_columns(texts, own):
         return _by_column(table, texts, own)
-    return _by_row(table, columns, texts, figures, title)
+    value = max(figures, key=lambda column: _as_value(column, table))
+    return _by_row(table, columns, texts, value, title)
 
 
 def _subjects_are_columns(texts: Sequence[Column], figures: Sequence[Column]) -> bool:
@@ -129,14 +130,9 @@ def _by_column(table: Table, texts: Sequence[Column], figures: Sequence[Column])
 
 
 def _by_row(
-    table: Table,
-    columns: Sequence[Column],
-    texts: Sequence[Column],
-    figures: Sequence[Column],
-    title: str,
+    table: Table, columns: Sequence[Column], texts: Sequence[Column], value: Column, title: str
 ) -> dict[str, Any]:
     subject = max(texts, key=lambda column: _as_subject(column, table))
-    value = max(figures, key=lambda column: _as_value(column, table))
     # Where a cell has several lines, the first is the name and its number; the rest are remarks.
     if (first_line := f"{subject.name}.0") in table.parts:
         subject = next((column for column in texts if column.name == first_line), subject)

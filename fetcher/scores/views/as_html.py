@@ -1,12 +1,9 @@
 """Scores as one HTML file: ranked within comparable groups, each with its history."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from importlib.resources import files
 from typing import NamedTuple
-
-from msgspec import Struct
 
 from fetcher.ledger import Ledger, Version
 from fetcher.output.html_page import UNKNOWN, Tag, html_page
@@ -14,25 +11,18 @@ from fetcher.output.terminal import duplicate_tick
 from fetcher.run.context import Context, Unknown
 from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
-from fetcher.scores.state import Recorded, ScoreVersion, lineage, recorded_results
+from fetcher.scores.state import ScoreVersion, lineage
 from fetcher.scores.views import score_words
 from fetcher.scores.views.score_words import COLOURS, benchmark_title, row_of, shared_setup
 from policies.scores.observations import format_value
 from policies.scores.ranking import Rank
-from policies.scores.relations import our_values
 
 _STATUSES = {status: Tag(status, status.capitalize(), colour) for status, colour in COLOURS.items()}
 _MISSING = Tag("missing", "Missing", "yellow")
 _REVISED = Tag("revised", "Revised", "grey", needs_action=False)
 _CURRENT = Tag("current", "Current", "green", needs_action=False)
 _TAGS = (*_STATUSES.values(), _MISSING, UNKNOWN, _REVISED, _CURRENT)
-
-
-class Timeline(Struct, frozen=True):
-    """A score's versions and our runs of it, both newest first."""
-
-    versions: tuple[Version[ScoreVersion], ...] = ()
-    our_runs: tuple[tuple[date, float], ...] = ()
+Versions = tuple[Version[ScoreVersion], ...]  # newest first
 
 
 class Point(NamedTuple):
@@ -67,7 +57,7 @@ class Row(NamedTuple):
     reasons: list[str]
     doubts: list[str]
     advice: str
-    timeline: Timeline
+    versions: Versions
     plot: Plot | None
 
 
@@ -79,10 +69,10 @@ class Group(NamedTuple):
 
 
 def render(context: Context, report: ScoreReport) -> str:
-    timeline_of, unread = _timelines(context, report), score_words.unread_in_words(report)
+    history_of, unread = _histories(context, report), score_words.unread_in_words(report)
 
     def row(score: FlaggedScore, rank: Rank | None) -> Row:
-        return _row(score, rank, timeline_of.get(score.facts.id, Timeline()), unread, report.as_of)
+        return _row(score, rank, history_of.get(score.facts.id, ()), unread, report.as_of)
 
     groups = [_ranked([row(each, rank) for rank, each in g]) for g in report.ranked_groups()]
     ranked = {each.score.facts.id for group in groups for each in group.rows}
@@ -109,7 +99,7 @@ def render(context: Context, report: ScoreReport) -> str:
 
 
 def _row(
-    score: FlaggedScore, rank: Rank | None, timeline: Timeline, unread: list[Unknown], as_of: date
+    score: FlaggedScore, rank: Rank | None, versions: Versions, unread: list[Unknown], as_of: date
 ) -> Row:
     name, value, _ = row_of(score)
     board = score.recorded.observation.leaderboard if score.recorded else None
@@ -123,17 +113,17 @@ def _row(
         score,
         name,
         value,
-        list(_tags(score, timeline, doubts)),
+        list(_tags(score, versions, doubts)),
         rank,
         why,
         doubts,
         score_words.advice(score) if why else "",
-        timeline,
-        _plot(timeline, score.facts.observed_at, as_of),
+        versions,
+        _plot(score, versions, as_of),
     )
 
 
-def _tags(score: FlaggedScore, timeline: Timeline, doubts: Sequence[str]) -> Iterator[Tag]:
+def _tags(score: FlaggedScore, versions: Versions, doubts: Sequence[str]) -> Iterator[Tag]:
     if status := _STATUSES.get(score.verdict.status):
         yield status
     if score.is_missing:
@@ -142,7 +132,7 @@ def _tags(score: FlaggedScore, timeline: Timeline, doubts: Sequence[str]) -> Ite
         yield UNKNOWN
     if not (status or score.is_missing or doubts):
         yield _CURRENT
-    if timeline.versions[1:]:
+    if versions[1:]:
         yield _REVISED
 
 
@@ -158,47 +148,33 @@ def _ranked(rows: list[Row]) -> Group:
         benchmark_title(claims[0]),
         " · ".join(about),
         rows,
-        _bar_lengths(claim.value for claim in claims if claim.value is not None),
+        _bar_lengths({claim.value for claim in claims if claim.value is not None}),
     )
 
 
-def _timelines(context: Context, report: ScoreReport) -> dict[str, Timeline]:
+def _histories(context: Context, report: ScoreReport) -> dict[str, Versions]:
     """By id. A score that was given as bare facts has none."""
     scores = {each.facts.id: each.recorded for each in report.scores if each.recorded}
     if not scores:
         return {}
     with Ledger.open(context.root) as ledger, ledger.snapshot():
-        ours = defaultdict(list)
-        # The report may leave out runs of ours that bear on its scores.
-        known = {e.facts.id: e.recorded for e in report.ranked_among if e.recorded} | scores
-        for each in (recorded_results(ledger, report.as_of) | known).values():
-            if each.entry.is_ours:
-                ours[each.entry.topic].append(each)
-        return {
-            name: Timeline(lineage(ledger, each), _our_runs(each, ours[each.entry.topic]))
-            for name, each in scores.items()
-        }
+        return {name: lineage(ledger, each) for name, each in scores.items()}
 
 
-def _our_runs(claim: Recorded, ours: list[Recorded]) -> tuple[tuple[date, float], ...]:
-    runs = ((e.observed_at, value) for e in ours for value in our_values(claim.entry, e.entry))
-    return tuple(sorted(runs, reverse=True))
-
-
-def _plot(timeline: Timeline, last_seen: date, as_of: date) -> Plot | None:
-    if not timeline.versions:
+def _plot(score: FlaggedScore, versions: Versions, as_of: date) -> Plot | None:
+    if not versions:
         return None
-    unit = timeline.versions[0].value.observation.claim.unit
+    unit = versions[0].value.observation.claim.unit
     # A number in another unit has no place on this axis, so it leaves a gap, as a blank does.
     history = [
         (version.day, claim.value if claim.unit == unit else None)
-        for version in reversed(timeline.versions)
+        for version in reversed(versions)
         for claim in [version.value.observation.claim]
     ]
-    values = [value for _, value in (*history, *timeline.our_runs) if value is not None]
+    values = [value for _, value in (*history, *score.our_runs) if value is not None]
     if not values:
         return None
-    first_day = min(day for day, _ in (*history, *timeline.our_runs))
+    first_day = min(day for day, _ in (*history, *score.our_runs))
     low, high = min(values), max(values)
 
     def x(day: date) -> float:
@@ -207,7 +183,7 @@ def _plot(timeline: Timeline, last_seen: date, as_of: date) -> Plot | None:
     def y(value: float) -> float:
         return _placed(value, low, high, 84, 20)
 
-    ends = [*history[1:], (max(last_seen, history[-1][0]), None)]
+    ends = [*history[1:], (max(score.facts.observed_at, history[-1][0]), None)]
     steps = [
         Step(
             Point(x(day), y(value), day, value),
@@ -220,17 +196,16 @@ def _plot(timeline: Timeline, last_seen: date, as_of: date) -> Plot | None:
         )
         if value is not None
     ]
-    runs = [Point(x(day), y(value), day, value) for day, value in timeline.our_runs]
+    runs = [Point(x(day), y(value), day, value) for day, value in score.our_runs]
     return Plot(steps, runs, [(y(value), value) for value in sorted({low, high})], first_day)
 
 
-def _bar_lengths(values: Iterable[float]) -> dict[float, float]:
+def _bar_lengths(values: set[float]) -> dict[float, float]:
     """Bars start at zero, so a group with a negative value gets none."""
-    distinct = set(values)
-    if min(distinct, default=0) < 0 or not any(distinct):
+    if min(values, default=0) < 0 or not any(values):
         return {}
-    longest = max(distinct)
-    return {value: _placed(value, 0, longest, 0, 100) for value in distinct}
+    longest = max(values)
+    return {value: _placed(value, 0, longest, 0, 100) for value in values}
 
 
 def _placed(value: float, low: float, high: float, start: int, end: int) -> float:

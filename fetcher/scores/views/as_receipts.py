@@ -12,7 +12,7 @@ from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
 from fetcher.scores.watched_boards import watched_boards
 from policies.receipts import envelope
-from policies.receipts.envelope import Acceptance, Artifact, FollowUp, Task, TaskUnknown
+from policies.receipts.envelope import Acceptance, FollowUp, Task, TaskUnknown, match_templates
 from policies.receipts.tasks import Part, split, tally, with_check
 from policies.scores import acceptance
 from policies.scores.acceptance import Value
@@ -86,9 +86,7 @@ def _tasks(
             summary=f"Scores by change, on {result.as_of}: {tally(changes[n] for n in batch)}.",
             artifacts=artifacts,
             checks=(
-                envelope.match_templates(
-                    "scores-match-template", artifacts, **{template.role: Score}
-                ),
+                match_templates("scores-match-template", artifacts, **{template.role: Score}),
                 own_check({name: each.value for name, each in written.items()}),
                 *tasks.allowance(result.fetches),
             ),
@@ -152,9 +150,7 @@ def _flag_task(context: Context, result: ScoreReport, batch: list[FlaggedScore])
         f"{tally(each.verdict.status for each in batch)}.",
         artifacts=artifacts,
         checks=(
-            envelope.match_templates(
-                "report-matches-template", artifacts, staleness_report=StalenessReport
-            ),
+            match_templates("report-matches-template", artifacts, staleness_report=StalenessReport),
             acceptance.worked_example_reproduced(),
         ),
         follow_ups=(
@@ -170,7 +166,7 @@ def _gap(score: FlaggedScore) -> str:
     return f"It claims {claimed}, and our own runs give {ours}."
 
 
-def _refresh(context: Context, stale: list[FlaggedScore], report: Artifact) -> FollowUp:
+def _refresh(context: Context, stale: list[FlaggedScore], report: envelope.Artifact) -> FollowUp:
     has_results = any(each.is_result for each in stale)
     of_files = " A score that no board lists needs `scores import FILE`." if has_results else ""
     return FollowUp(
@@ -185,18 +181,20 @@ def _refresh(context: Context, stale: list[FlaggedScore], report: Artifact) -> F
     )
 
 
-def score_artifact(role: str, flagged: FlaggedScore, recorded: state.Recorded) -> Artifact:
+def score_artifact(role: str, flagged: FlaggedScore, recorded: state.Recorded) -> envelope.Artifact:
     kind = state.RESULT if recorded.is_result else state.SCORE
     return envelope.artifact(role, kind, flagged.facts.id, flagged.score, recorded.version)
 
 
-def _refs(scores: list[FlaggedScore], report: Artifact) -> tuple[envelope.ArtifactRef, ...]:
+def _refs(
+    scores: list[FlaggedScore], report: envelope.Artifact
+) -> tuple[envelope.ArtifactRef, ...]:
     """A score that was given as bare facts has no record to refer to."""
     refs = [score_artifact("scores", e, e.recorded).ref if e.recorded else None for e in scores]
     return tasks.refs_or_report(refs, report)
 
 
-def compare_on_profile(score: FlaggedScore, why: str, report: Artifact) -> FollowUp:
+def compare_on_profile(score: FlaggedScore, why: str, report: envelope.Artifact) -> FollowUp:
     """The follow-up that asks for a rerun of a claim."""
     claim = score.facts.id
     return FollowUp(
