@@ -133,3 +133,12 @@ def test_a_report_of_changes_keeps_the_ranks_among_all(kiln):
     with opened(written(kiln, "scores flag --since 2026-03-02", "2026-03-12")) as page:
         assert page.inner_text("h1") == "1 score changed since 2026-03-02"
         assert (page.inner_text(".rank"), page.inner_text(".gist")) == ("1/3", "60% -> 80%")
+
+
+def test_an_imported_claim_shows_our_run_that_a_board_lists(project):
+    ours = 'setup = { hardware = "GPU A" }\nsubject_version = "1.0"\nreported_by = "our_run"'
+    project.configure(board(URL, ours))
+    refresh(project, DAY, lark=40)
+    project.write("claim.json", record(70))
+    with opened(written(project, "scores import claim.json", DAY)) as page:
+        assert page.locator(".runs").text_content() == f"40% on {DAY}"
