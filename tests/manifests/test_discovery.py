@@ -138,3 +138,18 @@ def test_ryes_lockfiles_are_requirements_and_helms_is_not(discover):
     files = {"requirements-dev.lock": "wren==1.0", "chart/requirements.lock": "dependencies: []"}
     found = discover(files)
     assert (found.pins, list(found.skipped)) == ({"pypi/wren@1.0"}, ["chart/requirements.lock"])
+
+
+@pytest.mark.parametrize(
+    ("files", "problem"),
+    [
+        ({"compose.yml": "a: 1\na: 2"}, "compose.yml:1: the key"),
+        (
+            {"compose.yml": "include: [b.yml]", "b.yml": "a: 1\na: 2"},
+            "compose.yml: b.yml:1: the key",
+        ),
+    ],
+)
+def test_a_fault_names_the_manifest_once_and_the_file_that_it_lies_in(discover, files, problem):
+    (found,) = discover(files, broken=True).problems
+    assert found.startswith(problem)
