@@ -47,10 +47,8 @@ def _announced(said: dict[str, str], response: Response) -> Facts:
     days = {name: _day(value) for name, value in said.items()}
     is_flat = said.get("deprecation", "").lower() in ("true", "?1")
     quoted = {name: f"{name.capitalize()}: {value}" for name, value in said.items()}
-    unread = [
-        quoted[name] for name, day in days.items() if not day and not (is_flat and name != "sunset")
-    ]
-    gaps = tuple(f"cannot read the date in {header!r}" for header in unread)
+    dated = (name for name in said if not (is_flat and name == "deprecation"))
+    gaps = tuple(f"cannot read the date in {quoted[name]!r}" for name in dated if not days[name])
     if not (is_flat or any(days.values())):
         return Facts(silent=(response.url,), gaps=gaps)
     notice = Notice(
@@ -69,9 +67,8 @@ def _day(value: str) -> date | None:
     try:
         if seconds := re.match(r"@(-?\d+)(?:$|[;,])", value):
             return datetime.fromtimestamp(int(seconds[1]), UTC).date()
-        return (
-            next(iter(DateParser().days(value[:10])), None) or parsedate_to_datetime(value).date()
-        )
+        written = next(iter(DateParser().days(value[:10])), None)
+        return written or parsedate_to_datetime(value).date()
     except (ValueError, OverflowError, OSError):
         return None
 

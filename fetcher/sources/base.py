@@ -2,6 +2,7 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -26,23 +27,17 @@ class Reading(Struct, frozen=True):
     content_sha256: str
 
 
+@dataclass(eq=False)
 class Get:
     """Only a response that turned out to be the expected document becomes evidence."""
 
-    def __init__(
-        self,
-        fetch: Fetch,
-        index_url: str = "",
-        is_mirror: bool = False,
-        stays_on_index: bool = False,
-    ) -> None:
-        self._fetch = fetch
-        self.index_url = index_url  # of the item's own ecosystem
-        self.is_mirror = is_mirror  # that index is the user's own, and may leave releases out
-        self.stays_on_index = stays_on_index  # the name may be private: no third party hears it
-        self.evidence: dict[Reading, int] = {}  # with the time of retrieval
-        self.extracts: list[bytes] = []  # for the ledger to keep, such as a page's visible text
-        self.rate_limits: dict[Request, RateLimited] = {}
+    _fetch: Fetch
+    index_url: str = ""  # of the item's own ecosystem
+    is_mirror: bool = False  # that index is the user's own, and may leave releases out
+    stays_on_index: bool = False  # the name may be private: no third party hears it
+    evidence: dict[Reading, int] = field(default_factory=dict)  # with the time of retrieval
+    extracts: list[bytes] = field(default_factory=list)  # for the ledger, such as a page's text
+    rate_limits: dict[Request, RateLimited] = field(default_factory=dict)
 
     @property
     def urls(self) -> list[str]:
@@ -68,6 +63,9 @@ class Get:
             raise
         self.evidence[Reading(request, response.sha256)] = response.retrieved_at
         return document
+
+    async def json(self, request: Request, shape: type[T], expected: str) -> T:
+        return await self(request, lambda response: decode_json(response, shape, expected))
 
     async def confirms(self, earlier: Iterable[Reading]) -> bool:
         """Whether the same requests give the same bodies, so that nothing needs parsing."""

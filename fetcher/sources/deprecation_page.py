@@ -105,8 +105,9 @@ class PageWitness:
 
 
 async def read(item: Item, get: Get) -> Facts:
-    request = request_for(item.deprecation_page or "")
-    return await get(request, partial(facts_in, item), is_slow=True)
+    return await get(
+        request_for(item.deprecation_page or ""), partial(facts_in, item), is_slow=True
+    )
 
 
 def facts_in(item: Item, response: Response) -> Facts:

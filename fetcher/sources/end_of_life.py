@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from datetime import date
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 from urllib.parse import quote
 
 from msgspec import Struct, field
@@ -17,6 +17,8 @@ from policies.base.records import cut
 from policies.items.facts import Facts, Notice
 from policies.items.item import Item
 from policies.versions import cycles
+
+T = TypeVar("T")
 
 # A tag that names a day or a system's release (`stable-20200101`, `lts-buster`) stops moving.
 _MOVING_TAG = re.compile(
@@ -84,7 +86,7 @@ _JAVA_PACKAGING = re.compile(
 )
 
 
-class _Latest(Struct):
+class _Named(Struct):
     name: str
 
 
@@ -96,7 +98,7 @@ class _Cycle(Struct, rename="camel"):
     eoas_from: date | None = None
     is_eoes: bool | None = None
     eoes_from: date | None = None
-    latest: _Latest | None = None
+    latest: _Named | None = None
 
 
 class _Labels(Struct):
@@ -121,8 +123,13 @@ class _End(NamedTuple):
         return self.day or (date.min if self.is_past else date.max)
 
 
-class _Answer(Struct):
-    result: _Product
+class _Identifier(Struct):
+    identifier: str
+    product: _Named
+
+
+class _Answer(Struct, Generic[T]):
+    result: T
 
 
 async def read(item: Item, get: Get) -> Facts:
@@ -158,19 +165,16 @@ async def _facts(item: Item, product: str, pin: str, get: Get) -> Facts:
     latest = _newest(releases)
     # A pin that floats over several cycles means the one that ends last.
     cycle = _cycle_of(pin, sorted(releases, key=lambda c: ends[c.name].last_day, reverse=True))
+    gap = f"no cycle of {product} that is listed covers {cut(pin, 20)}"
     if cycle is None and item.purl_type == "docker" and _MOVING_TAG.fullmatch(pin):
         if all(end.is_past for end in ends.values()):
             cycle = releases[0]  # it has nowhere left to move
         elif item.digest:
-            return Facts(
-                latest=latest, gaps=(f"a digest holds {pin} at a release that is unnamed",)
-            )
+            gap = f"a digest holds {pin} at a release that is unnamed"
         else:
             return Facts(latest=latest, remarks=(f"which release the moving tag {pin} gives you",))
     if cycle is None:
-        return Facts(
-            latest=latest, gaps=(f"no cycle of {product} that is listed covers {cut(pin, 20)}",)
-        )
+        return Facts(latest=latest, gaps=(gap,))
     in_cycle = cycle.latest.name if cycle.latest else None
     version = pin if cycles.numbers_of(pin) and cycles.numbers_of(cycle.name) else cycle.name
     end = ends[cycle.name]
@@ -187,7 +191,7 @@ async def _facts(item: Item, product: str, pin: str, get: Get) -> Facts:
 
 
 def _parse(response: Response) -> _Product:
-    product = decode_json(response, _Answer, "a product's release cycles").result
+    product = decode_json(response, _Answer[_Product], "a product's release cycles").result
     if not product.releases:
         raise UnexpectedDocument("the product has no release cycles")
     return product
@@ -196,9 +200,8 @@ def _parse(response: Response) -> _Product:
 def _end(cycle: _Cycle, product: str) -> _End:
     usual = _End("eol", cycle.eol_from, cycle.is_eol)
     if product in _FREE_EXTENDED_SUPPORT and (cycle.eoes_from or cycle.is_eoes is False):
-        return max(
-            usual, _End("eoes", cycle.eoes_from, cycle.is_eoes), key=lambda end: end.last_day
-        )
+        extended = _End("eoes", cycle.eoes_from, cycle.is_eoes)
+        return max(usual, extended, key=lambda end: end.last_day)
     return usual
 
 
@@ -245,19 +248,6 @@ def _quoted(cycle: _Cycle, said: Mapping[str, object]) -> str:
     return " … ".join(f'"{k}":{json.dumps(v)}' for k, v in {"name": cycle.name, **said}.items())
 
 
-class _Named(Struct):
-    name: str
-
-
-class _Identifier(Struct):
-    identifier: str
-    product: _Named
-
-
-class _Identifiers(Struct):
-    result: list[_Identifier]
-
-
 def _product_by_name(item: Item) -> tuple[str | None, str]:
     """The product, if the name alone tells it, and the pin as its cycles spell it."""
     name, pin = "-".join(item.name.lower().split()), item.pinned_version or ""
@@ -277,10 +267,8 @@ def _product_by_name(item: Item) -> tuple[str | None, str]:
 
 
 async def product_by_purl(item: Item, get: Get) -> str | None:
-    def parse(response: Response) -> list[_Identifier]:
-        return decode_json(response, _Identifiers, "a list of identifiers").result
-
-    listed = await get(Request(f"{_API}/identifiers/purl", "application/json"), parse)
+    request = Request(f"{_API}/identifiers/purl", "application/json")
+    listed = (await get.json(request, _Answer[list[_Identifier]], "a list of identifiers")).result
     purl_type = item.purl_type or "generic"
     path = _path(item)
     wanted = {f"pkg:{purl_type}/{path}".lower()}

@@ -8,12 +8,11 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import Deferred, FetchFailed, MaybeRateLimited, RateLimited
 from fetcher.documents.base import UnexpectedDocument
-from fetcher.sources.base import Get, decode_json
+from fetcher.sources.base import Get
 from fetcher.sources.listing import UNREAD, address, with_remark
 from fetcher.web.messages import Request, Response
 from policies.items import git_refs
 from policies.items.facts import Facts, Notice
-from policies.items.git_refs import Refs
 from policies.items.item import GIT_HOSTS, Item
 from policies.licences import licences
 
@@ -59,17 +58,12 @@ async def _with_github_details(facts: Facts, name: str, get: Get) -> Facts:
 
 
 async def read_repository(name: str, get: Get) -> _Repository:
-    return await get(
-        Request(_api_url(name), "application/vnd.github+json", is_extra=True), _parse_repository
-    )
+    request = Request(_api_url(name), "application/vnd.github+json", is_extra=True)
+    return await get.json(request, _Repository, "a repository's description")
 
 
 def _api_url(name: str) -> str:
     return address(_REPOSITORIES, *name.split("/"))
-
-
-def _parse_repository(response: Response) -> _Repository:
-    return decode_json(response, _Repository, "a repository's description")
 
 
 async def read(item: Item, get: Get) -> Facts:
@@ -104,7 +98,7 @@ async def _refs(url: str, item: Item, get: Get) -> git_refs.Refs:
         if refusal.status != 401 or not (name := _name_on_github(item)):
             raise
         if await _is_throttled(name, refusal, get):
-            raise get.rate_limits.setdefault(request, RateLimited("com")) from None
+            raise get.rate_limits.setdefault(request, RateLimited("github.com")) from None
         get.rate_limits.pop(request, None)
         raise FetchFailed(request.url, "HTTP 401: it is missing or private", 401) from None
 
@@ -141,7 +135,7 @@ def _clone_url(item: Item) -> str:
     return f"https://{forge[1].lower()}/{forge[2]}.git" if forge else url
 
 
-def _parse_refs(response: Response) -> Refs:
+def _parse_refs(response: Response) -> git_refs.Refs:
     body = response.body
     if error := _ERROR.match(body):
         raise UnexpectedDocument(f"the server refuses: {error[1].decode(errors='replace')}")
@@ -165,7 +159,7 @@ def _parse_refs(response: Response) -> Refs:
             head = target
     if not (tags or branches):
         raise UnexpectedDocument(_UNEXPECTED)
-    return Refs(tags, branches, head)
+    return git_refs.Refs(tags, branches, head)
 
 
 def _packets(body: bytes) -> Iterator[bytes]:

@@ -7,9 +7,9 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from fetcher.base.errors import FetchFailed, RateLimited
-from fetcher.sources.base import Get, decode_json
+from fetcher.sources.base import Get
 from fetcher.sources.listing import UNREAD
-from fetcher.web.messages import Request, Response
+from fetcher.web.messages import Request
 from policies.items.facts import Facts, Notice
 from policies.items.item import HUB, Item
 
@@ -47,10 +47,8 @@ class _Repository(Struct, rename="camel"):
 
     @property
     def successor(self) -> str | None:
-        named = _as_list((self.card_data or {}).get("new_version"))[:1]
-        name = (
-            named[0].strip().removeprefix(f"{HUB}/") if named and isinstance(named[0], str) else ""
-        )
+        named = next(iter(_as_list((self.card_data or {}).get("new_version"))), None)
+        name = named.strip().removeprefix(f"{HUB}/") if isinstance(named, str) else ""
         return name if _NAME.fullmatch(name) and name.lower() != self.id.lower() else None
 
 
@@ -61,7 +59,7 @@ async def read(item: Item, get: Get) -> Facts:
     commit, gaps = (pin or repository.sha).lower(), []
     if pin and not re.fullmatch("[0-9a-f]{7,40}", commit):
         try:
-            commit = (await _repository(f"{url}/revision/{quote(pin, safe='')}", get)).sha
+            commit = (await _repository(url, get, pin)).sha
         except (FetchFailed, RateLimited) as failure:
             gaps.append(f"the revision {pin} could not be read: {failure}")
     is_latest = repository.sha.startswith(commit)
@@ -70,9 +68,11 @@ async def read(item: Item, get: Get) -> Facts:
     is_newer, remarks = not (is_latest or gaps), []
     if is_newer:
         try:
-            pinned = await _with_digests(url, commit, get)
+            pinned = await _repository(url, get, commit, digests=True)
             licence = pinned.licence
-            is_newer = not _is_same(pinned, await _with_digests(url, repository.sha, get))
+            old = pinned.contents
+            new = (await _repository(url, get, repository.sha, digests=True)).contents
+            is_newer = not (old and all(old.values()) and old == new)
         except UNREAD as failure:
             remarks.append(f"whether more than its card has changed: {failure}")
     notices = []
@@ -96,23 +96,12 @@ async def read(item: Item, get: Get) -> Facts:
     )
 
 
-def _is_same(one: _Repository, other: _Repository) -> bool:
-    contents = one.contents
-    return bool(contents) and all(contents.values()) and contents == other.contents
-
-
-async def _with_digests(url: str, commit: str, get: Get) -> _Repository:
-    return await _repository(
-        f"{url}/revision/{quote(commit, safe='')}?blobs=true", get, is_extra=True
-    )
-
-
-async def _repository(url: str, get: Get, is_extra: bool = False) -> _Repository:
-    def parse(response: Response) -> _Repository:
-        return decode_json(response, _Repository, "a repository on the Hub")
-
+async def _repository(url: str, get: Get, revision: str = "", digests: bool = False) -> _Repository:
+    url += f"/revision/{quote(revision, safe='')}" if revision else ""
+    url += "?blobs=true" if digests else ""
     try:
-        return await get(Request(url, "application/json", is_extra=is_extra), parse)
+        request = Request(url, "application/json", is_extra=digests)
+        return await get.json(request, _Repository, "a repository on the Hub")
     except FetchFailed as failure:
         if failure.status == 401:
             raise FetchFailed(url, "HTTP 401: it is missing or private", 401) from None

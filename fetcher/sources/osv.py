@@ -1,7 +1,6 @@
 """OSV records: the aliases, severity and fix of advisories that another source has named."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -107,19 +106,17 @@ async def read_record(advisory: Advisory, package: Package, get: Get) -> Advisor
 
 
 async def _record(advisory: Advisory, get: Get) -> _Record:
-    request = Request(_url(advisory), "application/json", is_extra=True)
-    return await get(request, partial(_parse, advisory.id))
+    def parse(response: Response) -> _Record:
+        record = decode_json(response, _Record, "an OSV record")
+        if advisory.id not in (record.id, *(record.aliases or ())):
+            raise UnexpectedDocument("the answer is about another advisory")
+        return record
+
+    return await get(Request(_url(advisory), "application/json", is_extra=True), parse)
 
 
 def _url(advisory: Advisory) -> str:
     return f"{_RECORDS}/{quote(advisory.id, safe='')}"
-
-
-def _parse(wanted: str, response: Response) -> _Record:
-    record = decode_json(response, _Record, "an OSV record")
-    if wanted not in (record.id, *(record.aliases or ())):
-        raise UnexpectedDocument("the answer is about another advisory")
-    return record
 
 
 def _described(advisory: Advisory, record: _Record, package: Package) -> Advisory | None:

@@ -24,10 +24,7 @@ async def read(item: Item, get: Get) -> Facts:
     is_digest = re.fullmatch(f"[0-9a-f]{{{_SHORT_DIGEST},64}}", pin) and (
         not pin.isdecimal() or sha256.startswith(pin)
     )
-    return Facts(
-        latest=sha256[:_SHORT_DIGEST],
-        listed=True,
-        text=PageText(
-            sha256=sha256, selector=item.selector or "", accepted=pin if is_digest else None
-        ),
+    page = PageText(
+        sha256=sha256, selector=item.selector or "", accepted=pin if is_digest else None
     )
+    return Facts(latest=sha256[:_SHORT_DIGEST], listed=True, text=page)

@@ -221,3 +221,10 @@ def test_a_frozen_hook_is_the_tag_in_its_comment(project):
     hook = f"  - repo: https://github.com/acme/fetch\n    rev: {SHARED}  # frozen: save/v1.0.0"
     project.write(".pre-commit-config.yaml", f"repos:\n{hook}")
     assert project.check(monorepo())["latest"] == "save/v1.1.0"
+
+
+def test_a_401_for_a_repository_that_exists_is_the_rate_limit_of_github(project):
+    using(project, "@v4")
+    answers = fetch(V4)
+    refused = {url: Answer(status=401) for url in answers if url != API}
+    assert "the rate limit of github.com was" in unknowns(project.check(answers | refused))
