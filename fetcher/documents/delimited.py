@@ -8,14 +8,8 @@ from itertools import islice
 from unicodedata import normalize
 
 from fetcher.base.errors import MappingError
-from fetcher.documents.base import (
-    MISALIGNED,
-    Table,
-    UnexpectedDocument,
-    refuse_too_many,
-    refuse_web_page,
-    usual_width,
-)
+from fetcher.documents import base
+from fetcher.documents.base import Table, UnexpectedDocument
 
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 50
@@ -23,7 +17,7 @@ _LINES_ABOVE_HEADER = 50
 
 def table_of(text: str, wanted: Collection[str]) -> Table:
     """Finds the separator and the header by the `wanted` column names."""
-    refuse_web_page(text, "CSV")
+    base.refuse_web_page(text, "CSV")
     separator, position = _find_header(text, wanted)
     records = _records(text, separator)
     try:
@@ -47,7 +41,7 @@ def table_of(text: str, wanted: Collection[str]) -> Table:
                 raise UnexpectedDocument(f"line {line} {problem}")
             rows.append({"_index": str(len(rows)), **dict(zip(header, cells, strict=False))})
             widths.append(len(cells))
-            refuse_too_many(len(rows) * len(header))
+            base.refuse_too_many(len(rows) * len(header))
         *others, last = [len(row) for row in rows] or [0]
         if others and last < min(others) and not text.endswith(("\n", "\r")):
             raise UnexpectedDocument("the last line is cut short")
@@ -66,10 +60,10 @@ def _other_separator(line: str, separator: str, width: int) -> str | None:
 
 def _mark_short_rows(rows: list[dict[str, str]], widths: list[int], header: list[str]) -> None:
     named = max((position for position, name in enumerate(header, 1) if name), default=0)
-    enough = min(usual_width(widths), named)
+    enough = min(base.usual_width(widths), named)
     for row, width in zip(rows, widths, strict=True):
         if width < enough:
-            row[MISALIGNED] = f"has {width} cells under {named} columns"
+            row[base.MISALIGNED] = f"has {width} cells under {named} columns"
 
 
 def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:

@@ -1,7 +1,7 @@
 """HTML as an outline."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
@@ -48,10 +48,8 @@ def outline_of_html(
     page = LexborHTMLParser(source)
     title = page.css_first("head > title")
     asks_for_password = page.css_first("input[type=password]") is not None
-    left_out = filter(
-        None,
-        (_NEVER_SHOWN, "" if selector else _AROUND_THE_CONTENT, _HIDDEN if skip_hidden else ""),
-    )
+    left_out = [_NEVER_SHOWN] if selector else [_NEVER_SHOWN, _AROUND_THE_CONTENT]
+    left_out += [_HIDDEN] if skip_hidden else []
     # Inner ones first, so that none is touched after the one around it is gone.
     for node in reversed(page.css(f"body :is({', '.join(left_out)})")):
         node.decompose(recursive=False)
@@ -253,7 +251,7 @@ class _TextBuilder:
         elif opens and self._joins_digits(node):
             self._pieces.append("_")  # 71.2 with a small 3 behind it is not 71.23
         elif node.tag in _MARKS and opens:
-            self._keep_apart(node.prev)
+            self._keep_apart(node.prev, _MARKS)
             self._marks_from.append(len(self._pieces))
         elif node.tag in _MARKS and self._marks_from:
             start = self._marks_from.pop()
@@ -261,15 +259,15 @@ class _TextBuilder:
         elif node.tag == "span" and opens and _BADGE.search(node.attributes.get("class") or ""):
             self._pieces.append(" ")
         elif node.tag == "span" and opens:
-            self._keep_apart(node.prev, only_after="code")
+            self._keep_apart(node.prev, {"code"})
 
     def _joins_digits(self, node: LexborNode) -> bool:
         is_after_digit = bool(self._pieces) and self._pieces[-1][-1:].isdigit()
         return node.tag in _SET_APART and is_after_digit and node.text()[:1].isdigit()
 
-    def _keep_apart(self, before: LexborNode | None, only_after: str | None = None) -> None:
+    def _keep_apart(self, before: LexborNode | None, tags: Set[str]) -> None:
         """Names and badges that follow one another are spaced by the style sheet alone."""
-        if before and before.tag in ({only_after} if only_after else _MARKS):
+        if before and before.tag in tags:
             self._pieces.append(" ")
 
     @property

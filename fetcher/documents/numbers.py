@@ -46,6 +46,11 @@ def _bare(cell: str) -> str:
     return _SPACED_THOUSANDS.sub("", match[1]).replace("\u2212", "-") if match else ""
 
 
+def _marks(bare: str) -> list[str]:
+    """The decimal marks with which it is a number."""
+    return [point for point, pattern in _PATTERNS.items() if pattern.fullmatch(bare)]
+
+
 def without_unit(cell: str, unit: str) -> str:
     """`unit` is a pattern. It may follow the number, its spread, or both."""
     return re.sub(rf"(?<=\d) ?(?:{unit})(?=$| ?±)", "", cell) if unit else cell
@@ -57,29 +62,21 @@ def says_no_value(cell: str) -> bool:
 
 def is_number(cell: str) -> bool:
     """With either mark as the decimal one."""
-    bare = _bare(cell)
-    return any(pattern.fullmatch(bare) for pattern in _PATTERNS.values())
+    return bool(_marks(_bare(cell)))
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The mark that these cells show to be the decimal one, if they agree."""
-    shown = set()
-    for cell in set(cells):
-        bare = _bare(cell)
-        readable = [point for point, pattern in _PATTERNS.items() if pattern.fullmatch(bare)]
-        if len(readable) == 1:
-            shown.add(readable[0])
+    readable = (_marks(_bare(cell)) for cell in set(cells))
+    shown = {marks[0] for marks in readable if len(marks) == 1}
     return shown.pop() if len(shown) == 1 else None
 
 
 def number(cell: str, mark: str | None) -> Decimal | None:
     """None if the cell is no number."""
     bare = _bare(cell)
-    readings = {
-        point: Decimal(bare.replace("," if point == "." else ".", "").replace(",", "."))
-        for point, pattern in _PATTERNS.items()
-        if pattern.fullmatch(bare) and mark in (point, None)
-    }
-    if len(readings) > 1 and "," in bare:
+    marks = [point for point in _marks(bare) if mark in (point, None)]
+    if len(marks) > 1 and "," in bare:
         raise AmbiguousNumber(cell)
-    return next(iter(readings.values()), None)
+    thousands = "," if "." in marks else "."
+    return Decimal(bare.replace(thousands, "").replace(",", ".")) if marks else None

@@ -108,9 +108,8 @@ def outline_of(task: Task) -> Outline:
     is_yaml = "yaml" in task.media_type or re.search(r"(?m)^(?:openapi|swagger): ", start[:200])
     if is_yaml or "json" in task.media_type or re.match(r'\{\s*"|\[\s*[{"]', start):
         return _of_data(task, bool(is_yaml))
-    source = task.text
-    if not (_HTML_START.match(start) or ("html" in task.media_type and "<" in start)):
-        source = _rendered(task.text, task)
+    is_html = _HTML_START.match(start) or ("html" in task.media_type and "<" in start)
+    source = task.text if is_html else _rendered(task.text, task)
     outline = outline_of_html(source, task.selector, task.skip_hidden, task.for_figures)
     is_empty = not task.selector and sum(map(len, outline.lines())) <= _LONGEST_EMPTY_PAGE
     if is_empty and (held := noscript_content(source)):

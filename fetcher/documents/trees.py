@@ -10,14 +10,8 @@ import jmespath
 import yaml
 
 from fetcher.base.errors import MappingError
-from fetcher.documents.base import (
-    MAX_DEPTH,
-    Table,
-    UnexpectedDocument,
-    refuse_too_many,
-    refuse_web_page,
-    size_of,
-)
+from fetcher.documents import base
+from fetcher.documents.base import Table, UnexpectedDocument, size_of
 from fetcher.documents.outline import Block, Grid, Heading, Paragraph, Text
 
 _ROOT = "_root"
@@ -34,7 +28,7 @@ for _tag in ("int", "float", "bool", "timestamp", "value"):
 
 
 def parse_json(text: str) -> Any:
-    refuse_web_page(text, "JSON")
+    base.refuse_web_page(text, "JSON")
     try:
         return json.loads(text, parse_float=Decimal, parse_constant=str)
     except (ValueError, ArithmeticError) as error:
@@ -42,7 +36,7 @@ def parse_json(text: str) -> Any:
 
 
 def parse_yaml(text: str) -> Any:
-    refuse_web_page(text, "YAML")
+    base.refuse_web_page(text, "YAML")
     try:
         _check_size(text)
         return yaml.load(text, _TextLoader)
@@ -70,9 +64,9 @@ def _check_size(text: str) -> None:
 
 
 def _within_limits(cells: int, depth: int) -> None:
-    refuse_too_many(cells)
-    if depth > MAX_DEPTH:
-        raise UnexpectedDocument(f"nested deeper than the limit of {MAX_DEPTH}")
+    base.refuse_too_many(cells)
+    if depth > base.MAX_DEPTH:
+        raise UnexpectedDocument(f"nested deeper than the limit of {base.MAX_DEPTH}")
 
 
 def table_of(document: Any, rows: str | None, wanted: Collection[str]) -> Table:
@@ -81,9 +75,8 @@ def table_of(document: Any, rows: str | None, wanted: Collection[str]) -> Table:
         raise UnexpectedDocument("the document holds no rows")
     if isinstance(document, dict):
         said = [value for key, value in document.items() if key in _ERROR_KEYS and value]
-        if said and not any(
-            isinstance(document[k], dict | list) for k in set(document) - _ERROR_KEYS
-        ):
+        others = (value for key, value in document.items() if key not in _ERROR_KEYS)
+        if said and not any(isinstance(value, dict | list) for value in others):
             raise UnexpectedDocument(f"an error came back: {_text(said[0])[:200]}")
     try:
         found = jmespath.search(rows, document) if rows else document
@@ -92,7 +85,7 @@ def table_of(document: Any, rows: str | None, wanted: Collection[str]) -> Table:
     if not isinstance(found, dict | list):
         top = ", ".join(map(str, list(document)[:20])) if isinstance(document, dict) else "a list"
         raise MappingError(f"rows = {rows!r} gives no list or object; the document has {top}")
-    refuse_too_many(len(found))
+    base.refuse_too_many(len(found))
     of_root: dict[str, str] = {}
     if any(name.startswith(f"{_ROOT}.") for name in wanted):
         _flatten(document, _ROOT, of_root, 0)
@@ -102,7 +95,7 @@ def table_of(document: Any, rows: str | None, wanted: Collection[str]) -> Table:
     for key in keys:
         row = {label: _text(key), **of_root}
         _flatten(found[key], "", row, 0)
-        refuse_too_many(cells := cells + len(row))
+        base.refuse_too_many(cells := cells + len(row))
         table.append(row)
     return Table(list(dict.fromkeys(name for row in table for name in row)), table)
 
