@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from fetcher.base.errors import FileError, InputError, UnknownFormat
 from fetcher.base.validation import MAX_GENERATED_BYTES, read_text
-from fetcher.manifests.walk import IgnoreFile, Tree, walk
+from fetcher.manifests.walk import IgnoreFile, Tree, repository_of, walk
 from fetcher.settings import FILE_NAME, Settings
 from fetcher.settings.indexes import Index
 from policies.items.coverage import Reason, Skipped
@@ -28,14 +28,13 @@ SNAPSHOT = Reason("unresolved", "a snapshot, which no public index holds")
 NOT_PINNED = Reason("unresolved", "not pinned to one version")
 NO_VERSION = Reason("unresolved", "the file gives no version")
 UNRESOLVED = Reason("unresolved", "depends on a value that the file does not hold")
+_INVALID_NAME = Reason("unresolved", "not a valid package name")
 
 WORD = r"\w[\w.+~-]*"
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 
 
 Found = Item | Skipped
-
-
 Reader = Callable[[Path, "Project"], Iterable[Found]]
 Claims = Callable[[Path, "Project"], bool]
 
@@ -179,10 +178,12 @@ class Project:
 
     def texts(self, *names: str) -> Iterator[tuple[str, str]]:
         """The path and the text of each readable file with one of those names."""
-        for path in self.files:
-            if path.rpartition("/")[2] in names:
-                with suppress(InputError):
-                    yield self.read(self.root / path, errors="replace")
+        return self.readable(path for path in self.files if path.rpartition("/")[2] in names)
+
+    def readable(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+        for path in paths:
+            with suppress(InputError):
+                yield self.read(self.root / path, errors="replace")
 
     def installer(self, purl_type: str) -> Installer:
         if purl_type not in self._installers:
@@ -215,9 +216,7 @@ class Project:
         package_type = self.package_types[purl_type]
         name = package_type.normal_name(name)
         if not package_type.valid_name.fullmatch(name):
-            return skip(
-                name, skip_reason or Reason("unresolved", "not a valid package name"), place
-            )
+            return skip(name, skip_reason or _INVALID_NAME, place)
         item = Item(
             kind="package",
             identity=purl(purl_type, name),
@@ -245,8 +244,7 @@ class Project:
 
     @cached_property
     def _top(self) -> Path:
-        folders = (self.root, *self.root.parents)
-        return next((each for each in folders if os.path.lexists(each / ".git")), self.root)
+        return repository_of(self.root) or self.root
 
     def once(self, compute: Callable[..., T], *arguments: Hashable) -> T:
         """`compute(*arguments, project)`, shared between the manifests that need it."""

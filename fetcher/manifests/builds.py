@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
-from fetcher.base.errors import InputError
 from fetcher.manifests.base import Project
 
 _BUILD_FILE = re.compile(
@@ -41,13 +39,10 @@ def assigned(names: tuple[str, ...], project: Project) -> list[BuildValue]:
 def options(command: str, names: str, project: Project) -> Iterator[BuildValue]:
     """The values of some options, in each command that matches. Both are regular expressions."""
     for file, text in project.once(_texts):
-        if re.search(command, text):
-            for line in re.split(r"\n|&&|;", text):
-                if re.search(command, line):
-                    found = re.findall(rf"\s({names})(?:=|\s+){_VALUE}", line)
-                    yield from (
-                        BuildValue(name, _filled(value, text), file) for name, value in found
-                    )
+        for line in re.split(r"\n|&&|;", text) if re.search(command, text) else ():
+            if re.search(command, line):
+                for name, value in re.findall(rf"\s({names})(?:=|\s+){_VALUE}", line):
+                    yield BuildValue(name, _filled(value, text), file)
 
 
 def _filled(value: str, text: str) -> str:
@@ -69,9 +64,5 @@ def addresses(before: str, project: Project) -> list[BuildValue]:
 
 
 def _texts(project: Project) -> list[tuple[str, str]]:
-    texts = []
-    for name in filter(_BUILD_FILE.search, project.files):
-        with suppress(InputError):
-            text = project.read(project.root / name, errors="replace")[1]
-            texts.append((name, _COMMENT.sub("", text).replace("\\\n", " ")))
-    return texts
+    texts = project.readable(filter(_BUILD_FILE.search, project.files))
+    return [(name, _COMMENT.sub("", text).replace("\\\n", " ")) for name, text in texts]

@@ -8,17 +8,8 @@ from typing import NamedTuple
 
 from fetcher.base.errors import FileError, InputError, UnknownFormat
 from fetcher.base.validation import require_text
-from fetcher.manifests.base import (
-    BUNDLED,
-    FROM_ADDRESS,
-    FROM_GIT,
-    NOT_PINNED,
-    Found,
-    Kind,
-    Project,
-    skip,
-    skipped,
-)
+from fetcher.manifests import base
+from fetcher.manifests.base import Found, Kind, Project, skip, skipped
 from fetcher.manifests.kinds import Kinds
 from fetcher.manifests.outlines.languages import language_of
 from fetcher.manifests.privacy import Privacy, doubts
@@ -30,7 +21,7 @@ from policies.items.item import Item, Place
 # What a source or configuration file holds, by its name in the project.
 Search = Callable[[str], Iterable[Found]]
 _EXCLUDED = Reason("excluded", f"matches `exclude_paths` in {FILE_NAME}")
-_FROM_NO_INDEX = (FROM_GIT, FROM_ADDRESS, BUNDLED)
+_FROM_NO_INDEX = (base.FROM_GIT, base.FROM_ADDRESS, base.BUNDLED)
 
 # A name -> why it is not looked up, or None if that is not for where it comes from.
 _Verdicts = dict[str, Reason | None]
@@ -60,10 +51,10 @@ def read_manifests(
         _read(name, partial(kind.load(), project.root / name, project), project, is_strict)
         for name, kind in kinds.items()
     ]
-    read: _Read = {
-        m.path: (kinds[m.path], tuple(_unless_withheld(each, project) for each in m.found))
-        for m in manifests
-    }
+    read: _Read = {}
+    for m in manifests:
+        kept = (_unless(project.withheld.get(each.used_in[0].path), each) for each in m.found)
+        read[m.path] = kinds[m.path], tuple(kept)
     taken = (m for m in manifests if not (m.problem or kinds[m.path].role == "unsupported"))
     unproven = doubts(project, {name for each in taken for name in each.opened})
     privacy = Privacy(project, (each for _, found in read.values() for each in found), unproven)
@@ -82,8 +73,7 @@ def read_manifests(
     return [_unless_excluded(each, project) for each in every]
 
 
-def _unless_withheld(found: Found, project: Project) -> Found:
-    reason = project.withheld.get(found.used_in[0].path)
+def _unless(reason: Reason | None, found: Found) -> Found:
     return skipped(found, reason) if reason and isinstance(found, Item) else found
 
 
@@ -182,19 +172,17 @@ def _without_overlaps(read: _Read) -> dict[str, tuple[Found, ...]]:
         # A workspace has one lockfile, at its root.
         above = ((kind.purl_type, folder) for folder in PurePosixPath(path).parents)
         nearest = next((locked[each] for each in above if each in locked), {})
-        if kind.role == "sbom":
-            found = tuple(_unless_from_no_index(found, of_all))
-        elif kind.role == "requirements":
-            found = tuple(_unless_from_no_index(found, nearest))
-        elif kind.role == "ranges":
-            kept = (each for each in found if not (_is_range(each) and each.name in nearest))
-            found = tuple(_unless_from_no_index(kept, nearest))
+        if kind.role == "ranges":
+            found = tuple(each for each in found if not (_is_range(each) and each.name in nearest))
+        if kind.role in ("sbom", "requirements", "ranges"):
+            verdicts = of_all if kind.role == "sbom" else nearest
+            found = tuple(_unless(verdicts.get(each.name), each) for each in found)
         settled[path] = found
     return settled
 
 
 def _is_range(found: Found) -> bool:
-    return isinstance(found, Skipped) and found.why == NOT_PINNED
+    return isinstance(found, Skipped) and found.why == base.NOT_PINNED
 
 
 def _note(found: Iterable[Found], verdicts: _Verdicts) -> None:
@@ -203,9 +191,3 @@ def _note(found: Iterable[Found], verdicts: _Verdicts) -> None:
             verdicts[each.name] = None
         elif not _is_range(each):
             verdicts.setdefault(each.name, each.why if each.why in _FROM_NO_INDEX else None)
-
-
-def _unless_from_no_index(found: Iterable[Found], verdicts: _Verdicts) -> Iterator[Found]:
-    for each in found:
-        reason = verdicts.get(each.name)
-        yield skipped(each, reason) if reason and isinstance(each, Item) else each

@@ -5,89 +5,51 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from fetcher.base.errors import InputError
+from fetcher.base.lazy import lazy_imports
 from fetcher.manifests import unsupported, version_files
-from fetcher.manifests.base import Claims, Kind, PackageType, Project, Reader, has_key
+from fetcher.manifests.base import Claims, Kind, PackageType, Project, has_key
 
-
-def _workflow() -> Reader:
-    from fetcher.manifests.workflow import read
-
-    return read
-
-
-def _pre_commit() -> Reader:
-    from fetcher.manifests.pre_commit import read
-
-    return read
-
-
-def _compose() -> Reader:
-    from fetcher.manifests.compose import read
-
-    return read
-
-
-def _devcontainer() -> Reader:
-    from fetcher.manifests.devcontainer import read
-
-    return read
-
-
-def _dockerfile() -> Reader:
-    from fetcher.manifests.dockerfile import read
-
-    return read
-
-
-def _sbom() -> Reader:
-    from fetcher.manifests.sbom import read
-
-    return read
+with lazy_imports():
+    from fetcher.manifests import compose, devcontainer, dockerfile, pre_commit, sbom, workflow
 
 
 def _is_a_dockerfile(path: Path, project: Project) -> bool:
-    from fetcher.manifests import dockerfile
-
     return dockerfile.claims(path, project)
 
 
 def _is_an_sbom(path: Path, project: Project) -> bool:
-    from fetcher.manifests import sbom
-
     return sbom.claims(path, project)
 
 
 def _has_a_mark_of_an_sbom(path: Path, project: Project) -> bool:
-    from fetcher.manifests import sbom
-
     return sbom.is_marked_anywhere(path, project)
 
 
 # The first that fits wins: these, the ecosystems' kinds, and then the rest.
 _FIRST = (
-    Kind(".github/workflows/*.yml .github/workflows/*.yaml", _workflow),
-    Kind("action.yml action.yaml", _workflow, has_key("runs")),
+    Kind(".github/workflows/*.yml .github/workflows/*.yaml", lambda: workflow.read),
+    Kind("action.yml action.yaml", lambda: workflow.read, has_key("runs")),
     # Helm's is YAML. Rye's file of the same name is a requirements file.
     unsupported.not_read("requirements.lock")._replace(claims=has_key("dependencies")),
 )
 _REST = (
-    Kind(".pre-commit-config.yaml .pre-commit-config.yml", _pre_commit),
+    Kind(".pre-commit-config.yaml .pre-commit-config.yml", lambda: pre_commit.read),
     Kind(".tool-versions", lambda: version_files.read_tool_versions),
     Kind(" ".join(version_files.RUNTIME_OF), lambda: version_files.read_one_runtime),
-    Kind("docker-compose*.yml docker-compose*.yaml compose.yml compose.yaml", _compose),
-    Kind("compose.*.yml compose.*.yaml", _compose),
-    Kind("*compose*.yml *compose*.yaml", _compose, has_key("services")),
-    Kind("devcontainer.json .devcontainer.json", _devcontainer),
-    Kind("dockerfile containerfile *.dockerfile *.containerfile", _dockerfile),
-    Kind("dockerfile[._-]* containerfile[._-]*", _dockerfile, _is_a_dockerfile),
-    Kind("*.yml *.yaml", _workflow, has_key("jobs"), only_if_named=True),
-    Kind("*.yml *.yaml", _compose, has_key("services"), only_if_named=True),
+    Kind("docker-compose*.yml docker-compose*.yaml compose.yml compose.yaml", lambda: compose.read),
+    Kind("compose.*.yml compose.*.yaml", lambda: compose.read),
+    Kind("*compose*.yml *compose*.yaml", lambda: compose.read, has_key("services")),
+    Kind("devcontainer.json .devcontainer.json", lambda: devcontainer.read),
+    Kind("dockerfile containerfile *.dockerfile *.containerfile", lambda: dockerfile.read),
+    Kind("dockerfile[._-]* containerfile[._-]*", lambda: dockerfile.read, _is_a_dockerfile),
+    Kind("*.yml *.yaml", lambda: workflow.read, has_key("jobs"), only_if_named=True),
+    Kind("*.yml *.yaml", lambda: compose.read, has_key("services"), only_if_named=True),
     *unsupported.KINDS,
 )
 _SBOMS = (
-    Kind("*.cdx.json *.spdx.json", _sbom, role="sbom"),
-    Kind("bom.json sbom.json *.json", _sbom, _is_an_sbom, "sbom"),
-    Kind("*.json", _sbom, _has_a_mark_of_an_sbom, "sbom", only_if_named=True),
+    Kind("*.cdx.json *.spdx.json", lambda: sbom.read, role="sbom"),
+    Kind("bom.json sbom.json *.json", lambda: sbom.read, _is_an_sbom, "sbom"),
+    Kind("*.json", lambda: sbom.read, _has_a_mark_of_an_sbom, "sbom", only_if_named=True),
 )
 
 

@@ -14,13 +14,7 @@ _REFERENCE = re.compile(
     r"(?::(?P<tag>\w[\w.-]*))?(?:@(?P<digest>\w+:[0-9a-fA-F]+))?",
     re.ASCII,
 )
-_DOCKER_HUB = (
-    "",
-    "docker.io",
-    "index.docker.io",
-    "registry-1.docker.io",
-    "registry.hub.docker.com",
-)
+_DOCKER_HUB = ("docker.io", "index.docker.io", "registry-1.docker.io", "registry.hub.docker.com")
 _FORGES = {"github.com": "github", "gitlab.com": "gitlab", "bitbucket.org": "bitbucket"}
 _SSH = re.compile(r"(?:ssh://)?git@([\w.-]+)[:/](\S+)")
 _HTTPS = re.compile(r"(?i)https://(?:[^/]*@)?([\w.-]+(?::\d+)?)((?:/\.?[\w~%+-][\w.~%+-]*)+)/*")
@@ -40,7 +34,7 @@ def image(written: str, reference: str | None, place: Place) -> Found:
     match = _REFERENCE.fullmatch(reference.strip())
     if not match:
         return skip(written, Reason("unresolved", "not a valid image reference"), place)
-    registry, name = (match["registry"] or "").lower(), match["name"]
+    registry, name = (match["registry"] or "docker.io").lower(), match["name"]
     on_hub = registry in _DOCKER_HUB
     return Item(
         kind="tool",

@@ -70,13 +70,11 @@ class Privacy:
                 return skipped(item, shown)
             if not any(covers(pattern, item) for pattern in self._project.settings.public):
                 own = found.why if isinstance(found, Skipped) else None
-                return self._without_proof(item, own or shown or self._own_name_reason(item))
+                return self._without_proof(item, own or shown)
         return replace(item, reach="anywhere")
 
-    def _own_name_reason(self, item: Item) -> Reason | None:
-        return self._project.installer(item.purl_type or "").own_name_reason(item)
-
     def _without_proof(self, item: Item, doubt: Reason | None) -> Found:
+        doubt = doubt or self._project.installer(item.purl_type or "").own_name_reason(item)
         if doubt is None:
             return item
         is_locked = item.identity in self._locked
@@ -114,10 +112,8 @@ def doubts(project: Project, read: Collection[str]) -> dict[str, Reason]:
 def _mentioned(
     pattern: re.Pattern[str], file: str, package_type: PackageType, project: Project
 ) -> Iterator[tuple[str, Reason]]:
-    text, index = (
-        project.read(project.root / file, "replace")[1],
-        project.indexes[package_type.purl_type],
-    )
+    text = project.read(project.root / file, "replace")[1]
+    index = project.indexes[package_type.purl_type]
     mentions = list(pattern.finditer(f"\n{text}"))
     if "name" in pattern.groupindex:
         reasons = [(each["name"], index.skip_reason(each["url"], file, True)) for each in mentions]

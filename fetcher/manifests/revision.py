@@ -10,7 +10,7 @@ from pathlib import Path
 from fetcher.base.errors import InputError
 from fetcher.manifests.kinds import Kinds
 from fetcher.manifests.outlines.languages import language_of, size_limit
-from fetcher.manifests.walk import VENDORED
+from fetcher.manifests.walk import VENDORED, repository_of
 
 _SMALL_BYTES = 2**18  # as settings and includes are, and as pictures and data often are not
 _LINK, _SUBMODULE = b"120", b"160"
@@ -98,11 +98,10 @@ class Checkout:
 
     def __init__(self, project: Path) -> None:
         self._project = project.resolve()
-        lineage = (self._project, *self._project.parents)
         # On a runner with no git, actions/checkout unpacks an archive, which has no `.git`.
         workspace = Path(os.environ.get("GITHUB_WORKSPACE") or self._project).resolve()
-        fallback = workspace if workspace in lineage else self._project
-        self._root = next((each for each in lineage if os.path.lexists(each / ".git")), fallback)
+        fallback = workspace if self._project.is_relative_to(workspace) else self._project
+        self._root = repository_of(self._project) or fallback
 
     def path_of(self, name: str) -> str:
         """From the repository's root, and through any link that stays in the repository."""

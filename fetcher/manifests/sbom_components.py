@@ -7,18 +7,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from fetcher.manifests.base import (
-    FROM_GIT,
-    FROM_PATH,
-    NO_VERSION,
-    NOT_PINNED,
-    OWN,
-    SNAPSHOT,
-    Found,
-    Project,
-    Purl,
-    skip,
-)
+from fetcher.manifests import base
+from fetcher.manifests.base import Found, Project, Purl, skip
 from fetcher.manifests.graph import reachable
 from fetcher.manifests.pins import image, repository, runtime
 from policies.items.coverage import Reason
@@ -65,7 +55,7 @@ def pins(bill: Bill, lines: Mapping[str, int], path: Path, project: Project) -> 
     for each in bill.components:
         place = Place(file, lines.get(each.purl or ""))
         if each.is_own or each.purl in own:
-            yield skip(each.name, OWN, place)
+            yield skip(each.name, base.OWN, place)
         elif not (purl := _purl_of(each.purl or "", each.version)):
             yield skip(each.name, _NO_PURL, place)
         elif isinstance(found := _found(purl, each, place, path.parent, project), Item):
@@ -83,13 +73,13 @@ def _found(purl: Purl, component: Component, place: Place, folder: Path, project
     kind, name, version, qualifiers, subpath = purl
     if kind in ("github", "githubactions") and version and "repository_url" not in qualifiers:
         if "*" in version:  # GitHub's export writes `@v4` as `4.*.*`
-            return skip(name, NOT_PINNED, place)
+            return skip(name, base.NOT_PINNED, place)
         parts = name.split("/")
         url = f"https://github.com/{'/'.join(parts[:2])}"
         return repository(url, version, place, "/".join([*parts[2:], subpath]))
     if kind == "docker" or (kind == "oci" and "repository_url" in qualifiers):
         if not (version or qualifiers["tag"]):
-            return skip(name, NO_VERSION, place)
+            return skip(name, base.NO_VERSION, place)
         reference = _image_reference(purl)
         return image(reference, reference, place)
     if kind == "generic" and name.lower() in _RUNTIMES:
@@ -105,42 +95,20 @@ def _found(purl: Purl, component: Component, place: Place, folder: Path, project
 def _skip_reason(purl: Purl, address: str, folder: Path, project: Project) -> Reason | None:
     kind, _, version, qualifiers, _ = purl
     if version and not _ONE_VERSION.fullmatch(version):
-        return NOT_PINNED
+        return base.NOT_PINNED
     if "repository_url" in qualifiers:
         return project.indexes[kind].skip_reason(qualifiers["repository_url"])
     if "vcs_url" in qualifiers:
-        return FROM_GIT
+        return base.FROM_GIT
     if (qualifiers.get("download_url") or address).startswith("file:"):
-        return FROM_PATH
-    if version.endswith("SNAPSHOT"):
-        return SNAPSHOT
+        return base.FROM_PATH
+    if version.endswith("base.SNAPSHOT"):
+        return base.SNAPSHOT
     return project.installer(kind).component_skip_reason(purl, address, folder)
 
 
 def _purl_of(text: str, version: str) -> Purl | None:
     """Generators leave parts out, or put them elsewhere. `version` is the component's own."""
-    purl = _parse(text)
-    if not purl:
-        return None
-    stated = [each for each in (purl.version, version.strip()) if each.lower() not in _NO_VERSION]
-    purl = purl._replace(version=stated[0] if stated else "")
-    if purl.type in ("docker", "oci"):
-        tags = (each for each in stated if re.fullmatch(r"\w[\w.-]*", each))
-        return purl._replace(qualifiers={"tag": next(tags, "")} | purl.qualifiers)
-    return purl
-
-
-def _image_reference(purl: Purl) -> str:
-    location = purl.qualifiers.get("repository_url", "").split("://")[-1].rstrip("/")
-    # An `oci` purl has only the last part of the name, and the whole of it in the address.
-    is_whole = location.endswith(f"/{purl.name}")
-    start = location if purl.type == "oci" else location.partition("/")[0]
-    tag, digest = purl.qualifiers["tag"], purl.version if ":" in purl.version else ""
-    name = location if is_whole else f"{start}/{purl.name}".lstrip("/")
-    return name + (f":{tag}" if tag else "") + (f"@{digest}" if digest else "")
-
-
-def _parse(text: str) -> Purl | None:
     from packageurl import PackageURL
 
     match = re.fullmatch(r"(?i)pkg:/*([\w.+-]+)/(@?)(.+)", text.strip())
@@ -151,6 +119,20 @@ def _parse(text: str) -> Purl | None:
         parsed = PackageURL.from_string(f"pkg:generic/{'%40' * len(match[2])}{match[3]}")
     except ValueError:
         return None
-    name = "/".join(filter(None, (parsed.namespace, parsed.name)))
+    kind, name = match[1].lower(), "/".join(filter(None, (parsed.namespace, parsed.name)))
     qualifiers = parsed.qualifiers if isinstance(parsed.qualifiers, dict) else {}
-    return Purl(match[1].lower(), name, parsed.version or "", qualifiers, parsed.subpath or "")
+    stated = [e for e in (parsed.version or "", version.strip()) if e.lower() not in _NO_VERSION]
+    if kind in ("docker", "oci"):
+        tags = (each for each in stated if re.fullmatch(r"\w[\w.-]*", each))
+        qualifiers.setdefault("tag", next(tags, ""))
+    return Purl(kind, name, stated[0] if stated else "", qualifiers, parsed.subpath or "")
+
+
+def _image_reference(purl: Purl) -> str:
+    location = purl.qualifiers.get("repository_url", "").split("://")[-1].rstrip("/")
+    # An `oci` purl has only the last part of the name, and the whole of it in the address.
+    is_whole = location.endswith(f"/{purl.name}")
+    start = location if purl.type == "oci" else location.partition("/")[0]
+    tag, digest = purl.qualifiers["tag"], purl.version if ":" in purl.version else ""
+    name = location if is_whole else f"{start}/{purl.name}".lstrip("/")
+    return name + (f":{tag}" if tag else "") + (f"@{digest}" if digest else "")

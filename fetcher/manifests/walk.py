@@ -128,9 +128,13 @@ def _is_a_virtual_environment(names: Collection[str]) -> bool:
     return "pyvenv.cfg" in names and any(each in names for each in ("bin", "Scripts"))
 
 
+def repository_of(folder: Path) -> Path | None:
+    return next((e for e in (folder, *folder.parents) if os.path.lexists(e / ".git")), None)
+
+
 def _tracked_but_ignored(root: Path) -> Iterator[str]:
     """A committed file is the project's, whatever `.gitignore` says of it."""
-    if not any((folder / ".git").exists() for folder in (root, *root.parents)):
+    if not repository_of(root):
         return
     import subprocess  # slow to import
 

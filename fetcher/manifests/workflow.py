@@ -19,20 +19,9 @@ from fetcher.manifests.workflow_values import Combination, Env, combinations, ev
 from policies.items.coverage import Reason
 from policies.items.item import Item, Place
 
-_RUNTIME_OF = {
-    "node-version": "nodejs",
-    "go-version": "golang",
-    "otp-version": "erlang",
-    "python-version": "python",
-    "ruby-version": "ruby",
-    "java-version": "java",
-    "dotnet-version": "dotnet",
-    "php-version": "php",
-    "elixir-version": "elixir",
-    "deno-version": "deno",
-    "bun-version": "bun",
-    "terraform-version": "terraform",
-}
+_SAME_NAME = ("python", "ruby", "java", "dotnet", "php", "elixir", "deno", "bun", "terraform")
+_RUNTIME_OF = {"node-version": "nodejs", "go-version": "golang", "otp-version": "erlang"}
+_RUNTIME_OF |= {f"{name}-version": name for name in _SAME_NAME}
 _ACTION = re.compile(r"([\w.-]+/[\w.-]+)(/[^@]*)?@([^\s$]+)")
 _LOSES_A_ZERO = re.compile(r"\d+\.\d*0")
 

@@ -34,6 +34,7 @@ _ALTERNATIVES = frozenset({"elif", "elsif", "else", "case", "when", "default"})
 _CLASSES = frozenset({"class", "interface", "impl", "object", "namespace", "mod", "enum"})
 _NAME_BEFORE_TYPE = ("var", "const", "param")
 _BRACKETS: dict[str, Kind] = {"(": "call", "[": "list"}
+_COMMENT_MARKS = (("/*", "/ ", "*/"), ("<!--", " !--", "-->"), ("<#", " #", "#>"))
 _JOINT = re.compile(r"[?!]\.|->|::")
 
 
@@ -99,11 +100,7 @@ def _tokens(dialect: _Dialect) -> re.Pattern[str]:
 
 def _without_open_comments(text: str) -> str:
     """The end of one that never ends would be looked for again at each of them."""
-    for opens, harmless, closes in (
-        ("/*", "/ ", "*/"),
-        ("<!--", " !--", "-->"),
-        ("<#", " #", "#>"),
-    ):
+    for opens, harmless, closes in _COMMENT_MARKS:
         head, last, tail = text.rpartition(closes)
         text = head + last + tail.replace(opens, harmless)
     return text
