@@ -3,16 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
 
-from fetcher.documents.outline import Grid, Heading, Paragraph, Text
+from fetcher.documents.outline import Grid, Heading, Text
 from fetcher.notices.names import Subject, ids_in, names_in, titles_in
 from fetcher.notices.rows import LONGEST_CELL, Cell, Row
-from fetcher.notices.sections import Page
-from fetcher.notices.spellings import is_snapshot_of, is_spelt_alike, shares_a_word
+from fetcher.notices.sections import Page, paragraphs
+from fetcher.notices.spellings import LONGEST_NAME, is_snapshot_of, is_spelt_alike, shares_a_word
 from fetcher.notices.vocabulary import pattern, says
 
-_LONGEST_NAME = 100
 _MOST_NAMES = 6
 _IN_PARENTHESES = re.compile(r" ?\( ?([\w@][\w.:/@-]{1,100}) ?[,)]")
 
@@ -77,7 +75,7 @@ def _looked_up(index: dict[str, list[str]], subject: Subject) -> list[str]:
 def _by_row(rows: list[Row]) -> Pairs:
     for row in rows:
         cells = [cell for cell in row.under("name", "id") if cell.header]
-        texts = [cell.text.plain for cell in cells if len(cell.text.plain) <= _LONGEST_NAME]
+        texts = [cell.text.plain for cell in cells if len(cell.text.plain) <= LONGEST_NAME]
         for text in texts if texts[1:] else ():
             title = re.split(r"[\n^*\u2197]", text)[0].strip()
             if title[:1].isupper() and not _ids_apart(title):
@@ -107,8 +105,8 @@ def _id_fields(page: Page) -> Iterator[tuple[int, str]]:
         if isinstance(block, Grid):
             lines = [f"{row[0].plain}: {row[1].plain}" for row in block.rows if len(row) == 2]
             lines += [": ".join(block.header)] if len(block.header) == 2 else []
-        elif len(block.text.plain) < _LONGEST_NAME and says("^<id_label>:?$", block.text.plain):
-            below = (b for _, b in islice(page.after(at), 1) if isinstance(b, Paragraph))
+        elif len(block.text.plain) < LONGEST_NAME and says("^<id_label>:?$", block.text.plain):
+            below = paragraphs(page.after(at), 1)
             lines = [f"{block.text.plain}\n{value.text.plain}" for value in below]
         else:
             lines = [] if isinstance(block, Heading) or block.is_code else [block.text.plain]
@@ -119,7 +117,7 @@ def _by_parentheses(page: Page) -> Pairs:
     """ "Lark 2 mini (lark-2-mini-0301)" also names lark-2-mini, which it spells out."""
     for at, text in page.texts():
         for found in _IN_PARENTHESES.finditer(text.plain):
-            before = text.plain[max(0, found.start() - _LONGEST_NAME) : found.start()]
+            before = text.plain[max(0, found.start() - LONGEST_NAME) : found.start()]
             words = next((t for t in titles_in(before) if before.endswith(t)), "").split()
             for name in (" ".join(words[start:]) for start in range(len(words))):
                 spelt = "-".join(name.lower().split())
@@ -141,7 +139,7 @@ def _snapshot_aliases(rows: list[Row]) -> Pairs:
 
 
 def _is_a_target(cell: Cell) -> bool:
-    is_one_id = len(cell.text.plain) <= _LONGEST_NAME and " " not in cell.text.plain
+    is_one_id = len(cell.text.plain) <= LONGEST_NAME and " " not in cell.text.plain
     is_headed = cell.kind in ("name", "id", "version") or says("<aliased_to>", cell.header)
     return is_one_id and is_headed and bool(ids_in(cell.text.plain))
 

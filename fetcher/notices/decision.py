@@ -13,7 +13,7 @@ from fetcher.notices.names import Subject
 from fetcher.notices.reading import Reading, reading_of
 from fetcher.notices.row_matching import rows_mentioning
 from fetcher.notices.spellings import is_a_stem_of, is_our_successor
-from fetcher.notices.statement import Statement
+from fetcher.notices.statement import Statement, Verdict
 from fetcher.notices.vocabulary import limited_time, says
 from fetcher.notices.wording import required_settings
 
@@ -44,23 +44,21 @@ def _all_said(reading: Reading, subject: Subject) -> list[Statement]:
         *prose.statements(reading.page, subject),
         *versions.as_bare_numbers(reading.page, subject),
     ]
-    if not _has_notice(said):
-        said += list(_by_other_names(reading, subject, said))
+    if not _with_verdict(said, "notice"):
+        said += list(_by_aliases(reading, subject, said))
     for looser in (_by_snapshot, _by_bare_name, _by_loose_spelling, _by_family):
-        if not (_has_notice(said) or any(each.by_status for each in said)):
+        if not (_with_verdict(said, "notice") or any(each.by_status for each in said)):
             said += looser(reading, subject, said)
     if not _rows_in_service(said):
         said += versions.in_our_ranges(reading.page, subject)
     said += versions.in_ranges(reading.outline, subject)
     said = said or list(versions.older_than_listed(reading.page, reading.rows, subject))
-    return said or [
-        Statement(verdict="unclear", quote=row.quote)
-        for row in rows_mentioning(reading.rows, subject)
-    ]
+    rows = [] if said else rows_mentioning(reading.rows, subject)
+    return said + [Statement(verdict="unclear", quote=row.quote) for row in rows]
 
 
-def _has_notice(said: list[Statement]) -> bool:
-    return any(each.verdict == "notice" for each in said)
+def _with_verdict(said: list[Statement], *verdicts: Verdict) -> list[Statement]:
+    return [each for each in said if each.verdict in verdicts]
 
 
 def _said_of(reading: Reading, subject: Subject, name: str) -> list[Statement]:
@@ -73,26 +71,21 @@ def _said_of(reading: Reading, subject: Subject, name: str) -> list[Statement]:
     return [*tables.statements(reading.page, rows, other), *prose.statements(reading.page, other)]
 
 
-def _by_other_names(
-    reading: Reading, subject: Subject, own: list[Statement]
-) -> Iterator[Statement]:
+def _by_aliases(reading: Reading, subject: Subject, own: list[Statement]) -> Iterator[Statement]:
     for name in reading.aliases.names_of(subject):
         said = _said_of(reading, subject, name)
         rows = [each for each in said if each.in_table]
-        is_split = _has_notice(rows) and any(each.by_status for each in rows)
-        is_sure = reading.aliases.means_only(name, subject) and not is_split
-        if is_sure:
+        is_split = _with_verdict(rows, "notice") and any(each.by_status for each in rows)
+        if reading.aliases.means_only(name, subject) and not is_split:
             yield from said
         elif not any(each.by_status for each in own):
-            yield from (_as_unclear(each) for each in said if each.verdict == "notice")
+            yield from map(_as_unclear, _with_verdict(said, "notice"))
 
 
 def _by_snapshot(reading: Reading, subject: Subject, _: list[Statement]) -> list[Statement]:
     snapshots = reading.aliases.snapshots_of(subject)
     said = [each for name in snapshots for each in _said_of(reading, subject, name)]
-    return (
-        [_as_unclear(each) for each in said if each.verdict == "notice"] if snapshots[1:] else said
-    )
+    return list(map(_as_unclear, _with_verdict(said, "notice"))) if snapshots[1:] else said
 
 
 def _by_bare_name(reading: Reading, subject: Subject, own: list[Statement]) -> list[Statement]:
@@ -157,10 +150,9 @@ def _as_unclear(said: Statement) -> Statement:
 
 
 def _best_statement(said: list[Statement], subject: Subject) -> Statement:
-    notices = [each for each in said if each.verdict == "notice"]
-    scheduled = [each for each in said if each.verdict == "scheduled"]
-    live = [each for each in said if each.verdict == "live"]
-    if withdrawn := [each for each in said if each.verdict == "withdrawn"]:
+    notices, scheduled = _with_verdict(said, "notice"), _with_verdict(said, "scheduled")
+    live = _with_verdict(said, "live")
+    if withdrawn := _with_verdict(said, "withdrawn"):
         return Statement(verdict="unclear", quote=withdrawn[0].quote)
     if not notices:
         # A row that may be the subject under another name outweighs a list of what is on offer.
@@ -169,9 +161,8 @@ def _best_statement(said: list[Statement], subject: Subject) -> Statement:
     best = _last([each for each in notices if each.in_table] or notices)
     in_service = [each for each in (*live, *scheduled) if each.by_status]
     other_versions = {each.version for each in (*live, *scheduled)} - {best.version, None}
-    if (in_service and not (best.in_table or best.removal)) or (
-        other_versions and not subject.version
-    ):
+    is_contradicted = in_service and not (best.in_table or best.removal)
+    if is_contradicted or (other_versions and not subject.version):
         return Statement(verdict="unclear", quote=best.quote)
     for other in [*notices, *scheduled]:
         adds_date = other.removal and not best.removal and not (best.is_gone and best.in_table)

@@ -6,29 +6,23 @@ from datetime import date
 from itertools import islice
 
 from fetcher.documents.outline import Paragraph, Text
+from fetcher.notices import wording
 from fetcher.notices.dates import DateParser
 from fetcher.notices.list_kinds import list_kind
 from fetcher.notices.names import DATE, NAME, Subject, mask, names_in, only_names
-from fetcher.notices.sections import Page, depth_of, is_only_names
+from fetcher.notices.sections import NEAR, Page, depth_of, is_listed, is_only_names, paragraphs
 from fetcher.notices.spellings import shares_a_word
 from fetcher.notices.statement import Statement
 from fetcher.notices.vocabulary import pattern, says
-from fetcher.notices.wording import (
-    LONGEST_SENTENCE,
-    Dates,
-    dates_in,
-    is_routine,
-    replacements_in,
-    sentences,
-)
+from fetcher.notices.wording import LONGEST_SENTENCE, Dates, dates_in, sentences
 
 _SENTENCES_AFTER = 8
 _ABOUT_ANOTHER = (
     r"^(?:The )?◇(?! is (?:the|its|our) )|◇.*<ending>"
     r"|(?:<ending>|<deprecation> of) (?:the )?◇|(?:using|from) ◇.*<toward>"
 )
-_NEAR = 4  # paragraphs
 _OPENS_WITH_A_NAME = r"^(?:[^,◇]{0,40}, )?(?:\w+:? ){0,3}◇ .*(?:<any_ending>|<last_day>)"
+_CALLED_OFF = r"(?:th(?:is|e) (?:<removal>|<deprecation>)|^update\b).{0,60}(?<!be )<called_off>"
 _IN_A_SCOPE = (
     r"\b(?:in|on|for|from|to)(?: (?!all |every |any |and |<any_ending>)[\w'-]+){0,4} <scope>"
 )
@@ -40,6 +34,9 @@ class SentenceOnPage:
     def __init__(self, page: Page, at: int, text: Text, sentence: Text, subject: Subject) -> None:
         self.page, self.at, self.block = page, at, page.blocks[at]
         self.text, self.sentence, self.subject = text, sentence, subject
+
+    def unclear(self) -> Statement:
+        return Statement(verdict="unclear", quote=self.sentence.plain)
 
     @property
     def rest(self) -> Text:
@@ -54,9 +51,7 @@ class SentenceOnPage:
         later = list(self.following(past_the_list=in_a_list))
         if update := _cancellation(later):
             return Statement(verdict="withdrawn", quote=f"{quoted[-1].plain} … {update.plain}")
-        if is_limited_in_scope(quoted[0], self.subject) or is_an_example(
-            self.page.headings(self.at)
-        ):
+        if is_limited_in_scope(quoted[0], self.subject) or self.page.is_in_an_example(self.at):
             return Statement(verdict="unclear", quote=" … ".join(text.plain for text in quoted))
         dates, dated_by = dates_in(self._own_clause(quoted[-1]), date_parser, position), None
         if in_a_list and not any(dates) and says("<removed>|<removing>|<removal>", quoted[0].plain):
@@ -73,7 +68,8 @@ class SentenceOnPage:
         advice = next((each for each in advising if self.replacement(each, position)), None)
         parts = dict.fromkeys(text.plain for text in (*quoted, dated_by, advice) if text)
         stops_then = self.subject.deprecation_is_removal or self.page.deprecation_is_removal
-        is_on_a_calendar = dates.removal and not advice and self._is_routine(list(parts))
+        passage = " ".join([*parts, self.page.heading(self.at).plain])
+        is_on_a_calendar = dates.removal and not advice and wording.is_routine(passage)
         return Statement(
             verdict="scheduled" if is_on_a_calendar else "notice",
             quote=" … ".join(parts),
@@ -82,10 +78,6 @@ class SentenceOnPage:
             is_gone=is_gone,
             replacement=self.replacement(advice, position) if advice else None,
         )
-
-    def _is_routine(self, quoted: list[str]) -> bool:
-        heading = [each.plain for each in self.page.headings(self.at)[:1]]
-        return is_routine(" ".join([*quoted, *heading]))
 
     def _own_clause(self, sentence: Text) -> Text:
         """Of "On 1 May we turn off A, and on 1 June B", the half that names the subject."""
@@ -97,14 +89,15 @@ class SentenceOnPage:
         return own[0] if own and is_shared else sentence
 
     def replacement(self, sentence: Text, position: int = 0) -> str | None:
-        names = replacements_in(sentence)[position if says("respectively", sentence.plain) else 0 :]
+        first = position if says("respectively", sentence.plain) else 0
+        names = wording.replacements_in(sentence)[first:]
         return names[0] if names and not self.subject.is_called(names[0]) else None
 
     def following(self, past_the_list: bool = False) -> Iterator[Text]:
         """The next sentences, for as long as they go on about the same things."""
         later = list(sentences(self.rest))
         depth = depth_of(self.block)
-        for _, block in self.page.after(self.at):
+        for block in self.page.after(self.at):
             if not isinstance(block, Paragraph) or len(later) > _SENTENCES_AFTER:
                 break
             is_item = block.opens_item or is_only_names(block)
@@ -128,11 +121,8 @@ class SentenceOnPage:
         if any(self.subject.mentions(sentence)) or only_names(sentence):
             return False
         masked = mask(sentence)
-        if ":" in masked and list_kind(Text(masked.rpartition(":")[0] + ":")) in (
-            "gone",
-            "ending",
-            "part",
-        ):
+        lead, colon, _ = masked.rpartition(":")
+        if colon and list_kind(Text(lead + colon)) in ("gone", "ending", "part"):
             return says("<pointer>|◇", masked)
         return says(_ABOUT_ANOTHER, masked) and not says("^[^◇]*<toward>", masked.partition("◇")[0])
 
@@ -153,25 +143,21 @@ def shared_dates(page: Page, at: int, entry: str) -> tuple[Dates, Text | None]:
     """For one entry of the list or table, with the sentence that gives the removal date."""
     date_parser, dates = page.date_parser(at), Dates()
     headings = page.headings(at)[:2]
-    if (
-        headings[1:]
-        and mask(headings[0]) == DATE
-        and says("<removal>|<removed>", headings[1].plain)
-    ):
+    is_under_a_date = headings[1:] and mask(headings[0]) == DATE
+    if is_under_a_date and says("<removal>|<removed>", headings[1].plain):
         # Under "Past retirements", a date for a heading is the day of one.
         headings = [Text(f"{headings[1].plain} {headings[0].plain}")]
-    for text in (*islice(page.leads(at), _NEAR), *headings):
-        for sentence in (
-            each for each in sentences(text) if not _is_about_another_thing(each, entry)
-        ):
-            dates = dates.filled_from(dates_in(sentence, date_parser))
+    for text in (*islice(page.leads(at), NEAR), *headings):
+        for sentence in sentences(text):
+            if not _is_about_another_thing(sentence, entry):
+                dates = dates.filled_from(dates_in(sentence, date_parser))
             if dates.removal:
                 return dates, sentence
-    for paragraphs in page.introductions(at):
+    for introduction in page.introductions(at):
         # Further off, a date counts if it is the only one, and is not said of a named thing.
         found = {
             day: sentence
-            for text in paragraphs[: _NEAR * 2]
+            for text in introduction[: NEAR * 2]
             for sentence in sentences(text)
             if (day := dates_in(sentence, date_parser).removal)
         }
@@ -196,12 +182,10 @@ def _is_about_another_thing(sentence: Text, entry: str) -> bool:
 
 def _leads_above_the_heading(page: Page, at: int) -> Iterator[Text]:
     """A section that speaks of "the following", and lists nothing, means the next one's list."""
-    own = [block for _, block in page.before(at)]
-    above = [block for _, block in page.before(at - len(own) - 1)]
-    texts = [
-        b.text for b in above if isinstance(b, Paragraph) and not (b.depth or is_only_names(b))
-    ]
-    if len(own) <= _NEAR and len(texts) == len(above) and len(texts) <= _NEAR:
+    own = list(page.before(at))
+    above = list(page.before(at - len(own) - 1))
+    texts = [each.text for each in paragraphs(above) if not is_listed(each)]
+    if len(own) <= NEAR and len(texts) == len(above) and len(texts) <= NEAR:
         for sentence in (each for text in texts for each in sentences(text)):
             masked = mask(sentence, 0, LONGEST_SENTENCE)
             if says("following <thing>|<thing> (?:listed )?below", masked) and NAME not in masked:
@@ -210,14 +194,14 @@ def _leads_above_the_heading(page: Page, at: int) -> Iterator[Text]:
 
 def shared_advice(page: Page, at: int) -> tuple[str | None, str]:
     """The replacement that the paragraph above or below a table names, and its sentence."""
-    below = [b.text for _, b in islice(page.after(at), 2) if isinstance(b, Paragraph)]
+    below = [each.text for each in paragraphs(page.after(at), 2)]
     if below[1:] and below[0].plain.endswith(":"):
         below[0] = Text(f"{below[0].plain} {below[1].plain}", below[1].marked)
     for text in (*islice(page.leads(at), 1), *below[:1]):
         for sentence in sentences(text):
             # With a name before the verb, the advice is for that one alone.
             is_for_all = says("<toward>", mask(sentence).partition(NAME)[0])
-            if is_for_all and (names := replacements_in(sentence)):
+            if is_for_all and (names := wording.replacements_in(sentence)):
                 return names[0], sentence.plain
     return None, ""
 
@@ -232,17 +216,10 @@ def is_limited_in_scope(sentence: Text, subject: Subject) -> bool:
     return says(_IN_A_SCOPE, words[: advice.start()] if advice else words)
 
 
-def is_an_example(headings: list[Text]) -> bool:
-    return any(says(r"^(?:an )?examples?\b|\bexample$", each.plain) for each in headings[:1])
-
-
 def _cancellation(later: Iterable[Text]) -> Text | None:
     """The sentence that takes back the one before it, as an update below a notice does."""
     for sentence in later:
         masked = mask(sentence)
-        if NAME not in masked and says(
-            "(?:th(?:is|e) (?:<removal>|<deprecation>)|^update\\b).{0,60}(?<!be )<called_off>",
-            masked,
-        ):
+        if NAME not in masked and says(_CALLED_OFF, masked):
             return sentence
     return None

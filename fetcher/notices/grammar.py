@@ -228,10 +228,8 @@ def _as_subject(predicate: re.Match[str], before: str, is_whole: bool) -> Role:
 def _takes_object(predicate: re.Match[str], rest: str) -> bool:
     if says("(?:end|drop)\\w* support$", predicate[0]) and rest.startswith(" for "):
         return True
-    is_active = says(r"(?:support|serve|offer|host)s?$", predicate[0]) and not says(
-        "<removing>|end|out", predicate[0]
-    )
-    return is_active and re.match(r" \w", rest) is not None
+    is_active = says(r"(?:support|serve|offer|host)s?$", predicate[0])
+    return is_active and not says("<removing>|end|out", predicate[0]) and says(r"^ \w", rest)
 
 
 def _by_tense(predicate: re.Match[str], rest: str) -> Role:
@@ -241,14 +239,10 @@ def _by_tense(predicate: re.Match[str], rest: str) -> Role:
         return "limited"
     also = pattern(r"(?: \w+){0,4},? and (?:\w+ ){0,3}<ending>").match(rest)
     said = predicate[0] + (also[0] if also else "")
-    is_a_noun = says("^(?:<removal>|<deprecation>)$", predicate["verb"]) and not says(
-        "<done>", said
-    )
-    return (
-        "gone"
-        if is_gone(said) and not (is_a_noun or says("<only_for_newcomers>", rest))
-        else "ending"
-    )
+    is_a_noun = says("^(?:<removal>|<deprecation>)$", predicate["verb"])
+    if (is_a_noun and not says("<done>", said)) or says("<only_for_newcomers>", rest):
+        return "ending"
+    return "gone" if is_gone(said) else "ending"
 
 
 def _as_listed(before: str) -> Role:
@@ -292,9 +286,6 @@ def _is_recommended(before: str) -> bool:
 
 
 def _ends_another(sentence: Text, mention: re.Match[str]) -> bool:
-    others = (
-        (start, end)
-        for start, end in name_spans(sentence)[:_MOST_NAMES]
-        if end <= mention.start() or start >= mention.end()
-    )
+    spans = name_spans(sentence)[:_MOST_NAMES]
+    others = (span for span in spans if span[1] <= mention.start() or span[0] >= mention.end())
     return any(clause_around(sentence, *span).role in ("gone", "ending") for span in others)

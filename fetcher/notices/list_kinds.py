@@ -56,10 +56,8 @@ _ENDS_THEM = (
 @lru_cache(maxsize=4096)
 def list_kind(text: Text) -> ListKind | None:
     masked = pattern(_A_CALENDAR).sub("", without_denied_removal(mask(text, 0, LONGEST_SENTENCE)))
-    ends = says(
-        "<ending>",
-        pattern(_AS_A_NOUN).sub("", masked) if not says("<to_come>|<done>", masked) else masked,
-    )
+    has_a_verb = says("<to_come>|<done>", masked)
+    ends = says("<ending>", masked if has_a_verb else pattern(_AS_A_NOUN).sub("", masked))
     if says(_LEADS_TO_SUCCESSORS, masked):
         return "mixed" if says("if you|using (?:any|one|the)", masked) else "successor"
     if says("<tuned>", masked):
@@ -100,10 +98,7 @@ def _of_an_ending(masked: str) -> ListKind:
     if says(_ENDS_ELSEWHERE, masked) and not says(_ENDS_THEM, masked):
         return "part"
     # "X will be retired for these:" is about X.
-    if (
-        re.match(r"(?:The )?◇", masked)
-        and not says("<pointer>", masked)
-        and says("<done>|will", masked)
-    ):
+    opens_with_a_name = re.match(r"(?:The )?◇", masked)
+    if opens_with_a_name and says("<done>|will", masked) and not says("<pointer>", masked):
         return "mixed"
     return "gone" if is_gone(masked) else "ending"

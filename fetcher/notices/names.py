@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from fetcher.documents.outline import Text
@@ -38,37 +39,31 @@ def ids_in(text: str) -> list[str]:
 
 def titles_in(text: str) -> list[str]:
     """Runs of capitalised words and numbers, which may be display names."""
-    return [
-        _FIRST_WORD.sub("", title)
-        for title in _TITLED.findall(text)
-        if len(title) <= _LONGEST_TITLE
-    ]
+    titles = (title for title in _TITLED.findall(text) if len(title) <= _LONGEST_TITLE)
+    return [_FIRST_WORD.sub("", title) for title in titles]
 
 
+@dataclass
 class Subject:
     """The thing that is asked about."""
 
-    def __init__(
-        self,
-        name: str,
-        version: str | None = None,
-        provider: str | None = None,
-        also: tuple[str, ...] = (),
-        deprecation_is_removal: bool = False,
-    ) -> None:
-        self.name = name
-        self.version = version if version not in (name, *also) else None
-        usual = other_names_of(name) if self.version else ()
-        self.names = tuple(dict.fromkeys((name, *also, *usual)))  # each counts as the others do
-        self.provider = provider
-        self.deprecation_is_removal = deprecation_is_removal  # by its provider's rule
+    name: str
+    version: str | None = None
+    provider: str | None = None
+    also: tuple[str, ...] = ()
+    deprecation_is_removal: bool = False  # by its provider's rule
+
+    def __post_init__(self) -> None:
+        if self.version in (self.name, *self.also):
+            self.version = None
+        usual = other_names_of(self.name) if self.version else ()
+        self.names = tuple(dict.fromkeys((self.name, *self.also, *usual)))  # all count alike
 
     def is_called(self, name: str) -> bool:
         return any(name.lower() == own.lower() for own in self.names)
 
     def renamed(self, name: str, version: str | None = None) -> "Subject":
-        version = version or self.version
-        return Subject(name, version, self.provider, (), self.deprecation_is_removal)
+        return replace(self, name=name, version=version or self.version, also=())
 
     @cached_property
     def _keywords(self) -> list[str]:
@@ -130,6 +125,15 @@ class Subject:
             if is_set_apart or (is_whole and not is_a_tail):
                 yield match
 
+    def is_anothers_version(self, mention: re.Match[str], heading: Text) -> bool:
+        """As v8.0 is in "Loom v8.0", unless Loom is the subject by a name that we do not know."""
+        if self.is_called(mention[0]) or not re.match(r"(?i)version |v\d", mention[0]):
+            return False
+        before, after = mention.string[: mention.start()], mention.string[mention.end() :]
+        owner = re.match(r" of ((?:[\w.-]+ ?){1,4})", after)
+        is_a_tools = says("<tooling>", owner[1] if owner else heading.plain)
+        return _ends_in_a_name(before[-60:]) or (is_a_tools and not says("<tooling>", self.name))
+
     def version_fit(self, cell: str) -> int:
         """How closely a cell gives the pin's version: 0 if not at all, more for a narrower line."""
         if not self.cycles:
@@ -142,11 +146,8 @@ class Subject:
             return 0  # another product's
         if span := re.match(r"(\d+\.\d+) ?(?:[\u2013-]|to|through) ?(\d+\.\d+)(?![\d.])", cell):
             line = next((each for each in self.cycles if each.count(".") == 1), "")
-            return (
-                len(line)
-                if line and not (is_lower(line, span[1]) or is_lower(span[2], line))
-                else 0
-            )
+            is_outside = not line or is_lower(line, span[1]) or is_lower(span[2], line)
+            return 0 if is_outside else len(line)
         listed = (
             re.match(r"v?(\w[\w.-]*?)(?:\.x)?(?:$|[^\w.-])", each)
             for each in re.split(r",? and |,? or |, | / |\n", cell.partition("(")[0])
@@ -162,29 +163,13 @@ def _is_display_name(name: str) -> bool:
 
 def _continues_the_name(after: str) -> bool:
     word = re.match(r" (?:\((?=\d{4}\)))?([\w.-]*\w)", after)
-    if not word or says(
-        "^(?:<thing>|<any_ending>|<done>|<to_come>|and|or|LTS|supported)", after.lstrip(" ")
-    ):
+    ordinary = "^(?:<thing>|<any_ending>|<done>|<to_come>|and|or|LTS|supported)"
+    if not word or says(ordinary, after.lstrip(" ")):
         return False
     if any(found.start == 1 for found in DateParser().find(after[:30])):
         return False
     is_next_id = is_id(word[1]) and re.search("[a-z].*[-/_]", word[1], re.IGNORECASE)
     return not is_next_id and (not word[1][0].islower() or says("^<variant>$", word[1]))
-
-
-def is_anothers_version(
-    text: str, mention: re.Match[str], subject: Subject, headings: list[Text]
-) -> bool:
-    """As v8.0 is in "Loom v8.0", unless Loom is the subject by a name that we were not given."""
-    is_bare_version = re.match(r"(?i)version |v\d", mention[0]) and not subject.is_called(
-        mention[0]
-    )
-    owner = re.match(r" of ((?:[\w.-]+ ?){1,4})", text[mention.end() :])
-    owners = [owner[1]] if owner else [heading.plain for heading in headings[:1]]
-    return bool(is_bare_version) and (
-        _ends_in_a_name(text[max(0, mention.start() - 60) : mention.start()])
-        or any(says("<tooling>", each) and not says("<tooling>", subject.name) for each in owners)
-    )
 
 
 def _ends_in_a_name(before: str) -> bool:

@@ -7,27 +7,19 @@ from itertools import islice
 from msgspec.structs import replace
 
 from fetcher.documents.outline import Block, Grid, Heading, Paragraph, Text, row_text
+from fetcher.notices import names
 from fetcher.notices.details import SentenceOnPage
 from fetcher.notices.grammar import Clause, clause_around, is_unrelated_mention
 from fetcher.notices.list_kinds import list_kind
-from fetcher.notices.names import (
-    Subject,
-    ids_in,
-    is_anothers_version,
-    is_id,
-    mask,
-    name_spans,
-    names_in,
-)
+from fetcher.notices.names import Subject, mask
 from fetcher.notices.rows import LIFECYCLE, column_kind
-from fetcher.notices.sections import Page, depth_of, is_label, is_only_names
+from fetcher.notices.sections import NEAR, Page, depth_of, is_label, is_only_names, paragraphs
 from fetcher.notices.statement import Statement
 from fetcher.notices.statuses import state_in_a_remark
 from fetcher.notices.titles import as_affected, as_title, titled_ending
 from fetcher.notices.vocabulary import pattern, says
 from fetcher.notices.wording import LONGEST_SENTENCE, is_routine, sentences
 
-_NEAR = 4  # blocks
 _NEAR_AN_ENDING = r"<any_ending>|<fading>|<moving>.{0,150} (?:before|by) (?:\w+ )?\d"
 _MORE_THAN_A_DATE = r"(?!<routine_end>)<any_ending>"
 _REFERS_BACK = r"(?:^It|<this_thing>|^The old <thing>) (?:\w+ ){0,3}<ending>|<ending> (?:it|them)\b"
@@ -38,7 +30,8 @@ _MOST_NAMES_TRIED = 300
 def statements(page: Page, subject: Subject) -> Iterator[Statement]:
     found = places(page, subject)
     yield from filter(None, map(statement, islice(found, _MOST_MENTIONS)))
-    yield from map(_unclear, islice(found, 1))  # what is left unread must not pass as fine
+    # What is left unread must not pass as fine.
+    yield from map(SentenceOnPage.unclear, islice(found, 1))
 
 
 def places(page: Page, subject: Subject) -> Iterator[SentenceOnPage]:
@@ -62,7 +55,7 @@ def announces_any_ending(page: Page) -> bool:
         if says("<any_ending>", text.plain) or _opens_ending_list(page, at)
         for sentence in sentences(text)
         if len(sentence.plain) < LONGEST_SENTENCE
-        for start, end in name_spans(sentence)[:3] or _as_one_word(page, at, sentence)
+        for start, end in names.name_spans(sentence)[:3] or _as_one_word(page, at, sentence)
     )
     said = map(statement, islice(named, _MOST_NAMES_TRIED))
     return any(each and each.verdict in ("notice", "scheduled") for each in said)
@@ -84,9 +77,7 @@ def _opens_ending_list(page: Page, at: int) -> bool:
 
 def _is_in_ending_list(page: Page, at: int) -> bool:
     said = page.context(at).kind
-    return said in ("gone", "ending", "topic") or (
-        said == "successor" and page.is_about_endings(at)
-    )
+    return page.is_about_endings(at) if said == "successor" else said in ("gone", "ending", "topic")
 
 
 def _is_names_outside_a_list(block: Block) -> bool:
@@ -95,7 +86,7 @@ def _is_names_outside_a_list(block: Block) -> bool:
 
 def statement(place: SentenceOnPage) -> Statement | None:
     if len(place.sentence.plain) > LONGEST_SENTENCE:
-        return _unclear(place) if says("<any_ending>", place.text.plain) else None
+        return place.unclear() if says("<any_ending>", place.text.plain) else None
     if reversed_ := _as_reversal(place):
         return reversed_
     found = (at_mention(place, each) for each in islice(place.subject.mentions(place.sentence), 5))
@@ -113,12 +104,8 @@ def _as_reversal(place: SentenceOnPage) -> Statement | None:
     if says(r"<toward>\W*$|<part>", sentence.plain[: mention.start()]):
         return None
     rest = sentence.plain[taken_back.end() :]
-    days = (
-        place.page.date_parser(place.at).days(rest)
-        if says("(?:to|until) ◷", mask(Text(rest)))
-        else []
-    )
-    if days:
+    days = place.page.date_parser(place.at).days(rest)
+    if days and says("(?:to|until) ◷", mask(Text(rest))):
         return Statement(verdict="notice", quote=sentence.plain, removal=max(days), in_table=True)
     return Statement(verdict="withdrawn", quote=sentence.plain)
 
@@ -138,15 +125,14 @@ def at_mention(place: SentenceOnPage, mention: re.Match[str]) -> Statement | Non
     if says(r"(?!GET)<method> $", place.sentence.plain[: mention.start()]):
         is_listed = _is_item(place, clause) and _is_in_ending_list(place.page, place.at)
         is_in_doubt = is_listed or clause.is_alone or says("<any_ending>", place.text.plain)
-        return _unclear(place) if clause.role != "other" or is_in_doubt else None
+        return place.unclear() if clause.role != "other" or is_in_doubt else None
     # "Lark 3 deprecations" may head a table of its snapshots alone.
     if isinstance(place.block, Heading) and _details_follow(place):
         return None
     if clause.role in ("gone", "ending", "limited"):
-        headings = place.page.headings(place.at)
-        is_anothers = is_anothers_version(place.sentence.plain, mention, place.subject, headings)
+        is_anothers = place.subject.is_anothers_version(mention, place.page.heading(place.at))
         if is_anothers or (is_a_word and mention[0] not in place.subject.names):
-            return _unclear(place)
+            return place.unclear()
         notice = place.notice([place.sentence], clause.role == "gone", position=clause.position)
         if isinstance(place.block, Grid) and not notice.removal:
             notice = _dated_by_its_row(place, place.block, notice)
@@ -160,27 +146,24 @@ def at_mention(place: SentenceOnPage, mention: re.Match[str]) -> Statement | Non
     if place.subject.version and place.subject.is_called(mention[0]) and not is_listed:
         # The product is named, and not our version of it.
         is_of_all = not re.search(r"\d", place.sentence.plain)
-        return _unclear(place) if is_of_all and says("<any_ending>", place.sentence.plain) else None
+        return place.unclear() if is_of_all and says("<any_ending>", place.sentence.plain) else None
     # "Lark Two: lark-2" explains a name, where "lark-1: lark-2" may give a successor.
     title, _, rest = place.sentence.plain[: mention.start()].partition(":")
-    is_explained = " " in title and not (rest.strip() or ids_in(title)) and clause.is_row
+    is_explained = " " in title and not (rest.strip() or names.ids_in(title)) and clause.is_row
     if clause.opens and (said := _as_described(place, mention)):
         return said
-    if (
-        (clause.opens or is_explained)
-        and _is_item(place, clause)
-        and (said := _as_item(place, clause))
-    ):
+    is_an_item = (clause.opens or is_explained) and _is_item(place, clause)
+    if is_an_item and (said := _as_item(place, clause)):
         return said
     if (clause.is_row and not depth_of(place.block)) or " | " in place.sentence.plain:
         return _as_div_table_cell(place)
     if depth_of(place.block) and place.page.context(place.at).kind in ("gone", "ending"):
-        return _unclear(place)
+        return place.unclear()
     if is_a_word:
         return None
     if said := as_affected(place, mention.start()):
         return said
-    return _unclear(place) if _is_near_an_ending(place, mention) else None
+    return place.unclear() if _is_near_an_ending(place, mention) else None
 
 
 def _is_near_an_ending(place: SentenceOnPage, mention: re.Match[str]) -> bool:
@@ -188,16 +171,15 @@ def _is_near_an_ending(place: SentenceOnPage, mention: re.Match[str]) -> bool:
     earlier = place.text.plain.partition(sentence.plain)[0]
     if says("<likewise>", sentence.plain) and says("<any_ending>", earlier[-300:]):
         return True
-    if _details_follow(place) or is_unrelated_mention(
-        sentence, mention, bool(place.subject.version)
-    ):
+    is_a_version = bool(place.subject.version)
+    if _details_follow(place) or is_unrelated_mention(sentence, mention, is_a_version):
         return False
     following = mask(next(sentences(place.rest.cut(LONGEST_SENTENCE)), Text("")))
     lead = next(place.page.leads(place.at), Text(""))
     is_a_topic = says(r"^(?:The )?$", sentence.plain[: mention.start()])
     # A heading that names what it ends says nothing of other things.
-    headings = (each for each in place.page.headings(place.at)[:1] if not names_in(each))
-    is_under_an_ending = any(list_kind(each) in ("gone", "ending") for each in headings)
+    heading = place.page.heading(place.at)
+    is_under_an_ending = not names.names_in(heading) and list_kind(heading) in ("gone", "ending")
     return (
         says(_NEAR_AN_ENDING, sentence.plain)
         or (says(_REFERS_BACK, following) and not says("◇|<part>|<denied>", following))
@@ -231,7 +213,7 @@ def _dated_by_its_row(place: SentenceOnPage, grid: Grid, notice: Statement) -> S
 def _by_next_sentence(place: SentenceOnPage) -> Statement | None:
     """ "We launched X in 2024. It will be retired in May." """
     following = next(sentences(place.rest), Text(""))
-    if following.plain.startswith("It ") and len(names_in(place.sentence)) == 1:
+    if following.plain.startswith("It ") and len(names.names_in(place.sentence)) == 1:
         role = clause_around(following, 0, len("It")).role
         if role in ("gone", "ending") and not says("<toward>|<part>", place.sentence.plain):
             return place.notice([place.sentence, following], role == "gone")
@@ -251,9 +233,8 @@ def _as_item(place: SentenceOnPage, clause: Clause) -> Statement | None:
     said = list_kind(first_line) if first_line.plain.endswith(":") else None
     said, lead = (said, first_line) if said else place.page.context(place.at)
     has_successor = place.replacement(place.sentence) is not None
-    if lead is None or (
-        clause.is_alone and not depth_of(place.block) and _is_among_other_text(place, lead)
-    ):
+    is_loose = clause.is_alone and not depth_of(place.block)
+    if lead is None or (is_loose and _is_among_other_text(place, lead)):
         return None
     if said == "live":
         return Statement(verdict="live", quote=place.sentence.plain) if clause.is_alone else None
@@ -263,25 +244,19 @@ def _as_item(place: SentenceOnPage, clause: Clause) -> Statement | None:
             return None
         if has_successor:
             return place.notice([place.sentence], False, in_a_list=True)
-        return _unclear(place) if says("<moving> to", place.sentence.plain) else None
+        return place.unclear() if says("<moving> to", place.sentence.plain) else None
     if said in ("gone", "ending") or (said == "topic" and (clause.is_alone or has_successor)):
         if (clause.has_own_verb or clause.names_a_part) and not has_successor:
-            return _unclear(place)
+            return place.unclear()
         return place.notice([lead, place.sentence], said == "gone", in_a_list=True)
-    return None if said == "part" else _unclear(place)
+    return None if said == "part" else place.unclear()
 
 
 def _is_among_other_text(place: SentenceOnPage, lead: Text) -> bool:
     """Names on lines of their own are a list only if nothing else stands among them."""
-    near = [*islice(place.page.before(place.at), 1), *islice(place.page.after(place.at), 1)]
-    return any(
-        isinstance(block, Paragraph)
-        and is_label(block.text)
-        and not (
-            is_only_names(block) or block.text == lead or block.text.plain.endswith((":", "-"))
-        )
-        for _, block in near
-    )
+    near = paragraphs(place.page.before(place.at), 1) + paragraphs(place.page.after(place.at), 1)
+    others = (each.text for each in near if not (is_only_names(each) or each.text == lead))
+    return any(is_label(text) and not text.plain.endswith((":", "-")) for text in others)
 
 
 def _as_div_table_cell(place: SentenceOnPage) -> Statement | None:
@@ -296,18 +271,14 @@ def _as_div_table_cell(place: SentenceOnPage) -> Statement | None:
     return Statement(verdict="unclear", quote=passage) if is_near or is_dated else None
 
 
-def _neighbouring_texts(side: Iterator[tuple[int, Block]]) -> list[str]:
+def _neighbouring_texts(side: Iterator[Block]) -> list[str]:
     """Up to the first whole sentence, since what lies beyond it is another entry's."""
     pieces = []
-    for text in (b.text for _, b in islice(side, _NEAR) if isinstance(b, Paragraph)):
+    for text in (each.text for each in paragraphs(side, NEAR)):
         pieces.append(text.plain)
         if not is_label(text):
             break
     return pieces
-
-
-def _unclear(place: SentenceOnPage) -> Statement:
-    return Statement(verdict="unclear", quote=place.sentence.plain)
 
 
 def _details_follow(place: SentenceOnPage) -> bool:
@@ -316,6 +287,6 @@ def _details_follow(place: SentenceOnPage) -> bool:
     return any(
         not {"name", *LIFECYCLE}.isdisjoint(map(column_kind, block.header))
         if isinstance(block, Grid)
-        else any(is_id(name) and name.lower().startswith(stems) for name in block.text.marked)
-        for _, block in place.page.after(place.at)
+        else any(names.is_id(name) and name.lower().startswith(stems) for name in block.text.marked)
+        for block in place.page.after(place.at)
     )

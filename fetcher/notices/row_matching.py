@@ -15,6 +15,8 @@ _ANOTHER_NOUN = (
     r"^ (?!<thing>|<family>|<describing>|<any_ending>|<same_thing>|<done>|<to_come>|<in_service>)"
     r"(?-i:[a-z]{3,})(?: |$)"
 )
+_IN_A_PHRASE = r"<part>|(?:<preposition>|<toward>|<arrow>)\W*$"
+_QUALIFIED = r"^\W*(?:<thing> )?(?:<part>|(?:with|on|in|for) )"
 _AS_AN_OBJECT = r"(?:<preposition>|<toward>|<arrow>)(?: <before_successor>)*\W*$"
 # In "the x feature flag is removed", the flag is x itself.
 _A_PART_OF_IT = r"^\W*(?!(?:feature )?(?:flag|gate|option|setting) <done>)(?:<thing> )?<part>"
@@ -28,7 +30,7 @@ def rows_about(page: Page, rows: list[Row], subject: Subject) -> tuple[list[Row]
     """The rows that are about the subject, and those that may be."""
     rows = _of_our_provider(rows, subject)
     named = [row for row in rows if _names(row, subject)]
-    sure = _of_our_version(named, subject)
+    sure = [row for row in named if _covers_our_version(row, subject)]
     if not any(row.under(*LIFECYCLE) for row in sure):
         sure = _by_version_alone(page, rows, subject) + sure
     if sure:
@@ -83,14 +85,8 @@ def _lists(cell: Text, subject: Subject) -> bool:
     for mention in subject.mentions(cell):
         before = mask(cell, 0, mention.start()).rpartition("\n")[2]
         after = mask(cell, mention.end()).partition("\n")[0]
-        if not (
-            says(
-                r"<part>|(?:<preposition>|<toward>|<arrow>)\W*$",
-                pattern("<thing> for $").sub("", before),
-            )
-            or says(r"^\W*(?:<thing> )?(?:<part>|(?:with|on|in|for) )", after)
-            or says(_ANOTHER_NOUN, after)
-        ):
+        is_an_object = says(_IN_A_PHRASE, pattern("<thing> for $").sub("", before))
+        if not (is_an_object or says(_QUALIFIED, after) or says(_ANOTHER_NOUN, after)):
             return True
     return False
 
@@ -149,12 +145,9 @@ def version_of(row: Row, subject: Subject) -> str | None:
     return None if is_blank(version) or says("^all", version) else version
 
 
-def _of_our_version(rows: list[Row], subject: Subject) -> list[Row]:
-    def covers(row: Row) -> bool:
-        version = version_of(row, subject)
-        return not (version and subject.version) or subject.version_fit(version) > 0
-
-    return list(filter(covers, rows))
+def _covers_our_version(row: Row, subject: Subject) -> bool:
+    version = version_of(row, subject)
+    return not (version and subject.version) or subject.version_fit(version) > 0
 
 
 def _by_version_alone(page: Page, rows: list[Row], subject: Subject) -> list[Row]:
@@ -167,8 +160,7 @@ def _by_version_alone(page: Page, rows: list[Row], subject: Subject) -> list[Row
     headed = [
         row
         for row in rows
-        if any(own.search(cell.header) for cell in row.cells)
-        or any(own.search(heading.plain) for heading in page.headings(row.at)[:1])
+        if any(map(own.search, (page.heading(row.at).plain, *(c.header for c in row.cells))))
     ]
 
     def closeness(row: Row) -> int:

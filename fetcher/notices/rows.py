@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from fetcher.documents.outline import Grid, Paragraph, Text, row_text
@@ -64,7 +64,7 @@ def rows_of(page: Page) -> Iterator[Row]:
             yield from _grid_rows(page, at, block)
         elif isinstance(block, Paragraph) and at > done and (fields := _fields_from(page, at)):
             done = max(fields)
-            yield from _field_row(page, at, [line for lines in fields.values() for line in lines])
+            yield from _field_row(page, at, block.text, list(chain(*fields.values())))
 
 
 def _grid_rows(page: Page, at: int, grid: Grid) -> Iterator[Row]:
@@ -94,7 +94,7 @@ def _grid_rows(page: Page, at: int, grid: Grid) -> Iterator[Row]:
 def _footnotes(page: Page, at: int) -> dict[str, Text]:
     """Those below a table that speak of an ending, by their marks."""
     notes = {}
-    for _, block in islice(page.after(at), _MOST_FOOTNOTES):
+    for block in islice(page.after(at), _MOST_FOOTNOTES):
         if not isinstance(block, Paragraph):
             break
         for mark, note in _FOOTNOTE.findall(block.text.plain[:LONGEST_CELL]):
@@ -137,7 +137,7 @@ def _fields_from(page: Page, start: int) -> dict[int, list[Cell]]:
     fields: dict[int, list[Cell]] = {}
     keys: set[str] = set()
     first, first_key = page.blocks[start], ""
-    for at, block in [(start, first), *islice(page.after(start), 20)]:
+    for at, block in enumerate([first, *islice(page.after(start), 20)], start):
         if not isinstance(block, Paragraph) or block.depth < depth_of(first):
             break
         found = list(filter(None, map(_FIELD.fullmatch, _NEXT_FIELD.split(block.text.plain))))
@@ -153,7 +153,7 @@ def _fields_from(page: Page, start: int) -> dict[int, list[Cell]]:
     return fields
 
 
-def _field_row(page: Page, at: int, cells: list[Cell]) -> Iterator[Row]:
+def _field_row(page: Page, at: int, text: Text, cells: list[Cell]) -> Iterator[Row]:
     kinds = {cell.kind for cell in cells}
     # "Deprecated: the old parser is gone" is a changelog's label, and no field.
     has_date = any(
@@ -165,9 +165,7 @@ def _field_row(page: Page, at: int, cells: list[Cell]) -> Iterator[Row]:
         return
     lines = [f"{cell.header}: {cell.text.plain}" for cell in cells]
     if not kinds & {"name", "id"}:
-        block = page.blocks[at]
-        title = block.text if isinstance(block, Paragraph) else Text("")
-        own_line = Text(title.plain.partition("\n")[0], title.marked)
+        own_line = Text(text.plain.partition("\n")[0], text.marked)
         titles = [] if _FIELD.fullmatch(own_line.plain) else [own_line]
         titles += [*islice(page.leads(at), 1), *page.headings(at)[:1]]
         cells = [*(Cell("id", "", title) for title in titles), *cells]
@@ -178,9 +176,8 @@ def _field_row(page: Page, at: int, cells: list[Cell]) -> Iterator[Row]:
 def column_kind(header: str) -> str | None:
     """What a column holds, as one of the `[columns]` of vocabulary.toml."""
     header = header[:_LONGEST_HEADER]
-    if says("<not_firm>|earliest|minimum|guaranteed", header) and says(
-        "<any_ending>|until", header
-    ):
+    is_a_minimum = says("<not_firm>|earliest|minimum|guaranteed", header)
+    if is_a_minimum and says("<any_ending>|until", header):
         return "floor"  # a promise that it stays until then
     header = re.sub(r"\^.*|\(.*?\)|[*?:]", "", header).strip()
     return next((kind for kind, words in column_patterns().items() if words.search(header)), None)
@@ -188,21 +185,17 @@ def column_kind(header: str) -> str | None:
 
 def _column_kinds(grid: Grid) -> list[str | None]:
     kinds = [_kind_by_cells(grid, at, column_kind(header)) for at, header in enumerate(grid.header)]
-    if kinds[:1] == ["version"]:
-        # Beside anything but a version, "Supported" is about a feature.
-        headed = zip(grid.header, kinds, strict=True)
-        kinds = ["status" if says("^<is_supported>$", header) else r for header, r in headed]
+    # Beside anything but a version, "Supported" is about a feature.
+    for at, header in enumerate(grid.header) if kinds[:1] == ["version"] else ():
+        kinds[at] = "status" if says("^<is_supported>$", header) else kinds[at]
     if "extended" in kinds and not {"removal", "support_end"} & set(kinds):
         # With no other end, what a project calls extended support is its ordinary support.
         kinds[kinds.index("extended")] = "support_end"
     if any(says("<offer>", header) for header in grid.header):
-        kinds = [
-            "other" if says(r"expir\w+", h) else r for h, r in zip(grid.header, kinds, strict=True)
-        ]
-    if NAMING.isdisjoint(kinds) and (
-        free := [n for n, r in enumerate(kinds) if r in (None, "other")]
-    ):
-        kinds[next((n for n in free if kinds[n] is None), free[0])] = "id"
+        for at, header in enumerate(grid.header):
+            kinds[at] = "other" if says(r"expir\w+", header) else kinds[at]
+    if NAMING.isdisjoint(kinds) and {None, "other"} & set(kinds):
+        kinds[kinds.index(None if None in kinds else "other")] = "id"
     naming = [at for at, kind in enumerate(kinds) if kind in ("name", "id")]
     if any(says(_PART_HEADER, header) for header in grid.header[1:]) and kinds[0] == "id":
         kinds[0] = None  # the row ends a part, and the first column only says of what
@@ -214,12 +207,8 @@ def _column_kinds(grid: Grid) -> list[str | None]:
 def _kind_by_cells(grid: Grid, at: int, kind: str | None) -> str | None:
     """ "Deprecated" may head dates, marks or the things themselves."""
     cells = [row[at] for row in grid.rows[:_ROWS_SAMPLED] if len(row) > at and row[at].plain]
-    if (
-        at > 0
-        and kind in ("id", "version", None)
-        and says(_RELEASE_HEADER, grid.header[at])
-        and _are_dates(cells)
-    ):
+    may_be_a_release = at > 0 and kind in ("id", "version", None)
+    if may_be_a_release and says(_RELEASE_HEADER, grid.header[at]) and _are_dates(cells):
         return "released"
     if kind not in DATED or says("dates?|time", grid.header[at]):
         return kind

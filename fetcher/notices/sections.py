@@ -1,9 +1,9 @@
 """Where each block of a page is: under which headings, and after which lead-in paragraphs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, lru_cache
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,12 +16,12 @@ from fetcher.notices.vocabulary import says
 from fetcher.notices.wording import LONGEST_SENTENCE, sentences
 
 HYPHENS = str.maketrans("\u2010\u2011\u2212", "---")
+NEAR = 4  # blocks
 _FOOTNOTE = re.compile(r"(?:\*{1,3}|[†‡]|\^\w) ?\w[^*]*[^:*]$")
 _LONGEST_LABEL = 60
 _LONGEST_HEADING = 300
 _LONGEST_GROUP_NAME = 4  # words
 _CALLOUT_LEVEL = 4
-_NEAR = 4  # blocks
 _FARTHEST = 200
 _LONGEST_LIST = 1000
 
@@ -38,13 +38,13 @@ class Page:
         self.blocks = [_normalised(_with_plain_hyphens(block)) for block in outline.blocks]
         self._day_first = any(map(puts_day_first, outline.lines()))
         self.context = cache(self._context)
-        self._starts: list[tuple[int, ...]] = []  # of the headings above each block
-        above: list[tuple[int, int]] = []
+        self._above: list[dict[int, Heading]] = []  # each block's headings, by their positions
+        above: dict[int, Heading] = {}
         for at, block in enumerate(self.blocks):
             if isinstance(block, Heading):
-                above = [each for each in above if each[1] < block.level]
-            self._starts.append(tuple(start for start, _ in above))
-            above += [(at, block.level)] if isinstance(block, Heading) else []
+                above = {start: each for start, each in above.items() if each.level < block.level}
+            self._above.append(above)
+            above = above | {at: block} if isinstance(block, Heading) else above
 
     @cached_property
     def prose(self) -> list[tuple[int, Text]]:
@@ -61,27 +61,27 @@ class Page:
 
     def headings(self, at: int) -> list[Text]:
         """Nearest first."""
-        above = (self.blocks[start] for start in reversed(self._starts[at]))
-        texts = (block.text for block in above if isinstance(block, Heading))
-        return [text.cut(_LONGEST_HEADING) for text in texts]
+        return [each.text.cut(_LONGEST_HEADING) for each in reversed(self._above[at].values())]
+
+    def heading(self, at: int) -> Text:
+        """The nearest; empty above the first."""
+        return next(iter(self.headings(at)), Text(""))
 
     def date_parser(self, at: int) -> DateParser:
         plain = DateParser(self._day_first)
         days = (day for heading in self.headings(at) for day in plain.days(heading.plain))
         return plain._replace(written_on=next(days, None))
 
-    def before(self, at: int) -> Iterator[tuple[int, Block]]:
+    def before(self, at: int) -> Iterator[Block]:
         """The rest of the section, backwards."""
         return self._until_heading(range(at - 1, max(-1, at - _FARTHEST), -1))
 
-    def after(self, at: int) -> Iterator[tuple[int, Block]]:
+    def after(self, at: int) -> Iterator[Block]:
         return self._until_heading(range(at + 1, min(len(self.blocks), at + _FARTHEST)))
 
-    def _until_heading(self, positions: range) -> Iterator[tuple[int, Block]]:
-        for at in positions:
-            if isinstance(self.blocks[at], Heading):
-                return
-            yield at, self.blocks[at]
+    def _until_heading(self, positions: range) -> Iterator[Block]:
+        blocks = (self.blocks[at] for at in positions)
+        return takewhile(lambda block: not isinstance(block, Heading), blocks)
 
     def leads(self, at: int) -> Iterator[Text]:
         """The paragraphs that lead into a list's item or a table, nearest first."""
@@ -95,12 +95,7 @@ class Page:
             if isinstance(earlier, Paragraph) and 0 < earlier.depth < depth:
                 depth = earlier.depth
                 yield earlier.text
-            elif (
-                isinstance(earlier, Grid)
-                or earlier.depth
-                or earlier.is_code
-                or is_only_names(earlier)
-            ):
+            elif isinstance(earlier, Grid) or earlier.is_code or is_listed(earlier):
                 # Only labelled groups ("Chat models:", "Image models:") share one lead.
                 if last and not is_label(last):
                     return
@@ -119,7 +114,7 @@ class Page:
 
     def _context(self, at: int) -> ListContext:
         """The nearest words above that say what kind of list the block is in."""
-        leads = list(islice(self.leads(at), _NEAR))
+        leads = list(islice(self.leads(at), NEAR))
         for number, lead in enumerate(leads):
             said = list_kind(lead) if is_label(lead) else None
             # "Affected models:" stands for whatever the paragraph before it says.
@@ -141,9 +136,8 @@ class Page:
         headings = self.headings(at)
         for number, heading in enumerate(headings):
             if said := list_kind(heading):
-                if said in ("gone", "ending", "topic") and (
-                    has_own_lead or (number and has_own_text)
-                ):
+                is_far = has_own_lead or (number and has_own_text)
+                if said in ("gone", "ending", "topic") and is_far:
                     return ListContext("near", heading)
                 is_title = number > 0 and heading is headings[-1]
                 return ListContext(None if said == "topic" and is_title else said, heading)
@@ -154,21 +148,25 @@ class Page:
     def is_about_endings(self, at: int) -> bool:
         return any(says("<any_ending>", heading.plain) for heading in self.headings(at))
 
+    def is_in_an_example(self, at: int) -> bool:
+        return says(r"^(?:an )?examples?\b|\bexample$", self.heading(at).plain)
+
     def introductions(self, at: int) -> Iterator[list[Text]]:
         """The paragraphs above a block in its section; then those that open each outer section."""
-        own = (block for _, block in self.before(at))
-        outer = ((block for _, block in self.after(start)) for start in self._starts[at][-2::-1])
-        for blocks in (own, *outer):
-            yield [
-                b.text for b in blocks if isinstance(b, Paragraph) and not (b.depth or b.is_code)
-            ]
+        outer = map(self.after, list(self._above[at])[-2::-1])
+        for blocks in (self.before(at), *outer):
+            yield [each.text for each in paragraphs(blocks) if not (each.depth or each.is_code)]
 
     @cached_property
     def deprecation_is_removal(self) -> bool:
         """Some vendors say that a thing stops working on what they call its deprecation date."""
-        return any(
-            says("<stops_when_deprecated>", text.plain[:LONGEST_SENTENCE]) for _, text in self.prose
-        )
+        passages = (text.plain[:LONGEST_SENTENCE] for _, text in self.prose)
+        return any(says("<stops_when_deprecated>", each) for each in passages)
+
+
+def paragraphs(blocks: Iterable[Block], within: int | None = None) -> list[Paragraph]:
+    """Those among the first `within` blocks."""
+    return [block for block in islice(blocks, within) if isinstance(block, Paragraph)]
 
 
 def _is_prose(block: Block, text: str) -> bool:
@@ -194,11 +192,15 @@ def is_only_names(paragraph: Paragraph) -> bool:
     return len(text) < 2000 and not is_a_title and only_names(paragraph.text)
 
 
+def is_listed(paragraph: Paragraph) -> bool:
+    return bool(paragraph.depth) or is_only_names(paragraph)
+
+
 def _context_of_lead(lead: Text, is_pointed_at: bool) -> ListContext | None:
     """What a paragraph says of the list below it, if it refers to that list."""
     found = [
         ListContext(said, sentence)
-        for sentence in reversed(list(sentences(lead))[-_NEAR:])
+        for sentence in reversed(list(sentences(lead))[-NEAR:])
         if (is_pointed_at or says(r"<pointer>|[:-]$", sentence.plain))
         and (said := list_kind(sentence))
     ]
@@ -213,7 +215,7 @@ def _context_of_lead(lead: Text, is_pointed_at: bool) -> ListContext | None:
 
 def _dated_ending_in(lead: Text) -> Text | None:
     """ "We retire some older models on 1 May" names none, so what follows may be them."""
-    for sentence in list(sentences(lead))[-_NEAR:]:
+    for sentence in list(sentences(lead))[-NEAR:]:
         masked = mask(sentence, 0, LONGEST_SENTENCE)
         if DATE in masked and NAME not in masked and list_kind(sentence) in ("gone", "ending"):
             return sentence

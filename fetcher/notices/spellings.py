@@ -9,7 +9,7 @@ from fetcher.notices.names import Subject, ids_in, titles_in
 from fetcher.notices.sections import Page
 from fetcher.notices.vocabulary import pattern, says
 
-_LONGEST_NAME = 100
+LONGEST_NAME = 100
 _MOST_SPELLINGS = 6
 _ENOUGH_SPELT_OUT = 3  # ids that spell out their display names
 _HOST_AFFIXES = r"^.*/|^(?:[a-z][a-z-]*\.|<maker>\.)+(?=[a-z]{3})|@.*|-v\d+:\d.*|[-:]<host_suffix>$"
@@ -27,24 +27,18 @@ class Spellings:
         texts = [text for _, text in page.texts()]
         self._text = "\n".join(text.plain for text in texts).lower()
         names = (name.strip(":#") for text in texts for name in _names(text))
-        for name in dict.fromkeys(name for name in names if len(name) <= _LONGEST_NAME):
-            index, keys = (
-                (self._titles, _title_keys(name)) if " " in name else (self._ids, _id_keys(name))
-            )
-            for key in keys:
+        for name in dict.fromkeys(name for name in names if len(name) <= LONGEST_NAME):
+            index = self._titles if " " in name else self._ids
+            for key in _title_keys(name) if " " in name else _id_keys(name):
                 index[key].append(name)
-        titles = {"".join(_words(name)) for names in self._titles.values() for name in names}
-        self._printed = {
-            key for key, names in self._ids.items() if any(name.islower() for name in names)
-        }
-        ids = self._printed | {"".join(_words(link)) for link in links}
-        self._spells_out = (
-            sum(bool(re.search(r"\d", key)) for key in titles & ids) >= _ENOUGH_SPELT_OUT
-        )
+        titles = {_key(name) for names in self._titles.values() for name in names}
+        self._printed = {key for key, names in self._ids.items() if any(map(str.islower, names))}
+        spelt_out = titles & (self._printed | set(map(_key, links)))
+        self._spells_out = sum(not key.isalpha() for key in spelt_out if key) >= _ENOUGH_SPELT_OUT
         self._wildcards = list(dict.fromkeys(_WILDCARD.findall(self._text)))
         for text in texts:
             for name in _families(text):
-                self._families["".join(_words(name))].append(name)
+                self._families[_key(name)].append(name)
 
     def of(self, subject: Subject) -> list[str]:
         found = (other for name in subject.names for other in self._like(name))
@@ -57,9 +51,8 @@ class Spellings:
             yield from self._ids.get(key, ())
         # A display name seldom says which snapshot it means, and may leave out the brand.
         brand, _, rest = core.replace("_", "-").partition("-")
-        is_known = (
-            brand.isalpha() and brand.lower() in self._text and re.match(r"[A-Za-z].*\d", rest)
-        )
+        is_brand = brand.isalpha() and brand.lower() in self._text
+        is_known = is_brand and re.match(r"[A-Za-z].*\d", rest)
         for spelt in (name, core, _SNAPSHOT.sub("", core), rest if is_known else ""):
             for key in _title_keys(spelt):
                 yield from self._titles.get(key, ())
@@ -73,7 +66,7 @@ class Spellings:
         if " " not in title or not re.search(r"\d", title):
             return False
         title = pattern("^(?:<maker>(?:['\u2019]s)? )+").sub("", title)
-        key = "".join(_words(title))
+        key = _key(title)
         is_ambiguous = any(other.startswith(key) and other != key for other in self._printed)
         if any(_has_the_same_words(title, name) for name in subject.names):
             return in_table or not is_ambiguous
@@ -82,13 +75,13 @@ class Spellings:
 
     def id_of(self, title: str) -> str:
         """The one id on the page that a display name spells, or else the name."""
-        ids = {name for name in self._ids.get("".join(_words(title)), ()) if name.islower()}
+        ids = {name for name in self._ids.get(_key(title), ()) if name.islower()}
         ids = {name for name in ids if is_spelt_alike(name, title)}
         return ids.pop() if len(ids) == 1 and not title.islower() else title
 
     def families_of(self, subject: Subject) -> list[str]:
         """Names such as "Lark 3", where the page speaks of "the Lark 3 family"."""
-        found = [each for each in self._wildcards if _is_covered_by(subject, each)]
+        found = [each for each in self._wildcards if is_a_stem_of(each, subject)]
         for core in map(_without_host, subject.names):
             words = _words(core)
             for length in range(2, len(words)):
@@ -100,11 +93,8 @@ class Spellings:
 
 def is_a_stem_of(family: str, subject: Subject) -> bool:
     """As lark-2 and lark-2-* are of lark-2-mini."""
-    return family.islower() and _is_covered_by(subject, f"{family.removesuffix('-*')}-*")
-
-
-def _is_covered_by(subject: Subject, wildcard: str) -> bool:
-    return any(name.lower().startswith(wildcard[:-1]) for name in subject.names)
+    stem = f"{family.removesuffix('-*')}-"
+    return family.islower() and any(name.lower().startswith(stem) for name in subject.names)
 
 
 def _has_the_same_words(title: str, name: str) -> bool:
@@ -139,7 +129,7 @@ def _names(text: Text) -> Iterator[str]:
         # A sentence's first word has a capital too, and "Model" may close a title.
         words = pattern("(?: (?:<thing>|<any_ending>))+$").sub("", title).split()
         yield from (" ".join(words[start:]) for start in range(min(3, len(words))))
-    if len(text.plain) <= _LONGEST_NAME:
+    if len(text.plain) <= LONGEST_NAME:
         yield from (line.strip() for line in re.split(r"[\n,(^*]", text.plain))
 
 
@@ -164,9 +154,13 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[a-z]+|\d+", re.sub(r"(?<=\d)\.0(?![\d.])|(?<![a-z])v(?=\d)", "", name))
 
 
+def _key(name: str) -> str:
+    return "".join(_words(name))
+
+
 def _id_keys(name: str) -> list[str]:
     """With its publisher as well, since a slug may run the two together."""
-    return list(filter(None, ("".join(_words(each)) for each in (name, _without_host(name)))))
+    return list(filter(None, (_key(name), _key(_without_host(name)))))
 
 
 def _title_keys(name: str) -> list[str]:

@@ -56,13 +56,11 @@ def state_in_a_remark(remark: Text) -> ListKind | None:
 
 def hints_at_an_end(row: Row) -> bool:
     """A remark speaks of an ending, and of nothing else that it could be the ending of."""
-    masked_sentences = (
-        mask(sentence) for remark in _remarks(row) for sentence in sentences(remark)
-    )
     return any(
         says("(?!removes )<ending>", masked)
         and not says(f"{NAME}|<part>|<denied>|<hedge>|replaces", masked)
-        for masked in masked_sentences
+        for remark in _remarks(row)
+        for masked in map(mask, sentences(remark))
     )
 
 

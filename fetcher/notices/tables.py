@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from typing import NamedTuple
 
 from fetcher.documents.outline import Text
 from fetcher.notices.dates import DateParser
-from fetcher.notices.details import is_an_example, is_limited_in_scope, shared_advice, shared_dates
+from fetcher.notices.details import is_limited_in_scope, shared_advice, shared_dates
 from fetcher.notices.list_kinds import ListKind, list_kind
 from fetcher.notices.names import Subject, is_id, mask, names_in
 from fetcher.notices.row_matching import rows_about, version_of
@@ -19,6 +20,15 @@ from fetcher.notices.wording import Dates, dates_in, is_routine, replacements_in
 
 _MOST_ROWS = 300
 _GONE_ERROR = re.compile(r"\b410 Gone\b|_(?:DEPRECATED|RETIRED|REMOVED)\b")
+
+
+class _Signs(NamedTuple):
+    """What a row's verdict rests on."""
+
+    context: ListContext
+    status: ListKind | None
+    dates: Dates
+    has_successor: bool
 
 
 def statements(page: Page, rows: list[Row], subject: Subject) -> Iterator[Statement]:
@@ -47,7 +57,7 @@ def _statement(page: Page, row: Row, subject: Subject) -> Statement | None:
     date_parser, status = page.date_parser(row.at), status_of(row)
     own = _dates(row, date_parser)
     replacement = _replacement(row, subject)
-    verdict = _verdict(page, row, context, status, own, bool(replacement))
+    verdict = _verdict(page, row, _Signs(context, status, own, bool(replacement)))
     if verdict in ("notice", "scheduled") and _has_a_caveat(page, row, context, subject):
         verdict = "unclear"
     if verdict in (None, "live", "unclear"):
@@ -98,25 +108,15 @@ def _statement(page: Page, row: Row, subject: Subject) -> Statement | None:
 
 
 def _has_a_caveat(page: Page, row: Row, context: ListContext, subject: Subject) -> bool:
-    is_put_off = says("cancell?ed|postponed|reinstated|on hold", row.quote) and not says(
-        "(?:to|until) ◷", mask(Text(row.quote[:LONGEST_CELL]))
-    )
+    is_put_off = says("cancell?ed|postponed|reinstated|on hold", row.quote)
+    if is_put_off and not says("(?:to|until) ◷", mask(Text(row.quote[:LONGEST_CELL]))):
+        return True
     lead = context.said_by if context.kind in ("gone", "ending") else None
-    return (
-        is_put_off
-        or bool(lead and is_limited_in_scope(lead, subject))
-        or is_an_example(page.headings(row.at))
-    )
+    return bool(lead and is_limited_in_scope(lead, subject)) or page.is_in_an_example(row.at)
 
 
-def _verdict(
-    page: Page,
-    row: Row,
-    context: ListContext,
-    status: ListKind | None,
-    dates: Dates,
-    has_successor: bool,
-) -> Verdict | None:
+def _verdict(page: Page, row: Row, signs: _Signs) -> Verdict | None:
+    context, status, dates, has_successor = signs
     around = context.kind
     if status in ("gone", "ending"):
         return "notice"
@@ -129,7 +129,7 @@ def _verdict(
         is_open = row.under(*DATED) and not (any(dates) or has_successor) and around == "gone"
         return "unclear" if is_open else "notice"
     if any(dates):
-        return _by_its_dates(page, row, around, status, dates, has_successor)
+        return _by_its_dates(page, row, signs)
     if any(says("^<out_of_service>", text) for text in row.texts("status")):
         return "unclear"
     if not status and hints_at_an_end(row):
@@ -141,9 +141,8 @@ def _verdict(
         return "unclear" if unread or has_successor else "live"
     if around == "topic" and row.under("replacement", "date"):
         return "notice"
-    is_near = around in ("topic", "near", "mixed") or (
-        has_successor and page.is_about_endings(row.at)
-    )
+    is_near = around in ("topic", "near", "mixed")
+    is_near |= has_successor and page.is_about_endings(row.at)
     # A date under a heading that the rules do not know may be an end.
     is_near |= any(
         says("<lifetime>", cell.header)
@@ -154,15 +153,9 @@ def _verdict(
     return "unclear" if is_near or row.under("status") or is_ending else None
 
 
-def _by_its_dates(
-    page: Page,
-    row: Row,
-    around: ListKind | None,
-    status: ListKind | None,
-    dates: Dates,
-    has_successor: bool,
-) -> Verdict:
+def _by_its_dates(page: Page, row: Row, signs: _Signs) -> Verdict:
     """Every release has dates on a calendar. A notice names a successor, or lists only endings."""
+    (around, _), status, dates, has_successor = signs
     if around == "live" and any(says("<forecast>", lead.plain) for lead in page.leads(row.at)):
         return "scheduled" if dates.removal else "live"
     is_general = any(says("^<generally_available>", text) for text in row.texts("status"))

@@ -8,7 +8,7 @@ from fetcher.notices.details import SentenceOnPage
 from fetcher.notices.grammar import clause_around
 from fetcher.notices.list_kinds import list_kind
 from fetcher.notices.names import mask, names_in
-from fetcher.notices.sections import Page, depth_of
+from fetcher.notices.sections import Page, depth_of, paragraphs
 from fetcher.notices.statement import Statement
 from fetcher.notices.vocabulary import pattern, says
 from fetcher.notices.wording import LONGEST_SENTENCE, is_gone, replacements_in, sentences
@@ -35,9 +35,9 @@ def as_affected(place: SentenceOnPage, start: int) -> Statement | None:
         return None
     before = place.sentence.plain[:start]
     if not says("<affected>|affects|covers", before) or says("not|<unaffected>|<toward>", before):
-        return Statement(verdict="unclear", quote=place.sentence.plain)
+        return place.unclear()
     at, title = next((n, b.text) for n, b in enumerate(page.blocks) if isinstance(b, Heading))
-    below = (b.text for _, b in islice(page.after(at), 1) if isinstance(b, Paragraph))
+    below = (each.text for each in paragraphs(page.after(at), 1))
     opening = next((each for text in below for each in sentences(text)), Text(""))
     days = page.date_parser(at).days(opening.plain)
     if len(days) != 1 or not says("<ending>|<moving>", opening.plain):
@@ -52,46 +52,43 @@ def as_affected(place: SentenceOnPage, start: int) -> Statement | None:
 
 def as_title(place: SentenceOnPage) -> Statement | None:
     """A name on a line of its own, and below it "This model is deprecated"."""
+    is_a_heading = isinstance(place.block, Heading)
     near = list(islice(place.following(), 3))
-    for sentence in (*near, *_rest_of_its_section(place)):
+    for sentence in (*near, *(_rest_of_its_section(place) if is_a_heading else ())):
         subject = "<this_thing>" if sentence in near else "this model"
         if this := pattern(rf"(?:\w+: |<callout> )?{subject}").match(sentence.plain):
             role = clause_around(sentence, *this.span()).role
             if role in ("gone", "ending"):
                 return place.notice([place.sentence, sentence], role == "gone")
-        elif isinstance(place.block, Heading) and sentence in near:
+        elif is_a_heading and sentence in near:
             masked = mask(sentence)
             if says(_A_TAG, masked) and not _labels_a_list(place, sentence):
                 return place.notice([place.sentence, sentence], is_gone(masked.partition(",")[0]))
-    if isinstance(place.block, Heading) and place.page.headings(place.at):
+    if is_a_heading and place.page.headings(place.at)[1:]:
         # Each model has a section of its own under "Deprecated models".
-        above = place.page.headings(place.at)[0]
+        above = place.page.heading(place.at)
         is_of_another = names_in(above) or (place.subject.version and says("<part>", above.plain))
-        said = None if is_of_another else list_kind(above)
-        if said in ("gone", "ending") and len(place.page.headings(place.at)) > 1:
+        if not is_of_another and (said := list_kind(above)) in ("gone", "ending"):
             return place.notice([above, place.sentence], said == "gone")
     return None
 
 
 def _labels_a_list(place: SentenceOnPage, label: Text) -> bool:
     """In a release's notes, "Removed" heads what the release removes."""
-    blocks = (block for _, block in place.page.after(place.at))
     return any(
         isinstance(block, Paragraph)
         and block.text.plain == label.plain
         and depth_of(below) > block.depth
-        for block, below in pairwise(blocks)
+        for block, below in pairwise(place.page.after(place.at))
     )
 
 
 def _rest_of_its_section(place: SentenceOnPage) -> Iterator[Text]:
     """Below a heading that is the subject's name, until another name takes over."""
-    blocks = islice(place.page.after(place.at), _LONGEST_SECTION)
-    for _, block in blocks if isinstance(place.block, Heading) else ():
-        for sentence in sentences(block.text) if isinstance(block, Paragraph) else ():
-            is_ours = any(place.subject.mentions(sentence))
-            if len(sentence.plain) > LONGEST_SENTENCE or (
-                says("^(?:The )?◇", mask(sentence)) and not is_ours
-            ):
+    for block in paragraphs(place.page.after(place.at), _LONGEST_SECTION):
+        for sentence in sentences(block.text):
+            if len(sentence.plain) > LONGEST_SENTENCE:
+                return
+            if says("^(?:The )?◇", mask(sentence)) and not any(place.subject.mentions(sentence)):
                 return
             yield sentence

@@ -49,12 +49,8 @@ def in_our_ranges(page: Page, subject: Subject) -> Iterator[Statement]:
     ranges = re.compile(rf"(?i)(?<![\w-])(?:{names})(?: versions?| releases?)? (?:{_RANGE})")
     for at, text in page.prose:
         for sentence in sentences(text) if ranges.search(text.plain) else ():
-            found = ranges.search(sentence.plain)
-            if (
-                found
-                and len(sentence.plain) <= LONGEST_SENTENCE
-                and _range_includes(found, subject)
-            ):
+            found = len(sentence.plain) <= LONGEST_SENTENCE and ranges.search(sentence.plain)
+            if found and _range_includes(found, subject):
                 said = prose.at_mention(SentenceOnPage(page, at, text, sentence, subject), found)
                 yield from [said] if said and said.verdict == "notice" else []
 
@@ -77,9 +73,8 @@ def as_bare_numbers(page: Page, subject: Subject) -> Iterator[Statement]:
             continue  # a section's number
         said = prose.statement(place)
         if said and said.verdict in ("notice", "scheduled"):
-            has_other_names = any(
-                c.isalpha() and c != "x" for c in "".join(names_in(place.sentence))
-            )
+            named = "".join(names_in(place.sentence))
+            has_other_names = any(c.isalpha() and c != "x" for c in named)
             is_ours = _is_under_our_name(page, place.at, subject) and not has_other_names
             yield said if is_ours else Statement(verdict="unclear", quote=said.quote)
         elif said and said.verdict == "unclear" and says("<any_ending>|<last_day>", said.quote):

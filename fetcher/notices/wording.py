@@ -22,10 +22,12 @@ _BEFORE_A_NAME = (
     r"|(?-i:[A-Z][a-z]+) <thing>(?=:? [a-z]\w*-| such as| like))"
     r"(?:,(?= like| such as))?[\s:]+)*"
 )
+_LEADS_TO_A_LIST = r"[^:.]*?(?:<pointer>|<thing>)[^:.]*: "
 _AFTER_THE_NAME = (
     r"(?: model)?(?: ?\((?P<aside>[^()|…]{3,80})\)"
     r"|,? (?P<phrase>(?:with|using|and set) (?:[^,;.()|…]|\.(?=\w)){3,80}+)(?=[,;.()|…]|$))"
 )
+_AN_ORDER = "^(?:with|set|use|pass|(?:en|dis)able)|(?:en|dis)abled"
 _KEY_AND_VALUE = r"(?!version|note|see|id|model|default|alias)\b[a-z][\w.]*\"? ?(?:=|: ) ?\S"
 
 
@@ -118,10 +120,9 @@ def replacements_in(sentence: Text) -> list[str]:
         if says(r"(?:not|n['\u2019]t|never|longer) $", text.plain[: lead.start()]):
             continue
         rest = pattern(_BEFORE_A_NAME).sub("", text.plain[lead.end() :], count=1)
-        if listing := pattern(r"[^:.]*?(?:<pointer>|<thing>)[^:.]*: ").match(
-            text.plain, lead.end()
-        ):
-            rest = rest if _leading_names(rest, text) else text.plain[listing.end() :]
+        listing = pattern(_LEADS_TO_A_LIST).match(text.plain, lead.end())
+        if listing and not _leading_names(rest, text):
+            rest = text.plain[listing.end() :]
         if names := _leading_names(rest, text):
             return names
     return []
@@ -146,9 +147,8 @@ def required_settings(replacement: str | None, passage: str) -> str | None:
         return None
     for name in re.finditer(rf"(?<![\w./-]){re.escape(replacement)}", passage):
         if found := pattern(_AFTER_THE_NAME).match(passage, name.end()):
-            words = re.split(
-                r" (?:or|instead|to (?:get|keep|match)|for) ", found[found.lastindex or 0]
-            )[0]
+            said = found["aside"] or found["phrase"]
+            words = re.split(r" (?:or|instead|to (?:get|keep|match)|for) ", said)[0]
             if _is_a_setting(words, is_aside=bool(found["aside"])):
                 return words.strip()
     return None
@@ -158,7 +158,5 @@ def _is_a_setting(words: str, is_aside: bool) -> bool:
     if DateParser().find(words) or says("<any_ending>|<praise>", words):
         return False
     # "(reasoning)" only says what kind of model it is.
-    is_an_order = not is_aside or says(
-        "^(?:with|set|use|pass|(?:en|dis)able)|(?:en|dis)abled", words
-    )
+    is_an_order = not is_aside or says(_AN_ORDER, words)
     return says(_KEY_AND_VALUE, words) or (is_an_order and says("<setting>", words))
