@@ -24,9 +24,9 @@ _IDS_TRIED = 40
 async def read(item: Item, get: Get) -> Facts:
     provider, name = name_of(item)
     pages = await _gather(*(_page(item, role, page, get) for role, page in item.pages))
-    catalogues = await read_catalogues(item, get)
-    witnesses = [each for each in (*pages, *catalogues) if not isinstance(each, Unread)]
-    unread = [each for each in (*pages, *catalogues) if isinstance(each, Unread)]
+    readings = pages + await read_catalogues(item, get)
+    witnesses = [each for each in readings if not isinstance(each, Unread)]
+    unread = [each for each in readings if isinstance(each, Unread)]
     has_lists = bool(built_in().named(provider.name) or provider.models_page)
     needs_witness = has_lists and item.served_by is not None
     facts = await asyncio.to_thread(weigh, name, witnesses, provider, unread, needs_witness)

@@ -115,7 +115,8 @@ class Subject:
         for match in self._spellings.finditer(text.plain):
             after = text.plain[match.end() : match.end() + 60]
             before = text.plain[max(0, match.start() - 60) : match.start()]
-            is_set_apart = match[0].lower() in marked and not _is_display_name(match[0])
+            is_display_name = " " in match[0] or match[0] != match[0].lower()
+            is_set_apart = match[0] in marked and not is_display_name
             if match[0].isalpha() and says(r"<codenamed> (?:[\d.]+ (?:LTS )?)?$", before):
                 yield match  # a codename, as Bookworm is in "Debian Bookworm 12"
                 continue
@@ -155,10 +156,6 @@ class Subject:
         return max(
             (len(each[1]) for each in listed if each and each[1].lower() in self.cycles), default=0
         )
-
-
-def _is_display_name(name: str) -> bool:
-    return " " in name or name != name.lower()
 
 
 def _continues_the_name(after: str) -> bool:

@@ -156,11 +156,8 @@ def _fields_from(page: Page, start: int) -> dict[int, list[Cell]]:
 def _field_row(page: Page, at: int, text: Text, cells: list[Cell]) -> Iterator[Row]:
     kinds = {cell.kind for cell in cells}
     # "Deprecated: the old parser is gone" is a changelog's label, and no field.
-    has_date = any(
-        (found := page.date_parser(at).find(cell.text.plain)) and found[0].start < 20
-        for cell in cells
-        if cell.kind in DATED
-    )
+    found = (page.date_parser(at).find(cell.text.plain) for cell in cells if cell.kind in DATED)
+    has_date = any(dates and dates[0].start < 20 for dates in found)
     if not (has_date or "status" in kinds):
         return
     lines = [f"{cell.header}: {cell.text.plain}" for cell in cells]
@@ -207,9 +204,9 @@ def _column_kinds(grid: Grid) -> list[str | None]:
 def _kind_by_cells(grid: Grid, at: int, kind: str | None) -> str | None:
     """ "Deprecated" may head dates, marks or the things themselves."""
     cells = [row[at] for row in grid.rows[:_ROWS_SAMPLED] if len(row) > at and row[at].plain]
-    may_be_a_release = at > 0 and kind in ("id", "version", None)
-    if may_be_a_release and says(_RELEASE_HEADER, grid.header[at]) and _are_dates(cells):
-        return "released"
+    if at > 0 and kind in ("id", "version", None) and says(_RELEASE_HEADER, grid.header[at]):
+        dated = [cell for cell in cells if DateParser().find(cell.plain[:40])]
+        return "released" if len(dated) * 2 > len(cells) else kind
     if kind not in DATED or says("dates?|time", grid.header[at]):
         return kind
     has_names = all(
@@ -217,10 +214,6 @@ def _kind_by_cells(grid: Grid, at: int, kind: str | None) -> str | None:
         for cell in cells
     )
     return "name" if cells and has_names and not DateParser().find(cells[0].plain) else kind
-
-
-def _are_dates(cells: list[Text]) -> bool:
-    return sum(bool(DateParser().find(cell.plain[:40])) for cell in cells) * 2 > len(cells)
 
 
 def _second_name_kind(first: str, header: str, kind: str | None) -> str | None:

@@ -33,8 +33,9 @@ class Spellings:
                 index[key].append(name)
         titles = {_key(name) for names in self._titles.values() for name in names}
         self._printed = {key for key, names in self._ids.items() if any(map(str.islower, names))}
-        spelt_out = titles & (self._printed | set(map(_key, links)))
-        self._spells_out = sum(not key.isalpha() for key in spelt_out if key) >= _ENOUGH_SPELT_OUT
+        ids = self._printed | set(map(_key, links))
+        spelt_out = [key for key in titles & ids if re.search(r"\d", key)]
+        self._spells_out = len(spelt_out) >= _ENOUGH_SPELT_OUT
         self._wildcards = list(dict.fromkeys(_WILDCARD.findall(self._text)))
         for text in texts:
             for name in _families(text):

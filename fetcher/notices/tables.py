@@ -130,9 +130,8 @@ def _verdict(page: Page, row: Row, signs: _Signs) -> Verdict | None:
         return "unclear" if is_open else "notice"
     if any(dates):
         return _by_its_dates(page, row, signs)
-    if any(says("^<out_of_service>", text) for text in row.texts("status")):
-        return "unclear"
-    if not status and hints_at_an_end(row):
+    is_out = any(says("^<out_of_service>", text) for text in row.texts("status"))
+    if is_out or (not status and hints_at_an_end(row)):
         return "unclear"
     if status or around == "live" or row.is_unmarked or _is_unscheduled(row):
         return "live"
@@ -144,11 +143,8 @@ def _verdict(page: Page, row: Row, signs: _Signs) -> Verdict | None:
     is_near = around in ("topic", "near", "mixed")
     is_near |= has_successor and page.is_about_endings(row.at)
     # A date under a heading that the rules do not know may be an end.
-    is_near |= any(
-        says("<lifetime>", cell.header)
-        and bool(page.date_parser(row.at).find(cell.text.plain[:LONGEST_CELL]))
-        for cell in row.under(None)
-    )
+    unknown = (cell for cell in row.under(None) if says("<lifetime>", cell.header))
+    is_near |= any(DateParser().find(cell.text.plain[:LONGEST_CELL]) for cell in unknown)
     is_ending = says("<any_ending>", " ".join(row.texts(*NAMING))) or _GONE_ERROR.search(row.quote)
     return "unclear" if is_near or row.under("status") or is_ending else None
 

@@ -63,13 +63,12 @@ def as_bare_numbers(page: Page, subject: Subject) -> Iterator[Statement]:
     bare = Subject(numbers[0], also=tuple(numbers[1:]))
     for place in islice(prose.places(page, bare), _MOST_PLACES):
         mention = next(bare.mentions(place.sentence))
-        is_an_entry = place.text.plain.startswith(mention[0]) and (
-            depth_of(place.block) or isinstance(place.block, Heading)
-        )
+        is_heading = isinstance(place.block, Heading)
+        is_entry = place.text.plain.startswith(mention[0]) and (is_heading or depth_of(place.block))
         is_unowned = "." in mention[0] and says(_NO_OWNER, place.sentence.plain[: mention.start()])
-        if any(subject.mentions(place.sentence)) or not (is_an_entry or is_unowned):
+        if any(subject.mentions(place.sentence)) or not (is_entry or is_unowned):
             continue
-        if isinstance(place.block, Heading) and re.match(r"[\d.]+ [A-Z][a-z]", place.text.plain):
+        if is_heading and re.match(r"[\d.]+ [A-Z][a-z]", place.text.plain):
             continue  # a section's number
         said = prose.statement(place)
         if said and said.verdict in ("notice", "scheduled"):

@@ -1,6 +1,6 @@
 """The checks of the freshness-checks spec."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from policies.items.facts import Facts, Notice
@@ -58,11 +58,10 @@ def evidence_cited(entries: Sequence[str], recorded: Facts) -> Acceptance:
         *(advisory.id for advisory in recorded.advisories or ()),
         *(notice.source_url[:_ADDRESS_KEPT] for notice in recorded.notices),
     ]
-
-    def faults() -> Iterator[str]:
-        for number, entry in enumerate(entries, 1):
-            if not any(citation in entry for citation in citations):
-                yield f"entry {number} cites no recorded notice or advisory"
-
+    faults = (
+        f"entry {number} cites no recorded notice or advisory"
+        for number, entry in enumerate(entries, 1)
+        if not any(citation in entry for citation in citations)
+    )
     cited = sorted({each for each in citations if any(each in entry for entry in entries)})
-    return accepted("evidence-cited", faults(), f"Every entry cites one of: {', '.join(cited)}.")
+    return accepted("evidence-cited", faults, f"Every entry cites one of: {', '.join(cited)}.")

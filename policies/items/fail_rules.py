@@ -97,9 +97,8 @@ def apply_rules(
     names = [*(each.reason for each in loud), action]
     fails = (name for name in dict.fromkeys(names) if name in rules.fail_on or name == ENDS_SOON)
     is_exempt = _muted(Finding("any"), rules, as_of, item, facts, check) is not None
-    return RunEffect(
-        tuple(fails), tuple(muted), is_quiet=bool(muted) and not loud, is_exempt=is_exempt
-    )
+    is_quiet = bool(muted) and not loud
+    return RunEffect(tuple(fails), tuple(muted), is_quiet, is_exempt)
 
 
 def covers(pattern: str, item: Item) -> bool:
@@ -152,13 +151,11 @@ def _muted(
 ) -> Muted | None:
     advisory = finding.advisory
     what = (finding.reason, advisory.id if advisory else None)
-    for each in rules.ignores:
-        if as_of <= each.until and (
-            covers(each.id, item) or (advisory and is_named(each.id, advisory))
-        ):
+    live = [each for each in rules.ignores if as_of <= each.until]
+    for each in live:
+        if covers(each.id, item) or (advisory and is_named(each.id, advisory)):
             return Muted(*what, "ignore", f"ignored until {each.until}: {each.reason}")
     if finding.reason == "deprecated_upstream" and facts.notices:
-        live = [each for each in rules.ignores if as_of <= each.until]
         by_id = [next((e for e in live if names_notice(e.id, n)), None) for n in facts.notices]
         if all(by_id) and (first := by_id[0]):
             return Muted(*what, "ignore", f"ignored until {first.until}: {first.reason}")

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 from difflib import get_close_matches
+from functools import cache
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
@@ -131,16 +132,12 @@ class _Panel:
         self._witnesses = witnesses
         self._provider = provider
         self._has_all_notices = all(each.role != "notices" for each in unread)
-        self._has_all_catalogues = any(each.role == "catalogue" for each in witnesses) and all(
-            each.role != "catalogue" for each in unread
-        )
-        self._entries: dict[Name, list[tuple[Witness, Entry]]] = {}
+        has_catalogues = any(each.role == "catalogue" for each in witnesses)
+        self._has_all_catalogues = has_catalogues and all(u.role != "catalogue" for u in unread)
+        self.entries = cache(self._entries)
 
-    def entries(self, name: Name) -> list[tuple[Witness, Entry]]:
-        if name not in self._entries:
-            said = ((witness, witness.entry(name)) for witness in self._witnesses)
-            self._entries[name] = [(witness, entry) for witness, entry in said if entry]
-        return self._entries[name]
+    def _entries(self, name: Name) -> list[tuple[Witness, Entry]]:
+        return [(witness, entry) for witness in self._witnesses if (entry := witness.entry(name))]
 
     def ruling(self, name: Name) -> _Ruling:
         own = self.by_its_own_name(name)

@@ -25,7 +25,7 @@ class Row(Struct, frozen=True, kw_only=True):
 
     provider: str
     id: str
-    quote: str = ""
+    quote: str
     aliases: tuple[str, ...] = ()
     is_live: bool = False
     is_deprecated: bool = False

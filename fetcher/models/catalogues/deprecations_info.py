@@ -22,14 +22,11 @@ def _rows(response: Response) -> Iterator[Row]:
     entries = decode_json(response, list[Raw], "a list of deprecations")
     read = filter(None, (readable(entry, _Deprecation) for entry in entries))
     for each in sorted(read, key=lambda each: each.last_observed, reverse=True):
+        dates = {"shutdown_date": each.shutdown_date, "deprecation_date": each.deprecation_date}
         yield Row(
             provider=each.provider,
             id=each.model_id,
-            quote=quoted(
-                each.model_id,
-                shutdown_date=each.shutdown_date,
-                deprecation_date=each.deprecation_date,
-            ),
+            quote=quoted(each.model_id, **dates),
             since=day(each.deprecation_date),
             ends_on=day(each.shutdown_date),
             replacement=next(iter(each.replacement_models or ()), None),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import islice
 from typing import Literal, NamedTuple, TypeVar
 
@@ -10,6 +11,7 @@ from fetcher.models.in_source.host_names import Certainty, Host, HostNames, at_m
 from fetcher.models.in_source.spelling import phrase, words
 from fetcher.models.in_source.variables import Variables
 
+K = TypeVar("K")
 T = TypeVar("T")
 
 _MOST = 40  # entries that are looked at for one value, and options that are kept for one group
@@ -47,14 +49,17 @@ class Option(NamedTuple):
 class Clients:
     def __init__(self, variables: Variables, names: HostNames) -> None:
         self._variables, self._names = variables, names
-        self._known: dict[object, list[object]] = {}
         self._depth = 0
+        self._chains = cache(Entry.chains)
+        self._of_value = self._once(self._find_clients)
+        self._set_on = self._once(self._find_attributes)
+        self._options = self._once(self._find_options)
 
     def of_call(self, call: Group, setting: str) -> list[Host]:
         """`setting` is the key that the model is given under."""
         if not call.owner:
             return []
-        chains = self._cached(("chains", call.owner), call.owner.chains)
+        chains = self._chains(call.owner)
         alone: list[Part] = [call]
         chain = next((each for each in chains[:_MOST] if call in each[:_MOST]), alone)
         return self._of_chain(chain[:_MOST], call.owner, setting)
@@ -116,36 +121,20 @@ class Clients:
         hosts = (h._replace(chosen_in=each.group) for each in values for h in self._of_value(each))
         return list({(host.provider.name, *host[1:]): host for host in hosts}.values())[:_MOST]
 
-    def _of_value(self, entry: Entry) -> list[Host]:
+    def _find_clients(self, entry: Entry) -> Iterator[Host]:
         """The client that an entry holds. What a client answers is none."""
-        return self._cached(
-            entry,
-            lambda: [
-                host
-                for chain in entry.chains()[:8]
-                if _may_be_a_client(chain)
-                for host in self._of_chain(chain[:_MOST], entry)
-            ],
-        )
+        for chain in filter(_may_be_a_client, entry.chains()[:8]):
+            yield from self._of_chain(chain[:_MOST], entry)
 
-    def _set_on(self, name: str) -> list[Option]:
-        """As by `openai.api_base = "…"`."""
-        return self._cached(
-            name,
-            lambda: [
-                option
-                for each in self._variables.attributes(name)
-                for option in self._as_options(each, each.key.rpartition(".")[2])
-            ],
-        )
+    def _find_attributes(self, name: str) -> Iterator[Option]:
+        """As set by `openai.api_base = "…"`."""
+        for each in self._variables.attributes(name):
+            yield from self._as_options(each, each.key.rpartition(".")[2])
 
-    def _options(self, group: Group) -> list[Option]:
-        def find() -> Iterator[Option]:
-            for entry in group.entries if group.kind != "list" else ():
-                if entry.key or group.kind not in BLOCKS:
-                    yield from self._as_options(entry, entry.key)
-
-        return self._cached(group, lambda: islice(find(), _MOST))
+    def _find_options(self, group: Group) -> Iterator[Option]:
+        entries = (each for each in group.entries if each.key or group.kind not in BLOCKS)
+        options = (option for each in entries for option in self._as_options(each, each.key))
+        return islice(options, 0 if group.kind == "list" else _MOST)
 
     def _as_options(self, entry: Entry, key: str) -> Iterator[Option]:
         group, names = entry.group, self._names
@@ -160,10 +149,8 @@ class Clients:
         elif _BASE_URL.search(said) or _ADDRESS.search(said):
             yield from self._address(entry, key, bool(_BASE_URL.search(said)))
         elif _API_KEY.search(said):
-            hosts = [
-                host for each in self._strings_and_names(entry) for host in names.of_setting(each)
-            ]
-            yield Option("clue", key, at_most(Certainty.LIKELY, hosts[:1]))
+            hosts = names.of_setting(*self._strings_and_names(entry))
+            yield Option("clue", key, at_most(Certainty.LIKELY, hosts))
         elif key and _PROVIDER.search(said):
             yield Option("provider", key, self._of_provider_field(entry))
         elif group.kind in BLOCKS:
@@ -190,13 +177,10 @@ class Clients:
         written, hosts = self._strings_and_names(entry), []
         is_plain = is_base and (entry.group.kind not in BLOCKS or len(words(key)) > 2)
         for url in filter(None, map(_URL.match if not key else _URL.search, written)):
-            host = self._names.of_address(url[1])
-            is_api = is_plain or _PATH_OF_AN_API.search(url[0])
-            if is_api or self._names.serves_only_models(url[1]):
-                hosts.append(host)
+            if is_plain or _PATH_OF_AN_API.search(url[0]) or self._names.serves_only_models(url[1]):
+                hosts.append(self._names.of_address(url[1]))
         if key and not hosts:
-            named = (each for each in written if "/" not in each and each != key)
-            hosts = [host for each in named for host in self._names.of_setting(each)][:1]
+            hosts = self._names.of_setting(*(w for w in written if "/" not in w and w != key))
         is_unset = _UNSET.issuperset(each.lower() for each in written)
         if hosts or (is_base and not is_unset):
             yield Option("address", key, hosts)
@@ -229,14 +213,19 @@ class Clients:
                     entries += (v for v in self._variables.values(name, each) if v not in entries)
         return found
 
-    def _cached(self, key: object, find: Callable[[], Iterable[T]]) -> list[T]:
+    def _once(self, find: Callable[[K], Iterable[T]]) -> Callable[[K], list[T]]:
         """Each thing is worked out once. While it is, it counts as empty, which ends any cycle."""
-        if key not in self._known and self._depth < _MAX_DEPTH:
-            self._known[key] = []
-            self._depth += 1
-            self._known[key] = list(find())
-            self._depth -= 1
-        return self._known.get(key, [])  # type: ignore[return-value]
+        known: dict[K, list[T]] = {}
+
+        def cached(key: K) -> list[T]:
+            if key not in known and self._depth < _MAX_DEPTH:
+                known[key] = []
+                self._depth += 1
+                known[key] = list(find(key))
+                self._depth -= 1
+            return known.get(key, [])
+
+        return cached
 
 
 def _may_be_a_client(chain: list[Part]) -> bool:

@@ -59,9 +59,9 @@ class HostNames:
     def named(self, name: str) -> Provider | None:
         return self._by_name.get(plain(name))
 
-    def of_setting(self, name: str) -> list[Host]:
+    def of_setting(self, *names: str) -> list[Host]:
         """A maker's name is left out: it names the model's family too, whoever serves it."""
-        return [host for host in self.split(name).hosts if host.provider.resells][:1]
+        return [h for name in names for h in self.split(name).hosts if h.provider.resells][:1]
 
     def of_label(self, name: str, alone: Certainty = Certainty.HINT) -> list[Host]:
         """For a name that says nothing else: `GroqProvider`, but not `azure_expert`."""

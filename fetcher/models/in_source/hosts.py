@@ -80,7 +80,9 @@ class Hosts:
             if hosts:
                 return hosts
             member = entry.key or member
-            if group.kind == "table" and self._has_own_options(entry.key):
+            # What lies under `embedder:` or `groq:` does not go by the options outside it.
+            has_own_options = "embed" in entry.key.lower() or self._names.split(entry.key).hosts
+            if group.kind == "table" and has_own_options:
                 setting = entry.key
         return []
 
@@ -88,14 +90,8 @@ class Hosts:
         """Of Terraform, Bicep, ARM or CloudFormation."""
         headers = [table.owner] if table.owner else []
         headers += [each for each in table.entries[:8] if phrase(each.key) == "type"]
-        kinds = [kind for each in headers for kind in (each.key, *each.texts[:2])]
-        return [
-            host for kind in kinds if not kind.isalnum() for host in self._names.of_resource(kind)
-        ]
-
-    def _has_own_options(self, key: str) -> bool:
-        """What lies under `embedder:` or `groq:` does not go by the options outside it."""
-        return "embed" in key.lower() or bool(self._names.split(key).hosts)
+        kinds = [k for each in headers for k in (each.key, *each.texts[:2]) if not k.isalnum()]
+        return [host for kind in kinds for host in self._names.of_resource(kind)]
 
     def _of_surroundings(self, entry: Entry) -> Iterator[list[Host]]:
         names, group = self._names, entry.group
@@ -119,11 +115,8 @@ class Hosts:
             return []
         said = [p.value if isinstance(p, Text) else p for p in parts if not isinstance(p, Group)]
         named = {h.provider.name for each in said for h in self._names.split(each).hosts}
-        hosts = [
-            host
-            for each in said
-            for host in self._names.of_label(each.rpartition(".")[2], Certainty.LIKELY)
-        ]
+        labels = (each.rpartition(".")[2] for each in said)
+        hosts = [host for each in labels for host in self._names.of_label(each, Certainty.LIKELY)]
         return at_most(Certainty.LIKELY, hosts[:1]) if len(named) == 1 else []
 
 
@@ -131,15 +124,11 @@ def _enclosing_entries(start: Entry) -> Iterator[Entry]:
     """An entry and those around it, up to its statement or to the call that takes its value."""
     for entry in start.outward():
         yield entry
-        if entry.group.kind in BLOCKS or not (
-            passes_value_on(entry.group) or _is_built_on(entry.group)
-        ):
+        group = entry.group
+        # As `.model("…")` is in `builder().model("…").build()`.
+        is_built_on = group.name.startswith(".") and "model" in words(group.name)
+        if group.kind in BLOCKS or not (passes_value_on(group) or is_built_on):
             return
-
-
-def _is_built_on(call: Group) -> bool:
-    """As `.model("…")` is in `builder().model("…").build()`."""
-    return call.name.startswith(".") and "model" in words(call.name)
 
 
 def _reads(at: Entry, name: str, variable: Entry, member: str) -> bool:

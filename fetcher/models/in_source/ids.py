@@ -117,9 +117,8 @@ class Ids:
         """`openai/gpt-oss-20b` is a whole id at a reseller, and `azure/gpt-4o` has a route."""
         if not self._names.is_covered(provider):
             return Served(provider, text)
-        if claimed and (
-            claimed.provider is provider or (claimed.provider.resells and claimed.model != text)
-        ):
+        is_routed = claimed and claimed.provider.resells and claimed.model != text
+        if claimed and (claimed.provider is provider or is_routed):
             return claimed
         route = _ROUTE.fullmatch(text)
         if route and (named := self._providers.named(route[1])):
@@ -133,11 +132,10 @@ class Ids:
     ) -> Reason | None:
         names, route = self._names, _ROUTE.fullmatch(text)
         provider = host.provider if host else names.named(route[1]) if route else None
+        is_own = provider is names.own_server
         if claimed:
             is_model = _is_meant(claimed.model, use)
-        elif spelling.is_not_a_model(text) or (
-            names.named(text) and provider is not names.own_server
-        ):
+        elif spelling.is_not_a_model(text) or (names.named(text) and not is_own):
             is_model = False
         elif use.used_as is UsedAs.MODEL:
             is_model = bool(host) or spelling.is_ai_model(text, use.entry)
@@ -146,7 +144,7 @@ class Ids:
             is_model = _is_under_a_model(use) and spelling.has_family_name(text) and not is_label
         if not is_model:
             return None
-        if provider is names.own_server or matches(text, names.own_server.id_patterns):
+        if is_own or matches(text, names.own_server.id_patterns):
             return OWN_SERVER
         is_resold = "/" in text and self._claimed(text.rpartition("/")[2])[1]
         return OTHER_HOST if provider is names.other_host or is_resold else UNCLAIMED

@@ -105,10 +105,8 @@ class _Prefilter:
         patterns = [pattern for each in providers.all for pattern in each.id_patterns]
         # The others, such as `o3` and `command`, count only as the value of a "model".
         self._stem = _any_literal(each for each in patterns if not each.isalnum())
-        resellers = [each for each in providers.all if each.resells]
-        self._host = _any_literal(
-            name for each in resellers for name in (each.name, *each.base_urls)
-        )
+        hosts = (name for p in providers.all if p.resells for name in (p.name, *p.base_urls))
+        self._host = _any_literal(hosts)
 
     def passes(self, content: bytes, language: Language) -> bool:
         text = content.translate(_FOLDED, b"\0")

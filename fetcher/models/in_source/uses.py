@@ -8,15 +8,8 @@ from typing import NamedTuple
 
 from fetcher.manifests.outlines.base import BLOCKS, Entry, Group, Text
 from fetcher.manifests.outlines.languages import DATA, language_of
-from fetcher.models.in_source.spelling import (
-    has_family_name,
-    is_versioned,
-    names_a_deployment,
-    names_a_model,
-    passes_value_on,
-    phrase,
-    words,
-)
+from fetcher.models.in_source import spelling
+from fetcher.models.in_source.spelling import names_a_model, passes_value_on, phrase
 from fetcher.models.in_source.variables import Variables, function_name
 
 _MAX_ENTRIES = 50  # readers of a variable, and arguments of a command, that are looked at
@@ -78,7 +71,8 @@ def _used_as(text: str, entry: Entry, settings: tuple[str, ...], variables: Vari
         return UsedAs.NONE
     used_as = _used_as_here(entry, settings)
     is_constant = len(entry.parts) == 1 and entry.key.isupper()
-    if used_as < UsedAs.MODEL and (is_constant or has_family_name(text) or is_versioned(text)):
+    may_be_an_id = is_constant or spelling.has_family_name(text) or spelling.is_versioned(text)
+    if used_as < UsedAs.MODEL and may_be_an_id:
         for at in islice(_readers(entry, variables, depth=3), _MAX_ENTRIES):
             used_as = max(used_as, _used_as_here(at, _settings_of(at)))
     return used_as
@@ -89,7 +83,7 @@ def is_near_a_model(entry: Entry, settings: tuple[str, ...]) -> bool:
     owner, is_member = entry.group.owner, entry.group.kind in ("table", "list")
     if owner and names_a_model(owner.key) and (is_member or _may_make_a_model(entry)):
         return True
-    return any({"model", "models"}.intersection(words(name)) for name in settings)
+    return any({"model", "models"}.intersection(spelling.words(name)) for name in settings)
 
 
 def is_main_argument(entry: Entry) -> bool:
@@ -121,7 +115,7 @@ def _used_as_here(entry: Entry, settings: tuple[str, ...]) -> UsedAs:
     key = phrase(entry.key)
     if any(map(names_a_model, settings)):
         return UsedAs.POSSIBLE if key in _NAME_KEYS and key != "id" else UsedAs.MODEL
-    if any(map(names_a_deployment, settings)):
+    if any(map(spelling.names_a_deployment, settings)):
         return UsedAs.DEPLOYMENT
     if key in _NAME_KEYS or _may_make_a_model(entry) or is_near_a_model(entry, settings):
         return UsedAs.POSSIBLE
@@ -158,9 +152,8 @@ def _is_a_key(entry: Entry) -> bool:
         return False
     if group.kind == "call":
         return phrase(group.name).rpartition(" ")[2] in _LOOKUP_CALLS
-    follows = group.name or any(
-        isinstance(a, Group) and b is group for a, b in pairwise(group.owner.parts[:_MAX_ENTRIES])
-    )
+    neighbours = pairwise(group.owner.parts[:_MAX_ENTRIES])
+    follows = group.name or any(isinstance(a, Group) and b is group for a, b in neighbours)
     is_index = group.kind == "list" and len(group.entries) == 1
     return is_index and bool(follows) and group.name not in _BEFORE_A_LIST
 
@@ -225,13 +218,10 @@ def _is_alias(entry: Entry) -> bool:
     key = phrase(entry.key)
     if key == "model":
         return False
-    if key in ("name", "model name") or names_a_deployment(entry.key):
+    if key in ("name", "model name") or spelling.names_a_deployment(entry.key):
         siblings = entry.group.entries[:20] if entry.group.kind not in BLOCKS else []
-        others = {
-            phrase(each.key or "".join(each.names))
-            for each in siblings
-            if each is not entry and (each.texts or each.groups)
-        }
+        valued = (each for each in siblings if each is not entry and (each.texts or each.groups))
+        others = {phrase(each.key or "".join(each.names)) for each in valued}
         is_plain = key == "model name" and entry.texts[0].islower()
         return "litellm params" in others or (not is_plain and bool(others & _MODEL_ID_KEYS))
     # LiteLLM's fallbacks and routes refer to those names.

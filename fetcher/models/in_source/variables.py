@@ -31,10 +31,10 @@ class Variables:
         self._index()
         path = _MEMBER.sub("", name, count=1).split(".")[:8]
         skipped = ("function",) if _MEMBER.match(name) else ()
-        scopes = [e.group for e in at.outward() if e.group.kind in _SCOPES]
+        scopes = [scope for scope in _scopes(at) if scope.kind not in skipped]
         found = self._fields.get(path[-1], [])[:_MOST] if path[1:] else []
         for length in range(len(path), 0, -1):
-            for scope in (scope for scope in scopes if scope.kind not in skipped):
+            for scope in scopes:
                 key = scope, ".".join(path[:length])
                 if key in self._assigned or key in self._passed:
                     return found + self._reaching(key, at) + self._passed.get(key, [])[:_MOST]
@@ -84,17 +84,15 @@ class Variables:
             self._order[entry] = len(self._order)
             if entry.key and (entry.group.kind in BLOCKS or "for" in entry.parts[:1]):
                 self._note_assignment(entry)
-            for part in entry.parts:
-                if isinstance(part, str):
-                    for segment in part.lstrip("@").split("."):
-                        self._mentions[segment].append((entry, part))
-                elif isinstance(part, Text):
-                    continue
-                elif part.kind == "call":
-                    calls.append(part)
-                elif part.kind in ("function", "branch"):
-                    self._note_parameters(part)
-                    functions[function_name(part)] = part
+            for name in entry.names:
+                for segment in name.lstrip("@").split("."):
+                    self._mentions[segment].append((entry, name))
+            for group in entry.groups:
+                if group.kind == "call":
+                    calls.append(group)
+                elif group.kind in ("function", "branch"):
+                    self._note_parameters(group)
+                    functions[function_name(group)] = group
             first = entry.parts[0] if entry.parts else ""
             if first == "return":
                 self._note_return(entry)
@@ -119,16 +117,14 @@ class Variables:
 
     def _note_parameters(self, block: Group) -> None:
         """A loop's variable counts as one."""
-        scope = next(
-            (e.group for e in block.entries[0].outward() if e.group.kind in _SCOPES), block
-        )
+        scope = next(iter(_scopes(block.entries[0])), block)
         for name, entry in _parameters(block):
             if block.kind == "function" or entry.key:
                 self._passed[scope, name].append(entry)
                 self._name_of[entry] = name
 
     def _note_return(self, entry: Entry) -> None:
-        scopes = [e.group for e in entry.outward() if e.group.kind in _SCOPES]
+        scopes = _scopes(entry)
         if scopes[1:] and (name := function_name(scopes[0])):
             self._passed[scopes[1], name].append(entry)
             self._name_of[entry] = name
@@ -157,6 +153,10 @@ def function_name(block: Group) -> str:
     return block.owner.key or "".join(names[:1])
 
 
+def _scopes(entry: Entry) -> list[Group]:
+    return [each.group for each in entry.outward() if each.group.kind in _SCOPES]
+
+
 def _parameters(block: Group) -> list[tuple[str, Entry]]:
     lists = [g for g in block.owner.groups[:3] if g.kind == "call"] if block.owner else []
     entries = lists[-1].entries[:_MOST] if lists else []
@@ -166,9 +166,7 @@ def _parameters(block: Group) -> list[tuple[str, Entry]]:
 def _imported_by(entry: Entry) -> Iterator[tuple[str, str]]:
     """Each name that a statement brings in, and that name with its module."""
     match entry.parts:
-        case ["from", str(module), "import", *listed]:
-            pass
-        case ["import", *listed, "from", Text(module, _)]:
+        case ["from", str(module), "import", *listed] | ["import", *listed, "from", Text(module)]:
             pass
         case ["import", str(whole), "as", str(name)]:
             yield name, whole
