@@ -1,16 +1,20 @@
 """A candidate's card. Cards are part of the ledger's format: fields are only ever added."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.items.scan import ScannedItem
 from fetcher.run.context import Context, Evidence
+from fetcher.web.addresses import origin
 from policies.base.records import cut
 from policies.items.candidates import Constraint, constraints
 from policies.items.facts import Facts, Notice
-from policies.items.item import HUB, Item, Place
+from policies.items.item import HUB, Item, Place, purl
 
 _LONGEST_QUOTE = 200
 _NOT_READ = "it could not be read"  # never reword: stored cards have no other mark of it
@@ -134,3 +138,28 @@ def _limits(step: Step, facts: Facts, as_of: date) -> Iterator[str]:
     if facts.silent and not (step.problem or facts.is_offered or facts.notices):
         yield "the page has no notice for it, and does not list it as live either"
     yield from filter(None, (step.problem, *facts.gaps[1:], *facts.remarks))
+
+
+def candidate_for(item: Item, name: str) -> Item | None:
+    """It is of the item's own kind and provider. None if the name is not one to look up."""
+    bare = Item(kind=item.kind, identity=name)
+    ecosystem = ECOSYSTEMS.get(item.purl_type or "")
+    if ecosystem or item.is_on_hub:
+        if not re.fullmatch(r"@?\w[\w.-]*(?:[/:]\w[\w.~-]*)*", name):
+            return None
+        path = (ecosystem.normal_name(name) if ecosystem else name).replace(":", "/")
+        return replace(bare, identity=purl(item.purl_type or "huggingface", path))
+    if bare.url:
+        # A response must not send us to another host.
+        return bare if item.url and _is_same_host(item.url, bare.url) else None
+    if not item.pages:
+        return None
+    inherited = ("provider", "served_by", "has_own_pages", "deprecation_page", "selector")
+    return replace(bare, **{field: getattr(item, field) for field in inherited})
+
+
+def _is_same_host(url: str, other: str) -> bool:
+    try:
+        return origin(url) == origin(other)
+    except ValueError:
+        return False

@@ -1,19 +1,31 @@
 """Which sources read an item, and how their facts join."""
 
 from collections.abc import Callable, Iterable
-from enum import Enum
 from functools import cache, partial
 from urllib.parse import urljoin
 
 from msgspec.structs import replace
 
 from fetcher.base.errors import FetchFailed, RateLimited
+from fetcher.base.lazy import lazy_imports
 from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.models.catalogues import CATALOGUES
-from fetcher.sources.base import Get, Source
+from fetcher.sources.base import Get, Read, Source
 from fetcher.web.budget import ATTEMPTS
 from policies.items.facts import Facts, joined, witnesses_of
 from policies.items.item import GIT_HOSTS, Item
+
+with lazy_imports():
+    from fetcher.models import witnesses
+    from fetcher.sources import (
+        api_headers,
+        deprecation_page,
+        end_of_life,
+        git,
+        hugging_face,
+        page_text,
+        release_feed,
+    )
 
 _ADVICE = {
     "model": "name its provider, add a [[provider]], or give it a deprecation_page",
@@ -23,33 +35,8 @@ _ADVICE = {
 }
 
 
-_Reader = Enum("_Reader", "FEED GIT NOTICES TEXT HEADERS HUB END_OF_LIFE WITNESSES")
-
-
-async def _read_with(reader: _Reader, item: Item, get: Get) -> Facts:
-    """Each is imported on first use: a scan needs none."""
-    match reader:
-        case _Reader.FEED:
-            from fetcher.sources.release_feed import read
-        case _Reader.GIT:
-            from fetcher.sources.git import read
-        case _Reader.NOTICES:
-            from fetcher.sources.deprecation_page import read
-        case _Reader.TEXT:
-            from fetcher.sources.page_text import read
-        case _Reader.HEADERS:
-            from fetcher.sources.api_headers import read
-        case _Reader.HUB:
-            from fetcher.sources.hugging_face import read
-        case _Reader.END_OF_LIFE:
-            from fetcher.sources.end_of_life import read
-        case _Reader.WITNESSES:
-            from fetcher.models.witnesses import read
-    return await read(item, get)
-
-
-def _source(reader: _Reader, usual_cost: int, can_reuse: bool = True) -> Source:
-    return Source(partial(_read_with, reader), usual_cost, can_reuse)
+def _source(read: Callable[[], Read], usual_cost: int, can_reuse: bool = True) -> Source:
+    return Source(lambda item, get: read()(item, get), usual_cost, can_reuse)
 
 
 def _is_a_repository(item: Item) -> object:
@@ -68,19 +55,24 @@ def _is_a_runtime(item: Item) -> bool:
     return is_named and item.kind != "page" and not (item.deprecation_page or item.url)
 
 
-_FEED = _source(_Reader.FEED, usual_cost=1)
-_GIT = _source(_Reader.GIT, usual_cost=2, can_reuse=False)
-_TEXT = _source(_Reader.TEXT, usual_cost=2)
-_NOTICES = _source(_Reader.NOTICES, usual_cost=0)  # `usual_costs` counts each page once
-_WITNESSES = _source(_Reader.WITNESSES, usual_cost=0)
+_FEED = _source(lambda: release_feed.read, usual_cost=1)
+_GIT = _source(lambda: git.read, usual_cost=2, can_reuse=False)
+_TEXT = _source(lambda: page_text.read, usual_cost=2)
+_NOTICES = _source(
+    lambda: deprecation_page.read, usual_cost=0
+)  # `usual_costs` counts each page once
+_WITNESSES = _source(lambda: witnesses.read, usual_cost=0)
 # For an item of no ecosystem: when a source reads it, and that source. The first that fits wins.
 _SOURCES: tuple[tuple[Callable[[Item], object], Source], ...] = (
     (lambda item: item.release_feed, _FEED),
     (_is_a_repository, _GIT),
-    (lambda item: item.is_on_hub, _source(_Reader.HUB, usual_cost=2)),  # a rename redirects
+    (
+        lambda item: item.is_on_hub,
+        _source(lambda: hugging_face.read, usual_cost=2),
+    ),  # a rename redirects
     (lambda item: item.kind == "page" and (item.url or item.deprecation_page), _TEXT),
-    (_is_an_endpoint, _source(_Reader.HEADERS, usual_cost=1, can_reuse=False)),
-    (_is_a_runtime, _source(_Reader.END_OF_LIFE, usual_cost=2)),
+    (_is_an_endpoint, _source(lambda: api_headers.read, usual_cost=1, can_reuse=False)),
+    (_is_a_runtime, _source(lambda: end_of_life.read, usual_cost=2)),
 )
 
 

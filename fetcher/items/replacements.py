@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from fetcher.base.errors import FetchFailed
 from fetcher.ecosystems import ECOSYSTEMS, index_urls
 from fetcher.items import registry
-from fetcher.items.candidate_cards import Card, Step, card_of
-from fetcher.items.candidate_items import candidate_for
+from fetcher.items.candidate_cards import Card, Step, candidate_for, card_of
 from fetcher.items.checker import get_for
 from fetcher.items.item_state import as_evidence
 from fetcher.items.scan import ScannedItem, scan_items

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import asdict, replace
 
 from fetcher.items import registry, replacements
-from fetcher.items.candidate_cards import Card
-from fetcher.items.candidate_items import candidate_for
+from fetcher.items.candidate_cards import Card, candidate_for
 from fetcher.items.scan import ScannedItem
 from fetcher.items.views.findings import sentences
 from fetcher.items.watched_items import Watched

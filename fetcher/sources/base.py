@@ -97,10 +97,13 @@ async def _parsed(url: str, response: Response, parse: Callable[[Response], T], 
         raise FetchFailed(url, "the document is nested too deep") from error
 
 
+Read = Callable[[Item, Get], Awaitable[Facts]]
+
+
 class Source(NamedTuple):
     """Reads one item upstream. `usual_cost` is in requests."""
 
-    read: Callable[[Item, Get], Awaitable[Facts]]
+    read: Read
     usual_cost: int
     can_reuse: bool = True  # False if its facts rest on more than its evidence, such as a 404
     other_hosts: tuple[str, ...] = ()  # which its first answers may lead to

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from fetcher.transfer import quotes
+from fetcher.documents.base import UnexpectedDocument
+from fetcher.transfer.verify import find_quote
 from policies.items.facts import Notice
 from tests.support.pages import PAGE, html
 from tests.support.upstream import Answer, npm, pypi, watch
@@ -47,7 +48,7 @@ def test_each_sort_of_notice_is_counted(project):
     ],
 )
 def test_a_quote_is_found_however_its_body_escapes_it(what, body, finding):
-    assert quotes.find(Notice(what=what, source_url=API), body.encode()) == finding
+    assert find_quote(Notice(what=what, source_url=API), body.encode()) == finding
 
 
 @pytest.mark.parametrize(
@@ -89,10 +90,10 @@ def test_a_quote_that_is_not_in_its_body(project):
 
 def test_a_page_that_cannot_be_parsed_is_not_called_intact(project, monkeypatch):
     def fail(*_):
-        raise quotes.UnexpectedDocument("too slow")
+        raise UnexpectedDocument("too slow")
 
     project.configure(MODEL)
     project.check({PAGE: html(TABLE)})
-    monkeypatch.setattr(quotes, "_as_page", fail)
+    monkeypatch.setattr("fetcher.transfer.verify._as_page", fail)
     report = verify(project)
     assert (report["quotes"]["undecided"], report["damage"], report["exit"]) == (1, [], 3)

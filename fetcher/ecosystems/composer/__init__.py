@@ -2,12 +2,16 @@
 
 import re
 
-from fetcher.ecosystems.base import Ecosystem, KnownRelease, ReadPackage
-from fetcher.manifests.base import WORD, IndexMention, Installer, Kind, Reader
+from fetcher.base.lazy import lazy_imports
+from fetcher.ecosystems.base import Ecosystem, KnownRelease
+from fetcher.manifests.base import WORD, IndexMention, Kind
 from fetcher.manifests.unsupported import names_its_folder, needs_lockfile
 from fetcher.settings.indexes import Index
 from fetcher.sources.base import Get, Question
 from policies.versions import schemes
+
+with lazy_imports():
+    from fetcher.ecosystems.composer import composer_lock, installer, packagist
 
 _NAME = f"{WORD}/{WORD}"
 _MIRRORS = ("mirrors.aliyun.com/composer", "mirrors.cloud.tencent.com/composer", "packagist.jp")
@@ -26,28 +30,8 @@ class _Packagist(Index):
         return location.partition("/")[0] in _OPEN
 
 
-def _composer_lock() -> Reader:
-    from fetcher.ecosystems.composer.composer_lock import read
-
-    return read
-
-
-def _installer() -> type[Installer]:
-    from fetcher.ecosystems.composer.installer import ComposerInstaller
-
-    return ComposerInstaller
-
-
-def _packagist() -> ReadPackage:
-    from fetcher.ecosystems.composer.packagist import read
-
-    return read
-
-
 async def _has_advisories(get: Get) -> object:
-    from fetcher.ecosystems.composer.packagist import read_advisories
-
-    return await read_advisories("guzzlehttp/guzzle", get)
+    return await packagist.read_advisories("guzzlehttp/guzzle", get)
 
 
 ECOSYSTEM = Ecosystem(
@@ -56,7 +40,7 @@ ECOSYSTEM = Ecosystem(
     normal_name=str.lower,
     private_prefixes=("",),
     kinds=(
-        Kind("composer.lock", _composer_lock, role="lockfile"),
+        Kind("composer.lock", lambda: composer_lock.read, role="lockfile"),
         needs_lockfile(
             "composer.json", "composer.lock", r'"[\w.-]+/[\w.-]+"\s*:', names_its_folder
         ),
@@ -68,6 +52,6 @@ ECOSYSTEM = Ecosystem(
     more_questions=(Question("Packagist advisories", "guzzle has some", (_has_advisories,)),),
     other_hosts=("https://packagist.org",),
     usual_cost=2,
-    read=_packagist,
-    installer=_installer,
+    read=lambda: packagist.read,
+    installer=lambda: installer.ComposerInstaller,
 )
