@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fetcher.manifests.base import PackageType
 from fetcher.sources.base import Get, Question, Source
-from fetcher.sources.listing import PackageSystem
+from fetcher.sources.listing import PackageSystem, Unsatisfied
 from policies.items.facts import Facts
 from policies.items.item import Item
 
@@ -42,6 +42,9 @@ class Ecosystem(PackageType, PackageSystem):
     @cached_property
     def source(self) -> Source:
         async def read(item: Item, get: Get) -> Facts:
-            return await self.read()(self, item, get)
+            try:
+                return await self.read()(self, item, get)
+            except Unsatisfied as why:
+                return Facts(gaps=(str(why),))
 
         return Source(read, self.usual_cost, self.can_reuse, self.other_hosts)

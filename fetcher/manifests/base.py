@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar, cast
 
+from msgspec.structs import replace
+
 from fetcher.base.errors import FileError, InputError, UnknownFormat
 from fetcher.base.validation import MAX_GENERATED_BYTES, read_text
 from fetcher.manifests.walk import IgnoreFile, Tree, repository_of, walk
@@ -16,6 +18,7 @@ from fetcher.settings import FILE_NAME, Settings
 from fetcher.settings.indexes import Index
 from policies.items.coverage import Reason, Skipped
 from policies.items.item import Item, Place, purl
+from policies.versions import ranges
 
 T = TypeVar("T")
 
@@ -28,6 +31,7 @@ SNAPSHOT = Reason("unresolved", "a snapshot, which no public index holds")
 NOT_PINNED = Reason("unresolved", "not pinned to one version")
 NO_VERSION = Reason("unresolved", "the file gives no version")
 UNRESOLVED = Reason("unresolved", "depends on a value that the file does not hold")
+_INVALID_RANGE = Reason("unresolved", "not a version or a range that can be read")
 _INVALID_NAME = Reason("unresolved", "not a valid package name")
 
 WORD = r"\w[\w.+~-]*"
@@ -117,6 +121,7 @@ class PackageType:
     normal_name: Callable[[str], str] = str
     names_start_with_a_host: bool = False
     has_groups: bool = False  # files write the two parts of `group/name` apart
+    range_syntax: ranges.RangeSyntax | None = None  # if its manifests yield ranges
 
 
 class Project:
@@ -228,6 +233,32 @@ class Project:
             source_url=source_url,
         )
         return skipped(item, skip_reason or NO_VERSION) if skip_reason or not version else item
+
+    def ranged(
+        self,
+        purl_type: str,
+        name: str,
+        written: str,
+        place: Place,
+        skip_reason: Reason | None = None,
+        *,
+        development: bool = False,
+        source_url: str | None = None,
+    ) -> Found:
+        """As `pin`, for a range in the ecosystem's `range_syntax`. An empty one allows any release.
+
+        In a kind of manifest whose role is "ranges", it gives way to a lockfile that has the name.
+        """
+        written = " ".join(written.split()) or ranges.ANY
+        if not ranges.parse(self.package_types[purl_type].range_syntax, written):
+            return self.pin(purl_type, name, None, place, skip_reason or _INVALID_RANGE)
+        found = self.pin(
+            purl_type, name, written, place, development=development, source_url=source_url
+        )
+        if isinstance(found, Skipped):
+            return skip(name, skip_reason or found.why, place)
+        item = replace(found, pinned_version=None, range=written)
+        return skipped(item, skip_reason) if skip_reason else item
 
     def first_of(
         self, purl_type: str, name: str, own: Reason | None, of_index: Reason | None

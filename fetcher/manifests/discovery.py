@@ -182,7 +182,9 @@ def _without_overlaps(read: _Read) -> dict[str, tuple[Found, ...]]:
 
 
 def _is_range(found: Found) -> bool:
-    return isinstance(found, Skipped) and found.why == base.NOT_PINNED
+    if isinstance(found, Item):
+        return bool(found.range)
+    return found.why == base.NOT_PINNED or bool(found.item and found.item.range)
 
 
 def _note(found: Iterable[Found], verdicts: _Verdicts) -> None:

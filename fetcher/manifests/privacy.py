@@ -54,7 +54,9 @@ class Privacy:
         """The pin with how far its name may go, or why it may go nowhere."""
         if isinstance(found, Item):
             item = found
-        elif found.item and found.item.pinned_version and found.why.needs_proof:
+        elif (
+            found.item and (found.item.pinned_version or found.item.range) and found.why.needs_proof
+        ):
             item = found.item
         else:
             return found

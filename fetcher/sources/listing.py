@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import Deferred, FetchFailed
 from policies.items.facts import Facts, Notice
+from policies.items.item import Item
 from policies.licences import licences
-from policies.versions import schemes, upgrades
+from policies.versions import ranges, schemes, upgrades
 
 # Once the listing is read, neither of these may cost an item what is already known of it.
 UNREAD = (FetchFailed, Deferred)
@@ -27,6 +28,11 @@ class PackageSystem:
     deps_dev_system: str = ""
     version_prefix: str = ""  # which OSV leaves out
     advisory_scheme: schemes.Scheme | None = None  # if a release has builds that advisories share
+    range_syntax: ranges.RangeSyntax | None = None  # if its manifests yield ranges
+
+
+class Unsatisfied(Exception):
+    """No release is in the range. `Ecosystem.source` makes a gap of it."""
 
 
 class Package(Struct, frozen=True):
@@ -38,6 +44,7 @@ class Package(Struct, frozen=True):
     releases: Sequence[schemes.Release]
     has_every_release: bool = True  # between the pin and the latest
     other_names: Mapping[str, str] = field(default_factory=dict)  # by version
+    is_resolved: bool = False  # no file names `pin`; `listed_facts` then sets `Facts.resolved`
 
     def newest(self, named: str | None = None) -> upgrades.Newest:
         return upgrades.newest(self.ecosystem.scheme, self.pin, self.releases, named)
@@ -57,6 +64,27 @@ def package_of(
     return Package(ecosystem, name, pin or wanted or "", releases)
 
 
+def package_for(
+    ecosystem: PackageSystem,
+    item: Item,
+    releases: Sequence[schemes.Release],
+    *,
+    name: str | None = None,
+    named: str | None = None,
+) -> Package:
+    """The item's pin or, for a range, the release that it resolves to, or `Unsatisfied`.
+
+    `name` is the index's spelling. `named` is upstream's latest, if the installer prefers that.
+    """
+    name = name or item.name
+    if not item.range:
+        return package_of(ecosystem, name, item.pinned_version, releases)
+    wanted = ranges.parse(ecosystem.range_syntax, item.range)
+    if resolved := wanted and ranges.resolve(ecosystem.scheme, wanted, releases, named):
+        return Package(ecosystem, name, resolved, releases, is_resolved=True)
+    raise Unsatisfied(f"the index lists no release in the range {item.range}")
+
+
 def listed_facts(
     package: Package, notices: Iterable[Notice] = (), newest: upgrades.Newest | None = None
 ) -> Facts:
@@ -70,6 +98,7 @@ def listed_facts(
             package.ecosystem.scheme, package.pin, newest, package.releases
         ),
         listed=listed,
+        resolved=package.pin if package.is_resolved else None,
         notices=tuple(notices),
         gaps=() if listed else (f"the index does not list version {package.pin}",),
     )

@@ -145,6 +145,9 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
     doubts: tuple[Doubt, ...] = ()
     unread: tuple[str, ...] = ()  # pages and catalogues that failed
     specs: Specs | None = None
+    # The release that these facts are of, where the file names none: the newest that its range
+    # allows, or the one that a BOM manages.
+    resolved: str | None = None
 
     def doubts_as_of(self, as_of: date) -> list[str]:
         """A notice in force leaves no doubt."""
@@ -180,7 +183,7 @@ def merge_facts(earlier: Facts | None, new: Facts) -> Facts:
     """The facts after a reading. Where it is silent, the earlier ones stand."""
     if new.text:
         new = _against_accepted_text(new, new.text, earlier.text if earlier else None)
-    if earlier is None:
+    if earlier is None or earlier.resolved != new.resolved:  # those are of another release
         return replace(new, first_license=new.latest_license)
     kept = tuple(notice for notice in earlier.notices if _stands(notice, new))
     if new.advisories:

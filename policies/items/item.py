@@ -42,6 +42,7 @@ class Item(Struct, frozen=True, kw_only=True):
     kind: Kind
     identity: str  # a purl without its version, wherever one exists
     pinned_version: str | None = None
+    range: str | None = None  # as written, where nothing locks it; there is then no pinned version
     provider: str | None = None
     release_feed: str | None = None
     deprecation_page: str | None = None
@@ -69,8 +70,12 @@ class Item(Struct, frozen=True, kw_only=True):
         version = self.pinned_version
         if self.purl_type:
             at = f"@{quote(version, safe=':')}" if version else ""
-            registry = self.repository_url and quote(self.repository_url, safe=":")
-            return self.identity + at + (f"?repository_url={registry}" if registry else "")
+            qualifiers = []
+            if self.range:  # not after `@`, since Cargo's range `1.2.3` is not that version
+                qualifiers.append(f"range={quote(self.range, safe='^*<>=!,|[]()')}")
+            if self.repository_url:
+                qualifiers.append(f"repository_url={quote(self.repository_url, safe=':')}")
+            return self.identity + at + ("?" + "&".join(qualifiers) if qualifiers else "")
         # A model's id is often its own version.
         suffix = f"@{version}" if version and version != self.identity else ""
         return self.subject + suffix

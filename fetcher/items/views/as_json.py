@@ -35,6 +35,8 @@ def item_fields(scanned: ScannedItem) -> dict[str, object]:
         "kind": item.kind,
         "identity": item.identity,
         "pinned_version": item.pinned_version,
+        "range": item.range,
+        "resolved": facts.resolved,
         "used_in": item.used_in,
         "direct": item.direct,
         "development": item.development,
