@@ -8,7 +8,7 @@ from typing import Any
 from fetcher.manifests.base import Project
 from fetcher.manifests.dockerfile import built_with, expand
 from fetcher.manifests.syntax.located_yaml import Table, Text
-from fetcher.manifests.workflow import Combination, Env, evaluate
+from fetcher.manifests.workflow_values import Combination, Env, evaluate
 
 Chosen = tuple[str, str | None, int]  # as written, with its variables filled in, and the line
 
