@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from fetcher.manifests.base import UNRESOLVED, Found, skip
 from policies.items.coverage import Reason
-from policies.items.item import Item, Place, Use, purl
+from policies.items.item import DOCKER_HUB, Item, Place, Use, purl
 
 _REFERENCE = re.compile(
     r"(?:(?P<registry>localhost(?::\d+)?|[\w-]+(?:\.[\w-]+)+(?::\d+)?|[\w-]+:\d+)/)?"
@@ -14,7 +14,6 @@ _REFERENCE = re.compile(
     r"(?::(?P<tag>\w[\w.-]*))?(?:@(?P<digest>\w+:[0-9a-fA-F]+))?",
     re.ASCII,
 )
-_DOCKER_HUB = ("docker.io", "index.docker.io", "registry-1.docker.io", "registry.hub.docker.com")
 _FORGES = {"github.com": "github", "gitlab.com": "gitlab", "bitbucket.org": "bitbucket"}
 _SSH = re.compile(r"(?:ssh://)?git@([\w.-]+)[:/](\S+)")
 _HTTPS = re.compile(r"(?i)https://(?:[^/]*@)?([\w.-]+(?::\d+)?)((?:/\.?[\w~%+-][\w.~%+-]*)+)/*")
@@ -35,7 +34,7 @@ def image(written: str, reference: str | None, place: Place) -> Found:
     if not match:
         return skip(written, Reason("unresolved", "not a valid image reference"), place)
     registry, name = (match["registry"] or "docker.io").lower(), match["name"]
-    on_hub = registry in _DOCKER_HUB
+    on_hub = registry in DOCKER_HUB
     return Item(
         kind="tool",
         identity=purl("docker", f"library/{name}" if on_hub and "/" not in name else name),

@@ -31,6 +31,7 @@ _HEADERS = {
     "accept-encoding": "gzip",
     "accept-language": messages.LANGUAGE,
 }
+_SECRET = ("set-cookie", "authorization")  # headers of an answer that are never kept
 _MAX_HEADER_BYTES = 100 * 2**10
 _IDLE_SECONDS = 5  # a router may silently drop an older connection
 _DROPS_TO_STOP_REUSE = 3
@@ -100,6 +101,8 @@ class Client:
         self, transport: httpx.AsyncBaseTransport, hop: Hop, validators: Mapping[str, str]
     ) -> tuple[int, dict[str, str], bytes]:
         headers = {**_HEADERS, "accept": hop.request.accept, **validators}
+        if hop.token:
+            headers["authorization"] = f"Bearer {hop.token}"
         request = httpx.Request("GET", hop.target, headers=headers)
         # httpx's own timeout is for each read, so it never ends a dripped response.
         async with (
@@ -108,7 +111,7 @@ class Client:
         ):
             status = 200 if response.status_code in messages.SUCCESS else response.status_code
             raw = await _read_body(hop, response, download) if status == 200 else b""
-        kept = {name: value for name, value in response.headers.items() if name != "set-cookie"}
+        kept = {name: value for name, value in response.headers.items() if name not in _SECRET}
         return status, kept, raw
 
 

@@ -68,8 +68,9 @@ class Live:
             if is_retry and not allowance.can_retry():
                 raise Deferred
             allowance.spend(hop.request.is_extra)
-            # A 304 need not repeat the headers that carry a notice.
-            cached = self._cache.get(hop) if self._cache and not hop.request.for_headers else None
+            # A 304 need not repeat the headers that carry a notice, or the link to a next page.
+            needs_headers = hop.request.for_headers or hop.request.may_need_token
+            cached = self._cache.get(hop) if self._cache and not needs_headers else None
             try:
                 answer = await self._client.get(hop, cached.validators if cached else {}, is_retry)
             except FetchFailed as failure:
@@ -93,7 +94,7 @@ class Live:
     def _store(self, hop: Hop, response: Response) -> Response:
         is_new = not response.known_sha256
         sha256 = response.sha256  # decompresses the body, so a damaged one fails here
-        if self._cache and response.status == 200:
+        if self._cache and response.status == 200 and not hop.request.may_need_token:
             if is_new:
                 self._cache.put(hop, Entry(dict(response.headers), response.raw, sha256))
             response.on_rejection.append(partial(self._cache.forget, hop))

@@ -29,6 +29,7 @@ class Request(Struct, frozen=True, omit_defaults=True):
     for_headers: bool = False  # any status will do, and no cache may answer
     is_extra: bool = False  # sent only with a fetch that no other job is counting on
     is_fixed: bool = False  # what is taken from it never changes, so a confirmation skips it
+    may_need_token: bool = False  # at a container registry; neither it nor the token is cached
 
 
 class Response(Struct, frozen=True, dict=True, eq=False):
@@ -95,6 +96,7 @@ class Hop(Struct, frozen=True):
     trusted: bool  # the user named the target, so it may be plain http or private
     request: Request
     crawl_delay: float = 0
+    token: str = ""  # a registry's anonymous one, on no hop that is kept
 
 
 def decode(body: bytes, content_type: str = "", errors: str = "replace") -> str:

@@ -71,7 +71,7 @@ def fetch_all(
     ends_at = time.monotonic() + deadline
     budget = Budget(cap, expected=sum(job.usual_cost for job in jobs))
     recorder = Recorder(options.record) if options.record else None
-    sender = _sender(options, ends_at, as_of)
+    sender = _sender(options, addresses, ends_at, as_of)
     if not begin([job.name for job in jobs], budget, deadline):
         jobs = []
     options.progress.start(len(jobs), cap)
@@ -94,13 +94,15 @@ def fetch_all(
     return Tally(Fetches(budget.made, cap), schedule.deferred, enough, is_cut_short)
 
 
-def _sender(options: FetchOptions, ends_at: float, as_of: date) -> Sender:
+def _sender(options: FetchOptions, addresses: Addresses, ends_at: float, as_of: date) -> Sender:
     if options.replay:
         return Replay(options.replay, as_of)
     from fetcher.web.live import Live  # httpx and aiohttp are slow to import
+    from fetcher.web.tokens import WithTokens
 
     # A cassette needs whole bodies, so recording sends no validators.
-    return Live(options.timeout, ends_at, not options.record, options.progress.warn)
+    live = Live(options.timeout, ends_at, not options.record, options.progress.warn)
+    return WithTokens(live, addresses)
 
 
 class _Schedule:

@@ -21,6 +21,7 @@ KIND_OF_PURL: dict[str, Kind] = {
     "huggingface": "model",
 }
 HUB = "https://huggingface.co"
+DOCKER_HUB = ("docker.io", "index.docker.io", "registry-1.docker.io", "registry.hub.docker.com")
 
 
 class Place(Struct, frozen=True, order=True):
