@@ -17,13 +17,14 @@ from fetcher.models.witnesses import require_own_ids
 from fetcher.scores.leaderboards import board
 from fetcher.settings import Leaderboard
 from fetcher.settings.leaderboard import presets, with_preset
-from fetcher.sources import deps_dev, end_of_life, git, osv
+from fetcher.sources import deps_dev, end_of_life, git, kubernetes_apis, osv
 from fetcher.sources.base import Get, Question
 from fetcher.sources.listing import Package
 from fetcher.sources.page_requests import request_for
 from fetcher.web.messages import Response
 from policies.items.facts import Advisory, Facts
 from policies.items.item import Item, purl
+from policies.items.kubernetes import api_item
 from policies.items.providers import Page, Provider, Role
 
 
@@ -82,6 +83,15 @@ def _databases() -> Iterator[Question]:
         lambda facts: [each.removal_date for each in facts.notices] == [date(2024, 10, 7)],
     )
     yield Question("endoflife.date images", "apache/airflow has a product", (product_of_image,))
+    yield _of_item(
+        "Pluto",
+        "Kubernetes 1.22 removes Ingress at extensions/v1beta1",
+        api_item("Ingress", "extensions/v1beta1"),
+        lambda facts: [each.removed_in for each in facts.notices] == ["1.22"],
+    )
+    for name, kind, version in (("core", "Service", "v1"), ("groups", "Deployment", "apps/v1")):
+        ask = partial(kubernetes_apis.served_by, version, kind)
+        yield Question(f"Kubernetes {name}", f"{kind} is served at {version}", (ask,))
     yield Question("GitHub refs", "actions/checkout v3 is old", (github_refs,))
     yield Question("GitHub API", "hub4j-test-org/github-api has a licence", (github_licence,))
     yield _of_item(

@@ -1,6 +1,6 @@
 """One folder for each ecosystem: its lockfiles, its installer's settings and its index."""
 
-from fetcher.ecosystems import cargo, composer, go, maven, npm, nuget, python, rubygems
+from fetcher.ecosystems import cargo, composer, go, helm, maven, npm, nuget, python, rubygems
 from fetcher.settings import Settings
 from policies.items.fail_rules import covers
 from policies.items.item import Item
@@ -8,6 +8,7 @@ from policies.items.item import Item
 ECOSYSTEMS = {
     each.purl_type: each
     for each in (
+        helm.ECOSYSTEM,  # before Python, which takes any other requirements.lock
         python.ECOSYSTEM,
         npm.ECOSYSTEM,
         cargo.ECOSYSTEM,

@@ -12,6 +12,7 @@ from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.models.catalogues import CATALOGUES
 from fetcher.sources.base import Get, Read, Source
 from fetcher.web.budget import ATTEMPTS
+from policies.items import kubernetes
 from policies.items.facts import Facts, joined, witnesses_of
 from policies.items.item import GIT_HOSTS, Item
 
@@ -23,6 +24,7 @@ with lazy_imports():
         end_of_life,
         git,
         hugging_face,
+        kubernetes_apis,
         page_text,
         release_feed,
     )
@@ -66,6 +68,7 @@ _WITNESSES = _source(lambda: witnesses.read, usual_cost=0)
 _SOURCES: tuple[tuple[Callable[[Item], object], Source], ...] = (
     (lambda item: item.release_feed, _FEED),
     (_is_a_repository, _GIT),
+    (kubernetes.is_an_api, _source(lambda: kubernetes_apis.read, usual_cost=3)),
     (
         lambda item: item.is_on_hub,
         _source(lambda: hugging_face.read, usual_cost=2),

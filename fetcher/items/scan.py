@@ -29,6 +29,7 @@ from policies.items.fail_rules import (
 )
 from policies.items.freshness import ItemFacts, ItemVerdict, judge_item
 from policies.items.item import Item, Place
+from policies.items.kubernetes import in_cluster
 from policies.items.records import DeprecationNotice, Tombstone
 from policies.items.tombstones import TombstoneIndex
 from policies.licences import licences
@@ -175,6 +176,7 @@ def scan_item(
 ) -> ScannedItem:
     state = check.version.value if check else None
     facts = without_lapsed(state.facts, item) if state and state.facts else Facts()
+    facts = in_cluster(facts, context.settings.kubernetes_version)
     days = (check.answered_day if check else None, item.last_checked)
     tombstone = tombstone_index.covering(item, context.as_of)
     known = ItemFacts(

@@ -241,7 +241,7 @@ def _parse_purl(text: str, place: Place) -> tuple[str, str, str | None, str | No
         raise InputError(f"{place}: {text!r} is not a valid purl: {error}") from error
     qualifiers = parsed.qualifiers if isinstance(parsed.qualifiers, dict) else {}
     registry = qualifiers.get("repository_url")
-    if registry and parsed.type != "docker":
+    if registry and parsed.type not in ("docker", "helm"):
         raise InputError(f"{place}: a purl cannot name its index; set it under [indexes]")
     name = "/".join(filter(None, (parsed.namespace, parsed.name)))
     if parsed.type == "docker" and not (parsed.namespace or registry):

@@ -11,6 +11,7 @@ from fetcher.manifests.base import Claims, Kind, PackageType, Project, has_key
 
 with lazy_imports():
     from fetcher.manifests import compose, devcontainer, dockerfile, pre_commit, sbom, workflow
+    from fetcher.manifests.kubernetes import kustomization, objects, values
 
 
 def _is_a_dockerfile(path: Path, project: Project) -> bool:
@@ -25,12 +26,19 @@ def _has_a_mark_of_an_sbom(path: Path, project: Project) -> bool:
     return sbom.is_marked_anywhere(path, project)
 
 
+def _is_helm_values(path: Path, project: Project) -> bool:
+    return values.claims(path, project)
+
+
+def _is_a_kubernetes_manifest(path: Path, project: Project) -> bool:
+    text = "\n" + project.read(path, errors="replace")[1]
+    return "\napiVersion:" in text and "\nkind:" in text
+
+
 # The first that fits wins: these, the ecosystems' kinds, and then the rest.
 _FIRST = (
     Kind(".github/workflows/*.yml .github/workflows/*.yaml", lambda: workflow.read),
     Kind("action.yml action.yaml", lambda: workflow.read, has_key("runs")),
-    # Helm's is YAML. Rye's file of the same name is a requirements file.
-    unsupported.not_read("requirements.lock")._replace(claims=has_key("dependencies")),
 )
 _REST = (
     Kind(".pre-commit-config.yaml .pre-commit-config.yml", lambda: pre_commit.read),
@@ -44,6 +52,9 @@ _REST = (
     Kind("dockerfile[._-]* containerfile[._-]*", lambda: dockerfile.read, _is_a_dockerfile),
     Kind("*.yml *.yaml", lambda: workflow.read, has_key("jobs"), only_if_named=True),
     Kind("*.yml *.yaml", lambda: compose.read, has_key("services"), only_if_named=True),
+    Kind("kustomization.yaml kustomization.yml", lambda: kustomization.read),
+    Kind("*values*.yaml *values*.yml values/*.yaml", lambda: values.read, _is_helm_values),
+    Kind("*.yaml *.yml", lambda: objects.read, _is_a_kubernetes_manifest),
     *unsupported.KINDS,
 )
 _SBOMS = (

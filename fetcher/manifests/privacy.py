@@ -15,7 +15,7 @@ from policies.items.coverage import Reason, Skipped
 from policies.items.fail_rules import covers
 from policies.items.item import Item, purl
 
-_INTERNAL_HOST = re.compile(
+INTERNAL_HOST = re.compile(
     r"(?i)(?:https://)?[\w.-]+\.(?:internal|local|localhost|localdomain|corp|lan|home|home\.arpa"
     r"|intra|intranet|private|(?:internal|corp|intranet)\.[\w-]+\.[\w.]+)(?::\d+)?(?:/|$)"
 )
@@ -62,7 +62,7 @@ class Privacy:
             return found
         package_type = self._project.package_types.get(item.purl_type or "")
         has_host = item.url or (package_type and package_type.names_start_with_a_host)
-        if has_host and _INTERNAL_HOST.match(item.name):
+        if has_host and INTERNAL_HOST.match(item.name):
             return skipped(item, _ON_AN_INTERNAL_HOST)
         if item.kind != "package":
             return item

@@ -120,10 +120,8 @@ KINDS = (
     not_read("conan.lock vcpkg.json build.zig.zon flake.lock module.bazel .gitmodules"),
     not_read("conanfile.txt conanfile.py", "conan.lock"),
     # Infrastructure, CI and tools
-    not_read(".terraform.lock.hcl chart.lock helmfile.yaml"),
+    not_read(".terraform.lock.hcl helmfile.yaml"),
     not_read("*.tf", ".terraform.lock.hcl", r"\brequired_providers\b"),
-    not_read("chart.yaml", "chart.lock requirements.lock", r"(?m)^dependencies:\s*-"),
-    not_read("kustomization.yaml kustomization.yml", "", r"(?m)^(?:images|helmCharts):"),
     not_read(
         "requirements.yml requirements.yaml", "", r"(?m)^(?:collections|roles|dependencies):|^- "
     ),

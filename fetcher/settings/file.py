@@ -113,6 +113,7 @@ class _Keys(Table, frozen=True):
     exclude: tuple[str, ...] = ()
     exclude_paths: tuple[str, ...] = ()
     public: tuple[str, ...] = ()
+    kubernetes_version: str | None = None
     check: CheckSettings = CheckSettings()
     scores: ScoresSettings = ScoresSettings()
     indexes: dict[str, str] = field(default_factory=dict)
@@ -128,6 +129,9 @@ class _Keys(Table, frozen=True):
     def __post_init__(self) -> None:
         if any("\0" in pattern for pattern in self.manifests or ()):
             raise ValueError("manifests: a path cannot hold a NUL")
+        cluster = self.kubernetes_version
+        if cluster is not None and not re.fullmatch(r"v?1\.\d{1,3}(?:[.+-]\S*)?", cluster):
+            raise ValueError('kubernetes_version: give the release of your cluster, such as "1.33"')
         for purl_type, url in self.indexes.items():
             check_url(f"indexes.{purl_type}", url)
         for purl_type, urls in self.index_aliases.items():

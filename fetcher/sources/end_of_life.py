@@ -190,6 +190,12 @@ async def _facts(item: Item, product: str, pin: str, get: Get) -> Facts:
     )
 
 
+async def ends_of(product: str, get: Get) -> dict[str, date | None]:
+    """The last day of each cycle, where it has one."""
+    listed = await get(Request(f"{_API}/products/{product}", "application/json"), _parse)
+    return {each.name: _end(each, product).day for each in listed.releases}
+
+
 def _parse(response: Response) -> _Product:
     product = decode_json(response, _Answer[_Product], "a product's release cycles").result
     if not product.releases:

@@ -14,7 +14,9 @@ _CODE = {
     "fetcher/settings": "base leaderboard",
     "fetcher/web": "charsets messages",
     "policies": "base licences versions",
-    "policies/items": "facts git_refs item messages providers records severity witnesses",
+    "policies/items": (
+        "facts git_refs item kubernetes messages providers records severity witnesses"
+    ),
     "policies/scores": "comparability observations records",
 }
 

@@ -55,6 +55,8 @@ class Notice(Struct, frozen=True, kw_only=True, omit_defaults=True):
     replacement_needs: str | None = None
     advisory_ids: tuple[str, ...] = ()  # of the informational advisory that it is, then its aliases
     successors: tuple[Successor, ...] = ()  # the replacement, its own replacement, and so on
+    deprecated_in: str | None = None  # the release of Kubernetes that deprecates an API
+    removed_in: str | None = None  # and the one that removes it
 
     def has_ended(self, as_of: date) -> bool:
         return self.removal_date <= as_of if self.removal_date else self.is_gone

@@ -137,7 +137,7 @@ def test_a_named_package_json_is_listed_too(discover):
 def test_ryes_lockfiles_are_requirements_and_helms_is_not(discover):
     files = {"requirements-dev.lock": "wren==1.0", "chart/requirements.lock": "dependencies: []"}
     found = discover(files)
-    assert (found.pins, list(found.skipped)) == ({"pypi/wren@1.0"}, ["chart/requirements.lock"])
+    assert (found.pins, list(found.skipped)) == ({"pypi/wren@1.0"}, [])
 
 
 @pytest.mark.parametrize(

@@ -185,6 +185,10 @@ def _notice(notice: Notice, scanned: ScannedItem) -> str:
         paid = f"; paid support runs to {notice.extended_until}" if notice.extended_until else ""
         when = f" on {notice.removal_date}" if notice.removal_date else ""
         return f"Its cycle reached end of life{when}{paid}."
+    if notice.deprecated_in or notice.removed_in:
+        steps = (("deprecates", notice.deprecated_in), ("removes", notice.removed_in))
+        said = " and ".join(f"{release} {verb} it" for verb, release in steps if release)
+        return f"Kubernetes {said}, says Pluto's list (second-hand)."
     if notice.state in _WITH_DATES:
         tied = f" (as {notice.about})" if notice.about else ""
         return _timeline(notice, scanned.as_of) + tied + _credit(notice) + quote

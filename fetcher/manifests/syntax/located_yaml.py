@@ -26,17 +26,25 @@ class Table(dict[str, Any]):
 
 def parse_documents(text: str, name: str) -> list[Table]:
     """The mapping of each document, at least one. A key whose value is null is left out."""
+    documents = [each for each in _parse(text, name, may_repeat_keys=False) if each is not None]
+    if not documents or not all(isinstance(document, dict) for document in documents):
+        raise FileError(name, "holds no YAML mapping (`key: value`)")
+    return documents
+
+
+def parse_mappings(text: str, name: str) -> list[Table]:
+    """As Helm and kubectl read: a file may be empty, and of two equal keys the last counts."""
+    return [each for each in _parse(text, name, may_repeat_keys=True) if isinstance(each, Table)]
+
+
+def _parse(text: str, name: str, may_repeat_keys: bool) -> list[Any]:
     try:
-        documents = _Builder(yaml.parse(text, yaml.CBaseLoader), name).children(0)
+        return _Builder(yaml.parse(text, yaml.CBaseLoader), name, may_repeat_keys).children(0)
     except yaml.MarkedYAMLError as error:
         line = [error.problem_mark.line + 1] if error.problem_mark else []
         raise FileError(name, f"not valid YAML: {error.problem}", *line) from error
     except yaml.YAMLError as error:
         raise FileError(name, f"not valid YAML: {str(error).splitlines()[0]}") from error
-    documents = [document for document in documents if document is not None]
-    if not documents or not all(isinstance(document, dict) for document in documents):
-        raise FileError(name, "holds no YAML mapping (`key: value`)")
-    return documents
 
 
 def line_at(lines: list[str], value: Text) -> str:
@@ -47,8 +55,8 @@ def line_at(lines: list[str], value: Text) -> str:
 class _Builder:
     """Works from events, because libyaml's own composer crashes on deep nesting."""
 
-    def __init__(self, events: Iterator[Any], name: str) -> None:
-        self._events, self._name = events, name
+    def __init__(self, events: Iterator[Any], name: str, may_repeat_keys: bool) -> None:
+        self._events, self._name, self._may_repeat_keys = events, name, may_repeat_keys
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._size = 0  # with every alias written out
 
@@ -98,7 +106,7 @@ class _Builder:
                     lines.update((k, n) for k, n in base.key_lines.items() if k not in lines)
             elif key is not None and not isinstance(key, Text):
                 raise self._error(event, "a key is not text; is this file a template?")
-            elif key in own:
+            elif key in own and not self._may_repeat_keys:
                 raise self._error(event, f"the key {key!r} appears twice; keep one")
             elif key is not None:
                 own[str(key)], lines[str(key)] = value, key.line

@@ -1,0 +1,1 @@
+"""Kubernetes manifests, kustomizations, and the values and templates of Helm charts."""

@@ -1,0 +1,67 @@
+"""A Helm chart that a file relies on, and the project's own charts."""
+
+import re
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from msgspec.structs import replace
+
+from fetcher.manifests.base import FROM_PATH, UNRESOLVED, Found, Project, shown, skip
+from fetcher.manifests.kubernetes.images import PLACEHOLDER
+from fetcher.manifests.privacy import INTERNAL_HOST
+from policies.items.coverage import Reason
+from policies.items.item import Item, Place
+from policies.versions import schemes
+
+_ADDRESS = re.compile(r"(?:https?|oci)://[\w.-]+(?::\d{1,5})?(?:/\.?[\w~%+-][\w.~%+-]*)*", re.ASCII)
+_LOCAL_HOST = re.compile(r"[^.]+|[\d.]+|.*\.svc")
+_ALIAS = Reason("unresolved", "its repository is a name that only `helm repo add` defines")
+
+
+def chart(name: str, version: str, repository: str, place: Place, project: Project) -> Found:
+    """Its name goes only to its own repository, so it needs no proof of being public."""
+    repository = repository.strip().rstrip("/")
+    if PLACEHOLDER.search(f"{name} {version.replace('<', '')}"):
+        return skip(name, UNRESOLVED, place)
+    if reason := _skip_reason(repository, project):
+        return skip(name, reason, place)
+    version = version.strip().removeprefix("=").strip()
+    make = project.pin if schemes.semver(version) else project.ranged
+    found = make("helm", str(name), version, place)
+    return replace(found, repository_url=repository) if isinstance(found, Item) else found
+
+
+def _skip_reason(repository: str, project: Project) -> Reason | None:
+    if not repository or repository.startswith("file:"):
+        return FROM_PATH
+    if repository.startswith(("@", "alias:")):
+        return _ALIAS
+    if re.search(r"[${]", repository):
+        return UNRESOLVED
+    origin = re.split("[?#]", shown(repository))[0]
+    private = Reason("private", "comes from a private repository", detail=f"({origin})")
+    if not _ADDRESS.fullmatch(repository):
+        return private  # it has credentials, or is a bucket that a plugin reads
+    asked = f"{repository.replace('oci://', 'https://')}/"
+    if any(asked.startswith(f"{each.rstrip('/')}/") for each in project.settings.mirrors):
+        return None
+    host = urlsplit(repository).hostname or ""
+    if repository.startswith("http:") or _LOCAL_HOST.fullmatch(host) or INTERNAL_HOST.match(host):
+        address = (
+            asked.rstrip("/")
+            if repository.startswith("http")
+            else f"https://{urlsplit(asked).netloc}"
+        )
+        return private._replace(setting=f'mirrors."{address}" = "{address}"')
+    return None
+
+
+def folder_of_chart(path: Path, project: Project) -> Path | None:
+    """That of the nearest chart that holds the file."""
+    folders = project.once(_folders)
+    return next((each for each in path.parents if each in folders), None)
+
+
+def _folders(project: Project) -> set[Path]:
+    named = (name for name in project.files if name.rpartition("/")[2] == "Chart.yaml")
+    return {(project.root / name).parent for name in named}

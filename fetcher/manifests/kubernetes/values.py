@@ -1,0 +1,82 @@
+"""Helm values: their images, with what the chart supplies where they are silent."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from fetcher.base.errors import FileError, InputError
+from fetcher.manifests.base import Found, Project
+from fetcher.manifests.kubernetes import templates
+from fetcher.manifests.kubernetes.charts import folder_of_chart
+from fetcher.manifests.kubernetes.images import (
+    Defaults,
+    Keys,
+    images_in,
+    node_at,
+    tables_in,
+    text_at,
+)
+from fetcher.manifests.syntax.located_yaml import Table, parse_mappings
+
+_WITH_A_V = re.compile(
+    r'"v%s"\s+\$?\.Chart\.AppVersion|"v"\s+\$?\.Chart\.AppVersion|v\{\{-?\s*\$?\.Chart\.AppVersion'
+)
+
+
+def claims(path: Path, project: Project) -> bool:
+    """Values for somebody else's chart may lie anywhere."""
+    name, text = project.read(path, errors="replace")
+    if "/templates/" in f"/{name}" or (
+        re.search(r"(?m)^kind:", text) and re.search(r"(?m)^apiVersion:", text)
+    ):
+        return path.name == "values.yaml" and path.parent == folder_of_chart(path, project)
+    return bool(re.search(r"(?im)^[ \t-]*\w*images?:", text))
+
+
+def read(path: Path, project: Project) -> Iterator[Found]:
+    name, text = project.read(path)
+    try:
+        documents = parse_mappings(text, name)
+    except FileError:
+        if not templates.MARK.search(text) or path.with_name("Chart.yaml").is_file():
+            raise
+        yield from templates.read(text, name, has_values=False)
+        return
+    folder = folder_of_chart(path, project)
+    own = folder and folder / "values.yaml"
+    base = project.once(_first_mapping, own) if own and own != path else None
+    for values in documents:
+        shared = [node_at(each, "global") for each in (values, base)]
+        defaults = Defaults(
+            _first_text((node_at(each, "image") for each in shared), "registry"),
+            _first_text(shared, "imageRegistry"),
+            lambda keys: _default_tag(keys, folder, project) if folder else "",
+        )
+        yield from images_in(values, name, defaults, base)
+
+
+def _first_text(tables: Iterable[object], key: str) -> str:
+    return next(filter(None, (text_at(each, key) for each in tables)), "")
+
+
+def _default_tag(keys: Keys, folder: Path, project: Project) -> str:
+    chart = project.once(_first_mapping, folder / "Chart.yaml")
+    version = text_at(chart, "appVersion")
+    subcharts = tables_in(node_at(chart, "dependencies"))
+    if not version or any(keys[:1] == (text_at(each, "alias", "name"),) for each in subcharts):
+        return ""  # a subchart has an `appVersion` of its own
+    return project.once(_tag_prefix, folder) * (not version.startswith("v")) + version
+
+
+def _tag_prefix(folder: Path, project: Project) -> str:
+    start = project.name_of(folder / "templates") + "/"
+    texts = project.readable(name for name in project.files if name.startswith(start))
+    return "v" * any("AppVersion" in text and bool(_WITH_A_V.search(text)) for _, text in texts)
+
+
+def _first_mapping(path: Path, project: Project) -> Table | None:
+    with suppress(InputError):  # that file's own reader says what is wrong
+        name, text = project.read(path)
+        return next(iter(parse_mappings(text, name)), None)
+    return None
