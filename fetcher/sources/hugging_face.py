@@ -22,6 +22,14 @@ class _File(Struct, rename="camel"):
     blob_id: str | None = None
 
 
+class _Branch(Struct):
+    name: str
+
+
+class _Refs(Struct):
+    branches: list[_Branch]
+
+
 class _Repository(Struct, rename="camel"):
     id: str
     sha: str
@@ -57,7 +65,8 @@ async def read(item: Item, get: Get) -> Facts:
     repository = await _repository(url, get)
     pin = item.pinned_version if item.pinned_version not in (item.identity, "main") else None
     commit, gaps = (pin or repository.sha).lower(), []
-    if pin and not re.fullmatch("[0-9a-f]{7,40}", commit):
+    is_commit = re.fullmatch("[0-9a-f]{7,40}", commit)
+    if pin and not is_commit:
         try:
             commit = (await _repository(url, get, pin)).sha
         except (FetchFailed, RateLimited) as failure:
@@ -66,6 +75,11 @@ async def read(item: Item, get: Get) -> Facts:
     # The Hub gives the licence as it is now. A pin that follows the head has none of its own.
     licence = repository.licence if is_latest and pin else None
     is_newer, remarks = not (is_latest or gaps), []
+    if is_newer and pin and not is_commit:
+        try:
+            is_newer = not await _is_a_branch(url, pin, get)
+        except UNREAD as failure:
+            remarks.append(f"whether {pin} is a branch, which nothing is newer than: {failure}")
     if is_newer:
         try:
             pinned = await _repository(url, get, commit, digests=True)
@@ -81,7 +95,8 @@ async def read(item: Item, get: Get) -> Facts:
         notices.append(Notice(what=what, source_url=url, state="superseded", replacement=successor))
     if repository.disabled:
         notices.append(Notice(what="disabled", source_url=url, state="disabled"))
-    if repository.id.lower() != item.name.lower():
+    # The Hub keeps the names from before repositories had owners, such as `gpt2`.
+    if "/" in item.name and repository.id.lower() != item.name.lower():
         remarks.append(f"how long the old name will work: it is now {repository.id}")
     return Facts(
         latest=repository.sha,
@@ -96,6 +111,14 @@ async def read(item: Item, get: Get) -> Facts:
     )
 
 
+async def _is_a_branch(url: str, revision: str, get: Get) -> bool:
+    """A branch, such as `fp16`, is a variant that moves by itself, and not an old `main`."""
+    if revision.startswith(("refs/pr/", "refs/convert/", "refs/heads/")):
+        return True
+    refs = await get.json(Request(f"{url}/refs", "application/json"), _Refs, "a list of branches")
+    return any(branch.name == revision for branch in refs.branches)
+
+
 async def _repository(url: str, get: Get, revision: str = "", digests: bool = False) -> _Repository:
     url += f"/revision/{quote(revision, safe='')}" if revision else ""
     url += "?blobs=true" if digests else ""
@@ -104,7 +127,8 @@ async def _repository(url: str, get: Get, revision: str = "", digests: bool = Fa
         return await get.json(request, _Repository, "a repository on the Hub")
     except FetchFailed as failure:
         if failure.status == 401:
-            raise FetchFailed(url, "HTTP 401: it is missing or private", 401) from None
+            problem = "it is missing or private, or gated; if you have access, add it to `exclude`"
+            raise FetchFailed(url, f"HTTP 401: {problem}", 401) from None
         raise
 
 

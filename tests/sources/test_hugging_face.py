@@ -84,3 +84,33 @@ def test_recorded(project, entry, case):
         "replacement": item["notices"] and item["notices"][0]["replacement"],
     }
     assert {key: item[key] for key in case["expect"]} == case["expect"]
+
+
+@pytest.mark.parametrize(("pin", "flags"), [("fp16", []), ("v1", ["newer_upstream_version"])])
+def test_a_branch_is_not_behind_main_as_a_tag_is(check_pin, pin, flags):
+    answers = {URL: repository(), f"{URL}/revision/{pin}": repository(OLD)}
+    answers |= {f"{URL}/refs": {"branches": [{"name": "main"}, {"name": "fp16"}]}}
+    answers |= revision(OLD, "c3") | revision(NEW, "d4")
+    item = check_pin("pkg:huggingface/acme/lark", pin, answers)
+    assert (item["flags"], item["unknowns"]) == (flags, [])
+
+
+def test_a_name_without_an_owner_is_up_to_date_at_its_new_address(project):
+    project.write("train.py", 'AutoModel.from_pretrained("gpt2")')
+    moved = Answer(status=307, headers=(("location", "/api/models/birds/gpt2"),))
+    answers = {
+        f"{API}/models/gpt2": moved,
+        f"{API}/models/birds/gpt2": repository(name="birds/gpt2"),
+    }
+    item = project.check(answers)
+    assert (item["check"], item["flags"], item["unknowns"]) == ("ok", [], [])
+
+
+@pytest.mark.parametrize(
+    ("answer", "check"),
+    [(repository() | {"gated": "manual"}, "ok"), (Answer(status=401), "source_unreachable")],
+)
+def test_a_gated_or_private_model_in_source_is_not_deprecated(project, answer, check):
+    project.write("train.py", 'AutoModel.from_pretrained("acme/lark", token=True)')
+    item = project.check({URL: answer})
+    assert (item["check"], item["notices"]) == (check, [])

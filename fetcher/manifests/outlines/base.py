@@ -22,6 +22,7 @@ class Group:
     kind: Kind
     owner: "Entry | None" = None
     name: str = ""  # what stands before its bracket: `client.chat` in `client.chat(…)`
+    line: int = 1  # of its bracket, in a program
     entries: "list[Entry]" = field(default_factory=list)
     first_branch: "Group | None" = None  # of the `if … else` or `switch` that it is a branch of
 

@@ -170,13 +170,17 @@ class _Reader:
         self._name_end = token.end()
 
     def _text(self, token: re.Match[str]) -> None:
-        self._line += self._source.count("\n", self._counted_to, token.start())
-        self._counted_to, quoted = token.start(), token[0]
+        quoted = token[0]
         quotes = 3 if quoted[:3] in ('"""', "'''") else 1
         value = quoted[1:] if quoted[0] == ":" else quoted[quotes:-quotes]
         if len(self._entry.parts) > _MAX_PARTS:
             self._entry = self._entry.group.add(self._entry.key)
-        self._entry.parts.append(Text(value, self._line))
+        self._entry.parts.append(Text(value, self._line_of(token)))
+
+    def _line_of(self, token: re.Match[str]) -> int:
+        self._line += self._source.count("\n", self._counted_to, token.start())
+        self._counted_to = token.start()
+        return self._line
 
     def _assign(self, _: re.Match[str]) -> None:
         entry = self._entry
@@ -240,7 +244,9 @@ class _Reader:
         last = entry.parts[-1] if entry.parts else ""
         is_named = isinstance(last, str) and token.start() - self._name_end <= 1
         kind = _BRACKETS.get(token[0]) or self._brace_kind()
-        self._enter(entry, kind).name = str(last) if is_named and kind not in BLOCKS else ""
+        group = self._enter(entry, kind)
+        group.name = str(last) if is_named and kind not in BLOCKS else ""
+        group.line = self._line_of(token)
 
     def _brace_kind(self) -> Kind:
         entry = self._entry

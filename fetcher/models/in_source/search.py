@@ -13,13 +13,14 @@ from fetcher.manifests.outlines.notebooks import code_cells
 from fetcher.models.in_source.development import Development, is_result
 from fetcher.models.in_source.host_names import HostNames
 from fetcher.models.in_source.hosts import Hosts
-from fetcher.models.in_source.ids import Ids
+from fetcher.models.in_source.hub_ids import HubIds
+from fetcher.models.in_source.ids import OTHER_HOST, UNCLAIMED, Ids
 from fetcher.models.in_source.spelling import has_family_name
 from fetcher.models.in_source.uses import uses
 from fetcher.models.in_source.variables import Variables
 from fetcher.settings import FILE_NAME
 from policies.items.coverage import Reason
-from policies.items.item import Item, Place
+from policies.items.item import Item, Place, purl
 from policies.items.providers import Providers
 
 TOO_LARGE = Reason(
@@ -31,6 +32,10 @@ _KEYS_OF_OUR_REPORTS = ('"schema":', '"as_of":', '"unknowns":')
 # The prefilter sees lower case, one kind of quote, and a dash for most separators.
 _FOLDED = bytes.maketrans(f"./@'`{ascii_uppercase}".encode(), f'---""{ascii_lowercase}'.encode())
 _SETTINGS = (b"model", b"llm", b"deployment", b"engine")
+_OF_THE_HUB = (
+    *(b"pretrained", b"huggingface", b"transformer", b"diffusers", b"vllm", b"dataset"),
+    *(b"name_or_path", b"repo_id", b"model_path", b"model-path", b"checkpoint"),
+)
 # The rest of a setting's name; perhaps a type, a call or a variable's name; a string of one word.
 _ITS_VALUE = (
     rb"(?:s?(?:[_-]?(?:name|id|identifier|slug|arn|list|choice|option)s?)?_?\d*+\b"
@@ -76,9 +81,19 @@ class ModelSearch:
         file = _outline(text, language)
         variables = Variables(file)
         hosts = Hosts(name, variables, self._names)
+        hub = HubIds(self._project, name, text, file, variables, hosts)
+
+        def place_of(line: int) -> Place:
+            return Place(name, numbers[line - 1] if numbers else line)
+
         for use in uses(file, name, variables):
-            place = Place(name, numbers[use.line - 1] if numbers else use.line)
-            for found in self._ids.of(use, hosts):
+            if hub.is_loaded(use):
+                continue
+            place, results = place_of(use.line), list(self._ids.of(use, hosts))
+            is_free = all(each in (UNCLAIMED, OTHER_HOST) for each in results)
+            if hub.takes(use, is_free):
+                continue
+            for found in results:
                 if not isinstance(found, Reason):
                     yield Item(
                         kind="model",
@@ -90,6 +105,22 @@ class ModelSearch:
                     )
                 elif not is_result(name):  # there is nothing in one to cover
                     yield skip(use.text, found, place)
+        for each in hub.found:
+            place, is_development = (
+                place_of(each.line),
+                self._development.includes(name, each.entry),
+            )
+            if not isinstance(each.kind, Reason):
+                yield Item(
+                    kind=each.kind,
+                    identity=purl("huggingface", each.name),
+                    pinned_version=each.revision,
+                    used_in=(place,),
+                    development=is_development,
+                    from_manifest=True,
+                )
+            elif not is_development:
+                yield skip(each.name, each.kind, place)
 
 
 def _outline(text: str, language: Language) -> Group:
@@ -110,6 +141,8 @@ class _Prefilter:
 
     def passes(self, content: bytes, language: Language) -> bool:
         text = content.translate(_FOLDED, b"\0")
+        if any(word in text for word in _OF_THE_HUB):
+            return True
         if language in ("yaml", "lines"):  # their values need no quotes
             is_set = any(setting in text for setting in _SETTINGS)
             return is_set or bool(self._stem.search(text) or self._host.search(text))
