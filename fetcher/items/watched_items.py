@@ -159,6 +159,7 @@ def _merged(first: Item, second: Item) -> Item:
         first,
         **unset,
         uses=tuple(sorted({*first.uses, *second.uses})),
+        channels=tuple(dict.fromkeys((*first.channels, *second.channels))),
         direct=first.direct or second.direct,
         development=first.development and second.development,
         from_manifest=first.from_manifest or second.from_manifest,

@@ -84,9 +84,6 @@ KINDS = (
     # conda
     not_read("pixi.lock conda-lock.yml conda-lock.yaml"),
     not_read("pixi.toml", "pixi.lock"),
-    not_read(
-        "environment*.yml environment*.yaml conda*.yml conda*.yaml", "", r"(?m)^dependencies:"
-    ),
     not_read("runtime.txt", "", r"(?i)^\W*[a-z]+-\d"),
     # JavaScript
     not_read("deno.lock bower.json"),

@@ -60,6 +60,7 @@ class Item(Struct, frozen=True, kw_only=True):
     development: bool = False
     repository_url: str | None = None  # an image's registry, if that is not Docker Hub
     digest: str | None = None  # an image's, which keeps its tag from moving
+    channels: tuple[str, ...] = ()  # a conda package's, in the order in which they are searched
     uses: tuple[Use, ...] = ()
     from_manifest: bool = False
     source_url: str | None = None  # the index that a lockfile says it came from

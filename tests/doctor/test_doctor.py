@@ -119,6 +119,7 @@ def test_every_source_of_the_corpus_passes(project, server):
     absent = (
         "GitHub refs",
         "Packagist",
+        "conda",
         "deepseek",
         "together",
         "fireworks",

@@ -111,7 +111,7 @@ FLAW = {"id": "EXAMPLE-1", "summary": "A flaw.", "fixed_in": ["1.1"]}
         ("uv.lock", '<<<<<<< ours\n[[package]]\nname = "dashwick"\nversion = "VERSION"'),
         ("uv.lock", 'version = 99\n[[package]]\nname = "dashwick"\nversion = "VERSION"'),
         ("requirements.txt", "-i https://download.pytorch.org/whl/cpu\ndashwick==VERSION"),
-        ("environment.yml", "dependencies:\n  - dashwick=VERSION"),
+        ("environment.yml", "dependencies:\n  - pip: [dashwick==VERSION]"),
         ("pdm.lock", '[[package]]\nname = "dashwick"\nversion = "VERSION"'),
     ],
 )
@@ -136,7 +136,7 @@ def test_a_tombstoned_pin_under_a_private_index_is_refused_and_sent_nowhere(
 
 @pytest.mark.parametrize("lines", ["dashwick\n  - wren=1.0", "dashwick>1.0", "acme/dashwick=1.0"])
 def test_the_hook_takes_no_other_version_for_the_pins(forbidding, lines):
-    forbidding.write("environment.yml", f"dependencies:\n  - {lines}")
+    forbidding.write("conda-lock.yml", f"dependencies:\n  - {lines}")
     assert forbidding.run("freshness scan --fail-on tombstoned").exit_code == 0
 
 

@@ -34,6 +34,12 @@ def gem(name, releases, *, licences=None):
     return {url: builds} | deps_dev("rubygems", name, releases)
 
 
+def conda_package(releases, labels=None):
+    """`labels` are keyed by version."""
+    files = [{"version": v, "labels": (labels or {}).get(v, ["main"])} for v in releases]
+    return {"versions": list(releases), "files": files}
+
+
 def go_module(path, releases, *, mods=None, next_path=None, **at_deps_dev):
     """`mods` are keyed by version. The next major does not exist."""
     base, major = re.fullmatch(r"(.*?)(?:/v(\d+))?", path).groups("1")

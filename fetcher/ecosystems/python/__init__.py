@@ -121,7 +121,8 @@ ECOSYSTEM = Ecosystem(
     index=_PyPI,
     index_mentions=(
         IndexMention(
-            r"(?:requirements|constraints).*\.(?:in|txt)", rf"(?:\s-i|index-url)[ =]+{ADDRESS}"
+            r"(?:requirements|constraints).*\.(?:in|txt)|(?:environment|conda)[^/]*\.ya?ml",
+            rf"(?:\s-i|index-url)[ =]+{ADDRESS}",
         ),
         IndexMention(r"pipfile(?:\.lock)?", rf'url"?\s*[=:]\s*{ADDRESS}'),
         IndexMention(r"uv\.lock", f"registry = {ADDRESS}"),

@@ -47,15 +47,19 @@ _IN_THE_HEADER = re.compile(r" (?:-i|--[a-z-]*index(?:-url)?)[ =](?:[\w-]+=)?(ht
 _OWN_FILE = re.compile(r"-r |\(")
 
 
-def read(path: Path, project: Project) -> Iterator[Found]:
+def read(
+    path: Path, project: Project, section: list[tuple[int, str]] | None = None
+) -> Iterator[Found]:
+    """`section` holds the numbered lines that are pip's, if the file is of another kind."""
     lines: list[tuple[Place, str]] = []
     try:
-        lines.extend(_lines(path, project, set()))
+        lines.extend(_lines(path, project, set(), section=section))
     finally:
         # Even a file that breaks off keeps what it includes away from the public index.
         options = [(place, line) for place, line in lines if line.startswith("-")]
         if skip_reason := _skip_reason(options, project):
-            for name in {place.path for place, _ in lines}:
+            mixed = {project.name_of(path)} if section else set()
+            for name in {place.path for place, _ in lines} - mixed:
                 project.withheld[name] = (
                     first_reason([project.withheld.get(name), skip_reason]) or skip_reason
                 )
@@ -132,14 +136,18 @@ def _skip_reason(options: list[tuple[Place, str]], project: Project) -> Reason |
 
 
 def _lines(
-    path: Path, project: Project, seen: set[Path], depth: int = 0
+    path: Path,
+    project: Project,
+    seen: set[Path],
+    depth: int = 0,
+    section: list[tuple[int, str]] | None = None,
 ) -> Iterator[tuple[Place, str]]:
     """Logical lines, with included files in their place."""
     seen.add(path.resolve())
     # Names and versions are ASCII, so a stray byte can only be in a comment, or be an error.
     name, content = project.read(path, errors="replace")
     pieces: list[str] = []
-    for number, text in enumerate([*content.split("\n"), ""], 1):
+    for number, text in enumerate([*content.split("\n"), ""], 1) if section is None else section:
         text = re.sub(r"(^|\s)#.*", "", text).rstrip()
         pieces.append(text.removesuffix("\\"))
         if text.endswith("\\"):

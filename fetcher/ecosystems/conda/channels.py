@@ -1,0 +1,89 @@
+"""Which conda channels are public, and what the public API calls them."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+from fetcher.base.validation import convert
+from fetcher.manifests.base import Installer, Project, Purl, first_reason
+from fetcher.manifests.syntax.located_yaml import parse_documents
+from fetcher.settings.indexes import location_of
+from policies.items.coverage import Reason
+from policies.items.item import Place
+
+# `defaults` is several channels. `anaconda` also has what was in the former `free`.
+_STANDS_FOR = {
+    "defaults": ("main", "anaconda", "r", "msys2"),
+    "free": ("anaconda",),
+    "pro": (),
+    "nodefaults": (),
+}
+_PLATFORM = re.compile(r"/(?:noarch|(?:linux|osx|win)-\w+)$")
+_NAMED = re.compile(r"(?:pkgs/)?(\w[\w.-]*)(/label/\w[\w.-]*)?")
+_AT_AN_ADDRESS = re.compile(r"(.+?)(?:/cloud|/pkgs)?/(\w[\w.-]*(?:/label/\w[\w.-]*)?)")
+# Its other channels may be private.
+_COPY = re.compile(r"(?:\w+\.)?prefix\.dev/(conda-forge|bioconda)")
+_TOKEN = re.compile(r"/t/[^/]+")
+_FOLDER = re.compile(r"local$|file:|[./~]|[A-Za-z]:[/\\]")
+
+
+class _Condarc(Struct):
+    channels: list[str] = []
+    channel_alias: str = ""
+    custom_channels: dict[str, str] = {}
+    default_channels: list[str] = []
+
+
+class CondaInstaller(Installer):
+    def channels(
+        self, written: Iterable[str], folder: Path, named_by: Place, is_extra: bool = True
+    ) -> tuple[tuple[str, ...], Reason | None]:
+        """The public ones, and why a name that may come from the others is not looked up."""
+        names: list[str] = []
+        reasons = []
+        # conda adds those of its settings to an environment's own.
+        configured = self.project.once(_condarc, folder).channels if is_extra else []
+        for channel in (*written, *configured):
+            name, addresses = self._located(_PLATFORM.sub("", channel.rstrip("/")), folder)
+            if reason := first_reason(
+                self.index.skip_reason(each, named_by, is_extra) for each in addresses
+            ):
+                reasons.append(reason)
+            elif match := _NAMED.fullmatch(name):
+                names += (each + (match[2] or "") for each in _STANDS_FOR.get(match[1], [match[1]]))
+        return tuple(dict.fromkeys(names)), first_reason(reasons)
+
+    def component_skip_reason(self, purl: Purl, address: str, folder: Path) -> Reason | None:
+        channel = purl.qualifiers.get("channel", "defaults")
+        return self.channels([channel], folder, Place("a purl", None), is_extra=False)[1]
+
+    def _located(self, channel: str, folder: Path) -> tuple[str, list[str]]:
+        """Its name, and the servers that it is on unless that is the public one."""
+        if _FOLDER.match(channel):
+            return "", ["a folder"]
+        if "://" in channel or not _NAMED.fullmatch(channel):
+            location = _TOKEN.sub("/t/TOKEN", location_of(channel).partition("?")[0])
+            if copy := _COPY.fullmatch(location):
+                return copy[1], []
+            match = _AT_AN_ADDRESS.fullmatch(location)
+            return (match[2], [match[1]]) if match else ("", [location])
+        settings, name = self.project.once(_condarc, folder), channel.partition("/")[0]
+        if name in _STANDS_FOR:
+            urls = settings.default_channels
+        else:
+            server = settings.custom_channels.get(name, settings.channel_alias)
+            urls = [f"{server.rstrip('/')}/{name}"] if server else []
+        servers = (self._located(url, folder)[1] for url in urls if "://" in url)
+        return channel, [server for each in servers for server in each]
+
+
+def _condarc(folder: Path, project: Project) -> _Condarc:
+    """What the repository's own settings say of where its channels are."""
+    files = (each / ".condarc" for each in project.down_to(folder))
+    settings: dict[str, object] = {}
+    for name, text in project.readable(project.name_of(file) for file in files if file.is_file()):
+        if re.search(r"(?m)^\w", text):
+            settings |= parse_documents(text, name)[0]
+    return convert(settings, _Condarc, ".condarc")
