@@ -22,6 +22,7 @@ class _Item(Struct):
     check: str
     advisories: tuple[_Advisory, ...] = ()
     ends_on: date | None = None
+    resolved: str | None = None
 
 
 class _Report(Struct):
@@ -40,6 +41,7 @@ def with_baseline(rules: Rules, path: Path) -> Rules:
             frozenset(name for each in item.advisories for name in (each.id, *each.aliases)),
             item.check,
             (item.ends_on - report.as_of).days if item.ends_on else None,
+            resolved=item.resolved,
         )
         for item in report.items
     }

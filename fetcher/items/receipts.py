@@ -101,7 +101,7 @@ def _watch_item(scanned: ScannedItem) -> object:
     fields = {
         "noun_ref": item.noun_ref or (item.used_in[0].path if item.used_in else item.id),
         "upstream": {name: text for name, text in upstream.items() if text},
-        "pinned_version": version_of(item),
+        "pinned_version": version_of(scanned.judged),
         "check_method": newer + method,
         "max_age_days": scanned.verdict.max_age_days,
         "last_checked": scanned.last_checked,

@@ -18,7 +18,7 @@ from fetcher.settings import FILE_NAME
 from fetcher.web.options import Fetches
 from policies.base.records import fitted
 from policies.items.coverage import COUNTED, Skipped, UnknownKind, is_incomplete
-from policies.items.facts import Facts, Notice, Successor, without_lapsed, witnesses_of
+from policies.items.facts import Facts, Notice, Successor, as_judged, without_lapsed, witnesses_of
 from policies.items.fail_rules import (
     INCOMPLETE,
     RunEffect,
@@ -59,6 +59,10 @@ class ScannedItem(Struct, frozen=True, kw_only=True):
     effect: RunEffect
     changes: tuple[str, ...] = ()
     may_have_changed: bool = False  # it is among the changes only because it was not read
+
+    @property
+    def judged(self) -> Item:
+        return as_judged(self.item, self.facts)
 
     @property
     def is_incomplete(self) -> bool:
@@ -178,7 +182,7 @@ def scan_item(
     facts = without_lapsed(state.facts, item) if state and state.facts else Facts()
     facts = in_cluster(facts, context.settings.kubernetes_version)
     days = (check.answered_day if check else None, item.last_checked)
-    tombstone = tombstone_index.covering(item, context.as_of)
+    tombstone = tombstone_index.covering(as_judged(item, facts), context.as_of)
     known = ItemFacts(
         kind=item.kind,
         last_checked=max((day for day in days if day and day <= context.as_of), default=None),
@@ -238,7 +242,7 @@ def _idle_ignores(
         if ignore.until < context.as_of:
             yield Unknown(place, f"the ignore of {ignore.id} ended on {ignore.until}", "remark")
         elif has_every_item and not (
-            any(covers(ignore.id, each.item) for each in items)
+            any(covers(ignore.id, e.item) or covers(ignore.id, e.judged) for e in items)
             or any(is_named(ignore.id, advisory) for advisory in advisories)
             or any(names_notice(ignore.id, n) for each in items for n in each.facts.notices)
         ):
@@ -311,6 +315,7 @@ def _changes(old: ScannedItem, new: ScannedItem) -> Iterator[str]:
     for name, before, after in (
         ("check", old.check, new.check),
         ("action", old.verdict.action, new.verdict.action),
+        ("resolved", old.facts.resolved, new.facts.resolved),
         ("latest", old.facts.latest, new.facts.latest),
         ("end", old.verdict.ends_on, new.verdict.ends_on),
     ):

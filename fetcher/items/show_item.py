@@ -73,6 +73,8 @@ def as_table(history: ItemHistory, layout: Layout) -> str:
             ("Check", now.check),
             ("Named by", ", ".join(now.named_by) or "nothing that was read"),
             ("Last checked", now.last_checked or "never"),
+            ("Range", item.range),
+            ("Resolves to", facts.resolved),
             ("Latest", facts.latest or "unknown"),
             ("In its cycle", facts.latest_in_cycle),
             ("Ends on", verdict.ends_on),
@@ -112,7 +114,8 @@ def _summary(check: PastCheck) -> str:
     if scanned.check == "source_unreachable":
         return f"source_unreachable: {scanned.unknowns[0]}"
     latest = f"latest {scanned.facts.latest or 'unknown'}"
-    return f"{scanned.check}: {', '.join([latest, *scanned.verdict.reasons])}"
+    resolved = [f"resolved {scanned.facts.resolved}"] if scanned.facts.resolved else []
+    return f"{scanned.check}: {', '.join([*resolved, latest, *scanned.verdict.reasons])}"
 
 
 def as_json(history: ItemHistory) -> str:
@@ -122,6 +125,6 @@ def as_json(history: ItemHistory) -> str:
 
 def _past_fields(past: PastCheck) -> dict[str, object]:
     fields = item_fields(past.scanned)
-    names = ("check", "latest", "action", "reasons", "evidence", "unknowns")
+    names = ("check", "resolved", "latest", "action", "reasons", "evidence", "unknowns")
     kept = {name: fields[name] for name in names}
     return {"checked_at": past.scanned.as_of, "version": past.version} | kept

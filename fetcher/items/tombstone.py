@@ -38,6 +38,7 @@ class TombstoneResult(Struct, frozen=True):
     id: str
     tombstone: Tombstone
     is_new: bool
+    checked_as: str = ""  # the id of the item whose checks are its evidence
 
 
 class _Ground(NamedTuple):
@@ -62,6 +63,9 @@ def tombstone(context: Context, part: str) -> TombstoneResult:
     with Ledger.open(context.root) as ledger:
         check = ledger.last_check(ITEM, item.id, context.as_of, ItemState)
         scanned = scan_item(context, watched.tombstone_index, item, check)
+        item = scanned.judged  # a tombstone is for a release, never for a range
+        if existing := watched.tombstone_index.covering(item, date.max):
+            return TombstoneResult(context.as_of, item.id, existing, is_new=False)
         grounds = [*_advisories(scanned, ledger), *_notices(scanned, ledger, context.as_of)]
         if not grounds:
             raise Blocked(f"no tombstone for {item.id}: {_why_not(scanned)}")
@@ -81,7 +85,7 @@ def tombstone(context: Context, part: str) -> TombstoneResult:
                 return TombstoneResult(context.as_of, item.id, existing, is_new=False)
             ledger.append(KIND, item.id, record, context.as_of, ledger.head(KIND, item.id))
             tombstone_file.add(context.root, record)
-    return TombstoneResult(context.as_of, item.id, record, is_new=True)
+    return TombstoneResult(context.as_of, item.id, record, is_new=True, checked_as=scanned.item.id)
 
 
 def _advisories(scanned: ScannedItem, ledger: Ledger) -> Iterator[_Ground]:
@@ -167,7 +171,7 @@ def as_receipt(context: Context, result: TombstoneResult) -> list[Task]:
     with Ledger.open(context.root) as ledger:
         # A tombstone that came with the project's file is in no ledger.
         version = ledger.head(KIND, result.id) or 1
-        check = ledger.last_check(ITEM, result.id, result.as_of, ItemState)
+        check = ledger.last_check(ITEM, result.checked_as or result.id, result.as_of, ItemState)
     printed = artifact("tombstone", KIND, result.id, record, version)
     if result.is_new:
         facts = (check and check.version.value.facts) or Facts()

@@ -3,29 +3,24 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from glob import glob
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from fetcher.base.errors import FileError, InputError, UnknownFormat
 from fetcher.base.validation import require_text
-from fetcher.manifests import base
-from fetcher.manifests.base import Found, Kind, Project, skip, skipped
+from fetcher.manifests.base import Found, Kind, Project, skip
 from fetcher.manifests.kinds import Kinds
 from fetcher.manifests.outlines.languages import language_of
+from fetcher.manifests.overlaps import unless, unlocked_files, without_overlaps
 from fetcher.manifests.privacy import Privacy, doubts
 from fetcher.manifests.walk import VENDORED
 from fetcher.settings import FILE_NAME
 from policies.items.coverage import Reason, Skipped
-from policies.items.item import Item, Place
+from policies.items.item import Place
 
 # What a source or configuration file holds, by its name in the project.
 Search = Callable[[str], Iterable[Found]]
 _EXCLUDED = Reason("excluded", f"matches `exclude_paths` in {FILE_NAME}")
-_FROM_NO_INDEX = (base.FROM_GIT, base.FROM_ADDRESS, base.BUNDLED)
-
-# A name -> why it is not looked up, or None if that is not for where it comes from.
-_Verdicts = dict[str, Reason | None]
-_Read = dict[str, tuple[Kind, tuple[Found, ...]]]  # a path -> its kind, and what it holds
 
 
 class Manifest(NamedTuple):
@@ -51,14 +46,17 @@ def read_manifests(
         _read(name, partial(kind.load(), project.root / name, project), project, is_strict)
         for name, kind in kinds.items()
     ]
-    read: _Read = {}
+    read: dict[str, tuple[Kind, tuple[Found, ...]]] = {}
     for m in manifests:
-        kept = (_unless(project.withheld.get(each.used_in[0].path), each) for each in m.found)
+        kept = (unless(project.withheld.get(each.used_in[0].path), each) for each in m.found)
         read[m.path] = kinds[m.path], tuple(kept)
     taken = (m for m in manifests if not (m.problem or kinds[m.path].role == "unsupported"))
     unproven = doubts(project, {name for each in taken for name in each.opened})
     privacy = Privacy(project, (each for _, found in read.values() for each in found), unproven)
-    found = _without_overlaps(read)
+    found = without_overlaps(read, project)
+    found = {path: tuple(map(privacy.settled, each)) for path, each in found.items()}
+    unlocked = [path for path in unlocked_files(read, found) if not project.excludes(path)]
+    _warn_of_unlocked(sorted(unlocked, key=lambda path: (path.count("/"), path)), project)
     # Any file may name a model, whatever else it is.
     searched = [
         _read(name, partial(search, name), project, is_strict)._replace(is_source=True)
@@ -66,15 +64,20 @@ def read_manifests(
         if not project.excludes(name)
     ]
     every = [
-        *(m._replace(found=tuple(map(privacy.settled, found[m.path]))) for m in manifests),
+        *(m._replace(found=found[m.path]) for m in manifests),
         *(each for each in searched if each.found or (each.problem and each.path not in kinds)),
         *(_unread(at, f"{at}: {project.unread[at]}") for at in sorted(project.unread, key=str)),
     ]
     return [_unless_excluded(each, project) for each in every]
 
 
-def _unless(reason: Reason | None, found: Found) -> Found:
-    return skipped(found, reason) if reason and isinstance(found, Item) else found
+def _warn_of_unlocked(paths: list[str], project: Project) -> None:
+    if paths:
+        others = f" and {len(paths) - 1:,} more" if paths[1:] else ""
+        project.remarks[f"{paths[0]}:1"] = (
+            f"this file{others} {'have' if others else 'has'} ranges and no lockfile, so the "
+            "newest release in each range is judged, and indirect dependencies are not seen"
+        )
 
 
 def _unless_excluded(manifest: Manifest, project: Project) -> Manifest:
@@ -156,40 +159,3 @@ def files_named(root: Path, pattern: str) -> list[Path]:
         reached = VENDORED - set(Path(pattern).parts)
         matches = [match for match in matches if reached.isdisjoint(Path(match).parts)]
     return [path for match in matches if (path := root / match).is_file()]
-
-
-def _without_overlaps(read: _Read) -> dict[str, tuple[Found, ...]]:
-    """Some files repeat a lockfile's names. The lockfile knows better where each comes from."""
-    locked: dict[tuple[str, PurePosixPath], _Verdicts] = {}
-    of_all: _Verdicts = {}
-    for path, (kind, found) in read.items():
-        if kind.role == "lockfile":
-            _note(found, locked.setdefault((kind.purl_type, PurePosixPath(path).parent), {}))
-        if kind.role != "sbom":
-            _note(found, of_all)
-    settled = {}
-    for path, (kind, found) in read.items():
-        # A workspace has one lockfile, at its root.
-        above = ((kind.purl_type, folder) for folder in PurePosixPath(path).parents)
-        nearest = next((locked[each] for each in above if each in locked), {})
-        if kind.role == "ranges":
-            found = tuple(each for each in found if not (_is_range(each) and each.name in nearest))
-        if kind.role in ("sbom", "requirements", "ranges"):
-            verdicts = of_all if kind.role == "sbom" else nearest
-            found = tuple(_unless(verdicts.get(each.name), each) for each in found)
-        settled[path] = found
-    return settled
-
-
-def _is_range(found: Found) -> bool:
-    if isinstance(found, Item):
-        return bool(found.range)
-    return found.why == base.NOT_PINNED or bool(found.item and found.item.range)
-
-
-def _note(found: Iterable[Found], verdicts: _Verdicts) -> None:
-    for each in found:
-        if isinstance(each, Item):
-            verdicts[each.name] = None
-        elif not _is_range(each):
-            verdicts.setdefault(each.name, each.why if each.why in _FROM_NO_INDEX else None)

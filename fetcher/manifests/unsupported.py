@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from fetcher.base.errors import InputError
-from fetcher.manifests.base import Found, Kind, Project, skip
+from fetcher.manifests.base import Found, Kind, Project, Reader, skip
 from policies.items.coverage import Reason
 from policies.items.item import Place
 
@@ -25,15 +25,19 @@ class _Unread(NamedTuple):
     covers: Covers | None = None  # without one, any lockfile above does
 
     def read(self, path: Path, project: Project) -> Iterator[Found]:
-        name = project.name_of(path)
-        folders = PurePosixPath(name.lower()).parents
+        if self.applies(path, project):
+            name = project.name_of(path)
+            yield skip(name, self.reason, Place(name, 1))
+
+    def applies(self, path: Path, project: Project) -> bool:
+        """Whether the file declares dependencies, and no lockfile speaks for it."""
+        folders = PurePosixPath(project.name_of(path).lower()).parents
         files = project.once(_by_lower_case)
         lockfiles = [each.format(stem=path.stem.lower()) for each in self.locked_by.split()]
         locks = (files.get(str(folder / lock)) for folder in folders for lock in lockfiles)
         if any(self._speaks_for(project.root / lock, path, project) for lock in locks if lock):
-            return
-        if not self.declares or re.search(self.declares, project.read(path, "replace")[1]):
-            yield skip(name, self.reason, Place(name, 1))
+            return False
+        return not self.declares or bool(re.search(self.declares, project.read(path, "replace")[1]))
 
     def _speaks_for(self, lock: Path, path: Path, project: Project) -> bool:
         beside = path.parent.parent if path.parent.name == "requirements" else path.parent
@@ -55,6 +59,22 @@ def needs_lockfile(
     """A kind of file that is read only through its lockfile."""
     unread = _Unread(_NO_LOCKFILE, locked_by, declares, covers)
     return Kind(globs, lambda: unread.read, role="unsupported")
+
+
+def unless_locked(
+    globs: str,
+    load: Callable[[], Reader],
+    locked_by: str,
+    declares: str = "",
+    covers: Covers | None = None,
+) -> Kind:
+    """A kind of file with ranges, which is read only where no lockfile speaks for it."""
+    unlocked = _Unread(_NO_LOCKFILE, locked_by, declares, covers)
+
+    def read(path: Path, project: Project) -> Iterable[Found]:
+        return load()(path, project) if unlocked.applies(path, project) else ()
+
+    return Kind(globs, lambda: read, role="ranges")
 
 
 def names_its_folder(lock: Path, path: Path, project: Project) -> bool:

@@ -66,7 +66,7 @@ class ItemCase(ScannedItem, frozen=True, kw_only=True):
 
     @property
     def pin(self) -> str:
-        name, version = self.item.name, self.item.pinned_version
+        name, version = self.item.name, self.judged.pinned_version or self.item.range
         return f"{name} {version}" if version and version != name else name
 
     @property
@@ -100,6 +100,8 @@ class ItemCase(ScannedItem, frozen=True, kw_only=True):
     def once_upgraded(self, *reasons: str) -> tuple[str, ...]:
         if not self.shares_name:
             return self.is_free_of(*reasons), TESTS_PASS
+        if self.item.range:  # the new range, and so its id, is the user's to choose
+            return self.is_unlisted, TESTS_PASS
         upgraded = replace(self, item=replace(self.item, pinned_version=self.upgrade))
         return self.is_unlisted, upgraded.is_free_of(*reasons), TESTS_PASS
 
@@ -188,7 +190,8 @@ def _goal(case: ItemCase, family: str, outcome: str, *checks: str, **more: Any) 
 
 
 def _upgrading(case: ItemCase) -> str:
-    return f"Upgrade {case.pin} to {case.upgrade} in {case.where}."
+    how = f", whose range {case.item.range} shuts it out" if case.item.range else ""
+    return f"Upgrade {case.pin} to {case.upgrade} in {case.where}{how}."
 
 
 def _repair(case: ItemCase, reason: str) -> Goal:
@@ -262,7 +265,7 @@ def _decide(case: ItemCase) -> Goal:
         why = f"Its successor {successor.name} will not do: {successor.unfit_because}."
     else:
         why = "It should be dropped, but no successor or release is known to fix that."
-        if facts.latest and facts.latest != case.item.pinned_version:
+        if facts.latest and facts.latest != case.judged.pinned_version:
             options.insert(0, f"move to {facts.latest}, and see what remains")
     is_laid_out = ("It states the work, the cost and the risk.",)
     prepare = tuple(Step(f"Lay out this option: {each}.", is_laid_out) for each in options)

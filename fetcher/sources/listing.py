@@ -104,6 +104,14 @@ def listed_facts(
     )
 
 
+def of_range(facts: Facts, package: Package, written: str) -> Facts:
+    """For an index whose reader resolves a range itself, and then treats it as a pin."""
+    wanted = ranges.parse(package.ecosystem.range_syntax, written)
+    if facts.latest and wanted and wanted.allows(facts.latest):
+        facts = replace(facts, newer=False, newer_since=None)
+    return replace(facts, resolved=package.pin)
+
+
 def with_gap(facts: Facts, gap: str) -> Facts:
     return replace(facts, gaps=(*facts.gaps, gap))
 

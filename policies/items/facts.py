@@ -164,6 +164,11 @@ def witnesses_of(facts: Facts, read: Sequence[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*named_by, *(notice.source_url for notice in facts.notices))))
 
 
+def as_judged(item: Item, facts: Facts) -> Item:
+    """The item, pinned at the release that it resolved to if its file names none."""
+    return replace(item, pinned_version=facts.resolved, range=None) if facts.resolved else item
+
+
 def without_lapsed(facts: Facts, item: Item) -> Facts:
     """A notice lapses when the user replaces the page or the selector that it came from."""
     urls = {url for _, page in item.pages for url in page.urls}

@@ -12,7 +12,7 @@ from msgspec import Struct, field
 
 from policies.base.records import Text300
 from policies.items.coverage import is_incomplete
-from policies.items.facts import Advisory, Facts, Notice
+from policies.items.facts import Advisory, Facts, Notice, as_judged
 from policies.items.freshness import ACTIONS, ItemVerdict
 from policies.items.item import Item, spellings
 from policies.items.records import Action
@@ -40,6 +40,7 @@ class Known(Struct, frozen=True):
     check: str
     days_left: int | None
     notices: frozenset[tuple[str, str]] = frozenset()  # their states and scopes
+    resolved: str | None = None
 
 
 class Rules(Struct, frozen=True, kw_only=True):
@@ -115,7 +116,8 @@ def _matcher(pattern: str) -> Callable[[str], object]:
 
 @cache
 def _names(item: Item) -> set[str]:
-    return {unquote(name).lower() for name in (item.id, item.subject, item.identity)}
+    ranged = [f"{item.identity}@{item.range}"] if item.range else []  # so that `name@*` covers it
+    return {unquote(name).lower() for name in (item.id, item.subject, item.identity, *ranged)}
 
 
 def is_named(pattern: str, advisory: Advisory) -> bool:
@@ -153,7 +155,8 @@ def _muted(
     what = (finding.reason, advisory.id if advisory else None)
     live = [each for each in rules.ignores if as_of <= each.until]
     for each in live:
-        if covers(each.id, item) or (advisory and is_named(each.id, advisory)):
+        is_covered = covers(each.id, item) or covers(each.id, as_judged(item, facts))
+        if is_covered or (advisory and is_named(each.id, advisory)):
             return Muted(*what, "ignore", f"ignored until {each.until}: {each.reason}")
     if finding.reason == "deprecated_upstream" and facts.notices:
         by_id = [next((e for e in live if names_notice(e.id, n)), None) for n in facts.notices]
@@ -167,7 +170,8 @@ def _muted(
     since = facts.newer_since if finding.reason == "newer_upstream_version" else None
     if since and max(0, (as_of - since).days) < rules.min_release_age_days:
         return Muted(*what, "min_release_age_days", f"a newer release came out only on {since}")
-    if (known := rules.baseline.get(item.id)) and _is_known(finding, known, rules, check):
+    known = rules.baseline.get(item.id)
+    if known and _is_known(finding, known, rules, check) and not _has_moved(finding, known, facts):
         return Muted(*what, "baseline", "it is in the baseline")
     for known in rules.earlier.get(item.id, ()):
         if _is_known(finding, known, rules, check) and _is_inherited(finding, known, facts, as_of):
@@ -184,6 +188,14 @@ def _is_known(finding: Finding, known: Known, rules: Rules, check: str) -> bool:
         # What was not looked at may hold something new, whatever an earlier report lacked.
         return check == known.check == "partial"
     return finding.reason in known.reasons
+
+
+def _has_moved(finding: Finding, known: Known, facts: Facts) -> bool:
+    """The range now resolves to another release, and the finding is that release's own."""
+    is_of_a_release = finding.reason == "tombstoned" or (
+        finding.reason == "deprecated_upstream" and any(n.scope == "release" for n in facts.notices)
+    )
+    return is_of_a_release and known.resolved != facts.resolved
 
 
 def _is_inherited(finding: Finding, earlier: Known, facts: Facts, as_of: date) -> bool:

@@ -123,7 +123,7 @@ def purl(purl_type: str, name: str) -> str:
 def spellings(typed: str) -> tuple[str, ...]:
     """What an id that a user typed may stand for, in lower case and without percent signs."""
     plain = unquote(typed).strip().lower()
-    name, at, version = plain.partition("@")
+    name, at, version = plain.partition("?range=" if "?range=" in plain else "@")
     # PyPI takes `_` and `.` in a name for `-`, and our ids have only that.
     on_pypi = re.sub(r"[-_.]+", "-", name) + at + version
     return (plain, on_pypi) if name.startswith("pkg:pypi/") and on_pypi != plain else (plain,)

@@ -12,7 +12,7 @@ from policies.versions import schemes
 
 def version_of(item: Item) -> str:
     """A model's id is its own version."""
-    return item.pinned_version or item.identity
+    return item.pinned_version or item.range or item.identity
 
 
 class TombstoneIndex:
@@ -33,6 +33,8 @@ class TombstoneIndex:
 
 
 def _is_pinned_at(item: Item, version: str) -> bool:
+    if not item.pinned_version and item.range:
+        return False  # Cargo's range `1.2.3` may resolve to a later release
     pin, version = version_of(item).lower(), version.lower()
     if item.purl_type == "pypi":
         return schemes.find(schemes.pep440, pin, [version]) is not None

@@ -1,4 +1,4 @@
-"""Rust: Cargo.lock; crates.io."""
+"""Rust: Cargo.lock and Cargo.toml; crates.io."""
 
 import re
 from pathlib import Path
@@ -6,14 +6,12 @@ from pathlib import Path
 from fetcher.base.lazy import lazy_imports
 from fetcher.ecosystems.base import Ecosystem, KnownRelease
 from fetcher.manifests.base import Kind, Project
-from fetcher.manifests.unsupported import names_its_folder, needs_lockfile, text_of
+from fetcher.manifests.unsupported import names_its_folder, text_of, unless_locked
 from fetcher.settings.indexes import Index
-from policies.versions import schemes
+from policies.versions import range_syntaxes, schemes
 
 with lazy_imports():
-    from fetcher.ecosystems.cargo import cargo_lock, crates_io
-
-_DEPENDENCY = r"(?m)^\[.*dependencies(?:\.|][^\[]*?^[\w-]+ *[=.])"
+    from fetcher.ecosystems.cargo import cargo_lock, cargo_toml, crates_io
 
 
 class _Crates(Index):
@@ -31,10 +29,13 @@ ECOSYSTEM = Ecosystem(
     purl_type="cargo",
     kinds=(
         Kind("cargo.lock", lambda: cargo_lock.read, role="lockfile"),
-        needs_lockfile("cargo.toml", "cargo.lock", _DEPENDENCY, _is_a_member),
+        unless_locked(
+            "cargo.toml", lambda: cargo_toml.read, "cargo.lock", "dependencies", _is_a_member
+        ),
     ),
     index=_Crates,
     scheme=schemes.semver,
+    range_syntax=range_syntaxes.cargo,
     osv_name="crates.io",
     deps_dev_system="cargo",
     known_release=KnownRelease("crates.io", "autocfg", "0.1.3", "is yanked"),

@@ -8,7 +8,7 @@ from msgspec import Struct
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.sources import deps_dev
 from fetcher.sources.base import Get
-from fetcher.sources.listing import PackageSystem, address, listed_facts, package_of
+from fetcher.sources.listing import PackageSystem, address, listed_facts, package_for
 from fetcher.web.messages import Request, Response
 from policies.items.facts import Facts, Notice
 from policies.items.item import Item
@@ -29,7 +29,7 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
     url = address(get.index_url, *_folders(name), name)
     lines = await get(Request(url, at_index=True), partial(_parse, name))
     releases = [schemes.Release(line.vers, not line.yanked, line.pubtime) for line in lines]
-    package = package_of(ecosystem, lines[-1].name, item.pinned_version, releases)
+    package = package_for(ecosystem, item, releases, name=lines[-1].name)
     is_yanked = any(line.yanked and line.vers == package.pin for line in lines)
     yank = Notice(what="yanked", state="yanked", scope="release", source_url=url)
     facts = listed_facts(package, [yank] if is_yanked else [])

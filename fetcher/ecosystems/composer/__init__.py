@@ -1,17 +1,17 @@
-"""PHP: composer.lock; Packagist."""
+"""PHP: composer.lock and composer.json; Packagist."""
 
 import re
 
 from fetcher.base.lazy import lazy_imports
 from fetcher.ecosystems.base import Ecosystem, KnownRelease
 from fetcher.manifests.base import WORD, IndexMention, Kind
-from fetcher.manifests.unsupported import names_its_folder, needs_lockfile
+from fetcher.manifests.unsupported import names_its_folder, unless_locked
 from fetcher.settings.indexes import Index
 from fetcher.sources.base import Get, Question
-from policies.versions import schemes
+from policies.versions import range_syntaxes, schemes
 
 with lazy_imports():
-    from fetcher.ecosystems.composer import composer_lock, installer, packagist
+    from fetcher.ecosystems.composer import composer_json, composer_lock, installer, packagist
 
 _NAME = f"{WORD}/{WORD}"
 _MIRRORS = ("mirrors.aliyun.com/composer", "mirrors.cloud.tencent.com/composer", "packagist.jp")
@@ -41,13 +41,18 @@ ECOSYSTEM = Ecosystem(
     private_prefixes=("",),
     kinds=(
         Kind("composer.lock", lambda: composer_lock.read, role="lockfile"),
-        needs_lockfile(
-            "composer.json", "composer.lock", r'"[\w.-]+/[\w.-]+"\s*:', names_its_folder
+        unless_locked(
+            "composer.json",
+            lambda: composer_json.read,
+            "composer.lock",
+            r'"[\w.-]+\\?/[\w.-]+"\s*:',
+            names_its_folder,
         ),
     ),
     index=_Packagist,
     index_mentions=(IndexMention(r"composer\.lock", _ENTRY_AND_INDEX),),
     scheme=schemes.composer,
+    range_syntax=range_syntaxes.composer,
     known_release=KnownRelease("Packagist", "swiftmailer/swiftmailer", "v6.3.0", "is abandoned"),
     more_questions=(Question("Packagist advisories", "guzzle has some", (_has_advisories,)),),
     other_hosts=("https://packagist.org",),

@@ -16,7 +16,7 @@ from fetcher.settings.indexes import Index
 from policies.items.coverage import Reason
 from policies.items.item import Place
 
-_BRANCH = Reason("unresolved", "follows a branch, and is no release")
+BRANCH = Reason("unresolved", "follows a branch, and is no release")
 
 
 class _Package(Struct, rename="kebab"):
@@ -59,7 +59,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             package.name,
             package.version,
             place,
-            reason or (_BRANCH if is_branch else None),
+            reason or (BRANCH if is_branch else None),
             direct=package.name.lower() in direct,
             development=development,
             source_url=index.proof(origin),

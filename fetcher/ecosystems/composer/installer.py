@@ -26,6 +26,7 @@ class Repository(Struct):
 class ComposerJson(Struct, rename="kebab"):
     """PHP writes an empty table as `[]`, and `false` switches a repository off."""
 
+    name: str = ""
     require: dict[str, str] | list[str] = field(default_factory=list)
     require_dev: dict[str, str] | list[str] = field(default_factory=list)
     repositories: dict[str, Repository | bool] | list[Repository | bool] = field(
@@ -62,7 +63,7 @@ class ComposerInstaller(Installer):
     def _of_other_repositories(self) -> Reason | None:
         """Composer stops at the first repository that has a name, so each may hold any."""
         reasons = []
-        for file, text in (*self.project.texts("composer.json"), *_users_settings()):
+        for file, text in (*self.project.texts("composer.json"), *users_settings()):
             try:
                 found = list(repositories_in(parse(text, file)))
             except InputError:
@@ -71,7 +72,7 @@ class ComposerInstaller(Installer):
         return first_reason(reasons)
 
 
-def _users_settings() -> Iterator[tuple[str, str]]:
+def users_settings() -> Iterator[tuple[str, str]]:
     usual = (Path.home() / ".composer", Path.home() / ".config/composer")
     for folder in [Path(home)] if (home := os.environ.get("COMPOSER_HOME")) else usual:
         if (path := folder / "config.json").is_file():

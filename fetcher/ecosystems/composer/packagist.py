@@ -19,7 +19,7 @@ from fetcher.sources.listing import (
     PackageSystem,
     address,
     listed_facts,
-    package_of,
+    package_for,
     with_gap,
     with_licences,
 )
@@ -84,7 +84,7 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
     url = address(f"{get.index_url}/p2", *f"{item.name}.json".split("/"))
     listed = await get(Request(url, "application/json", at_index=True), partial(_parse, item.name))
     releases = [schemes.Release(each.version, published=each.time) for each in listed]
-    package = package_of(ecosystem, item.name, item.pinned_version, releases)
+    package = package_for(ecosystem, item, releases)
     facts = listed_facts(package, _notices(listed, item.name, url))
     facts = await with_licences(facts, package, {each.version: each.licence for each in listed})
     return await _with_advisories(facts, package, get)

@@ -10,12 +10,19 @@ from fetcher.base.lazy import lazy_imports
 from fetcher.ecosystems.base import Ecosystem, KnownRelease
 from fetcher.manifests import unsupported
 from fetcher.manifests.base import IndexMention, Kind, Project
-from fetcher.manifests.unsupported import needs_lockfile, not_read
+from fetcher.manifests.unsupported import not_read, unless_locked
 from fetcher.settings.indexes import Index
-from policies.versions import schemes
+from policies.versions import range_syntaxes, schemes
 
 with lazy_imports():
-    from fetcher.ecosystems.npm import installer, package_lock, pnpm_lock, registry, yarn_lock
+    from fetcher.ecosystems.npm import (
+        installer,
+        package_lock,
+        pnpm_lock,
+        registry,
+        unlocked,
+        yarn_lock,
+    )
 
 _LOCKS = "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb"
 _MIRRORS = ("registry.npmmirror.com", "registry.npm.taobao.org", "mirrors.cloud.tencent.com/npm")
@@ -49,7 +56,13 @@ ECOSYSTEM = Ecosystem(
         Kind("package-lock.json npm-shrinkwrap.json", lambda: package_lock.read, role="lockfile"),
         Kind("pnpm-lock.yaml", lambda: pnpm_lock.read, role="lockfile"),
         Kind("yarn.lock", lambda: yarn_lock.read, role="lockfile"),
-        needs_lockfile("package.json", _LOCKS, r'(?i)dependencies"\s*:\s*\{\s*"', _is_a_member),
+        unless_locked(
+            "package.json",
+            lambda: unlocked.read,
+            _LOCKS,
+            r'(?i)dependencies"\s*:\s*\{\s*"',
+            _is_a_member,
+        ),
         not_read("bun.lock bun.lockb"),
     ),
     index=_Registry,
@@ -60,6 +73,7 @@ ECOSYSTEM = Ecosystem(
         ),
     ),
     scheme=schemes.semver,
+    range_syntax=range_syntaxes.npm,
     osv_name="npm",
     deps_dev_system="npm",
     known_release=KnownRelease("npm", "jade", "1.11.0", "is deprecated"),

@@ -1,6 +1,7 @@
 """npm: the package's whole document or, if that is too large, two single manifests."""
 
 import re
+from contextlib import suppress
 from functools import partial
 from typing import Any
 from urllib.parse import quote
@@ -12,13 +13,14 @@ from fetcher.base.errors import FetchFailed, TooLarge
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.sources import deps_dev, listing
 from fetcher.sources.base import Get, decode_json
-from fetcher.sources.listing import UNREAD, Package, PackageSystem
+from fetcher.sources.listing import UNREAD, Package, PackageSystem, Unsatisfied
 from fetcher.web.messages import Request, Response
 from policies.items.facts import Facts, Notice, Scope
 from policies.items.item import Item
 from policies.items.messages import ends_the_package, named_replacement
 from policies.licences import licences
 from policies.versions import schemes
+from policies.versions.ranges import ANY
 
 _SIGNATURE = re.compile(rb'"signatures"\s*:\s*\[\s*\{|"npm-signature"')
 _EXPECTED = "this package's document in the registry"
@@ -62,9 +64,13 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
     url = f"{get.index_url}/{quote(item.name, safe='@')}"
     try:
         packument = await get(_request(url), partial(_parse, item.name))
-        facts, package = _listed(ecosystem, item, packument, url, url)
+        pin = _resolved(ecosystem, item, packument) if packument.versions else item
+        facts, package = _listed(ecosystem, pin, packument, url, url)
     except TooLarge:
-        packument, facts, package = await _read_manifests(ecosystem, item, url, get)
+        pin = await _resolved_in_brief(ecosystem, item, url, get)
+        packument, facts, package = await _read_manifests(ecosystem, pin, url, get)
+    if item.range and pin.pinned_version:
+        facts = listing.of_range(facts, package, item.range)
     if get.stays_on_index and (pinned := packument.versions.get(package.pin)):
         get.stays_on_index = not pinned.is_signed
     if get.is_mirror and packument.versions:
@@ -72,6 +78,36 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
     known = {version: manifest.licence for version, manifest in packument.versions.items()}
     facts = await listing.with_licences(facts, package, known)
     return await deps_dev.with_advisories(facts, package, get)
+
+
+def _resolved(ecosystem: PackageSystem, item: Item, packument: _Packument) -> Item:
+    """Pinned as npm would: at the `latest` tag if it may, and not at what is deprecated."""
+    if not item.range:
+        return item
+    tagged, manifests = str(packument.dist_tags.get("latest")), packument.versions
+    if item.range == "latest" and tagged in manifests:
+        return replace(item, pinned_version=tagged)
+    # Where the whole range is deprecated, the tag still counts.
+    any_clean = any(not manifest.message for manifest in manifests.values())
+    releases = [schemes.Release(v, not (any_clean and m.message)) for v, m in manifests.items()]
+    if item.range == ANY:  # which takes no pre-release but the tagged one
+        releases = [e for e in releases if "-" not in e.version or e.version == tagged] or releases
+    return replace(
+        item, pinned_version=listing.package_for(ecosystem, item, releases, named=tagged).pin
+    )
+
+
+async def _resolved_in_brief(ecosystem: PackageSystem, item: Item, url: str, get: Get) -> Item:
+    """From the latest release alone or, if that will not do, the installers' shorter document."""
+    if not item.range:
+        return item
+    latest = await get(_request(f"{url}/latest"), _parse_manifest)
+    if not latest.message:
+        with suppress(Unsatisfied):
+            alone = _Packument(item.name, {"latest": latest.version}, {latest.version: latest})
+            return _resolved(ecosystem, item, alone)
+    brief = Request(url, "application/vnd.npm.install-v1+json", at_index=True)
+    return _resolved(ecosystem, item, await get(brief, partial(_parse, item.name)))
 
 
 async def _unless_hidden(facts: Facts, package: Package, get: Get) -> Facts:
@@ -103,19 +139,20 @@ def _parse(name: str, response: Response) -> _Packument:
     return packument
 
 
+def _parse_manifest(response: Response) -> _Manifest:
+    manifest = decode_json(response, _Manifest, "a release's manifest")
+    if not manifest.version:
+        raise UnexpectedDocument("the answer is not a release's manifest")
+    return manifest
+
+
 async def _read_manifests(
     ecosystem: PackageSystem, item: Item, url: str, get: Get
 ) -> tuple[_Packument, Facts, Package]:
-    def parse(response: Response) -> _Manifest:
-        manifest = decode_json(response, _Manifest, "a release's manifest")
-        if not manifest.version:
-            raise UnexpectedDocument("the answer is not a release's manifest")
-        return manifest
-
     pin_url, latest_url = f"{url}/{quote(item.pinned_version or '', safe='+')}", f"{url}/latest"
-    pinned = await get(_request(pin_url), parse)
+    pinned = await get(_request(pin_url), _parse_manifest)
     try:
-        latest = await get(_request(latest_url), parse)
+        latest = await get(_request(latest_url), _parse_manifest)
     except UNREAD as failure:
         alone = _Packument(versions={pinned.version: pinned})
         facts, package = _listed(ecosystem, item, alone, pin_url, pin_url)

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -9,12 +10,12 @@ from packaging.utils import canonicalize_name
 
 from fetcher.base.lazy import lazy_imports
 from fetcher.ecosystems.base import Ecosystem, KnownRelease
-from fetcher.manifests.base import ADDRESS, IndexMention, Kind
-from fetcher.manifests.unsupported import names_its_folder, needs_lockfile, not_read
+from fetcher.manifests.base import ADDRESS, IndexMention, Kind, Project
+from fetcher.manifests.unsupported import names_its_folder, needs_lockfile, not_read, unless_locked
 from fetcher.settings.indexes import Index, location_of
 from fetcher.sources.base import Get, Question
 from policies.items.coverage import Reason
-from policies.versions import schemes
+from policies.versions import range_syntaxes, schemes
 
 with lazy_imports():
     from fetcher.ecosystems.python import (
@@ -25,6 +26,7 @@ with lazy_imports():
         pypi,
         pyproject,
         requirements,
+        setup_cfg,
         uv_lock,
     )
 
@@ -84,6 +86,11 @@ def _serves_pypi_files(origin: str) -> bool:
     return bool(found and found.type == "pypi")
 
 
+def _has_options(path: Path, project: Project) -> bool:
+    """Many a setup.cfg holds only a linter's settings."""
+    return "[options" in project.read(path, errors="replace")[1]
+
+
 async def _has_advisories(get: Get) -> object:
     return (await pypi.read_release("pyyaml", "3.13", get)).vulnerabilities
 
@@ -110,12 +117,14 @@ ECOSYSTEM = Ecosystem(
         Kind("pylock.toml pylock.*.toml", lambda: pylock.read, role="lockfile"),
         Kind("pipfile.lock", lambda: pipfile_lock.read, role="lockfile"),
         needs_lockfile("pipfile", "pipfile.lock", covers=names_its_folder),
-        needs_lockfile(
+        unless_locked(
             "*requirements*.in requirements/*.in",
+            lambda: requirements.read,
             "{stem}.txt requirements.txt",
             covers=names_its_folder,
         ),
-        needs_lockfile("setup.py setup.cfg", _LOCKS, r"install_requires\W+\w", names_its_folder),
+        Kind("setup.cfg", lambda: setup_cfg.read, _has_options, role="ranges"),
+        needs_lockfile("setup.py", _LOCKS, r"install_requires\W+\w", names_its_folder),
         not_read("pdm.lock *.py.lock"),
     ),
     index=_PyPI,
@@ -129,6 +138,7 @@ ECOSYSTEM = Ecosystem(
         IndexMention(r"(?:poetry|pdm)\.lock", rf'"legacy"\s+url = {ADDRESS}'),
     ),
     scheme=schemes.pep440,
+    range_syntax=range_syntaxes.python,
     osv_name="PyPI",
     known_release=KnownRelease("PyPI", "requests", "2.32.0", "is yanked"),
     more_questions=(

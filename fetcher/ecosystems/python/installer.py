@@ -38,7 +38,13 @@ _INSTALLS_A_MANIFEST = (
 _INDEX_OPTIONS = "-i|--index-url|--default-index|--extra-index-url|--index"
 _ADDRESS_OR_SECRET = re.compile(r"https?://|\$\{\{\s*(?:secrets|vars)\.")
 _PROJECT_NAME = re.compile(r"""(?m)(?:^\s*|setup\(\s*)name\s*=\s*["']?([\w.-]+)""")
+_OWN_NAME = re.compile(
+    r"""(?m)(?:^\[(?:project|tool\.poetry|metadata)]\n(?:[^\[\n].*\n|\n)*?|setup\(\s*)"""
+    r"""name\s*=\s*["']?([\w.-]+)"""
+)
 _MANIFEST = re.compile(r"requirements.*\.txt$|pyproject\.toml$")
+
+PUBLISHED_HERE = Reason("own", "the project's own package")
 
 
 class _PyProject(Struct):
@@ -97,6 +103,18 @@ def default_skip_reason(folder: Path, project: Project) -> Reason | None:
     # A folder of wheels on this machine says nothing of the project's names.
     asked = (each for each in indexes if not each.is_extra or each.url.startswith("http"))
     return first_reason(project.indexes["pypi"].skip_reason(*index) for index in (*asked, *built))
+
+
+def is_own(name: str, folder: Path, project: Project) -> bool:
+    """Whether a folder above builds that package, as it does for its examples and its docs."""
+    return any(name == project.once(_package_in, each) for each in folder.parents)
+
+
+def _package_in(folder: Path, project: Project) -> str | None:
+    files = (project.name_of(folder / name) for name in ("pyproject.toml", "setup.cfg", "setup.py"))
+    texts = project.readable(name for name in files if not name.startswith("../"))
+    names = (_OWN_NAME.search(text) for _, text in texts)
+    return next((canonicalize_name(name[1]) for name in names if name), None)
 
 
 def _of_builds(project: Project) -> list[tuple[Path, Configured]]:

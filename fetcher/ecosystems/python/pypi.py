@@ -188,7 +188,7 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
         schemes.Release(text, text in project.installable, project.uploaded.get(text))
         for text in project.versions
     ]
-    package = listing.package_of(ecosystem, item.name, item.pinned_version, releases)
+    package = listing.package_for(ecosystem, item, releases)
     facts = _listed(package, project, url)
     if project.status == "quarantined":
         return replace(facts, gaps=("the index withholds its advisories and licence",))

@@ -10,18 +10,18 @@ from packaging.utils import canonicalize_name
 
 from fetcher.base.validation import TomlLines, convert, parse_toml
 from fetcher.ecosystems.python import python_requirement
-from fetcher.ecosystems.python.installer import default_skip_reason
+from fetcher.ecosystems.python.installer import PUBLISHED_HERE, default_skip_reason, is_own
 from fetcher.ecosystems.python.python_requirement import Required
 from fetcher.manifests.base import (
     FROM_GIT,
     FROM_PATH,
-    NOT_PINNED,
     OWN,
     Found,
     Project,
     first_reason,
     from_elsewhere,
     shown,
+    skip,
 )
 from policies.items.coverage import Reason
 from policies.items.item import Place
@@ -29,7 +29,7 @@ from policies.items.item import Place
 FILE = "pyproject.toml"
 
 _BESIDE = ("supplemental", "secondary")
-_POETRY_EXACT = re.compile(r"={0,3}\s*(v?\d[\w.+!-]*)")
+_POETRY_EXACT = re.compile(r"={0,3}\s*(v?\d[\w.+!-]*)(?<!\.[xX])")
 # What PDM and Hatch allow beside PEP 508.
 _LOCAL = re.compile(r"-e |.*(?:\$\{PROJECT_ROOT}|\{root:)")
 
@@ -150,29 +150,35 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     tables, _ = project.once(_load, path)
     own = canonicalize_name(tables.project.name or tables.tool.poetry.name)
     origins, otherwise = _origins(path, project), _unsourced_skip_reason(path, project)
-    for (name, version, reason), place, development in declared(path, project):
+    for required, place, development in declared(path, project):
+        name = required.name
+        if not (required.version or name in origins) and is_own(name, path.parent, project):
+            yield skip(name, PUBLISHED_HERE, place)
+            continue
         origin = OWN if name == own else origins.get(name)
-        of_index = None if name in origins else otherwise
-        skip_reason = origin or project.first_of("pypi", name, reason, of_index)
-        yield project.pin("pypi", name, version, place, skip_reason, development=development)
+        of_index = None if origin or name in origins else otherwise
+        yield required.found(project, place, origin, of_index, development=development)
 
 
 def declared(path: Path, project: Project) -> Iterator[Declared]:
     tables, lines = project.once(_load, path)
-    file = project.name_of(path)
+    file, listed = project.name_of(path), set()
     for keys, texts, development in tables.requirement_lists():
         for text in (each for each in texts if isinstance(each, str)):
             place = Place(file, lines.of(*keys, text))
             if _LOCAL.match(text):
                 yield Declared(Required(shown(text), None, FROM_PATH), place, development)
             else:
-                yield Declared(python_requirement.parse(text, place), place, development)
+                required = python_requirement.parse(text, place)
+                listed.add(required.name)
+                yield Declared(required, place, development)
     for keys, table, development in tables.poetry_tables():
         for name, source in _each(table):
-            exact = _POETRY_EXACT.fullmatch(source.version.strip())
-            version, reason = (exact[1], None) if exact else (None, NOT_PINNED)
-            required = Required(canonicalize_name(name), version, reason)
-            if name != "python":  # the interpreters that it supports
+            written = source.version.strip()
+            exact = _POETRY_EXACT.fullmatch(written)
+            required = Required(canonicalize_name(name), exact[1] if exact else None, range=written)
+            # With no version, it only says where a dependency of `[project]` comes from.
+            if name != "python" and (written or required.name not in listed):
                 yield Declared(required, Place(file, lines.of(*keys, name)), development)
 
 

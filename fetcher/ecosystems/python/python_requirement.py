@@ -1,12 +1,13 @@
 """One requirement, as PEP 508 writes it."""
 
 import re
+from functools import partial
 from typing import NamedTuple
 
 from packaging.utils import canonicalize_name
 
 from fetcher.base.errors import FileError
-from fetcher.manifests.base import NOT_PINNED, from_elsewhere, shown
+from fetcher.manifests.base import Found, Project, from_elsewhere, shown
 from policies.items.coverage import Reason
 from policies.items.item import Place
 
@@ -16,7 +17,35 @@ _PLAIN_PIN = re.compile(r"([^\W_](?:[\w.-]*[^\W_])?)==(\d+(?:\.\d+)*)", re.ASCII
 class Required(NamedTuple):
     name: str
     version: str | None
-    reason: Reason | None = None  # why it is no pin
+    reason: Reason | None = None  # why it comes from no index
+    range: str = ""  # if it has no version; empty for any
+
+    def found(
+        self,
+        project: Project,
+        place: Place,
+        reason: Reason | None = None,
+        of_index: Reason | None = None,
+        *,
+        direct: bool = True,
+        development: bool = False,
+        source_url: str | None = None,
+    ) -> Found:
+        """Its pin or its range. `reason` and `of_index` say why it is not looked up."""
+        reason = project.first_of("pypi", self.name, reason or self.reason, of_index)
+        if self.version or self.reason:
+            add, version = partial(project.pin, direct=direct), self.version or ""
+        else:
+            add, version = partial(project.ranged), self.range
+        return add(
+            "pypi",
+            self.name,
+            version,
+            place,
+            reason,
+            development=development,
+            source_url=source_url,
+        )
 
 
 def parse(text: str, place: Place) -> Required:
@@ -38,4 +67,8 @@ def parse(text: str, place: Place) -> Required:
     ]
     if requirement.url:
         return Required(name, None, from_elsewhere(requirement.url))
-    return Required(name, min(exact)) if exact else Required(name, None, NOT_PINNED)
+    if exact:
+        return Required(name, min(exact))
+    # The library would put the clauses in an order of its own.
+    written = re.search(r"[<>=!~][^)]*", text.partition(";")[0])
+    return Required(name, None, range="".join(written[0].split()) if written else "")

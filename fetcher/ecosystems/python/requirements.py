@@ -10,7 +10,7 @@ from packaging.utils import canonicalize_name
 
 from fetcher.base.errors import FileError
 from fetcher.ecosystems.python import python_requirement
-from fetcher.ecosystems.python.installer import default_skip_reason
+from fetcher.ecosystems.python.installer import PUBLISHED_HERE, default_skip_reason, is_own
 from fetcher.manifests.base import (
     FROM_PATH,
     UNRESOLVED,
@@ -84,18 +84,17 @@ def read(
             yield skip(line, UNRESOLVED, place)
         elif not line.startswith("-"):
             without_options = re.split(r"\s--?[A-Za-z]", line, maxsplit=1)[0]
-            name, version, reason = python_requirement.parse(without_options, place)
-            if name in at_hand:
-                reason = reason or FROM_PATH
+            required = python_requirement.parse(without_options, place)
+            reason = required.reason or (FROM_PATH if required.name in at_hand else None)
             if index := _FROM.search(written[place]):
                 reason = reason or project.indexes["pypi"].skip_reason(index[1], place)
+            if not (required.version or reason) and is_own(required.name, path.parent, project):
+                yield skip(required.name, PUBLISHED_HERE, place)
+                continue
             via = _VIA.search(written[place])
             direct = not via or bool(_OWN_FILE.search(via[1]))
-            source_url = project.indexes["pypi"].proof(index[1] if index else None)
-            reason = project.first_of("pypi", name, reason, skip_reason)
-            yield project.pin(
-                "pypi", name, version, place, reason, direct=direct, source_url=source_url
-            )
+            url = project.indexes["pypi"].proof(index[1] if index else None)
+            yield required.found(project, place, reason, skip_reason, direct=direct, source_url=url)
         elif not (_INDEX.match(line) or _OTHER_OPTION.match(line)):
             project.unread[place] = f"{shown(line)!r} is not an option that is known"
 

@@ -5,7 +5,7 @@ from msgspec import Struct
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.sources import deps_dev
 from fetcher.sources.base import Get, decode_json
-from fetcher.sources.listing import PackageSystem, address, listed_facts, package_of, with_licences
+from fetcher.sources.listing import PackageSystem, address, listed_facts, package_for, with_licences
 from fetcher.web.messages import Request, Response
 from policies.items.facts import Facts
 from policies.items.item import Item
@@ -34,7 +34,7 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
     builds.sort(key=lambda build: build.platform == "ruby")
     known = {build.number: build.licence for build in builds}
     releases = {b.number: schemes.Release(b.number, published=b.created_at) for b in builds}
-    package = package_of(ecosystem, item.name, item.pinned_version, [*releases.values()])
+    package = package_for(ecosystem, item, [*releases.values()])
     facts = await with_licences(listed_facts(package), package, known)
     return await deps_dev.with_advisories(facts, package, get)
 

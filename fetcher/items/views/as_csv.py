@@ -10,7 +10,7 @@ from fetcher.output.terminal import Layout
 _COLUMNS = (
     *("id", "kind", "pinned_version", "used_in", "check", "last_checked", "latest", "ends_on"),
     *("action", "reasons", "fails", "advisories", "replacement", "notice", "source_url", "note"),
-    *("unknowns", "changes", "named_by"),
+    *("unknowns", "changes", "named_by", "range", "resolved"),
 )
 
 
@@ -29,6 +29,8 @@ def _row(scanned: ScannedItem) -> dict[str, object]:
         "id": item.id,
         "kind": item.kind,
         "pinned_version": item.pinned_version,
+        "range": item.range,
+        "resolved": scanned.facts.resolved,
         "used_in": " ".join(map(str, item.used_in)),
         "check": scanned.check,
         "last_checked": scanned.last_checked,

@@ -47,4 +47,4 @@ def _lines(scan: Scan, show_all: bool) -> Iterator[str]:
 
 def _finding(scanned: ScannedItem) -> tuple[str, ...]:
     why = " ".join(findings.reasons(scanned))
-    return label(scanned.item), places(scanned.item.used_in), why, findings.advice(scanned)
+    return findings.title(scanned), places(scanned.item.used_in), why, findings.advice(scanned)

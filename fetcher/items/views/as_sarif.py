@@ -116,7 +116,7 @@ def _of_item(scanned: ScannedItem) -> Iterator[_Alert]:
             reason,
             "error" if names & set(effect.fails) else "note" if reason in _NOTES else "warning",
             item.id,
-            " ".join([f"{label(item)}:", *texts]),
+            " ".join([f"{findings.title(scanned)}:", *texts]),
             item.used_in,
             "" if reason in (INCOMPLETE, ENDS_SOON, _NO_NOTICE) else findings.advice(scanned),
             advisories[advisory] if advisory else None,

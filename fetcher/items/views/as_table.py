@@ -54,7 +54,7 @@ def _findings(page: Page, group: Sequence[ScannedItem]) -> None:
     in_full = [each for each in group if not _is_one_line(each)]
     in_full.sort(key=lambda each: (-len(each.facts.advisories or ()), not each.item.direct))
     for each in in_full:
-        page.columns([(label(each.item), places(each.item.used_in))])
+        page.columns([(findings.title(each), places(each.item.used_in))])
         reasons = list(findings.reasons(each))
         advisories = len(each.facts.advisories or ())
         if advisories > _MOST_ADVISORIES + 1 and not page.layout.show_all:
@@ -65,7 +65,7 @@ def _findings(page: Page, group: Sequence[ScannedItem]) -> None:
             page.text(line, indent=4, hang=2)
         page.text(f"-> {findings.advice(each)}", indent=4, hang=3)
     page.columns(
-        (label(each.item), f"-> {_offer(each)}", places(each.item.used_in))
+        (findings.title(each), f"-> {_offer(each)}", places(each.item.used_in))
         for each in sorted(filter(_is_one_line, group), key=lambda each: not each.item.direct)
     )
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fetcher.items.scan import Scan, ScannedItem
 from fetcher.models.catalogues import catalogue_name
-from fetcher.output.terminal import TRY_DOCTOR, count, duplicate_tick, spent
+from fetcher.output.terminal import TRY_DOCTOR, count, duplicate_tick, label, spent
 from policies.base.records import cut
 from policies.items.coverage import COUNTED
 from policies.items.facts import Advisory, Facts, Notice
@@ -38,6 +38,12 @@ class Sentence(NamedTuple):
     reason: str
     text: str
     advisory: str | None = None
+
+
+def title(scanned: ScannedItem) -> str:
+    """Its label, with the release that is judged where the label does not give it."""
+    resolved = scanned.facts.resolved
+    return label(scanned.item) + (f" (now {resolved})" if resolved else "")
 
 
 def sentences(scanned: ScannedItem) -> Iterator[Sentence]:
@@ -122,7 +128,7 @@ def advice(scanned: ScannedItem) -> str:
     if named and not (live and live.name == named):
         passed_over = f" Upstream names {named}, which has a notice of its own."
     if verdict.action == "tombstone":
-        return _how_to_stop(facts, target) + passed_over
+        return _how_to_stop(facts, target, _upgrade(scanned)) + passed_over
     if verdict.action == "replace":
         return (f"Try {target} in its place." if target else "Find a replacement.") + passed_over
     if "license_changed" in verdict.flags:
@@ -137,11 +143,17 @@ def advice(scanned: ScannedItem) -> str:
         accept = f'set pinned_version = "{facts.latest}"'
         return f"Read the change in `freshness show`; to accept it, {accept}."
     if facts.newer:
-        return f"Upgrade to {facts.latest}."
+        upgrade = _upgrade(scanned)
+        return f"{upgrade[0].upper()}{upgrade[1:]}."
     return "Run `freshness check`." if verdict.flags else "Plan to move off it."
 
 
-def _how_to_stop(facts: Facts, replacement: str | None) -> str:
+def _upgrade(scanned: ScannedItem) -> str:
+    verb = "change the range to allow" if scanned.item.range else "upgrade to"
+    return f"{verb} {scanned.facts.latest}"
+
+
+def _how_to_stop(facts: Facts, replacement: str | None, upgrade: str) -> str:
     if replacement and not facts.advisories:
         return f"Stop using it: move to {replacement}."
     if not facts.latest:
@@ -150,7 +162,7 @@ def _how_to_stop(facts: Facts, replacement: str | None) -> str:
         return "Stop using this version; no newer release is out."
     is_fixed = all(each.is_fixed_by(facts.latest) for each in facts.advisories or ())
     caveat = "" if is_fixed else ", though it is not known to fix every advisory"
-    return f"Stop using this version: upgrade to {facts.latest}{caveat}."
+    return f"Stop using this version: {upgrade}{caveat}."
 
 
 def note(scanned: ScannedItem) -> str:
@@ -173,6 +185,8 @@ def _newer(scanned: ScannedItem) -> str:
     facts = scanned.facts
     if facts.text:
         return "The page's text has changed."
+    if scanned.item.range:
+        return f"The newest release is {facts.latest}; the range stops at {facts.resolved}."
     in_cycle = facts.latest_in_cycle
     is_another = in_cycle not in (None, facts.latest, scanned.item.pinned_version)
     nearer = f"; in this cycle, {in_cycle}" if is_another else ""

@@ -69,6 +69,14 @@ def entries_of(table: object, entry_type: type[T], file: str) -> dict[str, tuple
     return {k: (convert(table[k], entry_type, at, entry=k), at) for k, at in places.items()}
 
 
+def key_line(text: str, table: str, key: str) -> int | None:
+    """For a key whose value is no object, in a table that has a name of its own."""
+    opening = re.search(rf'"{re.escape(table)}"\s*:\s*{{', text)
+    written = re.escape(key).replace("/", r"\\?/")
+    found = opening and re.compile(rf'"{written}"\s*:').search(text, opening.end())
+    return text.count("\n", 0, found.start()) + 1 if found else None
+
+
 def _opening_lines(text: str) -> Iterator[int]:
     """In the order in which the objects close, which is when the parser hands them over."""
     line, open_objects = 1, []

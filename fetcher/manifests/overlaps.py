@@ -1,0 +1,116 @@
+"""Where several files give one name: which file wins, and what no file locks."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import PurePosixPath
+
+from fetcher.manifests import base
+from fetcher.manifests.base import Found, Kind, Project, skipped
+from fetcher.manifests.unsupported import names_its_folder
+from policies.items.coverage import Reason
+from policies.items.item import Item
+from policies.versions import ranges
+
+Read = Mapping[str, tuple[Kind, tuple[Found, ...]]]  # a path -> its kind, and what it holds
+
+_FROM_NO_INDEX = (base.FROM_GIT, base.FROM_ADDRESS, base.BUNDLED)
+# A name -> why it is not looked up, or None if that is not for where it comes from.
+_Verdicts = dict[str, Reason | None]
+_Folder = tuple[str, PurePosixPath]  # with a purl type
+
+
+def unless(reason: Reason | None, found: Found) -> Found:
+    return skipped(found, reason) if reason and isinstance(found, Item) else found
+
+
+def without_overlaps(read: Read, project: Project) -> dict[str, tuple[Found, ...]]:
+    """Some files repeat a lockfile's names. The lockfile knows better where each comes from."""
+    locked: dict[_Folder, _Verdicts] = {}
+    of_all: _Verdicts = {}
+    for path, (kind, found) in read.items():
+        if kind.role == "lockfile":
+            _note(found, locked.setdefault((kind.purl_type, PurePosixPath(path).parent), {}))
+        if kind.role != "sbom":
+            _note(found, of_all)
+    pins = _Pins(read, project)
+    settled = {}
+    for path, (kind, found) in read.items():
+        # A workspace has one lockfile, at its root.
+        above = ((kind.purl_type, folder) for folder in PurePosixPath(path).parents)
+        nearest = next((locked[each] for each in above if each in locked), {})
+        if kind.role in ("requirements", "ranges"):
+            found = tuple(
+                each for each in found if not (_is_range(each) and pins.cover(each, path))
+            )
+        if kind.role in ("sbom", "requirements", "ranges"):
+            verdicts = of_all if kind.role == "sbom" else nearest
+            found = tuple(unless(verdicts.get(each.name), each) for each in found)
+        settled[path] = found
+    return settled
+
+
+class _Pins:
+    """The entries of lockfiles and requirements files that are no ranges."""
+
+    def __init__(self, read: Read, project: Project) -> None:
+        self._read, self._project = read, project
+        self._by_name: dict[tuple[str, str], list[tuple[str, Found]]] = {}
+        for path, (kind, found) in read.items():
+            if kind.role in ("lockfile", "requirements"):
+                for each in (each for each in found if not _is_range(each)):
+                    self._by_name.setdefault((kind.purl_type, each.name), []).append((path, each))
+
+    def cover(self, ranged: Found, path: str) -> bool:
+        """Whether one of them says which release is installed for a range in that file."""
+        kind = self._read[path][0]
+        for other, pin in self._by_name.get((kind.purl_type, ranged.name), ()):
+            is_lock = self._read[other][0].role == "lockfile"
+            is_near = _folder(other) == _folder(path) or (is_lock and self._is_above(other, path))
+            # Two requirements files may be for two installs.
+            if is_near and ((is_lock and kind.role == "ranges") or self._fits(pin, ranged)):
+                return True
+        return False
+
+    def _is_above(self, lock: str, path: str) -> bool:
+        root = self._project.root
+        is_above = PurePosixPath(lock).parent in PurePosixPath(path).parents
+        return is_above and self._project.once(names_its_folder, root / lock, root / path)
+
+    def _fits(self, pin: Found, ranged: Found) -> bool:
+        pinned, wanted = _item(pin), _item(ranged)
+        if not (pinned and pinned.pinned_version and wanted and wanted.range):
+            return False
+        syntax = self._project.package_types[wanted.purl_type or ""].range_syntax
+        allowed = ranges.parse(syntax, wanted.range)
+        return bool(allowed and allowed.allows(pinned.pinned_version))
+
+
+def unlocked_files(read: Read, settled: Mapping[str, tuple[Found, ...]]) -> Iterator[str]:
+    """Those with a watched range, of whose ranges no other file locks any."""
+    for path, found in settled.items():
+        has_range = any(isinstance(each, Item) and each.range for each in found)
+        if has_range and len(found) == len(read[path][1]):
+            yield path
+
+
+def _folder(path: str) -> PurePosixPath:
+    folder = PurePosixPath(path).parent
+    return folder.parent if folder.name == "requirements" else folder
+
+
+def _item(found: Found) -> Item | None:
+    return found if isinstance(found, Item) else found.item
+
+
+def _is_range(found: Found) -> bool:
+    item = _item(found)
+    return bool(item and item.range) or (
+        not isinstance(found, Item) and found.why == base.NOT_PINNED
+    )
+
+
+def _note(found: Iterable[Found], verdicts: _Verdicts) -> None:
+    for each in found:
+        if isinstance(each, Item):
+            verdicts[each.name] = None
+        elif not _is_range(each) or each.why in _FROM_NO_INDEX:
+            verdicts.setdefault(each.name, each.why if each.why in _FROM_NO_INDEX else None)
