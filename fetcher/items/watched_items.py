@@ -53,7 +53,12 @@ class Watched(NamedTuple):
 
     def select(self, parts: Iterable[str]) -> list[str]:
         names = {
-            name: (item.name, item.identity, unquote(name), f"{item.name}@{item.pinned_version or item.range}")
+            name: (
+                item.name,
+                item.identity,
+                unquote(name),
+                f"{item.name}@{item.pinned_version or item.range}",
+            )
             for name, item in self.items.items()
         }
         return [name for part in parts for name in resolve(part, names, "watched item")]

@@ -55,7 +55,7 @@ def read_manifests(
     privacy = Privacy(project, (each for _, found in read.values() for each in found), unproven)
     found = without_overlaps(read, project)
     found = {path: tuple(map(privacy.settled, each)) for path, each in found.items()}
-    unlocked = [path for path in unlocked_files(read, found) if not project.excludes(path)]
+    unlocked = [each for each in unlocked_files(read, found, project) if not project.excludes(each)]
     _warn_of_unlocked(sorted(unlocked, key=lambda path: (path.count("/"), path)), project)
     # Any file may name a model, whatever else it is.
     searched = [
@@ -73,10 +73,10 @@ def read_manifests(
 
 def _warn_of_unlocked(paths: list[str], project: Project) -> None:
     if paths:
-        others = f" and {len(paths) - 1:,} more" if paths[1:] else ""
+        others = f" or {len(paths) - 1:,} more" if paths[1:] else ""
         project.remarks[f"{paths[0]}:1"] = (
-            f"this file{others} {'have' if others else 'has'} ranges and no lockfile, so the "
-            "newest release in each range is judged, and indirect dependencies are not seen"
+            f"no lockfile covers this file{others}, so indirect dependencies are not seen, "
+            "and a range is judged by the newest release that it allows"
         )
 
 

@@ -1,8 +1,10 @@
 """Where several files give one name: which file wins, and what no file locks."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import PurePosixPath
 
+from fetcher.base.errors import InputError
 from fetcher.manifests import base
 from fetcher.manifests.base import Found, Kind, Project, skipped
 from fetcher.manifests.unsupported import names_its_folder
@@ -64,16 +66,12 @@ class _Pins:
         kind = self._read[path][0]
         for other, pin in self._by_name.get((kind.purl_type, ranged.name), ()):
             is_lock = self._read[other][0].role == "lockfile"
-            is_near = _folder(other) == _folder(path) or (is_lock and self._is_above(other, path))
+            is_beside = _folder(other) == _folder(path)
+            is_near = is_beside or (is_lock and _speaks_for(other, path, self._project))
             # Two requirements files may be for two installs.
             if is_near and ((is_lock and kind.role == "ranges") or self._fits(pin, ranged)):
                 return True
         return False
-
-    def _is_above(self, lock: str, path: str) -> bool:
-        root = self._project.root
-        is_above = PurePosixPath(lock).parent in PurePosixPath(path).parents
-        return is_above and self._project.once(names_its_folder, root / lock, root / path)
 
     def _fits(self, pin: Found, ranged: Found) -> bool:
         pinned, wanted = _item(pin), _item(ranged)
@@ -84,12 +82,29 @@ class _Pins:
         return bool(allowed and allowed.allows(pinned.pinned_version))
 
 
-def unlocked_files(read: Read, settled: Mapping[str, tuple[Found, ...]]) -> Iterator[str]:
-    """Those with a watched range, of whose ranges no other file locks any."""
+def unlocked_files(
+    read: Read, settled: Mapping[str, tuple[Found, ...]], project: Project
+) -> Iterator[str]:
+    """Those that name only a project's direct dependencies, with no file to name the rest."""
+    locks = [(kind.purl_type, path) for path, (kind, _) in read.items() if kind.role == "lockfile"]
     for path, found in settled.items():
-        has_range = any(isinstance(each, Item) and each.range for each in found)
-        if has_range and len(found) == len(read[path][1]):
-            yield path
+        kind, as_read = read[path]
+        packages = [each for each in found if isinstance(each, Item) and each.kind == "package"]
+        # A requirements file of pins alone may be a whole freeze.
+        is_partial = any(each.range or kind.role == "ranges" for each in packages)
+        if is_partial and len(found) == len(as_read):
+            of_its_type = (lock for purl_type, lock in locks if purl_type == kind.purl_type)
+            if not any(_speaks_for(lock, path, project) for lock in of_its_type):
+                yield path
+
+
+def _speaks_for(lock: str, path: str, project: Project) -> bool:
+    if _folder(lock) == _folder(path):
+        return True
+    with suppress(InputError):
+        is_above = PurePosixPath(lock).parent in PurePosixPath(path).parents
+        return is_above and project.once(names_its_folder, project.root / lock, project.root / path)
+    return False
 
 
 def _folder(path: str) -> PurePosixPath:

@@ -22,7 +22,13 @@ def test_a_run_that_watches_nothing_is_incomplete(project):
 
 def test_each_skip_has_a_kind_and_the_headline_counts_three(project):
     project.configure('exclude = ["pkg:pypi/reedly"]')
-    lines = ("quillfen==1.0", "reedly==1", "wren>=1", "kit @ git+https://git.example/kit", "-e .")
+    lines = (
+        "quillfen==1.0",
+        "reedly==1",
+        "wren==${V}",
+        "kit @ git+https://git.example/kit",
+        "-e .",
+    )
     project.write("requirements.txt", "\n".join(lines))
     report = project.replay("freshness check", QUILLFEN)
     assert sorted(kinds(report["skipped"]).values()) == [
@@ -41,11 +47,11 @@ def test_each_skip_has_a_kind_and_the_headline_counts_three(project):
     [
         ("api/requirements.txt", f"{PRIVATE}corp-auth==1"),
         ("app/build.gradle.kts", 'dependencies { implementation("g:a:1") }'),
-        ("web/package.json", '{"dependencies": {"wren": "^1"}}'),
+        ("web/package.json", '{"dependencies": {"wren": "github:fen/wren"}}'),
         ("ios/Podfile.lock", "PODS:\n  - Wren (1.0)"),
         ("infra/.terraform.lock.hcl", 'provider "a/b" {}'),
         (".config/dotnet-tools.json", '{"tools": {}}'),
-        ("api/requirements/dev.in", "wren"),
+        ("api/Pipfile", "[packages]"),
         ("odd [1]/mix.lock", "%{}"),
     ],
 )
@@ -162,12 +168,12 @@ def test_init_excludes_nothing_for_one_machines_index(project, monkeypatch):
     assert list(by_id(project.json("freshness list"))) == ["pkg:pypi/quillfen@1.0"]
 
 
-@pytest.mark.parametrize(("members", "uncovered"), [({}, ["web/package.json"]), ({"web": {}}, [])])
-def test_a_lockfile_above_speaks_only_for_its_members(project, members, uncovered):
+@pytest.mark.parametrize(("members", "unlocked"), [({}, ["web/package.json:1"]), ({"web": {}}, [])])
+def test_a_lockfile_above_speaks_only_for_its_members(project, members, unlocked):
     project.write("requirements.txt", "quillfen==1.0")
     project.write("package-lock.json", {"lockfileVersion": 3, "packages": {"": {}, **members}})
     project.write("web/package.json", {"dependencies": {"wren": "1.0.0"}})
-    assert list(kinds(project.json("freshness list")["unknowns"])) == uncovered
+    assert list(kinds(project.json("freshness list")["unknowns"])) == unlocked
 
 
 def test_a_line_pasted_under_a_table_is_told_where_it_belongs(project):

@@ -123,15 +123,14 @@ def test_a_file_that_gives_no_pins_is_listed_unless_a_lockfile_speaks_for_it(dis
         }
     )
     assert found.skipped == {
-        "web/package.json": "read only through a lockfile, and none was found",
         "app/Shop.csproj": "read only through a lockfile, and none was found",
         "app/build.gradle": "this kind of file is not read",
     }
 
 
-def test_a_named_package_json_is_listed_too(discover):
+def test_a_named_package_json_is_read_too(discover):
     found = discover({"freshness.toml": 'manifests = ["package.json"]', "package.json": NEEDS_WREN})
-    assert set(found.skipped) == {"package.json"}
+    assert found.pins == {"npm/wren?range=^1"}
 
 
 def test_ryes_lockfiles_are_requirements_and_helms_is_not(discover):

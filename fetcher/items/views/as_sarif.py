@@ -12,7 +12,7 @@ from fetcher.items.scan import Scan, ScannedItem
 from fetcher.items.views import findings
 from fetcher.manifests.revision import Checkout
 from fetcher.output.escaping import markdown
-from fetcher.output.terminal import Layout, count, label, plain
+from fetcher.output.terminal import Layout, count, plain
 from policies.base.digests import digest
 from policies.base.records import cut
 from policies.items.facts import Advisory

@@ -93,12 +93,6 @@ def test_packagists_address_in_the_lockfile_is_proof(discover):
     assert discover(files).pins == {"composer/corp/auth@1.0.0"}
 
 
-def test_ranges_with_no_lockfile_are_named_as_not_covered(discover):
-    assert discover({"composer.json": {"require": {"php": "^8"}}}).skipped == {}
-    found = discover({"composer.json": {"require": {"fen/a": "^1"}}})
-    assert "lockfile" in found.skipped["composer.json"]
-
-
 def test_a_broken_entry_is_placed(discover):
     (problem,) = discover({"composer.lock": lock({"name": "a/b"})}, broken=True).problems
     assert problem == "composer.lock:3: add the missing key `version`"

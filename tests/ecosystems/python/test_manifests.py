@@ -23,9 +23,14 @@ def test_pyproject_pins_with_their_lines(discover):
             """
         }
     )
-    assert found.lines == {"pypi/quillfen@1.9.0": 6, "pypi/dashwick@2.7.1": 9, "pypi/wren@2": 11}
+    assert found.lines == {
+        "pypi/quillfen@1.9.0": 6,
+        "pypi/reedly?range=>=1.4": 7,
+        "pypi/dashwick@2.7.1": 9,
+        "pypi/wren@2": 11,
+    }
     assert found.development == {"pypi/wren@2"}
-    assert found.skipped == {"reedly": "not pinned to one version", "shop": "workspace member"}
+    assert found.skipped == {"shop": "workspace member"}
 
 
 def test_uv_sources_reach_the_members_of_a_workspace(discover):
@@ -50,7 +55,8 @@ def test_uv_sources_reach_the_members_of_a_workspace(discover):
 
 
 @pytest.mark.parametrize(
-    ("priority", "pins"), [("explicit", {"pypi/wren@1.2"}), ("primary", set())]
+    ("priority", "pins"),
+    [("explicit", {"pypi/wren@1.2", "pypi/reedly?range=^1.4"}), ("primary", set())],
 )
 def test_poetry_tables_and_sources(discover, priority, pins):
     text = f"""
@@ -101,12 +107,13 @@ def test_a_lockfile_speaks_for_the_files_beside_it(discover):
         }
     )
     assert found.lines == {
+        "pypi/unlocked?range=>=1": 1,
         "pypi/reedly@1.4": 2,
         "pypi/probe@2": 6,
         "pypi/shared-bit@3": 10,
         "pypi/lens@4": 13,
     }
-    assert found.direct == {"pypi/reedly@1.4", "pypi/probe@2"}
+    assert found.direct == {"pypi/reedly@1.4", "pypi/probe@2", "pypi/unlocked?range=>=1"}
     assert found.development == {"pypi/probe@2", "pypi/lens@4"}
     assert set(found.skipped) == {"inner", "unlocked"}
 

@@ -23,8 +23,8 @@ def test_one_pin_for_each_version_and_a_range_is_no_pin(project):
         project,
         'dashwick==2.7.1 ; python_version >= "3.8"\ndashwick[zip]==2.7.1\nreedly>=1.4\nwren==1.*',
     )
-    assert list(by_id(report)) == ["pkg:pypi/dashwick@2.7.1"]
-    assert [each["name"] for each in report["skipped"]] == ["reedly", "wren"]
+    versions = [(each["pinned_version"], each["range"]) for each in report["items"]]
+    assert versions == [("2.7.1", None), (None, ">=1.4"), (None, "==1.*")]
 
 
 def test_continuations_hashes_and_comments(project):
