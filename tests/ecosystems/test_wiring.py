@@ -1,6 +1,7 @@
 import pytest
 
 from fetcher.ecosystems import ECOSYSTEMS
+from fetcher.manifests.unsupported import unless_locked
 from tests.cli.test_processes import spied
 from tests.support.upstream import watch
 
@@ -12,6 +13,7 @@ def test_only_the_readers_of_files_that_are_there_are_imported(project, line):
     kinds = (kind for each in ECOSYSTEMS.values() for kind in each.kinds)
     readers = {kind.load().__module__ for kind in kinds if kind.role != "unsupported"}
     readers |= {each.read().__module__ for each in ECOSYSTEMS.values()}
+    readers.remove(unless_locked.__module__)  # which loads a reader only for a file that needs it
     assert modules & {*readers, "httpx", "asyncio"} == {"fetcher.ecosystems.cargo.cargo_lock"}
 
 
