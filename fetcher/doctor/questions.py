@@ -17,7 +17,7 @@ from fetcher.models.witnesses import require_own_ids
 from fetcher.scores.leaderboards import board
 from fetcher.settings import Leaderboard
 from fetcher.settings.leaderboard import presets, with_preset
-from fetcher.sources import deps_dev, end_of_life, git, kubernetes_apis, osv
+from fetcher.sources import deps_dev, end_of_life, git, kubernetes_apis, oci, osv
 from fetcher.sources.base import Get, Question
 from fetcher.sources.listing import Package
 from fetcher.sources.page_requests import request_for
@@ -74,6 +74,20 @@ def _databases() -> Iterator[Question]:
     async def github_licence(get: Get) -> bool:
         return (await git.read_repository("hub4j-test-org/github-api", get)).license is not None
 
+    async def lists_tag(registry: str, name: str, tag: str, get: Get) -> bool:
+        return tag in (await oci.list_tags(get, registry, name)).names
+
+    async def hub_digest(get: Get) -> object:
+        return await oci.digests_of(get, "docker.io", "library/alpine", "3.20")
+
+    for source, host, name, tag in (
+        ("Docker Hub tags", "docker.io", "library/alpine", "3.20"),
+        ("GHCR tags", "ghcr.io", "fluxcd/flux-cli", "v2.0.0"),
+    ):
+        yield Question(
+            source, f"{name} has the tag {tag}", (partial(lists_tag, host, name, tag),), 3
+        )
+    yield Question("Docker Hub digests", "library/alpine:3.20 has a digest", (hub_digest,))
     yield Question("deps.dev", "nokogiri 1.12.5 has advisories", (deps_dev_advisories,))
     yield Question("OSV", "GO-2023-2102 is fixed in v0.17.0", (osv_record,))
     yield _of_item(

@@ -14,6 +14,7 @@ from fetcher.sources.base import Get, Read, Source
 from fetcher.web.budget import ATTEMPTS
 from policies.items import kubernetes
 from policies.items.facts import Facts, joined, witnesses_of
+from policies.items.images import with_end_of_life
 from policies.items.item import GIT_HOSTS, Item
 
 with lazy_imports():
@@ -24,6 +25,7 @@ with lazy_imports():
         end_of_life,
         git,
         hugging_face,
+        image_tags,
         kubernetes_apis,
         page_text,
         release_feed,
@@ -60,22 +62,25 @@ def _is_a_runtime(item: Item) -> bool:
 _FEED = _source(lambda: release_feed.read, usual_cost=1)
 _GIT = _source(lambda: git.read, usual_cost=2, can_reuse=False)
 _TEXT = _source(lambda: page_text.read, usual_cost=2)
-_NOTICES = _source(
-    lambda: deprecation_page.read, usual_cost=0
-)  # `usual_costs` counts each page once
+# `usual_costs` counts each page once.
+_NOTICES = _source(lambda: deprecation_page.read, usual_cost=0)
 _WITNESSES = _source(lambda: witnesses.read, usual_cost=0)
+_END_OF_LIFE = _source(lambda: end_of_life.read, usual_cost=2)
+# A challenge, its token, the pages of the list, and the tag itself. Docker Hub needs one page.
+_TAGS = _source(lambda: image_tags.read, usual_cost=8, can_reuse=False)
+_HUB_TAGS = _TAGS._replace(
+    usual_cost=4, other_hosts=("https://auth.docker.io", "https://hub.docker.com")
+)
 # For an item of no ecosystem: when a source reads it, and that source. The first that fits wins.
 _SOURCES: tuple[tuple[Callable[[Item], object], Source], ...] = (
     (lambda item: item.release_feed, _FEED),
     (_is_a_repository, _GIT),
     (kubernetes.is_an_api, _source(lambda: kubernetes_apis.read, usual_cost=3)),
-    (
-        lambda item: item.is_on_hub,
-        _source(lambda: hugging_face.read, usual_cost=2),
-    ),  # a rename redirects
+    # A rename redirects.
+    (lambda item: item.is_on_hub, _source(lambda: hugging_face.read, usual_cost=2)),
     (lambda item: item.kind == "page" and (item.url or item.deprecation_page), _TEXT),
     (_is_an_endpoint, _source(lambda: api_headers.read, usual_cost=1, can_reuse=False)),
-    (_is_a_runtime, _source(lambda: end_of_life.read, usual_cost=2)),
+    (_is_a_runtime, _END_OF_LIFE),
 )
 
 
@@ -84,6 +89,8 @@ def parts_of(item: Item) -> list[Source]:
     if item.reach == "nowhere":
         return []
     main = _main_source(item)
+    if main is _END_OF_LIFE and item.purl_type == "docker":
+        return [_TAGS if item.repository_url else _HUB_TAGS, main]
     of_pages = _WITNESSES if item.kind == "model" and not item.purl_type else _NOTICES
     notices = of_pages if item.pages and main is not _TEXT else None
     return [each for each in (main, notices) if each]
@@ -105,13 +112,13 @@ def usual_costs(items: Iterable[Item]) -> list[int]:
 def may_also_ask(item: Item) -> list[str]:
     """Addresses on each host that the answers or the failures of the first requests may lead to."""
     main = _main_source(item)
-    of_main = main.other_hosts if main else ()
+    of_parts = (url for each in parts_of(item) for url in each.other_hosts)
     on_github = main is _of_releases(_GIT) and (
         item.purl_type == "github" or "//github.com/" in item.identity
     )
     fallbacks = (url for _, page in item.pages for url in page.fallbacks)
     feed = [item.release_feed] if item.release_feed else []
-    return [*of_main, *["https://api.github.com"] * on_github, *fallbacks, *feed]
+    return [*of_parts, *["https://api.github.com"] * on_github, *fallbacks, *feed]
 
 
 def room_for_providers(items: Iterable[Item]) -> int:
@@ -131,7 +138,7 @@ def source_for(item: Item) -> Source | None:
     if len(parts) < 2:
         return next(iter(parts), None)
     cost = sum(each.usual_cost for each in parts)
-    return Source(partial(_with_notices, parts), cost, parts[0].can_reuse)
+    return Source(partial(_with_both, parts), cost, parts[0].can_reuse)
 
 
 def not_read(item: Item) -> list[str]:
@@ -180,7 +187,7 @@ async def _releases(reader: Source, item: Item, get: Get) -> Facts:
     return facts
 
 
-async def _with_notices(readers: list[Source], item: Item, get: Get) -> Facts:
+async def _with_both(readers: list[Source], item: Item, get: Get) -> Facts:
     """Either source may fail, and what the other says still counts."""
     parts: list[Facts] = []
     failures: list[Exception] = []
@@ -196,4 +203,6 @@ async def _with_notices(readers: list[Source], item: Item, get: Get) -> Facts:
             parts.append(Facts(gaps=(str(limit),), silent=tuple(r.url for r in get.rate_limits)))
     if len(failures) == len(parts):
         raise failures[0]
+    if readers[-1] is _END_OF_LIFE:
+        return with_end_of_life(item.pinned_version or "latest", *parts)
     return joined(*parts)

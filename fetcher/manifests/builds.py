@@ -30,7 +30,7 @@ def assigned(names: tuple[str, ...], project: Project) -> list[BuildValue]:
     )
     return [
         BuildValue(found[1] or found[3], found[2] or found[4], file)
-        for file, text in project.once(_texts)
+        for file, text in project.once(texts)
         if any(name in text for name in names)
         for found in given.finditer(text)
     ]
@@ -38,7 +38,7 @@ def assigned(names: tuple[str, ...], project: Project) -> list[BuildValue]:
 
 def options(command: str, names: str, project: Project) -> Iterator[BuildValue]:
     """The values of some options, in each command that matches. Both are regular expressions."""
-    for file, text in project.once(_texts):
+    for file, text in project.once(texts):
         for line in re.split(r"\n|&&|;", text) if re.search(command, text) else ():
             if re.search(command, line):
                 for name, value in re.findall(rf"\s({names})(?:=|\s+){_VALUE}", line):
@@ -57,12 +57,12 @@ def addresses(before: str, project: Project) -> list[BuildValue]:
     given = re.compile(rf"{before}{_VALUE}")
     return [
         BuildValue(name, value, file)
-        for file, text in project.once(_texts)
+        for file, text in project.once(texts)
         for name, value in given.findall(text)
         if value.startswith("http")
     ]
 
 
-def _texts(project: Project) -> list[tuple[str, str]]:
-    texts = project.readable(filter(_BUILD_FILE.search, project.files))
-    return [(name, _COMMENT.sub("", text).replace("\\\n", " ")) for name, text in texts]
+def texts(project: Project) -> list[tuple[str, str]]:
+    found = project.readable(filter(_BUILD_FILE.search, project.files))
+    return [(name, _COMMENT.sub("", text).replace("\\\n", " ")) for name, text in found]

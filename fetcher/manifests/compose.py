@@ -6,16 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from fetcher.base.errors import FileError
 from fetcher.base.validation import convert
 from fetcher.manifests import build_arguments
 from fetcher.manifests.base import Found, Project, shown, skip
 from fetcher.manifests.dockerfile import expand
+from fetcher.manifests.images import BUILT_HERE
 from fetcher.manifests.pins import image
 from fetcher.manifests.syntax.located_yaml import Table, Text, parse_documents
-from policies.items.coverage import Reason
-from policies.items.item import Place
+from policies.items.item import Item, Place
 
 _ASSIGNMENT = re.compile(r"""(?m)^[ \t]*(?:export )?(\w+)[ \t]*=[ \t]*["']?([^\s"']*)""")
 _SECTIONS = frozenset(
@@ -62,10 +63,11 @@ def read(path: Path, project: Project) -> Iterator[Found]:
                     seen.add(other)
                     waiting.append(other)
     for text, reference, place in used:
+        found = image(text, reference, place)
         if reference and _tagged(reference) in built:
-            yield skip(reference, Reason("own", "an image that is built here"), place)
-        else:
-            yield image(text, reference, place)
+            item = found if isinstance(found, Item) else None
+            found = replace(skip(reference, BUILT_HERE, place), item=item)
+        yield found
 
 
 def _typed(document: dict[str, Any], name: str) -> _File:

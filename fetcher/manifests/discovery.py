@@ -9,6 +9,7 @@ from typing import NamedTuple
 from fetcher.base.errors import FileError, InputError, UnknownFormat
 from fetcher.base.validation import require_text
 from fetcher.manifests.base import Found, Kind, Project, skip
+from fetcher.manifests.images import Images
 from fetcher.manifests.kinds import Kinds
 from fetcher.manifests.outlines.languages import language_of
 from fetcher.manifests.overlaps import unless, unlocked_files, without_overlaps
@@ -53,7 +54,9 @@ def read_manifests(
     taken = (m for m in manifests if not (m.problem or kinds[m.path].role == "unsupported"))
     unproven = doubts(project, {name for each in taken for name in each.opened})
     privacy = Privacy(project, (each for _, found in read.values() for each in found), unproven)
+    images = Images(project, (each for _, found in read.values() for each in found))
     found = without_overlaps(read, project)
+    found = {path: tuple(map(images.settled, each)) for path, each in found.items()}
     found = {path: tuple(map(privacy.settled, each)) for path, each in found.items()}
     unlocked = [each for each in unlocked_files(read, found, project) if not project.excludes(each)]
     _warn_of_unlocked(sorted(unlocked, key=lambda path: (path.count("/"), path)), project)

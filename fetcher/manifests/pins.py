@@ -41,6 +41,7 @@ def image(written: str, reference: str | None, place: Place) -> Found:
         pinned_version=match["tag"] or match["digest"] or "latest",
         repository_url=None if on_hub else registry,
         digest=match["digest"],
+        uses=(Use(digest=match["digest"] or ""),),
         used_in=(place,),
         from_manifest=True,
     )

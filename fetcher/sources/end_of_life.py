@@ -151,6 +151,8 @@ async def read(item: Item, get: Get) -> Facts:
     if item.name == "java":
         return Facts(gaps=("its end depends on the vendor; watch one, such as eclipse-temurin",))
     advice = "give it a release_feed or a deprecation_page in a [[watch]]"
+    if item.purl_type == "docker":  # its registry tells whether it exists
+        return Facts(remarks=("endoflife.date publishes no end of life for it",))
     if item.from_manifest:
         return Facts(remarks=(f"endoflife.date publishes no end of life for it; {advice}",))
     # A name that the user typed may be misspelt.

@@ -218,7 +218,7 @@ def _stands(notice: Notice, new: Facts) -> bool:
         return new.advisories is None or notice.advisory_ids[0] in unread
     if any((n.state, n.second_hand) == (notice.state, notice.second_hand) for n in new.notices):
         return False
-    if notice.state == "unpublished" and new.named_by:
+    if notice.state == "unpublished" and new.named_by and notice.source_url not in new.silent:
         return False
     if notice.second_hand:
         # A catalogue that still names the id, and gives it no end, has corrected itself.

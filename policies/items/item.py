@@ -37,6 +37,7 @@ class Use(Struct, frozen=True, order=True):
 
     path: str = ""  # of the action or the workflow inside it
     comment: str = ""  # beside the pin, where people name a commit's tag
+    digest: str = ""  # that holds an image's tag there
 
 
 class Item(Struct, frozen=True, kw_only=True):

@@ -23,6 +23,7 @@ SHELL = html('<div id="root"></div><script src="/app.js"></script>')
 def serve(project, server, answers):
     """Each host is mirrored by a folder of the server."""
     of_ecosystems = [url for each in ECOSYSTEMS.values() for url in each.other_hosts]
+    of_ecosystems += ["https://registry-1.docker.io", "https://hub.docker.com", "https://ghcr.io"]
     of_ecosystems += index_urls(Settings()).values()
     hosts = {urlsplit(url).netloc for url in (*answers, *built_in_urls(), *of_ecosystems)}
     mirrors = (f'"https://{host}" = "{server.url}/{host}"' for host in sorted(hosts))
@@ -118,6 +119,8 @@ def test_every_source_of_the_corpus_passes(project, server):
     }
     absent = (
         "GitHub refs",
+        "Docker Hub",
+        "GHCR",
         "Packagist",
         "conda",
         "deepseek",

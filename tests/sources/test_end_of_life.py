@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.project import SHARED, corpus_index, needs_shared, unknowns
+from tests.support.registry import only_tag
 from tests.support.upstream import LOGIN_PAGE, Answer, watch
 
 URL = "https://endoflife.date/api/v1/products/kiln"
@@ -125,10 +126,10 @@ LISTED = {"result": [{"identifier": "pkg:docker/acme/gateway", "product": {"name
         ("postgres:3.10-bookworm", "ok", "refresh"),
         ("postgres:latest", "ok", "none"),
         ("postgres:stable-alpine-slim", "ok", "none"),
-        ("postgres:latest@sha256:" + "ab" * 32, "partial", "none"),
-        ("postgres:stable-20200101", "partial", "none"),
-        ("postgres:lts-buster", "partial", "none"),
-        ("postgres@sha256:" + "ab" * 32, "partial", "none"),
+        ("postgres:latest@sha256:" + "ab" * 32, "ok", "none"),
+        ("postgres:stable-20200101", "ok", "none"),
+        ("postgres:lts-buster", "ok", "none"),
+        ("postgres@sha256:" + "ab" * 32, "ok", "none"),
         ("public.ecr.aws/docker/library/postgres:1.21", "ok", "tombstone"),
         ("mirror.gcr.io/library/postgres:1.21", "ok", "tombstone"),
         ("arm64v8/postgres:1.21", "ok", "tombstone"),
@@ -141,8 +142,9 @@ def test_an_image_is_its_product_and_a_private_name_is_never_sent(project, image
     project.write("Dockerfile", f"FROM {image}")
     product = {"result": {"releases": CYCLES}}
     answers = {IDENTIFIERS: LISTED, URL: product, URL.replace("kiln", "postgresql"): product}
-    report = project.replay("freshness check", answers, TODAY)
+    report = project.replay("freshness check", answers | only_tag(image), TODAY)
     (item,) = report["items"]
+    assert not any("gateway" in e["url"] for e in item["evidence"] if "endoflife" in e["url"])
     assert (item["check"], item["action"]) == (check, action)
     assert report["fetches"]["made"] == len(item["evidence"])
 
@@ -173,7 +175,8 @@ def test_a_workflows_java_is_its_distributions(project):
 def test_a_moving_tag_ends_with_its_products_last_cycle(project):
     project.write("Dockerfile", "FROM centos")
     ended = [cycle("8", "8.5", isEol=True, eolFrom="2021-12-31"), cycle("7", "7.9", isEol=True)]
-    item = project.check({URL.replace("kiln", "centos"): {"result": {"releases": ended}}})
+    answers = {URL.replace("kiln", "centos"): {"result": {"releases": ended}}}
+    item = project.check(answers | only_tag("centos"))
     assert (item["action"], item["ends_on"]) == ("tombstone", "2021-12-31")
 
 

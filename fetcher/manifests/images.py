@@ -1,0 +1,121 @@
+"""Which images are not looked up: the project's own, and those on a private registry."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from fetcher.base.lazy import lazy_imports
+from fetcher.manifests.base import Found, Project, skipped
+from fetcher.manifests.privacy import INTERNAL_HOST
+from fetcher.manifests.walk import repository_of
+from policies.items.coverage import Reason, Skipped
+from policies.items.item import Item
+
+with lazy_imports():
+    from fetcher.manifests import image_builds
+
+BUILT_HERE = Reason("own", "an image that is built here")
+_DOCKERFILE = re.compile(r"(?i)(?:docker|container)file[^/]*$")
+# An address, a name with no domain, a cluster's service, or a private registry of Amazon's.
+_PRIVATE_REGISTRY = re.compile(
+    r"(?:[\d.]+|[^.]+|.+\.svc|.+\.dkr[.-]ecr[\w.-]*\.(?:amazonaws\.com(?:\.cn)?|on\.aws))(?::\d+)?"
+)
+_ON_A_FORGE = r"(?:github\.com|gitlab\.com|bitbucket\.org)[:/]([\w.-]+/[\w.-]+)"
+_NAMES_ITSELF = {
+    "go.mod": rf"(?m)^module\s+{_ON_A_FORGE}",
+    "package.json": rf'"repository"\s*:\s*(?:\{{[^}}]*?)?"[^"]*?{_ON_A_FORGE}',
+    "Cargo.toml": rf"(?m)^repository\s*=.*?{_ON_A_FORGE}",
+}
+
+
+class Images:
+    """What one file shows of an image holds for it in every file."""
+
+    def __init__(self, project: Project, found: Iterable[Found]) -> None:
+        self._project = project
+        self._built: list[Item] = []
+        self._bases: dict[str, bool] = {}  # a last name in a Dockerfile -> if it has a version
+        for each in found:
+            if isinstance(each, Skipped) and each.why == BUILT_HERE and each.item:
+                self._built.append(each.item)
+            elif _DOCKERFILE.search(each.used_in[0].path):
+                name = _last_name(each.name)
+                has_version = isinstance(each, Skipped) or _has_version(each)
+                self._bases[name] = self._bases.get(name, False) or has_version
+
+    def settled(self, found: Found) -> Found:
+        if not (isinstance(found, Item) and found.purl_type == "docker"):
+            return found
+        if self._is_published(found) or self._is_built(found) or self._has_its_source(found):
+            return skipped(found, BUILT_HERE)
+        registry = found.repository_url or ""
+        is_private = INTERNAL_HOST.match(registry) or _PRIVATE_REGISTRY.fullmatch(registry)
+        mirrored = {url.rstrip("/") for url in self._project.settings.mirrors}
+        if is_private and f"https://{registry}" not in mirrored:
+            return skipped(found, Reason("private", "on a private registry"))
+        return found
+
+    def _is_published(self, image: Item) -> bool:
+        if _may_be_official(image):
+            return False
+        is_named_after_it = any(f"{image.name}/".startswith(f"{e}/") for e in self._own_names)
+        return is_named_after_it or any(_is_same(image, each) for each in self._builds.pushed)
+
+    def _is_built(self, image: Item) -> bool:
+        """A local build may take the name of the image that it starts from, or of an official."""
+        if self._bases.get(_last_name(image.name)):
+            return False
+        tags = {e.pinned_version for e in (*self._built, *self._builds.built) if _is_same(image, e)}
+        if _may_be_official(image) and _has_version(image):
+            return image.pinned_version in tags
+        return bool(tags)
+
+    def _has_its_source(self, image: Item) -> bool:
+        """It is named after a folder of the project's that is built into an image."""
+        name = _last_name(image.name)
+        if name in self._bases or (_may_be_official(image) and _has_version(image)):
+            return False
+        return name in self._built_folders
+
+    @cached_property
+    def _builds(self) -> "image_builds.Builds":
+        return image_builds.read(self._project)
+
+    @cached_property
+    def _built_folders(self) -> set[str]:
+        files = self._project.files
+        with_a_dockerfile = (PurePosixPath(each) for each in files if _DOCKERFILE.search(each))
+        names = {path.parent.name.lower() for path in with_a_dockerfile}
+        if "" in names:
+            names |= {_last_name(each) for each in self._own_names}
+        folders = {part.lower() for each in files for part in each.split("/")[:-1]}
+        return names | (folders & self._builds.last_names)
+
+    @cached_property
+    def _own_names(self) -> set[str]:
+        """The repository's `owner/name`, from its origin or its manifests."""
+        at_the_top = self._project.readable(set(_NAMES_ITSELF) & set(self._project.files))
+        found = [re.search(_NAMES_ITSELF[name], text) for name, text in at_the_top]
+        if top := repository_of(self._project.root):
+            with suppress(OSError):
+                config = (top / ".git" / "config").read_text(errors="replace")
+                found.append(re.search(rf'\[remote "origin"][^[]*?{_ON_A_FORGE}', config))
+        return {each[1].lower().removesuffix(".git") for each in found if each}
+
+
+def _is_same(one: Item, other: Item) -> bool:
+    return (one.identity, one.repository_url) == (other.identity, other.repository_url)
+
+
+def _may_be_official(image: Item) -> bool:
+    return image.name.startswith("library/")
+
+
+def _has_version(image: Item) -> bool:
+    return any(map(str.isdigit, image.pinned_version or ""))
+
+
+def _last_name(reference: str) -> str:
+    return re.split("[:@]", reference.rpartition("/")[2])[0]
