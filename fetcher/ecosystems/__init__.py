@@ -1,6 +1,18 @@
 """One folder for each ecosystem: its lockfiles, its installer's settings and its index."""
 
-from fetcher.ecosystems import cargo, composer, conda, go, helm, maven, npm, nuget, python, rubygems
+from fetcher.ecosystems import (
+    cargo,
+    composer,
+    conda,
+    go,
+    helm,
+    maven,
+    npm,
+    nuget,
+    pub,
+    python,
+    rubygems,
+)
 from fetcher.settings import Settings
 from policies.items.fail_rules import covers
 from policies.items.item import Item
@@ -18,6 +30,7 @@ ECOSYSTEMS = {
         nuget.ECOSYSTEM,
         composer.ECOSYSTEM,
         conda.ECOSYSTEM,
+        pub.ECOSYSTEM,
     )
 }
 

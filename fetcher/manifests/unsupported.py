@@ -114,12 +114,11 @@ KINDS = (
     not_read("build.sbt plugins.sbt build.mill ivy.xml deps.edn project.clj maven_install.json"),
     # Chef, Puppet
     not_read("berksfile.lock puppetfile"),
-    # Apple, Dart
-    not_read("podfile.lock package.resolved cartfile.resolved mintfile pubspec.lock"),
+    # Apple
+    not_read("podfile.lock package.resolved cartfile.resolved mintfile"),
     not_read("podfile", "podfile.lock"),
     not_read("package.swift", "package.resolved", r"\.package\s*\("),
     not_read("cartfile", "cartfile.resolved"),
-    not_read("pubspec.yaml", "pubspec.lock"),
     # Erlang and its kin, Haskell, R, Julia, Perl, OCaml, Crystal, Elm, Lua
     not_read(
         "mix.lock rebar.lock stack.yaml.lock cabal.project.freeze renv.lock cpanfile.snapshot"

@@ -45,7 +45,7 @@ class _Affected(Struct):
     database_specific: dict[str, Any] | None = None
 
 
-class _Record(Struct):
+class Record(Struct):
     id: str
     aliases: tuple[str, ...] | None = None
     withdrawn: str | None = None
@@ -101,13 +101,23 @@ async def with_records(
     return replace(facts, advisories=faults, notices=(*facts.notices, *notices))
 
 
+def covering(records: Iterable[Record], package: Package) -> tuple[Advisory, ...]:
+    """For an index that itself serves the records of all a package's releases."""
+    found = (
+        _described(Advisory(id=each.id, url=f"{_PAGES}/{quote(each.id, safe='')}"), each, package)
+        for each in records
+        if not each.withdrawn
+    )
+    return merge_advisories(filter(None, found), package.ecosystem.scheme)
+
+
 async def read_record(advisory: Advisory, package: Package, get: Get) -> Advisory | None:
     return _described(advisory, await _record(advisory, get), package)
 
 
-async def _record(advisory: Advisory, get: Get) -> _Record:
-    def parse(response: Response) -> _Record:
-        record = decode_json(response, _Record, "an OSV record")
+async def _record(advisory: Advisory, get: Get) -> Record:
+    def parse(response: Response) -> Record:
+        record = decode_json(response, Record, "an OSV record")
         if advisory.id not in (record.id, *(record.aliases or ())):
             raise UnexpectedDocument("the answer is about another advisory")
         return record
@@ -119,7 +129,7 @@ def _url(advisory: Advisory) -> str:
     return f"{_RECORDS}/{quote(advisory.id, safe='')}"
 
 
-def _described(advisory: Advisory, record: _Record, package: Package) -> Advisory | None:
+def _described(advisory: Advisory, record: Record, package: Package) -> Advisory | None:
     """None if the record plainly leaves the pin out. It is the original; lists of it lag."""
     ecosystem, entries = package.ecosystem, _entries(record, package)
     coverages = [each for entry in entries for each in _coverages(entry, package)]
@@ -136,7 +146,7 @@ def _described(advisory: Advisory, record: _Record, package: Package) -> Advisor
     )
 
 
-def _entries(record: _Record, package: Package) -> list[_Affected]:
+def _entries(record: Record, package: Package) -> list[_Affected]:
     return [
         entry
         for entry in record.affected or ()
@@ -145,7 +155,7 @@ def _entries(record: _Record, package: Package) -> list[_Affected]:
     ]
 
 
-def _informational(record: _Record, package: Package) -> str | None:
+def _informational(record: Record, package: Package) -> str | None:
     """RustSec's mark on a record that tells of no vulnerability."""
     tables = [record.database_specific, *(e.database_specific for e in _entries(record, package))]
     marks = (table.get("informational") for table in tables if table)
@@ -173,7 +183,7 @@ def _is_a_copy(advisory: Advisory, notices: list[Notice]) -> bool:
     )
 
 
-def _severity(record: _Record, entries: list[_Affected]) -> str | None:
+def _severity(record: Record, entries: list[_Affected]) -> str | None:
     """The database's own word, else the worst vector: those of CVSS 3 and 4 can disagree."""
     of_entries = {severity(rating.score) for each in entries for rating in each.severity or ()}
     return (

@@ -75,6 +75,14 @@ def semver(text: str) -> Version | None:
     return _numbered(tuple(map(int, match[1].split("."))), match[2]) if match else None
 
 
+def pub(text: str) -> Version | None:
+    """SemVer, except that a build (`1.0.0+1`) is a later release."""
+    if not (version := semver(text)):
+        return None
+    build = _in_order(filter(None, text.partition("+")[2].split(".")))
+    return Version((*version.key, build), version.channel, numbers=version.numbers)
+
+
 @lru_cache(maxsize=4096)
 def gem(text: str) -> Version | None:
     """RubyGems' order, in which any letter marks a pre-release."""

@@ -123,6 +123,7 @@ def test_every_source_of_the_corpus_passes(project, server):
         "GHCR",
         "Packagist",
         "conda",
+        "pub.dev",
         "deepseek",
         "together",
         "fireworks",

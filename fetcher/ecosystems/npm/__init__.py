@@ -16,6 +16,7 @@ from policies.versions import range_syntaxes, schemes
 
 with lazy_imports():
     from fetcher.ecosystems.npm import (
+        bun_lock,
         installer,
         package_lock,
         pnpm_lock,
@@ -63,7 +64,8 @@ ECOSYSTEM = Ecosystem(
             r'(?i)dependencies"\s*:\s*\{\s*"',
             _is_a_member,
         ),
-        not_read("bun.lock bun.lockb"),
+        Kind("bun.lock", lambda: bun_lock.read, role="lockfile"),
+        not_read("bun.lockb", "bun.lock"),
     ),
     index=_Registry,
     index_mentions=(

@@ -20,6 +20,7 @@ from policies.versions import range_syntaxes, schemes
 with lazy_imports():
     from fetcher.ecosystems.python import (
         installer,
+        pdm_lock,
         pipfile_lock,
         poetry_lock,
         pylock,
@@ -125,7 +126,8 @@ ECOSYSTEM = Ecosystem(
         ),
         Kind("setup.cfg", lambda: setup_cfg.read, _has_options, role="ranges"),
         needs_lockfile("setup.py", _LOCKS, r"install_requires\W+\w", names_its_folder),
-        not_read("pdm.lock *.py.lock"),
+        Kind("pdm.lock pdm.*.lock", lambda: pdm_lock.read, role="lockfile"),
+        not_read("*.py.lock"),
     ),
     index=_PyPI,
     index_mentions=(
