@@ -1,14 +1,25 @@
-""".NET: packages.lock.json; NuGet."""
+""".NET: project files, Directory.Packages.props and packages.lock.json; NuGet."""
+
+import re
 
 from fetcher.base.lazy import lazy_imports
 from fetcher.ecosystems.base import Ecosystem, KnownRelease
 from fetcher.manifests.base import Kind
-from fetcher.manifests.unsupported import needs_lockfile, not_read
+from fetcher.manifests.unsupported import not_read
 from fetcher.settings.indexes import Index
 from policies.versions import schemes
 
 with lazy_imports():
-    from fetcher.ecosystems.nuget import installer, nuget_lock, registration
+    from fetcher.ecosystems.nuget import (
+        installer,
+        nuget_lock,
+        project_file,
+        registration,
+        version_range,
+    )
+
+# Microsoft's feeds of daily builds, which anyone can read.
+_OPEN = re.compile(r"pkgs\.dev\.azure\.com/(?:dnceng/public|azure-public|azure-sdk/public)/")
 
 
 class _NuGet(Index):
@@ -18,20 +29,25 @@ class _NuGet(Index):
             "www.nuget.org/api/v2",
             "nuget.org/api/v2",
             "www.nuget.org",
+            "pkgs.dev.azure.com/dnceng/public/_packaging/dotnet-public/nuget/v3/index.json",
         )
+
+    def is_open(self, location: str) -> bool:
+        return bool(_OPEN.match(location))
 
 
 ECOSYSTEM = Ecosystem(
     purl_type="nuget",
     kinds=(
         Kind("packages.lock.json packages.*.lock.json", lambda: nuget_lock.read, role="lockfile"),
-        needs_lockfile("*.csproj *.fsproj *.vbproj", "packages.lock.json", r"<PackageReference\b"),
-        needs_lockfile("directory.packages.props", "packages.lock.json"),
+        Kind("*.csproj *.fsproj *.vbproj", lambda: project_file.read),
+        Kind("directory.packages.props", lambda: project_file.read_central),
         not_read("paket.lock packages.config dotnet-tools.json"),
         not_read("paket.dependencies", "paket.lock"),
     ),
     index=_NuGet,
     scheme=schemes.nuget,
+    range_syntax=lambda text: version_range.parse(text),
     osv_name="NuGet",
     deps_dev_system="nuget",
     known_release=KnownRelease("NuGet", "NuGet.Protocol.Core.v3", "4.0.0", "is deprecated"),

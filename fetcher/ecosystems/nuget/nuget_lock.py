@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from fetcher.base.validation import convert
+from fetcher.ecosystems.nuget import references
 from fetcher.manifests.base import OWN, Found, Project, check_version
 from fetcher.manifests.syntax.located_json import entries_of, parse_located
 
@@ -25,10 +26,20 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     lock = parse_located(text, name)
     check_version(name, lock.get("version"), range(1, 4), "dotnet restore")
     of_feeds = project.installer("nuget").default_skip_reason
+    owners = [e for at, e in project.once(references.every).items() if at.parent == path.parent]
+    is_for_tests = bool(owners) and all(each.is_for_tests for each in owners)
+    used = [reference for each in owners for reference in each.used()]
+    tools = {e.name.lower() for e in used} - {e.name.lower() for e in used if not e.development}
     for table in convert(lock, _Lock, name).dependencies.values():
         for package, (entry, place) in entries_of(table, _Entry, name).items():
             kind = entry.type.lower()
             reason = OWN if kind == "project" else of_feeds(package, path.parent)
             yield project.pin(
-                "nuget", package, entry.resolved, place, reason, direct=kind == "direct"
+                "nuget",
+                package,
+                entry.resolved,
+                place,
+                reason,
+                direct=kind == "direct",
+                development=is_for_tests or package.lower() in tools,
             )

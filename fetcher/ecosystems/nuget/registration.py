@@ -8,6 +8,7 @@ from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
 from fetcher.documents.base import UnexpectedDocument
+from fetcher.ecosystems.nuget import version_range
 from fetcher.sources import deps_dev, listing, osv
 from fetcher.sources.base import Get, decode_json
 from fetcher.sources.listing import UNREAD, Package, PackageSystem, with_remark
@@ -15,7 +16,7 @@ from fetcher.web.messages import Request, Response
 from policies.items.facts import Advisory, Facts, Notice, Scope
 from policies.items.item import Item
 from policies.licences import licences
-from policies.versions import schemes, upgrades
+from policies.versions import ranges, schemes, upgrades
 from policies.versions.schemes import nuget
 
 # Best first: the older ones leave out SemVer 2 releases.
@@ -86,8 +87,9 @@ class _Registration(NamedTuple):
     gaps: list[str]
 
 
-async def _registration(name: str, pin: str, get: Get) -> _Registration:
+async def _registration(item: Item, get: Get) -> _Registration:
     """The pin's page, and the last ones back to a release that could be offered."""
+    name, pin = item.name, item.pinned_version or version_range.floor(item.range or "")
     hive, gives_advisories = await get(_request(get.index_url), _parse_services)
     url = listing.address(hive, name.lower(), "index.json")
     pages = await get(_request(url), partial(_parse_index, name))
@@ -98,11 +100,14 @@ async def _registration(name: str, pin: str, get: Get) -> _Registration:
     for page in reversed(pages):
         leaves, source = page.items, url
         needs_latest = has_latest and not any(map(_could_be_offered, entries.values()))
-        if leaves is None and (needs_latest or _holds(page, pin)):
+        is_wanted = _may_resolve(item.range, page, entries) if item.range else _holds(page, pin)
+        if leaves is None and (needs_latest or is_wanted):
             try:
                 source = page.url
                 leaves = await get(_request(source), partial(_parse_page, name))
             except UNREAD as failure:
+                if item.range and is_wanted:
+                    raise  # or another release would be judged in place of the right one
                 gaps.append(f"releases {page.lower} to {page.upper} could not be read: {failure}")
                 has_latest &= not needs_latest
         if leaves is None and not _is_below(page.upper, pin):
@@ -124,6 +129,19 @@ def _could_be_offered(entry: _Entry) -> bool:
 
 def _holds(page: _Page, pin: str) -> bool:
     return not _is_below(pin, page.lower) and not _is_below(page.upper, pin)
+
+
+def _may_resolve(written: str, page: _Page, later: dict[str, _Entry]) -> bool:
+    """Whether the release that NuGet takes for the range may be on that page."""
+    is_settled = version_range.floats(written) and _allowed(written, later)
+    return not (is_settled or _is_below(page.upper, version_range.floor(written)))
+
+
+def _allowed(written: str, entries: dict[str, _Entry]) -> list[str]:
+    """The listed releases in the range, from the lowest."""
+    wanted = ranges.parse(version_range.parse, written)
+    listed = (version for version, entry in entries.items() if entry.is_listed)
+    return schemes.ascending(nuget, filter(wanted.allows, listed)) if wanted else []
 
 
 def _is_below(one: str, other: str) -> bool:
@@ -165,13 +183,17 @@ def _own_leaves(name: str, page: _Page) -> list[_Leaf]:
 
 
 async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
-    registration = await _registration(item.name, item.pinned_version or "", get)
+    registration = await _registration(item, get)
     entries = registration.entries
     listed = [
         schemes.Release(version, entry.is_listed, entry.published)
         for version, entry in entries.items()
     ]
-    package = listing.package_of(ecosystem, item.name, item.pinned_version, listed)
+    # For an interval NuGet restores the lowest release, so the newest would hide its faults.
+    lowest = (
+        _allowed(item.range, entries) if item.range and not version_range.floats(item.range) else []
+    )
+    package = listing.package_for(ecosystem, item, listed, named=next(iter(lowest), None))
     last_word = _ending_the_package(package, registration)
     if not last_word:
         clean = [r._replace(offered=False) if entries[r.version].deprecation else r for r in listed]

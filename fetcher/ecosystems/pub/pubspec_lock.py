@@ -40,16 +40,17 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     for key, entry in convert(document, _Lock, name).packages.items():
         place = Place(name, document["packages"].key_lines[key])
         package = convert(entry, _Package, place, entry=key)
-        url = "" if isinstance(package.description, str) else package.description.url
+        url = "" if isinstance(package.description, str) else str(package.description.url)
+        version = str(package.version)
         if package.source != "hosted":
             reason = _NOT_HOSTED.get(package.source, FROM_ADDRESS)
-            yield project.pin("pub", key, package.version, place, reason)
+            yield project.pin("pub", key, version, place, reason)
             continue
         is_a_tool = package.dependency == "direct dev" or key in for_development
         yield project.pin(
             "pub",
             key,
-            package.version,
+            version,
             place,
             index.skip_reason(url) if url else installer.default_skip_reason(key, path.parent),
             direct=package.dependency.startswith("direct") or key in needed or is_a_tool,

@@ -43,7 +43,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
                 continue
             make = project.pin if schemes.pub(wanted.version) else project.ranged
             development = table is own.dev_dependencies
-            yield make("pub", package, wanted.version, place, reason, development=development)
+            yield make("pub", package, str(wanted.version), place, reason, development=development)
 
 
 def _skip_reason(name: str, wanted: _Dependency, folder: Path, project: Project) -> Reason | None:

@@ -85,3 +85,25 @@ def test_a_mirror_that_says_nothing_of_advisories_is_not_believed(check_pin):
 def test_another_document_is_unreachable(check_pin, body):
     answers = registration("Kiln.Core", ["1.0.0"]) | {f"{HIVE}/kiln.core/index.json": body}
     assert check_pin(KILN, "1.0.0", answers)["check"] == "source_unreachable"
+
+
+def refer_to(project, version):
+    reference = f'<PackageReference Include="Kiln.Core" Version="{version}" />'
+    project.write("Shop.csproj", f"<Project><ItemGroup>{reference}</ItemGroup></Project>")
+
+
+@pytest.mark.parametrize(
+    ("written", "resolved"),
+    [("1.*", "1.1.0"), ("*", "3.1.0"), ("[1.0,3.0)", "1.0.0"), ("(1.1,)", "2.0.0")],
+)
+def test_a_range_is_judged_by_the_release_that_nuget_restores(project, written, resolved):
+    refer_to(project, written)
+    item = project.check(registration("Kiln.Core", *PAGES))
+    assert (item["check"], item["resolved"], item["latest"]) == ("ok", resolved, "3.1.0")
+
+
+def test_a_range_is_not_resolved_across_an_unread_page(project):
+    refer_to(project, "[1.0,3.0)")
+    down = {f"{HIVE}/kiln.core/page/0.json": Answer(status=500)}
+    item = project.check(registration("Kiln.Core", *PAGES, details={"2.0.0": BUGS}) | down)
+    assert (item["check"], item["notices"]) == ("source_unreachable", [])

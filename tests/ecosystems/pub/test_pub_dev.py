@@ -63,3 +63,10 @@ def test_a_range_is_judged_by_its_newest_release(project):
     project.write("pubspec.yaml", "name: shop\ndependencies: {wren: ^1.0.0}")
     item = project.check(answers("1.0.0", "1.2.0", "2.0.0"))
     assert (item["resolved"], item["latest"]) == ("1.2.0", "2.0.0")
+
+
+def test_a_locked_release_is_judged(project):
+    entry = '{source: hosted, version: 1.0.0, description: {url: "https://pub.dev"}}'
+    project.write("pubspec.lock", f"packages:\n  wren: {entry}")
+    item = project.check(answers("1.0.0", "1.2.0"))
+    assert (item["check"], item["pinned_version"], item["latest"]) == ("ok", "1.0.0", "1.2.0")

@@ -59,14 +59,11 @@ def test_what_a_member_needs_is_direct(discover):
 def test_without_a_lockfile_constraints_are_ranges(project):
     project.write("pubspec.yaml", SPEC)
     report = project.json("freshness list")
-    found = {
-        e["name"]: (e["range"], e["pinned_version"], e["development"]) for e in report["items"]
-    }
-    assert found == {
-        "wren": ("^1.0.0", None, False),
-        "leaf": ("*", None, False),
-        "exact": (None, "2.0.0+1", False),
-        "lint": (">=1.0.0 <3.0.0", None, True),
+    assert {each["id"]: each["development"] for each in report["items"]} == {
+        "pkg:pub/wren?range=^1.0.0": False,
+        "pkg:pub/leaf?range=*": False,
+        "pkg:pub/exact@2.0.0%2B1": False,
+        "pkg:pub/lint?range=>=1.0.0%20<3.0.0": True,
     }
     kinds = {each["name"]: each["kind"] for each in report["skipped"]}
     assert kinds == {"flutter": "own", "near": "own", "secret": "private"}
