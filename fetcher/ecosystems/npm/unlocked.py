@@ -11,7 +11,7 @@ from msgspec import Struct, field
 
 from fetcher.base.errors import InputError
 from fetcher.base.validation import convert, parse_json
-from fetcher.ecosystems.npm import installer
+from fetcher.ecosystems.npm import bunfig, installer
 from fetcher.manifests.base import (
     FROM_ADDRESS,
     FROM_GIT,
@@ -82,6 +82,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     registries = [
         project.once(installer.classic_registries, path.parent),
         project.once(installer.berry_registries, path.parent),
+        project.once(bunfig.registries, path.parent),
         *(project.once(installer.pnpm_registries, folder) for folder in folders),
     ]
     for key, table in package.tables().items():

@@ -81,3 +81,10 @@ def test_a_private_default_registry_hides_every_name(discover):
 def test_a_broken_file_gives_no_pin(discover, files, problem):
     found = discover(files, broken=True)
     assert (found.pins, problem in found.problems[0]) == (set(), True)
+
+
+def test_a_private_scope_holds_without_a_lockfile(discover):
+    package = '{"dependencies": {"@oak/leaf": "1.0.0", "wren": "1.0.0"}}'
+    settings = '[install.scopes]\noak = "https://corp.example"'
+    found = discover({"package.json": package, "bunfig.toml": settings})
+    assert (found.pins, list(found.skipped)) == ({"npm/wren@1.0.0"}, ["@oak/leaf"])
