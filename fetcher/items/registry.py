@@ -105,7 +105,8 @@ def usual_costs(items: Iterable[Item]) -> list[int]:
         pages = [] if _TEXT in parts else [page.url for _, page in item.pages]
         urls = {url for page in pages for url in (page, urljoin(page, "/robots.txt"))} - paid
         paid |= urls
-        costs.append(len(urls) + sum(each.usual_cost for each in parts))
+        # A conda package may be in the last of its channels.
+        costs.append(len(urls) + max(sum(each.usual_cost for each in parts), len(item.channels)))
     return costs
 
 

@@ -20,6 +20,8 @@ _STANDS_FOR = {
     "pro": (),
     "nodefaults": (),
 }
+# These hold only packages with such names.
+_ONLY = {"r": ("r", "_r", "mro"), "msys2": ("m2", "msys2", "posix")}
 _PLATFORM = re.compile(r"/(?:noarch|(?:linux|osx|win)-\w+)$")
 _NAMED = re.compile(r"(?:pkgs/)?(\w[\w.-]*)(/label/\w[\w.-]*)?")
 _AT_AN_ADDRESS = re.compile(r"(.+?)(?:/cloud|/pkgs)?/(\w[\w.-]*(?:/label/\w[\w.-]*)?)")
@@ -77,6 +79,10 @@ class CondaInstaller(Installer):
             urls = [f"{server.rstrip('/')}/{name}"] if server else []
         servers = (self._located(url, folder)[1] for url in urls if "://" in url)
         return channel, [server for each in servers for server in each]
+
+
+def that_may_hold(name: str, channels: Iterable[str]) -> tuple[str, ...]:
+    return tuple(each for each in channels if name.lower().startswith(_ONLY.get(each, "")))
 
 
 def _condarc(folder: Path, project: Project) -> _Condarc:

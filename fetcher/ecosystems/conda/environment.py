@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from fetcher.base.errors import FileError
-from fetcher.ecosystems.conda.channels import CondaInstaller
+from fetcher.ecosystems.conda.channels import CondaInstaller, that_may_hold
 from fetcher.ecosystems.python import requirements
 from fetcher.manifests import pins
 from fetcher.manifests.base import (
@@ -73,6 +73,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             channels, reason = (
                 installer.channels([own], path.parent, place, is_extra=False) if own else shared
             )
+            channels = that_may_hold(match["name"], channels)
             make = project.pin if is_exact else project.ranged
             found = make("conda", match["name"], version, place, reason)
             if isinstance(found, Item):

@@ -5,7 +5,7 @@ from tests.support.project import unknowns
 from tests.support.upstream import Answer
 
 API = "https://conda.example"
-CHANNELS = ("pytorch", "main", "anaconda", "r", "msys2", "conda-forge")
+CHANNELS = ("pytorch", "main", "anaconda", "conda-forge")
 
 
 @pytest.fixture
@@ -64,3 +64,13 @@ def test_what_no_channel_lists_is_neither_fine_nor_withdrawn(check, answer):
 def test_a_channel_that_fails_is_not_passed_over(check, answer):
     item = check("lark==1.0", pytorch=answer, main=conda_package(["1.0"]))
     assert item["check"] == "source_unreachable"
+
+
+def test_the_default_cap_reaches_the_last_channel_of_a_large_environment(project):
+    names = [f"lark{number}" for number in range(60)]
+    project.configure(indexes=f'[indexes]\nconda = "{API}"')
+    project.write("environment.yml", f"channels: [pytorch, defaults]\ndependencies: {names}")
+    answers = {f"{API}/package/{each}/{name}": NOT_FOUND for each in CHANNELS for name in names}
+    answers |= {f"{API}/package/conda-forge/{name}": conda_package(["1.0"]) for name in names}
+    items = project.replay("freshness check", answers)["items"]
+    assert [item["check"] for item in items] == ["ok"] * 60

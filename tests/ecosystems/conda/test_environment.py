@@ -18,6 +18,7 @@ dependencies:
       - dashwick==1.0  # why
       - -r more.txt
       - -e .
+      - zelkova>=2
 """
 
 
@@ -25,7 +26,9 @@ def environment(*specs, channels="[]"):
     return {"environment.yml": f"channels: {channels}\ndependencies:\n- " + "\n- ".join(specs)}
 
 
-@pytest.mark.parametrize("name", ["environment.yml", "envs/gpu.yaml", "dev-env.yml"])
+@pytest.mark.parametrize(
+    "name", ["environment.yml", "envs/gpu.yaml", "dev-env.yml", "requirements.yml"]
+)
 @pytest.mark.parametrize("text", [ENVIRONMENT, "\ufeff" + ENVIRONMENT.replace("\n", "\r\n")])
 def test_an_environment(discover, name, text):
     more = {"more.txt": "aspen==2.0", "envs/more.txt": "aspen==2.0"}
@@ -35,6 +38,7 @@ def test_an_environment(discover, name, text):
         "conda/wren?range==11.3": 7,
         "pypi/dashwick@1.0": 9,
         "pypi/aspen@2.0": 1,
+        "pypi/zelkova?range=>=2": 12,
     }
 
 
