@@ -88,14 +88,24 @@ def _databases() -> Iterator[Question]:
             source, f"{name} has the tag {tag}", (partial(lists_tag, host, name, tag),), 3
         )
     yield Question("Docker Hub digests", "library/alpine:3.20 has a digest", (hub_digest,))
+
+    def ends_on(day: date, facts: Facts) -> bool:
+        return day in (each.removal_date for each in facts.notices)
+
     yield Question("deps.dev", "nokogiri 1.12.5 has advisories", (deps_dev_advisories,))
     yield Question("OSV", "GO-2023-2102 is fixed in v0.17.0", (osv_record,))
     yield _of_item(
         "endoflife.date",
         "Python 3.8 ended on 2024-10-07",
         Item(kind="tool", identity="pkg:generic/python", pinned_version="3.8.10"),
-        lambda facts: [each.removal_date for each in facts.notices] == [date(2024, 10, 7)],
+        partial(ends_on, date(2024, 10, 7)),
     )
+    for source, product, pin, day in (
+        ("endoflife.date Lambda", "aws-lambda", "nodejs12.x", date(2023, 4, 30)),
+        ("endoflife.date runners", "github-actions-runner-images", "macos-12", date(2024, 12, 3)),
+    ):
+        hosted = Item(kind="tool", identity=purl("generic", product), pinned_version=pin)
+        yield _of_item(source, f"{pin} ended on {day}", hosted, partial(ends_on, day))
     yield Question("endoflife.date images", "apache/airflow has a product", (product_of_image,))
     yield _of_item(
         "Pluto",

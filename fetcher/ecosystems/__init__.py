@@ -12,6 +12,7 @@ from fetcher.ecosystems import (
     pub,
     python,
     rubygems,
+    terraform,
 )
 from fetcher.settings import Settings
 from policies.items.fail_rules import covers
@@ -29,6 +30,8 @@ ECOSYSTEMS = {
         rubygems.ECOSYSTEM,
         nuget.ECOSYSTEM,
         composer.ECOSYSTEM,
+        terraform.ECOSYSTEM,
+        terraform.OPENTOFU,
         conda.ECOSYSTEM,
         pub.ECOSYSTEM,
     )

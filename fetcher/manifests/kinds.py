@@ -10,12 +10,26 @@ from fetcher.manifests import unsupported, version_files
 from fetcher.manifests.base import Claims, Kind, PackageType, Project, has_key
 
 with lazy_imports():
-    from fetcher.manifests import compose, devcontainer, dockerfile, pre_commit, sbom, workflow
+    from fetcher.manifests import (
+        compose,
+        devcontainer,
+        dockerfile,
+        gitlab_ci,
+        lambda_templates,
+        mise,
+        pre_commit,
+        sbom,
+        workflow,
+    )
     from fetcher.manifests.kubernetes import kustomization, objects, values
 
 
 def _is_a_dockerfile(path: Path, project: Project) -> bool:
     return dockerfile.claims(path, project)
+
+
+def _has_a_lambda_function(path: Path, project: Project) -> bool:
+    return lambda_templates.is_a_template(path, project)
 
 
 def _is_an_sbom(path: Path, project: Project) -> bool:
@@ -44,12 +58,28 @@ _REST = (
     Kind(".pre-commit-config.yaml .pre-commit-config.yml", lambda: pre_commit.read),
     Kind(".tool-versions", lambda: version_files.read_tool_versions),
     Kind(" ".join(version_files.RUNTIME_OF), lambda: version_files.read_one_runtime),
+    Kind("runtime.txt", lambda: version_files.read_runtime_txt, version_files.names_a_runtime),
+    Kind("mise.toml .mise.toml mise.*.toml .mise.*.toml mise/config.toml", lambda: mise.read),
+    Kind(".gitlab-ci.yml .gitlab-ci.yaml", lambda: gitlab_ci.read),
+    Kind(
+        "serverless*.yml serverless*.yaml",
+        lambda: lambda_templates.read_serverless,
+        has_key("provider"),
+    ),
+    Kind(
+        "serverless.ts serverless.js serverless.json", lambda: lambda_templates.read_serverless_code
+    ),
     Kind("docker-compose*.yml docker-compose*.yaml compose.yml compose.yaml", lambda: compose.read),
     Kind("compose.*.yml compose.*.yaml", lambda: compose.read),
     Kind("*compose*.yml *compose*.yaml", lambda: compose.read, has_key("services")),
     Kind("devcontainer.json .devcontainer.json", lambda: devcontainer.read),
     Kind("dockerfile containerfile *.dockerfile *.containerfile", lambda: dockerfile.read),
     Kind("dockerfile[._-]* containerfile[._-]*", lambda: dockerfile.read, _is_a_dockerfile),
+    Kind(
+        "*.yml *.yaml *.json *.template",
+        lambda: lambda_templates.read_template,
+        _has_a_lambda_function,
+    ),
     Kind("*.yml *.yaml", lambda: workflow.read, has_key("jobs"), only_if_named=True),
     Kind("*.yml *.yaml", lambda: compose.read, has_key("services"), only_if_named=True),
     Kind("kustomization.yaml kustomization.yml", lambda: kustomization.read),

@@ -23,6 +23,7 @@ _JAVA_VENDOR = re.compile(r"^(?:[a-z][a-z0-9_]*-)+")
 # Their release lines have two numbers, so `3` and `3.x` move from one line to the next.
 _TWO_NUMBERS = frozenset(
     {"python", "golang", "go", "ruby", "php", "rust", "elixir", "terraform", "deno", "bun"}
+    | {"opentofu"}
 )
 
 

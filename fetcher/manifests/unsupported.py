@@ -104,7 +104,6 @@ KINDS = (
     # conda
     not_read("pixi.lock conda-lock.yml conda-lock.yaml"),
     not_read("pixi.toml", "pixi.lock"),
-    not_read("runtime.txt", "", r"(?i)^\W*[a-z]+-\d"),
     # JavaScript
     not_read("deno.lock bower.json"),
     not_read("deno.json deno.jsonc", "deno.lock", r'"imports"'),
@@ -136,18 +135,16 @@ KINDS = (
     not_read("conan.lock vcpkg.json build.zig.zon flake.lock module.bazel .gitmodules"),
     not_read("conanfile.txt conanfile.py", "conan.lock"),
     # Infrastructure, CI and tools
-    not_read(".terraform.lock.hcl helmfile.yaml"),
-    not_read("*.tf", ".terraform.lock.hcl", r"\brequired_providers\b"),
+    not_read("helmfile.yaml"),
     not_read(
         "requirements.yml requirements.yaml", "", r"(?m)^(?:collections|roles|dependencies):|^- "
     ),
     not_read(
-        ".gitlab-ci.yml .circleci/config.yml bitbucket-pipelines.yml azure-pipelines.yml",
+        ".circleci/config.yml bitbucket-pipelines.yml azure-pipelines.yml",
         "",
         r"(?m)^[\s-]*(?:image|container|orbs|services):",
     ),
-    not_read("mise.toml .mise.toml", "", r"(?m)^\[tools"),
     not_read("rust-toolchain.toml rust-toolchain", "", r"\d\.\d|\d{4}-"),
     not_read("global.json", "", r'"sdk"[^}]*"version"'),
-    not_read("brewfile .sdkmanrc .terraform-version *.cdx.xml *.spdx"),
+    not_read("brewfile .sdkmanrc *.cdx.xml *.spdx"),
 )

@@ -17,9 +17,27 @@ RUNTIME_OF = {
     ".ruby-version": "ruby",
     ".go-version": "golang",
     ".java-version": "java",
+    ".terraform-version": "terraform",
+    ".opentofu-version": "opentofu",
 }
 _TOOL = re.compile(r"\w[\w.:/@+-]*")
 _SETTING = re.compile(r"\w+\s*=")  # nvm reserves `key=value` lines
+
+# Heroku's and Binder's `python-3.13.1`, or Netlify's bare version of Python.
+_RUNTIME_TXT = re.compile(
+    r"(?i)(?:(python|pypy|ruby|php|nodejs|r)-|(?=[23]\.\d+(?:\.\d+)?$))(\d\S*)"
+)
+
+
+def names_a_runtime(path: Path, project: Project) -> bool:
+    return any(_RUNTIME_TXT.fullmatch(line) for _, line in _lines(path, project))
+
+
+def read_runtime_txt(path: Path, project: Project) -> Iterator[Found]:
+    for place, line in _lines(path, project):
+        if not (match := _RUNTIME_TXT.fullmatch(line)):
+            raise FileError(place, "cannot be read; write it as `python-3.13.1`")
+        yield runtime((match[1] or "python").lower(), match[2], place)
 
 
 def read_tool_versions(path: Path, project: Project) -> Iterator[Found]:

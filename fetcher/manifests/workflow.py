@@ -1,4 +1,4 @@
-"""GitHub workflows and actions: what they use, their containers, and the runtimes they set up."""
+"""GitHub workflows and actions: what they use, their runners and containers, and their runtimes."""
 
 import re
 from collections import ChainMap
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import FileError
 from fetcher.base.validation import convert
-from fetcher.manifests import build_arguments
+from fetcher.manifests import build_arguments, hosted
 from fetcher.manifests.base import UNRESOLVED, Found, Project, skip
 from fetcher.manifests.pins import image, repository, runtime
 from fetcher.manifests.syntax.located_yaml import Text, line_at, parse_documents
@@ -22,6 +22,9 @@ from policies.items.item import Item, Place
 _SAME_NAME = ("python", "ruby", "java", "dotnet", "php", "elixir", "deno", "bun", "terraform")
 _RUNTIME_OF = {"node-version": "nodejs", "go-version": "golang", "otp-version": "erlang"}
 _RUNTIME_OF |= {f"{name}-version": name for name in _SAME_NAME}
+_RUNTIME_OF |= {"tofu-version": "opentofu", "gradle-version": "gradle", "pnpm-version": "pnpm"}
+# Actions whose input is a bare `version`.
+_SET_UP_BY = {"pnpm/action-setup": "pnpm", "azure/setup-kubectl": "kubectl"}
 _ACTION = re.compile(r"([\w.-]+/[\w.-]+)(/[^@]*)?@([^\s$]+)")
 _LOSES_A_ZERO = re.compile(r"\d+\.\d*0")
 
@@ -38,6 +41,7 @@ class _Job(_Step):
 
     steps: list[_Step] = field(default_factory=list)
     strategy: Any = None
+    runs_on: Any = field(name="runs-on", default=None)
     container: Any = None
     services: Any = None
     image: Text | None = None
@@ -70,6 +74,7 @@ def _job(
     strategy = job.strategy
     jobs = combinations(strategy.get("matrix") if isinstance(strategy, dict) else strategy)
     env = ChainMap(_variables(job.env), outer_env)
+    yield from _runners(job.runs_on, jobs, file)
     for container in (job.container, *_table(job.services).values()):
         written = container.get("image") if isinstance(container, dict) else container
         for value, place in _values(written, jobs, env, file):
@@ -85,9 +90,7 @@ def _job(
         vendors = _values(_table(step.inputs).get("distribution"), jobs, step_env, file)
         vendor = next((value for value, _ in vendors if value), None)
         for key, written in _table(step.inputs).items():
-            is_rust = key == "toolchain" and re.search("rust|actions-rs", step.uses or "")
-            name = "rust" if is_rust else _RUNTIME_OF.get(key.lower().replace("_", "-"))
-            if not name:
+            if not (name := _set_up_by(step.uses or "", key)):
                 continue
             for text in written if isinstance(written, list) else [written]:
                 for value, place in _values(text, jobs, step_env, file):
@@ -96,6 +99,30 @@ def _job(
                     else:
                         found = _runtimes(name, value, place, project)
                         yield from (_with_vendor(each, vendor) for each in found)
+
+
+def _runners(runs_on: Any, jobs: list[Combination], file: str) -> Iterator[Found]:
+    written = runs_on.get("labels") if isinstance(runs_on, dict) else runs_on
+    labels = written if isinstance(written, list) else [written]
+    # GitHub's standard runners have one label and no group.
+    is_own = len(labels) > 1 or "group" in _table(runs_on)
+    for text in labels[:1]:
+        for label, place in _values(text, jobs, {}, file):
+            if is_own:
+                yield skip(", ".join(map(str, labels)), hosted.OWN_RUNNER, place)
+            elif label is None:
+                yield skip(f"runs-on {text}", UNRESOLVED, place)
+            else:
+                yield hosted.runner(label, place)
+
+
+def _set_up_by(action: str, key: str) -> str | None:
+    """The runtime whose version an input of that action is."""
+    if key == "toolchain" and re.search("rust|actions-rs", action):
+        return "rust"
+    if key == "version":
+        return _SET_UP_BY.get(action.partition("@")[0].lower())
+    return _RUNTIME_OF.get(key.lower().replace("_", "-"))
 
 
 def _with_vendor(found: Found, vendor: str | None) -> Found:

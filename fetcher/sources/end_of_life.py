@@ -61,6 +61,12 @@ _OFFICIAL_COPY = re.compile(
     r"(?:(?:mirror\.gcr\.io/|public\.ecr\.aws/docker/)?library|mirror\.gcr\.io"
     r"|amd64|arm64v8|arm32v[5-7]|i386|ppc64le|s390x|riscv64)/"
 )
+# A label means the Arm image from macOS 14 on, unless it ends in `-large` or `-intel`.
+_ARM_MAC = re.compile(r"(macos-(?:1[4-9]|[2-9]\d))(?:-xlarge)?")
+_MAC_SIZE = re.compile(r"(?<=\d)-(?:x?large|intel)$")
+_RUNNERS = "github-actions-runner-images"
+# Their cycles are names that a file gives whole, and the site does not have every one.
+_HOSTED = ("aws-lambda", _RUNNERS)
 # The others under `dotnet/`, such as `monitor` and `framework/sdk`, have versions of their own.
 _DOTNET = re.compile(r"mcr\.microsoft\.com/dotnet/(?:core/)?(?:sdk|aspnet|runtime|runtime-deps)")
 # As asdf, mise, jenv and setup-java name them.
@@ -149,7 +155,8 @@ async def read(item: Item, get: Get) -> Facts:
     if other_name:
         return await _facts(item, other_name, pin, get)
     if item.name == "java":
-        return Facts(gaps=("its end depends on the vendor; watch one, such as eclipse-temurin",))
+        unknown = ("its end depends on the vendor; watch one, such as eclipse-temurin",)
+        return Facts(remarks=unknown) if item.from_manifest else Facts(gaps=unknown)
     advice = "give it a release_feed or a deprecation_page in a [[watch]]"
     if item.purl_type == "docker":  # its registry tells whether it exists
         return Facts(remarks=("endoflife.date publishes no end of life for it",))
@@ -168,6 +175,8 @@ async def _facts(item: Item, product: str, pin: str, get: Get) -> Facts:
     # A pin that floats over several cycles means the one that ends last.
     cycle = _cycle_of(pin, sorted(releases, key=lambda c: ends[c.name].last_day, reverse=True))
     gap = f"no cycle of {product} that is listed covers {cut(pin, 20)}"
+    if product in _HOSTED and item.from_manifest and pin not in ends:
+        return Facts(remarks=(f"endoflife.date does not list {pin}: it is new, rare or long gone",))
     if cycle is None and item.purl_type == "docker" and _MOVING_TAG.fullmatch(pin):
         if all(end.is_past for end in ends.values()):
             cycle = releases[0]  # it has nowhere left to move
@@ -271,6 +280,9 @@ def _product_by_name(item: Item) -> tuple[str | None, str]:
         vendor = pin.lower().removesuffix(version) or (item.provider or "").lower()
         version = re.sub(r"^1\.(?=[5-8]\b)", "", version)  # 1.8 is the old name of 8
         return _JAVA_BUILDS.get(_JAVA_PACKAGING.sub("", vendor)), version
+    if name == _RUNNERS:
+        arm = _ARM_MAC.fullmatch(pin)
+        return name, f"{arm[1]}-arm64" if arm else _MAC_SIZE.sub("", pin)
     return _RENAMED.get(name, name), pin
 
 

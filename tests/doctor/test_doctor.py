@@ -131,6 +131,7 @@ def test_every_source_of_the_corpus_passes(project, server):
         "perplexity",
     )
     assert "models-supported" in failed.pop("bedrock models")
+    absent += ("Terraform", "OpenTofu", "endoflife.date runners")
     absent += ("Helm", "Kubernetes", "Pluto")
     assert {name: why for name, why in failed.items() if not name.startswith(absent)} == {}
 

@@ -49,7 +49,7 @@ def test_each_skip_has_a_kind_and_the_headline_counts_three(project):
         ("app/build.gradle.kts", 'dependencies { implementation("g:a:1") }'),
         ("web/package.json", '{"dependencies": {"wren": "github:fen/wren"}}'),
         ("ios/Podfile.lock", "PODS:\n  - Wren (1.0)"),
-        ("infra/.terraform.lock.hcl", 'provider "a/b" {}'),
+        ("infra/main.tf.json", '{"module": {}}'),
         (".config/dotnet-tools.json", '{"tools": {}}'),
         ("api/Pipfile", "[packages]"),
         ("odd [1]/mix.lock", "%{}"),

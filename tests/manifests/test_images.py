@@ -128,10 +128,11 @@ def test_a_dev_container(discover):
       "image": "python:3.13", /* } */
     }"""
     found = discover({".devcontainer/devcontainer.json": text})
-    assert (found.lines, found.development) == ({"docker/library/python@3.13": 4}, found.pins)
-    assert list(found.skipped) == ["tools.example/features/wren:1"]
+    feature = "docker/features/wren@1?repository_url=tools.example"
+    assert found.lines == {"docker/library/python@3.13": 4, feature: 3}
+    assert (found.development, found.skipped) == (found.pins, {})
 
 
 @pytest.mark.parametrize("text", ["", '{"name": "shop", "ima'])
 def test_a_dev_container_that_is_cut_off_is_unreadable(discover, text):
-    assert "cut off" in discover({".devcontainer.json": text}, broken=True).problems[0]
+    assert ":1: not valid JSON" in discover({".devcontainer.json": text}, broken=True).problems[0]

@@ -260,3 +260,24 @@ def test_javas_vendor_can_come_from_the_matrix(project):
     project.write(".github/workflows/a.yml", f"jobs: {{a: {job}}}")
     answers = {URL.replace("kiln", "eclipse-temurin"): {"result": {"releases": CYCLES}}}
     assert project.check(answers)["action"] == "tombstone"
+
+
+@pytest.mark.parametrize(
+    ("label", "ends_on", "is_named"),
+    [
+        ("macos-14", "2030-01-02", True),
+        ("macos-14-xlarge", "2030-01-02", True),
+        ("macos-14-large", "2030-01-01", True),
+        ("ubuntu-22.04", "2030-01-03", True),
+        ("ubuntu-22.04-arm", None, False),
+        ("ubuntu-40.04", None, False),
+    ],
+)
+def test_a_runner_label_means_one_image_or_none(project, label, ends_on, is_named):
+    names = ("macos-14", "macos-14-arm64", "ubuntu-22.04")
+    releases = [cycle(name, eolFrom=f"2030-01-0{day}") for day, name in enumerate(names, 1)]
+    project.write(".github/workflows/ci.yml", f"jobs: {{a: {{runs-on: {label}}}}}")
+    url = URL.replace("kiln", "github-actions-runner-images")
+    item = project.check({url: {"result": {"releases": releases}}}, TODAY)
+    assert (item["check"], item["ends_on"], bool(item["named_by"])) == ("ok", ends_on, is_named)
+    assert item["flags"] == ["end_of_life"] * is_named

@@ -18,6 +18,18 @@ class Text(str):
     is_quoted: bool
 
 
+class TaggedText(Text):
+    """Such as CloudFormation's `!Ref Name`."""
+
+    tag: str
+
+
+class TaggedList(list[Any]):
+    """Such as GitLab's `!reference [job, image]`."""
+
+    tag: str
+
+
 class Table(dict[str, Any]):
     __slots__ = ("key_lines",)
 
@@ -87,6 +99,9 @@ class _Builder:
             raise self._error(event, f"nested deeper than the limit of {MAX_DEPTH}")
         elif isinstance(event, yaml.SequenceStartEvent):
             value = self.children(depth + 1)
+            if _has_own_tag(event):
+                value = TaggedList(value)
+                value.tag = event.tag
         else:
             value = self._mapping(event, self.children(depth + 1))
         if event.anchor:
@@ -118,10 +133,17 @@ class _Builder:
         return FileError(self._name, problem, event.start_mark.line + 1)
 
 
+def _has_own_tag(event: Any) -> bool:
+    return bool(event.tag and event.tag.startswith("!"))
+
+
 def _scalar(event: Any) -> Text | None:
     if not event.style and event.value in _NULLS:
         return None
     text = Text(event.value)
+    if _has_own_tag(event):
+        text = TaggedText(text)
+        text.tag = event.tag
     # A block scalar starts on the line after its `|`.
     text.line = event.start_mark.line + 1 + (event.style in ("|", ">"))
     text.is_quoted = bool(event.style or event.tag)
