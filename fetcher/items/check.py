@@ -129,7 +129,7 @@ def _queue(
     of_pins = sum(registry.usual_costs(i for i in items if i.from_manifest and not i.served_by))
     # Retries grow with the project, and a host may refuse all that is in flight at once.
     spare = max(_BASE_MAX_FETCHES, of_pins // 2)
-    usual = of_pins + spare + registry.room_for_providers(items)
+    usual = of_pins + spare + registry.room_for_providers(items) + registry.room_for_boms(items)
     cap = context.settings.check.max_fetches
     limits = Limits(cap or usual, _DEADLINE_SECONDS)
     jobs = list(filter(None, map(Checker(writer, options).job, items, registry.usual_costs(items))))

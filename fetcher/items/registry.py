@@ -31,6 +31,7 @@ with lazy_imports():
         release_feed,
     )
 
+_POMS_BEHIND_A_BOM = 150  # a framework's imports dozens of others, and each has its parents
 _ADVICE = {
     "model": "name its provider, add a [[provider]], or give it a deprecation_page",
     "api": "make its address the identity, or give it a deprecation_page",
@@ -119,7 +120,13 @@ def may_also_ask(item: Item) -> list[str]:
     )
     fallbacks = (url for _, page in item.pages for url in page.fallbacks)
     feed = [item.release_feed] if item.release_feed else []
-    return [*of_parts, *["https://api.github.com"] * on_github, *fallbacks, *feed]
+    return [
+        *of_parts,
+        *item.repositories,
+        *["https://api.github.com"] * on_github,
+        *fallbacks,
+        *feed,
+    ]
 
 
 def room_for_providers(items: Iterable[Item]) -> int:
@@ -132,6 +139,11 @@ def room_for_providers(items: Iterable[Item]) -> int:
     urls = pages | {urljoin(page, "/robots.txt") for page in pages}
     has_catalogues = any(item.served_by and item.served_by.catalogue_names for item in served)
     return ATTEMPTS * (len(urls) + has_catalogues * len(CATALOGUES))
+
+
+def room_for_boms(items: Iterable[Item]) -> int:
+    """Fetches for the POMs that manage versions. All the libraries that they manage share them."""
+    return _POMS_BEHIND_A_BOM * len({pom for e in items if e.managed for pom in e.managed.poms})
 
 
 def source_for(item: Item) -> Source | None:

@@ -23,6 +23,9 @@ _WORD = re.compile(r"[A-Za-z][\w.-]*")
 _SHARED_DOMAINS = ("co", "com", "org", "net", "ac", "gov", "edu", "github", "gitlab")
 
 _ON_AN_INTERNAL_HOST = Reason("private", "on an internal host")
+_MANAGED_IN_PRIVATE = Reason(
+    "unresolved", "version unknown: it is left to a parent or a BOM that is not looked up"
+)
 
 
 def unproven(text: str, pattern: str) -> Reason:
@@ -55,7 +58,9 @@ class Privacy:
         if isinstance(found, Item):
             item = found
         elif (
-            found.item and (found.item.pinned_version or found.item.range) and found.why.needs_proof
+            found.item
+            and (found.item.pinned_version or found.item.range or found.item.managed)
+            and found.why.needs_proof
         ):
             item = found.item
         else:
@@ -67,6 +72,8 @@ class Privacy:
         if item.kind != "package":
             return item
         shown = self._shown_private.get(item.identity)
+        if item.managed and not all(map(self._may_be_read, item.managed.poms)):
+            return skipped(item, _MANAGED_IN_PRIVATE)
         if item.identity not in self._proven:
             if shown and _is_certain(shown):
                 return skipped(item, shown)
@@ -74,6 +81,12 @@ class Privacy:
                 own = found.why if isinstance(found, Skipped) else None
                 return self._without_proof(item, own or shown)
         return replace(item, reach="anywhere")
+
+    def _may_be_read(self, pom: str) -> bool:
+        name, _, version = pom.partition("@")
+        item = Item(kind="package", identity=purl("maven", name), pinned_version=version)
+        is_excluded = any(covers(pattern, item) for pattern in self._project.settings.exclude)
+        return not is_excluded and isinstance(self.settled(item), Item)
 
     def _without_proof(self, item: Item, doubt: Reason | None) -> Found:
         doubt = doubt or self._project.installer(item.purl_type or "").own_name_reason(item)

@@ -108,8 +108,6 @@ KINDS = (
     not_read("deno.lock bower.json"),
     not_read("deno.json deno.jsonc", "deno.lock", r'"imports"'),
     # The JVM
-    not_read("build.gradle build.gradle.kts", "", r"\b(?:dependencies|plugins)\s*\{|\bapply\b"),
-    not_read("*gradle.lockfile *.versions.toml gradle-wrapper.properties maven-wrapper.properties"),
     not_read("build.sbt plugins.sbt build.mill ivy.xml deps.edn project.clj maven_install.json"),
     # Chef, Puppet
     not_read("berksfile.lock puppetfile"),

@@ -20,6 +20,7 @@ VENDORED = frozenset(
 # Other hidden folders are tools' caches.
 _OWN_HIDDEN = frozenset(
     {".github", ".gitlab", ".devcontainer", ".docker", ".ci", ".circleci", ".buildkite", ".config"}
+    | {".mvn"}
 )
 
 

@@ -150,6 +150,7 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
     # The release that these facts are of, where the file names none: the newest that its range
     # allows, or the one that a BOM manages.
     resolved: str | None = None
+    managed_by: str | None = None  # the parent or BOM that sets `resolved`, and moves it
 
     def doubts_as_of(self, as_of: date) -> list[str]:
         """A notice in force leaves no doubt."""

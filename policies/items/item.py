@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 
 from msgspec import Struct
 
+from policies.base.digests import digest
 from policies.items.providers import Page, Provider, Role
 from policies.items.records import Kind
 
@@ -40,11 +41,26 @@ class Use(Struct, frozen=True, order=True):
     digest: str = ""  # that holds an image's tag there
 
 
+class Managed(Struct, frozen=True, kw_only=True):
+    """The POMs that give a Maven library its version, each as `group/artifact@version`."""
+
+    tool: Literal["maven", "gradle", "spring"]  # whose order of precedence applies
+    parent: str = ""
+    boms: tuple[str, ...] = ()
+    overrides: tuple[tuple[str, str], ...] = ()  # the project's values for their properties
+
+    @property
+    def poms(self) -> tuple[str, ...]:
+        return (self.parent, *self.boms) if self.parent else self.boms
+
+
 class Item(Struct, frozen=True, kw_only=True):
     kind: Kind
     identity: str  # a purl without its version, wherever one exists
     pinned_version: str | None = None
     range: str | None = None  # as written, where nothing locks it; there is then no pinned version
+    managed: Managed | None = None  # in place of a pinned version
+    repositories: tuple[str, ...] = ()  # open ones that its build asks beside the index
     provider: str | None = None
     release_feed: str | None = None
     deprecation_page: str | None = None
@@ -76,6 +92,8 @@ class Item(Struct, frozen=True, kw_only=True):
             qualifiers = []
             if self.range:  # not after `@`, since Cargo's range `1.2.3` is not that version
                 qualifiers.append(f"range={quote(self.range, safe='^*<>=!,|[]()')}")
+            if self.managed:  # other POMs, or other overrides, may give another version
+                qualifiers.append(f"managed={digest(self.managed)[:8]}")
             if self.repository_url:
                 qualifiers.append(f"repository_url={quote(self.repository_url, safe=':')}")
             return self.identity + at + ("?" + "&".join(qualifiers) if qualifiers else "")

@@ -124,6 +124,8 @@ def test_every_source_of_the_corpus_passes(project, server):
         "Packagist",
         "conda",
         "pub.dev",
+        "Google's Maven",
+        "Gradle",
         "deepseek",
         "together",
         "fireworks",

@@ -46,7 +46,7 @@ def test_each_skip_has_a_kind_and_the_headline_counts_three(project):
     ("name", "text"),
     [
         ("api/requirements.txt", f"{PRIVATE}corp-auth==1"),
-        ("app/build.gradle.kts", 'dependencies { implementation("g:a:1") }'),
+        ("app/build.sbt", 'libraryDependencies += "g" % "a" % "1"'),
         ("web/package.json", '{"dependencies": {"wren": "github:fen/wren"}}'),
         ("ios/Podfile.lock", "PODS:\n  - Wren (1.0)"),
         ("infra/main.tf.json", '{"module": {}}'),

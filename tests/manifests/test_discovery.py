@@ -116,13 +116,13 @@ def test_a_file_that_gives_no_pins_is_listed_unless_a_lockfile_speaks_for_it(dis
         {
             "web/package.json": NEEDS_WREN,
             "docs/package.json": "{}",
-            "app/build.gradle": "dependencies { api 'g:a:1' }",
+            "app/build.sbt": 'libraryDependencies += "g" % "a" % "1"',
             "api/requirements.in": "wren",
             "api/requirements.txt": "wren==1.0",
         }
     )
     assert found.skipped == {
-        "app/build.gradle": "this kind of file is not read",
+        "app/build.sbt": "this kind of file is not read",
     }
 
 

@@ -1,29 +1,27 @@
 """The repositories that Maven would ask before Central."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from fetcher.base.validation import read_text
+from fetcher.ecosystems.maven import hosts
 from fetcher.ecosystems.maven.pom_model import own_modules
-from fetcher.manifests.base import Installer, Project, first_reason
+from fetcher.ecosystems.maven.ranges import is_exact
+from fetcher.manifests.base import Found, Installer, Project, first_reason, skipped
 from fetcher.manifests.privacy import domain_of, own_heads, unproven
 from fetcher.manifests.syntax.located_xml import parse_xml, text_of
 from fetcher.settings.indexes import Configured
 from policies.items.coverage import Reason
-from policies.items.item import Item
+from policies.items.item import Item, Managed, Place
 
-# Anyone can read these, so no name in them is a secret.
-_OPEN = re.compile(
-    r"https?://(?:repo\.spring\.io|maven\.google\.com|dl\.google\.com|plugins\.gradle\.org"
-    r"|(?:s01\.)?oss\.sonatype\.org|central\.sonatype\.com|repository\.apache\.org"
-    r"|repository\.jboss\.org|maven\.repository\.redhat\.com|repo\.eclipse\.org|maven\.java\.net"
-    r"|repo\.jenkins-ci\.org|packages\.confluent\.io|(?:repo\.)?clojars\.org)(?:/|$)"
-)
 _JITPACK = re.compile(r"https?://(?:www\.)?jitpack\.io(?:/|$)")
 _JITPACK_GROUPS = ("com.github.", "com.gitlab.", "org.bitbucket.")
 _SETTINGS = re.compile(r"(?:\.?(?:ci|github)/)?[\w.-]*settings[\w.-]*\.xml")
+_OPEN_NAMESPACES = ("org.", "io.", "dev.", "com.google.", "com.android.")
 _OF_CENTRAL = frozenset({"*", "central", "external:*"})
 _GRADLE_GROUP = re.compile(r"""(?m)^[ \t]*group[ =]+["']?(\w+\.[\w.-]+)""")
 
@@ -49,9 +47,42 @@ class MavenInstaller(Installer):
 
 def _organisation(group: str) -> str:
     """com.acme.shop shares its secrets with all of com.acme. Open projects share their names."""
-    if group.startswith(("org.", "io.", "dev.")):
+    if group.startswith(_OPEN_NAMESPACES):
         return group
     return ".".join(domain_of(".".join(group.split(".")[::-1])).split(".")[::-1])
+
+
+def unknown_version(why: str) -> Reason:
+    return Reason("unresolved", f"version unknown: it {why}")
+
+
+def maven_pin(
+    project: Project,
+    name: str,
+    version: str | Managed,
+    place: Place,
+    skip_reason: Reason | None,
+    repositories: Sequence[Configured],
+    *,
+    direct: bool = True,
+    development: bool = False,
+) -> Found:
+    """A release, a range or a managed library of a build that asks those repositories."""
+    of_index = maven_skip_reason(name.partition("/")[0], repositories, project)
+    reason = project.first_of("maven", name, skip_reason, of_index)
+    if isinstance(version, str) and not (skip_reason or is_exact(version)):
+        found = project.ranged("maven", name, version, place, reason, development=development)
+    else:
+        exact = version if isinstance(version, str) else None
+        found = project.pin(
+            "maven", name, exact, place, reason, direct=direct, development=development
+        )
+    if not (item := found if isinstance(found, Item) else found.item):
+        return found
+    others = filter(None, (hosts.to_ask(each.url) for each in repositories))
+    managed = None if isinstance(version, str) else version
+    item = replace(item, managed=managed, repositories=tuple(dict.fromkeys(others)))
+    return skipped(item, reason) if reason else item
 
 
 def maven_skip_reason(
@@ -61,7 +92,7 @@ def maven_skip_reason(
     return first_reason(
         project.indexes["maven"].skip_reason(*each)
         for each in (*repositories, *project.once(_in_settings))
-        if not _OPEN.match(each.url)
+        if not hosts.is_open(each.url)
         and (group.startswith(_JITPACK_GROUPS) or not _JITPACK.match(each.url))
     )
 

@@ -9,8 +9,9 @@ from xml.etree.ElementTree import Element
 
 from fetcher.base.errors import FileError
 from fetcher.ecosystems.maven import pom_model
-from fetcher.ecosystems.maven.installer import maven_skip_reason
+from fetcher.ecosystems.maven.installer import maven_pin, unknown_version
 from fetcher.ecosystems.maven.pom_model import Pom
+from fetcher.ecosystems.maven.ranges import is_exact
 from fetcher.manifests.base import (
     FROM_PATH,
     NOT_PINNED,
@@ -23,7 +24,7 @@ from fetcher.manifests.base import (
 from fetcher.manifests.syntax.located_xml import line_of, text_of
 from fetcher.settings.indexes import Configured
 from policies.items.coverage import Reason
-from policies.items.item import Place
+from policies.items.item import Managed, Place
 
 _MANAGED = ("dependencyManagement/dependencies/dependency", "build/pluginManagement/plugins/plugin")
 _LIBRARIES = ("parent", _MANAGED[0], "dependencies/dependency")
@@ -36,7 +37,6 @@ _TOOLS = (
 )
 _PROFILES = "profiles/profile"
 _PLUGIN_GROUP = "org.apache.maven.plugins"
-_EXACT = re.compile(r"\[[^\s,\[\]()]+]|(?!LATEST$|RELEASE$)[^\s,\[\]()]+")
 
 
 class _Entry(NamedTuple):
@@ -65,14 +65,49 @@ def read(path: Path, project: Project) -> Iterator[Found]:
         version, scope = entry.value("version"), entry.value("scope")
         is_tool = entry.where in _TOOLS
         asked = [*for_libraries, *(for_tools if is_tool else ())]
-        skip_reason = _skip_reason(name, version, scope, project)
-        skip_reason = skip_reason or maven_skip_reason(name.partition("/")[0], asked, project)
+        outside = None if version or is_tool else _managed_outside(entry, project)
+        skip_reason = _skip_reason(name, outside or version, scope, project)
         if entry.needs_other_profile:
-            skip_reason = skip_reason or _unknown_version("depends on which profiles go together")
+            skip_reason = skip_reason or unknown_version("depends on which profiles go together")
+        wanted = outside or re.sub(r"^\[([^,]+)]$", r"\1", version)
         development = scope == "test" or is_tool
-        yield project.pin(
-            "maven", name, version.strip("[]"), place, skip_reason, development=development
-        )
+        yield maven_pin(project, name, wanted, place, skip_reason, asked, development=development)
+
+
+def _managed_outside(entry: _Entry, project: Project) -> Managed | None:
+    """None if there is no such parent or BOM, or if one of them cannot be told or fetched."""
+    pom = entry.pom
+    # A dependency in a profile sees that profile's imports too.
+    profiles = pom.lineage[0].iterfind(_PROFILES)
+    holders = [each for each in profiles if entry.element in each.iterfind(entry.where)]
+    holders += (each for root in pom.lineage for each in pom_model.holders(root))
+    imports: dict[str, str] = {}
+    for element in (each for holder in holders for each in holder.iterfind(_MANAGED[0])):
+        if text_of(element, "scope") == "import":
+            imports.setdefault(_name(element, pom), pom.resolve(text_of(element, "version")))
+    parents = {
+        _name(each, pom): pom.resolve(text_of(each, "version"))
+        for each in pom.lineage[-1].iterfind("parent")
+    }
+    named = [*parents.items(), *imports.items()]
+    if not named or any(
+        _skip_reason(*each, "", project) or not is_exact(each[1]) for each in named
+    ):
+        return None
+    poms = [f"{name}@{version}" for name, version in named]
+    values = {key: pom.resolve(f"${{{key}}}") for each in pom.properties for key in each}
+    overrides = (each for each in sorted(values.items()) if parents and _may_be_a_version(*each))
+    return Managed(
+        tool="maven",
+        parent=poms[0] if parents else "",
+        boms=tuple(poms[len(parents) :]),
+        overrides=tuple(overrides),
+    )
+
+
+def _may_be_a_version(key: str, value: str) -> bool:
+    """Modules that differ only in other properties, such as a port, share their items."""
+    return "version" in key.lower() or bool(re.match(r"v?\d+\.\w", value))
 
 
 def _declared(whole: Pom, managed: dict[str, Element]) -> Iterator[tuple[_Entry, int | None]]:
@@ -169,19 +204,18 @@ def _repositories(pom: Pom, section: str) -> list[Configured]:
     ]
 
 
-def _skip_reason(name: str, version: str, scope: str, project: Project) -> Reason | None:
+def _skip_reason(name: str, version: str | Managed, scope: str, project: Project) -> Reason | None:
     if name in project.once(pom_model.own_modules):
         return OWN
+    if name == "org.eclipse.m2e/lifecycle-mapping":
+        return Reason("own", "settings for Eclipse, which no repository holds")
     if scope == "system":
         return FROM_PATH
     if not version:
-        return _unknown_version("is left to a parent, a BOM or Maven itself")
-    if "${" in name + version or "@" in version:
-        return _unknown_version(UNRESOLVED.text)
-    if version.endswith("SNAPSHOT"):
-        return SNAPSHOT
-    return None if _EXACT.fullmatch(version) else NOT_PINNED
-
-
-def _unknown_version(why: str) -> Reason:
-    return Reason("unresolved", f"version unknown: it {why}")
+        return unknown_version("is left to a parent, a BOM or Maven itself")
+    written = version if isinstance(version, str) else ""
+    if "${" in name + written or "@" in written:
+        return unknown_version(UNRESOLVED.text)
+    if written in ("LATEST", "RELEASE"):
+        return NOT_PINNED
+    return SNAPSHOT if written.endswith("SNAPSHOT") else None

@@ -51,7 +51,10 @@ def load(path: Path, project: Project) -> Pom:
     paths = [path]
     while (parent := _parent(paths[-1], project)) and parent not in paths:
         paths.append(parent)
-    lineage = [project.once(_parse, each) for each in paths]
+    return of_lineage([project.once(_parse, each) for each in paths])
+
+
+def of_lineage(lineage: list[Element]) -> Pom:
     built_in = {}
     for tag in ("groupId", "artifactId", "version"):
         of_parent = text_of(lineage[0], f"parent/{tag}")
@@ -61,10 +64,15 @@ def load(path: Path, project: Project) -> Pom:
             built_in[f"{prefix}{tag}"] = of_parent
     pom = Pom(lineage, [*map(_properties, lineage)], built_in)
     for level, root in enumerate(lineage):
-        for profile in root.iterfind("profiles/profile"):
-            if text_of(profile, "activation/activeByDefault") == "true":
-                pom = pom.within(profile, level)
+        for profile in reversed(holders(root)[:-1]):
+            pom = pom.within(profile, level)
     return pom
+
+
+def holders(root: Element) -> list[Element]:
+    """The profiles that are on by default, and the pom itself, in order of precedence."""
+    profiles = reversed(root.findall("profiles/profile"))
+    return [*(e for e in profiles if text_of(e, "activation/activeByDefault") == "true"), root]
 
 
 def own_modules(project: Project) -> set[str]:

@@ -7,9 +7,11 @@ from xml.etree.ElementTree import Element
 
 from msgspec.structs import replace
 
-from fetcher.base.errors import InputError
+from fetcher.base.errors import FetchFailed
 from fetcher.documents.base import UnexpectedDocument
-from fetcher.manifests.syntax.located_xml import parse_xml, text_of
+from fetcher.ecosystems.maven import boms, hosts
+from fetcher.ecosystems.maven.ranges import is_exact
+from fetcher.manifests.syntax.located_xml import text_of
 from fetcher.sources import deps_dev, listing
 from fetcher.sources.base import Get
 from fetcher.sources.listing import UNREAD, Package, PackageSystem, with_gap, with_remark
@@ -26,6 +28,15 @@ class _Metadata(NamedTuple):
     last_year: int | None  # of the last upload
 
 
+class _Listings(NamedTuple):
+    home_of: dict[str, str]  # each version's repository
+    last_year: int | None
+    remarks: tuple[str, ...]
+
+    def home(self, version: str) -> str:
+        return self.home_of.get(version) or next(iter(self.home_of.values()))
+
+
 class _Pom(NamedTuple):
     licence: str | None
     moved_to: str = ""  # group:artifact; the same as before if only the version is sent elsewhere
@@ -33,7 +44,7 @@ class _Pom(NamedTuple):
 
 
 def _parse_metadata(artifact: str, response: Response) -> _Metadata:
-    root = _root(response, "metadata", "an artifact's metadata")
+    root = boms.root_of(response, "metadata", "an artifact's metadata")
     listed = _texts(root, "versioning/versions/version")
     if not listed or text_of(root, "artifactId") not in ("", artifact):
         raise UnexpectedDocument("the answer lists no version of this artifact")
@@ -42,7 +53,7 @@ def _parse_metadata(artifact: str, response: Response) -> _Metadata:
 
 
 def _parse_pom(group: str, artifact: str, response: Response) -> _Pom:
-    root = _root(response, "project", "a POM")
+    root = boms.root_of(response, "project", "a POM")
     licence = licences.stated_in_list(_texts(root, "licenses/license/name"))
     # The whole path matters: the shade plugin has `relocation` elements too.
     moved = root.find("distributionManagement/relocation")
@@ -56,36 +67,104 @@ def _parse_pom(group: str, artifact: str, response: Response) -> _Pom:
     return _Pom(licence, coordinates, text_of(moved, "message"))
 
 
-def _root(response: Response, tag: str, expected: str) -> Element:
-    try:
-        return parse_xml(response.text().lstrip(), response.url, tag)
-    except InputError as error:
-        raise UnexpectedDocument(f"the answer is not {expected}") from error
-
-
 def _texts(element: Element, path: str) -> list[str]:
     return [text for each in element.iterfind(path) if (text := text_of(each, "."))]
 
 
 async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
-    group, _, artifact = item.name.rpartition("/")
-    folder = listing.address(get.index_url, *group.split("."), artifact)
-    request = Request(f"{folder}/maven-metadata.xml", at_index=True)
-    metadata = await get(request, partial(_parse_metadata, artifact))
-    releases = [*map(schemes.Release, metadata.versions)]
-    package = listing.package_of(ecosystem, f"{group}:{artifact}", item.pinned_version, releases)
-    newest, other_flavour = newest_maven(package.pin, metadata.versions, metadata.last_year)
-    facts = listing.listed_facts(package, newest=newest)
+    managed = item.managed and await boms.managed_version(item, item.managed, get)
+    if managed and "${" in managed.version:
+        return Facts(gaps=(f"its managed version, {managed.version}, is set by no POM",))
+    if managed and not is_exact(managed.version):
+        item = replace(item, range=managed.version)
+    elif managed:
+        item = replace(item, pinned_version=managed.version)
+    elif item.managed and item.managed.tool == "maven":
+        return Facts(gaps=(f"none of {', '.join(item.managed.poms)} gives it a version",))
+    found = await _listings(ecosystem, item, get)
+    releases = [*map(schemes.Release, found.home_of)]
+    if item.managed and not managed:
+        return _of_an_unknown_release(found)
+    package = listing.package_for(ecosystem, item, releases, name=item.name.replace("/", ":"))
+    newest, other_flavour = newest_maven(package.pin, found.home_of, found.last_year)
+    facts = replace(listing.listed_facts(package, newest=newest), remarks=found.remarks)
     if other_flavour:
         facts = with_remark(facts, f"{other_flavour} may be later, but is not named like the pin")
+    facts, as_written = await _with_poms(facts, package, found, get)
+    if managed:
+        facts = replace(facts, resolved=package.pin)
+    if facts.listed:  # the first document that was read may be a BOM, or another repository's
+        facts = replace(facts, named_by=(_metadata_url(found.home(package.pin), item.name),))
+    if managed and managed.by:  # which is watched itself, and is what a team upgrades
+        by = managed.by.replace("/", ":").replace("@", " ")
+        facts = replace(facts, managed_by=by, newer=False, newer_since=None)
+        as_written = {package.pin: as_written[package.pin]}
+    if item.name.endswith(hosts.MARKER):
+        return with_remark(facts, "no advisories are published under a plugin's id")
+    home = found.home(package.pin)
+    if home != get.index_url and not hosts.has_advisories(home):
+        facts = await listing.with_licences(facts, package, as_written)
+        return with_remark(facts, f"deps.dev has no advisories for the releases at {home}")
+    return await deps_dev.with_advisories_and_licences(facts, package, get, as_written)
 
-    latest = newest.version if newest.version and newest.is_newer else package.pin
+
+def _of_an_unknown_release(found: _Listings) -> Facts:
+    """Gradle may take the version from another library's needs. That is no fault, and not fine."""
+    why = "version unknown: no platform manages it, so only Gradle can tell"
+    latest, _ = newest_maven("0", found.home_of, found.last_year)
+    return Facts(latest=latest.version or [*found.home_of][-1], remarks=(why,))
+
+
+def _metadata_url(repository: str, name: str) -> str:
+    group, _, artifact = name.rpartition("/")
+    return listing.address(repository, *group.split("."), artifact, "maven-metadata.xml")
+
+
+async def read_metadata(repository: str, name: str, get: Get) -> _Metadata:
+    request = Request(_metadata_url(repository, name), at_index=True)
+    return await get(request, partial(_parse_metadata, name.rpartition("/")[2]))
+
+
+async def _listings(ecosystem: PackageSystem, item: Item, get: Get) -> _Listings:
+    """Once a repository lists the pin, no other that might have it is asked."""
+    always, others = hosts.homes(item, item.name, get)
+    home_of: dict[str, str] = {}
+    years, failures = [], []
+
+    def has_the_pin() -> bool:
+        pin = item.pinned_version
+        return bool(schemes.find(ecosystem.scheme, pin, home_of) if pin else home_of)
+
+    for repository in (*always, *others):
+        if repository in others and has_the_pin():
+            break
+        try:
+            metadata = await read_metadata(repository, item.name, get)
+        except FetchFailed as failure:
+            # What the next one lists may be years out of date, so it is no stand-in.
+            if repository == always[0] and failure.status != 404:
+                raise
+            failures.append(failure)
+            continue
+        home_of = dict.fromkeys(metadata.versions, repository) | home_of
+        years.append(metadata.last_year)
+    if not home_of:
+        raise failures[0]
+    remarks = (f"later releases may be unread: {each}" for each in failures if each.status != 404)
+    return _Listings(home_of, max(filter(None, years), default=None), tuple(remarks))
+
+
+async def _with_poms(
+    facts: Facts, package: Package, found: _Listings, get: Get
+) -> tuple[Facts, dict[str, str | None]]:
+    """With any relocation, and the licences of the pin and the latest as their POMs name them."""
+    group, _, artifact = package.name.rpartition(":")
+    latest = facts.latest if facts.latest and facts.newer else package.pin
     as_written: dict[str, str | None] = dict.fromkeys((latest, package.pin))
     for version in as_written:
         try:
-            url = listing.address(folder, version, f"{artifact}-{version}.pom")
-            parse = partial(_parse_pom, group, artifact)
-            pom = await get(Request(url, at_index=True), parse)
+            url = boms.pom_url(found.home(version), f"{group}/{artifact}", version)
+            pom = await get(Request(url, at_index=True), partial(_parse_pom, group, artifact))
         except UNREAD as failure:
             gap = f"cannot tell whether {version} is relocated: {failure}"
             facts = with_gap(replace(facts, listed=False), gap)
@@ -93,7 +172,7 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
         as_written[version] = pom.licence
         if pom.moved_to and not facts.notices:
             facts = replace(facts, notices=_notices(pom, package, version, latest, url))
-    return await deps_dev.with_advisories_and_licences(facts, package, get, as_written)
+    return facts, as_written
 
 
 def _notices(

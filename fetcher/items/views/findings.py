@@ -127,6 +127,9 @@ def advice(scanned: ScannedItem) -> str:
     passed_over = ""
     if named and not (live and live.name == named):
         passed_over = f" Upstream names {named}, which has a notice of its own."
+    is_of_its_release = facts.advisories or any(n.scope == "release" for n in verdict.notices)
+    if facts.managed_by and is_of_its_release and not named:
+        return f"{facts.managed_by} sets its version: upgrade that, or override the version."
     if verdict.action == "tombstone":
         return _how_to_stop(facts, target, _upgrade(scanned)) + passed_over
     if verdict.action == "replace":

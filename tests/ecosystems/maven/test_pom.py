@@ -33,10 +33,16 @@ def test_a_version_that_is_not_at_hand_is_unknown(discover):
     )
     found = discover({"pom.xml": text})
     plugin = "maven/org.apache.maven.plugins/maven-kiln-plugin@4"
-    assert found.lines == {"maven/org.kiln/parent@3": 1, "maven/k/exact@2": 6, plugin: 7}
+    assert {name.partition("?managed")[0]: line for name, line in found.lines.items()} == {
+        "maven/org.kiln/parent@3": 1,
+        "maven/k/bare": 3,
+        "maven/k/range?range=[1,2)": 5,
+        "maven/k/exact@2": 6,
+        plugin: 7,
+    }
     assert found.development == {"maven/k/exact@2", plugin}
     unknown = {name for name, reason in found.skipped.items() if "version unknown" in reason}
-    assert (unknown, len(found.skipped)) == ({"k/core", "k/bare", "k/loop"}, 4)
+    assert (unknown, len(found.skipped)) == ({"k/core", "k/loop"}, 2)
 
 
 def test_a_module_inherits_from_its_parent_and_is_never_looked_up(discover):

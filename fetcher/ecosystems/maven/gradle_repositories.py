@@ -1,0 +1,77 @@
+"""The repositories that a Gradle script adds to Maven Central."""
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from fetcher.ecosystems.maven.gradle_script import STRING, Script, Statement
+from fetcher.ecosystems.maven.gradle_values import UNKNOWN, Values
+from fetcher.ecosystems.maven.hosts import GOOGLE, PLUGIN_PORTAL
+from fetcher.settings.indexes import Configured
+
+_BUILT_IN = {"google": GOOGLE, "gradlePluginPortal": PLUGIN_PORTAL}
+_CALL = re.compile(r"(?s)(?:[\w.]*repositories\.)?(\w+)\s*(.*)")
+_URL = re.compile(r"(?m)\b(?:url|setUrl)\b\s*[=:]?\s*(.+)")
+_WRAPPED = re.compile(rf"(?:(?:new )?(?:[\w.]*\b(?:uri|URI|create))?\(\s*)*({STRING}|[\w.]+)")
+_INCLUDED = re.compile(rf"\binclude(?:Group|Module|Version)(\w*)[ (]*({STRING})?")
+_ON_DISK = re.compile(r"file:|\.{0,2}/|\$\{?(?:\w+\.)?(?:root|project|build)Dir\b")
+_FOR_TOOLS = {"pluginManagement", "buildscript"}
+_FOR_UPLOADS = {"publishing", "uploadArchives", "PublishingExtension", "mavenPublishing"}
+_NOT_IN_THE_FILE = "an address that the file does not hold"
+
+
+class Repository(NamedTuple):
+    configured: Configured
+    is_for_tools: bool
+    groups: tuple[str, ...] = ("*",)  # globs of those that it may serve
+
+    def may_serve(self, group: str) -> bool:
+        return any(fnmatchcase(group, each) for each in self.groups)
+
+
+def repositories_of(script: Script, values: Values) -> Iterator[Repository]:
+    exclusive = {
+        id(inner): _groups(each)
+        for each in script.statements
+        if each.text.endswith("exclusiveContent")
+        for inner in each.walk()
+    }
+    for statement in script.statements:
+        call = _CALL.fullmatch(statement.text)
+        words = {*statement.within, *re.findall(r"(\w+)\.", statement.text.partition("(")[0])}
+        # In a broken script no block is sure to be the one that it seems.
+        if not call or (words & _FOR_UPLOADS and not script.fault):
+            continue
+        url = _BUILT_IN.get(call[1])
+        if call[1] in ("maven", "ivy") and words & {"repositories", "RepositoryHandler"}:
+            url = _address(statement, call[2], values)
+        if url:
+            groups = exclusive.get(id(statement)) or _groups(statement)
+            yield Repository(Configured(url, script.name, True), bool(words & _FOR_TOOLS), groups)
+
+
+def _address(statement: Statement, arguments: str, values: Values) -> str | None:
+    """None for a folder."""
+    named = _URL.findall(statement.whole_text)
+    written = _WRAPPED.match(named[0] if named else arguments)
+    if not written or named[1:]:
+        return _NOT_IN_THE_FILE
+    url = values.text(written[1])
+    if written[1] == "file" or _ON_DISK.match(written[1].strip("\"'")):
+        return None
+    return _NOT_IN_THE_FILE if url.startswith(UNKNOWN) else url
+
+
+def _groups(statement: Statement) -> tuple[str, ...]:
+    """A pattern counts by its plain start, so that it covers more, never less."""
+    globs = []
+    for how, written in _INCLUDED.findall(statement.whole_text):
+        text = written[1:-1]
+        if not text or "|" in text or "$" in text.rstrip("$"):
+            return ("*",)
+        if how == "ByRegex":
+            plain = re.sub(r"\\+\.", ".", text.lstrip("^"))
+            text = re.split(r".?[*?{]|[^\w.-]", plain)[0].replace(".", "?")
+        globs.append(f"{text}*" if how else text)
+    return tuple(globs) or ("*",)
