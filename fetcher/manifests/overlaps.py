@@ -68,8 +68,9 @@ class _Pins:
             is_lock = self._read[other][0].role == "lockfile"
             is_beside = _folder(other) == _folder(path)
             is_near = is_beside or (is_lock and _speaks_for(other, path, self._project))
-            # Two requirements files may be for two installs.
-            if is_near and ((is_lock and kind.role == "ranges") or self._fits(pin, ranged)):
+            # Other files may be for another install, which a pin outside the range shows.
+            is_its_lock = is_lock and is_beside and kind.role == "ranges"
+            if is_its_lock or (is_near and self._fits(pin, ranged)):
                 return True
         return False
 

@@ -66,7 +66,8 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     inheritable = dict(_each(shared))
     for keys, table, development in _tables(own):
         for key, dependency in _each(table):
-            places = [Place(own.name, own.lines.of(*keys, key))]
+            dotted = ("workspace",) if dependency.workspace else ()
+            places = [Place(own.name, own.lines.of(*keys, key, *dotted))]
             if dependency.workspace:
                 if key not in inheritable:
                     yield skip(key, UNRESOLVED, places[0])

@@ -41,7 +41,12 @@ class _Registry(Index):
 
 
 def _is_a_member(lock: Path, path: Path, project: Project) -> bool:
-    if unsupported.names_its_folder(lock, path, project):
+    # A folder may be called after a package that the lockfile has, as an example's is.
+    folder = re.escape(unsupported.folder_under(lock, path))
+    is_a_package = re.search(
+        rf'(?m)node_modules/{folder}"|^[ "]*{folder}@\W?\d', unsupported.text_of(lock, project)
+    )
+    if not is_a_package and unsupported.names_its_folder(lock, path, project):
         return True
     # The first yarn's lockfile lists no members.
     globs = _WORKSPACES.search(unsupported.text_of(lock.with_name("package.json"), project))

@@ -41,8 +41,8 @@ class _Workspace(Struct):
     """As package.json, pnpm-workspace.yaml and lerna.json declare one."""
 
     packages: list[str] | None = None
-    catalog: dict[str, str | float] | None = None
-    catalogs: dict[str, dict[str, str | float]] | None = None
+    catalog: dict[str, str | int | float] | None = None
+    catalogs: dict[str, dict[str, str | int | float]] | None = None
 
 
 class _Peer(Struct):
@@ -121,7 +121,7 @@ def _from_catalog(name: str, written: str, workspaces: list[_Workspace]) -> str:
     for each in workspaces if protocol == "catalog" else ():
         catalogs = {"default": each.catalog or {}} | (each.catalogs or {})
         if name in (ranges := catalogs.get(catalog or "default", {})):
-            return ranges[name] if isinstance(ranges[name], str) else f"{ranges[name]:g}"  # type: ignore[return-value]
+            return str(ranges[name])
     return written
 
 

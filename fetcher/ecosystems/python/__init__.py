@@ -1,4 +1,4 @@
-"""Python: requirements files, pyproject.toml and four lockfiles; PyPI."""
+"""Python: requirements files, pyproject.toml, setup.cfg, setup.py and four lockfiles; PyPI."""
 
 import re
 from functools import cache
@@ -28,6 +28,7 @@ with lazy_imports():
         pyproject,
         requirements,
         setup_cfg,
+        setup_py,
         uv_lock,
     )
 
@@ -125,7 +126,9 @@ ECOSYSTEM = Ecosystem(
             covers=names_its_folder,
         ),
         Kind("setup.cfg", lambda: setup_cfg.read, _has_options, role="ranges"),
-        needs_lockfile("setup.py", _LOCKS, r"install_requires\W+\w", names_its_folder),
+        unless_locked(
+            "setup.py", lambda: setup_py.read, _LOCKS, r"install_requires\W+\w", names_its_folder
+        ),
         Kind("pdm.lock pdm.*.lock", lambda: pdm_lock.read, role="lockfile"),
         not_read("*.py.lock"),
     ),

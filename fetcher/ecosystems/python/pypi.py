@@ -3,7 +3,7 @@
 import html
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import partial
 from typing import NamedTuple
 from urllib.parse import quote
@@ -188,7 +188,10 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
         schemes.Release(text, text in project.installable, project.uploaded.get(text))
         for text in project.versions
     ]
-    package = listing.package_for(ecosystem, item, releases)
+    try:
+        package = listing.package_for(ecosystem, item, releases)
+    except listing.Unsatisfied as why:  # a quarantined project lists no release
+        return Facts(notices=tuple(_of_project(item.name, project, url)), gaps=(str(why),))
     facts = _listed(package, project, url)
     if project.status == "quarantined":
         return replace(facts, gaps=("the index withholds its advisories and licence",))
@@ -209,18 +212,19 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
     return await listing.with_licences(facts, package, known, look_up)
 
 
+def _of_project(name: str, project: _Project, url: str) -> Iterator[Notice]:
+    if project.status in _ENDED:
+        yield Notice(
+            what=project.status_reason or project.status,
+            state=project.status,
+            replacement=named_replacement(project.status_reason, name),
+            source_url=url,
+        )
+
+
 def _listed(package: Package, project: _Project, url: str) -> Facts:
     pin = package.pin
-    notices = []
-    if project.status in _ENDED:
-        notices.append(
-            Notice(
-                what=project.status_reason or project.status,
-                state=project.status,
-                replacement=named_replacement(project.status_reason, package.name),
-                source_url=url,
-            )
-        )
+    notices = list(_of_project(package.name, project, url))
     if pin in project.yanked:
         notices.append(_yank(project.yanked[pin], url))
     facts = listing.listed_facts(package, notices)

@@ -170,15 +170,17 @@ def declared(path: Path, project: Project) -> Iterator[Declared]:
                 yield Declared(Required(shown(text), None, FROM_PATH), place, development)
             else:
                 required = python_requirement.parse(text, place)
-                listed.add(required.name)
+                if keys[0] == "project":
+                    listed.add(required.name)
                 yield Declared(required, place, development)
     for keys, table, development in tables.poetry_tables():
         for name, source in _each(table):
             written = source.version.strip()
             exact = _POETRY_EXACT.fullmatch(written)
             required = Required(canonicalize_name(name), exact[1] if exact else None, range=written)
-            # With no version, it only says where a dependency of `[project]` comes from.
-            if name != "python" and (written or required.name not in listed):
+            # For a dependency of `[project]`, Poetry's own table only adds details.
+            is_listed = keys[2] == "dependencies" and required.name in listed and not exact
+            if name != "python" and not is_listed:
                 yield Declared(required, Place(file, lines.of(*keys, name)), development)
 
 

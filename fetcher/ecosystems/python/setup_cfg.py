@@ -14,7 +14,7 @@ from fetcher.manifests.base import OWN, UNRESOLVED, Found, Project, first_reason
 from policies.items.item import Place
 
 # Whether they are for development.
-_OPTIONS = {"install_requires": False, "setup_requires": True, "tests_require": True}
+OPTIONS = {"install_requires": False, "setup_requires": True, "tests_require": True}
 _EXTRAS = "options.extras_require"
 
 
@@ -25,7 +25,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     links = parser.get("options", "dependency_links", fallback="").split()
     of_links = (project.indexes["pypi"].skip_reason(url, file, True) for url in links)
     of_index = first_reason([*of_links, project.once(default_skip_reason, path.parent)])
-    lists = [("options", key, development) for key, development in _OPTIONS.items()]
+    lists = [("options", key, development) for key, development in OPTIONS.items()]
     lists += [(_EXTRAS, key, False) for key in parser[_EXTRAS]] if _EXTRAS in parser else []
     for section, key, development in lists:
         value = parser.get(section, key, fallback="")

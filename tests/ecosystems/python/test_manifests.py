@@ -115,7 +115,7 @@ def test_a_lockfile_speaks_for_the_files_beside_it(discover):
     }
     assert found.direct == {"pypi/reedly@1.4", "pypi/probe@2", "pypi/unlocked?range=>=1"}
     assert found.development == {"pypi/probe@2", "pypi/lens@4"}
-    assert set(found.skipped) == {"inner", "unlocked"}
+    assert set(found.skipped) == {"inner"}
 
 
 def test_uv_lock_tells_development_from_its_graph(discover):
