@@ -177,6 +177,8 @@ async def _facts(item: Item, product: str, pin: str, get: Get) -> Facts:
     gap = f"no cycle of {product} that is listed covers {cut(pin, 20)}"
     if product in _HOSTED and item.from_manifest and pin not in ends:
         return Facts(remarks=(f"endoflife.date does not list {pin}: it is new, rare or long gone",))
+    if cycle is None and product == "terraform" and pin.lstrip("v").startswith("0."):
+        return _before_the_first(releases[-1], latest, url) or Facts(latest=latest, gaps=(gap,))
     if cycle is None and item.purl_type == "docker" and _MOVING_TAG.fullmatch(pin):
         if all(end.is_past for end in ends.values()):
             cycle = releases[0]  # it has nowhere left to move
@@ -205,6 +207,21 @@ async def ends_of(product: str, get: Get) -> dict[str, date | None]:
     """The last day of each cycle, where it has one."""
     listed = await get(Request(f"{_API}/products/{product}", "application/json"), _parse)
     return {each.name: _end(each, product).day for each in listed.releases}
+
+
+def _before_the_first(first: _Cycle, latest: str | None, url: str) -> Facts | None:
+    """The site starts Terraform at 1.0, and HashiCorp supports only its newest lines."""
+    if not first.is_eol:
+        return None
+    ended = Notice(
+        what=_quoted(first, {"isEol": True}),
+        source_url=url,
+        state="end-of-life",
+        scope="release",
+        is_gone=True,
+    )
+    remark = f"the day that it ended; it is older than {first.name}, the first cycle that is listed"
+    return Facts(latest=latest, newer=True, notices=(ended,), remarks=(remark,))
 
 
 def _parse(response: Response) -> _Product:

@@ -281,3 +281,17 @@ def test_a_runner_label_means_one_image_or_none(project, label, ends_on, is_name
     item = project.check({url: {"result": {"releases": releases}}}, TODAY)
     assert (item["check"], item["ends_on"], bool(item["named_by"])) == ("ok", ends_on, is_named)
     assert item["flags"] == ["end_of_life"] * is_named
+
+
+@pytest.mark.parametrize(("has_ended", "check"), [(True, "ok"), (False, "partial")])
+def test_terraform_before_its_first_listed_cycle_ends_with_that(project, has_ended, check):
+    releases = [cycle("1.9", "1.9.1"), cycle("1.0", "1.0.11", isEol=has_ended)]
+    project.write(".terraform-version", "0.12.31")
+    item = project.check({URL.replace("kiln", "terraform"): {"result": {"releases": releases}}})
+    assert (item["check"], "end_of_life" in item["flags"]) == (check, has_ended)
+
+
+def test_a_java_of_no_vendor_in_a_file_is_a_remark_and_not_up_to_date(project):
+    project.write("mise.toml", '[tools]\njava = "21"')
+    item = project.check({"https://endoflife.date/api/v1/identifiers/purl": {"result": []}})
+    assert (item["check"], item["flags"], item["named_by"]) == ("ok", [], [])

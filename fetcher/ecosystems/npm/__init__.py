@@ -19,6 +19,7 @@ with lazy_imports():
         bun_lock,
         installer,
         package_lock,
+        package_manager,
         pnpm_lock,
         registry,
         unlocked,
@@ -54,6 +55,14 @@ def _is_a_member(lock: Path, path: Path, project: Project) -> bool:
     return any(fnmatchcase(unsupported.folder_under(lock, path), glob) for glob in listed)
 
 
+_PACKAGE_JSON = unless_locked(
+    "package.json",
+    lambda: unlocked.read,
+    _LOCKS,
+    r'(?i)dependencies"\s*:\s*\{\s*"',
+    _is_a_member,
+)
+
 ECOSYSTEM = Ecosystem(
     purl_type="npm",
     valid_name=re.compile(r"(?:@[^/@\s]+/)?[^./@\s][^/@\s]*"),
@@ -62,13 +71,7 @@ ECOSYSTEM = Ecosystem(
         Kind("package-lock.json npm-shrinkwrap.json", lambda: package_lock.read, role="lockfile"),
         Kind("pnpm-lock.yaml", lambda: pnpm_lock.read, role="lockfile"),
         Kind("yarn.lock", lambda: yarn_lock.read, role="lockfile"),
-        unless_locked(
-            "package.json",
-            lambda: unlocked.read,
-            _LOCKS,
-            r'(?i)dependencies"\s*:\s*\{\s*"',
-            _is_a_member,
-        ),
+        _PACKAGE_JSON._replace(load=lambda: package_manager.after(_PACKAGE_JSON.load())),
         Kind("bun.lock", lambda: bun_lock.read, role="lockfile"),
         not_read("bun.lockb", "bun.lock"),
     ),
