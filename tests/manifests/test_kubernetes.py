@@ -176,7 +176,7 @@ def test_a_template_gives_what_it_says_literally(discover):
         {{- if .Values.enabled }}
         apiVersion: batch/v1beta1
         kind: CronJob
-        containers:
+        containers: # of ${#args[@]}
           - image: "{{ .Values.image.repository }}:{{ .Values.image.tag }}"
           - image: busybox:1.36 # waits
           - image: wren:{{ .Values.tag }}
@@ -208,3 +208,8 @@ def test_a_guard_covers_the_blocks_inside_it(discover):
     """
     found = template(discover, text)
     assert (found.pins, list(found.skipped)) == (set(), ["PodSecurityPolicy policy/v1beta1"])
+
+
+def test_values_that_are_a_template_say_what_was_not_read(discover):
+    found = discover({"values.yaml": "image:\n  tag: {{ tag }}\ndb:\n  image: acme/db:2"})
+    assert (images(found), list(found.skipped)) == ({"acme/db@2"}, ["values.yaml"])

@@ -68,7 +68,7 @@ def _entries(name: str, response: Response) -> list[_Entry]:
     return _parsed(text) if text else []
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=4)
 def _by_chart(response: Response) -> dict[str, str]:
     """An index can be tens of megabytes, so it is cut up by indentation and parsed only in part."""
     text = response.exact_text().replace("\r\n", "\n")

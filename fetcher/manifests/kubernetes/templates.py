@@ -11,7 +11,7 @@ from policies.items.coverage import Reason
 from policies.items.item import Place
 
 MARK = re.compile(r"(?m)\{\{|\{%|<%|%\{|\$\{|^[ \t]*\$[(\w]")
-_COMMENT = re.compile(r"(?s)\{\{-?\s*/\*.*?(?:\*/|\Z)|\{#.*?(?:#}|\Z)")
+_COMMENT = re.compile(r"(?s)\{\{-?\s*/\*.*?(?:\*/|\Z)|(?<!\$)\{#.*?(?:#}|\Z)")
 _BRANCH = re.compile(
     r"\{[{%]-?\s*(if|with|range|define|block|for|else|elif|end(?:if|for)?)\b([^}]*)"
 )

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from fetcher.base.errors import FileError, InputError
-from fetcher.manifests.base import Found, Project
+from fetcher.manifests.base import UNRESOLVED, Found, Project, skip
 from fetcher.manifests.kubernetes import templates
 from fetcher.manifests.kubernetes.charts import folder_of_chart
 from fetcher.manifests.kubernetes.images import (
@@ -18,6 +18,7 @@ from fetcher.manifests.kubernetes.images import (
     text_at,
 )
 from fetcher.manifests.syntax.located_yaml import Table, parse_mappings
+from policies.items.item import Place
 
 _WITH_A_V = re.compile(
     r'"v%s"\s+\$?\.Chart\.AppVersion|"v"\s+\$?\.Chart\.AppVersion|v\{\{-?\s*\$?\.Chart\.AppVersion'
@@ -42,6 +43,8 @@ def read(path: Path, project: Project) -> Iterator[Found]:
         if not templates.MARK.search(text) or path.with_name("Chart.yaml").is_file():
             raise
         yield from templates.read(text, name, has_values=False)
+        if re.search(r"(?m)^[ \t]*image:[ \t]*$", text):  # its parts are on lines of their own
+            yield skip(name, UNRESOLVED, Place(name, 1))
         return
     folder = folder_of_chart(path, project)
     own = folder and folder / "values.yaml"
