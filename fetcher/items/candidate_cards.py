@@ -12,6 +12,7 @@ from fetcher.items.scan import ScannedItem
 from fetcher.run.context import Context, Evidence
 from fetcher.web.addresses import origin
 from policies.base.records import cut
+from policies.items import kubernetes
 from policies.items.candidates import Constraint, constraints
 from policies.items.facts import Facts, Notice
 from policies.items.item import HUB, Item, Place, purl
@@ -142,6 +143,8 @@ def _limits(step: Step, facts: Facts, as_of: date) -> Iterator[str]:
 
 def candidate_for(item: Item, name: str) -> Item | None:
     """It is of the item's own kind and provider. None if the name is not one to look up."""
+    if kubernetes.is_an_api(item):
+        return kubernetes.api_item(item.identity, name)
     bare = Item(kind=item.kind, identity=name)
     ecosystem = ECOSYSTEMS.get(item.purl_type or "")
     if ecosystem or item.is_on_hub:

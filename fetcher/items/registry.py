@@ -72,11 +72,14 @@ _TAGS = _source(lambda: image_tags.read, usual_cost=8, can_reuse=False)
 _HUB_TAGS = _TAGS._replace(
     usual_cost=4, other_hosts=("https://auth.docker.io", "https://hub.docker.com")
 )
+_KUBERNETES = _source(lambda: kubernetes_apis.read, usual_cost=3)._replace(
+    other_hosts=("https://endoflife.date",)
+)
 # For an item of no ecosystem: when a source reads it, and that source. The first that fits wins.
 _SOURCES: tuple[tuple[Callable[[Item], object], Source], ...] = (
     (lambda item: item.release_feed, _FEED),
     (_is_a_repository, _GIT),
-    (kubernetes.is_an_api, _source(lambda: kubernetes_apis.read, usual_cost=3)),
+    (kubernetes.is_an_api, _KUBERNETES),
     # A rename redirects.
     (lambda item: item.is_on_hub, _source(lambda: hugging_face.read, usual_cost=2)),
     (lambda item: item.kind == "page" and (item.url or item.deprecation_page), _TEXT),

@@ -116,3 +116,15 @@ def test_silence_is_no_witness(check, version, answers, status):
 def test_doctor_asks_each_list(project):
     report = project.replay("freshness doctor pluto kubernetes", HEALTHY)
     assert [each["status"] for each in report["sources"]] == ["ok"] * 3
+
+
+def test_a_dry_run_names_the_host_of_the_release_dates(project):
+    project.write("a.yaml", "apiVersion: v1\nkind: Service")
+    assert "endoflife.date" in project.run("freshness check --dry-run").stdout
+
+
+def test_the_replacement_is_looked_up(check, project):
+    check("apps/v1beta3", "Deployment")
+    report = project.replay("freshness replacements", HEALTHY)
+    assert (report["exit"], report["unknowns"]) == (0, [])
+    assert "api:kubernetes/Deployment@apps/v1'" in str(report)
