@@ -137,7 +137,6 @@ def test_every_source_of_the_corpus_passes(project, server):
     )
     assert "models-supported" in failed.pop("bedrock models")
     absent += ("Terraform", "OpenTofu", "endoflife.date runners")
-    absent += ("Helm", "Kubernetes", "Pluto")
     assert {name: why for name, why in failed.items() if not name.startswith(absent)} == {}
 
 

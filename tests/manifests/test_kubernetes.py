@@ -113,7 +113,7 @@ def test_a_kustomization_sets_images_in_place_of_stand_ins(discover):
 def test_what_skaffold_builds_is_the_projects_own(discover):
     skaffold = "apiVersion: skaffold/v3\nkind: Config\nbuild:\n  artifacts:\n    - image: cart"
     found = discover({"skaffold.yaml": skaffold, "pod.yaml": pod("cart")})
-    assert (images(found), found.skipped) == (set(), {"cart": "an image that is built here"})
+    assert found.skipped == {"library/cart": "an image that is built here"}
 
 
 @pytest.mark.parametrize(

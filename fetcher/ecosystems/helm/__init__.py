@@ -6,7 +6,7 @@ from fetcher.base.lazy import lazy_imports
 from fetcher.ecosystems.base import Ecosystem, KnownRelease
 from fetcher.manifests.base import Kind, Project, has_key
 from fetcher.settings.indexes import Index
-from policies.versions import schemes
+from policies.versions import range_syntaxes, schemes
 
 with lazy_imports():
     from fetcher.ecosystems.helm import chart_yaml, repository
@@ -34,6 +34,7 @@ ECOSYSTEM = Ecosystem(
     ),
     index=_Stable,
     scheme=schemes.semver,
+    range_syntax=lambda text: range_syntaxes.npm(text.replace(",", " ")),  # Helm allows commas
     known_release=KnownRelease("Helm", "redis", "10.5.7", "is deprecated"),
     other_hosts=(),
     usual_cost=2,  # an index is often behind a redirect, and a registry asks for a token

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fetcher.base.errors import FileError, InputError
+from fetcher.base.errors import InputError
 from fetcher.base.validation import convert
 from fetcher.manifests.base import UNRESOLVED, Found, Project, skip
 from fetcher.manifests.kubernetes import templates
 from fetcher.manifests.kubernetes.charts import chart
-from fetcher.manifests.syntax.located_yaml import Text, parse_mappings
+from fetcher.manifests.syntax.located_yaml import Text
 from policies.items.item import Place
 from policies.versions import schemes
 
@@ -28,17 +28,13 @@ class _File(Struct):
 
 def read(path: Path, project: Project) -> Iterator[Found]:
     name, text = project.read(path)
-    try:
-        dependencies = _dependencies(name, text)
-    except FileError:
-        if not templates.MARK.search(text):
-            raise
+    if (dependencies := _dependencies(name, text)) is None:
         yield skip(name, UNRESOLVED, Place(name, 1))
         return
     locked: list[_Dependency] = []
     if path.suffix != ".lock" and (lock := path.with_suffix(".lock")).is_file():
         with suppress(InputError):  # it is reported under its own name
-            locked = _dependencies(*project.read(lock))
+            locked = _dependencies(*project.read(lock)) or []
     for each in dependencies:
         # A lock has the address that an alias stood for.
         is_alias = each.repository.startswith(("@", "alias:"))
@@ -54,6 +50,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             yield chart(each.name, version, known.repository, place, project)
 
 
-def _dependencies(name: str, text: str) -> list[_Dependency]:
-    files = (convert(each, _File, name) for each in parse_mappings(text, name))
-    return [each for file in files for each in file.dependencies]
+def _dependencies(name: str, text: str) -> list[_Dependency] | None:
+    if (documents := templates.parse_unless_template(text, name)) is None:
+        return None
+    return [each for file in documents for each in convert(file, _File, name).dependencies]

@@ -23,11 +23,7 @@ from policies.items.item import Place
 
 def read(path: Path, project: Project) -> Iterator[Found]:
     name, text = project.read(path)
-    try:
-        documents = parse_mappings(text, name)
-    except FileError:
-        if not templates.MARK.search(text):
-            raise
+    if (documents := templates.parse_unless_template(text, name)) is None:
         yield skip(name, UNRESOLVED, Place(name, 1))
         return
     for document in documents:

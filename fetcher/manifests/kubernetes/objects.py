@@ -17,8 +17,6 @@ from policies.items.item import Item, Place
 _DEFINITION = re.compile(r"(?m)^kind: *CustomResourceDefinition *$")
 _INDENTED = re.compile(r"(?m)^(?:[ \t]|- ).*")
 _ONLY_DATA = ("ConfigMap", "Secret", "CustomResourceDefinition")
-_ARTIFACT = re.compile(r"""(?m)^[ -]*image: *["']?([^\s"']+)""")
-_BUILT = Reason("own", "an image that is built here")
 _STAND_IN = Reason("unresolved", "a kustomization sets this image")
 _NO_SOURCE = Reason("unresolved", "no one HelmRepository of the project gives its address")
 
@@ -30,11 +28,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     if is_a_charts and "{{" in text:
         yield from templates.read(text, name, has_values=True)
         return
-    try:
-        documents = parse_mappings(_without_schemas(text), name)
-    except FileError:
-        if not templates.MARK.search(text):
-            raise
+    if (documents := templates.parse_unless_template(_without_schemas(text), name)) is None:
         yield from templates.read(text, name, has_values=False)
         return
     for document in documents:
@@ -76,16 +70,9 @@ def _unless_a_stand_in(found: Found, project: Project) -> Found:
     """For an image with no tag, which a tool fills in before it is deployed."""
     if isinstance(found, Item) and found.pinned_version == "latest" and not found.digest:
         name = "/".join(filter(None, (found.repository_url, found.name))).removeprefix("library/")
-        if name in project.once(_built_by_skaffold):
-            return skip(name, _BUILT, found.used_in[0])
         if name in project.once(kustomization.replaced_names):
             return skip(name, _STAND_IN, found.used_in[0])
     return found
-
-
-def _built_by_skaffold(project: Project) -> set[str]:
-    texts = (text for _, text in project.texts("skaffold.yaml", "skaffold.yml"))
-    return {name for text in texts for name in _ARTIFACT.findall(text)}
 
 
 def _of_argo(spec: object, file: str, project: Project) -> Iterator[Found]:

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from fetcher.base.errors import FileError
 from fetcher.manifests.base import UNRESOLVED, Found, skip
 from fetcher.manifests.kubernetes import apis
 from fetcher.manifests.kubernetes.images import PLACEHOLDER, has_version, pinned
+from fetcher.manifests.syntax.located_yaml import Table, parse_mappings
 from policies.items.coverage import Reason
 from policies.items.item import Place
 
-MARK = re.compile(r"(?m)\{\{|\{%|<%|%\{|\$\{|^[ \t]*\$[(\w]")
+_MARK = re.compile(r"(?m)\{\{|\{%|<%|%\{|\$\{|^[ \t]*\$[(\w]")
 _COMMENT = re.compile(r"(?s)\{\{-?\s*/\*.*?(?:\*/|\Z)|(?<!\$)\{#.*?(?:#}|\Z)")
 _BRANCH = re.compile(
     r"\{[{%]-?\s*(if|with|range|define|block|for|else|elif|end(?:if|for)?)\b([^}]*)"
@@ -25,6 +27,16 @@ class _Field(NamedTuple):
     value: str
     place: Place
     is_guarded: bool
+
+
+def parse_unless_template(text: str, file: str) -> list[Table] | None:
+    """The file's documents, or None if it is no YAML because it is a template."""
+    try:
+        return parse_mappings(text, file)
+    except FileError:
+        if _MARK.search(text):
+            return None
+        raise
 
 
 def read(text: str, file: str, has_values: bool) -> Iterator[Found]:

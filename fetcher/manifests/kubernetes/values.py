@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from fetcher.base.errors import FileError, InputError
+from fetcher.base.errors import InputError
 from fetcher.manifests.base import UNRESOLVED, Found, Project, skip
 from fetcher.manifests.kubernetes import templates
 from fetcher.manifests.kubernetes.charts import folder_of_chart
@@ -37,11 +37,13 @@ def claims(path: Path, project: Project) -> bool:
 
 def read(path: Path, project: Project) -> Iterator[Found]:
     name, text = project.read(path)
-    try:
-        documents = parse_mappings(text, name)
-    except FileError:
-        if not templates.MARK.search(text) or path.with_name("Chart.yaml").is_file():
-            raise
+    # Helm reads a chart's own values as they are.
+    parse = (
+        parse_mappings
+        if path.match("values.yaml") and path.with_name("Chart.yaml").is_file()
+        else templates.parse_unless_template
+    )
+    if (documents := parse(text, name)) is None:
         yield from templates.read(text, name, has_values=False)
         if re.search(r"(?m)^[ \t]*image:[ \t]*$", text):  # its parts are on lines of their own
             yield skip(name, UNRESOLVED, Place(name, 1))

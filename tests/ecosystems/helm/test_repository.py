@@ -71,3 +71,11 @@ def test_a_registry_lists_releases_as_tags(check):
 def test_a_watch_names_its_repository(check_pin):
     item = check_pin(f"pkg:helm/wren?repository_url={REPOSITORY}", "1.10.0", {INDEX: index()})
     assert (item["check"], item["flags"]) == ("ok", [])
+
+
+@pytest.mark.parametrize(
+    ("written", "resolved"), [("1.x.x", "1.10.0"), ("~1.2", "1.2.0"), (">= 1.0, < 1.5", "1.2.0")]
+)
+def test_a_range_with_no_lock_is_judged_by_its_newest_release(check, written, resolved):
+    item = check({INDEX: index()}, written)
+    assert (item["resolved"], bool(item["flags"])) == (resolved, resolved != "1.10.0")
