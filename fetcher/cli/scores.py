@@ -38,7 +38,7 @@ def main(directory: object) -> None:
     "--table",
     type=click.IntRange(0),
     metavar="N",
-    help="Make the [[leaderboard]] for this table. [default: the one with most numbers]",
+    help="Make the [[leaderboard]] for this table. [default: the likeliest board]",
 )
 @options.fetching
 @options.show_all
@@ -46,7 +46,8 @@ def main(directory: object) -> None:
 def inspect(run: "Invocation", url: str, table: int | None) -> int:
     """Show a source's tables, and a [[leaderboard]] to start from.
 
-    The source may be JSON, YAML, CSV, HTML or Markdown. Nothing is recorded.
+    The source is an address or a local file: JSON, JSON Lines, YAML, CSV, Parquet, a zip of those,
+    JavaScript, HTML or Markdown. Nothing is recorded, and no script is run.
 
     \b
     Example:

@@ -17,7 +17,7 @@ class Table(NamedTuple):
     columns: list[str]
     rows: list[dict[str, str]]
     likely_mark: str = "."  # the decimal mark that goes with the format
-    parts: frozenset[str] = frozenset()  # columns that only repeat a part of another
+    parts: frozenset[str] = frozenset()  # columns that we named: a part of another, or a blank
 
 
 def refuse_web_page(text: str, expected: str) -> None:

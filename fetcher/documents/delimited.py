@@ -22,14 +22,14 @@ def table_of(text: str, wanted: Collection[str]) -> Table:
     records = _records(text, separator)
     try:
         _, header = next(islice(records, position, None))
+        names, header = sorted(header), _named(header)
         if twice := [name for name in wanted if header.count(name) > 1]:
             raise MappingError(f"the header has the column {twice[0]!r} twice")
         rows: list[dict[str, str]] = []
         widths: list[int] = []
-        names = sorted(header)
         for line, cells in records:
             if sorted(cells) == names:  # the header again, perhaps in another order
-                header = cells
+                header = _named(cells)
                 continue
             if len(cells) == 1 and (other := _other_separator(cells[0], separator, len(header))):
                 problem = f"is parted by {other!r}, and the header by {separator!r}; use one"
@@ -48,7 +48,25 @@ def table_of(text: str, wanted: Collection[str]) -> Table:
     except csv.Error as error:
         raise UnexpectedDocument(f"not valid CSV: {error}") from error
     _mark_short_rows(rows, widths, header)
-    return Table([*filter(None, header), "_index"], rows, "," if separator == ";" else ".")
+    unnamed = frozenset(header) - frozenset(names)
+    mark = "," if separator == ";" else "."
+    return Table([*filter(None, header), "_index"], rows, mark, parts=unnamed)
+
+
+def _width(cells: list[str]) -> int:
+    return max((position for position, cell in enumerate(cells, 1) if cell), default=0)
+
+
+def _named(header: list[str]) -> list[str]:
+    """pandas leaves its index without a heading. Such a column is named by its position."""
+    width = _width(header)
+    return [name or (f"#{n}" if n < width else "") for n, name in enumerate(header, 1)]
+
+
+def _fullness(cells: list[str]) -> int:
+    """A header may leave some of its columns blank, but not most."""
+    filled = sum(map(bool, cells))
+    return _width(cells) if 2 * filled >= _width(cells) else filled
 
 
 def _other_separator(line: str, separator: str, width: int) -> str | None:
@@ -59,7 +77,7 @@ def _other_separator(line: str, separator: str, width: int) -> str | None:
 
 
 def _mark_short_rows(rows: list[dict[str, str]], widths: list[int], header: list[str]) -> None:
-    named = max((position for position, name in enumerate(header, 1) if name), default=0)
+    named = _width(header)
     enough = min(base.usual_width(widths), named)
     for row, width in zip(rows, widths, strict=True):
         if width < enough:
@@ -84,7 +102,7 @@ def _find_header(text: str, wanted: Collection[str]) -> tuple[str, int]:
             ):
                 named = len(folded & {cell.casefold() for cell in cells})
                 # The first line that names most columns or, if none names any, the fullest.
-                rank = named, 0 if named else sum(map(bool, cells)), -position
+                rank = named, 0 if named else _fullness(cells), -position
                 candidates.append((rank, separator, position))
     if not candidates:
         raise UnexpectedDocument("the document holds no rows")

@@ -30,6 +30,9 @@ _PATTERNS = {
 _TEX = re.compile(r"\\(?:mathbf|textbf|bf|boldsymbol|underline)\s*\{([^{}]*)}")
 _TEX_SPREAD = re.compile(r"\$?\\pm\$?")
 _LONGEST_NUMBER = 100
+_NOTED = re.compile(r"([^()\[\]]+?) ?(\([^()]+\)|\[[^\[\]]+\])")
+# These say what the number means, so it cannot stand without them.
+_SCALE = re.compile(r"(?i)[mµun]?s|sec|min|h|[kmgt]i?b|[kmb]|[x\u00d7] ?10.*")
 
 
 class AmbiguousNumber(ValueError):
@@ -54,6 +57,19 @@ def _marks(bare: str) -> list[str]:
 def without_unit(cell: str, unit: str) -> str:
     """`unit` is a pattern. It may follow the number, its spread, or both."""
     return re.sub(rf"(?<=\d) ?(?:{unit})(?=$| ?±)", "", cell) if unit else cell
+
+
+def split_note(cell: str, unit: str) -> tuple[str, str]:
+    """`71.5 (0.3)` as the figure and its note. Any other cell has no note."""
+    found = _NOTED.fullmatch(cell) if len(cell) <= _LONGEST_NUMBER else None
+    if not found or is_number(without_unit(cell, re.escape(unit))):
+        return cell, ""
+    figure, note = found[1], found[2][1:-1].strip()
+    # In `356 (71.2%)`, the note is the percentage.
+    is_the_share = unit == "%" and note.endswith("%") and figure.isdigit()
+    if is_the_share or (note != unit and _SCALE.fullmatch(note)):
+        return cell, ""
+    return figure, note
 
 
 def says_no_value(cell: str) -> bool:

@@ -3,9 +3,7 @@
 A few kilobytes of HTML can take minutes or gigabytes, and only a process can be stopped.
 """
 
-import os
 import re
-import subprocess
 import sys
 import threading
 from collections.abc import Iterator
@@ -14,13 +12,13 @@ from functools import lru_cache
 import msgspec
 from msgspec import Struct
 
+from fetcher.documents import worker
 from fetcher.documents.base import UnexpectedDocument, undecodable
 from fetcher.documents.outline import Block, Grid, Heading, Outline, Text
 
 MAX_PAGE_BYTES = 16 * 2**20
 MAX_MEMORY_BYTES = 200 * 2**20
 MAX_CPU_SECONDS = 3
-_MAX_SECONDS = 15
 _LONGEST_PLACEHOLDER = 1500
 _BLOCKED = re.compile(
     r"(?i)\b(?:(?:sign|log)[ -]?(?:in|on)|single sign-on|access denied|forbidden|unauthori[sz]ed"
@@ -66,20 +64,11 @@ def read_outline(task: Task) -> Outline:
 
 @lru_cache(maxsize=32)  # many items share a page, and a provider has several
 def _in_worker(task: Task) -> Outline | str:
-    try:
-        done = subprocess.run(
-            # -P keeps modules in the scanned project's folder from being imported.
-            [sys.executable, "-P", "-m", __name__],
-            input=msgspec.msgpack.encode(task),
-            capture_output=True,
-            timeout=_MAX_SECONDS,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-            check=True,
-        )
-    except subprocess.SubprocessError:
+    output = worker.run(__name__, msgspec.msgpack.encode(task))
+    if output is None:
         limits = f"{MAX_CPU_SECONDS} s and {MAX_MEMORY_BYTES >> 20} MiB"
         return f"the page cannot be parsed within the limits of {limits}"
-    result: Outline | str = msgspec.msgpack.decode(done.stdout, type=Outline | str)
+    result: Outline | str = msgspec.msgpack.decode(output, type=Outline | str)
     return result
 
 
@@ -165,12 +154,7 @@ def _within_limits(outline: Outline) -> Outline:
 
 def _work() -> None:
     """The worker process: a task on stdin, an outline or the reason for none on stdout."""
-    if sys.platform == "linux":
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_CPU, (MAX_CPU_SECONDS, MAX_CPU_SECONDS))
-        resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
+    worker.limit_self(MAX_CPU_SECONDS, MAX_MEMORY_BYTES)
     task = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Task)
     result: Outline | str
     try:

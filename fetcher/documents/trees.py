@@ -27,12 +27,40 @@ for _tag in ("int", "float", "bool", "timestamp", "value"):
     _TextLoader.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda _, node: node.value)
 
 
+class _Fraction(float):
+    """A float to `rows`, so that it equals the same number there; as text, `3.10` stays whole."""
+
+    __slots__ = ("_written",)
+
+    def __init__(self, text: str) -> None:
+        self._written = str(Decimal(text))
+
+    def __str__(self) -> str:
+        return self._written
+
+
+_Fraction.__name__ = "float"  # JMESPath's functions know a number by the name of its type
+_JSON = json.JSONDecoder(parse_float=_Fraction, parse_constant=str)
+
+
 def parse_json(text: str) -> Any:
     base.refuse_web_page(text, "JSON")
     try:
-        return json.loads(text, parse_float=Decimal, parse_constant=str)
+        return _JSON.decode(text)
     except (ValueError, ArithmeticError) as error:
         raise UnexpectedDocument(f"not valid JSON: {error}") from error
+
+
+def parse_json_lines(text: str) -> list[Any]:
+    base.refuse_web_page(text, "JSON Lines")
+    base.refuse_too_many(text.count("\n"))
+    records = []
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            records += [_JSON.decode(line)] if line.strip() else []
+        except (ValueError, ArithmeticError) as error:
+            raise UnexpectedDocument(f"line {number} is not valid JSON") from error
+    return records
 
 
 def parse_yaml(text: str) -> Any:
@@ -69,22 +97,42 @@ def _within_limits(cells: int, depth: int) -> None:
         raise UnexpectedDocument(f"nested deeper than the limit of {base.MAX_DEPTH}")
 
 
-def table_of(document: Any, rows: str | None, wanted: Collection[str]) -> Table:
-    """`rows` is a JMESPath expression that picks the records."""
+def pick(document: Any, key: str, expression: str | None) -> dict[str, Any] | list[Any]:
+    """What the JMESPath expression in the mapping's `key` gives."""
     if not isinstance(document, dict | list) or not document:
         raise UnexpectedDocument("the document holds no rows")
     if isinstance(document, dict):
-        said = [value for key, value in document.items() if key in _ERROR_KEYS and value]
-        others = (value for key, value in document.items() if key not in _ERROR_KEYS)
+        said = [value for name, value in document.items() if name in _ERROR_KEYS and value]
+        others = (value for name, value in document.items() if name not in _ERROR_KEYS)
         if said and not any(isinstance(value, dict | list) for value in others):
             raise UnexpectedDocument(f"an error came back: {_text(said[0])[:200]}")
     try:
-        found = jmespath.search(rows, document) if rows else document
+        found = jmespath.search(expression, document) if expression else document
     except (ValueError, TypeError, ArithmeticError) as error:
-        raise MappingError(f"rows = {rows!r} cannot be applied: {error}") from error
+        raise MappingError(f"{key} = {expression!r} cannot be applied: {error}") from error
     if not isinstance(found, dict | list):
         top = ", ".join(map(str, list(document)[:20])) if isinstance(document, dict) else "a list"
-        raise MappingError(f"rows = {rows!r} gives no list or object; the document has {top}")
+        problem = f"gives no list or object; the document has {top}"
+        raise MappingError(f"{key} = {expression!r} {problem}")
+    return found
+
+
+def split_records(value: Any) -> list[dict[str, Any]] | None:
+    """The rows of a table that has its header apart, as pandas and Gradio write one."""
+    if not isinstance(value, dict):
+        return None
+    header, data = value.get("columns") or value.get("headers"), value.get("data")
+    if not (isinstance(header, list) and isinstance(data, list)):
+        return None
+    if not all(isinstance(row, list) and len(row) == len(header) for row in data):
+        return None
+    return [dict(zip(map(_text, header), row, strict=True)) for row in data]
+
+
+def table_of(document: Any, rows: str | None, wanted: Collection[str]) -> Table:
+    """`rows` is a JMESPath expression that picks the records."""
+    picked = pick(document, "rows", rows)
+    found: Any = split_records(picked) or picked
     base.refuse_too_many(len(found))
     of_root: dict[str, str] = {}
     if any(name.startswith(f"{_ROOT}.") for name in wanted):

@@ -4,28 +4,30 @@ import json
 import re
 from datetime import date
 from functools import partial
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fetcher.base.errors import FetchFailed, InputError, MappingError
-from fetcher.documents.base import UnexpectedDocument
+from fetcher.base.errors import FetchFailed, FileError, InputError, MappingError
+from fetcher.documents.base import UnexpectedDocument, undecodable
 from fetcher.output.as_json import document
 from fetcher.output.terminal import Layout, Page, count
 from fetcher.run.context import Context, Unknown
 from fetcher.scores.leaderboards.board import read_one
-from fetcher.scores.leaderboards.starter import columns_of, mapping_for
-from fetcher.scores.leaderboards.tables import FoundTable, request_for, survey
+from fetcher.scores.leaderboards.columns import columns_of
+from fetcher.scores.leaderboards.formats import request_for
+from fetcher.scores.leaderboards.starter import likeliest_first, mapping_for
+from fetcher.scores.leaderboards.survey import FoundTable, survey
 from fetcher.settings import Leaderboard
 from fetcher.settings.base import check_url
 from fetcher.settings.leaderboard import presets
 from fetcher.sources.base import Get
 from fetcher.web.addresses import Addresses
-from fetcher.web.messages import Fetch, Response
+from fetcher.web.messages import MAX_BODY_BYTES, Fetch, Response
 from fetcher.web.options import Fetches, FetchOptions
 from fetcher.web.run import Job, Limits, fetch_all
 from policies.base.records import cut
@@ -40,8 +42,10 @@ _COMMENTS = {
     "name": "Part of each score's id: choose it now, and keep it.",
     "where": "Narrowed, as rows differ in unit and direction. A list keeps more.",
     "benchmark": "Guessed: check the direction and the unit, and add the version.",
+    "mean_over": "Each subject has many rows, so its score is their mean.",
     "null_values": "Taken to mean that there is no number.",
 }
+_UNPUBLISHED = "https://board.example/"  # a board is watched at an address, and a file has none
 _BY_POSITION = "Nothing but their position tells some rows apart. Prefer `subjects` or `where`."
 
 
@@ -65,15 +69,21 @@ class Inspection(Struct, frozen=True, kw_only=True):
     problem: str = ""  # why there is no starter
     is_unreachable: bool = False
 
+    @property
+    def is_local(self) -> bool:
+        return "://" not in self.url
+
 
 def inspect_source(
     context: Context, options: FetchOptions, url: str, table: int | None
 ) -> Inspection:
+    result = Inspection(as_of=context.as_of, url=url)
+    if result.is_local:
+        return _inspect_file(result, context.root / url, table)
     try:
         check_url("the URL", url)
     except ValueError as error:
         raise InputError(str(error)) from error
-    result = Inspection(as_of=context.as_of, url=url)
 
     async def read(fetch: Fetch) -> None:
         nonlocal result
@@ -91,16 +101,35 @@ def inspect_source(
     return replace(result, fetches=tally.fetches, preset=preset)
 
 
+def _inspect_file(blank: Inspection, path: Path, wanted: int | None) -> Inspection:
+    try:
+        with path.open("rb") as file:
+            body = file.read(MAX_BODY_BYTES + 1)
+    except OSError as error:
+        problem = f"cannot be read: {error.strerror}; give a file or an https:// address"
+        raise FileError(blank.url, problem) from error
+    if len(body) > MAX_BODY_BYTES:
+        raise FileError(blank.url, f"larger than the limit of {MAX_BODY_BYTES >> 20} MiB")
+    try:
+        url = _UNPUBLISHED + quote(path.name, errors="replace")
+        return _inspection(blank, wanted, Response(url, 200, {}, body, 0))
+    except UnexpectedDocument as error:
+        return replace(blank, problem=str(error))
+    except UnicodeError as error:
+        return replace(blank, problem=undecodable(error))
+    except RecursionError:
+        return replace(blank, problem="the document is nested too deep")
+
+
 def _inspection(blank: Inspection, wanted: int | None, response: Response) -> Inspection:
-    form, found = survey(blank.url, response)
+    form, found = survey(response)
     if wanted is not None and wanted >= len(found):
         raise InputError(f"--table {wanted}: the last table of this source is {len(found) - 1}")
     result = replace(blank, format=form, tables=tuple(found))
-    by_most_numbers = sorted(range(len(found)), key=lambda number: -_number_count(found[number]))
     problems = []
-    for number in by_most_numbers if wanted is None else [wanted]:
+    for number in likeliest_first(found) if wanted is None else [wanted]:
         try:
-            starter = _starter(number, found[number], blank.url, form, response)
+            starter = _starter(number, found[number], response)
         except (MappingError, UnexpectedDocument, msgspec.ValidationError) as problem:
             problems.append(f"no [[leaderboard]] could be made for table {number}: {problem}")
         else:
@@ -108,23 +137,18 @@ def _inspection(blank: Inspection, wanted: int | None, response: Response) -> In
     return replace(result, problem=problems[0])
 
 
-def _number_count(found: FoundTable) -> int:
-    columns = columns_of(found.table)
-    return sum(len(c.cells) for c in columns if c.holds_numbers and c.name != "_index")
-
-
-def _starter(number: int, found: FoundTable, url: str, form: str, response: Response) -> Starter:
-    source = _name_of(url)
+def _starter(number: int, found: FoundTable, response: Response) -> Starter:
+    url = response.url
+    source = _name_of(str(found.locator.get("member", url)))
     title = found.heading if found.heading and "table" in found.locator else source
     keys = {
         "name": f"{source}-{number}" if number else source,
         "url": url,
-        "format": form,
         **found.locator,
         **{key: value for key, value in mapping_for(found.table, title).items() if value},
     }
     reading = read_one(msgspec.convert(keys, Leaderboard), response)
-    return Starter(number, keys, tuple(reading.scores.values()), tuple(reading.unreadable.values()))
+    return Starter(number, keys, tuple(reading.scores.values()), reading.problems)
 
 
 def _name_of(url: str) -> str:
@@ -157,7 +181,7 @@ def inspection_text(result: Inspection, layout: Layout) -> str:
         page.text(unread, indent=2, hang=2)
     other = " --table N makes one for another table." if result.tables[1:] else ""
     page.heading(f"Add it to freshness.toml, then run `scores refresh`.{other}")
-    return f"{page}\n{toml_of(starter)}"
+    return f"{page}\n{toml_of(starter, result.is_local)}"
 
 
 def _table(page: Page, number: int, found: FoundTable) -> None:
@@ -177,11 +201,13 @@ def _table(page: Page, number: int, found: FoundTable) -> None:
         page.text(cut("Also: " + " | ".join(rest), 1500), indent=2, hang=2)
 
 
-def toml_of(starter: Starter) -> str:
+def toml_of(starter: Starter, is_local: bool) -> str:
     lines = ["[[leaderboard]]"]
     for key, value in starter.keys.items():
         if remark := _BY_POSITION if value == ["_index"] else _COMMENTS.get(key):
             lines.append(f"# {remark}")
+        if key == "url" and is_local:
+            lines.append("# Replace it with the address where this file is published.")
         lines.append(f"{key} = {_literal(value)}")
     return "\n".join(lines) + "\n"
 
@@ -213,6 +239,6 @@ def inspection_json(result: Inspection) -> str:
         format=result.format,
         tables=tables,
         preset=result.preset,
-        leaderboard=toml_of(starter) if starter else None,
+        leaderboard=toml_of(starter, result.is_local) if starter else None,
         unknowns=[Unknown(result.url, reason) for reason in reasons],
     )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from fetcher.base.errors import FetchFailed, MappingError
-from fetcher.ledger import Ledger
+from fetcher.ledger import Check, Ledger
 from fetcher.run.context import Context, Unknown, guard_date
 from fetcher.run.dry_run import DryRun, Probe, dry_run
 from fetcher.run.loop import Queue, RunKind, Writer, run_queue
@@ -70,17 +70,20 @@ def preview(context: Context, options: FetchOptions, mode: Mode, in_window: bool
     with Ledger.open(context.root) as ledger:
         writer = Writer(context, ledger, _RUN, in_window)
         queue = _Refresher(writer, mode).queue(boards, options)
+        last = {board.name: writer.last(board.name) for board in boards}
     by_name = {board.name: board for board in boards}
-    probes = [_probe(by_name[job.name]) for job in queue.jobs]
+    probes = [_probe(by_name[job.name], last[job.name]) for job in queue.jobs]
     return dry_run(queue, probes, context.as_of, writer.claim.window)
 
 
-def _probe(board: Board) -> Probe:
+def _probe(board: Board, last: Check[BoardState] | None) -> Probe:
     def read(table: Leaderboard, fetch: Fetch) -> Awaitable[BoardReading]:
         return read_tables([table], Get(fetch), {})
 
-    # No answer leads to another address, so nothing is reserved for one.
-    return Probe(board.name, 0, [partial(read, table) for table in board.tables], ())
+    # Only an index leads to other addresses, and nothing is reserved for them.
+    has_index = any(table.files for table in board.tables)
+    earlier = last.version.value.evidence if last and has_index else ()
+    return Probe(board.name, 0, [partial(read, table) for table in board.tables], earlier)
 
 
 class _Refresher:
@@ -120,14 +123,14 @@ class _Refresher:
         try:
             if earlier.reuse_key == _reuse_key(board) and await get.confirms(earlier.evidence):
                 scores = _still_listed(state.recorded_scores(self._ledger, last))
-                reading = BoardReading(scores, {}, earlier.upstreams, earlier.layouts)
+                reading = BoardReading(scores, {}, earlier.upstreams, earlier.layouts, set())
             else:
                 reading = await read_tables(board.tables, get, earlier.layouts)
         except FetchFailed as failure:
             write = partial(self._record_failure, board.name, str(failure))
         except MappingError as error:
             # A mapping that worked before is not the user's mistake: the board has changed.
-            if earlier.mapping != digest(board.tables):
+            if earlier.mapping != _mapping(board):
                 place = Place(FILE_NAME, board.line)
                 raise MappingError(f"{place}: leaderboard {board.name!r}: {error}") from error
             write = partial(self._record_failure, board.name, f"the board has changed: {error}")
@@ -146,10 +149,13 @@ class _Refresher:
     def _record(self, board: Board, reading: BoardReading, evidence: dict[Reading, int]) -> None:
         last = self._writer.last(board.name)
         recorded = state.recorded_scores(self._ledger, last)
+        # A file or a row that could not be placed may hold any score that was not seen.
+        is_partial = bool(reading.doubtful - (recorded.keys() - reading.scores.keys()))
+        unread = (recorded if is_partial else reading.unreadable).keys() - reading.scores.keys()
         listed = {
             name: entry
             for name in recorded | reading.scores
-            if (entry := self._listed(board, name, recorded.get(name), reading))
+            if (entry := self._listed(board, name, recorded.get(name), reading, name in unread))
         }
         shifts = observations.shifts(_still_listed(recorded).values(), reading.scores)
         self.warnings += [Unknown(board.name, shift) for shift in shifts]
@@ -157,9 +163,9 @@ class _Refresher:
         is_whole = "confirmed" in self._records and not reading.unreadable
         now = BoardState(
             scores=listed,
-            unreadable=tuple(reading.unreadable.values()),
+            unreadable=reading.problems,
             evidence=tuple(evidence),
-            mapping=digest(board.tables),
+            mapping=_mapping(board),
             reuse_key=_reuse_key(board) if is_whole else "",
             upstreams=(last.version.value.upstreams if last else {}) | reading.upstreams,
             layouts=reading.layouts,
@@ -170,14 +176,14 @@ class _Refresher:
         )
 
     def _listed(
-        self, board: Board, name: str, old: Recorded | None, reading: BoardReading
+        self, board: Board, name: str, old: Recorded | None, reading: BoardReading, is_unread: bool
     ) -> Listed | None:
         """A score's place on the board after this reading; None if it has none."""
         seen = reading.scores.get(name)
         before = old.observation if old else None
         change = observations.change(before, seen)
         either = seen or before
-        is_watched = either and board.covers(either.claim) and name not in reading.unreadable
+        is_watched = either and board.covers(either.claim) and not is_unread
         applies = bool(is_watched) and change in self._records
         if applies:
             self.changes[name] = change
@@ -201,6 +207,10 @@ class _Refresher:
 
 def _still_listed(recorded: dict[str, Recorded]) -> dict[str, ScoreObservation]:
     return {name: each.observation for name, each in recorded.items() if not each.missing}
+
+
+def _mapping(board: Board) -> str:
+    return digest([table.digested for table in board.tables])
 
 
 def _reuse_key(board: Board) -> str:

@@ -55,6 +55,11 @@ class Board(Struct, frozen=True):
         named = (each.table.upstream for each in self.interests if each.covers(claim))
         return next(filter(None, named), "")
 
+    def required_setup_fields(self, claim: Claim) -> tuple[str, ...] | None:
+        """What a comparison has to know of this score's setup; None if no table says."""
+        said = (each.table.required_setup_fields for each in self.interests if each.covers(claim))
+        return next((fields for fields in said if fields is not None), None)
+
     def max_age(self, claim: Claim) -> int | None:
         covering = [each for each in self.interests if each.covers(claim)]
         ages = (it.max_age_days for each in covering for it in (each.table, each.wanted) if it)

@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
-from msgspec import Meta, field
+from msgspec import Meta, field, to_builtins
 from msgspec.structs import astuple
 
 from fetcher.base.validation import suggest
@@ -15,11 +15,12 @@ from policies.scores.records import Direction, Reporter, SubjectKind
 
 Template = Annotated[str, Meta(min_length=1)]
 Cell = str | int | float | bool
-Format = Literal["json", "yaml", "csv", "html", "markdown"]
+Format = Literal["json", "jsonl", "yaml", "csv", "parquet", "javascript", "html", "markdown"]
 PAGE_FORMATS = ("html", "markdown")
 
 PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]+)\}")
 _MERGED_KEY_BY_KEY = ("benchmark", "setup", "columns", "where")
+_DIGESTED_IF_SET = ("files", "member", "embedded", "mean_over")
 
 
 def columns_in(template: object) -> list[str]:
@@ -63,6 +64,9 @@ class Leaderboard(Table, frozen=True, kw_only=True):
     name: str = ""
     url: str
     format: Format | None = None
+    files: Template | None = None
+    member: Template | None = None
+    embedded: Template | None = None
     rows: Template | None = None
     table: Annotated[int, Meta(ge=0)] | Template | None = None
     fill_down: tuple[str, ...] = ()
@@ -74,7 +78,9 @@ class Leaderboard(Table, frozen=True, kw_only=True):
     subject: Template
     value: Template
     key: tuple[str, ...] = ()
+    mean_over: tuple[str, ...] = ()
     setup: SetupTemplates = SetupTemplates()
+    required_setup_fields: tuple[str, ...] | None = None  # None: the board does not say
     subjects: Annotated[tuple[str, ...], Meta(min_length=1)] | None = None
     subject_version: str = ""
     subject_kind: Template = "model"
@@ -100,19 +106,24 @@ class Leaderboard(Table, frozen=True, kw_only=True):
         ):
             if not columns_in(template) and template not in choices:
                 raise ValueError(f"{key} cannot be {template!r}; {suggest(template, choices)}")
-        if self.rows and (self.table is not None or self.format in PAGE_FORMATS):
+        if self.embedded and self.table is not None:
+            raise ValueError("`embedded` is for a page's scripts, `table` for its tables; keep one")
+        is_page = self.format in PAGE_FORMATS and not self.embedded
+        if self.rows and (self.table is not None or is_page):
             raise ValueError("`rows` is for JSON and YAML, `table` for HTML and Markdown; keep one")
         derived_from = [column.source for column in self.columns.values()]
         if self.transpose and "_value" not in (*columns_in(self.value), *derived_from):
             raise ValueError('with `transpose`, the number is in "{_value}"; set value to that')
-        if self.rows:
-            import jmespath
+        for key, expression in (("rows", self.rows), ("files", self.files)):
+            if expression:
+                _check_jmespath(key, expression)
 
-            try:
-                jmespath.compile(self.rows)
-            except (ValueError, RecursionError) as error:
-                problem = str(error).partition("\n")[0].rstrip(":")
-                raise ValueError(f"rows is not valid JMESPath: {problem}") from None
+    @property
+    def digested(self) -> dict[str, Any]:
+        """What the ledger knows this mapping by, which a release's new keys must not change."""
+        keys = to_builtins(self)
+        del keys["required_setup_fields"]
+        return {key: value for key, value in keys.items() if value or key not in _DIGESTED_IF_SET}
 
     @property
     def title(self) -> str:
@@ -129,7 +140,8 @@ class Leaderboard(Table, frozen=True, kw_only=True):
             *astuple(self.setup),
         )
         used = [name for template in templates for name in columns_in(template)]
-        needed = [name for name in (*used, *self.key, *self.where) if name not in self.columns]
+        used += (*self.key, *self.where, *self.mean_over)
+        needed = [name for name in used if name not in self.columns]
         derived: set[str] = set()
         for name, column in self.columns.items():
             if column.source not in derived:
@@ -138,6 +150,16 @@ class Leaderboard(Table, frozen=True, kw_only=True):
         made = ("_column", "_value") if self.transpose else ()
         needed += (*self.fill_down, *(self.transpose or ()))
         return [name for name in dict.fromkeys(needed) if name not in made]
+
+
+def _check_jmespath(key: str, expression: str) -> None:
+    import jmespath
+
+    try:
+        jmespath.compile(expression)
+    except (ValueError, RecursionError) as error:
+        problem = str(error).partition("\n")[0].rstrip(":")
+        raise ValueError(f"{key} is not valid JMESPath: {problem}") from None
 
 
 def presets() -> dict[str, dict[str, Any]]:

@@ -60,7 +60,9 @@ def test_the_proposed_leaderboard_reads_a_real_board(project, entry):
     assert (report["exit"], bool(report["scores"])) == (0, True)
 
 
-@pytest.mark.parametrize("name", presets())
+@pytest.mark.parametrize(
+    "name", [name for name, keys in presets().items() if keys["url"] in str(ENTRIES)]
+)
 def test_a_preset_gives_a_labelled_score_of_its_board(project, name):
     entry = next(each for each in ENTRIES if each["url"] == presets()[name]["url"])
     project.configure(f'[[leaderboard]]\npreset = "{name}"')

@@ -46,3 +46,42 @@ def test_a_presets_keys_can_be_overridden_and_its_name_is_checked(project):
     assert (entry["score"]["value"], benchmark["name"], benchmark["version"]) == (7, "BFCL", "4")
     project.configure('[[leaderboard]]\npreset = "bfc"')
     assert "toml:1: unknown preset 'bfc'; did you mean 'bfcl'?" in project.refuses("scores flag")
+
+
+NAMES = ["lark-7b", "wren-2.5", "pipit-3-mini", "heron-4o", "swift-1.5"]
+MIXED, FALLING = [5.5, 9.5, 1.5, 7.5, 3.5], [50.5, 40.5, 30.5, 20.5, 10.5]
+
+
+def csv_of(**columns):
+    rows = [columns, *zip(*columns.values(), strict=True)]
+    return "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+def page_of(heading, scores):
+    rows = "".join(f"| {name} | {score} |\n" for name, score in zip(NAMES, scores, strict=True))
+    return f"# {heading}\n| Model | Score |\n|-|-|\n{rows}\n"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        csv_of(model=NAMES, accuracy=MIXED, utility=FALLING),
+        csv_of(modelName=NAMES, avg_tokens=range(900, 0, -200), kiln=FALLING),
+        csv_of(model=NAMES, accuracy=MIXED, kiln=FALLING).removeprefix("model"),
+        csv_of(model=NAMES * 2, category=["code"] * 5 + ["overall"] * 5, elo=MIXED + FALLING),
+        page_of("Older results", MIXED) + page_of("Results", FALLING),
+        {
+            "coding": {name: {"rating": 1.5} for name in NAMES},
+            "full": {name: {"rating": each} for name, each in zip(NAMES, FALLING, strict=True)},
+        },
+        [
+            {"question_id": question, "model": name, "pass@1": score + question - 4.5}
+            for name, score in zip(NAMES, FALLING, strict=True)
+            for question in range(10)
+        ],
+    ],
+    ids=["sorted", "tokens", "index", "overall", "older", "categories", "questions"],
+)
+def test_the_proposal_records_the_headline(project, body):
+    project.configure(project.replay(f"scores inspect {URL}", {URL: body})["leaderboard"])
+    assert values(project.replay("scores collect", {})) == dict(zip(NAMES, FALLING, strict=True))

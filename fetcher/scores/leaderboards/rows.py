@@ -9,7 +9,7 @@ from itertools import pairwise
 from fetcher.base.errors import MappingError
 from fetcher.base.validation import suggest
 from fetcher.documents import numbers
-from fetcher.documents.base import Table, refuse_too_many
+from fetcher.documents.base import MISALIGNED, Table, refuse_too_many
 from fetcher.settings.leaderboard import PLACEHOLDER, Cell, Leaderboard, columns_in
 
 
@@ -18,7 +18,7 @@ class _DecimalMarks:
 
     def __init__(self, board: Leaderboard, table: Table) -> None:
         self._declared = board.decimal
-        self._table = table
+        self._table = table._replace(rows=[row for row in table.rows if MISALIGNED not in row])
         self._found: dict[str, str | None] = {}
 
     def of(self, template: str, unit: str) -> str | None:
@@ -28,7 +28,8 @@ class _DecimalMarks:
 
     def _shown(self, columns: list[str], unit: str) -> str | None:
         rows = self._table.rows
-        own = [numbers.without_unit(row.get(name, ""), unit) for name in columns for row in rows]
+        figures = (numbers.split_note(row.get(n, ""), "")[0] for n in columns for row in rows)
+        own = [numbers.without_unit(figure, unit) for figure in figures]
         if mark := numbers.decimal_mark(own):
             # One slip such as 8.725.725 would make thousands of all the decimals around it.
             points = Counter(min(cell.count("."), 2) for cell in own)
@@ -66,9 +67,9 @@ class Row:
             None if all(cell.lower() in numbers.NO_VALUE for cell in cells) else self.text(template)
         )
 
-    def number(self, template: object, unit: str = "") -> Decimal | None:
-        """`unit` is a pattern for what may follow it."""
-        text = numbers.without_unit(self.text(template), unit)
+    def number(self, template: object, unit: str = "", figure: str = "") -> Decimal | None:
+        """`unit` is a pattern for what may follow it. `figure` is the text without its note."""
+        text = numbers.without_unit(figure or self.text(template), unit)
         has_mark = columns_in(template) and ("," in text or "." in text)
         try:
             return numbers.number(text, self._marks.of(str(template), unit) if has_mark else ".")
@@ -87,6 +88,12 @@ def reshaped(board: Leaderboard, table: Table) -> Table:
     for name in board.fill_down:
         for above, cells in pairwise(table.rows):
             cells[name] = cells.get(name) or above.get(name, "")
+    for cells in table.rows:
+        if MISALIGNED in cells:
+            # Named now, as `transpose` makes many rows of it.
+            texts = (cell for name, cell in cells.items() if name[:1] != "_")
+            label = next((text for text in texts if not numbers.is_number(text) and text), "")
+            cells[MISALIGNED] = f"the row of {label[:60]!r} {cells[MISALIGNED]}"
     if board.transpose:
         table = transposed(table, [*board.transpose, *board.source_columns])
     for name, column in board.columns.items():
@@ -108,7 +115,8 @@ def transposed(table: Table, labels: Iterable[str]) -> Table:
     rows = []
     for cells in table.rows:
         kept = {name: cell for name, cell in cells.items() if name not in spread}
-        rows += [kept | {"_column": n, "_value": cells[n]} for n in spread if n in cells]
+        names = spread if MISALIGNED in cells else [name for name in spread if name in cells]
+        rows += [kept | {"_column": name, "_value": cells.get(name, "")} for name in names]
         refuse_too_many(len(rows) * len(kept))
     if not rows:
         raise MappingError("every column is a label, so `transpose` leaves none for the subjects")
@@ -120,17 +128,25 @@ def rows_of(board: Leaderboard, table: Table) -> Iterator[Row]:
     kept = table.rows
     for name, wanted in board.where.items():
         texts = [as_text(each) for each in (wanted if isinstance(wanted, tuple) else [wanted])]
-        present = dict.fromkeys(cells.get(name, "") for cells in kept)
-        kept = [cells for cells in kept if cells.get(name, "") in texts]
-        if not kept:
+        present = dict.fromkeys(cells.get(name, "") for cells in kept if MISALIGNED not in cells)
+        has_match = any(cells.get(name, "") in texts for cells in kept)
+        # A short row may be a wanted one, unless this cell is like those of the other rows.
+        others = present.keys() - texts
+        kept = [cells for cells in kept if cells.get(name, "") not in others]
+        if not has_match:
             hint = suggest(" ".join(texts), present)
             raise MappingError(f"where: no row has {name} = {', '.join(texts)!r}; {hint}")
     marks = _DecimalMarks(board, table)
-    rows = [row for cells in kept if (row := Row(board, cells, marks)).subject]
+    every = (Row(board, cells, marks) for cells in kept)
+    rows = [row for row in every if row.subject or MISALIGNED in row.cells]
     if not rows:
         raise MappingError(f"subject = {board.subject!r} is blank in every row")
     subjects = set(board.subjects or ())
-    return (row for row in rows if not subjects or row.subject in subjects)
+    return (row for row in rows if not subjects or subjects & _possible_subjects(row))
+
+
+def _possible_subjects(row: Row) -> set[str]:
+    return {row.subject, *(row.cells.values() if MISALIGNED in row.cells else ())}
 
 
 def _alias(name: str, table: Table) -> None:

@@ -1,85 +1,70 @@
 """Guesses a first `[[leaderboard]]` for a table: which column is the subject, value or key."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from fetcher.base.errors import MappingError
 from fetcher.documents import numbers
-from fetcher.documents.base import Table, rows_by_column
+from fetcher.documents.base import Table
 from fetcher.documents.page_tables import SECTION
+from fetcher.scores.leaderboards.columns import (
+    LOWER_IS_BETTER,
+    OVERALL,
+    PLACING,
+    SETTING,
+    SUBJECT,
+    Column,
+    as_subject,
+    as_value,
+    columns_of,
+    order_of,
+    rank_column,
+    words,
+)
+from fetcher.scores.leaderboards.survey import FoundTable
 
-_PLACING = re.compile(r"(?i)(?:rank\w*|#|no\.?|pos(?:ition)?|place|_index)(?:\.0)?$")
 _HARDWARE = re.compile(r"(?i)(?:hardware|gpu|device|accelerator|machine)s?$")
-_UNIT_IN_CELL = re.compile(r"\d ?(%|[a-zA-Zµ][a-zA-Z/]{0,9})$")
-_UNIT_IN_NAME = re.compile(r"[(\[,] ?(%|\$|[mµn]?s|sec|hours|[KMG]i?B|J|W|FPS|\w+/s)[)\]]?$")
-_MOST_KEYS = 4
 _MODEL_SIZE = re.compile(r"\d[Bb]\b")
+_TASK = words("benchmark|task|dataset|metric|eval(?:uation)?|test|category")
+_QUESTION = words("question|problem|instance|example|sample|item|prompt|qid|(?:task|doc).?id")
+_ERROR = words("wer|cer|loss|perplexity|ppl|mae|r?mse")
+_OUTDATED = words("old(?:er)?|archived?|deprecated|legacy|previous|historical|history|ablation")
+_WHOLE = words("overall|main|full")
+_BOARD = words("leader.?board|ranking")
+_MOST_KEYS = 4
+_FEWEST_QUESTIONS = 10
 
 
-class Column(NamedTuple):
-    name: str
-    cells: list[str]  # those that say anything
-    unit: str
-    unreadable: list[str]  # those of them that are no number
+def likeliest_first(found: Sequence[FoundTable]) -> list[int]:
+    """The tables' positions. Of equals, a page shows its headline table first."""
+    counts = [_number_count(each.table) for each in found]
+    most = max(counts)
 
-    @property
-    def holds_numbers(self) -> bool:
-        return bool(self.cells) and 2 * len(self.unreadable) <= len(self.cells)
+    def likelihood(number: int) -> tuple[object, ...]:
+        heading, table = found[number].heading, found[number].table
+        return (
+            not _OUTDATED.search(heading),
+            10 * counts[number] >= most and len(table.rows) > 2,
+            bool(_WHOLE.search(heading) or OVERALL.fullmatch(heading)),
+            bool(_BOARD.search(heading) or rank_column(table)),
+            3 * counts[number] >= most,
+        )
 
-    @property
-    def has_fractions(self) -> bool:
-        return self.holds_numbers and any(re.search(r"[.,]\d", cell) for cell in self.cells)
-
-
-def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"(?i)(?<![a-z])(?:{pattern})s?(?![a-z])")
-
-
-_SUBJECT = _words(
-    "model|name|system|method|agent|language|library|tool|framework|engine|key|implementation"
-)
-_TASK = _words("benchmark|task|dataset|metric|eval(?:uation)?|test|category")
-_HEADLINE = _words("overall|average|avg|score|result|resolved|elo|rating")
-_MEASURE = _words(
-    r"acc(?:uracy)?|pass|top.?1|f1|em|m?ap\w*|rate|time|latency|throughput|sec"
-    "|ndcg|mrr|bleu|rouge|auc|m?iou|wer|cer|ppl|perplexity"
-)
-_SETTING = _words(
-    "param(?:eter)?|size|shot|year|date|version|id|batch|context|length|count|case|node|thread|seed"
-    "|resolution"
-)
-_LOWER_IS_BETTER = _words(
-    "err(?:or)?|loss|latency|time|cost|price|memory|perplexity|ppl|wer|cer|fid|mae|r?mse"
-    "|hallucination|energy|duration|ms|second|v?ram|rss"
-)
+    return sorted(range(len(found)), key=likelihood, reverse=True)
 
 
-def columns_of(table: Table) -> list[Column]:
-    rows_with = rows_by_column(table.rows)
-    return [_column(name, rows_with[name]) for name in table.columns]
-
-
-def _column(name: str, rows: list[dict[str, str]]) -> Column:
-    cells = [row[name] for row in rows if not numbers.says_no_value(row[name])]
-    endings = Counter(found[1] for cell in cells if (found := _UNIT_IN_CELL.search(cell)))
-    unit = next((ending for ending, uses in endings.items() if 2 * uses > len(cells)), "")
-    if not unit and (named := _UNIT_IN_NAME.search(name)):
-        unit = named[1]
-    pattern = re.escape(unit)
-    odd = {
-        cell for cell in set(cells) if not numbers.is_number(numbers.without_unit(cell, pattern))
-    }
-    return Column(name, cells, unit, [cell for cell in cells if cell in odd])
+def _number_count(table: Table) -> int:
+    figures = (c for c in columns_of(table) if c.holds_numbers and c.name not in table.parts)
+    return sum(len(column.cells) for column in figures if column.name != "_index")
 
 
 def mapping_for(table: Table, title: str) -> dict[str, Any]:
     """The keys that say how rows become scores."""
     # A template cannot name a column that has a brace in it.
     columns = [c for c in columns_of(table) if c.cells and not re.search("[{}]", c.name)]
-    figures = [c for c in columns if c.holds_numbers and not _PLACING.match(c.name)]
-    texts = [c for c in columns if not (c.holds_numbers or _PLACING.match(c.name))]
+    figures = [c for c in columns if c.holds_numbers and not PLACING.match(c.name)]
+    texts = [c for c in columns if not (c.holds_numbers or PLACING.match(c.name))]
     if not figures:
         raise MappingError("no column holds numbers")
     if not texts:
@@ -87,12 +72,12 @@ def mapping_for(table: Table, title: str) -> dict[str, Any]:
     own = [column for column in figures if column.name not in table.parts]
     if _subjects_are_columns(texts, own):
         return _by_column(table, texts, own)
-    value = max(figures, key=lambda column: _as_value(column, table))
+    value = max(figures, key=lambda column: as_value(column, table))
     return _by_row(table, columns, texts, value, title)
 
 
 def _subjects_are_columns(texts: Sequence[Column], figures: Sequence[Column]) -> bool:
-    if len(figures) < 2 or any(_SUBJECT.search(column.name) for column in texts):
+    if len(figures) < 2 or any(SUBJECT.search(column.name) for column in texts):
         return False
     sized = sum(bool(_MODEL_SIZE.search(column.name)) for column in figures)
     return 2 * sized > len(figures) or any(_TASK.search(column.name) for column in texts)
@@ -101,7 +86,7 @@ def _subjects_are_columns(texts: Sequence[Column], figures: Sequence[Column]) ->
 def _by_column(table: Table, texts: Sequence[Column], figures: Sequence[Column]) -> dict[str, Any]:
     """One row only, as each has its own unit and direction."""
     last = table.columns.index(figures[0].name)
-    settings = [c for c in figures if _SETTING.search(c.name) and not c.has_fractions]
+    settings = [c for c in figures if SETTING.search(c.name) and not c.has_fractions]
     labels = [c for c in (*texts, *settings) if not (c.name in table.parts or c.name[0] == "_")]
     labels = [c for c in labels if c in settings or table.columns.index(c.name) < last] or labels
     subjects = [column.name for column in figures if column not in labels]
@@ -132,7 +117,7 @@ def _by_column(table: Table, texts: Sequence[Column], figures: Sequence[Column])
 def _by_row(
     table: Table, columns: Sequence[Column], texts: Sequence[Column], value: Column, title: str
 ) -> dict[str, Any]:
-    subject = max(texts, key=lambda column: _as_subject(column, table))
+    subject = max(texts, key=lambda column: as_subject(column, table))
     # Where a cell has several lines, the first is the name and its number; the rest are remarks.
     if (first_line := f"{subject.name}.0") in table.parts:
         subject = next((column for column in texts if column.name == first_line), subject)
@@ -141,56 +126,61 @@ def _by_row(
         column.name
         for column in columns
         if column not in (subject, value)
-        and not (column.has_fractions or _PLACING.match(column.name))
+        and not (column.has_fractions or PLACING.match(column.name))
         and not any(part.startswith(f"{column.name}.") for part in table.parts)
-        and (not column.holds_numbers or _SETTING.search(column.name))
+        and (
+            not column.holds_numbers or SETTING.search(column.name) or _QUESTION.search(column.name)
+        )
     ]
     hardware = next((c.name for c in texts if _HARDWARE.match(c.name)), None)
     units = next((c for c in texts if re.search(r"(?i)(?<![a-z])units?$", c.name)), None)
     unit = units.cells[0] if units else value.unit
-    words = sorted({cell for cell in value.unreadable if not re.search(r"\d", cell)})
+    nulls = sorted({cell for cell in value.unreadable if not re.search(r"\d", cell)})
+    kept = _one_for_each_subject(
+        table, subject.name, _key(table, subject.name, value.name, settings)
+    )
     return {
         # The direction goes with the unit, so a mapping with one direction keeps one unit.
-        "where": {units.name: unit} if units else {},
+        "where": kept["where"] | ({units.name: unit} if units else {}),
         "benchmark": {
             "name": title.replace("{", "{{").replace("}", "}}"),
             "metric": "score" if metric == "_value" else metric,
-            "direction": _direction(f"{metric} {unit}"),
+            "direction": _direction_of(value, table, f"{metric} {unit}"),
         },
         "unit": f"{{{units.name}}}" if units else unit or "unknown",
         "subject": f"{{{subject.name}}}",
         "value": f"{{{value.name}}}",
-        "key": _key(table, subject.name, value.name, settings),
+        "key": kept["key"],
+        "mean_over": kept["mean_over"],
         "setup": {"hardware": f"{{{hardware}}}"} if hardware else {},
-        "null_values": words,
+        "null_values": nulls,
     }
 
 
-def _as_subject(column: Column, table: Table) -> tuple[object, ...]:
-    is_link = any("://" in cell for cell in column.cells[:1])
-    is_named = bool(_SUBJECT.fullmatch(column.name.strip("_")))
-    is_whole = column.name not in table.parts
-    has_word = bool(_SUBJECT.search(column.name))
-    # Unlike a duration or a size, which is text too and may differ in every row.
-    opens_with_word = 2 * sum(cell[0].isdigit() for cell in column.cells) <= len(column.cells)
-    return not is_link, is_whole, is_named, has_word, opens_with_word, len(set(column.cells))
+def _one_for_each_subject(table: Table, subject: str, key: list[str]) -> dict[str, Any]:
+    """`where`, `key` and `mean_over`, for a board with a row for each category or question."""
+    kept: dict[str, Any] = {"where": {}, "key": [], "mean_over": []}
+    subjects = len({row.get(subject) for row in table.rows})
+    for name in key:
+        cells = dict.fromkeys(row.get(name, "") for row in table.rows)
+        if _QUESTION.search(name) and len(table.rows) >= _FEWEST_QUESTIONS * subjects:
+            kept["mean_over"].append(name)
+        elif whole := next(filter(OVERALL.fullmatch, cells), None):
+            kept["where"][name] = whole
+        else:
+            kept["key"].append(name)
+    return kept
 
 
-def _as_value(column: Column, table: Table) -> tuple[object, ...]:
-    return (
-        # `5-shot accuracy` names a setting, and is none.
-        not _SETTING.search(column.name)
-        or (column.has_fractions and bool(_MEASURE.search(column.name))),
-        2 * len(column.cells) > len(table.rows),
-        not any(re.search(r"\d", cell) for cell in column.unreadable),
-        bool(_HEADLINE.search(column.name)),
-        bool(_MEASURE.search(column.name)),
-        column.has_fractions,
-    )
+def _direction_of(value: Column, table: Table, said: str) -> str:
+    """An average says nothing of its direction, but the board's order may."""
+    is_error = OVERALL.search(value.name) and any(map(_ERROR.search, table.columns))
+    rises = (is_error or rank_column(table)) and order_of(value, table) <= -0.9
+    return _direction(f"{said} ↓" if rises else said)
 
 
 def _direction(name: str) -> str:
-    is_lower = "↓" in name or _LOWER_IS_BETTER.search(name)
+    is_lower = "↓" in name or LOWER_IS_BETTER.search(name)
     return "lower" if is_lower and "↑" not in name else "higher"
 
 

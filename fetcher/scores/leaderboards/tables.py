@@ -1,43 +1,24 @@
-"""The tables in a leaderboard's document: all of them, or the one that a mapping names."""
+"""The table that a mapping names in a leaderboard's document."""
 
-import json
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice
-from pathlib import PurePosixPath
-from typing import Any, NamedTuple
-from urllib.parse import urlsplit
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import quote
 
 from msgspec import Struct
 
 from fetcher.base.errors import MappingError
 from fetcher.base.validation import suggest
-from fetcher.documents import delimited, trees
+from fetcher.documents import archives, delimited, parquet, scripts, trees
 from fetcher.documents.base import Table, UnexpectedDocument
 from fetcher.documents.page_tables import PageTable, tables_in
 from fetcher.documents.pages import Task, read_outline
+from fetcher.scores.leaderboards import formats
 from fetcher.settings.leaderboard import PAGE_FORMATS, Format, Leaderboard
-from fetcher.web.messages import Request, Response
+from fetcher.web.messages import Response
 
-_BY_ENDING: dict[str, Format] = {
-    "json": "json",
-    "yaml": "yaml",
-    "yml": "yaml",
-    "csv": "csv",
-    "tsv": "csv",
-    "tab-separated-values": "csv",
-    "html": "html",
-    "htm": "html",
-    "md": "markdown",
-    "mdx": "markdown",
-    "markdown": "markdown",
-}
 _CELL_OR_END = re.compile(r"(?i)<(t[dh][\s>]|/table|/body|/html)")
 _MOST_TABLES_NAMED = 12
-_MOST_LISTS = 30
-_DEEPEST_LIST = 5
-_NAMING_FIELDS = ("name", "id", "title")
 
 
 class Layout(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -49,25 +30,7 @@ class Layout(Struct, frozen=True, kw_only=True, omit_defaults=True):
     is_blank: bool = False  # the value's column has only blanks, dashes and the like
 
 
-class FoundTable(NamedTuple):
-    heading: str
-    locator: dict[str, int | str]  # the keys of a `[[leaderboard]]` that select it
-    table: Table
-
-
-def request_for(url: str, declared: Format | None) -> Request:
-    # An address that does not say it is data may be a web page.
-    return Request(url, is_page=(declared or _of_address(url)) in (None, *PAGE_FORMATS))
-
-
-def _format_of(url: str, response: Response) -> Format | None:
-    subtype = response.media_type.rpartition("/")[2].rpartition("+")[2].removeprefix("x-")
-    said, named = _BY_ENDING.get(subtype), _of_address(url)
-    # A page in the place of a data file is a sign-in or an error, which the file's reader reports.
-    return named if said == "html" and named not in (None, *PAGE_FORMATS) else said or named
-
-
-def _page_tables(response: Response, form: Format) -> list[PageTable]:
+def page_tables(response: Response, form: Format) -> list[PageTable]:
     tags = _CELL_OR_END.findall(text := response.text())
     if form == "html" and tags and not tags[-1].startswith("/"):
         raise UnexpectedDocument("the page is cut short inside a table")
@@ -75,13 +38,10 @@ def _page_tables(response: Response, form: Format) -> list[PageTable]:
     tables = tables_in(read_outline(task), only_elements=form == "html")
     if not any(each.table.rows for each in tables):
         raise UnexpectedDocument(
-            "a web page with no table came back; if a script draws one, name the file that it loads"
+            "a web page with no table came back; if a script draws one, name the file that it "
+            "loads, or the page's own data with `embedded`"
         )
     return tables
-
-
-def _of_address(url: str) -> Format | None:
-    return _BY_ENDING.get(PurePosixPath(urlsplit(url).path).suffix[1:].lower())
 
 
 def layout_change(before: Layout, now: Layout) -> str | None:
@@ -99,25 +59,101 @@ def layout_change(before: Layout, now: Layout) -> str | None:
 
 
 def table_in(response: Response, board: Leaderboard) -> tuple[Table, Layout]:
-    form = board.format or _format_of(board.url, response)
-    if form in PAGE_FORMATS and board.rows:
+    if formats.is_zip(response):
+        response = _member(response, board.member)
+    elif board.member:
+        held = formats.NAMES[formats.guessed(response) or "csv"]
+        raise UnexpectedDocument(f"`member` is for a zip, and this looks like {held}")
+    formats.refuse_unread(response)
+    form = board.format or formats.stated(response)
+    if form == "csv":  # nearly any text parses as CSV
+        _refuse_other_format(response, form, ("json", "jsonl"))
+    try:
+        return _table_as(form, response, board)
+    except (UnexpectedDocument, UnicodeError):
+        if form and form not in PAGE_FORMATS:
+            _refuse_other_format(response, form, ("json", "jsonl", "parquet", "javascript"))
+        raise
+
+
+def _refuse_other_format(response: Response, form: Format, among: Sequence[Format]) -> None:
+    real = formats.guessed(response)
+    if real and real != form and real in among:
+        names = f"{formats.NAMES[real]}, not {formats.NAMES[form]}"
+        raise UnexpectedDocument(f'this is {names}; set format = "{real}"')
+
+
+def _table_as(form: Format | None, response: Response, board: Leaderboard) -> tuple[Table, Layout]:
+    if board.embedded or form == "javascript":
+        is_page = (form or formats.guessed(response)) in PAGE_FORMATS
+        document = _embedded(response, board.embedded, is_page)
+    elif form in PAGE_FORMATS and board.rows:
         raise UnexpectedDocument("a web page came back, and `rows` is for JSON and YAML")
-    if form in PAGE_FORMATS or (form is None and board.table is not None):
-        return _chosen(board, _page_tables(response, form or "markdown"))
-    if form is None:
+    elif form in PAGE_FORMATS or (form is None and board.table is not None):
+        return _chosen(board, page_tables(response, form or "markdown"))
+    elif form is None:
+        likely = formats.guessed(response) or "csv"
         raise MappingError(
-            'the answer does not say its format; set format = "json", "yaml", "csv", "html" or '
-            '"markdown"'
+            f"the answer does not say its format, and looks like {formats.NAMES[likely]}; "
+            f'set format = "{likely}"'
         )
-    if board.table is not None:
-        raise MappingError(f"`table` is for HTML and Markdown, and this is {form.upper()}")
-    if form == "csv":
+    elif board.table is not None:
+        raise MappingError(f"`table` is for HTML and Markdown, and this is {formats.NAMES[form]}")
+    elif form == "csv":
         return delimited.table_of(response.exact_text(), board.source_columns), Layout()
-    return trees.table_of(_tree(response, form), board.rows, board.source_columns), Layout()
+    else:
+        document = tree(response, form)
+    # A file of one model is one row.
+    is_one_row = board.files and not board.rows and isinstance(document, dict)
+    rows = "[@]" if is_one_row else board.rows
+    return trees.table_of(document, rows, board.source_columns), Layout()
 
 
-def _tree(response: Response, form: Format) -> Any:
-    return (trees.parse_json if form == "json" else trees.parse_yaml)(response.exact_text())
+def tree(response: Response, form: Format) -> Any:
+    if form == "parquet":
+        return trees.parse_json_lines(parquet.json_lines_of(response.body))
+    parsers = {"yaml": trees.parse_yaml, "jsonl": trees.parse_json_lines}
+    return parsers.get(form, trees.parse_json)(response.exact_text())
+
+
+def _embedded(response: Response, name: str | None, is_page: bool) -> Any:
+    found = scripts.data_in(response.text() if is_page else response.exact_text(), is_page)
+    if not found:
+        raise UnexpectedDocument("no script spells out a list or an object, and none is ever run")
+    if name not in found:
+        problem = f"no plain data is named {name!r}" if name else "set `embedded` to a variable"
+        raise MappingError(f"{problem}; {suggest(name or '', found)}")
+    if len(found[name]) > 1:
+        raise MappingError(f"embedded = {name!r} is set more than once, and no script is run")
+    return found[name][0]
+
+
+def data_members(response: Response) -> list[str]:
+    names = archives.member_names(response.body)
+    if "xl/workbook.xml" in names:
+        raise UnexpectedDocument("this is an Excel workbook, which is not read as a board")
+    data = [name for name in names if formats.of_name(name) not in (None, *PAGE_FORMATS)]
+    if not data:
+        raise UnexpectedDocument("this is a zip with no file of data in it")
+    return data
+
+
+def member_as_response(response: Response, name: str, body: bytes) -> Response:
+    return Response(quote(name), response.status, {}, body, response.retrieved_at)
+
+
+def _member(response: Response, wanted: str | None) -> Response:
+    names = archives.member_names(response.body) if wanted else data_members(response)
+    # The folder at the top of a zip is often named after a version.
+    fitting = [name for name in names if not wanted or name.endswith(f"/{wanted}")]
+    fitting = [wanted] if wanted in names else fitting
+    if not fitting:
+        raise MappingError(f"the zip has no member {wanted!r}; {suggest(wanted or '', names)}")
+    if len(fitting) > 1:
+        choices = ", ".join(fitting[:_MOST_TABLES_NAMED])
+        raise MappingError(f"this is a zip; set `member` to one of its files: {choices}")
+    (body,) = archives.unpacked(response.body, fitting)
+    return member_as_response(response, fitting[0], body)
 
 
 def _named_by(wanted: int | str | None, tables: Sequence[PageTable]) -> list[int]:
@@ -156,77 +192,3 @@ def _chosen(board: Leaderboard, tables: Sequence[PageTable]) -> tuple[Table, Lay
     return chosen.table, Layout(
         heading=chosen.heading, alike=len(alike), alike_under_heading=beside
     )
-
-
-def survey(url: str, response: Response) -> tuple[Format, list[FoundTable]]:
-    form = _format_of(url, response) or _guess_format(response.text())
-    if form in PAGE_FORMATS:
-        tables = _page_tables(response, form)
-        uses = Counter(each.heading.casefold() for each in tables)
-        found = []
-        for number, each in enumerate(tables):
-            # A heading outlasts a new table above it, unless it holds a date or the like.
-            lasts = each.heading and not re.search(r"\b20\d\d\b", each.heading)
-            is_named = lasts and uses[each.heading.casefold()] == 1
-            locator: int | str = each.heading if is_named else number
-            found.append(FoundTable(each.heading, {"table": locator}, each.table))
-        return form, found
-    if form == "csv":
-        return form, [FoundTable("", {}, delimited.table_of(response.exact_text(), ()))]
-    document = _tree(response, form)
-    paths = list(islice(_lists(document, "", 0), _MOST_LISTS))
-    return form, [
-        FoundTable(path, {"rows": path} if path else {}, trees.table_of(document, path, ()))
-        for path in paths or ["[@]"]
-    ]
-
-
-def _guess_format(text: str) -> Format:
-    if re.match(r'\s*(?:\{|\[\s*[{"\[])', text):
-        return "json"
-    if re.search(r"(?im)<table\b|^[ |:]*-[- :]*\|[- |:]*\r?$", text):
-        return "markdown"
-    return "yaml" if re.match(r"(?:#.*\n|\s)*(?:---|- |[\w-]+:\s)", text) else "csv"
-
-
-def _lists(value: Any, path: str, depth: int) -> Iterator[str]:
-    """JMESPath to each list or object of records that does not merely group other lists."""
-    if not isinstance(value, dict | list) or not value or depth > _DEEPEST_LIST:
-        return
-    members = list(value.values() if isinstance(value, dict) else value)
-    are_records = all(isinstance(member, dict) for member in members)
-    if are_records and (isinstance(value, list) or len(value) > 1) and not _groups_lists(members):
-        yield path
-        return
-    for step, member in _steps(value):
-        yield from _lists(member, (path + step).removeprefix("."), depth + 1)
-    if isinstance(value, dict) and len(value) > 1 and all(map(_is_figure, members)):
-        yield path
-
-
-def _is_figure(value: Any) -> bool:
-    return not isinstance(value, dict | list | str | bool)
-
-
-def _groups_lists(records: list[dict[str, Any]]) -> bool:
-    return all(
-        any(isinstance(f, list) and f[1:] and isinstance(f[0], dict) for f in record.values())
-        and not any(field is not None and _is_figure(field) for field in record.values())
-        for record in records
-    )
-
-
-def _steps(value: dict[str, Any] | list[Any]) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, dict):
-        for key, member in value.items():
-            is_plain = re.fullmatch(r"[A-Za-z_]\w*", str(key), re.ASCII)
-            yield f".{key if is_plain else json.dumps(str(key))}", member
-        return
-    # By name where there is one, as a position may come to mean another list.
-    for field in _NAMING_FIELDS:
-        names = [member.get(field) if isinstance(member, dict) else None for member in value]
-        are_plain = all(isinstance(n, str) and re.fullmatch(r"[\w .+/-]+", n) for n in names)
-        if are_plain and len(set(names)) == len(names):
-            yield from ((f"[?{field} == '{member[field]}'] | [0]", member) for member in value)
-            return
-    yield from ((f"[{position}]", member) for position, member in enumerate(value))
