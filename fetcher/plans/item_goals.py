@@ -100,7 +100,7 @@ class ItemCase(ScannedItem, frozen=True, kw_only=True):
     def once_upgraded(self, *reasons: str) -> tuple[str, ...]:
         if not self.shares_name:
             return self.is_free_of(*reasons), TESTS_PASS
-        if self.item.range:  # the new range, and so its id, is the user's to choose
+        if self.item.range or self.item.managed:  # its new id follows from the user's edit
             return self.is_unlisted, TESTS_PASS
         upgraded = replace(self, item=replace(self.item, pinned_version=self.upgrade))
         return self.is_unlisted, upgraded.is_free_of(*reasons), TESTS_PASS

@@ -167,7 +167,9 @@ def witnesses_of(facts: Facts, read: Sequence[str]) -> tuple[str, ...]:
 
 def as_judged(item: Item, facts: Facts) -> Item:
     """The item, pinned at the release that it resolved to if its file names none."""
-    return replace(item, pinned_version=facts.resolved, range=None) if facts.resolved else item
+    if not facts.resolved:
+        return item
+    return replace(item, pinned_version=facts.resolved, range=None, managed=None)
 
 
 def without_lapsed(facts: Facts, item: Item) -> Facts:

@@ -116,7 +116,8 @@ def _matcher(pattern: str) -> Callable[[str], object]:
 
 @cache
 def _names(item: Item) -> set[str]:
-    ranged = [f"{item.identity}@{item.range}"] if item.range else []  # so that `name@*` covers it
+    # So that `name@*` covers one with no pinned version.
+    ranged = [f"{item.identity}@{item.range or ''}"] if item.range or item.managed else []
     return {unquote(name).lower() for name in (item.id, item.subject, item.identity, *ranged)}
 
 

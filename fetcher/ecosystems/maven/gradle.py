@@ -6,11 +6,12 @@ from pathlib import Path, PurePosixPath
 
 from fetcher.base.errors import FileError
 from fetcher.ecosystems.maven import gradle_catalogue
-from fetcher.ecosystems.maven.gradle_build import Builds, is_build_logic
+from fetcher.ecosystems.maven.gradle_build import OF_A_MODULE, Builds, is_build_logic
 from fetcher.ecosystems.maven.gradle_catalogue import Declared, marker
 from fetcher.ecosystems.maven.gradle_declarations import Use, is_for_development
+from fetcher.ecosystems.maven.gradle_repositories import Repository
 from fetcher.ecosystems.maven.hosts import MARKER
-from fetcher.ecosystems.maven.installer import maven_pin, unknown_version
+from fetcher.ecosystems.maven.installer import JITPACK_GROUPS, maven_pin, unknown_version
 from fetcher.ecosystems.maven.ranges import is_exact
 from fetcher.manifests.base import SNAPSHOT, UNRESOLVED, Found, Project
 from policies.items.coverage import Reason
@@ -18,6 +19,10 @@ from policies.items.item import Managed, Place
 
 _OWN_PLUGIN = Reason("own", "a plugin that the project builds")
 _LOCKED = re.compile(r"([^\s:=]+):([^\s:=]+):([^\s:=]+)(?:=(\S*))?")
+# Flutter's SDK holds the first; React Native's npm packages hold the others.
+_FROM_AN_SDK = re.compile(
+    r"(?:dev|io)\.flutter[./]|(?:com\.facebook\.react/[\w-]+|org\.webkit/android-jsc[\w-]*)@\+?$"
+)
 _SPRING_BOOT = marker("org.springframework.boot")
 _SPRING_BOM = "org.springframework.boot/spring-boot-dependencies"
 _SPRING_CONSTANT = "SpringBootPlugin.BOM_COORDINATES"
@@ -99,13 +104,12 @@ def _pin(use: Use, project: Project, direct: bool = True) -> Found:
     # The Kotlin plugin gives its own libraries their version.
     is_managed = not (version or use.is_tool or name.startswith("org.jetbrains.kotlin/"))
     managed = project.once(_platforms, script) if is_managed else None
-    is_tool = use.is_tool or is_build_logic(script)
-    repositories = [
-        each.configured
+    asked = [
+        each
         for each in builds.repositories(script)
-        if (is_tool or not each.is_for_tools) and each.may_serve(name.partition("/")[0])
+        if _serves(each, use) and each.may_serve(name.partition("/")[0])
     ]
-    is_module = script.endswith(("build.gradle", "build.gradle.kts"))
+    is_module = script.endswith(OF_A_MODULE)
     skip_reason = None if managed else _why_not(name, version)
     return maven_pin(
         project,
@@ -113,13 +117,25 @@ def _pin(use: Use, project: Project, direct: bool = True) -> Found:
         managed or version,
         place,
         _OWN_PLUGIN if name in builds.own_plugins else skip_reason,
-        repositories,
+        [each.configured for each in asked if not each.is_open_jitpack],
+        has_open_jitpack=any(each.is_open_jitpack for each in asked),
         direct=direct,
         development=use.is_development or (is_module and is_build_logic(script)),
     )
 
 
+def _serves(repository: Repository, use: Use) -> bool:
+    if repository.is_for_tools:
+        return use.is_tool or is_build_logic(use.place.path)
+    # A script that is no module's own may be applied to `buildscript` too.
+    return not (use.is_tool and str(repository.configured.named_by).endswith(OF_A_MODULE))
+
+
 def _why_not(name: str, version: str) -> Reason | None:
+    if _FROM_AN_SDK.match(f"{name}@{version}"):
+        return Reason("own", "comes with the framework's own tools, and from no repository")
+    if name.startswith(JITPACK_GROUPS) and re.fullmatch(r"(?=.*[a-f])[0-9a-f]{7,40}", version):
+        return Reason("unresolved", "a commit, and no release")
     if "${" in name + version:
         return unknown_version(UNRESOLVED.text)
     if version in ("", "unspecified"):

@@ -23,7 +23,7 @@ from policies.items.item import Place
 
 _SCRIPTS = (".gradle", ".gradle.kts")
 _SETTINGS = ("settings.gradle", "settings.gradle.kts")
-_OF_A_MODULE = ("build.gradle", "build.gradle.kts")
+OF_A_MODULE = ("build.gradle", "build.gradle.kts")
 _BUILD_LOGIC = re.compile(r"(?i)(?:^|/)(?:buildSrc|build-?logic|build-?plugins?|gradle/[\w-]+)/")
 _PRECOMPILED = re.compile(r"/src/main/(?:kotlin|groovy)/(?:.*/)?([^/]+?)(?:\.settings)?\.gradle")
 _PLUGIN_ID = re.compile(r"(?s)id(?:\s*=\s*|\.set\()(.+?)(?<!\()\)?")
@@ -67,7 +67,7 @@ class Builds:
         for name in self.scripts:
             path = PurePosixPath(name)
             is_named_after_it = path.name.partition(".gradle")[0] == path.parent.name
-            if path.name in (*_OF_A_MODULE, *_SETTINGS) or is_named_after_it:
+            if path.name in (*OF_A_MODULE, *_SETTINGS) or is_named_after_it:
                 self._of_modules[path.parent].append(name)
             else:  # any module may apply it
                 self._shared[self.root_of(name)].append(name)

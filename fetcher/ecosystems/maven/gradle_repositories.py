@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fetcher.ecosystems.maven.gradle_script import STRING, Script, Statement
 from fetcher.ecosystems.maven.gradle_values import UNKNOWN, Values
-from fetcher.ecosystems.maven.hosts import GOOGLE, PLUGIN_PORTAL
+from fetcher.ecosystems.maven.hosts import GOOGLE, PLUGIN_PORTAL, is_jitpack
 from fetcher.settings.indexes import Configured
 
 _BUILT_IN = {"google": GOOGLE, "gradlePluginPortal": PLUGIN_PORTAL}
@@ -15,7 +15,7 @@ _CALL = re.compile(r"(?s)(?:[\w.]*repositories\.)?(\w+)\s*(.*)")
 _URL = re.compile(r"(?m)\b(?:url|setUrl)\b\s*[=:]?\s*(.+)")
 _WRAPPED = re.compile(rf"(?:(?:new )?(?:[\w.]*\b(?:uri|URI|create))?\(\s*)*({STRING}|[\w.]+)")
 _INCLUDED = re.compile(rf"\binclude(?:Group|Module|Version)(\w*)[ (]*({STRING})?")
-_ON_DISK = re.compile(r"file:|\.{0,2}/|\$\{?(?:\w+\.)?(?:root|project|build)Dir\b")
+_ON_DISK = re.compile(r"""\b[fF]ile[(:]|(?:root|project|build)Dir|^\W*["']\.{0,2}/""")
 _FOR_TOOLS = {"pluginManagement", "buildscript"}
 _FOR_UPLOADS = {"publishing", "uploadArchives", "PublishingExtension", "mavenPublishing"}
 _NOT_IN_THE_FILE = "an address that the file does not hold"
@@ -25,6 +25,7 @@ class Repository(NamedTuple):
     configured: Configured
     is_for_tools: bool
     groups: tuple[str, ...] = ("*",)  # globs of those that it may serve
+    is_open_jitpack: bool = False  # its private builds need the credentials that this one lacks
 
     def may_serve(self, group: str) -> bool:
         return any(fnmatchcase(group, each) for each in self.groups)
@@ -48,17 +49,19 @@ def repositories_of(script: Script, values: Values) -> Iterator[Repository]:
             url = _address(statement, call[2], values)
         if url:
             groups = exclusive.get(id(statement)) or _groups(statement)
-            yield Repository(Configured(url, script.name, True), bool(words & _FOR_TOOLS), groups)
+            is_open = is_jitpack(url) and "credentials" not in statement.whole_text
+            configured = Configured(url, script.name, True)
+            yield Repository(configured, bool(words & _FOR_TOOLS), groups, is_open)
 
 
 def _address(statement: Statement, arguments: str, values: Values) -> str | None:
     """None for a folder."""
     named = _URL.findall(statement.whole_text)
-    written = _WRAPPED.match(named[0] if named else arguments)
-    if not written or named[1:]:
+    expression = named[0] if named else arguments
+    if not (written := _WRAPPED.match(expression)) or named[1:]:
         return _NOT_IN_THE_FILE
     url = values.text(written[1])
-    if written[1] == "file" or _ON_DISK.match(written[1].strip("\"'")):
+    if "http" not in url + expression and _ON_DISK.search(f"{expression} {url}"):
         return None
     return _NOT_IN_THE_FILE if url.startswith(UNKNOWN) else url
 

@@ -8,6 +8,7 @@ from policies.items.item import Item
 CENTRAL = "https://repo1.maven.org/maven2"
 GOOGLE = "https://dl.google.com/dl/android/maven2"
 PLUGIN_PORTAL = "https://plugins.gradle.org/m2"
+JITPACK = "https://jitpack.io"
 MARKER = ".gradle.plugin"  # ends the artifact by which repositories know a plugin
 
 _AT_GOOGLE = re.compile(
@@ -27,6 +28,7 @@ _OPEN = re.compile(
     r"|repo\.jenkins-ci\.org|packages\.confluent\.io|(?:repo\.)?clojars\.org|repo\.gradle\.org"
     r"|jcenter\.bintray\.com|maven\.aliyun\.com|androidx\.dev|maven\.mozilla\.org"
     r"|maven\.pkg\.jetbrains\.space(?=/(?:public|kotlin)/)|(?:cache-redirector|www)\.jetbrains\.com"
+    r"|(?:mirrors|repo)\.huaweicloud\.com|mirrors\.(?:cloud\.)?tencent\.com"
     r"|redirector\.kotlinlang\.org|repo\.grails\.org|maven\.vaadin\.com|repo\.osgeo\.org"
     r"|maven\.(?:fabricmc|minecraftforge|neoforged)\.net|repo\.papermc\.io|hub\.spigotmc\.org)"
     r"(?P<path>/.*)?"
@@ -35,6 +37,10 @@ _OPEN = re.compile(
 
 def is_open(url: str) -> bool:
     return bool(_OPEN.fullmatch(url))
+
+
+def is_jitpack(url: str) -> bool:
+    return bool(re.match(r"https?://(?:www\.)?jitpack\.io(?:/|$)", url))
 
 
 def to_ask(url: str) -> str | None:

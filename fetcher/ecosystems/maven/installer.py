@@ -18,8 +18,7 @@ from fetcher.settings.indexes import Configured
 from policies.items.coverage import Reason
 from policies.items.item import Item, Managed, Place
 
-_JITPACK = re.compile(r"https?://(?:www\.)?jitpack\.io(?:/|$)")
-_JITPACK_GROUPS = ("com.github.", "com.gitlab.", "org.bitbucket.")
+JITPACK_GROUPS = ("com.github.", "com.gitlab.", "org.bitbucket.")
 _SETTINGS = re.compile(r"(?:\.?(?:ci|github)/)?[\w.-]*settings[\w.-]*\.xml")
 _OPEN_NAMESPACES = ("org.", "io.", "dev.", "com.google.", "com.android.")
 _OF_CENTRAL = frozenset({"*", "central", "external:*"})
@@ -66,6 +65,7 @@ def maven_pin(
     *,
     direct: bool = True,
     development: bool = False,
+    has_open_jitpack: bool = False,
 ) -> Found:
     """A release, a range or a managed library of a build that asks those repositories."""
     of_index = maven_skip_reason(name.partition("/")[0], repositories, project)
@@ -79,7 +79,8 @@ def maven_pin(
         )
     if not (item := found if isinstance(found, Item) else found.item):
         return found
-    others = filter(None, (hosts.to_ask(each.url) for each in repositories))
+    others = [url for each in repositories if (url := hosts.to_ask(each.url))]
+    others += [hosts.JITPACK] * has_open_jitpack
     managed = None if isinstance(version, str) else version
     item = replace(item, managed=managed, repositories=tuple(dict.fromkeys(others)))
     return skipped(item, reason) if reason else item
@@ -93,7 +94,7 @@ def maven_skip_reason(
         project.indexes["maven"].skip_reason(*each)
         for each in (*repositories, *project.once(_in_settings))
         if not hosts.is_open(each.url)
-        and (group.startswith(_JITPACK_GROUPS) or not _JITPACK.match(each.url))
+        and (group.startswith(JITPACK_GROUPS) or not hosts.is_jitpack(each.url))
     )
 
 

@@ -56,7 +56,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     file, whole = project.name_of(path), project.once(pom_model.load, path)
     for_libraries = _repositories(whole, "repositories")
     for_tools = _repositories(whole, "pluginRepositories")
-    managed = _managed(whole, whole.lineage)
+    managed = project.once(_managed_by, path)
     for entry, line in (*_declared(whole, managed), *_overridden(whole, managed)):
         place = Place(file, line)
         if not text_of(entry.element, "artifactId"):
@@ -65,26 +65,57 @@ def read(path: Path, project: Project) -> Iterator[Found]:
         version, scope = entry.value("version"), entry.value("scope")
         is_tool = entry.where in _TOOLS
         asked = [*for_libraries, *(for_tools if is_tool else ())]
-        outside = None if version or is_tool else _managed_outside(entry, project)
-        skip_reason = _skip_reason(name, outside or version, scope, project)
+        wanted: str | Managed = re.sub(r"^\[([^,]+)]$", r"\1", version)
+        if not (version or is_tool):
+            wanted = _left_to_others(entry, name, project)
+        skip_reason = _skip_reason(name, wanted, scope, project)
         if entry.needs_other_profile:
             skip_reason = skip_reason or unknown_version("depends on which profiles go together")
-        wanted = outside or re.sub(r"^\[([^,]+)]$", r"\1", version)
         development = scope == "test" or is_tool
         yield maven_pin(project, name, wanted, place, skip_reason, asked, development=development)
 
 
-def _managed_outside(entry: _Entry, project: Project) -> Managed | None:
-    """None if there is no such parent or BOM, or if one of them cannot be told or fetched."""
-    pom = entry.pom
-    # A dependency in a profile sees that profile's imports too.
-    profiles = pom.lineage[0].iterfind(_PROFILES)
-    holders = [each for each in profiles if entry.element in each.iterfind(entry.where)]
-    holders += (each for root in pom.lineage for each in pom_model.holders(root))
+def _imports(pom: Pom, nearer: Iterable[Element] = ()) -> dict[str, str]:
+    """The version of each BOM that it imports, in order of precedence."""
+    holders = (*nearer, *(each for root in pom.lineage for each in pom_model.holders(root)))
     imports: dict[str, str] = {}
     for element in (each for holder in holders for each in holder.iterfind(_MANAGED[0])):
         if text_of(element, "scope") == "import":
             imports.setdefault(_name(element, pom), pom.resolve(text_of(element, "version")))
+    return imports
+
+
+def _left_to_others(entry: _Entry, name: str, project: Project) -> str | Managed:
+    """The version in a BOM of the project's own, or else the outside POMs that may give one."""
+    # A dependency in a profile sees that profile's imports too.
+    profiles = entry.pom.lineage[0].iterfind(_PROFILES)
+    nearer = (each for each in profiles if entry.element in each.iterfind(entry.where))
+    waiting, seen = [*_imports(entry.pom, nearer).items()], set()
+    outside: dict[str, str] = {}
+    while waiting:
+        bom, version = waiting.pop(0)
+        if not (path := project.once(pom_model.own_modules).get(bom)):
+            outside.setdefault(bom, version)
+        elif bom not in seen:
+            seen.add(bom)
+            own = project.once(pom_model.load, path)
+            if (element := project.once(_managed_by, path).get(name)) is not None:
+                # An outside POM that goes before it may manage the library too.
+                is_first = not outside and entry.pom.lineage[-1].find("parent") is None
+                return own.resolve(text_of(element, "version")) if is_first else ""
+            if own.lineage[-1].find("parent") is not None:
+                return ""  # that parent's entries would go between its own and its imports
+            waiting[:0] = _imports(own).items()
+    return _managed_outside(entry.pom, outside, project) or ""
+
+
+def _managed_by(path: Path, project: Project) -> dict[str, Element]:
+    pom = project.once(pom_model.load, path)
+    return _managed(pom, pom.lineage)
+
+
+def _managed_outside(pom: Pom, imports: dict[str, str], project: Project) -> Managed | None:
+    """None if there is no such parent or BOM, or if one of them cannot be told or fetched."""
     parents = {
         _name(each, pom): pom.resolve(text_of(each, "version"))
         for each in pom.lineage[-1].iterfind("parent")

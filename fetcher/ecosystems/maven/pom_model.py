@@ -75,13 +75,13 @@ def holders(root: Element) -> list[Element]:
     return [*(e for e in profiles if text_of(e, "activation/activeByDefault") == "true"), root]
 
 
-def own_modules(project: Project) -> set[str]:
-    """The `group/artifact` of every pom in the project."""
-    modules = set()
+def own_modules(project: Project) -> dict[str, Path]:
+    """Every pom in the project, by its `group/artifact`."""
+    modules = {}
     for (group, artifact, _), path in project.once(_readable).items():
-        modules.add(f"{group}/{artifact}")
+        modules[f"{group}/{artifact}"] = path
         with suppress(InputError):
-            modules.add(project.once(load, path).resolve(f"{group}/{artifact}"))
+            modules[project.once(load, path).resolve(f"{group}/{artifact}")] = path
     return modules
 
 

@@ -90,6 +90,8 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
     facts = replace(listing.listed_facts(package, newest=newest), remarks=found.remarks)
     if other_flavour:
         facts = with_remark(facts, f"{other_flavour} may be later, but is not named like the pin")
+    if found.home(package.pin) == hosts.JITPACK:  # which starts a build when asked for a POM
+        return with_remark(facts, "only the versions of a release at JitPack are read")
     facts, as_written = await _with_poms(facts, package, found, get)
     if managed:
         facts = replace(facts, resolved=package.pin)

@@ -179,3 +179,26 @@ def test_a_version_that_the_build_manages_itself_goes_before_a_boms(discover, ow
         "shop-bom/build.gradle": needs("constraints { api 'k:core:2' }"),
     }
     assert {pin for pin in discover(files).pins if "/k/" in pin} == {"maven/k/core@2"}
+
+
+@pytest.mark.parametrize(
+    ("in_own_bom", "resolved", "pinned"),
+    [
+        (manages("k:three:1:import", "k:core:2"), None, "2"),
+        (manages("org.shop:bom:1:import", "k:three:1:import"), "3", None),
+    ],
+)
+def test_a_bom_of_the_projects_own(project, in_own_bom, resolved, pinned):
+    project.write("bom/pom.xml", pom("org.shop:bom:1", in_own_bom))
+    app(project, manages("org.shop:bom:1:import", "k:four:1:import"))
+    core = check(project, upstream(**POMS))
+    assert (core["resolved"], core["pinned_version"]) == (resolved, pinned)
+    assert "pom.xml" in [place["path"] for place in core["used_in"]]
+
+
+def test_a_pattern_with_a_version_covers_a_managed_library(project):
+    project.configure('exclude = ["pkg:maven/k/core@*"]')
+    app(project, parent("k:listing:1"))
+    assert [each["id"] for each in project.json("freshness list")["items"]] == [
+        "pkg:maven/k/listing@1"
+    ]

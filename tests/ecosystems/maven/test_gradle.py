@@ -249,6 +249,7 @@ def only_for(how):
         (f"publishing {{ repositories {{ {CORP} }} }}", True),
         (f"pluginManagement {{ repositories {{ {CORP} }} }}", True),
         ('repositories { google(); maven { url "$rootDir/libs" } }', True),
+        ("repositories { maven { url(new File(found, '../android')) } }", True),
         ("repositories { maven { url 'https://repo.spring.io/milestone' } }", True),
     ],
 )

@@ -1,11 +1,12 @@
 import pytest
 
-from fetcher.ecosystems.maven.hosts import GOOGLE, PLUGIN_PORTAL
+from fetcher.ecosystems.maven.hosts import GOOGLE, JITPACK, PLUGIN_PORTAL
 from tests.support.ecosystems import MAVEN, artifact
 from tests.support.project import unknowns
 from tests.support.upstream import Answer
 
 SPRING = "https://repo.spring.io/milestone"
+JITPACK_AND = "repositories { maven { url 'https://jitpack.io';"
 PLUGIN = "org.kiln.glaze:org.kiln.glaze.gradle.plugin"
 
 
@@ -61,3 +62,26 @@ def test_what_no_repository_has_is_not_fine(project):
 def test_a_plugins_advisories_are_unknown(project):
     item = check(project, f"{PLUGIN}:1", {PLUGIN_PORTAL: "1", MAVEN: 404})
     assert "no advisories are published" in unknowns(item)
+
+
+def test_jitpack_without_credentials_is_asked_for_its_list_alone(project):
+    name = "com.github.fen:wren"
+    project.write("build.gradle", f"{JITPACK_AND} }} }}\ndependencies {{ api '{name}:1' }}")
+    listed = {u: a for u, a in at(JITPACK, name, "1 2").items() if u.endswith("metadata.xml")}
+    (item,) = project.replay("freshness check", at(MAVEN, name, 404) | listed)["items"]
+    assert (item["check"], item["latest"]) == ("ok", "2")
+
+
+@pytest.mark.parametrize(
+    ("more", "pin", "reason"),
+    [
+        ("credentials { username token }", "com.github.fen:wren:1", "another index"),
+        ("", "com.github.fen:wren:3fa9c1d", "a commit"),
+        ("", "com.facebook.react:react-native:+", "from no repository"),
+    ],
+)
+def test_what_no_open_repository_lists_is_skipped(discover, more, pin, reason):
+    found = discover(
+        {"build.gradle": f"{JITPACK_AND} {more} }} }}\ndependencies {{ api '{pin}' }}"}
+    )
+    assert [reason in each for each in found.skipped.values()] == [True]
