@@ -53,7 +53,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
                 if service.image:
                     reference = expand(service.image, values)
                     used.append((service.image, reference, Place(name, service.image.line)))
-                    if service.build is not None or service.pull_policy in ("build", "never"):
+                    if _is_built(service, reference or ""):
                         built.add(_tagged(reference))
             for written in _other_files(file):
                 place, target = Place(name, written.line), expand(written, values)
@@ -77,6 +77,12 @@ def _typed(document: dict[str, Any], name: str) -> _File:
             raise FileError(name, "has no `services`")
         document = {"services": services}
     return convert(document, _File, name)
+
+
+def _is_built(service: _Service, reference: str) -> bool:
+    """An owner's image that compose never pulls may have been pulled by a script."""
+    is_local = service.pull_policy == "never" and "/" not in reference
+    return service.build is not None or service.pull_policy == "build" or is_local
 
 
 def _tagged(reference: str | None) -> str | None:

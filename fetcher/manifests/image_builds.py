@@ -9,15 +9,16 @@ from fetcher.manifests.base import Project
 from fetcher.manifests.pins import image
 from policies.items.item import Item, Place
 
-_TOOL = r"(?:\b(?:docker|podman|buildah|nerdctl)|\$[({]\w+[)}])(?: buildx| image| compose)?"
+_TOOL = r"(?:\b(?:docker|podman|buildah|nerdctl)|\$[({]?\w+[)}]?)(?: buildx| image| manifest)?"
 _BUILD = re.compile(rf"{_TOOL} (?:build|bud)\s[^\n;&|]*")
 _TAG_OPTION = re.compile(r"\s(?:-t|--tag)[= ]+(\S+)")
 _PUSH = re.compile(rf"(?:{_TOOL} push(?: +-\S+)* +|--destination[= ]+)([^\s;&|]+)")
 _STEP = re.compile(r"\n *- +(?=[\w-]+:\s)")
-_ACTION = re.compile(r"uses:.*docker/(?:build-push|metadata)-action")
+# An action or a reusable workflow that builds images.
+_ACTION = re.compile(r"uses:(?=.*(?:docker|image|container))(?=.*(?:build|publish|metadata))")
 # A key's value, and the lines that are indented under it.
 _UNDER = r"(?m)^( *)(?:- +)?(?:{}):(?P<names>.*(?:\n\1(?: +|- ).*)*)"
-_INPUTS = re.compile(_UNDER.format("images|tags"))
+_INPUTS = re.compile(_UNDER.format("images|tags|image[-_]names?"))
 # By the name of a tool's file: where it gives the names that it pushes.
 _TOOLS = {
     r"skaffold[\w.-]*\.ya?ml": r"(?m)^ *- +image:(?P<names>.*)",
@@ -69,7 +70,7 @@ def _names(file: str, text: str) -> Iterator[tuple[str, bool]]:
     for command in _BUILD.findall(text) if "build" in text or "bud" in text else ():
         yield from ((name, "--push" in command) for name in _TAG_OPTION.findall(command))
     yield from ((name, True) for name in _PUSH.findall(text))
-    steps = filter(_ACTION.search, _STEP.split(text)) if "-action" in text else ()
+    steps = filter(_ACTION.search, _STEP.split(text)) if "uses:" in text else ()
     lists = [found["names"] for step in steps for found in _INPUTS.finditer(step)]
     for files, pattern in _TOOLS.items():
         if re.fullmatch(files, file.rpartition("/")[2]):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
-from pathlib import PurePosixPath
 
 from fetcher.base.lazy import lazy_imports
 from fetcher.manifests.base import Found, Project, skipped
@@ -18,6 +17,7 @@ with lazy_imports():
 
 BUILT_HERE = Reason("own", "an image that is built here")
 _DOCKERFILE = re.compile(r"(?i)(?:docker|container)file[^/]*$")
+_PLAIN_FOLDERS = ("src", "main", "docker", "build")  # which do not name what they hold
 # An address, a name with no domain, a cluster's service, or a private registry of Amazon's.
 _PRIVATE_REGISTRY = re.compile(
     r"(?:[\d.]+|[^.]+|.+\.svc|.+\.dkr[.-]ecr[\w.-]*\.(?:amazonaws\.com(?:\.cn)?|on\.aws))(?::\d+)?"
@@ -26,6 +26,7 @@ _ON_A_FORGE = r"(?:github\.com|gitlab\.com|bitbucket\.org)[:/]([\w.-]+/[\w.-]+)"
 _NAMES_ITSELF = {
     "go.mod": rf"(?m)^module\s+{_ON_A_FORGE}",
     "package.json": rf'"repository"\s*:\s*(?:\{{[^}}]*?)?"[^"]*?{_ON_A_FORGE}',
+    "pyproject.toml": rf"(?im)^(?:repository|source)\s*=.*?{_ON_A_FORGE}",
     "Cargo.toml": rf"(?m)^repository\s*=.*?{_ON_A_FORGE}",
 }
 
@@ -37,6 +38,7 @@ class Images:
         self._project = project
         self._built: list[Item] = []
         self._bases: dict[str, bool] = {}  # a last name in a Dockerfile -> if it has a version
+        self._on_any_base: set[str] = set()  # Dockerfiles that are told their base by an argument
         for each in found:
             if isinstance(each, Skipped) and each.why == BUILT_HERE and each.item:
                 self._built.append(each.item)
@@ -44,6 +46,8 @@ class Images:
                 name = _last_name(each.name)
                 has_version = isinstance(each, Skipped) or _has_version(each)
                 self._bases[name] = self._bases.get(name, False) or has_version
+                if name.startswith("$"):
+                    self._on_any_base.add(each.used_in[0].path)
 
     def settled(self, found: Found) -> Found:
         if not (isinstance(found, Item) and found.purl_type == "docker"):
@@ -86,12 +90,13 @@ class Images:
     @cached_property
     def _built_folders(self) -> set[str]:
         files = self._project.files
-        with_a_dockerfile = (PurePosixPath(each) for each in files if _DOCKERFILE.search(each))
-        names = {path.parent.name.lower() for path in with_a_dockerfile}
-        if "" in names:
-            names |= {_last_name(each) for each in self._own_names}
-        folders = {part.lower() for each in files for part in each.split("/")[:-1]}
-        return names | (folders & self._builds.last_names)
+        of_the_top = {self._project.root.name.lower(), *map(_last_name, self._own_names)}
+        names: set[str] = set()
+        for path in set(filter(_DOCKERFILE.search, files)) - self._on_any_base:
+            above = [each for each in path.lower().split("/")[:-1] if each not in _PLAIN_FOLDERS]
+            names.update(above[-1:] or of_the_top)
+        folders = {part for each in files for part in each.lower().split("/")[:-1]}
+        return names | ((folders | of_the_top) & self._builds.last_names)
 
     @cached_property
     def _own_names(self) -> set[str]:

@@ -60,10 +60,11 @@ async def list_tags(
     base = _address(registry, name, "tags", "list")
     # Docker Hub gives any number at once. Some others refuse to be asked for more than 1,000.
     size = 10_000 if registry in DOCKER_HUB else 1000
-    # Quay gives only 100, but by name, so the pages of signatures and commits can be passed over.
-    can_seek = registry == "quay.io" and prefix is not None
-    start = {"last": prefix} if can_seek and prefix else {}
-    first = url = f"{base}?{urlencode({'n': size} | start)}"
+    # Quay gives only 100, but by name, so pages of signatures and commits can be passed over.
+    # Whether it puts capitals first depends on its database.
+    is_by_name = registry == "quay.io" and prefix is not None and prefix == prefix.lower()
+    wanted = (prefix or "9")[0]
+    first = url = f"{base}?n={size}"
     names: list[str] = []
     asked: set[str] = set()
     while url not in asked and len(asked) < most_pages:
@@ -78,7 +79,12 @@ async def list_tags(
         names += page
         if query is None and len(page) == size:  # not every registry links to the next page
             query = urlencode({"n": size, "last": page[-1]})
-        if query is None or (can_seek and _is_past(prefix or "9", names)):
+        if query and is_by_name and (at := _initial(names)):
+            if at > wanted:
+                query = None
+            elif prefix and at < wanted:
+                query = urlencode({"n": size, "last": prefix})
+        if query is None:
             return Tags(names, first, None)
         # Only the link's query is taken, so that it cannot lead out of the repository.
         url = f"{base}?{query}"
@@ -112,10 +118,10 @@ def _page(response: Response) -> tuple[list[str], str | None]:
     return decode_json(response, _Page, "a list of tags").tags or [], link[1] if link else None
 
 
-def _is_past(prefix: str, names: list[str]) -> bool:
-    """By first characters alone, on whose order every collation agrees."""
-    initials = [name[0].lower() for name in names if name[:1].isalnum()]
-    return bool(initials) and initials == sorted(initials) and initials[-1] > prefix[0].lower()
+def _initial(names: list[str]) -> str | None:
+    """That of the last name, if they are in order. Every collation agrees on initials."""
+    initials = [name[0] for name in names if name[:1].isdigit() or name[:1].islower()]
+    return initials[-1] if initials and initials == sorted(initials) else None
 
 
 def _of_hub_tag(response: Response) -> list[str]:

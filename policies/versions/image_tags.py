@@ -8,8 +8,8 @@ _TAG = re.compile(
     r"(?P<prefix>(?:[a-z_][a-z_.-]*)?)(?P<numbers>\d+(?:\.\d+)*+)"
     # A pre-release: 3.11.0a4, 3.11-rc, 2.0.0-beta.1.
     r"(?:(?P<stage>[ab](?=\d)|[-.]?(?:alpha|beta|preview|pre|rc))(?P<step>[-.]?\d+)?(?=[-_]|$))?"
-    # A build of the release: 17.0.9_9, 8u392-b08, 1.2-3, 2024-01-05T10-00-00Z.
-    r"(?P<build>(?:(?:[-_ut]|-b)\d++z?(?=[-_tu]|$))*)(?P<variant>.*)",
+    # A build of the release: 17.0.9_9, 8u392-b08, 1.2-3, 9.4-12.1726694542, 2024-01-05T10-00-00Z.
+    r"(?P<build>(?:(?:[-_ut]|-b)\d++(?:z|\.\d{10})?(?=[-_tu]|$))*)(?P<variant>.*)",
     re.IGNORECASE,
 )
 _REBUILD = re.compile(r"-(?:r|ls)(\d+)$")  # Alpine's and Bitnami's, and LinuxServer's
@@ -41,7 +41,7 @@ class Version(NamedTuple):
     def form(self) -> tuple[object, ...]:
         """Its precision. A year, a date or a build's number compares only with its like."""
         digits = len(str(self.numbers[0]))
-        return self.prefix, len(self.numbers), len(self.build), max(digits, _DIGITS_OF_A_YEAR - 1)
+        return self.prefix, len(self.numbers), bool(self.build), max(digits, _DIGITS_OF_A_YEAR - 1)
 
 
 class Newest(NamedTuple):

@@ -17,6 +17,13 @@ jobs:
             ${{ env.REGISTRY }}/acme/shop%s
           cache-from: acme/db
 """
+REUSED = """
+jobs:
+  image:
+    uses: acme/ci/.github/workflows/docker-build.yml@v1
+    with:
+      image-name: acme/shop
+"""
 
 
 def using(*images):
@@ -45,7 +52,9 @@ def using(*images):
             {"pom.xml": "<project><o>acme</o><to><image>${o}/shop</image></to></project>"},
         ),
         ("acme/shop:1", {"push.sh": "docker push $OWNER/shop:$V", "shop/main.c": ""}),
-        ("acme/cart:1", {"src/cart/Dockerfile": "FROM scratch"}),
+        ("acme/cart:1", {"src/cart/docker/Dockerfile": "FROM scratch"}),
+        ("acme/project:1", {"Dockerfile": "FROM scratch"}),  # the name of the test's folder
+        ("acme/shop:1", {".github/workflows/a.yml": REUSED}),
         ("ghcr.io/acme/shop/api:1", {"go.mod": "module github.com/acme/shop/v2"}),
         ("quay.io/acme/shop:1", {".git/config": ORIGIN}),
     ],
@@ -67,8 +76,10 @@ def test_an_image_that_the_project_makes_is_its_own(discover, image, evidence):
         ("acme/db:1", {"a.sh": "docker push mirror.example/acme/db\ndocker push $TO/db"}),
         ("acme/db:1", {"db/Dockerfile": "FROM acme/db:1", "a.sh": "docker build -t acme/db db"}),
         ("acme/db:1", {"db/Dockerfile": "ARG V\nFROM acme/db:$V"}),
+        ("acme/db:1", {"db/Dockerfile": "ARG BASE\nFROM ${BASE}"}),
         ("db:1", {"db/Dockerfile": "FROM scratch", "a.sh": "docker build -t db db"}),
         ("shop:1", {".git/config": ORIGIN, "Dockerfile": "FROM scratch"}),
+        ("acme/db:1", {"compose.yml": "services: {a: {image: 'acme/db:1', pull_policy: never}}"}),
         ("other/shop:1", {".git/config": ORIGIN}),
     ],
 )

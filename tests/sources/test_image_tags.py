@@ -87,12 +87,13 @@ def test_pages_are_limited_and_under_the_cap(check, registry):
     assert len(registry.server.seen) == 6
 
 
-@pytest.mark.parametrize(("pin", "latest"), [("v1.0", "v1.1"), ("1.0", "1.2")])
-def test_quays_pages_of_other_tags_are_passed_over(check, registry, pin, latest):
+@pytest.mark.parametrize(("pin", "latest", "pages"), [("v1.0", "v1.1", 2), ("1.0", "1.2", 1)])
+def test_quays_pages_of_other_tags_are_passed_over(check, registry, pin, latest, pages):
     registry.has("1.0", "1.2", *(f"sha256-{n:04}.sig" for n in range(5000)), "v1.0", "v1.1")
     registry.page_size = 100
     item = check(f"quay.io/acme/app:{pin}")
-    assert (item["check"], item["latest"], len(registry.asked("/tags/list"))) == ("ok", latest, 1)
+    assert (item["check"], item["latest"]) == ("ok", latest)
+    assert len(registry.asked("/tags/list")) == pages
 
 
 def test_a_moving_tag_needs_no_long_list_and_is_not_called_up_to_date(check, registry, project):
@@ -176,8 +177,8 @@ def test_an_image_has_both_its_tags_and_its_end_of_life(check, registry):
     item = check("python:3.7-slim")
     assert (item["action"], item["latest"]) == ("tombstone", "3.13-slim")
     assert (item["ends_on"], len(item["named_by"])) == ("2023-06-27", 2)
-    for failing in (registry.server.routes, registry.instead):
-        failing[PYTHON if failing is registry.server.routes else "/tags"] = Answer(status=500)
+    for answers, failing in ((registry.server.routes, PYTHON), (registry.instead, "/tags")):
+        answers[failing] = Answer(status=500)
         item = check("python:3.7-slim")
         assert (item["action"], item["latest"]) == ("tombstone", "3.13-slim")
         assert item["check"] != "ok"
