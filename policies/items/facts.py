@@ -147,6 +147,7 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
     doubts: tuple[Doubt, ...] = ()
     unread: tuple[str, ...] = ()  # pages and catalogues that failed
     specs: Specs | None = None
+    same_as: tuple[str, ...] = ()  # a model's other names, which have never meant another
     # The release that these facts are of, where the file names none: the newest that its range
     # allows, or the one that a BOM manages.
     resolved: str | None = None
@@ -201,6 +202,7 @@ def merge_facts(earlier: Facts | None, new: Facts) -> Facts:
         new = replace(new, advisories=tuple(a for a in new.advisories if a.id not in informational))
     is_offered = new.is_offered or (earlier.is_offered and bool(new.gaps))
     new = replace(new, notices=new.notices + kept, specs=new.specs or earlier.specs)
+    new = replace(new, same_as=new.same_as or (earlier.same_as if new.unread else ()))
     new = _under_the_vendors_word(replace(new, is_offered=is_offered))
     if new.gaps or new.remarks:
         if new.latest is None:

@@ -16,6 +16,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from policies.items.facts import Doubt, Facts, Notice, Specs, Successor, doubt_from
+from policies.items.model_names import same_model
 from policies.items.providers import Provider, Role
 
 _CATALOGUES_TO_CLEAR = 2  # one alone may keep a dead id, with no date
@@ -122,6 +123,7 @@ def weigh(
         silent=() if ruling.is_settled else tuple(pages),
         unread=tuple(each.url for each in unread),
         specs=next(specs, None),
+        same_as=panel.same_as(name) if is_model else (),
     )
 
 
@@ -138,6 +140,13 @@ class _Panel:
 
     def _entries(self, name: Name) -> list[tuple[Witness, Entry]]:
         return [(witness, entry) for witness in self._witnesses if (entry := witness.entry(name))]
+
+    def same_as(self, name: Name) -> tuple[str, ...]:
+        """Vendors prune old snapshots, so only catalogues can show that there was no other."""
+        if name.version or not self._has_all_catalogues:
+            return ()
+        aliases = [other for _, entry in self.entries(name) for other in entry.same_as]
+        return same_model(name.id, aliases, {i for each in self._witnesses for i in each.ids})
 
     def ruling(self, name: Name) -> _Ruling:
         own = self.by_its_own_name(name)
