@@ -27,6 +27,7 @@ from policies.items.fail_rules import (
     is_named,
     names_notice,
 )
+from policies.items.fixes import Distance, Fix, behind, fix_for
 from policies.items.freshness import ItemFacts, ItemVerdict, judge_item
 from policies.items.item import Item, Place
 from policies.items.kubernetes import in_cluster
@@ -57,12 +58,28 @@ class ScannedItem(Struct, frozen=True, kw_only=True):
     has_source: bool
     tombstone: Tombstone | None
     effect: RunEffect
+    fix: Fix | None = None
     changes: tuple[str, ...] = ()
     may_have_changed: bool = False  # it is among the changes only because it was not read
 
     @property
     def judged(self) -> Item:
         return as_judged(self.item, self.facts)
+
+    @property
+    def via(self) -> tuple[str, ...]:
+        """The ids on a shortest path from a direct pin down to its parent."""
+        return () if self.item.direct else self.item.via
+
+    @property
+    def behind(self) -> Distance | None:
+        return behind(self.item, self.facts)
+
+    @property
+    def age_days(self) -> int | None:
+        """Since the pin came out."""
+        released_on = self.facts.released_on
+        return max(0, (self.as_of - released_on).days) if released_on else None
 
     @property
     def is_incomplete(self) -> bool:
@@ -228,6 +245,7 @@ def scan_item(
         has_source=registry.source_for(item) is not None,
         tombstone=tombstone,
         effect=apply_rules(context.rules, context.as_of, item, facts, verdict, status),
+        fix=fix_for(item, facts, verdict, context.as_of),
     )
 
 

@@ -139,6 +139,7 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
     remarks: tuple[str, ...] = ()  # unknowns that leave the check ok
     silent: tuple[str, ...] = ()  # pages that neither list the pin nor have a notice for it
     newer_since: date | None = None  # when the first release that is newer than the pin came out
+    released_on: date | None = None  # when the pin came out
     latest_in_cycle: str | None = None
     gated: bool | None = None  # access has to be asked for
     text: PageText | None = None

@@ -75,6 +75,7 @@ class Item(Struct, frozen=True, kw_only=True):
     used_in: tuple[Place, ...] = ()
     direct: bool = True
     development: bool = False
+    via: tuple[str, ...] = ()  # the ids on a shortest path from a direct pin down to its parent
     repository_url: str | None = None  # a chart's, or an image's registry if not Docker Hub
     digest: str | None = None  # an image's, which keeps its tag from moving
     channels: tuple[str, ...] = ()  # a conda package's, in the order in which they are searched

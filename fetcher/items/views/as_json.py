@@ -61,15 +61,11 @@ def item_fields(scanned: ScannedItem) -> dict[str, object]:
             for record, notice in zip(scanned.notices, verdict.notices, strict=True)
         ],
         "named_by": scanned.named_by,
-        "fix": _fix(scanned),
+        "behind": scanned.behind,
+        "age_days": scanned.age_days,
+        "via": scanned.via,
+        "fix": scanned.fix,
         "specs": facts.specs,
         "evidence": scanned.evidence,
         "unknowns": list(map(partial(Unknown, item.id), scanned.unknowns, scanned.unknown_kinds)),
     }
-
-
-def _fix(scanned: ScannedItem) -> dict[str, object] | None:
-    successor = scanned.successor if scanned.item.kind == "model" else None
-    if successor is None:
-        return None
-    return {"to": successor.name, "needs": successor.needs, "in_range": None, "command": None}
