@@ -16,12 +16,14 @@ _AS_IN_ASDF = {"node": "nodejs", "go": "golang"}
 _PURL_TYPES = {"npm": "npm", "pipx": "pypi", "cargo": "cargo", "gem": "gem"}
 # mise takes fewer numbers for the newest release that starts with them.
 _WHOLE_VERSION = re.compile(r"\d+\.\d+\.\d+[\w.+-]*")
+_REDEFINED = Reason("unresolved", "comes from a plugin or an alias of the file's own")
 _OTHER_BACKEND = Reason("unresolved", "the file does not say which release its backend installs")
 
 
 def read(path: Path, project: Project) -> Iterator[Found]:
     name, text = project.read(path)
-    tools = parse_toml(text, name).get("tools", {})
+    file = parse_toml(text, name)
+    tools = file.get("tools", {})
     if not isinstance(tools, dict):
         raise FileError(name, "`tools` must be a table")
     start = found.start() if (found := re.search(r"(?m)^[ \t]*\[?[ \t]*tools\b", text)) else 0
@@ -29,9 +31,18 @@ def read(path: Path, project: Project) -> Iterator[Found]:
         key = re.compile(rf"""(?m)^[ \t]*(?:\[*tools\.)?["']?{re.escape(tool)}["']?[ \t]*[=.\]]""")
         at = key.search(text, start)
         place = Place(name, text.count("\n", 0, at.start() if at else start) + 1)
+        if _is_redefined(tool, file):
+            yield skip(tool, _REDEFINED, place)
+            continue
         for each in wanted if isinstance(wanted, list) else [wanted]:
             version = each.get("version") if isinstance(each, dict) else each
             yield _tool(tool.removeprefix("core:"), version, place, path.parent, project)
+
+
+def _is_redefined(tool: str, file: dict[str, Any]) -> bool:
+    """Its name may then be private, or mean another product than it usually does."""
+    tables = (file.get(key) for key in ("plugins", "alias", "tool_alias"))
+    return any(isinstance(each, dict) and isinstance(each.get(tool), str) for each in tables)
 
 
 def _tool(tool: str, version: Any, place: Place, folder: Path, project: Project) -> Found:

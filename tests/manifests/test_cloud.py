@@ -225,6 +225,11 @@ def test_mise(discover):
     assert set(found.skipped) == {"python latest", "ubi:acme/secret"}
 
 
+def test_a_tool_of_mises_own_plugin_is_not_looked_up(discover):
+    found = discover({"mise.toml": '[plugins]\nkiln = "git@a.example:b"\n[tools]\nkiln = "1.0"'})
+    assert (found.pins, list(found.skipped)) == (set(), ["kiln"])
+
+
 def test_a_private_registry_holds_for_mises_packages(discover):
     found = discover({"mise.toml": MISE, ".npmrc": "registry=https://npm.acme.example"})
     assert "npm/wren@1.2.3" not in found.pins
