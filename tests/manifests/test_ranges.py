@@ -206,6 +206,8 @@ def test_a_gemfile_and_its_gemspec(discover):
       TEXT
       s.add_runtime_dependency(%q<reedly>.freeze, [">= 1", "< 3"])
       s.add_dependency "fork"
+      s.files = `git ls-files`.split.reject { |f| f.match(%r{^(?:test|spec)/}) }
+      s.summary = %q(It's a shop)
     end
     """
     found = discover({"Gemfile": gemfile, "shop.gemspec": gemspec})
