@@ -69,6 +69,8 @@ def page_of(heading, scores):
         csv_of(modelName=NAMES, avg_tokens=range(900, 0, -200), kiln=FALLING),
         csv_of(model=NAMES, accuracy=MIXED, kiln=FALLING).removeprefix("model"),
         csv_of(model=NAMES * 2, category=["code"] * 5 + ["overall"] * 5, elo=MIXED + FALLING),
+        csv_of(model=[f"<a href=https://a.example>{name}</a>" for name in NAMES], elo=FALLING),
+        csv_of(model=["[lark-7b](https://a.example)", *NAMES[1:]], elo=FALLING),
         page_of("Older results", MIXED) + page_of("Results", FALLING),
         {
             "coding": {name: {"rating": 1.5} for name in NAMES},
@@ -80,8 +82,31 @@ def page_of(heading, scores):
             for question in range(10)
         ],
     ],
-    ids=["sorted", "tokens", "index", "overall", "older", "categories", "questions"],
+    ids=[
+        "sorted",
+        "tokens",
+        "index",
+        "overall",
+        "html",
+        "markdown",
+        "older",
+        "categories",
+        "questions",
+    ],
 )
 def test_the_proposal_records_the_headline(project, body):
     project.configure(project.replay(f"scores inspect {URL}", {URL: body})["leaderboard"])
     assert values(project.replay("scores collect", {})) == dict(zip(NAMES, FALLING, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("body", "direction"),
+    [
+        (csv_of(rank=range(1, 6), model=NAMES, weighted=FALLING[::-1]), "lower"),
+        (csv_of(model=NAMES, weighted=FALLING[::-1]), "higher"),
+        (page_of("Word error rate", MIXED).replace("Score", "Average"), "lower"),
+    ],
+)
+def test_the_direction_follows_the_ranks_or_the_title(project, body, direction):
+    proposed = project.replay(f"scores inspect {URL}", {URL: body})["leaderboard"]
+    assert f'direction = "{direction}"' in proposed

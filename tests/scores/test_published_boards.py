@@ -10,7 +10,10 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet as pq
 
+from fetcher.scores.leaderboards.board import read_one
+from fetcher.scores.watched_boards import Board, Interest
 from fetcher.settings.leaderboard import Leaderboard, presets, with_preset
+from fetcher.web.messages import Response
 from policies.base.digests import digest
 from tests.scores.test_mappings import collect, refusal
 from tests.support.project import unknowns, values
@@ -282,3 +285,14 @@ def test_a_preset_reads_the_shape_of_its_board(project, name, body, value):
 def test_a_ledger_knows_a_mapping_by_the_digest_of_the_first_release():
     table = msgspec.convert(with_preset({"preset": "bfcl"}), Leaderboard)
     assert (table.required_setup_fields, digest(table.digested)[:16]) == ((), "e30ce8168dc1e09e")
+
+
+@pytest.mark.parametrize(("name", "fields"), [("aider-polyglot", ("edit_format",)), ("timm", None)])
+def test_a_board_says_what_its_scores_need_of_a_setup(name, fields):
+    table = msgspec.convert(with_preset({"preset": name}), Leaderboard)
+    body = b"model,top1,img_size,crop_pct,interpolation\nlark,1,2,1,x"
+    if fields:
+        columns = "model pass_rate_2 edit_format date test_cases versions command"
+        body = json.dumps([dict.fromkeys(columns.split(), "1")]).encode()
+    (score,) = read_one(table, Response(table.url, 200, {}, body, 0)).scores.values()
+    assert Board(name, (Interest(table),), None).required_setup_fields(score.claim) == fields

@@ -34,6 +34,7 @@ LOWER_IS_BETTER = words(
     "err(?:or)?|loss|latency|time|cost|price|memory|perplexity|ppl|wer|cer|fid|mae|r?mse"
     "|hallucination|energy|duration|ms|second|v?ram|rss"
 )
+_MODEL = re.compile(r"(?i)models?|model[ _]?(?:name|id|version)")
 _MAKER = words("org(?:ani[sz]ation)?|provider|creator|vendor|family|type|licen[sc]e|base|author")
 _SCORE = words("score|result|resolved|elo|rating")
 _MEASURE = words(
@@ -88,7 +89,7 @@ def _figure(cell: str, unit: str) -> str:
 def as_subject(column: Column, table: Table) -> tuple[object, ...]:
     """Of a table's columns of text, the subject has the greatest."""
     name, distinct = column.name, len(set(column.cells))
-    is_link = any("://" in cell for cell in column.cells[:1])
+    is_link = any(re.match(r"\w+://", cell) for cell in column.cells[:1])
     is_index = name == "#1"
     return (
         not is_link,
@@ -96,7 +97,7 @@ def as_subject(column: Column, table: Table) -> tuple[object, ...]:
         2 * len(column.cells) > len(table.rows),
         is_index or name not in table.parts,
         not _MAKER.search(name),
-        name.casefold().strip("_").replace(" ", "_") in ("model", "models", "model_name"),
+        bool(_MODEL.fullmatch(name)),
         bool(SUBJECT.fullmatch(name.strip("_"))),
         is_index or bool(SUBJECT.search(name)),
         # Unlike a duration or a size, which is text too and may differ in every row.

@@ -28,10 +28,13 @@ _HARDWARE = re.compile(r"(?i)(?:hardware|gpu|device|accelerator|machine)s?$")
 _MODEL_SIZE = re.compile(r"\d[Bb]\b")
 _TASK = words("benchmark|task|dataset|metric|eval(?:uation)?|test|category")
 _QUESTION = words("question|problem|instance|example|sample|item|prompt|qid|(?:task|doc).?id")
-_ERROR = words("wer|cer|loss|perplexity|ppl|mae|r?mse")
+_ERROR = words("error|wer|cer|loss|perplexity|ppl|mae|r?mse")
 _OUTDATED = words("old(?:er)?|archived?|deprecated|legacy|previous|historical|history|ablation")
 _WHOLE = words("overall|main|full")
 _BOARD = words("leader.?board|ranking")
+_OPAQUE = re.compile(r"(?i)id|uuid|hash|url|link|source(?: link)?|logs?")
+# A name that is written as a link, in HTML or in Markdown. A plain name matches whole.
+_LINK_TEXTS = {"<a ": r"^(?:<[^>]*>)*([^<]+)", "](": r"^\[?(.+?)(?:\]\(|$)"}
 _MOST_KEYS = 4
 _FEWEST_QUESTIONS = 10
 
@@ -136,19 +139,22 @@ def _by_row(
     units = next((c for c in texts if re.search(r"(?i)(?<![a-z])units?$", c.name)), None)
     unit = units.cells[0] if units else value.unit
     nulls = sorted({cell for cell in value.unreadable if not re.search(r"\d", cell)})
-    kept = _one_for_each_subject(
-        table, subject.name, _key(table, subject.name, value.name, settings)
-    )
+    # An id tells any rows apart, but says nothing of them, and leaves each in a rank of its own.
+    key = _key(table, subject.name, value.name, [n for n in settings if not _OPAQUE.fullmatch(n)])
+    key = _key(table, subject.name, value.name, settings) if key == ["_index"] else key
+    kept = _one_for_each_subject(table, subject.name, key)
+    link = next((regex for sign, regex in _LINK_TEXTS.items() if sign in subject.cells[0]), None)
     return {
         # The direction goes with the unit, so a mapping with one direction keeps one unit.
         "where": kept["where"] | ({units.name: unit} if units else {}),
         "benchmark": {
             "name": title.replace("{", "{{").replace("}", "}}"),
             "metric": "score" if metric == "_value" else metric,
-            "direction": _direction_of(value, table, f"{metric} {unit}"),
+            "direction": _direction_of(value, table, f"{metric} {unit}", title),
         },
         "unit": f"{{{units.name}}}" if units else unit or "unknown",
-        "subject": f"{{{subject.name}}}",
+        "columns": {"link_text": {"from": subject.name, "regex": link}} if link else {},
+        "subject": "{link_text}" if link else f"{{{subject.name}}}",
         "value": f"{{{value.name}}}",
         "key": kept["key"],
         "mean_over": kept["mean_over"],
@@ -172,9 +178,11 @@ def _one_for_each_subject(table: Table, subject: str, key: list[str]) -> dict[st
     return kept
 
 
-def _direction_of(value: Column, table: Table, said: str) -> str:
-    """An average says nothing of its direction, but the board's order may."""
-    is_error = OVERALL.search(value.name) and any(map(_ERROR.search, table.columns))
+def _direction_of(value: Column, table: Table, said: str, title: str) -> str:
+    """An average says nothing of its direction, but the board's title or order may."""
+    if OVERALL.fullmatch(value.name.rstrip(".")) and _ERROR.search(title):
+        return "lower"
+    is_error = OVERALL.search(value.name) and sum(map(bool, map(_ERROR.search, table.columns))) > 1
     rises = (is_error or rank_column(table)) and order_of(value, table) <= -0.9
     return _direction(f"{said} ↓" if rises else said)
 
