@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -22,14 +23,15 @@ def table_of(text: str, wanted: Collection[str]) -> Table:
     records = _records(text, separator)
     try:
         _, header = next(islice(records, position, None))
-        names, header = sorted(header), _named(header)
+        names, header = sorted(header), _named(header, wanted)
         if twice := [name for name in wanted if header.count(name) > 1]:
-            raise MappingError(f"the header has the column {twice[0]!r} twice")
+            first = f"{twice[0]} #{header.index(twice[0]) + 1}"
+            raise MappingError(f"the header has the column {twice[0]!r} twice; one is {first!r}")
         rows: list[dict[str, str]] = []
         widths: list[int] = []
         for line, cells in records:
             if sorted(cells) == names:  # the header again, perhaps in another order
-                header = _named(cells)
+                header = _named(cells, wanted)
                 continue
             if len(cells) == 1 and (other := _other_separator(cells[0], separator, len(header))):
                 problem = f"is parted by {other!r}, and the header by {separator!r}; use one"
@@ -48,7 +50,7 @@ def table_of(text: str, wanted: Collection[str]) -> Table:
     except csv.Error as error:
         raise UnexpectedDocument(f"not valid CSV: {error}") from error
     _mark_short_rows(rows, widths, header)
-    unnamed = frozenset(header) - frozenset(names)
+    unnamed = frozenset(name for name in header if name[:1] == "#") - frozenset(names)
     mark = "," if separator == ";" else "."
     return Table([*filter(None, header), "_index"], rows, mark, parts=unnamed)
 
@@ -57,10 +59,15 @@ def _width(cells: list[str]) -> int:
     return max((position for position, cell in enumerate(cells, 1) if cell), default=0)
 
 
-def _named(header: list[str]) -> list[str]:
-    """pandas leaves its index without a heading. Such a column is named by its position."""
-    width = _width(header)
-    return [name or (f"#{n}" if n < width else "") for n, name in enumerate(header, 1)]
+def _named(header: list[str], wanted: Collection[str]) -> list[str]:
+    """A column goes by its position if its heading is blank, as pandas' index is, or repeated."""
+    width, uses = _width(header), Counter(header)
+    names = []
+    for position, name in enumerate(header, 1):
+        placed = f"{name} #{position}".strip()
+        is_repeated = uses[name] > 1 and (placed in wanted or not wanted)
+        names.append(placed if (is_repeated if name else position < width) else name)
+    return names
 
 
 def _fullness(cells: list[str]) -> int:

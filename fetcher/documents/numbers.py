@@ -11,7 +11,7 @@ NO_VALUE = frozenset(
 # Footnote signs, arrows, and the emoji that mark the best.
 _SIGNS = r"[\s*\u2217†‡§¶↑↓⭐\ufe0f\U0001f300-\U0001faff]*"
 _AMOUNT = r"\s*[\d.,]+(?:[eE][-+]?\d+)?\s*%?\s*"
-_SPREAD = rf"(?:±|\+/?-){_AMOUNT}|\+{_AMOUNT}/\s*[-\u2212]{_AMOUNT}"
+_SPREAD = rf"± ?\?|(?:±|\+/?-){_AMOUNT}|\+{_AMOUNT}/\s*[-\u2212]{_AMOUNT}"
 _DECORATED = re.compile(
     rf"{_SIGNS}[$€£]?\s*(.*?)\s*[%$€£]?{_SIGNS}"
     rf"(?:(?:{_SPREAD}|\((?:{_SPREAD}|[-+\u2212↑↓]{_AMOUNT}|(?i:sota|best))\)){_SIGNS})?",

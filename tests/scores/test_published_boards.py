@@ -171,6 +171,12 @@ def test_a_blank_heading_is_named_by_its_position(project):
     assert values(collect(project, "csv", CSV.removeprefix("model"), subject="{#1}")) == BOTH
 
 
+def test_a_repeated_heading_is_named_by_its_position(project):
+    body = "model,score,score\nlark,71.5±?,1\nwren,0.1,2\n"
+    assert "twice; one is 'score #2'" in refusal(project, body)
+    assert values(collect(project, "csv", body, value="{score #2}")) == BOTH
+
+
 def test_a_note_after_a_number_is_kept_unless_it_changes_the_meaning(project):
     body = "model,score\na,71.5 (0.3)\nb,70% [5-shot]\nc,- (withdrawn)\nd,356 (71.2%)\ne,1.2 (k)\n"
     report = collect(project, "csv", body)
