@@ -12,7 +12,7 @@ _CODE = {
     "fetcher/models": "catalogues providers witnesses",
     "fetcher/scores": "leaderboards",
     "fetcher/settings": "base leaderboard",
-    "fetcher/web": "charsets messages",
+    "fetcher/web": "addresses charsets messages",
     "policies": "base licences versions",
     "policies/items": (
         "facts git_refs item kubernetes messages providers records severity witnesses"

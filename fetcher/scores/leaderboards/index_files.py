@@ -43,7 +43,7 @@ async def read_files(board: Leaderboard, get: Get) -> Files:
                 raise
             unread[name] = (
                 f"{len(names) - position} of its {len(names)} files were not read: {reason}; "
-                "each takes a fetch"
+                "each takes a fetch, so raise the cap"
             )
             break
         else:
