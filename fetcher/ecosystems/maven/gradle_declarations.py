@@ -27,13 +27,8 @@ _FOR_DEVELOPMENT = re.compile(
     r"|dokka|classpath$|developmentOnly)|Test|Debug|Benchmark"
 )
 _SOURCE_SET = re.compile(r"test|\w+Test|testing")
-_OWN_OR_BUILT_IN = (
-    "it.",
-    "projects.",
-    "sourceSets.",
-    "configurations.",
-    "project.",
-    "rootProject.",
+_MAY_NAME_A_LIBRARY = re.compile(
+    r'(?!(?:it|true|false|projects?|rootProject|sourceSets|configurations)\b)[A-Za-z][\w.]*|"\$.*"'
 )
 _DEEPEST = 5
 
@@ -150,5 +145,5 @@ def _notations(
             yield from ((entry, role) for entry in entries)
         elif match := _COORDINATES.fullmatch(values.text(part)):
             yield Declared(f"{match[1]}/{match[2]}", chosen(match[3] or ""), at), role
-        elif re.fullmatch(r"[A-Za-z]\w*(?:\.\w+)+", part) and not part.startswith(_OWN_OR_BUILT_IN):
+        elif _MAY_NAME_A_LIBRARY.fullmatch(part):
             yield Declared(part, UNKNOWN, at), role

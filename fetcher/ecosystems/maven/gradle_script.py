@@ -15,9 +15,9 @@ _TOKEN = re.compile(
     r"(?P<comment>//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|\A#![^\n]*)"
     r'''|(?P<long>"""(?s:.*?)(?:"{3,}|\Z)|\'\'\'(?s:.*?)(?:\'\'\'|\Z)|\$/(?s:.*?)(?:/\$|\Z))'''
     r"|(?P<slashy>(?<=[~(,=]) ?/(?![/*])(?:\\.|[^/\\\n])++/)"
-    rf"|{STRING}|`[^`\n]*+`|[\w.]++|(?s:.)"
+    rf"|{STRING}|`[^`\n]*+`|\\.|[\w.]++|\n\s*+|(?s:.)"
 )
-_ARGUMENT_TOKEN = re.compile(rf"{STRING}|[\w.]++|(?s:.)")
+_ARGUMENT_TOKEN = re.compile(rf"{STRING}|\\.|[\w.]++|(?s:.)")
 _WORD = re.compile(r"\w+")
 
 
@@ -61,7 +61,7 @@ def parse(name: str, text: str) -> Script:
         parts.clear()
         return holder.block[-1]
 
-    for match in _TOKEN.finditer(text):
+    for match in _TOKEN.finditer(text.replace("\xa0", " ")):  # as pasted from a web page
         token = match[0]
         if token == "{":
             if len(stack) > MAX_DEPTH:
@@ -71,7 +71,7 @@ def parse(name: str, text: str) -> Script:
             opened = close() if parts or not siblings else siblings[-1]  # `{` on its own line
             stack.append((opened, (*opened.within, *_WORD.findall(opened.text)), brackets))
             brackets = 0
-        elif token in ("}", ";") or (token == "\n" and brackets <= 0 and not _goes_on(parts)):
+        elif token in ("}", ";") or (token[0] == "\n" and brackets <= 0 and not _goes_on(parts)):
             if parts:
                 close()
             if token == "}" and stack[1:]:

@@ -41,6 +41,7 @@ class _Pom(NamedTuple):
     licence: str | None
     moved_to: str = ""  # group:artifact; the same as before if only the version is sent elsewhere
     message: str = ""
+    first_dependency: tuple[str, str] | None = None  # its name and version
 
 
 def _parse_metadata(artifact: str, response: Response) -> _Metadata:
@@ -58,7 +59,11 @@ def _parse_pom(group: str, artifact: str, response: Response) -> _Pom:
     # The whole path matters: the shade plugin has `relocation` elements too.
     moved = root.find("distributionManagement/relocation")
     if moved is None:
-        return _Pom(licence)
+        needed = root.find("dependencies/dependency")
+        if needed is None:
+            return _Pom(licence)
+        name = f"{text_of(needed, 'groupId')}:{text_of(needed, 'artifactId')}"
+        return _Pom(licence, first_dependency=(name, text_of(needed, "version")))
     coordinates = f"{text_of(moved, 'groupId') or group}:{text_of(moved, 'artifactId') or artifact}"
     properties = {"project.groupId": group, "project.artifactId": artifact} | {
         each.tag: text_of(each, ".") for each in root.iterfind("properties/*")
@@ -92,7 +97,7 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
         facts = with_remark(facts, f"{other_flavour} may be later, but is not named like the pin")
     if found.home(package.pin) == hosts.JITPACK:  # which starts a build when asked for a POM
         return with_remark(facts, "only the versions of a release at JitPack are read")
-    facts, as_written = await _with_poms(facts, package, found, get)
+    facts, poms = await _with_poms(facts, package, found, get)
     if managed:
         facts = replace(facts, resolved=package.pin)
     if facts.listed:  # the first document that was read may be a BOM, or another repository's
@@ -100,14 +105,30 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
     if managed and managed.by:  # which is watched itself, and is what a team upgrades
         by = managed.by.replace("/", ":").replace("@", " ")
         facts = replace(facts, managed_by=by, newer=False, newer_since=None)
-        as_written = {package.pin: as_written[package.pin]}
+        poms = {package.pin: poms[package.pin]}
     if item.name.endswith(hosts.MARKER):
-        return with_remark(facts, "no advisories are published under a plugin's id")
+        return await _with_advisories_of_plugin(facts, ecosystem, poms[package.pin], get)
+    as_written = {version: pom.licence for version, pom in poms.items()}
     home = found.home(package.pin)
     if home != get.index_url and not hosts.has_advisories(home):
         facts = await listing.with_licences(facts, package, as_written)
         return with_remark(facts, f"deps.dev has no advisories for the releases at {home}")
     return await deps_dev.with_advisories_and_licences(facts, package, get, as_written)
+
+
+async def _with_advisories_of_plugin(
+    facts: Facts, ecosystem: PackageSystem, marker: _Pom, get: Get
+) -> Facts:
+    """A plugin's marker has no code. Advisories name the one artifact that it depends on."""
+    if not marker.first_dependency:
+        return with_remark(facts, "advisories are unknown: the plugin's marker names no artifact")
+    code = Package(ecosystem, *marker.first_dependency, ())
+    try:
+        await deps_dev.read_release(code, code.pin, get)
+    except UNREAD as failure:
+        if isinstance(failure, FetchFailed) and failure.status == 404:
+            return with_remark(facts, f"advisories are unknown: deps.dev lacks {code.name}")
+    return await deps_dev.with_advisories(facts, code, get)  # any other failure is its gap
 
 
 def _of_an_unknown_release(found: _Listings) -> Facts:
@@ -158,12 +179,12 @@ async def _listings(ecosystem: PackageSystem, item: Item, get: Get) -> _Listings
 
 async def _with_poms(
     facts: Facts, package: Package, found: _Listings, get: Get
-) -> tuple[Facts, dict[str, str | None]]:
-    """With any relocation, and the licences of the pin and the latest as their POMs name them."""
+) -> tuple[Facts, dict[str, _Pom]]:
+    """With any relocation, and the POMs of the pin and the latest. An unread one is empty."""
     group, _, artifact = package.name.rpartition(":")
     latest = facts.latest if facts.latest and facts.newer else package.pin
-    as_written: dict[str, str | None] = dict.fromkeys((latest, package.pin))
-    for version in as_written:
+    poms = dict.fromkeys((latest, package.pin), _Pom(None))
+    for version in poms:
         try:
             url = boms.pom_url(found.home(version), f"{group}/{artifact}", version)
             pom = await get(Request(url, at_index=True), partial(_parse_pom, group, artifact))
@@ -171,10 +192,10 @@ async def _with_poms(
             gap = f"cannot tell whether {version} is relocated: {failure}"
             facts = with_gap(replace(facts, listed=False), gap)
             continue
-        as_written[version] = pom.licence
+        poms[version] = pom
         if pom.moved_to and not facts.notices:
             facts = replace(facts, notices=_notices(pom, package, version, latest, url))
-    return facts, as_written
+    return facts, poms
 
 
 def _notices(

@@ -281,3 +281,9 @@ def test_a_project_of_an_open_publisher_keeps_only_its_own_group_at_home(discove
     script = needs("api 'com.google.demo:a:1'", "api 'com.google.kiln:b:1'")
     found = discover({"build.gradle": f"group = 'com.google.demo'\n{script}"})
     assert found.pins == {"maven/com.google.kiln/b@1"}
+
+
+@pytest.mark.parametrize("notation", ["kiln", "deps.kiln", '"$kiln"'])
+def test_a_library_that_no_file_names_is_listed_as_unknown(discover, notation):
+    script = needs(f"api\xa0{notation}", "api projects.lib", "api project(':lib')")
+    assert set(discover({"build.gradle": script}).skipped) == {notation}

@@ -1,9 +1,10 @@
 import pytest
 
 from fetcher.ecosystems.maven.hosts import GOOGLE, JITPACK, PLUGIN_PORTAL
+from tests.ecosystems.maven.test_pom import dependencies
 from tests.support.ecosystems import MAVEN, artifact
 from tests.support.project import unknowns
-from tests.support.upstream import Answer
+from tests.support.upstream import Answer, deps_dev, osv
 
 SPRING = "https://repo.spring.io/milestone"
 JITPACK_AND = "repositories { maven { url 'https://jitpack.io';"
@@ -59,9 +60,18 @@ def test_what_no_repository_has_is_not_fine(project):
     assert check(project, "org.kiln:core:1", {MAVEN: 404, SPRING: 404})["check"] != "ok"
 
 
-def test_a_plugins_advisories_are_unknown(project):
-    item = check(project, f"{PLUGIN}:1", {PLUGIN_PORTAL: "1", MAVEN: 404})
-    assert "no advisories are published" in unknowns(item)
+@pytest.mark.parametrize(
+    ("status", "state", "advisories"), [(200, "ok", 1), (404, "ok", 0), (500, "partial", 0)]
+)
+def test_a_plugin_has_the_advisories_of_its_code(project, status, state, advisories):
+    project.write("build.gradle", "plugins { id 'org.kiln.glaze' version '1' }")
+    marker = artifact(PLUGIN, ["1"], poms={"1": dependencies("org.kiln:code:1")})
+    record = deps_dev("maven", "org.kiln:code", ["1"], advisories={"1": ["GHSA-1"]})
+    answers = record if status == 200 else dict.fromkeys(record, Answer(status=status))
+    answers |= marker | at(PLUGIN_PORTAL, PLUGIN, 404) | osv("GHSA-1", "Maven", "org.kiln:code")
+    (item,) = project.replay("freshness check", answers)["items"]
+    assert (item["check"], len(item["advisories"] or ())) == (state, advisories)
+    assert ("advisories" in unknowns(item)) == (not advisories)
 
 
 def test_jitpack_without_credentials_is_asked_for_its_list_alone(project):
