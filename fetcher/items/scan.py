@@ -1,9 +1,9 @@
 """`freshness scan`: the freshness policy applied to recorded checks. It writes nothing."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
-from typing import Literal
+from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -31,11 +31,27 @@ from policies.items.fixes import Distance, Fix, behind, fix_for
 from policies.items.freshness import ItemFacts, ItemVerdict, judge_item
 from policies.items.item import Item, Place
 from policies.items.kubernetes import in_cluster
+from policies.items.priority import Tier, Urgency, action_key, urgency
 from policies.items.records import DeprecationNotice, Tombstone
 from policies.items.tombstones import TombstoneIndex
 from policies.licences import licences
 
 CheckStatus = Outcome | Literal["deferred", "never"]
+# Each item is in one, the first that fits, so that a report's counts add up.
+Group = Literal[
+    "tombstone",
+    "replace",
+    "ask_owner",
+    "refresh",
+    "ending",
+    "unknown",
+    "muted",
+    "no_notice",
+    "up_to_date",
+]
+GROUPS: tuple[Group, ...] = get_args(Group)
+WITH_FINDINGS = GROUPS[:4]
+_MOST_STEPS = 10
 
 
 class ScannedItem(Struct, frozen=True, kw_only=True):
@@ -59,6 +75,8 @@ class ScannedItem(Struct, frozen=True, kw_only=True):
     tombstone: Tombstone | None
     effect: RunEffect
     fix: Fix | None = None
+    urgency: Urgency | None = None
+    priority: int | None = None  # from 1; items that one action clears share theirs
     changes: tuple[str, ...] = ()
     may_have_changed: bool = False  # it is among the changes only because it was not read
 
@@ -80,6 +98,20 @@ class ScannedItem(Struct, frozen=True, kw_only=True):
         """Since the pin came out."""
         released_on = self.facts.released_on
         return max(0, (self.as_of - released_on).days) if released_on else None
+
+    @property
+    def group(self) -> Group:
+        """By its findings that are not muted."""
+        actions = {f.action for f in self.effect.findings if f.reason != "older_than_max_age"}
+        if found := next((group for group in WITH_FINDINGS if group in actions), None):
+            return found
+        if self.urgency:
+            return "ending"
+        if self.effect.is_quiet:
+            return "muted"
+        return (
+            "up_to_date" if self.is_up_to_date else "no_notice" if self.has_no_notice else "unknown"
+        )
 
     @property
     def is_incomplete(self) -> bool:
@@ -116,6 +148,14 @@ class ScannedItem(Struct, frozen=True, kw_only=True):
         return next(filter(None, found), None)
 
 
+class Step(NamedTuple):
+    """One action, with the items that it clears, the most urgent first."""
+
+    priority: int
+    tier: Tier
+    items: tuple[ScannedItem, ...]
+
+
 class Scan(Struct, frozen=True, kw_only=True):
     as_of: date
     items: tuple[ScannedItem, ...]
@@ -130,6 +170,43 @@ class Scan(Struct, frozen=True, kw_only=True):
     queued: tuple[ScannedItem, ...] = ()  # those that a check set out to read, as they were before
     fails_if_incomplete: bool = False
     excluding_line: str = ""  # of settings, to go without every file that is not covered
+
+    @property
+    def by_priority(self) -> list[ScannedItem]:
+        """Every item: the most urgent first, and last those with nothing to be done."""
+        return sorted(self.items, key=lambda e: (e.priority is None, e.priority, e.urgency))
+
+    @property
+    def groups(self) -> dict[Group, list[ScannedItem]]:
+        """Every group, in the order of priority. All of a report's counts come from here."""
+        groups: dict[Group, list[ScannedItem]] = {group: [] for group in GROUPS}
+        for each in self.by_priority:
+            groups[each.group].append(each)
+        return groups
+
+    @property
+    def counts(self) -> dict[Group, int]:
+        return {group: len(items) for group, items in self.groups.items()}
+
+    @property
+    def steps(self) -> list[Step]:
+        """All that is to be done, in order."""
+        steps: dict[int, Step] = {}
+        for each in self.by_priority:
+            if each.priority and each.urgency:
+                step = steps.get(each.priority, Step(each.priority, each.urgency.tier, ()))
+                steps[each.priority] = step._replace(items=(*step.items, each))
+        return list(steps.values())
+
+    @property
+    def first(self) -> list[Step]:
+        """The steps of "Do these first". A routine upgrade is one only if it fails the run."""
+        pressing = (
+            step
+            for step in self.steps
+            if step.tier < Tier.ROUTINE or any(e.effect.fails_on_finding for e in step.items)
+        )
+        return list(pressing)[:_MOST_STEPS]
 
     @property
     def unreadable(self) -> list[Unknown]:
@@ -179,13 +256,23 @@ def scan_items(
     uncovered = [each.place.path for each in watched.unchecked if each.kind == "not_covered"]
     return Scan(
         as_of=context.as_of,
-        items=items,
+        items=prioritised(items),
         skipped=watched.skipped,
         unchecked=watched.unchecked,
         fails_if_incomplete=INCOMPLETE in context.rules.fail_on,
         excluding_line=excluding_line(uncovered, context.settings) if uncovered else "",
         warnings=(*watched.warnings, *_idle_ignores(context, watched, items)),
     )
+
+
+def prioritised(items: Sequence[ScannedItem]) -> tuple[ScannedItem, ...]:
+    """In the same order, each with its place among them."""
+    numbers: dict[Hashable, int] = {}
+    priorities = {
+        each.item.id: numbers.setdefault(action_key(each.item, each.fix), len(numbers) + 1)
+        for _, _, each in sorted((e.urgency, n, e) for n, e in enumerate(items) if e.urgency)
+    }
+    return tuple(replace(each, priority=priorities.get(each.item.id)) for each in items)
 
 
 def scan_item(
@@ -227,6 +314,7 @@ def scan_item(
         ("remark", _licence_unknown(facts, verdict)),
     ]
     unknowns = [(kind, text) for kind, texts in by_kind for text in texts]
+    effect = apply_rules(context.rules, context.as_of, item, facts, verdict, status)
     return ScannedItem(
         as_of=context.as_of,
         item=item,
@@ -244,7 +332,8 @@ def scan_item(
         unknown_kinds=tuple(kind for kind, _ in unknowns),
         has_source=registry.source_for(item) is not None,
         tombstone=tombstone,
-        effect=apply_rules(context.rules, context.as_of, item, facts, verdict, status),
+        effect=effect,
+        urgency=urgency(item, facts, verdict, effect, context.as_of),
         fix=fix_for(item, facts, verdict, context.as_of),
     )
 
@@ -313,7 +402,9 @@ def scan_since(context: Context, since: date) -> Scan:
             for day in (since, context.as_of)
         )
     changed = tuple(each for each in map(_compared, then.items, now.items) if each.changes)
-    return replace(now, since=since, items=changed, unchanged=len(now.items) - len(changed))
+    return replace(
+        now, since=since, items=prioritised(changed), unchanged=len(now.items) - len(changed)
+    )
 
 
 def _compared(old: ScannedItem, new: ScannedItem) -> ScannedItem:

@@ -119,6 +119,10 @@ class Advisory(Struct, frozen=True, kw_only=True):
     fixed_in: tuple[str, ...] = ()
     summary: str = ""
 
+    @property
+    def cves(self) -> tuple[str, ...]:
+        return tuple(name for name in (self.id, *self.aliases) if name.startswith("CVE-"))
+
     def is_fixed_by(self, version: str) -> bool:
         return any(not is_lower(version, fix) for fix in self.fixed_in)
 
@@ -153,6 +157,15 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
     # allows, or the one that a BOM manages.
     resolved: str | None = None
     managed_by: str | None = None  # the parent or BOM that sets `resolved`, and moves it
+    exploited: tuple[str, ...] = ()  # the CVEs of its advisories that CISA lists as exploited
+    not_exploited: tuple[str, ...] = ()  # and those that the list, as last read, lacks
+
+    def is_exploited(self, advisory: Advisory) -> bool | None:
+        """None if the list went unread, or if the advisory has no CVE to look up in it."""
+        if any(cve in self.exploited for cve in advisory.cves):
+            return True
+        is_known = advisory.cves and all(cve in self.not_exploited for cve in advisory.cves)
+        return False if is_known else None
 
     def doubts_as_of(self, as_of: date) -> list[str]:
         """A notice in force leaves no doubt."""

@@ -83,6 +83,11 @@ class RunEffect(Struct, frozen=True):
     muted: tuple[Muted, ...] = ()
     is_quiet: bool = False  # it has findings, and every one is muted
     is_exempt: bool = False  # any finding would be muted
+    findings: tuple[Finding, ...] = ()  # those that are not muted
+
+    @property
+    def fails_on_finding(self) -> bool:
+        return any(name != INCOMPLETE for name in self.fails)
 
 
 def apply_rules(
@@ -99,7 +104,7 @@ def apply_rules(
     fails = (name for name in dict.fromkeys(names) if name in rules.fail_on or name == ENDS_SOON)
     is_exempt = _muted(Finding("any"), rules, as_of, item, facts, check) is not None
     is_quiet = bool(muted) and not loud
-    return RunEffect(tuple(fails), tuple(muted), is_quiet, is_exempt)
+    return RunEffect(tuple(fails), tuple(muted), is_quiet, is_exempt, tuple(loud))
 
 
 def covers(pattern: str, item: Item) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from fetcher.items.scan import Scan, ScannedItem
-from fetcher.items.views import findings
+from fetcher.items.views import findings, summary
 from fetcher.output.html_page import UNKNOWN, Tag, html_page
 from fetcher.output.terminal import Layout, label, places
 
@@ -48,10 +48,10 @@ def render(scan: Scan, layout: Layout) -> str:
         scan=scan,
         as_of=scan.as_of,
         since=scan.since,
-        headline=findings.headline(scan),
+        headline=summary.headline(scan),
         unread=[each.unknown for each in scan.unchecked],
         # What was skipped has a list of its own.
-        notes=list(findings.notes(replace(scan, skipped=()) if scan.items else scan)),
+        notes=list(summary.notes(replace(scan, skipped=()) if scan.items else scan)),
         rows=rows,
         anchors={row.scanned.item.id: f"item-{n}" for n, row in enumerate(rows, 1)},
         timeline=_timeline(scan.items, scan.as_of),

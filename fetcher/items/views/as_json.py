@@ -64,6 +64,7 @@ def item_fields(scanned: ScannedItem) -> dict[str, object]:
         "behind": scanned.behind,
         "age_days": scanned.age_days,
         "via": scanned.via,
+        "priority": scanned.priority,
         "fix": scanned.fix,
         "specs": facts.specs,
         "evidence": scanned.evidence,

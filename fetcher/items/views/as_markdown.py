@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fetcher.items.scan import Scan, ScannedItem
-from fetcher.items.views import findings
+from fetcher.items.views import findings, summary
 from fetcher.output.escaping import markdown, markdown_table
 from fetcher.output.terminal import Layout, count, label, places
 
@@ -13,7 +13,7 @@ def render(scan: Scan, layout: Layout) -> str:
 
 
 def _lines(scan: Scan, show_all: bool) -> Iterator[str]:
-    yield f"## {markdown(findings.headline(scan))}\n"
+    yield f"## {markdown(summary.headline(scan))}\n"
     loud = [each for each in scan.items if not each.effect.is_quiet]
     if scan.since:
         yield f"### Changed since {scan.since}"
@@ -42,7 +42,7 @@ def _lines(scan: Scan, show_all: bool) -> Iterator[str]:
     if unnamed := findings.without_notice(scan):
         yield f"- No notice: {count(len(unnamed), 'item')}. {findings.NO_NOTICE}"
     yield f"- Up to date: {count(len(findings.up_to_date(scan)), 'item')}."
-    yield from (f"- {markdown(note)}" for note in findings.notes(scan))
+    yield from (f"- {markdown(note)}" for note in summary.notes(scan))
 
 
 def _finding(scanned: ScannedItem) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from fetcher.items.scan import Scan, ScannedItem
-from fetcher.items.views import findings
+from fetcher.items.views import findings, summary
 from fetcher.output.terminal import Layout, Page, count, label, places
 from policies.items.freshness import ACTIONS
 
@@ -15,7 +15,7 @@ _MOST_UNKNOWNS = 20
 
 def render(scan: Scan, layout: Layout) -> str:
     page = Page(layout)
-    page.heading(findings.headline(scan))
+    page.heading(summary.headline(scan))
     if scan.since and scan.items:
         page.heading(f"CHANGED SINCE {scan.since}")
         page.columns((label(each.item), "; ".join(each.changes)) for each in scan.items)
@@ -37,7 +37,7 @@ def render(scan: Scan, layout: Layout) -> str:
     _not_checked(page, loud)
     _fold(page, "No notice", findings.without_notice(scan), f" {findings.NO_NOTICE}", "yellow")
     _fold(page, "Up to date", findings.up_to_date(scan), "", "green")
-    for note in findings.notes(scan):
+    for note in summary.notes(scan):
         page.text(note, hang=2)
     if layout.show_all:
         muted = ((e.item, e.effect.muted[0]) for e in scan.items if e.effect.is_quiet)
