@@ -23,6 +23,7 @@ def table_of(text: str, wanted: Collection[str]) -> Table:
     records = _records(text, separator)
     try:
         _, header = next(islice(records, position, None))
+        named = _width(header)
         names, header = sorted(header), _named(header, wanted)
         if twice := [name for name in wanted if header.count(name) > 1]:
             first = f"{twice[0]} #{header.index(twice[0]) + 1}"
@@ -49,10 +50,10 @@ def table_of(text: str, wanted: Collection[str]) -> Table:
             raise UnexpectedDocument("the last line is cut short")
     except csv.Error as error:
         raise UnexpectedDocument(f"not valid CSV: {error}") from error
-    _mark_short_rows(rows, widths, header)
+    _mark_short_rows(rows, widths, named)
     unnamed = frozenset(name for name in header if name[:1] == "#") - frozenset(names)
     mark = "," if separator == ";" else "."
-    return Table([*filter(None, header), "_index"], rows, mark, parts=unnamed)
+    return Table([*header, "_index"], rows, mark, parts=unnamed)
 
 
 def _width(cells: list[str]) -> int:
@@ -61,18 +62,20 @@ def _width(cells: list[str]) -> int:
 
 def _named(header: list[str], wanted: Collection[str]) -> list[str]:
     """A column goes by its position if its heading is blank, as pandas' index is, or repeated."""
-    width, uses = _width(header), Counter(header)
+    uses = Counter(header)
     names = []
     for position, name in enumerate(header, 1):
         placed = f"{name} #{position}".strip()
         is_repeated = uses[name] > 1 and (placed in wanted or not wanted)
-        names.append(placed if (is_repeated if name else position < width) else name)
+        names.append(placed if is_repeated or not name else name)
     return names
 
 
 def _fullness(cells: list[str]) -> int:
     """A header may leave some of its columns blank, but not most."""
     filled = sum(map(bool, cells))
+    if 2 * filled > len(cells):
+        return len(cells)
     return _width(cells) if 2 * filled >= _width(cells) else filled
 
 
@@ -83,8 +86,7 @@ def _other_separator(line: str, separator: str, width: int) -> str | None:
     return next(fitting, None) if width > 1 else None
 
 
-def _mark_short_rows(rows: list[dict[str, str]], widths: list[int], header: list[str]) -> None:
-    named = _width(header)
+def _mark_short_rows(rows: list[dict[str, str]], widths: list[int], named: int) -> None:
     enough = min(base.usual_width(widths), named)
     for row, width in zip(rows, widths, strict=True):
         if width < enough:

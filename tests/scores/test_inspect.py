@@ -16,6 +16,7 @@ URL = "https://board.example/kiln"
         "- {name: lark, score: 71.5}\n- {name: wren, score: 3}",
         '# "A" {b}\x1b\n| Model | Time |\n|-|-|\n| lark | 71.5 ms |\n| wren | 3 ms |',
         "Build,Took,Memory\nlark,1m05s,71.5\nwren,2m,3\nwren,3m,3\n",
+        "score,wins,\n71.5,1,lark\n3,2,wren\n",
         "Model,Resolution,5-shot acc.\nlark,224,71.5\nwren,256,3\n",
         "| Benchmark | lark | wren |\n|-|-|-|\n| Kind | MoE | - |\n| Kiln | 71.5 | 3 |",
     ],

@@ -90,7 +90,7 @@ def as_subject(column: Column, table: Table) -> tuple[object, ...]:
     """Of a table's columns of text, the subject has the greatest."""
     name, distinct = column.name, len(set(column.cells))
     is_link = any(re.match(r"\w+://", cell) for cell in column.cells[:1])
-    is_index = name == "#1"
+    is_index = bool(re.fullmatch(r"#\d+", name))
     return (
         not is_link,
         distinct > 1,
@@ -119,7 +119,8 @@ def as_value(column: Column, table: Table) -> tuple[object, ...]:
         not _BESIDE_SCORE.search(name) and "$" not in name,
         len(set(column.cells)) > 1,
         2 * len(column.cells) > len(table.rows),
-        5 * sum(bool(re.search(r"\d", cell)) for cell in column.unreadable) <= len(column.cells),
+        5 * sum(bool(re.search(r"\d", cell)) for cell in column.unreadable)
+        <= len(column.cells) + 4,
         # A board is sorted by its headline, but for a few rows or a new section.
         order >= 0.5 and (is_overall or bool(_SCORE.search(name))),
         order >= 0.9 and order,
