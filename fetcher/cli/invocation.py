@@ -5,7 +5,9 @@ import shlex
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Set
+from copy import copy
 from datetime import UTC, datetime
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -46,8 +48,17 @@ class Invocation:
         self.has_failed_check = False
         self._typed: list[str] = ctx.meta[app.ARGUMENTS]
         self._root: Path = options["directory"] or ctx.find_root().params["directory"] or Path()
-        today = datetime.now(UTC).date()
-        self.context = Context(
+        if output := self.path("output"):
+            _check_output(output, self._root / LEDGER)
+
+    @property
+    def root(self) -> Path:
+        return self._root
+
+    @cached_property
+    def context(self) -> Context:
+        options, today = self.options, datetime.now(UTC).date()
+        return Context(
             root=self._root,
             settings=load_settings(self._root, ECOSYSTEMS),
             as_of=options.get("as_of") or today,
@@ -56,8 +67,15 @@ class Invocation:
             only_direct=options.get("direct", False),
             is_dated=options.get("as_of") is not None,
         )
+
+    def context_in(self, folder: Path) -> Context:
+        """`with_rules` for the project in that folder, as its files stand now."""
         if output := self.path("output"):
-            _check_output(output, self._root / LEDGER)
+            _check_output(output, folder / LEDGER)
+        there = copy(self)
+        there._root = folder
+        vars(there).pop("context", None)
+        return there.with_rules
 
     def path(self, option: str) -> Path | None:
         given = self.options.get(option)

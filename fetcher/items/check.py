@@ -18,14 +18,14 @@ from fetcher.run.context import Context, addresses_for, guard_date
 from fetcher.run.dry_run import DryRun, dry_run
 from fetcher.run.loop import Queue, RunKind, Writer, run_queue
 from fetcher.web.options import FetchOptions
-from fetcher.web.run import Limits
+from fetcher.web.run import Limits, Tally
 from policies.base.schedules import DAILY_CHECK
 from policies.items.fail_rules import Known, kinds_of_notice
 from policies.items.item import Item
 
 _BASE_MAX_FETCHES = 30
 _DEADLINE_SECONDS = 1200
-_RUN = RunKind("check", KIND, ItemState, DAILY_CHECK)
+RUN = RunKind("check", KIND, ItemState, DAILY_CHECK)
 _URGENCY = {"model": 0, "api": 0, "tool": 1}
 
 
@@ -41,24 +41,44 @@ class Selection(NamedTuple):
 def check(context: Context, options: FetchOptions, selection: Selection) -> Scan:
     scope = _scope(context, selection)
     with Ledger.open(context.root) as ledger:
-        writer = Writer(context, ledger, _RUN, selection.in_window)
-        queue, queued = _queue(writer, options, selection, scope)
-        tally = run_queue(queue, context.as_of, writer)
+        writer = Writer(context, ledger, RUN, selection.in_window)
+        pending = PendingCheck(writer, options, selection, scope)
+        return pending.result(run_queue(pending.queue, context.as_of, writer))
+
+
+class PendingCheck:
+    """A check's queue and, once that has run, its result. `ask` and `fleet` run it their way."""
+
+    def __init__(
+        self, writer: Writer[ItemState], options: FetchOptions, selection: Selection, scope: Change
+    ) -> None:
+        self.writer, self._selection, self._scope = writer, selection, scope
+        self.queue, self._queued = _queue(writer, options, selection, scope)
+
+    @classmethod
+    def of_all(
+        cls, writer: Writer[ItemState], options: FetchOptions, watched: Watched
+    ) -> "PendingCheck":
+        return cls(writer, options, Selection(), Change(watched, set(watched.items), {}))
+
+    def result(self, tally: Tally) -> Scan:
+        writer, scope = self.writer, self._scope
+        context, ledger = writer.context, writer.ledger
         earlier = {
             name: [_as_known(context, scope.watched, each, ledger) for each in items]
             for name, items in scope.earlier.items()
         }
         context = replace(context, rules=replace(context.rules, earlier=earlier))
         result = scan_items(context, scope.watched, scope.names, ledger, tally.deferred)
-    is_of_a_change = selection.changed_since is not None
-    return replace(
-        result,
-        fetches=tally.fetches,
-        fetches_to_finish=tally.fetches_to_finish,
-        unchanged=len(scope.watched.items) - len(scope.names) if is_of_a_change else None,
-        window=writer.claim.window,
-        queued=() if writer.claim.is_duplicate else tuple(queued),
-    )
+        is_of_a_change = self._selection.changed_since is not None
+        return replace(
+            result,
+            fetches=tally.fetches,
+            fetches_to_finish=tally.fetches_to_finish,
+            unchanged=len(scope.watched.items) - len(scope.names) if is_of_a_change else None,
+            window=writer.claim.window,
+            queued=() if writer.claim.is_duplicate else tuple(self._queued),
+        )
 
 
 def _scope(context: Context, selection: Selection) -> Change:
@@ -94,7 +114,7 @@ def preview(context: Context, options: FetchOptions, selection: Selection) -> Dr
         if file.kind == "unreadable":
             options.progress.warn(f"not read, so its pins are not listed: {file.reason}")
     with Ledger.open(context.root) as ledger:
-        writer = Writer(context, ledger, _RUN, selection.in_window)
+        writer = Writer(context, ledger, RUN, selection.in_window)
         queue, queued = _queue(writer, options, selection, scope)
         items = [each.item for each in queued]
         probes = list(map(Checker(writer, options).probe, items, registry.usual_costs(items)))
@@ -123,7 +143,7 @@ def _queue(
         and (not selection.only_due or each.is_incomplete or each.verdict.reasons)
     ]
     queued = due[: claim.room(len(done))]
-    why = f"a window reads {_RUN.schedule.per_window.max_items} items"
+    why = f"a window reads {RUN.schedule.per_window.max_items} items"
     left_out = {each.item.id: why for each in due[len(queued) :] if each.is_incomplete}
     items = [each.item for each in queued]
     of_pins = sum(registry.usual_costs(i for i in items if i.from_manifest and not i.served_by))

@@ -216,7 +216,7 @@ def _item(watch: Watch, place: Place, last_checked: date | None = None) -> Item:
     if watch.selector:
         _check_selector(watch.selector, place)
     if identity.lower().startswith("pkg:"):
-        purl_type, identity, in_purl, registry = _parse_purl(identity, place)
+        purl_type, identity, in_purl, registry = parse_purl(identity, place)
         if version and in_purl and version != in_purl:
             raise InputError(f"{place}: {watch.identity} is also pinned at {version}; keep one")
         kind, version = kind or KIND_OF_PURL.get(purl_type, "package"), version or in_purl
@@ -237,7 +237,7 @@ def _check_selector(selector: str, place: Place) -> None:
         raise InputError(f"{place}: the selector {selector!r} is not valid CSS")
 
 
-def _parse_purl(text: str, place: Place) -> tuple[str, str, str | None, str | None]:
+def parse_purl(text: str, place: Place) -> tuple[str, str, str | None, str | None]:
     """Its type, the purl without a version, the version, and an image's registry."""
     from packageurl import PackageURL
 

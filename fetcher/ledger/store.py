@@ -4,7 +4,7 @@ import hashlib
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import date
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -94,6 +94,14 @@ class Ledger:
         finally:
             if ledger._database:
                 ledger._database.close()
+
+    @classmethod
+    @contextmanager
+    def in_memory(cls) -> Iterator["Ledger"]:
+        """An empty one, which is gone afterwards."""
+        ledger = cls(Path(":memory:"))
+        with closing(connection.connect(ledger.path)) as ledger._database:
+            yield ledger
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:

@@ -124,6 +124,14 @@ class Writer(Generic[S]):
             return False
 
 
+class AtOnce(Writer[S]):
+    """For a ledger in memory, which needs no lease and no batches. `run_queue` is not given it."""
+
+    def stage(self, name: str, write: Callable[[], None]) -> None:
+        with self.ledger.transaction():
+            write()
+
+
 def run_queue(queue: Queue, as_of: date, *writers: Writer[Any]) -> Tally:
     """Runs the jobs under one cap, with a writer for each ledger that they record in, if any."""
 

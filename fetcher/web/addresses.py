@@ -38,6 +38,11 @@ class Addresses:
         pairs = [(left.rstrip("/"), right.rstrip("/")) for left, right in mirrors.items()]
         self._mirrors = sorted(pairs, key=lambda pair: -len(pair[0]))
 
+    @property
+    def trusted(self) -> set[tuple[str, str, int]]:
+        """The origins that may be private."""
+        return self._named | {origin(target) for _, target in self._mirrors}
+
     def first(self, request: Request) -> Hop:
         """The hop that a request starts with."""
         return self._hop(request, urldefrag(request.url).url, self._named)

@@ -93,6 +93,19 @@ class Client:
             self._drops[host] += not is_retry
             raise _connection_failure(hop.url, error) from error
 
+    async def would_refuse(self, hop: Hop) -> bool:
+        """Whether the host's name leads to a private address. It sends no request."""
+        scheme, host, *_ = parts = urlsplit(hop.target)
+        if hop.trusted or self._proxy_for(scheme, host):
+            return False
+        try:
+            await _PublicResolver().resolve(parts.hostname, 0, 0)
+        except _PrivateAddress:
+            return True
+        except (OSError, UnicodeError):
+            pass  # the request reports it
+        return False
+
     async def close(self) -> None:
         for transport in self._transports.values():
             await transport.aclose()

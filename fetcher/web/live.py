@@ -49,6 +49,9 @@ class Live:
             raise limit
         return last
 
+    async def would_refuse(self, hop: Hop) -> bool:
+        return await self._client.would_refuse(hop)
+
     async def close(self) -> None:
         await self._client.close()
         if self._cache:

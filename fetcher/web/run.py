@@ -5,7 +5,7 @@ import socket
 import threading
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence, Set
 from concurrent.futures import Future
 from contextlib import closing
 from datetime import date
@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 
 from fetcher.base import interrupts
 from fetcher.base.errors import Deferred
-from fetcher.web.addresses import Addresses
+from fetcher.web.addresses import Addresses, origin
 from fetcher.web.budget import OUT_OF_FETCHES, Allowance, Budget
 from fetcher.web.cassette import Recorder, Replay
-from fetcher.web.messages import Fetch
+from fetcher.web.messages import Fetch, Hop
 from fetcher.web.options import Fetches, FetchOptions
 from fetcher.web.session import Answers, Sender, Session
 
@@ -33,6 +33,7 @@ class Job(NamedTuple):
     name: str
     usual_cost: int
     run: Callable[[Fetch], Awaitable[None]]
+    addresses: Addresses | None = None  # its own project's, in a run of several
 
 
 class Limits(NamedTuple):
@@ -71,7 +72,8 @@ def fetch_all(
     ends_at = time.monotonic() + deadline
     budget = Budget(cap, expected=sum(job.usual_cost for job in jobs))
     recorder = Recorder(options.record) if options.record else None
-    sender = _sender(options, addresses, ends_at, as_of)
+    projects = {job.addresses or addresses for job in jobs}
+    sender = _Senders(options, addresses, projects, ends_at, as_of)
     if not begin([job.name for job in jobs], budget, deadline):
         jobs = []
     options.progress.start(len(jobs), cap)
@@ -81,7 +83,8 @@ def fetch_all(
         tick()
 
     with closing(Answers()) as answers:
-        schedule = _Schedule(jobs, budget, Session(addresses, sender, answers))
+        sessions = {each: sender.session(each, answers) for each in projects}
+        schedule = _Schedule(jobs, budget, lambda job: sessions[job.addresses or addresses])
         try:
             _run_to_end(schedule.run(ends_at, report), sender.close)
         finally:
@@ -94,22 +97,52 @@ def fetch_all(
     return Tally(Fetches(budget.made, cap), schedule.deferred, enough, is_cut_short)
 
 
-def _sender(options: FetchOptions, addresses: Addresses, ends_at: float, as_of: date) -> Sender:
-    if options.replay:
-        return Replay(options.replay, as_of)
-    from fetcher.web.live import Live  # httpx and aiohttp are slow to import
-    from fetcher.web.tokens import WithTokens
+class _Senders:
+    """One cassette, or one client with its rate limits, for all the projects of a run."""
 
-    # A cassette needs whole bodies, so recording sends no validators.
-    live = Live(options.timeout, ends_at, not options.record, options.progress.warn)
-    return WithTokens(live, addresses)
+    def __init__(
+        self,
+        options: FetchOptions,
+        addresses: Addresses,
+        projects: Set[Addresses],
+        ends_at: float,
+        as_of: date,
+    ) -> None:
+        self._under: Callable[[Addresses], Sender]
+        self._shared: set[tuple[str, str, int]] = set()  # origins that some project trusts
+        self._look_ups: dict[tuple[str, str, int], asyncio.Task[bool]] = {}
+        if options.replay:
+            replay = Replay(options.replay, as_of)
+            self._under, self.close = lambda _: replay, replay.close
+            return
+        from fetcher.web.live import Live  # httpx and aiohttp are slow to import
+        from fetcher.web.tokens import WithTokens
+
+        # A cassette needs whole bodies, so recording sends no validators.
+        self._live = Live(options.timeout, ends_at, not options.record, options.progress.warn)
+        self._under, self.close = WithTokens(self._live, addresses).under, self._live.close
+        if len(projects) > 1:
+            self._shared = {trusted for each in projects for trusted in each.trusted}
+
+    def session(self, addresses: Addresses, answers: Answers) -> Session:
+        return Session(addresses, self._under(addresses), answers, self._is_anothers)
+
+    async def _is_anothers(self, hop: Hop) -> bool:
+        """Or one project would get the other's answer from there, or the other its refusal."""
+        if hop.trusted or (host := origin(hop.target)) not in self._shared:
+            return False
+        if host not in self._look_ups:
+            self._look_ups[host] = asyncio.create_task(self._live.would_refuse(hop))
+        return await asyncio.shield(self._look_ups[host])
 
 
 class _Schedule:
-    def __init__(self, jobs: Sequence[Job], budget: Budget, session: Session) -> None:
+    def __init__(
+        self, jobs: Sequence[Job], budget: Budget, session_of: Callable[[Job], Session]
+    ) -> None:
         self._waiting = deque(jobs)
         self._budget = budget
-        self._session = session
+        self._session_of = session_of
         self._running: set[asyncio.Task[None]] = set()
         self.deferred = {job.name: OUT_OF_TIME for job in jobs}  # until each ends
 
@@ -147,7 +180,7 @@ class _Schedule:
 
     async def _work(self, job: Job, allowance: Allowance) -> None:
         try:
-            await job.run(partial(self._session.fetch, allowance))
+            await job.run(partial(self._session_of(job).fetch, allowance))
             del self.deferred[job.name]
         except Deferred as reason:
             self.deferred[job.name] = str(reason)

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from msgspec.structs import replace
 
 from fetcher.base.errors import FetchFailed, NotRecorded, RateLimited, WriteError
-from fetcher.web.addresses import Addresses
+from fetcher.web.addresses import PRIVATE, Addresses
 from fetcher.web.budget import Allowance
 from fetcher.web.hosts import is_rate_limit
 from fetcher.web.messages import Hop, Request, Response, decode
@@ -40,10 +40,18 @@ def _carries_notice(response: Response) -> bool:
 
 
 class Session:
-    """The requests of one run."""
+    """The requests of one project in one run. Projects share the `answers`."""
 
-    def __init__(self, addresses: Addresses, sender: Sender, answers: "Answers") -> None:
+    def __init__(
+        self,
+        addresses: Addresses,
+        sender: Sender,
+        answers: "Answers",
+        is_anothers: Callable[[Hop], Awaitable[bool]] | None = None,
+    ) -> None:
+        """`is_anothers` tells a private address that only another project may ask."""
         self._addresses = addresses
+        self._is_anothers = is_anothers
         self._sender = sender
         self._answers = answers
         self._robots: dict[str, Protego] = {}
@@ -76,6 +84,8 @@ class Session:
             visited.add(hop.url)
 
     async def _send(self, hop: Hop, allowance: Allowance) -> Response:
+        if self._is_anothers and await self._is_anothers(hop):
+            raise FetchFailed(hop.url, PRIVATE)
         if hop.request.is_page:
             robots = await self._robots_for(hop, allowance)
             if not robots.can_fetch(hop.url, _ROBOTS_NAME):

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections import defaultdict
+from copy import copy
 from urllib.parse import urlencode, urlsplit
 from urllib.request import parse_http_list
 
@@ -36,6 +37,12 @@ class WithTokens:
         self._addresses = addresses
         self._tokens: dict[str, str] = {}  # by the repository's address
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    def under(self, addresses: Addresses) -> "WithTokens":
+        """With the same tokens, for a project that has other mirrors."""
+        other = copy(self)
+        other._addresses = addresses
+        return other
 
     async def send(self, hop: Hop, allowance: Allowance) -> Response:
         asked = hop.request.may_need_token and _IN_A_REPOSITORY.fullmatch(hop.target.split("?")[0])
