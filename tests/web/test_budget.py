@@ -48,8 +48,8 @@ def test_the_cap_holds_whatever_the_jobs_really_cost(cap, plans):
 
     jobs = [job(str(number), *plan) for number, plan in enumerate(plans)]
     sender = CountingSender()
-    with patch.object(run, "_sender", return_value=sender):
-        options, limits = FetchOptions(progress=Mock()), run.Limits(cap, 60)
+    with patch.object(run, "Replay", return_value=sender):
+        options, limits = FetchOptions(progress=Mock(), replay=Mock()), run.Limits(cap, 60)
         tally = run.fetch_all(jobs, Addresses([], {}), options, limits, date(2026, 1, 1))
     assert len(set(sender.sent)) == len(sender.sent) == tally.fetches.made <= cap
     assert sorted([*finished, *tally.deferred]) == sorted(each.name for each in jobs)
