@@ -153,6 +153,32 @@ def show(run: "Invocation", part: str) -> None:
 
 
 @main.command()
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@options.direct
+@options.failing_on_items
+@options.reporting
+def fix(run: "Invocation", ids: tuple[str, ...]) -> None:
+    """Print a patch for what fails the run, or for the given items.
+
+    It works offline, from the recorded checks, and edits nothing. The patch goes to stdout. The
+    package managers' commands, and what was left and why, go to stderr.
+
+    \b
+    Examples:
+      freshness fix | git apply
+      freshness fix actions/checkout --output checkout.patch
+    """
+    from fetcher.cli.streams import say
+    from fetcher.items.fix import views
+    from fetcher.items.fix.run import fix
+
+    result = fix(run.with_rules, ids)
+    run.report(result, views.as_diff, views.as_json)
+    if run.options["output_format"] == "table":
+        say(click.unstyle(views.summary(result, run.layout)).rstrip("\n"))
+
+
+@main.command()
 @options.fetching
 @options.verb_reporting
 def replacements(run: "Invocation") -> int:

@@ -1,6 +1,7 @@
 """What an image's registry says of its pin: a newer tag, a digest that was left, a tag gone."""
 
 import json
+from contextlib import suppress
 from urllib.parse import unquote
 
 from msgspec.structs import replace
@@ -17,6 +18,17 @@ _NOT_SHOWN = (401, 403, 404)  # registries answer alike for what is private and 
 
 
 async def read(item: Item, get: Get) -> Facts:
+    facts = await _read(item, get)
+    if not (facts.newer and (offered := facts.latest)):
+        return facts
+    if "@" not in offered and any(use.digest for use in item.uses):
+        with suppress(*UNREAD):  # only a patch needs it
+            digests = await oci.digests_of(get, *_repository(item), offered, is_extra=True)
+            offered = "@".join([offered, *digests[:1]])
+    return replace(facts, latest_ref=offered)
+
+
+async def _read(item: Item, get: Get) -> Facts:
     tag = item.pinned_version or "latest"
     if ":" in tag:
         return Facts(remarks=("a digest with no tag cannot be compared; write it as tag@digest",))

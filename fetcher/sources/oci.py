@@ -92,15 +92,23 @@ async def list_tags(
     return Tags(names, first, why)
 
 
-async def digests_of(get: Get, registry: str, name: str, tag: str) -> list[str]:
+async def digests_of(
+    get: Get, registry: str, name: str, tag: str, is_extra: bool = False
+) -> list[str]:
     """The tag's own digest, and then those of its platforms. Empty if there is no such tag."""
     try:
         if registry in DOCKER_HUB:  # where reading a manifest counts as a pull
-            request = Request(address(_HUB_API, *name.split("/"), "tags", tag), "application/json")
+            request = Request(
+                address(_HUB_API, *name.split("/"), "tags", tag),
+                "application/json",
+                is_extra=is_extra,
+            )
             if digests := await get(request, _of_hub_tag):
                 return digests
         url = _address(registry, name, "manifests", tag)
-        return await get(Request(url, _MANIFESTS, may_need_token=True), _of_manifest)
+        return await get(
+            Request(url, _MANIFESTS, is_extra=is_extra, may_need_token=True), _of_manifest
+        )
     except FetchFailed as failure:
         if failure.status != 404:
             raise

@@ -145,6 +145,8 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
     newer_since: date | None = None  # when the first release that is newer than the pin came out
     released_on: date | None = None  # when the pin came out
     latest_in_cycle: str | None = None
+    # What to write for a newer `latest`: its commit, or a registry's tag with any digest.
+    latest_ref: str | None = None
     gated: bool | None = None  # access has to be asked for
     text: PageText | None = None
     named_by: tuple[str, ...] = ()  # empty for a `listed` pin: the first document that was read

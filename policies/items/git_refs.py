@@ -30,6 +30,9 @@ def facts_of(pin: str, refs: Refs, repository: str = "", uses: Sequence[Use] = (
     remarks = [remark for facts in each for remark in facts.remarks]
     remarks += [f"another action at this pin has a newer release, {latest}" for latest in also]
     gaps = (gap for facts in each for gap in facts.gaps)
+    is_commit = _COMMIT.fullmatch(pin.lower()) and pin not in refs.tags and pin not in refs.branches
+    if is_commit and first.newer and {facts.latest for facts in each} == {first.latest}:
+        first = replace(first, latest_ref=refs.tags[first.latest or ""][-1])
     return replace(first, gaps=tuple(dict.fromkeys(gaps)), remarks=tuple(dict.fromkeys(remarks)))
 
 

@@ -64,7 +64,7 @@ def _items(run, on_the_day):
     on_the_day("freshness replacements --replay cassette.har")
     on_the_day("freshness doctor osv --replay cassette.har")
     on_the_day("freshness tombstone dashwick")
-    for line in ("list", "scan", f"scan --since {FIRST}", "show oakpipe", "schedule"):
+    for line in ("list", "scan", f"scan --since {FIRST}", "show oakpipe", "fix", "schedule"):
         on_the_day(f"freshness {line}")
     on_the_day("freshness scan", form="receipt")
 

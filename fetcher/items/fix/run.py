@@ -1,0 +1,190 @@
+"""Which findings are to be fixed, and how each place is: by the patch, a command, or by hand."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date
+from functools import cache
+from pathlib import PurePosixPath
+
+from msgspec import Struct
+
+from fetcher.ecosystems import ECOSYSTEMS
+from fetcher.items.fix.diff import Edit, TextFile, Unsafe
+from fetcher.items.fix.edits import check_target, edits_at
+from fetcher.items.scan import ScannedItem, scan_items
+from fetcher.items.watched_items import watched_items
+from fetcher.ledger import Ledger
+from fetcher.manifests.base import Project
+from fetcher.manifests.kinds import Kinds
+from fetcher.manifests.outlines.languages import MAX_SOURCE_BYTES, language_of
+from fetcher.run.context import Context
+from fetcher.settings import FILE_NAME
+from policies.items.fixes import Fix
+from policies.items.item import Place
+
+# Those that are not read as lockfiles, though a tool keeps them or their checksums.
+_KEPT_BY_A_TOOL = re.compile(r"(?i)(?:^|/)go\.mod$|\.lock(?:file)?$")
+_GENERATED = re.compile(
+    r"(?im)^\W*(?:#|//|/?\*|<!--).*(?:@generated|do not (?:edit|modify)|\bpip-compile\b"
+    r"|auto(?:matically)?[ -]?generated|(?:code|file)(?: is| was)? generated)"
+)
+_HEAD_LINES = 10
+_OF_SECRETS = re.compile(r"(?i)\.env(?!.*(?:example|sample|template|dist|defaults))(?:\..*)?")
+
+
+class Change(Struct, frozen=True):
+    item: str
+    place: Place
+    old: str
+    new: str
+
+
+class Left(Struct, frozen=True):
+    item: str
+    place: Place | None
+    reason: str
+    to: str | None = None
+    command: str | None = None  # that fixes it
+
+
+class Patch(Struct, frozen=True, kw_only=True):
+    as_of: date
+    diff: str  # empty if there is nothing to patch
+    changes: tuple[Change, ...]
+    left: tuple[Left, ...]
+    unchecked: int  # items and files of which the recorded checks say too little
+
+    @property
+    def commands(self) -> list[str]:
+        """For a shell in the project's root, the most urgent first."""
+        return list(dict.fromkeys(each.command for each in self.left if each.command))
+
+
+def fix(context: Context, parts: Sequence[str] = ()) -> Patch:
+    """For the items that `parts` name or, with none, for those that fail the run."""
+    watched = watched_items(context)
+    names = set(watched.select(parts)) if parts else watched.items
+    with Ledger.open(context.root) as ledger:
+        scan = scan_items(context, watched, names, ledger, deferred={})
+    draft = _Draft(Project(context.root, context.settings, ECOSYSTEMS))
+    for each in scan.by_priority:
+        if parts or each.effect.fails_on_finding:
+            draft.add(each)
+    draft.leave_mentions({place for item in watched.items.values() for place in item.used_in})
+    return Patch(
+        as_of=context.as_of,
+        diff="".join(file.diff(edits) for _, (file, edits) in sorted(draft.edited.items())),
+        changes=tuple(draft.changes),
+        left=tuple(draft.left),
+        unchecked=sum(e.is_incomplete for e in scan.items) + (0 if parts else len(scan.unchecked)),
+    )
+
+
+class _Draft:
+    def __init__(self, project: Project) -> None:
+        self._project, self._kinds = project, Kinds(ECOSYSTEMS.values())
+        self._file = cache(self._editable)
+        self._models: dict[str, Change] = {}  # by the id that was replaced
+        self.edited: dict[str, tuple[TextFile, list[Edit]]] = {}
+        self.changes: list[Change] = []
+        self.left: list[Left] = []
+
+    def add(self, scanned: ScannedItem) -> None:
+        item = scanned.item
+        try:
+            found = _fix_of(scanned)
+        except Unsafe as why:
+            self.left.append(Left(item.id, next(iter(item.used_in), None), str(why)))
+            return
+        for place in item.used_in:
+            try:
+                self._edit(scanned, found, place)
+            except Unsafe as why:
+                held = f"; {' and '.join(found.held_by)} must move first" if found.held_by else ""
+                self.left.append(Left(item.id, place, f"{why}{held}", found.to, found.command))
+
+    def _edit(self, scanned: ScannedItem, found: Fix, place: Place) -> None:
+        item, file = scanned.item, self._file(place.path)
+        if isinstance(file, str):
+            raise Unsafe(file)
+        if not place.line or place.path == FILE_NAME:
+            raise Unsafe("it is only declared there; change it where it is used, and then there")
+        if item.range or item.managed:
+            raise Unsafe("a range, a parent or a BOM gives its version")
+        if not item.direct:
+            raise Unsafe("only other pins need it, and they may not allow the move")
+        if found.needs:
+            raise Unsafe(f"its successor needs more than a new id: {found.needs}")
+        if _has_hashes(file, place.line):
+            raise Unsafe("it has hashes, which are those of the old release")
+        edits = edits_at(file, place.line, scanned, found.to)
+        earlier = self.edited.get(file.path, (file, []))[1]
+        if any(_clash(new, old) for new in edits for old in earlier):
+            raise Unsafe("the same text stands for another item too, which moves elsewhere")
+        self.edited[file.path] = file, earlier + edits
+        line, start, end, new = edits[0]
+        self.changes.append(
+            Change(item.id, Place(place.path, line), file.line(line)[start:end], new)
+        )
+        if item.kind == "model":
+            self._models[item.identity] = self.changes[-1]
+
+    def _editable(self, name: str) -> TextFile | str:
+        """The file, or why none of it is edited."""
+        kind, path = self._kinds.of(name, self._project), PurePosixPath(name)
+        if (kind and kind.role == "lockfile") or _KEPT_BY_A_TOOL.search(name):
+            return "a package manager writes this file"
+        if _OF_SECRETS.fullmatch(path.name):
+            return "the file may hold secrets, which a patch would show"
+        try:
+            file = TextFile.read(self._project.root, name)
+        except Unsafe as why:
+            return str(why)
+        is_compiled = path.suffix == ".txt" and str(path.with_suffix(".in")) in self._project.files
+        is_marked = _GENERATED.search("".join(line[:200] for line in file.lines[:_HEAD_LINES]))
+        if is_compiled or is_marked or (kind and kind.role == "sbom"):
+            return "the file is generated; change its source, and generate it again"
+        return file
+
+    def leave_mentions(self, watched: set[Place]) -> None:
+        """A type, a comparison or a table of prices may have to follow the calls."""
+        for id_, place in self._mentions() if self._models else ():
+            if place not in watched:
+                change = self._models[id_]
+                reason = "it is named there and not called; see whether that has to change too"
+                self.left.append(Left(change.item, place, reason, change.new))
+
+    def _mentions(self) -> Iterator[tuple[str, Place]]:
+        quoted = re.compile(rf"""(["'`])({"|".join(map(re.escape, self._models))})\1""")
+        project = self._project
+        sources = (
+            name
+            for name in project.files
+            if language_of(name) not in (None, "json", "notebook") and not project.excludes(name)
+            if (project.root / name).stat().st_size <= MAX_SOURCE_BYTES
+        )
+        for name, text in project.readable(sources):
+            for number, line in enumerate(text.split("\n") if quoted.search(text) else (), 1):
+                for id_ in dict.fromkeys(found[2] for found in quoted.finditer(line)):
+                    yield id_, Place(name, number)
+
+
+def _fix_of(scanned: ScannedItem) -> Fix:
+    if not scanned.fix:
+        if set(scanned.verdict.reasons) - {"older_than_max_age"} or scanned.verdict.notices:
+            raise Unsafe("no release or successor is known to fix it")
+        is_unread = scanned.is_incomplete
+        raise Unsafe("it has no complete check" if is_unread else "nothing is wrong with it")
+    check_target(scanned.item, scanned.fix.to)
+    return scanned.fix
+
+
+def _has_hashes(file: TextFile, line: int) -> bool:
+    while "--hash" not in file.line(line) and file.line(line).rstrip().endswith("\\"):
+        line += 1
+    return "--hash" in file.line(line)
+
+
+def _clash(one: Edit, other: Edit) -> bool:
+    overlap = one.start < other.end and other.start < one.end
+    return one != other and one.line == other.line and overlap
