@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, get_args
 from msgspec import Struct
 from msgspec.structs import replace
 
+from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.items import registry
 from fetcher.items.item_state import KIND, ItemState, Outcome, as_evidence
 from fetcher.items.watched_items import Watched, excluding_line, watched_items
@@ -315,6 +316,8 @@ def scan_item(
     ]
     unknowns = [(kind, text) for kind, texts in by_kind for text in texts]
     effect = apply_rules(context.rules, context.as_of, item, facts, verdict, status)
+    ecosystem = ECOSYSTEMS.get(item.purl_type or "")
+    syntax = ecosystem.range_syntax if ecosystem else None
     return ScannedItem(
         as_of=context.as_of,
         item=item,
@@ -334,7 +337,7 @@ def scan_item(
         tombstone=tombstone,
         effect=effect,
         urgency=urgency(item, facts, verdict, effect, context.as_of),
-        fix=fix_for(item, facts, verdict, context.as_of),
+        fix=fix_for(item, facts, verdict, context.as_of, tombstone_index, syntax),
     )
 
 

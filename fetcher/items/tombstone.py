@@ -135,11 +135,8 @@ def _why_not(scanned: ScannedItem) -> str:
 def _replacement(scanned: ScannedItem) -> str:
     if successor := scanned.successor:
         return successor.name
-    facts = scanned.facts
-    ends_here = all(notice.scope == "release" for notice in scanned.verdict.notices)
-    is_fixed = all(each.is_fixed_by(facts.latest or "") for each in facts.advisories or ())
-    if facts.newer and ends_here and is_fixed:
-        return f"{scanned.item.name} {facts.latest}"
+    if scanned.fix and all(notice.scope == "release" for notice in scanned.verdict.notices):
+        return f"{scanned.item.name} {scanned.fix.to}"
     return "none: upstream names no replacement"
 
 

@@ -165,6 +165,8 @@ def _merged(first: Item, second: Item) -> Item:
         **unset,
         uses=tuple(sorted({*first.uses, *second.uses})),
         channels=tuple(dict.fromkeys((*first.channels, *second.channels))),
+        via=min(first, second, key=lambda e: (not e.via, e.development, len(e.via))).via,
+        locks=first.locks + second.locks,
         direct=first.direct or second.direct,
         development=first.development and second.development,
         from_manifest=first.from_manifest or second.from_manifest,

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from fetcher.manifests import base
 from fetcher.manifests.base import Found, Project, Purl, skip
-from fetcher.manifests.graph import reachable
+from fetcher.manifests.graph import linked, reachable
 from fetcher.manifests.pins import image, repository, runtime
 from policies.items.coverage import Reason
 from policies.items.item import Item, Place
@@ -52,6 +52,7 @@ def pins(bill: Bill, lines: Mapping[str, int], path: Path, project: Project) -> 
     subjects = {each.ref for each in bill.components if each.is_own and each.ref}
     edges = {ref: needs for ref, needs in bill.edges.items() if ref in through}
     direct = reachable(subjects, edges) - through
+    listed: list[tuple[object, Found]] = []
     for each in bill.components:
         place = Place(file, lines.get(each.purl or ""))
         if each.is_own or each.purl in own:
@@ -60,9 +61,12 @@ def pins(bill: Bill, lines: Mapping[str, int], path: Path, project: Project) -> 
             yield skip(each.name, _NO_PURL, place)
         elif isinstance(found := _found(purl, each, place, path.parent, project), Item):
             is_direct = not direct or each.ref in direct
-            yield replace(found, direct=is_direct, development=each.development)
+            pin = replace(found, direct=is_direct, development=each.development)
+            listed.append((each.ref or each, pin))
         else:
-            yield found
+            listed.append((each.ref or each, found))
+    asked = ((ref, need, None) for ref, needs in bill.edges.items() for need in needs)
+    yield from linked(listed, asked, None)
 
 
 def _found(purl: Purl, component: Component, place: Place, folder: Path, project: Project) -> Found:

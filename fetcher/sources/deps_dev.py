@@ -4,18 +4,22 @@ from collections.abc import Mapping
 from urllib.parse import quote
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fetcher.base.errors import FetchFailed
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.sources import osv
 from fetcher.sources.base import Get, decode_json
 from fetcher.sources.listing import UNREAD, Package, with_gap, with_licences, with_remark
+from fetcher.sources.remedy import Examine, with_remedy
 from fetcher.web.messages import Request, Response
 from policies.items.facts import Advisory, Facts
+from policies.items.remedies import Examined
 from policies.licences import licences
 from policies.versions import schemes
 
 _BASE = "https://api.deps.dev/v3"
+_MOST_RECORDS = 10  # of a would-be fix: one with more advisories is no fix, whatever they say
 _EXPECTED = "this release's record at deps.dev"
 
 
@@ -37,12 +41,29 @@ class _Release(Struct, rename="camel"):
         return licences.stated_in_list(self.licenses)
 
 
-async def with_advisories(facts: Facts, package: Package, get: Get) -> Facts:
+async def with_advisories(
+    facts: Facts,
+    package: Package,
+    get: Get,
+    known: Mapping[str, str | None],
+    at_index: Examine | None = None,
+) -> Facts:
+    """`known` are the index's licences, by version. `at_index` reads a release that it lacks."""
+
+    async def examine(version: str) -> Examined | None:
+        found = Examined(licence=known.get(version))
+        if version not in known and version != package.pin:
+            if not (at_index and (read := await at_index(version))):
+                return None
+            found = read
+        there = await _examined(package, version, get, is_extra=version != package.pin)
+        return found._replace(faults=(*found.faults, *there.faults))
+
     try:
         pinned = await read_release(package, package.pin, get)
     except UNREAD as failure:
         return with_gap(facts, f"advisories could not be read: {failure}")
-    return await _described(facts, package, pinned, get)
+    return await with_remedy(await _described(facts, package, pinned, get), package, examine, known)
 
 
 async def with_advisories_and_licences(
@@ -50,6 +71,13 @@ async def with_advisories_and_licences(
 ) -> Facts:
     """`as_written` are the index's own names for the licences of the pin and the latest."""
     known: dict[str, str | None] = {}
+
+    async def look_up(version: str) -> str | None:
+        return (await read_release(package, version, get, is_extra=True)).licence
+
+    async def examine(version: str) -> Examined:
+        return await _examined(package, version, get, is_extra=version not in known)
+
     pinned = None
     try:
         pinned = await read_release(package, package.pin, get)
@@ -65,12 +93,24 @@ async def with_advisories_and_licences(
         facts = await _described(facts, package, pinned, get)
     # Both sides come from one place: two spellings of one licence would pass for a change.
     if as_written and all(as_written.values()) and not all(map(known.get, as_written)):
-        return await with_licences(facts, package, as_written)
+        facts = await with_licences(facts, package, as_written)
+    else:
+        facts = await with_licences(facts, package, known, look_up)
+    return await with_remedy(facts, package, examine) if pinned else facts
 
-    async def look_up(version: str) -> str | None:
-        return (await read_release(package, version, get, is_extra=True)).licence
 
-    return await with_licences(facts, package, known, look_up)
+async def _examined(package: Package, version: str, get: Get, is_extra: bool) -> Examined:
+    release, other = (
+        await read_release(package, version, get, is_extra),
+        replace(package, pin=version),
+    )
+    keys = [*release.advisory_keys]
+    for build in package.other_builds(version):
+        keys += (await read_release(package, build, get, is_extra=True)).advisory_keys
+    named = [Advisory(id=key.id) for key in keys]
+    if version != package.pin and named[_MOST_RECORDS:]:
+        return Examined([version.__eq__, *await osv.faults(named[:_MOST_RECORDS], other, get)])
+    return Examined(await osv.faults(named, other, get), release.licence)
 
 
 async def _described(facts: Facts, package: Package, pinned: _Release, get: Get) -> Facts:

@@ -90,13 +90,15 @@ def listed_facts(
 ) -> Facts:
     """A pin that is merely absent is an unknown: mirrors lag, and lists get pruned."""
     newest = newest or package.newest()
-    listed = any(release.version == package.pin for release in package.releases)
+    pinned = next((each for each in package.releases if each.version == package.pin), None)
+    listed = pinned is not None
     return Facts(
         latest=newest.version,
         newer=newest.is_newer,
         newer_since=upgrades.newer_since(
             package.ecosystem.scheme, package.pin, newest, package.releases
         ),
+        released_on=pinned.day if pinned else None,
         listed=listed,
         resolved=package.pin if package.is_resolved else None,
         notices=tuple(notices),

@@ -1,6 +1,7 @@
 """OSV records: the aliases, severity and fix of advisories that another source has named."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -14,6 +15,7 @@ from fetcher.sources.listing import UNREAD, Package, with_remark
 from fetcher.web.messages import Request, Response
 from policies.base.records import cut
 from policies.items.facts import Advisory, Facts, Notice, merge_advisories
+from policies.items.remedies import Fault
 from policies.items.severity import severity, worst
 from policies.versions import affected, schemes
 
@@ -109,6 +111,26 @@ def covering(records: Iterable[Record], package: Package) -> tuple[Advisory, ...
         if not each.withdrawn
     )
     return merge_advisories(filter(None, found), package.ecosystem.scheme)
+
+
+async def faults(named: Iterable[Advisory], package: Package, get: Get) -> list[Fault]:
+    """What a move must clear, of the advisories that are listed for the package's pin."""
+    unique = {each.id: each for each in named}.values()
+    return faults_in([await _record(advisory, get) for advisory in unique], package)
+
+
+def faults_in(records: Iterable[Record], package: Package) -> list[Fault]:
+    return [
+        partial(_affects, record, package)
+        for record in records
+        if not record.withdrawn and (found := _described(Advisory(id=record.id), record, package))
+        if found.fixed_in or not _informational(record, package)  # else it is of the whole project
+    ]
+
+
+def _affects(record: Record, package: Package, version: str) -> bool:
+    other = replace(package, pin=version)
+    return any(c.is_affected for entry in _entries(record, other) for c in _coverages(entry, other))
 
 
 async def read_record(advisory: Advisory, package: Package, get: Get) -> Advisory | None:

@@ -15,7 +15,7 @@ _CODE = {
     "fetcher/web": "addresses charsets messages",
     "policies": "base licences versions",
     "policies/items": (
-        "facts git_refs item kubernetes messages providers records severity witnesses"
+        "facts git_refs item kubernetes messages providers records remedies severity witnesses"
     ),
     "policies/scores": "comparability observations records",
 }

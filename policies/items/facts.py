@@ -127,6 +127,14 @@ class Advisory(Struct, frozen=True, kw_only=True):
         return any(not is_lower(version, fix) for fix in self.fixed_in)
 
 
+class Remedy(Struct, frozen=True, omit_defaults=True):
+    """The lowest release after a faulty pin that has no advisory and is not withdrawn."""
+
+    version: str
+    keeps_license: bool = True  # False only if none is known that does
+    license: str | None = None  # the one that it then states
+
+
 class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """None always means "could not tell"."""
 
@@ -168,6 +176,13 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
             return True
         is_known = advisory.cves and all(cve in self.not_exploited for cve in advisory.cves)
         return False if is_known else None
+
+    remedy: Remedy | None = None
+
+    @property
+    def is_faulty_release(self) -> bool:
+        """It has a finding that another release may be free of."""
+        return bool(self.advisories) or any(notice.scope == "release" for notice in self.notices)
 
     def doubts_as_of(self, as_of: date) -> list[str]:
         """A notice in force leaves no doubt."""
@@ -227,6 +242,8 @@ def merge_facts(earlier: Facts | None, new: Facts) -> Facts:
             )
         if new.latest_license is None and earlier.latest_license:
             new = replace(new, license_changed_in=earlier.license_changed_in)
+        if new.advisories is None and earlier.advisories:
+            new = replace(new, remedy=None)  # it was chosen without them
         unread = ("advisories", "license", "latest_license", "latest_in_cycle", "text")
         new = replace(new, **{f: getattr(earlier, f) for f in unread if getattr(new, f) is None})
     return replace(new, first_license=earlier.first_license or new.latest_license)

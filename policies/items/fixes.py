@@ -1,14 +1,19 @@
 """The smallest move that clears an item's findings, and how far behind its pin is."""
 
+from collections.abc import Iterable, Mapping
 from datetime import date
 from itertools import zip_longest
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from policies.items import commands
 from policies.items.facts import Facts
 from policies.items.freshness import ItemVerdict
-from policies.items.item import Item
+from policies.items.item import Item, Lock, Need
+from policies.items.tombstones import TombstoneIndex
+from policies.versions import ranges
 from policies.versions.schemes import tag
 
 Distance = Literal["major", "minor", "patch"]
@@ -22,13 +27,104 @@ class Fix(Struct, frozen=True, kw_only=True):
     held_by: tuple[str, ...] = ()  # the ids of the direct pins that have to move first
 
 
-def fix_for(item: Item, facts: Facts, verdict: ItemVerdict, as_of: date) -> Fix | None:
+def fix_for(
+    item: Item,
+    facts: Facts,
+    verdict: ItemVerdict,
+    as_of: date,
+    tombstones: TombstoneIndex,
+    syntax: ranges.RangeSyntax | None = None,
+) -> Fix | None:
     """None if there is nothing to fix, or if no move is known to do it."""
     if item.kind == "model":
         live = next(filter(None, (notice.successor(as_of) for notice in verdict.notices)), None)
         return Fix(to=live.name, needs=live.needs) if live else None
-    is_merely_behind = set(verdict.reasons) - {"older_than_max_age"} == {"newer_upstream_version"}
-    return Fix(to=facts.latest) if is_merely_behind and facts.latest and not facts.text else None
+    to = _target(item, facts, verdict)
+    if not to or tombstones.covering(replace(item, pinned_version=to, range=None), as_of):
+        return None
+    files: dict[str, Lock] = {}
+    for lock in item.locks:  # a file may hold several copies of one release
+        earlier = files[lock.path].needs if lock.path in files else ()
+        files[lock.path] = replace(lock, needs=earlier + lock.needs)
+    needs = [need for lock in files.values() for need in lock.needs]
+    needs += [Need(item.range)] if item.range else []
+    pin = facts.resolved or item.pinned_version or ""
+    # A range that does not allow the pin is overridden, or is about another copy.
+    allows = {
+        need: _allows(syntax, need.range, to) if _allows(syntax, need.range, pin) else None
+        for need in needs
+    }
+    relicensed = facts if "license_changed" in verdict.flags else None
+    each = [_command(item, lock, to, allows, syntax, relicensed) for lock in files.values()]
+    return Fix(
+        to=to,
+        in_range=_all(allows.values()),
+        command=" && ".join(dict.fromkeys(filter(None, each))) if each and all(each) else None,
+        held_by=tuple(sorted({n.through for n in needs if n.through and allows[n] is False})),
+    )
+
+
+def _target(item: Item, facts: Facts, verdict: ItemVerdict) -> str | None:
+    of_release = [notice for notice in verdict.notices if notice.scope == "release"]
+    if facts.advisories or (verdict.notices and item.kind == "package"):
+        # No release escapes a notice on the whole project, but its advisories are still worth it.
+        is_worth_it = facts.advisories or len(of_release) == len(verdict.notices)
+        remedy = facts.remedy
+        return remedy.version if is_worth_it and remedy and remedy.keeps_license else None
+    if len(of_release) < len(verdict.notices) or "license_changed" in verdict.flags:
+        return None
+    if not facts.newer or facts.text or facts.latest == item.pinned_version:
+        return None
+    if item.purl_type == "docker":  # where the registry offers none, it is the product's version
+        pin, latest = tag(item.pinned_version or ""), tag(facts.latest or "")
+        if pin and latest and pin.family != latest.family:
+            return None
+    return facts.latest
+
+
+def _allows(syntax: ranges.RangeSyntax | None, written: str | None, version: str) -> bool | None:
+    wanted = ranges.parse(syntax, written) if written else None
+    return wanted.allows(version) if wanted else None
+
+
+def _all(answers: Iterable[bool | None]) -> bool | None:
+    seen = set(answers)
+    return False if False in seen else True if seen == {True} else None
+
+
+def _command(
+    item: Item,
+    lock: Lock,
+    to: str,
+    allows: Mapping[Need, bool | None],
+    syntax: ranges.RangeSyntax | None,
+    relicensed: Facts | None,
+) -> str | None:
+    """`relicensed` are the facts, if a later release is under another licence."""
+    if _all(allows[need] for need in lock.needs if need.through) is False:
+        return None
+    if any(need.range and allows[need] is None for need in lock.needs):
+        return None  # such as an alias, or an override, which the usual command does not move
+    own = [allows[need] for need in lock.needs if not need.through]
+    in_range = _all(allows[need] for need in lock.needs)
+    update = None
+    # Where the file gives no range, the usual one is worth a try. Go has none.
+    is_likely = lock.manager == "go" or _is_compatible(item.pinned_version or "", to)
+    if in_range or (in_range is None and is_likely):
+        # An update to the newest release in the ranges must not cross the change of licence.
+        first = relicensed and relicensed.license_changed_in
+        is_out_of_reach = first and any(
+            _allows(syntax, n.range, first) is False for n in lock.needs
+        )
+        update = commands.update(item, lock, to, bool(relicensed and not is_out_of_reach))
+    return update or (None if None in own else commands.install(item, lock, to))
+
+
+def _is_compatible(pin: str, to: str) -> bool:
+    """As for a caret range: they agree up to the first number that is not zero."""
+    old, new = tag(pin), tag(to)
+    pairs = zip(old.numbers, new.numbers, strict=False) if old and new else ()
+    return next((ours == theirs for ours, theirs in pairs if ours or theirs), False)
 
 
 def behind(item: Item, facts: Facts) -> Distance | None:

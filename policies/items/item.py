@@ -54,6 +54,28 @@ class Managed(Struct, frozen=True, kw_only=True):
         return (self.parent, *self.boms) if self.parent else self.boms
 
 
+Manager = Literal[
+    "npm", "pnpm", "yarn", "yarn1", "bun", "uv", "poetry", "pdm", "cargo", "go", "bundler",
+    "composer", "dotnet",
+]  # fmt: skip
+
+
+class Need(Struct, frozen=True, gc=False):
+    """One dependent's demand for a locked package."""
+
+    range: str | None  # None if the file does not say
+    through: str = ""  # the id of the direct pin that brings the dependent in; "" for the project
+    is_of_member: bool = False  # a workspace's member asks, and not the project's root
+
+
+class Lock(Struct, frozen=True, gc=False):
+    """What one file that locks a package says of who asks for it."""
+
+    path: str
+    manager: Manager | None  # whose command moves the pin
+    needs: tuple[Need, ...]
+
+
 class Item(Struct, frozen=True, kw_only=True):
     kind: Kind
     identity: str  # a purl without its version, wherever one exists
@@ -76,6 +98,7 @@ class Item(Struct, frozen=True, kw_only=True):
     direct: bool = True
     development: bool = False
     via: tuple[str, ...] = ()  # the ids on a shortest path from a direct pin down to its parent
+    locks: tuple[Lock, ...] = ()
     repository_url: str | None = None  # a chart's, or an image's registry if not Docker Hub
     digest: str | None = None  # an image's, which keeps its tag from moving
     channels: tuple[str, ...] = ()  # a conda package's, in the order in which they are searched

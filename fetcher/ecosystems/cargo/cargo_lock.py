@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from fetcher.base.validation import convert, name_lines, parse_toml
 from fetcher.manifests.base import FROM_ADDRESS, FROM_GIT, OWN, Found, Project, check_version
+from fetcher.manifests.graph import Edge, linked
 from policies.items.coverage import Reason
 from policies.items.item import Place
 
@@ -36,14 +37,25 @@ def read(path: Path, project: Project) -> Iterator[Found]:
         for dependency in own.dependencies
     }
     lines = name_lines(text, "package")
+    pins = []
     for package in lock.package:
         is_direct = (package.name,) in direct or (package.name, package.version) in direct
         place, skip_reason = Place(name, next(lines, None)), _skip_reason(package.source, project)
         url = project.indexes["cargo"].proof((package.source or "").partition("+")[2])
         name_and_version = package.name, package.version
-        yield project.pin(
+        pin = project.pin(
             "cargo", *name_and_version, place, skip_reason, direct=is_direct, source_url=url
         )
+        pins.append((name_and_version, pin))
+    yield from linked(pins, _edges(lock.package), "cargo")
+
+
+def _edges(packages: list[_Package]) -> Iterator[Edge[tuple[str, str]]]:
+    only_version = {package.name: package.version for package in packages}
+    for package in packages:
+        for name, *rest in filter(None, map(str.split, package.dependencies)):
+            version = rest[0] if rest else only_version.get(name, "")
+            yield (package.name, package.version), (name, version), None
 
 
 def _skip_reason(source: str | None, project: Project) -> Reason | None:

@@ -11,6 +11,7 @@ from fetcher.base.errors import InputError
 from fetcher.base.validation import convert
 from fetcher.ecosystems.composer.installer import ComposerJson, Repository, parse, repositories_in
 from fetcher.manifests.base import FROM_ADDRESS, FROM_GIT, FROM_PATH, Found, Project, first_reason
+from fetcher.manifests.graph import linked
 from fetcher.manifests.syntax.located_json import parse_located
 from fetcher.settings.indexes import Index
 from policies.items.coverage import Reason
@@ -51,10 +52,11 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     direct = {*root.require, *root.require_dev} if root else {each.name for each, _, _ in entries}
     direct.update(*(each.require for each, _, _ in entries if each.is_from_a_path))
     direct = set(map(str.lower, direct))
+    pins = []
     for package, place, development in entries:
         origin, reason = _origin(package, repositories, index)
         is_branch = package.version.startswith("dev-") or package.version.endswith("-dev")
-        yield project.pin(
+        pin = project.pin(
             "composer",
             package.name,
             package.version,
@@ -64,6 +66,16 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             development=development,
             source_url=index.proof(origin),
         )
+        pins.append((package.name.lower(), pin))
+    tables: list[tuple[str | None, object]] = [(e.name.lower(), e.require) for e, _, _ in entries]
+    tables += [(None, root.require), (None, root.require_dev)] if root else []
+    asked = (
+        (parent, child.lower(), wanted)
+        for parent, table in tables
+        if isinstance(table, dict)  # PHP writes an empty one as `[]`
+        for child, wanted in table.items()
+    )
+    yield from linked(pins, asked, "composer")
 
 
 def _root(lock: Path, project: Project) -> ComposerJson | None:

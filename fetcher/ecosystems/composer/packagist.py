@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 from urllib.parse import quote
@@ -24,9 +24,11 @@ from fetcher.sources.listing import (
     with_licences,
 )
 from fetcher.sources.osv import summary_of
+from fetcher.sources.remedy import with_remedy
 from fetcher.web.messages import Request, Response
 from policies.items.facts import Advisory, Facts, Notice, merge_advisories
 from policies.items.item import Item
+from policies.items.remedies import Examined
 from policies.items.severity import severity
 from policies.licences import licences
 from policies.versions import schemes
@@ -86,8 +88,8 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
     releases = [schemes.Release(each.version, published=each.time) for each in listed]
     package = package_for(ecosystem, item, releases)
     facts = listed_facts(package, _notices(listed, item.name, url))
-    facts = await with_licences(facts, package, {each.version: each.licence for each in listed})
-    return await _with_advisories(facts, package, get)
+    known = {each.version: each.licence for each in listed}
+    return await _with_advisories(await with_licences(facts, package, known), package, get, known)
 
 
 def _parse(name: str, response: Response) -> list[_Release]:
@@ -126,7 +128,9 @@ async def read_advisories(name: str, get: Get) -> list[_Advisory] | None:
     return dict((await get(request, parse)).advisories).get(name)
 
 
-async def _with_advisories(facts: Facts, package: Package, get: Get) -> Facts:
+async def _with_advisories(
+    facts: Facts, package: Package, get: Get, known: Mapping[str, str | None]
+) -> Facts:
     if get.stays_on_index:
         advice = f'if it is public, set public = ["pkg:composer/{package.name}"]'
         return with_gap(facts, f"advisories were not read: its name may be private; {advice}")
@@ -143,7 +147,20 @@ async def _with_advisories(facts: Facts, package: Package, get: Get) -> Facts:
             found.append(_advisory(each, package))
         elif is_affected is None:
             facts = with_gap(facts, f"cannot tell whether {each.advisory_id} covers the pin")
-    return replace(facts, advisories=merge_advisories(found, schemes.composer))
+
+    async def examine(version: str) -> Examined | None:
+        covered = {
+            e.affected_versions: _covers(e.affected_versions, version) for e in published or ()
+        }
+        faults = [partial(_is_within, ranges) for ranges, holds in covered.items() if holds]
+        return None if None in covered.values() else Examined(faults, known.get(version))
+
+    facts = replace(facts, advisories=merge_advisories(found, schemes.composer))
+    return await with_remedy(facts, package, examine, known)
+
+
+def _is_within(ranges: str, version: str) -> bool:
+    return _covers(ranges, version) is True
 
 
 def _advisory(advisory: _Advisory, package: Package) -> Advisory:

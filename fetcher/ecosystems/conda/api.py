@@ -16,6 +16,7 @@ from fetcher.sources.listing import (
     listed_facts,
     package_for,
 )
+from fetcher.sources.remedy import unexamined, with_remedy
 from fetcher.web.messages import Request
 from policies.items.facts import Facts, Notice
 from policies.items.item import Item
@@ -66,7 +67,7 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
         facts = replace(listed_facts(package, [notice] * (package.pin in broken)), named_by=(url,))
         if not facts.notices:
             return facts
-        second_best.append(facts)
+        second_best.append(await with_remedy(facts, package, unexamined))
     wanted = f"{item.name} {item.pinned_version or item.range}"
     gap = f"none of the channels lists {wanted}: {', '.join(channels)}"
     return second_best[0] if second_best else Facts(gaps=(gap,))

@@ -8,6 +8,7 @@ from fetcher.base.errors import FileError
 from fetcher.ecosystems.go.directives import Directive, parse
 from fetcher.ecosystems.go.installer import go_skip_reason
 from fetcher.manifests.base import FROM_PATH, OWN, Found, Project, skip
+from fetcher.manifests.graph import linked
 from fetcher.manifests.pins import runtime
 from policies.items.coverage import Reason
 
@@ -47,7 +48,9 @@ def read(path: Path, project: Project) -> Iterator[Found]:
                 skip_reason = FROM_PATH
         direct = required.comment.partition(";")[0] != "indirect"
         skip_reason = skip_reason or go_skip_reason(module, project)
-        yield project.pin("golang", module, version, place, skip_reason, direct=direct)
+        pin = project.pin("golang", module, version, place, skip_reason, direct=direct)
+        # The file has no graph, and `go get` does not move a replacement.
+        yield from linked([(module, pin)], [], None if matches else "go")
     if toolchains := workspace["toolchain"] or own["toolchain"]:
         yield runtime("golang", toolchains[0].words[0].removeprefix("go"), toolchains[0].place)
     elif own["go"]:

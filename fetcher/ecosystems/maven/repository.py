@@ -128,7 +128,7 @@ async def _with_advisories_of_plugin(
     except UNREAD as failure:
         if isinstance(failure, FetchFailed) and failure.status == 404:
             return with_remark(facts, f"advisories are unknown: deps.dev lacks {code.name}")
-    return await deps_dev.with_advisories(facts, code, get)  # any other failure is its gap
+    return await deps_dev.with_advisories(facts, code, get, {})  # any other failure is its gap
 
 
 def _of_an_unknown_release(found: _Listings) -> Facts:

@@ -1,7 +1,7 @@
 """bun.lock, versions 0 to 3."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from fetcher.base.validation import convert
 from fetcher.ecosystems.npm import bunfig
 from fetcher.ecosystems.npm.installer import Registries, npm_proof, npm_registries, npm_skip_reason
 from fetcher.manifests.base import BUNDLED, FROM_ADDRESS, OWN, Found, Project, check_version
-from fetcher.manifests.graph import development_only
+from fetcher.manifests.graph import Edge, development_only, linked
 from fetcher.manifests.syntax.located_json import parse_commented
 from policies.items.coverage import Reason
 from policies.items.item import Place
@@ -33,9 +33,9 @@ class _Dependent(Struct, rename="camel"):
     dev_dependencies: dict[str, str] = field(default_factory=dict)
 
     @property
-    def needs(self) -> set[str]:
-        peers = self.peer_dependencies.keys() - self.optional_peers
-        return {*self.dependencies, *self.optional_dependencies, *peers}
+    def needs(self) -> dict[str, str]:
+        peers = {k: v for k, v in self.peer_dependencies.items() if k not in self.optional_peers}
+        return peers | self.dependencies | self.optional_dependencies
 
 
 class _Lock(Struct):
@@ -62,18 +62,22 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     }
     needed: set[_Key] = set()
     for_development: set[_Key] = set()
+    asked: list[Edge[_Key]] = []
     for folder, own in lock.workspaces.items():
         key = _key(own.name) if folder else ()
         needed.update(_installed(own.needs, key, packages))
         for_development.update(_installed(own.dev_dependencies, key, packages))
-    edges = {key: set(_installed(p.details.needs, key, packages)) for key, p in packages.items()}
+        declared = _installed(own.dev_dependencies | own.needs, key, packages)
+        asked += ((key or None, *each) for each in declared.items())
+    edges = {key: _installed(p.details.needs, key, packages) for key, p in packages.items()}
     development = development_only(needed, for_development, edges)
     registries = npm_registries(path.parent, project) | bunfig.registries(path.parent, project)
     reasons: dict[_Key, Reason | None] = {}
+    pins = []
     for key, package in sorted(packages.items()):
         is_hidden = package.details.bundled and reasons.get(key[:-1]) not in (None, OWN)
         reasons[key] = BUNDLED if is_hidden else _skip_reason(package, registries, project)
-        yield project.pin(
+        pin = project.pin(
             "npm",
             package.name,
             package.version,
@@ -83,6 +87,9 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             development=key in development,
             source_url=npm_proof(package.name, package.address, project),
         )
+        pins.append((key, pin))
+    asked += ((key, *each) for key, needs in edges.items() for each in needs.items())
+    yield from linked(pins, asked, "bun")
 
 
 def _key(text: str) -> _Key:
@@ -99,11 +106,14 @@ def _package(key: str, entry: list[Any], place: Place) -> _Package:
     return _Package(resolution[1] or key, resolution[2], address, details, place)
 
 
-def _installed(names: Iterable[str], under: _Key, packages: Mapping[_Key, object]) -> list[_Key]:
-    """The nearest copy of each, as Node finds it."""
-    depths = range(len(under), -1, -1)
-    copies = (((*under[:depth], name) for depth in depths) for name in names)
-    return [key for each in copies if (key := next(filter(packages.__contains__, each), None))]
+def _installed(needs: Mapping[str, str], under: _Key, packages: Container[_Key]) -> dict[_Key, str]:
+    """The nearest copy of each, as Node finds it, and the range that asks for it."""
+    found = {}
+    for name, wanted in needs.items():
+        copies = ((*under[:depth], name) for depth in range(len(under), -1, -1))
+        if key := next(filter(packages.__contains__, copies), None):
+            found[key] = wanted
+    return found
 
 
 def _skip_reason(package: _Package, registries: Registries, project: Project) -> Reason | None:

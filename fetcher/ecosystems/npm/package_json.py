@@ -51,6 +51,12 @@ def roots(folder: Path, project: Project) -> Roots:
     return Roots(set(), set())
 
 
+def has_members(folder: Path, project: Project) -> bool:
+    with suppress(InputError):
+        return bool(_load(folder / _FILE, project).workspaces)
+    return False
+
+
 def _all(project: Project) -> list[str]:
     return [name for name in project.files if name.endswith(f"/{_FILE}")]
 

@@ -11,7 +11,7 @@ from fetcher.base.errors import FileError
 from fetcher.base.validation import convert
 from fetcher.ecosystems.npm.installer import Registries, npm_proof, npm_skip_reason, pnpm_registries
 from fetcher.manifests.base import FROM_GIT, FROM_PATH, OWN, Found, Project, check_version
-from fetcher.manifests.graph import development_only
+from fetcher.manifests.graph import Edge, development_only, linked
 from fetcher.manifests.syntax.located_yaml import Table, Text, parse_documents
 from policies.items.coverage import Reason
 from policies.items.item import Place
@@ -32,6 +32,7 @@ _Needs = dict[str, Any]  # a name -> a reference, or an object that has one
 
 
 class _Dependent(Struct, rename="camel"):
+    specifiers: dict[str, str] = field(default_factory=dict)  # the project's ranges in version 5
     dependencies: _Needs = field(default_factory=dict)
     optional_dependencies: _Needs = field(default_factory=dict)
     dev_dependencies: _Needs = field(default_factory=dict)
@@ -75,6 +76,7 @@ def _pins(document: Table, file: str, registries: Registries, project: Project) 
         raise FileError(file, "has no `importers`; write it again with `pnpm install`")
     needed: set[str] = set()
     for_development: set[str] = set()
+    asked: list[Edge[str]] = []
     for own in (lock, *lock.importers.values()):
         tools = own.dev_dependencies | own.config_dependencies | own.package_manager_dependencies
         for keys, needs in ((needed, own.needs), (for_development, tools)):
@@ -82,6 +84,11 @@ def _pins(document: Table, file: str, registries: Registries, project: Project) 
                 place = Place(file, reference.line)
                 if key:
                     keys.add(key)
+                    given = needs[name]
+                    wanted = (
+                        own.specifiers.get(name) if given is reference else given.get("specifier")
+                    )
+                    asked.append((None, key, wanted and str(wanted)))
                 elif reference.startswith(("link:", "file:")):
                     yield project.pin("npm", name, None, place, OWN)
                 else:
@@ -92,6 +99,7 @@ def _pins(document: Table, file: str, registries: Registries, project: Project) 
         edges.setdefault(_package_key(dependent, lock), set()).update(targets)
     direct = needed | for_development
     development = development_only(needed, for_development, edges)
+    pins = []
     for key, package in lock.packages.items():
         in_key = key_format.fullmatch(key)
         name, version = (
@@ -103,7 +111,7 @@ def _pins(document: Table, file: str, registries: Registries, project: Project) 
         else:
             skip_reason = npm_skip_reason(name, version, resolution.tarball, registries, project)
         place = Place(file, document["packages"].key_lines[key])
-        yield project.pin(
+        pin = project.pin(
             "npm",
             name,
             version,
@@ -113,6 +121,13 @@ def _pins(document: Table, file: str, registries: Registries, project: Project) 
             development=key in development,
             source_url=npm_proof(name, resolution.tarball, project),
         )
+        pins.append((key, pin))
+    asked += (
+        (key, each, None)
+        for key in filter(None, edges)
+        for each in sorted(filter(None, edges[key]))
+    )
+    yield from linked(pins, asked, "pnpm")
 
 
 def _resolved(needs: _Needs, lock: _Lock, file: str) -> Iterator[tuple[str, Text, str | None]]:

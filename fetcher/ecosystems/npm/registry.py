@@ -18,6 +18,7 @@ from fetcher.web.messages import Request, Response
 from policies.items.facts import Facts, Notice, Scope
 from policies.items.item import Item
 from policies.items.messages import ends_the_package, named_replacement
+from policies.items.remedies import Examined
 from policies.licences import licences
 from policies.versions import schemes
 from policies.versions.ranges import ANY
@@ -77,7 +78,13 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
         facts = await _unless_hidden(facts, package, get)
     known = {version: manifest.licence for version, manifest in packument.versions.items()}
     facts = await listing.with_licences(facts, package, known)
-    return await deps_dev.with_advisories(facts, package, get)
+    return await deps_dev.with_advisories(facts, package, get, known, partial(_examined, url, get))
+
+
+async def _examined(url: str, get: Get, version: str) -> Examined:
+    request = replace(_request(f"{url}/{quote(version, safe='+')}"), is_extra=True)
+    manifest = await get(request, _parse_manifest)
+    return Examined([version.__eq__] if manifest.message else [], manifest.licence)
 
 
 def _resolved(ecosystem: PackageSystem, item: Item, packument: _Packument) -> Item:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import parse_qs, unquote
@@ -18,9 +19,9 @@ from fetcher.ecosystems.npm.installer import (
     npm_skip_reason,
 )
 from fetcher.manifests.base import OWN, Found, Project, check_version, from_elsewhere
-from fetcher.manifests.graph import development_only, reachable
+from fetcher.manifests.graph import Edge, development_only, linked, reachable
 from policies.items.coverage import Reason
-from policies.items.item import Place
+from policies.items.item import Manager, Place
 
 _Node = int | str  # an entry, or a name that stands for all of its entries
 _DESCRIPTOR = re.compile(r'"([^"]*)"|([^\s,"]+)')
@@ -64,12 +65,14 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     own = {number for number, entry in enumerate(entries) if entry.skip_reason == OWN}
     edges = by_name | {number: resolved(each.needs.items()) for number, each in enumerate(entries)}
     of_workspaces = [edges.pop(number) for number in own]
-    needed, for_development = map(resolved, package_json.roots(path.parent, project))
+    roots = package_json.roots(path.parent, project)
+    needed, for_development = map(resolved, roots)
     asked_for = reachable(needed.union(for_development, *of_workspaces), by_name)
     direct = asked_for.intersection(range(len(entries)))
     development = development_only(needed, for_development, edges)
+    pins = []
     for number, entry in enumerate(entries):
-        yield project.pin(
+        pin = project.pin(
             "npm",
             entry.name,
             entry.version,
@@ -79,6 +82,21 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             development=number in development,
             source_url=npm_proof(entry.name, entry.address, project),
         )
+        pins.append((number, pin))
+
+    def edges_of(parent: int | None, needs: Iterable[tuple[str, str]]) -> Iterator[Edge[int]]:
+        for name, wanted in needs:
+            wanted = wanted.removeprefix("npm:")
+            if (name, wanted) in by_range:
+                yield parent, by_range[name, wanted], wanted
+            else:
+                yield from ((parent, int(each), None) for each in by_name.get(name, ()))
+
+    of_entries = (edges_of(number, each.needs.items()) for number, each in enumerate(entries))
+    every = chain(edges_of(None, sorted(set().union(*roots))), *of_entries)
+    # The first yarn upgrades only the package.json that it is run beside.
+    classic: Manager | None = None if package_json.has_members(path.parent, project) else "yarn1"
+    yield from linked(pins, every, "yarn" if is_berry else classic)
 
 
 class _Block(NamedTuple):

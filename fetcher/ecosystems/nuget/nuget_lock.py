@@ -4,17 +4,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from fetcher.base.validation import convert
 from fetcher.ecosystems.nuget import references
 from fetcher.manifests.base import OWN, Found, Project, check_version
+from fetcher.manifests.graph import Edge, linked
 from fetcher.manifests.syntax.located_json import entries_of, parse_located
 
 
 class _Entry(Struct):
     type: str
     resolved: str | None = None
+    requested: str | None = None
+    dependencies: dict[str, str] = field(default_factory=dict)
 
 
 class _Lock(Struct):
@@ -31,10 +34,12 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     used = [reference for each in owners for reference in each.used()]
     tools = {e.name.lower() for e in used} - {e.name.lower() for e in used if not e.development}
     for table in convert(lock, _Lock, name).dependencies.values():
+        pins = []
+        asked: list[Edge[str]] = []
         for package, (entry, place) in entries_of(table, _Entry, name).items():
             kind = entry.type.lower()
             reason = OWN if kind == "project" else of_feeds(package, path.parent)
-            yield project.pin(
+            pin = project.pin(
                 "nuget",
                 package,
                 entry.resolved,
@@ -43,3 +48,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
                 direct=kind == "direct",
                 development=is_for_tests or package.lower() in tools,
             )
+            pins.append((node := package.lower(), pin))
+            asked += [(None, node, entry.requested)] if entry.requested else []
+            asked += ((node, child.lower(), wanted) for child, wanted in entry.dependencies.items())
+        yield from linked(pins, asked, "dotnet")

@@ -12,9 +12,11 @@ from fetcher.ecosystems.nuget import version_range
 from fetcher.sources import deps_dev, listing, osv
 from fetcher.sources.base import Get, decode_json
 from fetcher.sources.listing import UNREAD, Package, PackageSystem, with_remark
+from fetcher.sources.remedy import with_remedy
 from fetcher.web.messages import Request, Response
 from policies.items.facts import Advisory, Facts, Notice, Scope
 from policies.items.item import Item
+from policies.items.remedies import Examined
 from policies.licences import licences
 from policies.versions import ranges, schemes, upgrades
 from policies.versions.schemes import nuget
@@ -208,10 +210,18 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
     known = {v: licences.stated(None, entry.license_expression) for v, entry in entries.items()}
     facts = await listing.with_licences(facts, package, known)
     if not (registration.gives_advisories and package.pin in entries):
-        return await deps_dev.with_advisories(facts, package, get) if entries else facts
+        return await deps_dev.with_advisories(facts, package, get, known) if entries else facts
     # The index has settled which advisories there are, so their records are only an extra.
     named = _advisories(entries[package.pin])
-    return await osv.with_records(facts, package, named, get, on_failure=with_remark)
+    facts = await osv.with_records(facts, package, named, get, on_failure=with_remark)
+
+    async def examine(version: str) -> Examined | None:
+        if version not in entries:
+            return None
+        faults = await osv.faults(_advisories(entries[version]), replace(package, pin=version), get)
+        return Examined(faults, known[version])
+
+    return await with_remedy(facts, package, examine, known)
 
 
 def _ending_the_package(package: Package, registration: _Registration) -> _Entry | None:

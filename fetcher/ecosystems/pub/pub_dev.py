@@ -17,9 +17,11 @@ from fetcher.sources.listing import (
     package_for,
     with_gap,
 )
+from fetcher.sources.remedy import with_remedy
 from fetcher.web.messages import Request, Response
 from policies.items.facts import Facts, Notice
 from policies.items.item import Item
+from policies.items.remedies import Examined
 from policies.versions.schemes import Release
 
 _ACCEPT = "application/vnd.pub.v2+json"
@@ -54,7 +56,12 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
         records = (await get.json(request, _Advisories, "a list of advisories")).advisories
     except UNREAD as failure:
         return with_gap(facts, f"advisories could not be read: {failure}")
-    return replace(facts, advisories=osv.covering(records, package))
+
+    async def examine(version: str) -> Examined:
+        return Examined(osv.faults_in(records, replace(package, pin=version)))
+
+    facts = replace(facts, advisories=osv.covering(records, package))
+    return await with_remedy(facts, package, examine)
 
 
 def _parse(name: str, response: Response) -> _Listing:

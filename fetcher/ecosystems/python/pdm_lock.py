@@ -24,11 +24,12 @@ from fetcher.manifests.base import (
     first_reason,
     from_elsewhere,
 )
-from fetcher.manifests.graph import development_only
+from fetcher.manifests.graph import Edge, development_only, linked
 from policies.items.coverage import Reason
 from policies.items.item import Place
+from policies.versions.ranges import ANY
 
-_NAME = re.compile(r"[\w.-]*")
+_REQUIREMENT = re.compile(r"([\w.-]*)\s*(?:\[[^]]*])?([^;]*)")  # the name, and the range
 
 
 class _File(Struct):
@@ -98,21 +99,24 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     with suppress(InputError):
         declared += pyproject.declared(path.with_name(pyproject.FILE), project)
     edges: dict[str, set[str]] = {}
+    asked: list[Edge[str]] = [(None, e.required.name, e.required.wanted) for e in declared]
     for package in packages:
         package.name = canonicalize_name(package.name)
-        needs = (canonicalize_name(_NAME.findall(each)[0]) for each in package.dependencies)
-        edges.setdefault(package.name, set()).update(needs)
+        for written, wanted in (_REQUIREMENT.findall(each)[0] for each in package.dependencies):
+            edges.setdefault(package.name, set()).add(need := canonicalize_name(written))
+            asked.append((package.name, need, wanted.strip(" ()") or ANY))
     direct = {each.required.name for each in declared}
     needed = {each.required.name for each in declared if not each.development}
     development = development_only(needed, direct, edges)
     # Any other group is the default one, or an extra that users install.
     tools = {*map(canonicalize_name, tables.dependency_groups | tables.tool.pdm.dev_dependencies)}
     lines, index = name_lines(text, "package"), project.indexes["pypi"]
+    pins = []
     for package in packages:
         groups = set(map(canonicalize_name, package.groups))
         reason = _skip_reason(package, sources, project)
         is_proven = not reason and any(file.url for file in package.files)
-        yield project.pin(
+        pin = project.pin(
             "pypi",
             package.name,
             package.version,
@@ -122,6 +126,8 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             development=groups <= tools if groups else package.name in development,
             source_url=index.url if is_proven else None,
         )
+        pins.append((package.name, pin))
+    yield from linked(pins, asked, "pdm")
 
 
 def _tables(path: Path, project: Project) -> _PyProject:

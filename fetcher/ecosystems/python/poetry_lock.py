@@ -10,7 +10,7 @@ from fetcher.base.errors import InputError
 from fetcher.base.validation import convert, name_lines, parse_toml
 from fetcher.ecosystems.python import pyproject
 from fetcher.manifests.base import FROM_GIT, Found, Project, check_version, from_elsewhere
-from fetcher.manifests.graph import development_only
+from fetcher.manifests.graph import Edge, development_only, linked
 from policies.items.coverage import Reason
 from policies.items.item import Place
 
@@ -47,16 +47,19 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     version = convert(document, _Head, name).metadata.lock_version
     check_version(name, version, range(1, 3), "poetry lock")
     packages = convert(document, _Lock, name, toml=text).package
-    needed, for_development = _declared(path.with_name(pyproject.FILE), project)
+    declared = _declared(path.with_name(pyproject.FILE), project)
+    needed = {each.required.name for each in declared if not each.development}
+    for_development = {each.required.name for each in declared if each.development}
     edges: dict[str, set[str]] = {}
     for package in packages:
         package.name = canonicalize_name(package.name)
         edges.setdefault(package.name, set()).update(map(canonicalize_name, package.dependencies))
     direct, development = needed | for_development, development_only(needed, for_development, edges)
     lines, index = name_lines(text, "package"), project.indexes["pypi"]
+    pins = []
     for package in packages:
         groups = package.groups or list(filter(None, [package.category]))
-        yield project.pin(
+        pin = project.pin(
             "pypi",
             package.name,
             package.version,
@@ -66,18 +69,26 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             development="main" not in groups if groups else package.name in development,
             source_url=index.proof(package.source.url if package.source else index.public_url),
         )
+        pins.append((package.name, pin))
+    asked: list[Edge[str]] = [(None, e.required.name, e.required.wanted) for e in declared]
+    for package in packages:
+        asked += (
+            (package.name, canonicalize_name(k), _range(v)) for k, v in package.dependencies.items()
+        )
+    yield from linked(pins, asked, "poetry")
 
 
-def _declared(path: Path, project: Project) -> tuple[set[str], set[str]]:
-    """The names that the project needs, and those that it needs for development."""
+def _range(given: object) -> str | None:
+    """A list gives one for each marker, so that none of them is the range."""
+    written = given.get("version") if isinstance(given, dict) else given
+    return written if isinstance(written, str) else None
+
+
+def _declared(path: Path, project: Project) -> list[pyproject.Declared]:
     try:
-        declared = list(pyproject.declared(path, project))
+        return list(pyproject.declared(path, project))
     except InputError:
-        return set(), set()  # the lockfile holds every pin without it
-    return (
-        {each.required.name for each in declared if not each.development},
-        {each.required.name for each in declared if each.development},
-    )
+        return []  # the lockfile holds every pin without it
 
 
 def _skip_reason(source: _Source | None, project: Project) -> Reason | None:

@@ -18,10 +18,12 @@ from fetcher.sources import listing
 from fetcher.sources.base import Get, decode_json
 from fetcher.sources.listing import Package, PackageSystem, with_gap
 from fetcher.sources.osv import summary_of
+from fetcher.sources.remedy import with_remedy
 from fetcher.web.messages import Request, Response
 from policies.items.facts import Advisory, Facts, Notice, merge_advisories
 from policies.items.item import Item
 from policies.items.messages import named_replacement
+from policies.items.remedies import Examined, until_fixed
 from policies.licences import licences
 from policies.versions import affected, schemes
 from policies.versions.schemes import pep440
@@ -203,13 +205,29 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
             facts = _with_pin_details(facts, package, pinned, get)
         except (FetchFailed, RateLimited) as failure:
             facts = with_gap(facts, f"advisories and licence could not be read: {failure}")
+    # A release's metadata cannot be edited, but a would-be fix can gain an advisory.
+    release_of = partial(read_release, item.name, get=get, is_fixed=not facts.is_faulty_release)
     if facts.newer and facts.latest:
         try:
-            known[facts.latest] = await _licence(item.name, facts.latest, get)
+            known[facts.latest] = (await release_of(facts.latest)).licence
         except (FetchFailed, RateLimited) as failure:
             facts = with_gap(facts, f"the licence of {facts.latest} could not be read: {failure}")
-    look_up = partial(_licence, item.name, get=get, is_extra=True)
-    return await listing.with_licences(facts, package, known, look_up)
+
+    async def look_up(version: str) -> str | None:
+        return (await release_of(version, is_extra=True)).licence
+
+    async def examine(version: str) -> Examined | None:
+        return _examined(await release_of(version, is_extra=version not in known), version)
+
+    facts = await listing.with_licences(facts, package, known, look_up)
+    return await with_remedy(facts, package, examine) if package.pin in known else facts
+
+
+def _examined(release: _Release, version: str) -> Examined | None:
+    if release.vulnerabilities is None:
+        return None
+    faults = [until_fixed(pep440, each) for each in _advisories(release, version)]
+    return Examined([*faults, version.__eq__] if release.info.yanked else faults, release.licence)
 
 
 def _of_project(name: str, project: _Project, url: str) -> Iterator[Notice]:
@@ -240,18 +258,22 @@ def _with_pin_details(facts: Facts, package: Package, release: _Release, get: Ge
         facts = replace(facts, notices=(*facts.notices, notice))
     if release.vulnerabilities is None:
         return with_gap(facts, "this index does not give advisories")
+    return replace(facts, advisories=_advisories(release, package.pin))
+
+
+def _advisories(release: _Release, version: str) -> tuple[Advisory, ...]:
     advisories = [
         Advisory(
             id=each.id,
             aliases=each.aliases or (),
             url=each.link,
-            fixed_in=affected.next_fix(schemes.pep440, package.pin, each.fixed_in or ()),
+            fixed_in=affected.next_fix(schemes.pep440, version, each.fixed_in or ()),
             summary=summary_of(each.summary or each.details),
         )
-        for each in release.vulnerabilities
+        for each in release.vulnerabilities or ()
         if not each.withdrawn
     ]
-    return replace(facts, advisories=merge_advisories(advisories, schemes.pep440))
+    return merge_advisories(advisories, schemes.pep440)
 
 
 def _yank(reason: str | None, url: str) -> Notice:
@@ -261,11 +283,6 @@ def _yank(reason: str | None, url: str) -> Notice:
 
 def _release_url(name: str, version: str, get: Get) -> str:
     return f"{get.index_url}/pypi/{quote(name, safe='')}/{quote(version, safe='!+')}/json"
-
-
-async def _licence(name: str, version: str, get: Get, is_extra: bool = False) -> str | None:
-    """A release's metadata cannot be edited once it is uploaded."""
-    return (await read_release(name, version, get, is_extra=is_extra, is_fixed=True)).licence
 
 
 async def read_release(name: str, version: str, get: Get, **traits: bool) -> _Release:

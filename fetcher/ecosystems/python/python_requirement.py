@@ -10,6 +10,7 @@ from fetcher.base.errors import FileError
 from fetcher.manifests.base import Found, Project, from_elsewhere, shown
 from policies.items.coverage import Reason
 from policies.items.item import Place
+from policies.versions.ranges import ANY
 
 _PLAIN_PIN = re.compile(r"([^\W_](?:[\w.-]*[^\W_])?)==(\d+(?:\.\d+)*)", re.ASCII)
 
@@ -19,6 +20,11 @@ class Required(NamedTuple):
     version: str | None
     reason: Reason | None = None  # why it comes from no index
     range: str = ""  # if it has no version; empty for any
+
+    @property
+    def wanted(self) -> str:
+        """Its pin or its range, as a range."""
+        return f"=={self.version}" if self.version else self.range or ANY
 
     def found(
         self,

@@ -21,6 +21,7 @@ from fetcher.manifests.base import (
     shown,
     skip,
 )
+from fetcher.manifests.graph import Edge, linked
 from fetcher.settings.indexes import Configured
 from policies.items.coverage import Reason
 from policies.items.item import Place
@@ -41,6 +42,7 @@ _ARCHIVE = r"\.(?:whl|zip|tar\.\w+|tgz)"
 _PATH_OR_URL = re.compile(rf"(?!-)(?:[.~$]|[^\s@;]*[/\\]|\S+{_ARCHIVE}(?:[\s\[;]|$))")
 # pip-compile and uv say under each pin what asked for it: a package, or one of the user's files.
 _VIA = re.compile(r"#[ \t]*via\b(.*(?:\n[ \t]*#   .*)*)")
+_PARENT = re.compile(r"(?m)(?:^|[#,])[ \t]*(\w[\w.-]*+)[ \t]*(?=,|$)")
 _FROM = re.compile(r"(?m)^[ \t]*# from (\w+://\S+)$")  # uv's --emit-index-annotation
 _COMPILED_BY = re.compile(r"(?m)^# +(?:uv |pip-compile ).*")
 _IN_THE_HEADER = re.compile(r" (?:-i|--[a-z-]*index(?:-url)?)[ =](?:[\w-]+=)?(http\S+)")
@@ -73,6 +75,8 @@ def read(
         )
     written = dict(_with_comments([place for place, _ in lines], project))
     at_hand = set(_in_local_folders(options, project))
+    pins = []
+    asked: list[Edge[str]] = []
     for place, line in lines:
         if include := _INCLUDE.fullmatch(line):
             project.unread[place] = f"{shown(include[1])} is on the web, and is not read"
@@ -94,9 +98,13 @@ def read(
             via = _VIA.search(written[place])
             direct = not via or bool(_OWN_FILE.search(via[1]))
             url = project.indexes["pypi"].proof(index[1] if index else None)
-            yield required.found(project, place, reason, skip_reason, direct=direct, source_url=url)
+            pin = required.found(project, place, reason, skip_reason, direct=direct, source_url=url)
+            pins.append((required.name, pin))
+            parents = _PARENT.findall(via[1]) if via else []
+            asked += ((canonicalize_name(each), required.name, None) for each in parents)
         elif not (_INDEX.match(line) or _OTHER_OPTION.match(line)):
             project.unread[place] = f"{shown(line)!r} is not an option that is known"
+    yield from linked(pins, asked, None) if asked else (pin for _, pin in pins)
 
 
 def _with_comments(places: list[Place], project: Project) -> Iterator[tuple[Place, str]]:

@@ -9,15 +9,23 @@ from msgspec import Struct, field
 from fetcher.base.errors import FileError
 from fetcher.base.validation import convert, name_lines, parse_toml
 from fetcher.manifests.base import FROM_GIT, OWN, Found, Project, check_version, from_elsewhere
-from fetcher.manifests.graph import development_only
+from fetcher.manifests.graph import Edge, development_only, linked
 from policies.items.coverage import Reason
 from policies.items.item import Place
+from policies.versions.ranges import ANY
 
 _OWN_SOURCES = ("editable", "virtual")
 
 
 class _Dependency(Struct):
     name: str
+    version: str | None = None  # where the file locks several
+    specifier: str = ""  # only in what the project itself asks for
+
+
+class _Metadata(Struct, rename="kebab"):
+    requires_dist: list[_Dependency] = field(default_factory=list)
+    requires_dev: dict[str, list[_Dependency]] = field(default_factory=dict)
 
 
 class _Package(Struct, rename="kebab"):
@@ -27,6 +35,7 @@ class _Package(Struct, rename="kebab"):
     dependencies: list[_Dependency] = field(default_factory=list)
     optional_dependencies: dict[str, list[_Dependency]] = field(default_factory=dict)
     dev_dependencies: dict[str, list[_Dependency]] = field(default_factory=dict)
+    metadata: _Metadata = field(default_factory=_Metadata)
 
     @property
     def is_own(self) -> bool:
@@ -61,11 +70,12 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             for_development |= _names(package.dev_dependencies.values())
     development = development_only(needed, for_development, edges)
     lines = name_lines(text, "package")
+    pins = []
     for package in lock.package:
         place, skip_reason = Place(name, next(lines, None)), _skip_reason(package, project)
         if not (skip_reason or package.version):
             raise FileError(place, f"{package.name} has no version; run `uv lock`")
-        yield project.pin(
+        pin = project.pin(
             "pypi",
             package.name,
             package.version,
@@ -75,6 +85,24 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             development=package.name in development,
             source_url=project.indexes["pypi"].proof(package.source.get("registry")),
         )
+        pins.append(((package.name, package.version), pin))
+    yield from linked(pins, _edges(lock), "uv")
+
+
+def _edges(lock: _Lock) -> Iterator[Edge[tuple[str, str | None]]]:
+    only_version = {package.name: package.version for package in lock.package}
+    for each in chain(lock.manifest.requirements, *lock.manifest.dependency_groups.values()):
+        yield None, (each.name, only_version.get(each.name)), each.specifier or ANY
+    for package in lock.package:
+        wanted: dict[str, list[str | None]] = {}
+        for each in chain(package.metadata.requires_dist, *package.metadata.requires_dev.values()):
+            wanted.setdefault(each.name, []).append(each.specifier or ANY)
+        groups = (*package.optional_dependencies.values(), *package.dev_dependencies.values())
+        for each in chain(package.dependencies, *groups):
+            child = each.name, each.version or only_version.get(each.name)
+            # With several versions locked, markers say which range is whose.
+            for written in [None] if each.version else wanted.get(each.name, [None]):
+                yield (package.name, package.version), child, written
 
 
 def _names(groups: Iterable[list[_Dependency]]) -> set[str]:

@@ -6,14 +6,17 @@ from pathlib import Path
 
 from fetcher.base.errors import FileError, InputError
 from fetcher.manifests.base import FROM_GIT, FROM_PATH, Found, Project, first_reason
+from fetcher.manifests.graph import Edge, linked
 from policies.items.coverage import Reason
 from policies.items.item import Place
+from policies.versions.ranges import ANY
 
 _SOURCES = ("GEM", "GIT", "PATH", "PLUGIN SOURCE")
 _HEADING = re.compile(r"[A-Z][A-Z ]*")
 _OPTION = re.compile(r"  (\w+):\s*(.*)")
 # A version holds no hyphen: what follows one is the platform.
 _SPEC = re.compile(r" {4}(\S+) \(([^\s-]+)(?:-\S+)?\)")
+_NEED = re.compile(r" *([^\s!]*)(?: \((.*)\))?")  # the name, and the range
 _NEED_OF_SPEC = " " * 6
 
 _Section = tuple[str, list[tuple[Place, str]]]
@@ -26,7 +29,8 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     direct = {line.split()[0].rstrip("!") for _, line in asked_for or ()}
     # A gem's own Gemfile asks for the gem, whose needs are then the project's.
     direct |= _needs(section for section in sections if section[0] == "PATH")
-    locked = set()
+    pins = []
+    asked = [_edge(None, line) for _, line in asked_for or ()]
     for heading, lines in sections:
         if heading not in _SOURCES and all(line != "  specs:" for _, line in lines):
             continue
@@ -36,15 +40,24 @@ def read(path: Path, project: Project) -> Iterator[Found]:
         url = project.indexes["gem"].proof(remotes[0]) if remotes and not skip_reason else None
         for place, line in lines:
             if spec := _SPEC.fullmatch(line):
-                locked.add(spec[1])
                 is_direct = asked_for is None or spec[1] in direct
-                yield project.pin(
+                pin = project.pin(
                     "gem", spec[1], spec[2], place, skip_reason, direct=is_direct, source_url=url
                 )
-            elif not (_OPTION.fullmatch(line) or line.startswith(_NEED_OF_SPEC)):
+                pins.append((spec[1], pin))
+            elif line.startswith(_NEED_OF_SPEC):
+                asked += [_edge(parent, line) for parent, _ in pins[-1:]]
+            elif not _OPTION.fullmatch(line):
                 raise _malformed(place)
+    yield from linked(pins, asked, "bundler")
+    locked = {name for name, _ in pins}
     if asked_for is None and (not locked or _needs(sections) - locked - {"bundler"}):
         raise FileError(name, "breaks off before DEPENDENCIES; run `bundle lock`")
+
+
+def _edge(parent: str | None, line: str) -> Edge[str]:
+    name, wanted = _NEED.findall(line)[0]
+    return parent, name, wanted or ANY
 
 
 def _needs(sections: Iterable[_Section]) -> set[str]:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.sources.base import Get, decode_json
 from fetcher.sources.listing import PackageSystem, address, listed_facts, package_for
+from fetcher.sources.remedy import unexamined, with_remedy
 from fetcher.web.messages import Request, Response
 from policies.items.facts import Facts, Notice
 from policies.items.item import Item
@@ -53,7 +54,8 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
         if each.deprecation and each.version == package.pin
     )
     others = (f"the registry warns: {each}" for each in warnings if not _ENDED.search(each))
-    return replace(listed_facts(package, notices), remarks=tuple(others))
+    facts = replace(listed_facts(package, notices), remarks=tuple(others))
+    return await with_remedy(facts, package, unexamined)
 
 
 def _of_warnings(warnings: list[str], url: str) -> Iterator[Notice]:

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from fetcher.items.scan import Scan, ScannedItem
 from fetcher.models.catalogues import catalogue_name
 from fetcher.output.terminal import count, label
 from policies.base.records import cut
-from policies.items.facts import Advisory, Facts, Notice
+from policies.items.facts import Advisory, Notice
 from policies.items.fail_rules import ENDS_SOON
 
 _NOTE_LIMIT = 300
@@ -120,43 +121,61 @@ def advice(scanned: ScannedItem) -> str:
         passed_over = f" Upstream names {named}, which has a notice of its own."
     is_of_its_release = facts.advisories or any(n.scope == "release" for n in verdict.notices)
     if facts.managed_by and is_of_its_release and not named:
-        return f"{facts.managed_by} sets its version: upgrade that, or override the version."
+        to = f" with {scanned.fix.to}" if scanned.fix else ""
+        return f"{facts.managed_by} sets its version: upgrade that, or override the version{to}."
     if verdict.action == "tombstone":
-        return _how_to_stop(facts, target, _upgrade(scanned)) + passed_over
+        return _how_to_stop(scanned, target) + passed_over
     if verdict.action == "replace":
         return (f"Try {target} in its place." if target else "Find a replacement.") + passed_over
-    if "license_changed" in verdict.flags:
+    if "license_changed" in verdict.flags and not scanned.fix:
         return "Have the new licence approved" + (" before you upgrade." if facts.newer else ".")
     if verdict.notices and not (facts.newer and verdict.notices[0].scope == "release"):
         if verdict.notices[0].scope == "release" and facts.latest:
             return f"Decide whether to go back to {facts.latest}; no newer release is out."
         return "Decide whether to keep it; the notice gives no clear replacement."
-    if verdict.action == "ask_owner":
+    if verdict.action == "ask_owner" and "license_changed" not in verdict.flags:
         return "Find out whether the source has moved or is gone."
     if facts.newer and facts.text:
         accept = f'set pinned_version = "{facts.latest}"'
         return f"Read the change in `freshness show`; to accept it, {accept}."
     if facts.newer:
-        upgrade = _upgrade(scanned)
-        return f"{upgrade[0].upper()}{upgrade[1:]}."
+        move = _move(scanned)
+        return f"{move[0].upper()}{move[1:]}."
     return "Run `freshness check`." if verdict.flags else "Plan to move off it."
 
 
-def _upgrade(scanned: ScannedItem) -> str:
-    verb = "change the range to allow" if scanned.item.range else "upgrade to"
-    return f"{verb} {scanned.facts.latest}"
+def _move(scanned: ScannedItem) -> str:
+    """To the smallest fix, with what that takes, or why there is none."""
+    facts, fix = scanned.facts, scanned.fix
+    if fix and fix.held_by:
+        first, *others = (unquote(each).partition("/")[2] for each in fix.held_by)
+        more = f" and {others[0] if len(others) == 1 else f'{len(others)} more'}" if others else ""
+        return f"upgrade {first}{more}, whose dependencies do not allow {fix.to}"
+    if fix:
+        how = f" with `{fix.command}`" if fix.command else ""
+        is_outside = fix.in_range is False and not fix.command
+        return f"{'change the range to allow' if is_outside else 'upgrade to'} {fix.to}{how}"
+    if (remedy := facts.remedy) and not remedy.keeps_license:
+        licence = remedy.license or "not stated"
+        return f"{remedy.version} fixes it, but have its licence ({licence}) approved first"
+    if scanned.item.kind == "package" and facts.is_faulty_release:
+        return "no release is known to be free of its findings"
+    if scanned.item.purl_type == "docker":
+        return f"look for a tag of {facts.latest}"
+    return f"upgrade to {facts.latest}" if scanned.item.kind == "model" else "find a newer release"
 
 
-def _how_to_stop(facts: Facts, replacement: str | None, upgrade: str) -> str:
+def _how_to_stop(scanned: ScannedItem, replacement: str | None) -> str:
+    facts = scanned.facts
     if replacement and not facts.advisories:
         return f"Stop using it: move to {replacement}."
     if not facts.latest:
         return "Stop using it."
     if not facts.newer:
         return "Stop using this version; no newer release is out."
-    is_fixed = all(each.is_fixed_by(facts.latest) for each in facts.advisories or ())
-    caveat = "" if is_fixed else ", though it is not known to fix every advisory"
-    return f"Stop using this version: {upgrade}{caveat}."
+    if not facts.advisories and any(n.scope == "project" for n in scanned.verdict.notices):
+        return "Stop using it."
+    return f"Stop using this version: {_move(scanned)}."
 
 
 def note(scanned: ScannedItem) -> str:

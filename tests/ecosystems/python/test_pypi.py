@@ -161,10 +161,11 @@ def test_a_licence_is_not_put_down_to_a_release_that_was_not_read(project):
     assert "to BUSL-1.1 as of 2.0." in project.check(page, "2026-03-11")["note"]
 
 
-def test_an_upgrade_that_may_not_fix_an_advisory_says_so(project):
+def test_an_upgrade_that_does_not_fix_an_advisory_is_not_advised(project):
     advisories = {"1.0": [{"id": "GHSA-1", "fixed_in": ["3.0rc1"]}]}
     item = check(project, "1.0", pypi("quillfen", ["1.0", "2.0"], advisories=advisories))
-    assert "upgrade to 2.0, though it is not known to fix" in item["note"]
+    assert item["fix"] is None
+    assert "no release is known to be free of its findings" in item["note"]
 
 
 def test_a_cut_html_page_is_unreachable(project):

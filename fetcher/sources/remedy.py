@@ -1,0 +1,63 @@
+"""Looks upstream for the lowest release that clears a pin's advisories or its withdrawal."""
+
+from collections.abc import Awaitable, Callable, Mapping
+
+from msgspec.structs import replace
+
+from fetcher.sources.listing import UNREAD, Package, with_remark
+from policies.items import remedies
+from policies.items.facts import Facts
+from policies.items.remedies import Examined
+from policies.licences import licences
+from policies.versions import schemes
+
+MOST_RELEASES = 5  # that are examined for one pin; the first is nearly always the answer
+_UNKNOWN = "cannot tell the smallest fix"
+
+# None if the index does not say. It is asked of the pin too, whose documents are read already.
+Examine = Callable[[str], Awaitable[Examined | None]]
+
+
+async def unexamined(version: str) -> Examined:
+    """For an index that gives neither advisories nor licences."""
+    return Examined()
+
+
+async def with_remedy(
+    facts: Facts, package: Package, examine: Examine, known: Mapping[str, str | None] | None = None
+) -> Facts:
+    """`known` are the licences, by version, that cost no request."""
+    if not facts.is_faulty_release:
+        return facts
+    scheme, releases = package.ecosystem.scheme, package.releases
+    named = {fix for advisory in facts.advisories or () for fix in advisory.fixed_in}
+    if not package.has_every_release:
+        # The releases between those that advisories name are unseen, and one of them may be lower.
+        releases = [schemes.Release(fix) for fix in schemes.ascending(scheme, named)[-1:]]
+    later = remedies.candidates(scheme, package.pin, facts.latest, releases)
+    if not later:
+        return facts
+    try:
+        pinned = await examine(package.pin)
+    except UNREAD:
+        pinned = None
+    if pinned is None:
+        return facts  # which already say what was not read
+    if not pinned.licence and licences.compare(facts.license, facts.latest_license) == "changed":
+        pinned = pinned._replace(licence=facts.license)
+    examined: dict[str, Examined] = {}
+
+    def likely_licence(version: str) -> str | None:
+        return (known or {}).get(version, facts.latest_license)
+
+    while isinstance(step := remedies.next_step(pinned, later, examined, likely_licence), str):
+        if len(examined) == MOST_RELEASES:
+            return with_remark(facts, f"{_UNKNOWN}: none of {', '.join(examined)} will do")
+        try:
+            found = await examine(step)
+        except UNREAD as failure:
+            return with_remark(facts, f"{_UNKNOWN}: {step} was not read: {failure}")
+        if found is None:
+            return with_remark(facts, f"{_UNKNOWN}: the index does not describe {step}")
+        examined[step] = found
+    return replace(facts, remedy=step)
