@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from pathlib import Path
 from typing import IO, NamedTuple
+from urllib.parse import unquote, urlsplit
 
 from fetcher.base.errors import Blocked, InputError, LedgerError
 from fetcher.base.validation import MAX_FILE_BYTES, decode
@@ -73,6 +74,22 @@ def frozen_files(ledger: Ledger, frozen: ReleaseVersion) -> dict[str, bytes]:
             raise LedgerError(f"the ledger has lost {name} of {ref}; restore a copy")
         files[name] = body
     return files
+
+
+def documents_in(ledger: Ledger, frozen: ReleaseVersion) -> dict[str, bytes]:
+    """By URL, the bundle's copies of the release's documents, told by how their paths end."""
+    files = frozen_files(ledger, frozen) if ledger.head(BUNDLE, frozen.bundle_sha256) else {}
+    paths = {url: unquote(urlsplit(url).path) for url in frozen.release.urls}
+    copies = {}
+    for url, path in paths.items():
+        parts = path.split("/")
+        for ending in ("/" + "/".join(parts[start:]) for start in range(1, len(parts))):
+            if found := [name for name in files if f"/{name}".endswith(ending)]:
+                # A wrong copy would raise a false alarm, so both sides must be unambiguous.
+                if len(found) == len({p for p in paths.values() if p.endswith(ending)}) == 1:
+                    copies[url] = files[found[0]]
+                break
+    return copies
 
 
 def _listing(files: dict[str, bytes]) -> dict[str, str]:

@@ -5,6 +5,7 @@ from datetime import date
 from msgspec.structs import replace
 
 from fetcher.base.errors import FetchFailed
+from fetcher.evaluators.bundle import documents_in
 from fetcher.evaluators.state import DOCUMENTS, EvaluatorReport, recorded, select
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context, addresses_for, guard_date
@@ -13,7 +14,7 @@ from fetcher.web.messages import Fetch, Response
 from fetcher.web.options import FetchOptions
 from fetcher.web.run import Job, Limits, fetch_all
 from policies.base.records import timestamp
-from policies.evaluators.rules import Document, after_failure, after_reading
+from policies.evaluators.rules import Document, after_failure, after_reading, held_to_copy
 
 _COST_OF_A_PAGE = 2  # with robots.txt
 _DEADLINE = 1200
@@ -42,11 +43,12 @@ def check(context: Context, options: FetchOptions, part: str | None) -> Evaluato
         with ledger.transaction():
             evaluators = recorded(ledger, as_of)
             for ref in refs:
-                now = _after(evaluators[ref].documents, readings, as_of)
+                copies = documents_in(ledger, evaluators[ref].now)
+                now = _after(evaluators[ref].documents, readings, copies, as_of)
                 last = ledger.last_check(DOCUMENTS, ref, as_of, tuple[Document, ...])
                 answered = not any(each.problem for each in now)
                 ledger.add_check(DOCUMENTS, ref, as_of, now, after=last, answered=answered)
-                checked.append(replace(evaluators[ref], documents=_after(now, deferred, as_of)))
+                checked.append(replace(evaluators[ref], documents=_after(now, deferred, {}, as_of)))
     return EvaluatorReport(as_of=as_of, evaluators=tuple(checked), fetches=tally.fetches)
 
 
@@ -69,10 +71,14 @@ def _job(url: str, readings: _Readings) -> Job:
     return Job(url, _COST_OF_A_PAGE, run)
 
 
-def _after(documents: tuple[Document, ...], readings: _Readings, day: date) -> tuple[Document, ...]:
+def _after(
+    documents: tuple[Document, ...], readings: _Readings, copies: dict[str, bytes], day: date
+) -> tuple[Document, ...]:
     def updated(document: Document) -> Document:
         reading = readings.get(document.url)
         if isinstance(reading, Response):
+            if copy := copies.get(document.url):
+                document = held_to_copy(document, copy, reading.body)
             return after_reading(document, reading.sha256, timestamp(reading.retrieved_at), day)
         return after_failure(document, reading) if reading else document
 

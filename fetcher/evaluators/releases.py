@@ -14,7 +14,7 @@ from fetcher.evaluators.state import RELEASE, Evaluator, EvaluatorReport, Releas
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context
 from policies.evaluators.records import Release
-from policies.evaluators.rules import changed_fields
+from policies.evaluators.rules import RANGE, changed_fields, declared_range, title
 
 
 def add(context: Context, path: Path, bundle_path: Path | None) -> EvaluatorReport:
@@ -35,8 +35,12 @@ def add(context: Context, path: Path, bundle_path: Path | None) -> EvaluatorRepo
             unpublishable = []
         except (Blocked, InputError) as error:
             unpublishable = [f"it cannot be published as it is: {error}"]
+        copies = bundle.documents_in(ledger, offered)
+    unread = (each.url for each in report.evaluators[0].documents if not each.frozen_sha256)
     return replace(
-        report, warnings=(*report.warnings, *unpublishable, *_shared_contracts(release, others))
+        report,
+        warnings=(*report.warnings, *unpublishable, *_doubts(release, others)),
+        unfrozen=tuple(url for url in unread if url not in copies),
     )
 
 
@@ -71,7 +75,10 @@ def _require_same(frozen: ReleaseVersion, offered: ReleaseVersion, path: Path) -
         )
 
 
-def _shared_contracts(release: Release, others: dict[str, Evaluator]) -> Iterator[str]:
+def _doubts(release: Release, others: dict[str, Evaluator]) -> Iterator[str]:
+    for each in release.score_definitions:
+        if RANGE in each.parameters and not declared_range(each):
+            yield f"the {RANGE} of {title(each)} is not [least, most], so it is not applied"
     contracts = {release.input_contract_url, release.summary_contract_url}
     for ref, other in others.items():
         if shared := sorted(contracts.intersection(other.now.release.urls)):

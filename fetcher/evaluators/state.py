@@ -64,6 +64,7 @@ class EvaluatorReport(Struct, frozen=True, kw_only=True):
     sandboxed: bool = False  # the fixtures ran in the sandbox
     submitted: str | None = None  # a result's id
     warnings: tuple[str, ...] = ()
+    unfrozen: tuple[str, ...] = ()  # documents that were never read, and are not in the bundle
 
 
 def recorded(ledger: Ledger, as_of: date) -> dict[str, Evaluator]:

@@ -35,6 +35,12 @@ def addition(report: EvaluatorReport, layout: Layout) -> str:
     is_new = report.outcome == "added"
     page.heading("Froze a release" if is_new else "This release is frozen already")
     _release(page, evaluator)
+    if report.unfrozen:
+        page.heading("The bundle has no copy of these documents, so they are not frozen:", "yellow")
+        for url in report.unfrozen:
+            page.text(url, indent=2, hang=2)
+        page.heading("An edit goes unseen until they are first read. Read them now:")
+        page.command(f"scores evaluator check {shlex.quote(evaluator.ref)}")
     if evaluator.now.state == "draft":
         page.heading("To publish it, pass its fixtures:")
         page.command(f"scores evaluator conform {shlex.quote(evaluator.ref)} -- COMMAND")
@@ -80,7 +86,6 @@ def submission(report: EvaluatorReport, layout: Layout) -> str:
             ("Subject", result.subject),
             ("Conditions", _conditions(result.conditions)),
             ("Counts", ", ".join(f"{name} {number:,}" for name, number in result.counts.items())),
-            *(("Edited", each.url) for each in evaluator.documents if each.status == "edited"),
         ]
     )
     page.gap()

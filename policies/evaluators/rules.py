@@ -1,13 +1,15 @@
 """The rules of evaluator releases: what is frozen, what is stored, what conforms, and the ranks."""
 
+import hashlib
 import math
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Literal, get_args
 
-from msgspec import Struct
+from msgspec import Struct, ValidationError, convert
 from msgspec.structs import replace
 
 from policies.base.digests import digest
@@ -18,6 +20,13 @@ DocumentStatus = Literal["edited", "unknown", "recorded", "unchanged"]
 # Room for another language's logarithm, and none for another formula.
 _CONFORMANCE_TOLERANCE = 1e-9
 _ID_LENGTH = 12
+RANGE = "value_range"
+_Range = tuple[float | None, float | None]
+_Group = tuple[tuple[str | None, ...], str | None]  # the conditions, and why it is impossible
+_SHARE = re.compile(r"(?i)(?:squared )?(?:probability|fraction|proportion)")
+_AMOUNT = re.compile(
+    r"(?i)(?:failures|errors|shots|(?:milli|micro|nano)?seconds|bytes)(?: per .*)?"
+)
 
 
 class Document(Struct, frozen=True, kw_only=True):
@@ -80,6 +89,41 @@ def result_of(summary: Summary, release: Release) -> Summary:
     return replace(summary, conditions=known, scores=rows)
 
 
+def why_impossible(result: Summary, release: Release) -> str | None:
+    """Why no data could give this result. Older ledgers may hold such results."""
+    for name, failures in result.counts.items():
+        shots = name.removesuffix("failures") + "shots"
+        if name.endswith("failures") and failures > result.counts.get(shots, failures):
+            return f"it has more {name} than {shots}"
+    for definition in release.score_definitions:
+        row, (least, most) = row_for(definition, result), _range(definition)
+        # A confidence bound may reach beyond the range, but only on its own side.
+        if row and any(n is not None and n < least for n in (row.estimate, row.upper_bound)):
+            return f"{title(definition)} cannot be below {least:g}"
+        if row and any(n is not None and n > most for n in (row.estimate, row.lower_bound)):
+            return f"{title(definition)} cannot be above {most:g}"
+    return None
+
+
+def _range(definition: ScoreDefinition) -> tuple[float, float]:
+    """As declared, or else as far as the unit tells."""
+    if declared := declared_range(definition):
+        least, most = declared
+        return -math.inf if least is None else least, math.inf if most is None else most
+    if _SHARE.fullmatch(definition.unit):
+        return 0, 1
+    return 0 if _AMOUNT.fullmatch(definition.unit) else -math.inf, math.inf
+
+
+def declared_range(definition: ScoreDefinition) -> _Range | None:
+    """The parameter `value_range`, if it is `[least, most]`. None leaves an end open."""
+    try:
+        least, most = convert(definition.parameters.get(RANGE), _Range)
+    except ValidationError:
+        return None
+    return least, most
+
+
 def _condition(text: str | None) -> str | None:
     """Differences that nobody can see must not keep two results apart."""
     tidy = unicodedata.normalize("NFC", " ".join((text or "").split()))
@@ -138,6 +182,19 @@ def after_reading(before: Document, sha256: str, retrieved_at: str, day: date) -
     )
 
 
+def held_to_copy(before: Document, copy: bytes, served: bytes) -> Document:
+    """The copy in the release's bundle is older than any reading, so it is the measure."""
+    of_copy = hashlib.sha256(copy).hexdigest()
+    if before.frozen_sha256 not in (None, of_copy):
+        return before
+    if copy.splitlines() != served.splitlines():
+        return replace(before, frozen_sha256=of_copy)
+    # Line ends may differ between a checkout and the server.
+    return replace(
+        before, frozen_sha256=before.frozen_sha256 and hashlib.sha256(served).hexdigest()
+    )
+
+
 def after_failure(before: Document, problem: str) -> Document:
     """Silence neither clears an edit nor confirms a document."""
     status: DocumentStatus = "edited" if before.status == "edited" else "unknown"
@@ -151,24 +208,26 @@ def result_id(result: Summary) -> str:
 def standings(release: Release, results: Sequence[Summary]) -> Iterator[Standing]:
     """`results` are those of this release: in another, the same key is another definition."""
     for definition in release.score_definitions:
-        groups: dict[tuple[str | None, ...], list[tuple[Summary, float]]] = defaultdict(list)
+        groups: dict[_Group, list[tuple[Summary, float]]] = defaultdict(list)
         for result in results:
             if (row := row_for(definition, result)) and row.value is not None:
                 stated = tuple(map(result.conditions.get, definition.conditions))
-                groups[stated].append((result, row.value))
-        for stated, group in groups.items():
-            yield _standing(
-                definition, dict(zip(definition.conditions, stated, strict=True)), group
-            )
+                groups[stated, why_impossible(result, release)].append((result, row.value))
+        for (stated, impossible), group in groups.items():
+            conditions = dict(zip(definition.conditions, stated, strict=True))
+            yield _standing(definition, conditions, group, impossible)
 
 
 def _standing(
     definition: ScoreDefinition,
     conditions: dict[str, str | None],
     group: list[tuple[Summary, float]],
+    impossible: str | None,
 ) -> Standing:
     why_unranked = None
-    if unknown := [name for name, text in conditions.items() if text is None]:
+    if impossible:
+        why_unranked = f"the summary is impossible: {impossible}"
+    elif unknown := [name for name, text in conditions.items() if text is None]:
         why_unranked = f"the summary does not give {', '.join(unknown)}"
     elif definition.direction == "neither":
         why_unranked = "the definition prefers neither direction"

@@ -116,6 +116,23 @@ def test_an_edit_in_place_is_reported_until_it_is_undone(project):
     assert frozen == hashlib.sha256(b"first").hexdigest()
 
 
+def test_the_bundles_copy_shows_an_edit_before_the_first_check(project):
+    write(project)
+    project.write("bundle/docs/miss.json", "first\n")
+    for folder in "ab":  # which of these is the document cannot be told
+        project.write(f"bundle/{folder}/input.json", "other")
+    said = project.run(ADD, "--as-of", DAY).stdout.partition("not frozen")[2]
+    assert (f"{SITE}/input.json" in said, f"{SITE}/miss.json" in said) == (True, False)
+
+    def check(day, text):
+        answers = DOCUMENTS | {f"{SITE}/miss.json": text}
+        report = project.replay("scores evaluator check", answers, f"2026-03-{day}")
+        return report["exit"], report["releases"][0]["documents"][2]["status"]
+
+    assert check(10, "second\n") == (1, "edited")
+    assert check(11, "first\r\n") == check(12, "first\r\n") == (0, "unchanged")
+
+
 def test_what_was_not_read_is_no_pass(project):
     assert "no evaluator release" in project.refuses("scores evaluator check")
     write(project)

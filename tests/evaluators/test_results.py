@@ -2,7 +2,17 @@ import re
 
 import pytest
 
-from tests.evaluators.support import add, definition, listed, publish, score, submit, summary, write
+from tests.evaluators.support import (
+    SITE,
+    add,
+    definition,
+    listed,
+    publish,
+    score,
+    submit,
+    summary,
+    write,
+)
 
 SUBMIT = "scores submit summary.json"
 
@@ -111,6 +121,57 @@ def test_provisional_shows_wherever_the_score_does_and_text_stays_text(project):
     publish(project, definition(), definition("hit", display_order=2, is_provisional=False))
     submit(project, subject="\x1b[2J\nfine\u202e")
     for line in (SUBMIT, "scores evaluator list", "scores evaluator add release.json"):
-        text = project.run(line).stdout
+        text = project.run(line).stdout.replace(f"{SITE}/miss.json", "")
         assert text.count("miss") == text.count("miss (provisional)") > 0
         assert not re.search("hit .provisional|[\x1b\u202e]|\nfine", text)
+
+
+def unbounded(value):
+    return [score(lower_bound=None, estimate=None, upper_bound=value)]
+
+
+@pytest.mark.parametrize(
+    ("defined", "changes", "message"),
+    [
+        ({}, {"counts": {"bananas": 3}}, "none of the counts shots"),
+        ({}, {"counts": {"shots": 9, "kept_shots": 1, "kept_failures": 2}}, "more kept_failures"),
+        ({"unit": "squared probability"}, {"scores": unbounded(-3)}, "cannot be below 0"),
+        ({"unit": "failures per shot"}, {"scores": unbounded(-3)}, "cannot be below 0"),
+        ({"unit": "fraction"}, {"scores": [score(estimate=2, upper_bound=3)]}, "be above 1"),
+        ({"parameters": {"value_range": [-1, None]}}, {"scores": unbounded(-3)}, "be below -1"),
+    ],
+)
+def test_an_impossible_summary_is_refused(project, defined, changes, message):
+    publish(project, definition(**defined))
+    project.write("summary.json", summary(**changes))
+    assert message in project.refuses(SUBMIT)
+
+
+def test_a_wide_bound_and_a_signed_score_are_possible(project):
+    publish(project, definition(unit="probability"), definition("gain", display_order=2))
+    scores = [score(lower_bound=-0.1, upper_bound=1.2), {"key": "gain", "upper_bound": -3}]
+    assert rows(submit(project, scores=scores)) == {"miss": 1.2, "gain": -3}
+
+
+def test_a_range_that_cannot_be_applied_is_named(project):
+    write(project, definition(parameters={"value_range": "0 to 1"}))
+    assert "is not [least, most]" in add(project)["warnings"][0]
+
+
+def test_an_impossible_result_in_an_older_ledger_has_no_rank(project, monkeypatch):
+    publish(project, definition(unit="probability", conditions=[]))
+    submit(project, subject="sound")
+    monkeypatch.setattr("fetcher.evaluators.submit.why_impossible", lambda *_: None)
+    submit(project, subject="odd", scores=unbounded(-3))
+    assert ranks(listed(project)[0]) == [[("sound", 1)], [("odd", None)]]
+
+
+def test_no_result_is_taken_while_a_document_is_edited(project):
+    write(project)
+    add(project, "--as-of", "2026-03-10")
+    publish(project)
+    project.write("summary.json", summary())
+    for day, text, code in ((10, "first", 0), (11, "second", 2), (12, "first", 0)):
+        answers = {f"{SITE}/{name}.json": text for name in ("input", "summary", "miss")}
+        project.replay("scores evaluator check", answers, f"2026-03-{day}")
+        assert project.run(SUBMIT).exit_code == code
