@@ -46,6 +46,11 @@ def _setup(help: str) -> Callable[[options.F], options.F]:
     return click.option("--setup", type=_pair, multiple=True, metavar="FIELD=VALUE", help=help)
 
 
+_scale = click.option(
+    "--scale", type=_factor, metavar="N", help="A factor: 100 turns 0.798 into 79.8."
+)
+
+
 @click.command("import", cls=Command)
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.FILE)
 @click.option("--subject", metavar="NAME", help="What was scored, if not what the file says.")
@@ -54,6 +59,15 @@ def _setup(help: str) -> Callable[[options.F], options.F]:
     type=click.Choice(_REPORTERS),
     help="Whose numbers they are. Give our_run for your own.",
 )
+@click.option(
+    "--benchmark",
+    metavar="NAME",
+    help="A board's name for the benchmark. --benchmark-version, --split and --metric then "
+    "replace the file's.",
+)
+@click.option("--split", metavar="TEXT", help="With --benchmark: the board's split.")
+@click.option("--pick", metavar="TEXT", help="Only the scores whose label holds TEXT.")
+@_scale
 @click.option("--benchmark-version", metavar="TEXT", help="For scores that state none.")
 @click.option("--metric", metavar="TEXT", help="For scores that state none.")
 @click.option(
@@ -61,19 +75,20 @@ def _setup(help: str) -> Callable[[options.F], options.F]:
     type=click.Choice(["higher", "lower"]),
     help="Which is better, where neither the file nor the metric's name tells.",
 )
-@click.option("--unit", metavar="TEXT", help="For scores that state none.")
+@click.option("--unit", metavar="TEXT", help="For scores that state none, or after --scale.")
 @_setup("A setup field that the file leaves unknown.")
 @options.score_reporting
 def import_(run: "Invocation", files: tuple[Path, ...], setup: tuple[tuple[str, str], ...]) -> int:
     """Record the scores in result files.
 
-    It reads score records in JSON or CSV, lm-evaluation-harness, Inspect, hyperfine,
-    pytest-benchmark, Google Benchmark, Every Eval Ever, and Hugging Face's model-index and
-    .eval_results. Importing a file twice adds nothing.
+    It reads score records in JSON or CSV, lm-evaluation-harness, Inspect, MTEB, hyperfine,
+    pytest-benchmark, Google Benchmark, JMH, criterion, go test -bench, Every Eval Ever, and
+    Hugging Face's model-index and .eval_results. Importing a file twice adds nothing.
 
     \b
-    Example:
+    Examples:
       scores import results.json --reported-by our_run --setup hardware="RTX 4090"
+      scores import run.eval --reported-by our_run --benchmark GPQA --scale 100
     """
     from fetcher.scores.import_scores import import_scores
     from fetcher.scores.importers.additions import Additions, setup_of
@@ -84,8 +99,10 @@ def import_(run: "Invocation", files: tuple[Path, ...], setup: tuple[tuple[str, 
     # The table names each score, as its id is what the next command takes.
     run.options["show_all"] = True
     fail_on = run.fail_on(SCORES, run.context.settings.scores.fail_on)
-    texts = ("subject", "reported_by", "benchmark_version", "metric", "direction", "unit")
-    added = Additions(**{name: run.options[name] for name in texts}, setup=setup_of(setup))
+    given = {name: run.options[name] for name in Additions.__struct_fields__ if name != "setup"}
+    added = Additions(**given, setup=setup_of(setup))
+    if added.split and not added.benchmark:
+        raise click.UsageError("--split goes with --benchmark")
     result = import_scores(run.context, files, added, run.progress)
     run.report(result, as_table.render, as_json.render, view_for, tasks=imported)
     return run.exit_code(result.findings & fail_on)
@@ -126,7 +143,8 @@ def situate(run: "Invocation", part: str) -> None:
     type=_pair,
     multiple=True,
     metavar="FIELD=NAME",
-    help="Declare that NAME, here, is what the claim calls by another name.",
+    help="Declare that NAME, here, is what the claim calls by another name. FIELD is a setup "
+    "field, or subject, subject_version, benchmark, version or split.",
 )
 @options.verb_reporting
 def marks(run: "Invocation", part: str, relative: float | None, absolute: float | None) -> None:
@@ -163,9 +181,14 @@ def marks(run: "Invocation", part: str, relative: float | None, absolute: float 
 @click.argument("command", metavar="-- COMMAND...", nargs=-1, required=True)
 @click.option("--result", metavar="GLOB", help="Read this result file in {out}, not the last line.")
 @click.option("--pick", metavar="TEXT", help="The file's score whose label holds TEXT.")
-@click.option("--scale", type=_factor, metavar="N", help="A factor: 100 turns 0.798 into 79.8.")
+@_scale
 @_setup("Your precision, batch_size, harness or settings.")
 @options.sandboxing
+@click.option(
+    "--allow-network",
+    is_flag=True,
+    help="Open the network, and keep the rest of the sandbox; the record shows it.",
+)
 @click.option(
     "--time-limit",
     type=options.seconds,
@@ -192,6 +215,8 @@ def compare(run: "Invocation", part: str) -> int:
       scores compare 3fa9c2 --result t.json --pick mean -- \\
         hyperfine --export-json {out}/t.json ./app
     """
+    from msgspec.structs import replace
+
     from fetcher.scores.compare import compare, comparison_json, comparison_receipt, comparison_text
     from fetcher.scores.importers.additions import setup_of
     from fetcher.scores.state import Procedure
@@ -199,7 +224,8 @@ def compare(run: "Invocation", part: str) -> int:
 
     fail_on = run.fail_on(COMPARE, None)
     how = {name: run.options[name] for name in ("command", "time_limit", "result", "pick", "scale")}
-    procedure = Procedure(access=run.access, **how)
+    access = replace(run.access, network=True) if run.options["allow_network"] else run.access
+    procedure = Procedure(access=access, **how)
     declared = setup_of(run.options["setup"])
     result = compare(run.context, part, procedure, declared, run.options["dry_run"], run.progress)
     run.report(result, comparison_text, comparison_json, tasks=comparison_receipt)

@@ -15,6 +15,12 @@ _SYSTEM = (
     *("usr", "bin", "sbin", "lib*", "etc/alternatives", "etc/ld.so.*", "etc/localtime"),
     *("etc/java*", "etc/python3*", "sys/devices/system/cpu", "sys/devices/system/node"),
 )
+# For names and certificates; not the rest of etc/ssl and etc/pki, which holds private keys.
+_NETWORK = (
+    *("etc/resolv.conf", "etc/hosts", "etc/nsswitch.conf", "etc/services", "etc/protocols"),
+    *("etc/ssl/certs", "etc/ssl/cert.pem", "etc/ssl/openssl.cnf", "etc/ca-certificates"),
+    *("etc/pki/ca-trust", "etc/pki/tls/certs", "etc/pki/tls/cert.pem", "etc/crypto-policies"),
+)
 _GPU_DEVICES = ("dev/nvidia*", "dev/dri", "dev/kfd", "dev/dxg")
 # Where a project keeps credentials; a CI checkout may leave its token in git's settings.
 _SECRETS = (".env", ".env.*", ".envrc", ".netrc", ".npmrc", ".pypirc", ".git/config")
@@ -23,13 +29,14 @@ _WITHOUT = "or pass --no-sandbox, which the record will show"
 
 
 class Bubblewrap:
-    def __init__(self, project: Path, ro_bind: Sequence[str], gpu: bool) -> None:
+    def __init__(self, project: Path, ro_bind: Sequence[str], gpu: bool, network: bool) -> None:
         self._project = project
         self._gpu = gpu
+        self._isolation = [*_ISOLATION, *["--share-net"] * network]
         self._homes = _homes()
         binds = (project / Path(each).expanduser() for each in ro_bind)
         self._opened = [project, *(Path(os.path.normpath(each)) for each in binds)]
-        self._shown = [*_existing(_SYSTEM), *_existing(["sys"] * gpu), *self._opened]
+        self._shown = [*_existing([*_SYSTEM, *["sys"] * gpu, *_NETWORK * network]), *self._opened]
 
     def wrapper(self) -> list[str]:
         """The start of a command line, tried once so that a refusal is not taken for a run."""
@@ -42,7 +49,7 @@ class Bubblewrap:
             raise Blocked("the project is your home folder; move it into its own folder")
         if missing := [path for path in self._opened if not path.exists()]:
             raise InputError(f"--ro-bind: {missing[0]} does not exist")
-        wrapper = [bwrap, *_ISOLATION, *self._mounts(), "--chdir", str(self._project)]
+        wrapper = [bwrap, *self._isolation, *self._mounts(), "--chdir", str(self._project)]
         tried = subprocess.run([*wrapper, "true"], env={}, capture_output=True, check=False)
         if tried.returncode:
             raise Blocked(

@@ -1,4 +1,4 @@
-"""Runs a user's command under bubblewrap: no network, no environment and no home folder."""
+"""Runs a user's command under bubblewrap: by default no network, environment or home folder."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
 from fetcher.base.errors import Blocked, InputError
@@ -39,6 +39,13 @@ class Access(Struct, frozen=True, kw_only=True):
     gpu: bool = False
     ro_bind: tuple[str, ...] = ()
     env: tuple[str, ...] = ()  # NAME=VALUE, or NAME for the caller's value
+    network: bool | UnsetType = UNSET  # unset, and so not stored, unless it is allowed
+
+    @property
+    def where(self) -> str:
+        if not self.sandboxed:
+            return "with no sandbox"
+        return "in a sandbox" + " with the network open (--allow-network)" * bool(self.network)
 
     @property
     def for_the_record(self) -> "Access":
@@ -50,6 +57,7 @@ class Access(Struct, frozen=True, kw_only=True):
     def opened(self) -> list[tuple[str, ...]]:
         """As options of the command line."""
         return [
+            *[("--allow-network",)] * bool(self.network),
             *[("--gpu",)] * self.gpu,
             *(("--ro-bind", path) for path in self.ro_bind),
             *(("--env", variable) for variable in self.env),
@@ -87,7 +95,7 @@ class Sandbox:
         self._wrapper: list[str] = []
         self._hidden_programs: dict[str, Blocked] = {}
         if access.sandboxed:
-            box = Bubblewrap(self._project, access.ro_bind, access.gpu)
+            box = Bubblewrap(self._project, access.ro_bind, access.gpu, bool(access.network))
             self._wrapper = box.wrapper()
             if error := box.hidden_files_error(command[0], program, path):
                 raise error

@@ -15,12 +15,12 @@ from fetcher.ledger import Ledger, Version
 from fetcher.output.as_json import document
 from fetcher.output.terminal import Layout, Page
 from fetcher.run.context import Context, guard_date
-from fetcher.sandbox.run import SANDBOX_HINT, Sandbox
+from fetcher.sandbox.run import Sandbox
 from fetcher.scores import state
 from fetcher.scores.flag import flag
 from fetcher.scores.flagged_score import FlaggedScore, find_score
 from fetcher.scores.marks import no_marks
-from fetcher.scores.measurement import MEASURED, Measurement, measure, our_claim, this_machine
+from fetcher.scores.measurement import Measurement, measure, our_claim, this_machine
 from fetcher.scores.state import COMPARISON, MARKS, RESULT, Procedure, ScoreVersion, Trial
 from fetcher.scores.views.as_json import score_fields
 from fetcher.scores.views.score_words import claim_in_words, reasons
@@ -29,7 +29,7 @@ from policies.base.digests import digest
 from policies.base.records import cut, fitted
 from policies.receipts.envelope import Task, TaskUnknown, artifact, judgment, match_templates
 from policies.scores.acceptance import marks_predate, two_runs
-from policies.scores.comparability import UNKNOWN, Difference, setup_differences
+from policies.scores.comparability import MEASURED, UNKNOWN, Difference, setup_differences
 from policies.scores.marks import Marks, judge_rerun
 from policies.scores.observations import ScoreObservation, format_value
 from policies.scores.records import Claim, Comparison, OurRun, Setup
@@ -37,6 +37,11 @@ from policies.scores.relations import Entry, Rerun
 
 _SECONDS_FOR_ALL_RUNS = 7200
 _MOST_REASONS, _LONGEST_REASON = 8, 300
+_SANDBOX_HINT = (
+    "In the sandbox the project is read-only. Write to {out}, and open what else the command "
+    "needs with --ro-bind DIR and --env NAME."
+)
+_NETWORK_HINT = " It has no network without --allow-network."
 _COLOURS: Mapping[str, str] = {"reproduced": "green", "not_reproduced": "red"}
 
 
@@ -48,6 +53,7 @@ class RerunReport(Struct, frozen=True, kw_only=True):
     setup: Setup
     differences: tuple[Difference, ...]
     runs: tuple[OurRun, ...]
+    label: str | None  # of the score that a result file gave
     trial: Trial | None = None  # None after a dry run
 
     @property
@@ -79,7 +85,8 @@ def compare(
     for _ in range(times):
         with sandbox.run(procedure.time_limit or _SECONDS_FOR_ALL_RUNS / times) as finished:
             measured.append(measure(finished, claim.claim, procedure))
-    ours = our_claim(context.as_of, claim, procedure, measured, declared, machine)
+    same = marks.value.same if marks else ()
+    ours = our_claim(context.as_of, claim, procedure, measured, declared, machine, same)
     result = RerunReport(
         as_of=context.as_of,
         claim=claim,
@@ -88,6 +95,7 @@ def compare(
         setup=ours.setup,
         differences=tuple(setup_differences(claim.claim.setup, ours.setup)),
         runs=tuple(_our_run(number, each) for number, each in enumerate(measured, 1)),
+        label=next((each.result.label for each in measured if each.result), None),
     )
     trial = _record(context, result, ours, marks) if marks else None
     return replace(result, trial=trial, now=find_score(flag(context).scores, claim.id)[0])
@@ -194,6 +202,7 @@ def comparison_text(result: RerunReport, layout: Layout) -> str:
         [
             ("Claim", claim_in_words(result.claim.claim)),
             *_how(result.procedure, result.setup.hardware, result.runs),
+            ("In the file", result.label),
             ("Our score", trial and trial.our_score),
             ("Claim is", " ".join([f"{now.verdict.status}.", *reasons(now)])),
         ]
@@ -204,7 +213,7 @@ def comparison_text(result: RerunReport, layout: Layout) -> str:
         page.text(str(difference), indent=2, hang=2)
     if result.procedure.access.sandboxed and any(run.value is None for run in result.runs):
         page.gap()
-        page.text(SANDBOX_HINT)
+        page.text(_SANDBOX_HINT + _NETWORK_HINT * (not result.procedure.access.network))
     return str(page)
 
 
@@ -243,7 +252,9 @@ def comparison_json(result: RerunReport) -> str:
 
 
 def comparison_receipt(context: Context, result: RerunReport) -> list[Task]:
-    claim, trial = result.claim, result.trial
+    claim, trial, access = result.claim, result.trial, result.procedure.access
+    # First, as a long summary is cut.
+    beyond = f"It ran {access.where}. " * bool(access.network or not access.sandboxed)
     unknowns = [
         TaskUnknown(f"run {run.run_index}", run.reason_if_null or "it gave no number")
         for run in result.runs
@@ -251,7 +262,8 @@ def comparison_receipt(context: Context, result: RerunReport) -> list[Task]:
     ]
     if not trial:
         tried = TaskUnknown(claim.ref, "a dry run compares nothing", "Run it without --dry-run.")
-        summary = f"A dry run gave {format_value(result.runs[0].value, result.runs[0].unit)}."
+        (run,) = result.runs
+        summary = f"{beyond}A dry run gave {format_value(run.value, run.unit)}."
         return [
             Task(ready_outcome="comparison_ready", summary=summary, unknowns=(*unknowns, tried))
         ]
@@ -263,7 +275,7 @@ def comparison_receipt(context: Context, result: RerunReport) -> list[Task]:
     printed = artifact("comparison", COMPARISON, claim.id, comparison, trial.number)
     task = Task(
         ready_outcome="comparison_ready",
-        summary=f"{claim.ref} is {comparison.verdict}: {'; '.join(comparison.reasons)}",
+        summary=f"{beyond}{claim.ref} is {comparison.verdict}: {'; '.join(comparison.reasons)}",
         artifacts=(printed,),
         checks=(
             match_templates("comparison-matches-template", [printed], comparison=Comparison),

@@ -153,7 +153,19 @@ def judged(
             max_age_days=board.max_age(claim) if board else None,
         )
         verdict = judge_score(facts, context.as_of, context.settings.scores.policy)
-        yield FlaggedScore(facts, verdict, recorded[name])
+        required = _required_setup(context, board, observation)
+        yield FlaggedScore(facts, verdict, replace(recorded[name], required_setup=required))
+
+
+def _required_setup(
+    context: Context, board: Board | None, seen: observations.ScoreObservation
+) -> tuple[str, ...] | None:
+    """With the cells that tell its row from the subject's others."""
+    fields = board.required_setup_fields(seen.claim) if board else None
+    if fields is None:
+        definition = definitions.definition_of(seen.claim.benchmark, context.settings.benchmark)
+        fields = definition.required_setup_fields if definition else None
+    return None if fields is None else (*fields, *(name for name, _ in seen.key))
 
 
 def find_score(among: Iterable[FlaggedScore], part: str) -> tuple[FlaggedScore, Recorded]:

@@ -10,13 +10,13 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from fetcher.base.errors import InputError
-from fetcher.base.validation import require_text
+from fetcher.base.validation import require_text, suggest
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context, Unknown, guard_date
 from fetcher.scores.flag import ScoreReport, flag
-from fetcher.scores.importers.additions import Additions, direction_of, observation_of
+from fetcher.scores.importers.additions import Additions, adapted, direction_of, observation_of
 from fetcher.scores.importers.base import Result
-from fetcher.scores.importers.files import read_results
+from fetcher.scores.importers.files import is_companion, read_results
 from fetcher.scores.state import RESULT, ScoreVersion, observed_at, record_result
 from fetcher.web.options import Progress
 from policies.base.records import cut, day_of
@@ -29,11 +29,6 @@ class _FileScore(NamedTuple):
     result: Result
     observation: ScoreObservation
 
-    @property
-    def is_record(self) -> bool:
-        """A score record has a source and a date of its own. A tool's output has the file's."""
-        return "ref" in self.result.source
-
     def unknown(self, reason: str) -> Unknown:
         return Unknown(f"{self.file}: {self.result.label}", reason)
 
@@ -43,11 +38,15 @@ def import_scores(
 ) -> ScoreReport:
     context = replace(context, watch_file=None)
     by_id: dict[str, list[_FileScore]] = defaultdict(list)
-    for path in paths:
+    for path in [each for each in paths if not is_companion(each)] or paths:
         for each in _read(context, path, added):
             by_id[each.observation.id].append(each)
     conflicts = {name: conflict for name, found in by_id.items() if (conflict := _conflict(found))}
-    flag(context)  # whatever would stop the report stops the import first
+    before = flag(context)  # whatever would stop the report stops the import first
+    names = {each.recorded.entry.claim.benchmark.name for each in before.scores if each.recorded}
+    if added.benchmark and names and added.benchmark not in names:
+        hint = suggest(added.benchmark, sorted(names))
+        progress.warn(f"no recorded score is of {added.benchmark!r}; {hint}")
     with Ledger.open(context.root) as ledger:
         guard_date(context, ledger, RESULT, progress)
         with ledger.transaction():
@@ -75,9 +74,7 @@ def _read(context: Context, given: Path, added: Additions) -> Iterator[_FileScor
     root = context.root.resolve()
     path = (root / given).resolve()
     require_text([str(path), added], "the command line")
-    results = read_results(path, str(given))
-    if added.subject and len(subjects := {result.subject for result in results}) > 1:
-        raise InputError(f"{given}: it scores {len(subjects)} subjects; leave --subject out")
+    results = adapted(read_results(path, str(given)), added, str(given))
     with path.open("rb") as opened:
         file = {
             "ref": (path.relative_to(root) if path.is_relative_to(root) else path).as_posix(),
@@ -103,7 +100,7 @@ def _conflict(found: list[_FileScore]) -> Unknown | None:
                 observations.format_value(one.result.value) for one in (first, each)
             )
             conflict = each.unknown(f"it is given twice, as {values}, so neither is recorded")
-            if each.is_record:
+            if each.result.is_record:
                 raise InputError(
                     f"{conflict.item}: {conflict.reason}; give each its own source or setup"
                 )
@@ -142,7 +139,7 @@ class _Recorder:
         if not (last and old):
             record_result(self._ledger, ScoreVersion(observation=seen), self._as_of, observed)
         elif change == "confirmed":
-            if found.is_record and observed > observed_at(last):
+            if found.result.is_record and observed > observed_at(last):
                 record_result(self._ledger, last.version.value, self._as_of, observed, last)
         elif observed < observed_at(last) or (known_as and _evidence(old) != _evidence(seen)):
             self.warnings.append(found.unknown(f"skipped: {name} has a later version"))

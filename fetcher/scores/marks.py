@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date
+from operator import attrgetter
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -21,8 +22,8 @@ from fetcher.scores.views.score_words import claim_in_words
 from fetcher.web.options import Progress
 from policies.receipts.envelope import Task
 from policies.scores.comparability import SETUP_FIELDS, UNKNOWN, Alias, is_same, stated
-from policies.scores.marks import Marks, usual_match
-from policies.scores.records import Setup
+from policies.scores.marks import NAMES, Marks, usual_match
+from policies.scores.records import Claim
 from policies.scores.relations import Entry
 
 
@@ -85,7 +86,7 @@ def _marks(claim: Entry, wanted: RequestedMarks) -> Marks:
         is_relative=wanted.is_relative,
         runs=wanted.runs,
         match=match,
-        same=tuple(_alias(setup, match, *pair) for pair in sorted(set(wanted.same))),
+        same=tuple(_alias(claim.claim, match, *pair) for pair in sorted(set(wanted.same))),
     )
 
 
@@ -97,10 +98,14 @@ def _fields(given: str) -> tuple[str, ...]:
     return tuple(name for name in SETUP_FIELDS if name in names)
 
 
-def _alias(setup: Setup, match: tuple[str, ...], field: str, ours: str) -> Alias:
+def _alias(claim: Claim, match: tuple[str, ...], field: str, ours: str) -> Alias:
+    if field in NAMES:
+        return Alias(field, attrgetter(NAMES[field])(claim), ours)
+    if field not in SETUP_FIELDS:
+        raise InputError(f"--same: {field!r} is no field; {suggest(field, [*NAMES, *match])}")
     if field not in match:
         raise InputError(f"--same: {field!r} is not among the fields to match; add it to --match")
-    if not isinstance(theirs := stated(setup, field), str):
+    if not isinstance(theirs := stated(claim.setup, field), str):
         raise InputError(
             f"--same: the claim gives no name for its {field}; leave it out of --match"
         )

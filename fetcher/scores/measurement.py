@@ -20,14 +20,10 @@ from fetcher.scores.importers.base import Result, known, written_number
 from fetcher.scores.importers.files import read_results
 from fetcher.scores.state import Procedure
 from policies.base.records import fitted
-from policies.scores.comparability import UNKNOWN
-from policies.scores.marks import mean
+from policies.scores.comparability import UNKNOWN, Alias
+from policies.scores.marks import NAMES, is_same_name, mean
 from policies.scores.records import Claim
 from policies.scores.relations import Entry
-from policies.scores.staleness import exact
-
-_MOST_LABELS = 4
-MEASURED = ("hardware", "accelerator_memory_gb", "cpu", "ram_gb", "os")
 
 
 class Measurement(NamedTuple):
@@ -49,9 +45,9 @@ def measure(finished: Finished, claim: Claim, procedure: Procedure) -> Measureme
         return Measurement(None, claim.unit, str(error))
     if procedure.scale is None or found.value is None:
         return found
-    if base.finite(found.value * procedure.scale) is None:
+    if (value := base.scaled(found.value, procedure.scale)) is None:
         return Measurement(None, claim.unit, "the scaled number is too large")
-    return found._replace(value=float(exact(found.value) * exact(procedure.scale)), unit=claim.unit)
+    return found._replace(value=value, unit=claim.unit)
 
 
 def _from_line(line: str, unit: str) -> Measurement:
@@ -75,15 +71,13 @@ def _from_file(out: Path, pattern: str, claim: Claim, pick: str | None) -> Measu
         raise InputError(f"{len(files)} files in {OUT_PLACEHOLDER} match {pattern!r}; write one")
     results = read_results(files[0], files[0].name)
     if pick:
-        chosen = [each for each in results if each.label == pick]
-        chosen = chosen or [each for each in results if pick in each.label]
+        chosen = base.picked(results, pick)
     else:
         chosen = [each for each in results if _is_named_like(each, claim)]
     if len(chosen) != 1:
-        labels = ", ".join(repr(each.label) for each in (chosen or results)[:_MOST_LABELS])
         raise InputError(
             f"{len(chosen)} scores in the file fit {repr(pick) if pick else 'the claim'}; "
-            f"--pick a part of one's label: {labels}"
+            f"--pick a part of one's label: {base.labels(chosen or results)}"
         )
     (result,) = chosen
     unit = claim.unit if claim.unit == UNKNOWN else result.unit or claim.unit
@@ -103,33 +97,60 @@ def our_claim(
     measured: Sequence[Measurement],
     declared: Mapping[str, Any],
     machine: Mapping[str, Any],
+    same: Sequence[Alias],
 ) -> Claim:
     """The command is taken to run the claim's benchmark, unless a result file says otherwise."""
     fields = to_builtins(claim.claim)
-    benchmark, subject, setup = fields["benchmark"], fields["subject"], dict(declared)
+    setup = dict(declared)
     for result in (each.result for each in measured if each.result):
         setup |= stated_setup(result)
-        # A picked score is named in another scheme, in which its versions mean nothing here.
-        if not procedure.pick:
-            if result.version and claim.claim.benchmark.version not in (UNKNOWN, result.version):
-                benchmark["version"] = result.version
-            if result.split and claim.claim.benchmark.split not in ("", result.split):
-                benchmark["split"] = result.split
-            said = {result.subject_version, claim.claim.subject.exact_version}
-            if len(said - {None, claim.claim.subject.name}) > 1:
-                subject["exact_version"] = result.subject_version
+        for field, text in _other_names(result, claim.claim, same).items():
+            part, name = field.split(".")
+            fields[part][name] = text
     values = [each.value for each in measured if each.value is not None]
-    where = "in a sandbox" if procedure.access.sandboxed else "with no sandbox"
     fields |= {
         "value": mean(values) if values else None,
         "unit": next((m.unit for m in measured if m.unit != claim.claim.unit), claim.claim.unit),
         "reported_by": "our_run",
         "source": {"ref": f"scores compare {claim.ref}", "retrieved_at": str(as_of)},
         "setup": setup | dict(machine),
-        "method": f"The mean of {len(values)} runs, {where}, of: {' '.join(procedure.command)}",
+        "method": f"The mean of {len(values)} runs, {procedure.access.where}, of: "
+        + " ".join(procedure.command),
         "sample_size": len(values) or None,
     }
     return convert(fitted(fields, Claim), Claim)
+
+
+def _other_names(result: Result, claim: Claim, same: Sequence[Alias]) -> dict[str, str]:
+    """By a claim's field, what the file states that is not the claim's."""
+    declared = {(NAMES.get(each.field), each.ours) for each in same}
+    subject, benchmark = claim.subject, claim.benchmark
+    other = {}
+    # A timer knows only a command or a function, which says nothing of whose work it is.
+    states_names = result.kind == "model" or result.is_record
+    if states_names and result.subject and not is_same_name(subject.name, result.subject):
+        other["subject.name"] = result.subject
+    if states_names and not is_same_name(benchmark.name, result.benchmark):
+        other["benchmark.name"] = result.benchmark
+    # Under another name, a benchmark's versions are numbered in another scheme too.
+    is_one_scheme = result.benchmark == benchmark.name
+    if is_one_scheme and result.version and benchmark.version not in (UNKNOWN, result.version):
+        other["benchmark.version"] = result.version
+    if result.split and benchmark.split not in ("", result.split):
+        other["benchmark.split"] = result.split
+    versions = {result.subject_version, subject.exact_version} - {subject.name, result.subject}
+    if (states_names or result.subject == subject.name) and len(versions - {None}) > 1:
+        other["subject.exact_version"] = result.subject_version or ""
+    other = {field: text for field, text in other.items() if (field, text) not in declared}
+    # So that the run is not recorded under what is left of the claim's names.
+    if "subject.name" in other:
+        other["subject.exact_version"] = result.subject_version or other["subject.name"]
+    if "benchmark.name" in other:
+        other |= {"benchmark.version": result.version or UNKNOWN, "benchmark.split": result.split}
+    if "benchmark.name" in other or result.direction not in (None, benchmark.direction):
+        other["benchmark.metric"] = result.metric
+        other["benchmark.direction"] = result.direction or benchmark.direction
+    return other
 
 
 def this_machine(gpu: bool, visible_cards: str | None = None) -> dict[str, Any]:

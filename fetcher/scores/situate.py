@@ -23,6 +23,12 @@ from policies.scores.records import Score
 from policies.scores.relations import Entry, Relation, relate
 
 _COLOURS = {"contradicts": "red", "corroborates": "green"}
+_OPTIONS = {
+    "benchmark.version": "--benchmark-version",
+    "benchmark.split": "--split",
+    "benchmark.metric": "--metric",
+    "unit": "--scale and --unit",
+}
 _LIMITS = {"earlier_scores": 40, "contested": MOST_PROPOSALS}
 
 
@@ -79,10 +85,31 @@ def situation_text(result: SituationReport, layout: Layout) -> str:
     if not (result.related or result.incomparable):
         page.gap()
         page.text("No other score of this benchmark and subject is recorded.")
+        if _is_imported_run(result.score):
+            page.text(
+                "If a board has other names for them, import it with --benchmark and --subject."
+            )
+    elif options := _options_to_align(result):
+        page.gap()
+        page.text(
+            "If these are only other names or units for the same measurement, import it with "
+            f"--benchmark, {', '.join(options)}."
+        )
     elif _is_unsettled(result):
         page.gap()
         page.text("To settle it on this machine: `scores marks`, then `scores compare`.")
     return str(page)
+
+
+def _is_imported_run(score: Entry) -> bool:
+    return score.is_ours and not score.rerun
+
+
+def _options_to_align(result: SituationReport) -> list[str]:
+    if result.related or not _is_imported_run(result.score):
+        return []
+    fields = {each.field for _, found in result.incomparable for each in found if each.theirs}
+    return [option for field, option in _OPTIONS.items() if field in fields]
 
 
 def _is_unsettled(result: SituationReport) -> bool:

@@ -62,6 +62,7 @@ class Recorded(Struct, frozen=True):
     missing: bool
     is_result: bool = False  # imported or run here, so that no board lists it
     relations: tuple[Relation, ...] = ()
+    required_setup: tuple[str, ...] | None = None  # as in `Entry`
 
     @property
     def observation(self) -> ScoreObservation:
@@ -69,7 +70,8 @@ class Recorded(Struct, frozen=True):
 
     @property
     def entry(self) -> Entry:
-        return Entry(self.observation.id, self.version, self.observation.claim, self.record.rerun)
+        seen = self.observation
+        return Entry(seen.id, self.version, seen.claim, self.record.rerun, self.required_setup)
 
 
 class Situated(Struct, frozen=True, kw_only=True):

@@ -11,6 +11,7 @@ from policies.scores.records import Claim, Setup
 UNKNOWN = "unknown"  # what a required text says when its source does not
 PARTIAL_RUN = "partial run"  # the setting that says how much of a benchmark was run, if not all
 SETUP_FIELDS = Setup.__struct_fields__
+MEASURED = ("hardware", "accelerator_memory_gb", "cpu", "ram_gb", "os")  # of the machine
 _WHAT_WAS_MEASURED = (
     "subject.name",
     "subject.exact_version",
@@ -58,6 +59,39 @@ def obstacles(theirs: Claim, ours: Claim) -> list[Difference]:
     if theirs.value is None or ours.value is None:
         found.append(Difference("value", theirs.value, ours.value))
     return found + setup_differences(theirs.setup, ours.setup, required=["hardware"])
+
+
+def hosted_obstacles(theirs: Claim, ours: Claim, required: Sequence[str]) -> list[Difference]:
+    """Between a score that needs no hardware and a run of ours. Only `required` must be known."""
+    found = [
+        Difference(field, *(None if text == UNKNOWN else text for text in pair))
+        for field, pair in _pairs(theirs, ours)
+        if pair[0] != pair[1] or pair[0].endswith("…")
+        # A board that names no version of a model lists the model as such.
+        if field != "subject.exact_version" or pair[0] != theirs.subject.name
+    ]
+    if theirs.value is None or ours.value is None:
+        found.append(Difference("value", theirs.value, ours.value))
+    there, here = _choices(theirs.setup), _choices(ours.setup)
+    # Settings are compared one by one, as a tool writes many that a board leaves out.
+    shared = (name for name in there if name in here and name not in (*MEASURED, "settings"))
+    for name in dict.fromkeys([*required, *shared]):
+        pair = there.get(name), here.get(name)
+        if None in pair or not is_same(*pair):
+            found.append(Difference(f"setup.{name}" if name in SETUP_FIELDS else name, *pair))
+    extents = _extent(theirs.setup), _extent(ours.setup)
+    return found if extents[0] == extents[1] else [*found, Difference("the extent", *extents)]
+
+
+def named_settings(settings: str | None) -> dict[str, str]:
+    """The `name=value` parts of a setup's settings."""
+    pairs = (part.partition("=") for part in (settings or "").split(";"))
+    return {name.strip(): value.strip() for name, _, value in pairs if value.strip()}
+
+
+def _choices(setup: Setup) -> dict[str, Stated]:
+    fields = {name: value for name in SETUP_FIELDS if (value := stated(setup, name)) is not None}
+    return {**named_settings(setup.settings), **fields}
 
 
 def rerun_obstacles(

@@ -1,5 +1,6 @@
 """Pass marks, and the verdict that they give on our rerun of a claim."""
 
+import re
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple, get_args
@@ -14,7 +15,19 @@ from policies.scores.staleness import exact
 Verdict = Literal["reproduced", "not_reproduced", "not_comparable", "unknown"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 _USUAL_SCALES = (100, 0.01, 1000, 0.001)  # fractions and percentages; s, ms and us
+# What `--same` can name beside the setup, with the field of a claim that each stands for.
+NAMES = {
+    "subject": "subject.name",
+    "subject_version": "subject.exact_version",
+    "benchmark": "benchmark.name",
+    "version": "benchmark.version",
+    "split": "benchmark.split",
+}
 _HINTS = {
+    **{
+        field: f"; if they are one, say so with `scores marks --same {name}=NAME`"
+        for name, field in NAMES.items()
+    },
     "unit": "; --scale converts ours",
     "setup.hardware": "; if they are one device, say so with `scores marks --same`",
 }
@@ -54,6 +67,12 @@ def usual_match(setup: Setup) -> tuple[str, ...]:
     return ("hardware", *(name for name in choices if stated(setup, name) is not None))
 
 
+def is_same_name(theirs: str, ours: str) -> bool:
+    """`Lark 2` is `acme/lark-2`, but that is not `other/lark-2`."""
+    short, long = sorted((re.sub(r"[-_\s]+", "-", n.casefold()) for n in (theirs, ours)), key=len)
+    return short == long or long.endswith(f"/{short}")
+
+
 def percent(share: float) -> str:
     return format_value(float(exact(share) * 100), "%")
 
@@ -72,7 +91,10 @@ def judge_rerun(
     if claim.value is None:
         return Judgement("unknown", ["the claim has no number"])
     if found := marks.obstacles(claim, ours):
-        return Judgement("not_comparable", [f"{d}{_HINTS.get(d.field, '')}" for d in found])
+        # The versions of another subject or benchmark are beside the point.
+        named = [each for each in found if each.field in (NAMES["subject"], NAMES["benchmark"])]
+        reasons = [f"{each}{_HINTS.get(each.field, '')}" for each in named or found]
+        return Judgement("not_comparable", reasons)
     claimed, average = claim.value, mean(numbers)
     ratio = _ratio(exact(average) - exact(claimed), abs(exact(claimed)))
     said = f"our mean, {format_value(average, claim.unit)}, is"

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from policies.scores.comparability import Difference, obstacles
+from policies.scores.comparability import UNKNOWN, Difference, hosted_obstacles, obstacles
 from policies.scores.marks import Marks, percent
 from policies.scores.observations import format_value
 from policies.scores.records import Claim
@@ -32,6 +32,7 @@ class Entry(NamedTuple):
     version: int
     claim: Claim
     rerun: Rerun | None = None
+    required_setup: tuple[str, ...] | None = None  # by its board or definition, if either says
 
     @property
     def ref(self) -> str:
@@ -43,6 +44,11 @@ class Entry(NamedTuple):
         return self.claim.benchmark.name.casefold(), self.claim.subject.name.casefold()
 
     @property
+    def is_hosted(self) -> bool:
+        """Its number does not depend on hardware."""
+        return self.required_setup is not None and "hardware" not in self.required_setup
+
+    @property
     def is_ours(self) -> bool:
         return self.claim.reported_by == "our_run"
 
@@ -52,9 +58,16 @@ def obstacles_between(theirs: Entry, ours: Entry) -> list[Difference]:
         if rerun and rerun.of == checked.id and checked.claim.value is not None:
             if checked is theirs:
                 return rerun.marks.obstacles(theirs.claim, ours.claim)
-            found = rerun.marks.obstacles(ours.claim, theirs.claim)
-            return [Difference(each.field, each.ours, each.theirs) for each in found]
+            return _reversed(rerun.marks.obstacles(ours.claim, theirs.claim))
+    if theirs.is_hosted and ours.is_ours:
+        return hosted_obstacles(theirs.claim, ours.claim, theirs.required_setup or ())
+    if ours.is_hosted and theirs.is_ours:
+        return _reversed(hosted_obstacles(ours.claim, theirs.claim, ours.required_setup or ()))
     return obstacles(theirs.claim, ours.claim)
+
+
+def _reversed(found: list[Difference]) -> list[Difference]:
+    return [Difference(each.field, each.ours, each.theirs) for each in found]
 
 
 def relate(score: Entry, other: Entry, tolerance: float) -> Relation | list[Difference]:
@@ -70,11 +83,16 @@ def relate(score: Entry, other: Entry, tolerance: float) -> Relation | list[Diff
         one.rerun and one.rerun.of == of.id for one, of in ((score, other), (other, score))
     )
     setup = "the setup that the marks require" if by_marks else "a matching setup"
+    if claim.is_hosted and check.is_ours and not by_marks:
+        setup = "the setup that the benchmark requires"
+    same = "version, split and metric"
+    if claim.claim.benchmark.version == UNKNOWN:
+        same = "(its version is not stated), split and metric"
     note = (
         f"{format_value(value, unit)} ({check.claim.reported_by}) is "
         f"{f'more than {share} from' if differs else f'within {share} of'} "
         f"{format_value(claimed, unit)} ({claim.claim.reported_by}), on the same benchmark "
-        f"version, split and metric, with {setup}"
+        f"{same}, with {setup}"
     )
     return Relation("contradicts" if differs else "corroborates", other.ref, note)
 

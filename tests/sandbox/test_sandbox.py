@@ -33,6 +33,15 @@ def test_it_cannot_reach_a_loopback_server(project, server):
     assert not succeeds(project, connect)
 
 
+def test_allowing_the_network_opens_nothing_else(project, server, tmp_path, monkeypatch):
+    monkeypatch.setenv("CALLERS", "hush")
+    project.write(".env", "KEY=1")
+    connect = f"bash -c 'exec 3<>/dev/tcp/localhost/{server.server_port}'"
+    assert succeeds(project, connect, "--allow-network")
+    for test in ("touch new", f"cat {tmp_path}/home/secret", "test -s .env", 'test "$CALLERS"'):
+        assert not succeeds(project, test, "--allow-network")
+
+
 def test_it_reads_only_the_variables_that_are_passed_on(project, monkeypatch):
     monkeypatch.setenv("CALLERS", "hush-hush")
     look = "cat /proc/[0-9]*/environ | grep -q hush-hush"

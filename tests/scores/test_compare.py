@@ -131,6 +131,66 @@ def test_the_number_can_come_from_a_result_file(project, claim, result, options,
     assert report["comparison"]["verdict"] == verdict
 
 
+def picked(project, claim, task="Kiln", model="lark", metric="acc", same=""):
+    marks(project, claim, f"--absolute 0.5 --match none {same}")
+    cells = {f"{metric},none": 0.798, f"{metric}_norm,none": 0.1}
+    project.write("r.json", {"results": {task: cells}, "config": {}, "model_name": model})
+    options = ("--result", "r.json", "--pick", metric, "--scale", "100")
+    return compare(project, claim, "cp r.json $SCORES_OUT", *options)
+
+
+@pytest.mark.parametrize(
+    ("names", "said"),
+    [
+        ({"model": "acme/wren"}, "subject.name is 'lark' there and 'acme/wren' here"),
+        ({"model": "lark-mini"}, "--same subject=NAME"),
+        ({"task": "kiln_hard"}, "benchmark.name is 'Kiln' there and 'kiln_hard' here"),
+        ({"metric": "perplexity"}, "benchmark.direction"),
+        ({"model": "wren", "task": "sums", "same": "--same subject=wren"}, "'sums' here"),
+    ],
+)
+def test_a_picked_score_of_something_else_reproduces_nothing(project, claim, names, said):
+    report = picked(project, claim, **names)
+    assert (report["comparison"]["verdict"], report["exit"]) == ("not_comparable", 3)
+    assert said in "".join(report["comparison"]["reasons"])
+    assert report["claim"]["our_value"] is None
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        {"model": "acme/Lark", "task": "kiln"},
+        {"model": "./ckpt", "task": "k2", "same": "--same subject=./ckpt --same benchmark=k2"},
+    ],
+)
+def test_a_picked_score_may_be_spelt_or_declared_as_the_claims(project, claim, names):
+    report = picked(project, claim, **names)
+    assert (report["comparison"]["verdict"], report["claim"]["our_value"]) == ("reproduced", 79.8)
+
+
+def test_a_timed_command_need_not_have_the_claims_name(project):
+    claim = id_of(project, record(2, unit="s", direction="lower"))
+    marks(project, claim)
+    project.write("r.json", {"results": [{"command": "./app", "mean": 2.1}]})
+    report = compare(
+        project, claim, "cp r.json $SCORES_OUT", "--result", "r.json", "--pick", "mean"
+    )
+    assert report["comparison"]["verdict"] == "reproduced"
+
+
+def test_an_open_network_shows_in_the_record_and_the_receipt(project, claim):
+    marks(project, claim)
+    assert "network" not in str(compare(project, claim, "echo 80"))
+    report = compare(project, claim, "echo 80", "--allow-network")
+    assert report["procedure"]["access"]["network"] is True
+    assert "bubblewrap, --allow-network" in project.run(f"scores show {claim}").stdout
+    ours = project.json(f"scores show {report['our_score']}")["score"]["score"]
+    assert "--allow-network" in ours["method"]
+    for more in ([], ["--dry-run"]):
+        line = f"scores compare {claim} --allow-network --format receipt"
+        assert "with the network open" in project.run(line, *more, "echo", "80").stdout
+
+
 def test_gpus_are_named_by_nvidia_smi_or_unknown(project, claim, monkeypatch):
     for listed, hardware in (("GPU A, 81920\nGPU A, 81920\n", "2 x GPU A; Chip"), ("", None)):
         monkeypatch.setattr(measurement, "_ask", lambda *_, listed=listed: listed)

@@ -107,3 +107,19 @@ def test_a_row_that_lost_a_cell_is_refused(project):
 def test_an_unknown_unit_is_not_printed_as_a_unit(project):
     imported(project, record(value=2.5, unit="unknown"))
     assert " 2.5  " in project.run("scores flag --all").stdout
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--benchmark Kiln", "2 kinds of score would get one name"),
+        ("--pick wren", "no label holds 'wren'"),
+        ("--scale 100", "differ in unit"),
+        ("--pick ppl --scale 100", "name the new one with --unit"),
+        ("--split test", "goes with --benchmark"),
+    ],
+)
+def test_names_and_scales_that_would_mix_scores_are_refused(project, options, message):
+    results = {"a": {"acc,none": 0.5}, "b": {"ppl,none": 7}}
+    project.write("r.json", {"results": results, "config": {}, "model_name": "lark"})
+    assert message in project.refuses(f"scores import r.json {options}")

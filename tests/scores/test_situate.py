@@ -57,3 +57,73 @@ def test_a_rerun_is_advised_only_until_there_is_one(project, by, is_advised):
     names = id_of(project, record(80)), id_of(project, record(10, "lab", by=by))
     for name in names:
         assert ("`scores compare`" in project.run(f"scores situate {name}").stdout) == is_advised
+
+
+def hosted(project, table="required_setup_fields = []", rows="model,score\nlark,80\n"):
+    url = "https://board.example/r.csv"
+    project.configure(
+        f"""[[leaderboard]]
+        name = "kiln"
+        url = "{url}"
+        format = "csv"
+        benchmark = {{ name = "Kiln", metric = "solved", direction = "higher" }}
+        unit = "%"
+        subject = "{{model}}"
+        value = "{{score}}"
+        {table}"""
+    )
+    return [each["id"] for each in project.replay("scores refresh", {url: rows})["scores"]]
+
+
+def our_run(project, *more, limit=None):
+    file = {
+        "results": {"kiln_v2": {"acc,none": 0.571, "f1,none": 0.2}},
+        "versions": {"kiln_v2": 3},
+        "config": {"limit": limit, "num_fewshot": 5},
+        "model_name": "acme/lark",
+    }
+    options = "--reported-by our_run --subject lark --benchmark Kiln --pick acc --metric solved"
+    (score,) = imported(project, file, *options.split(), *more)["scores"]
+    return project.json(f"scores situate {score['id']}")
+
+
+def test_a_run_is_situated_against_a_hosted_board_under_its_names(project):
+    (claim,) = hosted(project)
+    report = our_run(project, "--scale", "100")
+    assert [each["type"] for each in report["relations"]] == ["contradicts"]
+    assert project.json(f"scores situate {claim}")["relations"][0]["type"] == "contradicts"
+    assert project.json(f"scores show {claim}")["score"]["our_value"] == 57.1
+    ours = project.json(f"scores show {report['id']}")["score"]["score"]
+    assert ours["setup"]["hardware"] is None
+    assert "In the file: kiln_v2, version 3, acc" in ours["method"]
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "limit", "field"),
+    [
+        ("required_setup_fields = []", [], None, "unit"),
+        ("required_setup_fields = []", ["--scale", "100"], 10, "the extent"),
+        ('required_setup_fields = ["precision"]', ["--scale", "100"], None, "setup.precision"),
+        ('required_setup_fields = ["hardware"]', ["--scale", "100"], None, "setup.hardware"),
+        ("", ["--scale", "100"], None, "setup.hardware"),
+        (
+            'required_setup_fields = []\nsetup = { settings = "num_fewshot=0" }',
+            ["--scale", "100"],
+            None,
+            "num_fewshot",
+        ),
+    ],
+)
+def test_what_a_board_requires_or_states_otherwise_stops_it(project, table, options, limit, field):
+    (claim,) = hosted(project, table)
+    (stopped,) = our_run(project, *options, limit=limit)["not_comparable"]
+    assert field in [each["field"] for each in stopped["obstacles"]]
+    assert project.json(f"scores show {claim}")["score"]["our_value"] is None
+
+
+def test_a_run_bears_only_on_the_row_of_its_setting(project):
+    rows = "model,score,mode\nlark,57,diff\nlark,80,whole\n"
+    hosted(project, 'required_setup_fields = []\nkey = ["mode"]', rows)
+    report = our_run(project, "--scale", "100", "--setup", "settings=mode=diff")
+    assert [each["type"] for each in report["relations"]] == ["corroborates"]
+    assert report["not_comparable"][0]["reason"] == "mode is 'whole' there and 'diff' here"

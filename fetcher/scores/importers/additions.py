@@ -1,24 +1,30 @@
 """A result as a score, with what the user adds to what the file says."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import msgspec
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from fetcher.base.errors import InputError
 from fetcher.base.validation import convert, suggest
+from fetcher.scores.importers import base
 from fetcher.scores.importers.base import Result, usual_direction
 from policies.base.digests import digest
 from policies.base.records import fitted
-from policies.scores.comparability import SETUP_FIELDS, UNKNOWN
-from policies.scores.observations import ID_LENGTH, ScoreObservation
+from policies.scores.comparability import SETUP_FIELDS, UNKNOWN, named_settings
+from policies.scores.observations import ID_LENGTH, ScoreObservation, format_value
 from policies.scores.records import Claim, Direction, Reporter, Setup
 
 
 class Additions(Struct, frozen=True, kw_only=True):
-    """The first two replace what a file says. The others only fill what it leaves unknown."""
+    """The options of `scores import`. From `benchmark_version` on, they fill what is unknown."""
 
+    pick: str | None = None
+    scale: float | None = None
+    benchmark: str | None = None
+    split: str | None = None
     subject: str | None = None
     reported_by: Reporter | None = None
     benchmark_version: str | None = None
@@ -41,6 +47,63 @@ def setup_of(pairs: Iterable[tuple[str, str]]) -> dict[str, Any]:
     return {name: getattr(setup, name) for name in given}
 
 
+def adapted(results: Sequence[Result], added: Additions, file: str) -> list[Result]:
+    """A file's results after `--pick`, `--scale` and `--benchmark`."""
+    chosen = base.picked(results, added.pick) if added.pick else list(results)
+    if not chosen:
+        raise InputError(f"{file}: no label holds {added.pick!r}; it has {base.labels(results)}")
+    if added.subject and len(subjects := {each.subject for each in chosen}) > 1:
+        raise InputError(f"{file}: it scores {len(subjects)} subjects; leave --subject out")
+    choose = f"--pick a part of a label, as in {base.labels(chosen)}"
+    if added.scale and len({each.unit or each.metric for each in chosen}) > 1:
+        raise InputError(f"{file}: its scores differ in unit, so no one --scale fits; {choose}")
+    measures = {(each.benchmark, each.split, added.metric and each.metric) for each in chosen}
+    if added.benchmark and len(measures) > 1:
+        raise InputError(f"{file}: {len(measures)} kinds of score would get one name; {choose}")
+    return [_renamed(_scaled(each, added, file), added) for each in chosen]
+
+
+def _scaled(result: Result, added: Additions, file: str) -> Result:
+    if not added.scale:
+        return result
+    is_percent = added.scale == 100 and result.unit == base.FRACTION
+    if not (unit := added.unit or ("%" if is_percent else None)):
+        raise InputError(f"{file}: --scale changes the unit; name the new one with --unit")
+    return replace(
+        result,
+        value=result.value and base.scaled(result.value, added.scale),
+        unit=unit,
+        method=f"{result.method} Multiplied by {format_value(added.scale)}.",
+    )
+
+
+def _renamed(result: Result, added: Additions) -> Result:
+    """A tool numbers and divides its tasks in its own way, which says nothing of the board's."""
+    if not added.benchmark:
+        return result
+    own = (result.benchmark, result.version and f"version {result.version}", result.split)
+    return replace(
+        result,
+        benchmark=added.benchmark,
+        version=None,
+        split=added.split or "",
+        metric=added.metric or result.metric,
+        method=f"{result.method} In the file: {', '.join(filter(None, (*own, result.metric)))}.",
+    )
+
+
+def _setup(result: Result, added: Additions) -> dict[str, Any]:
+    setup = {"hardware": None, **added.setup, **stated_setup(result)}
+    own, given = result.setup.get("settings"), added.setup.get("settings")
+    if added.benchmark and own and given:
+        # A board may tell its rows apart by a setting that the tool does not write.
+        more = [
+            f"{k}={v}" for k, v in named_settings(given).items() if k not in named_settings(own)
+        ]
+        setup["settings"] = "; ".join([*more, own])
+    return setup
+
+
 def stated_setup(result: Result) -> dict[str, Any]:
     return {name: value for name, value in result.setup.items() if value is not None}
 
@@ -55,8 +118,7 @@ def observation_of(result: Result, file: Mapping[str, str], added: Additions) ->
     subject = added.subject or result.subject
     if not subject:
         raise InputError(f"{file['ref']}: it does not say what was scored; give --subject NAME")
-    names_its_source = "ref" in result.source
-    source = {**({} if names_its_source else file), **result.source}
+    source = {**({} if result.is_record else file), **result.source}
     version = None if result.subject_version == result.subject else result.subject_version
     compared: dict[str, Any] = {
         "benchmark": {
@@ -70,7 +132,7 @@ def observation_of(result: Result, file: Mapping[str, str], added: Additions) ->
         "value": result.value,
         "unit": result.unit or added.unit or UNKNOWN,
         "reported_by": added.reported_by or result.reported_by,
-        "setup": {"hardware": None, **added.setup, **stated_setup(result)},
+        "setup": _setup(result, added),
         "sample_size": result.sample_size,
     }
     whole = compared | {"source": source, "method": result.method.strip()}
@@ -83,7 +145,7 @@ def observation_of(result: Result, file: Mapping[str, str], added: Additions) ->
         stated_setup(result),
     ]
     # A file's path is no part of the number, but the date of a tool's run is.
-    origin = source["ref"] if names_its_source else source.get("published_at")
+    origin = source["ref"] if result.is_record else source.get("published_at")
     return ScoreObservation(
         id=digest(identity)[:ID_LENGTH],
         leaderboard=claim.source.ref,

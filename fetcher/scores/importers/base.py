@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -13,9 +13,11 @@ from fetcher.documents import numbers
 from policies.base.digests import digest
 from policies.base.records import timestamp
 from policies.scores.records import Direction, Reporter, SubjectKind
+from policies.scores.staleness import exact
 
 FRACTION = "fraction"
 _LONGEST_SETTING = 60
+_MOST_LABELS = 4
 _NOT_STATED = numbers.NO_VALUE - {"oom"} | {"could not collect"}
 _LOWER_IS_BETTER = re.compile(
     r"(?i)(?<![a-z])(?:[wcp]er|loss|perplexity|ppl|bits_per_byte|bpb|r?mse|mae|mape|ter|der|eer"
@@ -57,6 +59,29 @@ class Result(Struct, frozen=True, kw_only=True):
     @property
     def label(self) -> str:
         return " / ".join(filter(None, (self.subject, self.benchmark, self.split, self.metric)))
+
+    @property
+    def is_record(self) -> bool:
+        """A score record has a source and a date of its own. A tool's output has the file's."""
+        return "ref" in self.source
+
+
+def picked(results: Sequence[Result], text: str) -> list[Result]:
+    """Those whose label is `text`, or else ends with it as a whole part, or else holds it."""
+    return (
+        [each for each in results if each.label == text]
+        or [each for each in results if each.label.endswith(f" / {text}")]
+        or [each for each in results if text in each.label]
+    )
+
+
+def labels(results: Sequence[Result]) -> str:
+    return ", ".join(repr(each.label) for each in results[:_MOST_LABELS])
+
+
+def scaled(value: float, factor: float) -> float | None:
+    """As in decimals, so that 0.798 gives 79.8. None if it is too large."""
+    return None if finite(value * factor) is None else float(exact(value) * exact(factor))
 
 
 def known(value: object) -> str | None:

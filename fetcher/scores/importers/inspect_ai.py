@@ -1,19 +1,35 @@
 """An Inspect log: the JSON form, or the header of an `.eval` archive."""
 
+import copy
 import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, field
+from zstandard import ZstdDecompressor, ZstdError
 
 from fetcher.base.errors import InputError
-from fetcher.base.validation import MAX_FILE_BYTES, decode
+from fetcher.base.validation import decode
+from fetcher.documents.base import refuse_too_many
 from fetcher.scores.importers import base
 from fetcher.scores.importers.base import Result, finite, known
 from policies.scores.comparability import PARTIAL_RUN
 
+_HEADER = "header.json"
+_MAX_HEADER_BYTES = 32 * 2**20
+_ZSTANDARD = 93  # its number among a zip's methods
+_BAD_ARCHIVE = (
+    OSError,
+    EOFError,
+    RuntimeError,
+    ValueError,
+    zipfile.BadZipFile,
+    zlib.error,
+    ZstdError,
+)
 _PACING_OPTIONS = frozenset({"max_connections", "max_retries", "timeout", "attempt_timeout"})
 
 
@@ -67,16 +83,39 @@ class Log(Struct):
 
 def header_of(path: Path, name: str) -> str:
     try:
-        with zipfile.ZipFile(path) as archive, archive.open("header.json") as header:
-            if archive.getinfo(header.name).file_size > MAX_FILE_BYTES:
-                raise ValueError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-            data = header.read(MAX_FILE_BYTES)
-    except Exception as error:  # each way of packing has errors of its own
+        with zipfile.ZipFile(path) as archive:
+            if _HEADER not in archive.namelist():
+                raise InputError(f"{name}: it has no {_HEADER}, so the run has not finished")
+            data = _unpacked(archive, archive.getinfo(_HEADER))
+    except _BAD_ARCHIVE as error:
         raise InputError(
             f"{name}: its header cannot be read ({error}); import the output of "
             "`inspect log dump --header-only` instead"
         ) from error
-    return decode(data, f"{name}: header.json")
+    # Parsed, a value takes many times its size.
+    refuse_too_many(sum(map(data.count, b",[{")))
+    return decode(data, f"{name}: {_HEADER}")
+
+
+def _unpacked(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    """No more than the size that the entry declares, whatever it really holds."""
+    if entry.file_size > _MAX_HEADER_BYTES:
+        raise ValueError(f"larger than the limit of {_MAX_HEADER_BYTES >> 20} MiB")
+    if entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        with archive.open(entry) as member:
+            return member.read(entry.file_size + 1)
+    if entry.compress_type != _ZSTANDARD:
+        raise ValueError("packed by another method than deflate or Zstandard")
+    # zipfile knows Zstandard only from Python 3.14, so it is asked for the packed bytes.
+    packed = copy.copy(entry)
+    packed.compress_type, packed.file_size = zipfile.ZIP_STORED, entry.compress_size
+    del packed.CRC
+    with archive.open(packed) as member:
+        reader = ZstdDecompressor().stream_reader(member, read_across_frames=True)
+        data = reader.read(entry.file_size + 1)
+    if (len(data), zlib.crc32(data)) != (entry.file_size, entry.CRC):
+        raise ValueError("it is damaged")
+    return data
 
 
 def read(log: Log, name: str) -> Iterator[Result]:
