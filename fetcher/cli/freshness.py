@@ -1,6 +1,7 @@
 """The `freshness` command."""
 
 from datetime import date
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -49,6 +50,7 @@ def init(run: "Invocation") -> None:
 
 @main.command("list")
 @options.direct
+@options.production
 @options.scan_reporting
 def list_items(run: "Invocation") -> int:
     """List what is watched and what is skipped, with file and line.
@@ -79,8 +81,10 @@ def list_items(run: "Invocation") -> int:
 @options.dry_run
 @options.window
 @options.direct
+@options.production
 @options.fetching
 @options.failing_on_items
+@options.failing
 @options.scan_reporting
 def check(
     run: "Invocation", ids: tuple[str, ...], due: bool, changed_since: str | None, in_window: bool
@@ -109,14 +113,17 @@ def check(
     if run.options["dry_run"]:
         return run.report_dry_run(lambda fetching: preview(context, fetching, selection))
     result = check(context, run.fetching, selection)
-    run.report(result, as_table.render, as_json.scan, view_for, tasks=receipts_of)
+    to_json = partial(as_json.scan, only_failing=run.options["failing"])
+    run.report(result, as_table.render, to_json, view_for, tasks=receipts_of)
     return run.exit_code(result.failures)
 
 
 @main.command()
 @options.since
 @options.direct
+@options.production
 @options.failing_on_items
+@options.failing
 @options.scan_reporting
 def scan(run: "Invocation", since: date | None) -> int:
     """Judge the recorded checks as of a date, offline.
@@ -131,7 +138,8 @@ def scan(run: "Invocation", since: date | None) -> int:
     from fetcher.items.views import as_json, as_table, receipts_of, view_for
 
     result = scan_since(run.with_rules, since) if since else scan(run.with_rules)
-    run.report(result, as_table.render, as_json.scan, view_for, tasks=receipts_of)
+    to_json = partial(as_json.scan, only_failing=run.options["failing"])
+    run.report(result, as_table.render, to_json, view_for, tasks=receipts_of)
     return run.exit_code(result.failures)
 
 

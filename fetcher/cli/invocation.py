@@ -46,6 +46,8 @@ class Invocation:
         self.options = options = ctx.params
         self.progress = TerminalProgress()
         self.has_failed_check = False
+        if options.get("failing") and options["output_format"] != "json":
+            raise click.UsageError("--failing goes with --format json")
         self._typed: list[str] = ctx.meta[app.ARGUMENTS]
         self._root: Path = options["directory"] or ctx.find_root().params["directory"] or Path()
         if output := self.path("output"):
@@ -65,6 +67,7 @@ class Invocation:
             today=today,
             watch_file=self.path("watch"),
             only_direct=options.get("direct", False),
+            only_production=options.get("production", False),
             is_dated=options.get("as_of") is not None,
         )
 

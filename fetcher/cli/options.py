@@ -91,6 +91,12 @@ window = click.option(
 )
 
 direct = click.option("--direct", is_flag=True, help="Leave out pins that only other pins need.")
+production = click.option(
+    "--production", is_flag=True, help="Leave out what only development and tests need."
+)
+failing = click.option(
+    "--failing", is_flag=True, help="With --format json: give only the items that fail the run."
+)
 show_all = click.option(
     "--all", "show_all", is_flag=True, help="List what the table would fold away."
 )

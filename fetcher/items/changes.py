@@ -115,7 +115,13 @@ def _watched_in(base: Path, context: Context) -> Watched | None:
         if context.tombstones is not None:
             named = (*(settings.manifests or ()), *(context.settings.manifests or ()))
             settings = replace(context.settings, manifests=settings.manifests and named)
-        then = replace(context, settings=settings, watch_file=watch_file, only_direct=False)
+        then = replace(
+            context,
+            settings=settings,
+            watch_file=watch_file,
+            only_direct=False,
+            only_production=False,
+        )
         return watched_items(_at(base, then), is_of_a_change=True)
     except InputError:
         return None

@@ -19,7 +19,15 @@ from fetcher.settings import FILE_NAME
 from fetcher.web.options import Fetches
 from policies.base.records import fitted
 from policies.items.coverage import COUNTED, Skipped, UnknownKind, is_incomplete
-from policies.items.facts import Facts, Notice, Successor, as_judged, without_lapsed, witnesses_of
+from policies.items.facts import (
+    Advisory,
+    Facts,
+    Notice,
+    Successor,
+    as_judged,
+    without_lapsed,
+    witnesses_of,
+)
 from policies.items.fail_rules import (
     INCOMPLETE,
     RunEffect,
@@ -32,7 +40,7 @@ from policies.items.fixes import Distance, Fix, behind, fix_for
 from policies.items.freshness import ItemFacts, ItemVerdict, judge_item
 from policies.items.item import Item, Place
 from policies.items.kubernetes import in_cluster
-from policies.items.priority import Tier, Urgency, action_key, urgency
+from policies.items.priority import Tier, Urgency, action_key, advisory_tier, urgency
 from policies.items.records import DeprecationNotice, Tombstone
 from policies.items.tombstones import TombstoneIndex
 from policies.licences import licences
@@ -99,6 +107,15 @@ class ScannedItem(Struct, frozen=True, kw_only=True):
         """Since the pin came out."""
         released_on = self.facts.released_on
         return max(0, (self.as_of - released_on).days) if released_on else None
+
+    @property
+    def advisories(self) -> list[Advisory]:
+        """The most urgent first, and those that are muted last."""
+        muted = {each.advisory for each in self.effect.muted}
+        return sorted(
+            self.facts.advisories or (),
+            key=lambda e: (e.id in muted, not self.facts.is_exploited(e), advisory_tier(e)),
+        )
 
     @property
     def group(self) -> Group:
@@ -269,10 +286,10 @@ def scan_items(
 def prioritised(items: Sequence[ScannedItem]) -> tuple[ScannedItem, ...]:
     """In the same order, each with its place among them."""
     numbers: dict[Hashable, int] = {}
-    priorities = {
-        each.item.id: numbers.setdefault(action_key(each.item, each.fix), len(numbers) + 1)
-        for _, _, each in sorted((e.urgency, n, e) for n, e in enumerate(items) if e.urgency)
-    }
+    priorities = {}
+    for rank, _, each in sorted((e.urgency, n, e) for n, e in enumerate(items) if e.urgency):
+        action = action_key(each.item, each.fix, rank.tier)
+        priorities[each.item.id] = numbers.setdefault(action, len(numbers) + 1)
     return tuple(replace(each, priority=priorities.get(each.item.id)) for each in items)
 
 
@@ -346,7 +363,9 @@ def _idle_ignores(
 ) -> Iterator[Unknown]:
     advisories = [advisory for each in items for advisory in each.facts.advisories or ()]
     lines = iter(context.settings.lines_of("ignore"))
-    has_every_item = len(items) == len(watched.items) and not context.only_direct
+    has_every_item = len(items) == len(watched.items) and not (
+        context.only_direct or context.only_production
+    )
     for ignore in context.rules.ignores:
         place = str(Place(FILE_NAME, next(lines, None)))
         if ignore.until < context.as_of:

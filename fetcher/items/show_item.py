@@ -14,7 +14,7 @@ from fetcher.items.views.as_json import item_fields
 from fetcher.items.watched_items import watched_items
 from fetcher.ledger import Check, Ledger
 from fetcher.output.as_json import document
-from fetcher.output.terminal import Layout, Page, count
+from fetcher.output.terminal import Layout, Page, count, label
 from fetcher.run.context import Context, only
 
 
@@ -65,7 +65,7 @@ def as_table(history: ItemHistory, layout: Layout) -> str:
     page = Page(layout)
     now = history.now
     item, facts, verdict = now.item, now.facts, now.verdict
-    page.heading(f"{item.id} as of {now.as_of}")
+    page.heading(f"{label(item)} as of {now.as_of}")
     page.fields(
         [
             ("Used in", ", ".join(map(str, item.used_in))),

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from msgspec import Struct
 
@@ -24,6 +23,7 @@ from fetcher.web.messages import Response
 from policies.base.records import cut, fitted
 from policies.items.acceptance import evidence_cited
 from policies.items.facts import Facts, Notice
+from policies.items.item import spelt
 from policies.items.records import Tombstone
 from policies.items.tombstones import TombstoneIndex, version_of
 from policies.receipts.envelope import Acceptance, Task, artifact, judgment, match_templates
@@ -68,7 +68,7 @@ def tombstone(context: Context, part: str) -> TombstoneResult:
             return TombstoneResult(context.as_of, item.id, existing, is_new=False)
         grounds = [*_advisories(scanned, ledger), *_notices(scanned, ledger, context.as_of)]
         if not grounds:
-            raise Blocked(f"no tombstone for {item.id}: {_why_not(scanned)}")
+            raise Blocked(f"no tombstone for {spelt(item.id)}: {_why_not(scanned)}")
         fields = {
             "subject": item.subject,
             "version": version_of(item),
@@ -143,7 +143,7 @@ def _replacement(scanned: ScannedItem) -> str:
 def as_table(result: TombstoneResult, layout: Layout) -> str:
     page, record = Page(layout), result.tombstone
     done = "Recorded a tombstone" if result.is_new else "There is a tombstone already"
-    page.heading(f"{done} for {unquote(result.id)}")
+    page.heading(f"{done} for {spelt(result.id)}")
     page.fields(
         [
             ("Reason", record.reason),

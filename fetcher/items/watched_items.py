@@ -106,7 +106,12 @@ def watched_items(context: Context, is_of_a_change: bool = False) -> Watched:
     unchecked += (_not_covered(path, reason, settings) for path, reason in uncovered.items())
     warnings = [*sorted(project.remarks.items()), *_idle_patterns(idle, project)]
     return Watched(
-        {name: item for name, item in items.items() if item.direct or not context.only_direct},
+        {
+            name: item
+            for name, item in items.items()
+            if (item.direct or not context.only_direct)
+            and not (item.development and context.only_production)
+        },
         tuple(Skipped(*key, _in_order(places[key])) for key in sorted(places)),
         tuple(manifests),
         TombstoneIndex(tombstones),

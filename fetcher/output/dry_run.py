@@ -3,6 +3,7 @@
 from fetcher.output.as_json import document
 from fetcher.output.terminal import Layout, Page, count, duplicate_tick
 from fetcher.run.dry_run import DryRun
+from policies.items.item import spelt
 
 
 def as_json(run: DryRun) -> str:
@@ -22,14 +23,14 @@ def table(run: DryRun, layout: Layout) -> str:
     if admitted:
         page.heading(f"Would read ({len(admitted):,})")
     for each in admitted:
-        page.text(f"{each.id}: {count(each.fetches, 'fetch', 'fetches')}", indent=2, hang=4)
+        page.text(f"{spelt(each.id)}: {count(each.fetches, 'fetch', 'fetches')}", indent=2, hang=4)
         for line in (*each.urls, *(f"{url} (likely)" for url in each.likely_urls)):
             page.line(line, indent=4)
         for refusal in each.refused:
             page.text(refusal, indent=4, hang=2)
     if deferred := [each for each in run.items if each.deferred]:
         page.heading(f"Would defer ({len(deferred):,})", "yellow")
-        page.columns([each.id, each.deferred or ""] for each in deferred)
+        page.columns([spelt(each.id), each.deferred or ""] for each in deferred)
     page.gap()
     if run.hosts:
         page.text(f"Hosts that may be asked: {', '.join(run.hosts)}", hang=2)

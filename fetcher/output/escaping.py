@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from fetcher.output.terminal import plain
+from policies.items.item import WORD_JOINER
 
-_WORD_JOINER = "\u2060"
 _OUR_COMMAND = r"(?<!`)(`(?:freshness|scores) [a-z -]+`)(?!`)"
 _MOST_ROWS = 100  # a pull-request comment holds 65,536 characters
 
@@ -19,11 +19,18 @@ def markdown(text: object) -> str:
     return "".join(pieces)
 
 
+def markdown_code(text: str) -> str:
+    """Outside a table. It can be copied as it is, and an @ in it notifies nobody."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    pad = " " * (len(fence) > 1)
+    return f"{fence}{pad}{plain(text)}{pad}{fence}"
+
+
 def _escaped(text: str) -> str:
     escaped = re.sub(r"[\\`*_\[\]|~$#!]", r"\\\g<0>", text)
     escaped = escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     # GitHub notifies whoever an @ names, however it is escaped.
-    return re.sub(r"(?<!\w)@", f"@{_WORD_JOINER}", escaped)
+    return re.sub(r"(?<!\w)@", f"@{WORD_JOINER}", escaped)
 
 
 def markdown_table(

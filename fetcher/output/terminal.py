@@ -5,13 +5,12 @@ import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
-from urllib.parse import unquote
 
 import click
 
 from fetcher.run.window import Window
 from fetcher.web.options import Fetches
-from policies.items.item import Item, Place
+from policies.items.item import Item, Place, spelt
 
 TRY_DOCTOR = "A built-in source failed. `freshness doctor` tells whether it has moved."
 # Control codes, and the marks that reverse the direction of text.
@@ -49,8 +48,7 @@ def duplicate_tick(window: Window) -> str:
 
 
 def label(item: Item) -> str:
-    """Its id without the percent signs. Commands take this spelling too."""
-    return unquote(item.id) if item.purl_type else item.id
+    return spelt(item.id)
 
 
 def places(used_in: Sequence[Place]) -> str:
@@ -98,12 +96,15 @@ class Page:
         if self._lines and self._lines[-1]:
             self._lines.append("")
 
-    def command(self, command: str) -> None:
+    def command(self, command: str, indent: int = 2) -> None:
         """On a line of its own, and wrapped the way a shell reads it, so that it can be copied."""
-        lines = textwrap.wrap(
-            plain(command), self.layout.width - 6, break_long_words=False, break_on_hyphens=False
-        )
-        self._lines += ("  " + " \\\n    ".join(lines)).split("\n")
+        text = plain(command)
+        # Inside quotes, the end of a line would become part of the word.
+        unbroken = re.sub("'[^']*'", lambda found: found[0].replace(" ", "\0"), text)
+        width = self.layout.width - indent - 4
+        lines = textwrap.wrap(unbroken, width, break_long_words=False, break_on_hyphens=False)
+        joined = f" \\\n{' ' * (indent + 2)}".join(lines).replace("\0", " ")
+        self._lines += (" " * indent + joined).split("\n")
 
     def columns(self, rows: Iterable[Sequence[str]], indent: int = 2) -> None:
         """Cells in line with each other. A row that does not fit is wrapped instead."""

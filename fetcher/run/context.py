@@ -14,7 +14,7 @@ from fetcher.web.addresses import Addresses
 from fetcher.web.options import Progress
 from policies.items.coverage import UnknownKind
 from policies.items.fail_rules import Rules
-from policies.items.item import Item, Place
+from policies.items.item import WORD_JOINER, Item, Place, spelt
 from policies.items.records import Tombstone
 
 _MOST_MATCHES_SHOWN = 8
@@ -29,6 +29,7 @@ class Context(Struct, frozen=True, kw_only=True):
     today: date
     watch_file: Path | None = None
     only_direct: bool = False
+    only_production: bool = False
     is_dated: bool = False  # `as_of` was given
     rules: Rules = Rules()
     tombstones: tuple[Tombstone, ...] | None = None  # a base's, in place of the project's own
@@ -93,6 +94,7 @@ def resolve(part: str, names: Mapping[str, tuple[str, ...]], what: str) -> list[
 
     `names` gives each id's other names.
     """
+    part = part.replace(WORD_JOINER, "")
     if part in names:
         return [part]
     wanted = part.lower()
@@ -112,6 +114,6 @@ def only(part: str, found: list[str], what: str) -> str:
     """The one match; refuses several."""
     if len(found) > 1:
         more = ", …" if found[_MOST_MATCHES_SHOWN:] else ""
-        listed = ", ".join(found[:_MOST_MATCHES_SHOWN]) + more
+        listed = ", ".join(map(spelt, found[:_MOST_MATCHES_SHOWN])) + more
         raise InputError(f"{part!r} matches more than one {what}; give one of {listed}")
     return found[0]

@@ -21,6 +21,8 @@ KIND_OF_PURL: dict[str, Kind] = {
     "docker": "tool",
     "huggingface": "model",
 }
+# Markdown reports put it after an @, so a name that is copied from one has it.
+WORD_JOINER = "\u2060"
 HUB = "https://huggingface.co"
 DOCKER_HUB = ("docker.io", "index.docker.io", "registry-1.docker.io", "registry.hub.docker.com")
 
@@ -162,10 +164,15 @@ def purl(purl_type: str, name: str) -> str:
     return f"pkg:{purl_type}/{quote(name, safe='/:')}"
 
 
+def spelt(item_id: str) -> str:
+    """An id as people read it: without a purl's percent signs. Commands take this spelling too."""
+    return unquote(item_id) if item_id.startswith("pkg:") else item_id
+
+
 @lru_cache(maxsize=1024)
 def spellings(typed: str) -> tuple[str, ...]:
     """What an id that a user typed may stand for, in lower case and without percent signs."""
-    plain = unquote(typed).strip().lower()
+    plain = unquote(typed).replace(WORD_JOINER, "").strip().lower()
     name, at, version = plain.partition("?range=" if "?range=" in plain else "@")
     # PyPI takes `_` and `.` in a name for `-`, and our ids have only that.
     on_pypi = re.sub(r"[-_.]+", "-", name) + at + version

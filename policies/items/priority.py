@@ -5,7 +5,7 @@ from datetime import date
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from policies.items.facts import Facts
+from policies.items.facts import Advisory, Facts
 from policies.items.fail_rules import ENDS_SOON, RunEffect
 from policies.items.fixes import Fix
 from policies.items.freshness import ItemVerdict
@@ -72,10 +72,14 @@ def urgency(
     return Urgency(tiers[0], next_tier, item.development, not item.direct, ends_on)
 
 
+def advisory_tier(advisory: Advisory) -> Tier:
+    return _OF_SEVERITY.get(advisory.severity or "", Tier.UNRATED)
+
+
 def _tiers(facts: Facts, verdict: ItemVerdict, effect: RunEffect, as_of: date) -> Iterator[Tier]:
     for finding in effect.findings:
         if advisory := finding.advisory:
-            yield _OF_SEVERITY.get(advisory.severity or "", Tier.UNRATED)
+            yield advisory_tier(advisory)
             if facts.is_exploited(advisory):
                 yield Tier.EXPLOITED
         elif finding.reason in _OF_REASON:
@@ -89,12 +93,12 @@ def _tiers(facts: Facts, verdict: ItemVerdict, effect: RunEffect, as_of: date) -
             yield Tier.ENDS_SOON if days_left <= SOON_DAYS else Tier.ENDS_LATER
 
 
-def action_key(item: Item, fix: Fix | None) -> Hashable:
-    """Equal for items that one action clears: a command, a parent's move, or a new model."""
+def action_key(item: Item, fix: Fix | None, tier: Tier) -> Hashable:
+    """Equal for items that one action clears: a command, a parent's move, or a patch of ids."""
     if fix and fix.held_by:
         return "held by", fix.held_by
     if fix and fix.command:
         return "command", fix.command
-    if fix and item.kind == "model":
-        return "model", item.provider, fix.to
+    if fix and item.kind == "model" and item.provider:
+        return "models", item.provider, tier
     return "item", item.id

@@ -17,10 +17,10 @@ def test_the_table_is_worst_first_with_reasons_and_what_to_do(example):
         "REPLACE",
         "ASK OWNER",
         "REFRESH",
-        "ENDING SOON",
         "COULD NOT TELL",
     ]
     assert '"No longer maintained. Use ashpipe instead."\n    -> Try ashpipe' in result.stdout
+    assert "Support ends in 150 days, on 2027-04-30." in result.stdout
     assert "Up to date: 4 items." in result.stdout
     assert "mossgrid" not in result.stdout
     assert "mossgrid" in example.run("freshness scan --as-of 2026-12-01 --all").stdout

@@ -1,4 +1,4 @@
-"""A scan as CSV: a row for each item, and one for each manifest that could not be read."""
+"""A scan as CSV: a row for each item, the most urgent first, and one for each unread manifest."""
 
 from collections.abc import Mapping
 
@@ -6,11 +6,13 @@ from fetcher.items.scan import Scan, ScannedItem
 from fetcher.items.views import findings
 from fetcher.output.escaping import csv_table
 from fetcher.output.terminal import Layout
+from policies.items.severity import worst
 
 _COLUMNS = (
     *("id", "kind", "pinned_version", "used_in", "check", "last_checked", "latest", "ends_on"),
     *("action", "reasons", "fails", "advisories", "replacement", "notice", "source_url", "note"),
     *("unknowns", "changes", "named_by", "range", "resolved"),
+    *("priority", "severity", "exploited", "development", "fix", "command"),
 )
 
 
@@ -18,7 +20,7 @@ def render(scan: Scan, layout: Layout) -> str:
     unread = (
         {"id": str(m.place), "kind": "manifest", "unknowns": m.reason} for m in scan.unchecked
     )
-    rows: list[Mapping[str, object]] = [*map(_row, scan.items), *unread]
+    rows: list[Mapping[str, object]] = [*map(_row, scan.by_priority), *unread]
     return csv_table(_COLUMNS, ([row.get(name) for name in _COLUMNS] for row in rows))
 
 
@@ -47,4 +49,10 @@ def _row(scanned: ScannedItem) -> dict[str, object]:
         "note": findings.note(scanned),
         "unknowns": "; ".join(scanned.unknowns),
         "changes": "; ".join(scanned.changes),
+        "priority": scanned.priority,
+        "severity": worst({each.severity for each in scanned.advisories}),
+        "exploited": " ".join(e.id for e in scanned.advisories if scanned.facts.is_exploited(e)),
+        "development": "true" if item.development else "false",
+        "fix": scanned.fix and scanned.fix.to,
+        "command": scanned.fix and scanned.fix.command,
     }

@@ -3,18 +3,21 @@
 from functools import partial
 
 from msgspec import to_builtins
+from msgspec.structs import asdict
 
 from fetcher.items.scan import Scan, ScannedItem
-from fetcher.items.views import findings
+from fetcher.items.views import findings, first
 from fetcher.output.as_json import document
 from fetcher.run.context import Unknown
 
 
-def scan(result: Scan) -> str:
+def scan(result: Scan, only_failing: bool = False) -> str:
     return document(
         result.as_of,
+        first=list(map(_action_fields, first.actions(result))),
+        counts=result.counts,
         fetches=result.fetches,
-        items=list(map(item_fields, result.items)),
+        items=[item_fields(each) for each in result.items if each.effect.fails or not only_failing],
         skipped=[
             {"name": each.name, "kind": each.kind, "reason": each.reason, "used_in": each.used_in}
             for each in result.skipped
@@ -26,6 +29,17 @@ def scan(result: Scan) -> str:
         unchanged=result.unchanged,
         window=result.window,
     )
+
+
+def _action_fields(action: first.Action) -> dict[str, object]:
+    return {
+        "priority": action.step.priority,
+        "what": action.what,
+        "why": action.why,
+        "where": action.where,
+        "command": action.command,
+        "items": [each.item.id for each in action.step.items],
+    }
 
 
 def item_fields(scanned: ScannedItem) -> dict[str, object]:
@@ -54,7 +68,10 @@ def item_fields(scanned: ScannedItem) -> dict[str, object]:
         "fails": scanned.effect.fails,
         "muted": scanned.effect.muted,
         "changes": scanned.changes,
-        "advisories": facts.advisories or (),
+        "advisories": [
+            asdict(each) | {"exploited": facts.is_exploited(each)}
+            for each in facts.advisories or ()
+        ],
         "notices": [
             # A vendor's own notice stays the record of the spec, which has no such field.
             to_builtins(record) | {"second_hand": True} if notice.second_hand else record

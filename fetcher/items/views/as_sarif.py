@@ -16,16 +16,15 @@ from fetcher.output.terminal import Layout, count, plain
 from policies.base.digests import digest
 from policies.base.records import cut
 from policies.items.facts import Advisory
-from policies.items.fail_rules import ENDS_SOON, INCOMPLETE, SEVERITIES
+from policies.items.fail_rules import ENDS_SOON, INCOMPLETE
 from policies.items.item import Place
+from policies.items.priority import Tier, advisory_tier
 from policies.items.severity import worst
 
 _Level = Literal["error", "warning", "note"]  # worst first
 _NO_NOTICE = "no_notice"
 _OVERDUE = "older_than_max_age"
 _NOTES = ("newer_upstream_version", _NO_NOTICE)
-# An advisory of unknown severity may be of any.
-_WORST_FIRST = (SEVERITIES[-1], None, *reversed(SEVERITIES[:-1]))
 # Code scanning keeps 5,000 results, and refuses a file of over 25,000, or of 10 MB in gzip.
 _MOST_RESULTS = 5000
 _MOST_PLACES = 10
@@ -79,6 +78,7 @@ class _Alert(NamedTuple):
     places: Sequence[Place]
     advice: str = ""
     advisory: Advisory | None = None
+    tier: Tier = Tier.UNRATED  # a file that went unchecked may hold anything
 
 
 def _alerts_of(scan: Scan) -> list[_Alert]:
@@ -89,7 +89,7 @@ def _alerts_of(scan: Scan) -> list[_Alert]:
         level: _Level = "error" if scan.fails_if_incomplete else "warning"
         alerts.append(_Alert(INCOMPLETE, level, place.path, manifest.reason, [place]))
     alerts += (
-        alert for each in scan.items if not each.effect.is_exempt for alert in _of_item(each)
+        alert for each in scan.by_priority if not each.effect.is_exempt for alert in _of_item(each)
     )
     return sorted(alerts, key=_rank)
 
@@ -116,10 +116,11 @@ def _of_item(scanned: ScannedItem) -> Iterator[_Alert]:
             reason,
             "error" if names & set(effect.fails) else "note" if reason in _NOTES else "warning",
             item.id,
-            " ".join([f"{findings.title(scanned)}:", *texts]),
+            " ".join([f"{findings.title(scanned)}{' (development)' * item.development}:", *texts]),
             item.used_in,
             "" if reason in (INCOMPLETE, ENDS_SOON, _NO_NOTICE) else findings.advice(scanned),
-            advisories[advisory] if advisory else None,
+            advisories.get(advisory or ""),
+            _tier(scanned, advisories.get(advisory or "")),
         )
 
 
@@ -135,10 +136,14 @@ def _said(scanned: ScannedItem) -> dict[tuple[str, str | None], list[str]]:
     return said
 
 
-def _rank(alert: _Alert) -> tuple[int, int]:
-    severity = alert.advisory.severity if alert.advisory else None
-    place = _WORST_FIRST.index(severity if severity in _WORST_FIRST else None)
-    return get_args(_Level).index(alert.level), place
+def _tier(scanned: ScannedItem, advisory: Advisory | None) -> Tier:
+    if advisory:
+        return Tier.EXPLOITED if scanned.facts.is_exploited(advisory) else advisory_tier(advisory)
+    return scanned.urgency.tier if scanned.urgency else Tier.UNRATED
+
+
+def _rank(alert: _Alert) -> tuple[int, Tier]:
+    return get_args(_Level).index(alert.level), alert.tier
 
 
 def render(scan: Scan, layout: Layout) -> str:

@@ -1,72 +1,100 @@
-"""`freshness check` and `scan` as a table: worst first, and what is current in one line."""
+"""`freshness check` and `scan` as a table: what to do first, then the rest, cut to a screen."""
 
+import shlex
 from collections.abc import Sequence
-
-from msgspec.structs import replace
+from itertools import groupby
 
 from fetcher.items.scan import Scan, ScannedItem
-from fetcher.items.views import findings, summary
+from fetcher.items.views import findings, first, summary
+from fetcher.items.views.sections import Doubts, Outline, Section, is_routine, more, totals
 from fetcher.output.terminal import Layout, Page, count, label, places
-from policies.items.freshness import ACTIONS
 
 _MOST_ADVISORIES = 3
-_MOST_UNKNOWNS = 20
+_MOST_LINES = 100
+_ROWS_IF_LONG = (10, 3, 0)  # of each section, beside those that are never folded
 
 
 def render(scan: Scan, layout: Layout) -> str:
-    page = Page(layout)
+    for room in _ROWS_IF_LONG:
+        outline = Outline(scan, layout.show_all, room)
+        table = _table(scan, outline, Page(layout))
+        if not outline.is_brief or table.count("\n") <= _MOST_LINES:
+            break
+    return table
+
+
+def _table(scan: Scan, outline: Outline, page: Page) -> str:
     page.heading(summary.headline(scan))
+    _do_first(page, outline.actions)
     if scan.since and scan.items:
         page.heading(f"CHANGED SINCE {scan.since}")
-        page.columns((label(each.item), "; ".join(each.changes)) for each in scan.items)
-    found = findings.with_findings(scan)
-    loud = replace(scan, items=tuple(e for e in scan.items if not e.effect.is_quiet))
-    for action, (name, meaning, colour) in findings.HEADINGS.items():
-        if group := [each for each in found if each.verdict.action == action]:
-            page.heading(f"{name} ({len(group):,}): {meaning}", colour)
-            _findings(page, group)
-    if ending := findings.ending_soon(scan):
-        page.heading(f"ENDING SOON ({len(ending):,})", "yellow")
-        page.columns(
-            (label(each.item), findings.end_of_support(each), places(each.item.used_in))
-            for each in ending
-        )
-    _could_not_tell(page, loud, explained={e.item.id for e in found if not _is_one_line(e)})
-    _in_development(page, findings.in_development(scan))
+        page.columns((label(each.item), "; ".join(each.changes)) for each in scan.by_priority)
+    for section in outline.sections:
+        _section(page, outline, section)
+    page.section(
+        f"NOT CHECKED ({len(scan.unchecked):,})", [e.reason for e in scan.unchecked], "magenta"
+    )
+    _could_not_tell(page, outline, scan)
+    _in_development(page, outline)
     page.gap()
-    _not_checked(page, loud)
-    _fold(page, "No notice", findings.without_notice(scan), f" {findings.NO_NOTICE}", "yellow")
-    _fold(page, "Up to date", findings.up_to_date(scan), "", "green")
+    for group, total in totals(outline):
+        page.text(total, hang=2, colour={"up_to_date": "green", "no_notice": "yellow"}.get(group))
+        if page.layout.show_all:
+            page.columns((label(each.item), _aside(each)) for each in outline.groups[group])
     for note in summary.notes(scan):
         page.text(note, hang=2)
-    if layout.show_all:
-        muted = ((e.item, e.effect.muted[0]) for e in scan.items if e.effect.is_quiet)
-        page.columns((label(item), why.note) for item, why in muted if why.by != "development")
     return str(page)
 
 
-def _is_one_line(scanned: ScannedItem) -> bool:
-    only_behind = set(scanned.verdict.reasons) <= {"newer_upstream_version", "older_than_max_age"}
-    return only_behind and not scanned.facts.text
+def _do_first(page: Page, actions: Sequence[first.Action]) -> None:
+    if actions:
+        page.heading(first.TITLE.upper())
+    for action in actions:
+        number = f"{action.step.priority}."
+        page.text(f"{number:3} {action.what}", hang=4)
+        page.text("; ".join(filter(None, (action.why, action.where))), indent=4, hang=2)
+        if action.command:
+            page.command(action.command, indent=4)
 
 
-def _findings(page: Page, group: Sequence[ScannedItem]) -> None:
-    in_full = [each for each in group if not _is_one_line(each)]
-    in_full.sort(key=lambda each: (-len(each.facts.advisories or ()), not each.item.direct))
-    for each in in_full:
-        page.columns([(findings.title(each), places(each.item.used_in))])
-        reasons = list(findings.reasons(each))
-        advisories = len(each.facts.advisories or ())
-        if advisories > _MOST_ADVISORIES + 1 and not page.layout.show_all:
-            more = f"{advisories - _MOST_ADVISORIES} more: `freshness show {each.item.name}`."
-            first = int(each.tombstone is not None)
-            reasons[first + _MOST_ADVISORIES : first + advisories] = [more]
-        for line in (*reasons, *(f"Could not tell: {unknown}" for unknown in each.unknowns)):
-            page.text(line, indent=4, hang=2)
-        page.text(f"-> {findings.advice(each)}", indent=4, hang=3)
-    page.columns(
-        (findings.title(each), f"-> {_offer(each)}", places(each.item.used_in))
-        for each in sorted(filter(_is_one_line, group), key=lambda each: not each.item.direct)
+def _section(page: Page, outline: Outline, section: Section) -> None:
+    page.heading(f"{section.name} {section.counted}", section.colour)
+    for each in filter(outline.is_in_full, section.rows):
+        _in_full(page, each)
+    one_liners = (each for each in section.rows if not outline.is_in_full(each))
+    for _, alike in groupby(one_liners, key=lambda each: each.item.kind == "model"):
+        page.columns(_row(each, outline) for each in alike)
+    if section.rest:
+        page.text(section.rest, indent=2, hang=2)
+
+
+def _in_full(page: Page, scanned: ScannedItem) -> None:
+    page.columns([(findings.title(scanned), places(scanned.item.used_in), first.state(scanned))])
+    lines = dict(zip(findings.sentences(scanned), findings.reasons(scanned), strict=True))
+    of_advisories = {each.advisory: line for each, line in lines.items() if each.advisory}
+    advisories = [of_advisories[each.id] for each in scanned.advisories]
+    if len(advisories) > _MOST_ADVISORIES + 1 and not page.layout.show_all:
+        show = f"freshness show {shlex.quote(label(scanned.item))}"
+        advisories[_MOST_ADVISORIES:] = [f"{len(advisories) - _MOST_ADVISORIES} more: `{show}`."]
+    others = [line for each, line in lines.items() if not each.advisory]
+    at = int(scanned.tombstone is not None)
+    unknowns = (f"Could not tell: {unknown}" for unknown in scanned.unknowns)
+    for line in (*others[:at], *advisories, *others[at:], *unknowns):
+        page.text(line, indent=4, hang=2)
+    page.text(f"-> {findings.advice(scanned)}", indent=4, hang=3)
+
+
+def _row(scanned: ScannedItem, outline: Outline) -> tuple[str, ...]:
+    title, where = findings.title(scanned), places(scanned.item.used_in)
+    role = ", development" * scanned.item.development
+    if is_routine(scanned):
+        return title, f"-> {_offer(scanned)}{role}", where
+    if not outline.is_brief:
+        return title, findings.end_of_support(scanned) + role, where
+    return (
+        title,
+        first.state(scanned, has_date=False),
+        f"-> {scanned.fix.to}" if scanned.fix else "",
     )
 
 
@@ -77,53 +105,56 @@ def _offer(scanned: ScannedItem) -> str:
     return f"{facts.latest} (in this cycle: {facts.latest_in_cycle})"
 
 
-def _could_not_tell(page: Page, scan: Scan, explained: set[str]) -> None:
-    unsure = [
-        each
-        for each in scan.items
-        if each.unknowns and each.check != "deferred" and each.item.id not in explained
-    ]
-    if not (unsure or scan.unchecked):
-        return
-    page.heading(f"COULD NOT TELL ({len(unsure) + len(scan.unchecked):,})", "magenta")
-    for manifest in scan.unchecked:
-        page.text(manifest.reason, indent=2, hang=2)
-    unsure.sort(key=lambda each: each.check == "ok")
-    shown = unsure if page.layout.show_all else unsure[:_MOST_UNKNOWNS]
-    for each in shown:
-        check = "" if each.check == "ok" else each.check
-        page.columns([(label(each.item), places(each.item.used_in), check)])
-        for unknown in each.unknowns:
-            page.text(unknown, indent=4, hang=2)
-    if len(shown) < len(unsure):
-        page.text(f"and {len(unsure) - len(shown):,} more; --all lists them", indent=2)
+def _could_not_tell(page: Page, outline: Outline, scan: Scan) -> None:
+    if unknown := outline.groups["unknown"]:
+        page.heading(f"COULD NOT TELL ({len(unknown):,})", "magenta")
+        _doubts(page, outline, outline.doubts(is_of_unknown=True))
+    else:
+        page.gap()
+    unread = outline.unread
+    _fold(page, "Never checked", unread["never"], "Run `freshness check`.")
+    _fold(page, "Check overdue", unread["overdue"], "Run `freshness check --due`.")
+    if deferred := unread["deferred"]:
+        why = "; ".join(dict.fromkeys(each.deferred for each in deferred if each.deferred))
+        _fold(page, "Deferred", deferred, f"Not read, as {why}. To finish:")
+        cap = f" --max-fetches {scan.fetches_to_finish}" if scan.fetches_to_finish else ""
+        page.command(page.layout.command + cap)
+    if others := outline.doubts(is_of_unknown=False):
+        page.heading("COULD NOT TELL, of items that are counted elsewhere", "magenta")
+        _doubts(page, outline, others)
 
 
-def _in_development(page: Page, group: Sequence[ScannedItem]) -> None:
-    if not group:
+def _doubts(page: Page, outline: Outline, groups: Sequence[Doubts]) -> None:
+    # These take several lines each.
+    shown = groups[: 1 + outline.room // 3 if outline.is_brief else outline.room]
+    for items, texts in shown:
+        check = "" if items[0].check == "ok" else items[0].check
+        if items[1:] and not page.layout.show_all:
+            page.columns([(first.some([label(each.item) for each in items]), check)])
+        else:
+            page.columns((label(each.item), places(each.item.used_in), check) for each in items)
+        for text in texts:
+            page.text(text, indent=4, hang=2)
+    if rest := sum(len(each.items) for each in groups[len(shown) :]):
+        page.text(more(rest), indent=2)
+
+
+def _in_development(page: Page, outline: Outline) -> None:
+    if not (group := outline.in_development):
         return
     page.heading(f"ONLY IN TESTS AND EXAMPLES ({len(group):,}): {findings.IN_DEVELOPMENT}")
-    worst_first = sorted(group, key=lambda each: ACTIONS.index(each.verdict.action))
-    shown = worst_first if page.layout.show_all else worst_first[:_MOST_UNKNOWNS]
+    shown = group[: outline.room]
     page.columns((label(e.item), findings.gist(e), places(e.item.used_in)) for e in shown)
     if len(shown) < len(group):
-        page.text(f"and {len(group) - len(shown):,} more; --all lists them", indent=2)
+        page.text(more(len(group) - len(shown)), indent=2)
 
 
-def _not_checked(page: Page, scan: Scan) -> None:
-    never = [each for each in scan.items if each.check == "never" and each.has_source]
-    overdue = [each for each in scan.items if each.check == "ok" and each.is_incomplete]
-    _fold(page, "Never checked", never, " Run `freshness check`.", "yellow")
-    _fold(page, "Check overdue", overdue, " Run `freshness check --due`.", "yellow")
-    if deferred := [each for each in scan.items if each.check == "deferred"]:
-        why = "; ".join(dict.fromkeys(each.deferred for each in deferred if each.deferred))
-        _fold(page, "Deferred", deferred, f" Not read, as {why}. To finish:", "yellow")
-        more = f" --max-fetches {scan.fetches_to_finish}" if scan.fetches_to_finish else ""
-        page.command(page.layout.command + more)
-
-
-def _fold(page: Page, title: str, group: Sequence[ScannedItem], then: str, colour: str) -> None:
+def _fold(page: Page, title: str, group: Sequence[ScannedItem], then: str) -> None:
     if group:
-        page.text(f"{title}: {count(len(group), 'item')}.{then}", hang=2, colour=colour)
+        page.text(f"{title}: {count(len(group), 'item')}. {then}", hang=2, colour="yellow")
     if page.layout.show_all:
         page.columns((label(each.item), places(each.item.used_in)) for each in group)
+
+
+def _aside(scanned: ScannedItem) -> str:
+    return scanned.effect.muted[0].note if scanned.effect.is_quiet else places(scanned.item.used_in)

@@ -3,7 +3,7 @@
 from fetcher.items.scan import Scan
 from fetcher.items.watched_items import Watched
 from fetcher.output.terminal import Layout, Page, count, label, places
-from policies.items.item import Item
+from policies.items.item import Item, spelt
 
 
 def render(scan: Scan, layout: Layout) -> str:
@@ -18,7 +18,7 @@ def render(scan: Scan, layout: Layout) -> str:
     for kind, reason in sorted({(each.kind, each.reason) for each in scan.skipped}):
         group = [each for each in scan.skipped if (each.kind, each.reason) == (kind, reason)]
         page.heading(f"SKIPPED, {kind} ({len(group):,}): {reason}")
-        page.columns((each.name, places(each.used_in)) for each in group)
+        page.columns((spelt(each.name), places(each.used_in)) for each in group)
     unchecked = [each.reason for each in scan.unchecked]
     page.section(f"MAKES A CHECK INCOMPLETE ({len(unchecked):,})", unchecked, "red")
     for warning in scan.warnings:
