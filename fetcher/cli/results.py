@@ -237,9 +237,10 @@ def compare(run: "Invocation", part: str) -> int:
 @click.option("--reason", metavar="TEXT", required=True, help="What was wrong with the run.")
 @options.reporting
 def withdraw(run: "Invocation", part: str, reason: str) -> None:
-    """Take back a mistaken rerun; its history stays.
+    """Take back a mistaken run of yours; its history stays.
 
-    ID is the score that `scores compare` gave. It no longer counts towards our value for its claim.
+    ID is the score that `scores compare` gave, or one that was imported as our_run. It no longer
+    counts towards our value for any claim.
 
     \b
     Example:

@@ -289,7 +289,7 @@ def comparison_receipt(context: Context, result: RerunReport) -> list[Task]:
 
 
 def withdraw(context: Context, part: str, reason: str, progress: Progress) -> str:
-    """Supersedes a rerun by a version with no number, so that it stays on record. Gives its id."""
+    """Supersedes our run by a version with no number, so that it stays on record. Gives its id."""
     require_text([reason], "the command line")
     if not reason.strip():
         raise InputError("--reason: say what was wrong with the run")
@@ -298,19 +298,19 @@ def withdraw(context: Context, part: str, reason: str, progress: Progress) -> st
         guard_date(context, ledger, RESULT, progress)
         with ledger.transaction():
             last = ledger.last_check(RESULT, name, context.as_of, ScoreVersion)
-            if not (last and (rerun := last.version.value.rerun)):
+            if not (last and last.version.value.observation.claim.reported_by == "our_run"):
                 raise InputError(
                     f"{name} is no rerun; `scores show {name}` lists those of a claim, each as "
                     '"Our score"'
                 )
-            if rerun.values:
-                old = last.version.value.observation
+            old, rerun = last.version.value.observation, last.version.value.rerun
+            if old.claim.value is not None:
                 claim = replace(old.claim, value=None, sample_size=None)
                 record = ScoreVersion(
                     observation=replace(old, claim=claim, fingerprint=digest(claim)),
                     supersedes=last.version.number,
                     why=f"withdrawn: {reason.strip()}",
-                    rerun=replace(rerun, values=()),
+                    rerun=rerun and replace(rerun, values=()),
                 )
                 state.record_result(ledger, record, context.as_of, context.as_of, last)
     return name

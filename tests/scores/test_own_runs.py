@@ -146,11 +146,13 @@ group/a long name
        change:
               time:   [-1.0% +0.5% +2.0%] (p = 0.50 > 0.05)
 test short ... bench:       1,234 ns/iter (+/- 4)
+test send ... bench:          19 MB/s (+/- 4)
 """
     assert values(imported(project, text, name="bench.txt")) == {
         ("cargo bench", "fib 20", "typical time"): 26100,
         ("cargo bench", "group/a long name", "typical time"): 1.002e9,
         ("cargo bench", "short", "median time"): 1234,
+        ("cargo bench", "send", "median MB/s"): 19,
     }
 
 
@@ -174,6 +176,7 @@ def test_criterions_estimates_need_their_name_and_agree_with_its_messages(projec
     [
         ("a.txt", "PASS\nok  \tcode.example/kiln\t0.1s\n", "not a known result file"),
         ("a.txt", "BenchmarkCut-8 \t 100\t 2.5", "not a known result file"),
+        ("a.txt", "\n", "the file is empty"),
         ("a.json", '{"Action": "start"}\n{"Action": "out', "not valid JSON"),
         ("a.json", '[{"primaryMetric": {}}]', "score"),
         ("a.json", '{"mteb_dataset_name": "Kiln"}', "old layout"),

@@ -127,3 +127,12 @@ def test_a_run_bears_only_on_the_row_of_its_setting(project):
     report = our_run(project, "--scale", "100", "--setup", "settings=mode=diff")
     assert [each["type"] for each in report["relations"]] == ["corroborates"]
     assert report["not_comparable"][0]["reason"] == "mode is 'whole' there and 'diff' here"
+
+
+def test_a_run_that_was_imported_under_the_wrong_name_can_be_withdrawn(project):
+    (claim,) = hosted(project)
+    mistaken = our_run(project, "--scale", "100")["id"]
+    assert project.json(f"scores show {claim}")["score"]["status"] == "contradicted"
+    shown = project.json(f"scores withdraw {mistaken} --reason typo")
+    assert [each["claim"]["value"] for each in shown["history"]] == [None, 57.1]
+    assert project.json(f"scores show {claim}")["score"]["our_value"] is None

@@ -13,9 +13,7 @@ NAME_FILE = "benchmark.json"
 _NANOSECONDS = {"ps": 0.001, "ns": 1, "us": 1e3, "\u03bcs": 1e3, "ms": 1e6, "s": 1e9}
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _INTERVAL = re.compile(r"time: +\[[\d.]+ \S+ (\d+(?:\.\d+)?) (\S+) [\d.]+ [^\s\]]+\]$")
-_BENCHER = re.compile(
-    r"test (.{1,500}?) \.\.\. bench: +(\d[\d,]*(?:\.\d+)?) ([^\s/]+)(?:/iter)?(?:\s|$)"
-)
+_BENCHER = re.compile(r"test (.{1,500}?) \.\.\. bench: +(\d[\d,]*(?:\.\d+)?) (\S+) +\(")
 
 
 class _Estimate(Struct):
@@ -70,12 +68,12 @@ def read_text(text: str) -> Iterator[Result]:
 
 
 def _result(name: str, statistic: str, number: float, unit: str) -> Result:
-    unit = unicodedata.normalize("NFKC", unit)  # there are two signs for micro
+    unit = unicodedata.normalize("NFKC", unit.removesuffix("/iter"))  # micro has two signs
     is_time = unit in _NANOSECONDS
     return Result(
         benchmark="cargo bench",
         metric=f"{statistic} {'time' if is_time else unit}",
-        direction="lower",
+        direction="higher" if unit.endswith("/s") else "lower",
         subject=name,
         kind="library",
         value=scaled(number, _NANOSECONDS.get(unit, 1)),

@@ -59,6 +59,8 @@ def _results(path: Path, name: str) -> Iterator[Result]:
         text = inspect_ai.header_of(path, name)
     else:
         text = read_text(path, name, limit=validation.MAX_GENERATED_BYTES)
+    if not text.strip():
+        raise InputError(f"{name}: the file is empty")
     if ending in (".csv", ".tsv"):
         if text.startswith('"Benchmark","Mode",'):
             raise InputError(f"{name}: JMH's CSV leaves out the setup; run JMH with -rf json")

@@ -1,8 +1,9 @@
 """JMH's `-rf json`."""
 
 from collections.abc import Iterator
+from typing import Literal
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from fetcher.scores.importers import base
 from fetcher.scores.importers.base import Result, finite, known
@@ -25,14 +26,14 @@ class _Metric(Struct, rename="camel"):
 
 class Run(Struct, rename="camel"):
     benchmark: str
-    mode: str
+    mode: Literal["thrpt", "avgt", "sample", "ss"]
     primary_metric: _Metric
     secondary_metrics: dict[str, _Metric] = {}
     params: dict[str, str] = {}
     jmh_version: str | None = None
     jdk_version: str | None = None
     vm_name: str | None = None
-    jvm_args: list[str] = field(default_factory=list)
+    jvm_args: list[str] = []
     threads: int | None = None
     forks: int = 1
     measurement_iterations: int = 0
@@ -43,7 +44,7 @@ def read(runs: list[Run]) -> Iterator[Result]:
     for run in runs:
         suite, _, method = run.benchmark.rpartition(".")
         parameters = ", ".join(f"{name}={value}" for name, value in sorted(run.params.items()))
-        title, direction = _MODES.get(run.mode, (run.mode, None))
+        title, direction = _MODES[run.mode]
         metrics = [(title, direction, run.primary_metric)] + [
             (f"allocation ({run.mode})", "lower", metric)
             for name, metric in run.secondary_metrics.items()
