@@ -15,6 +15,8 @@ demo: .venv/installed
 	$(BIN)/scores -C $(DEMO) collect --replay cassette.har --as-of 2026-11-02
 	@echo
 	$(BIN)/scores -C $(DEMO) refresh --replay cassette.har --as-of 2026-12-01
+	@echo
+	$(BIN)/freshness -C $(DEMO) replacements --replay cassette.har --as-of 2026-12-01
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q

@@ -188,22 +188,24 @@ def fix(run: "Invocation", ids: tuple[str, ...]) -> None:
 
 @main.command()
 @options.fetching
-@options.verb_reporting
+@options.reporting_as("markdown", "html", "receipt")
 def replacements(run: "Invocation") -> int:
     """Read the replacements that notices name, and propose a trial of each.
 
     It works from the recorded checks, and follows the chain where a replacement is itself on its
-    way out. By default it sends at most 30 requests, plus what the models' providers need.
+    way out. A model is compared with its successor and with live alternatives: price, context, end
+    and recorded scores. By default it sends at most 30 requests, plus what the providers need.
 
     \b
     Example:
       freshness replacements --format json
     """
     from fetcher.items.replacements import replacements
-    from fetcher.items.replacements_views import as_json, as_receipt, as_table
+    from fetcher.items.replacements_views import as_json, as_receipt, as_table, view_for
+    from fetcher.scores.model_boards import recorded_boards
 
-    result = replacements(run.context, run.fetching)
-    run.report(result, as_table, as_json, tasks=as_receipt)
+    result = replacements(run.context, run.fetching, recorded_boards)
+    run.report(result, as_table, as_json, view_for, tasks=as_receipt)
     return INCOMPLETE if result.unknowns else 0
 
 

@@ -14,6 +14,7 @@ from fetcher.web.addresses import origin
 from policies.base.records import cut
 from policies.items import kubernetes
 from policies.items.candidates import Constraint, constraints
+from policies.items.comparison import Board, Option
 from policies.items.facts import Facts, Notice
 from policies.items.item import HUB, Item, Place, purl
 
@@ -71,10 +72,26 @@ class Card(Struct, frozen=True, kw_only=True):
         return self.no_trial_because != _NOT_READ
 
 
+class Comparison(Struct, frozen=True, kw_only=True):
+    """A retiring model, its successor and live alternatives, with their scores."""
+
+    replaces: str
+    kind: str | None
+    models: tuple[Option, ...]
+    boards: tuple[Board, ...]
+    suggested_presets: tuple[str, ...]
+    remarks: tuple[str, ...]
+    sources: tuple[Evidence, ...]  # of what it says of the models
+
+    def in_role(self, role: str) -> list[Option]:
+        return [each for each in self.models if each.role == role]
+
+
 def card_of(context: Context, scanned: ScannedItem, chain: list[Step]) -> Card:
     *passed, step = chain
     facts = step.facts or Facts()
-    held = tuple(constraints(context.settings.profile, step.facts, context.as_of))
+    profile = context.settings.profile
+    held = tuple(constraints(profile, step.facts, context.as_of, is_hosted_model(scanned.item)))
     notices = [notice for notice in facts.notices if notice.applies(context.as_of)]
     obstacle = _obstacle(step, notices, held)
     licence = facts.license or facts.latest_license
@@ -104,6 +121,10 @@ def card_of(context: Context, scanned: ScannedItem, chain: list[Step]) -> Card:
         no_trial_because=obstacle,
         needs=next((n.replacement_needs for n in naming if n.replacement == step.name), None),
     )
+
+
+def is_hosted_model(item: Item) -> bool:
+    return item.kind == "model" and not item.purl_type and bool(item.pages)
 
 
 def _url(step: Step) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from fetcher.items import item_state, replacements, tombstone
-from fetcher.items.candidate_cards import Card
+from fetcher.items.candidate_cards import Card, Comparison
 from fetcher.items.item_state import ItemState
 from fetcher.ledger import Ledger
 from fetcher.ledger.store import Histories
@@ -88,4 +88,5 @@ KINDS = (
     _Items(item_state.KIND, ItemState),
     RecordKind(tombstone.KIND, Tombstone),
     RecordKind(replacements.KIND, Card),
+    RecordKind(replacements.COMPARISON, Comparison),
 )

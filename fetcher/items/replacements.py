@@ -1,5 +1,6 @@
 """`freshness replacements`: read each named replacement, and propose its trial on a card."""
 
+from collections.abc import Callable, Iterable
 from datetime import date
 from functools import partial
 
@@ -9,7 +10,14 @@ from msgspec.structs import replace
 from fetcher.base.errors import FetchFailed
 from fetcher.ecosystems import ECOSYSTEMS, index_urls
 from fetcher.items import registry
-from fetcher.items.candidate_cards import Card, Step, candidate_for, card_of
+from fetcher.items.candidate_cards import (
+    Card,
+    Comparison,
+    Step,
+    candidate_for,
+    card_of,
+    is_hosted_model,
+)
 from fetcher.items.checker import get_for
 from fetcher.items.item_state import as_evidence
 from fetcher.items.scan import ScannedItem, scan_items
@@ -19,9 +27,11 @@ from fetcher.run.context import Context, Unknown, addresses_for, guard_date
 from fetcher.web.messages import Fetch
 from fetcher.web.options import Fetches, FetchOptions
 from fetcher.web.run import Job, Limits, fetch_all
+from policies.items.comparison import Board
 from policies.items.item import Item
 
 KIND = "candidate"
+COMPARISON = "model comparison"
 _BASE_MAX_FETCHES = 30
 _DEADLINE_SECONDS = 1200
 _LONGEST_CHAIN = 8
@@ -32,24 +42,50 @@ class Proposals(Struct, frozen=True, kw_only=True):
     as_of: date
     fetches: Fetches
     cards: tuple[Card, ...]
+    comparisons: dict[str, Comparison]  # by the id of the retiring model
     unnamed: tuple[str, ...]  # the ids of deprecated items whose notice names no replacement
     unknowns: tuple[Unknown, ...]
 
 
-def replacements(context: Context, options: FetchOptions) -> Proposals:
+def replacements(
+    context: Context,
+    options: FetchOptions,
+    recorded_boards: Callable[[Context, Ledger], Iterable[Board]],
+) -> Proposals:
+    from fetcher.items.model_comparison import Comparer  # loads the page reader
+
     watched = watched_items(context)
     with Ledger.open(context.root) as ledger:
         guard_date(context, ledger, KIND, options.progress)
         scan = scan_items(context, watched, watched.items, ledger, deferred={})
         leaving = [each for each in scan.items if _named_replacement(each)]
+        models = [
+            each for each in scan.items if each.verdict.notices and is_hosted_model(each.item)
+        ]
+        boards = list(recorded_boards(context, ledger)) if models else []
+        comparer = Comparer(context, boards, list(filter(is_hosted_model, watched.items.values())))
         chains: dict[str, list[Step]] = {}
-        items = [each.item for each in leaving]
-        jobs = list(map(partial(_job, context, chains), leaving, registry.usual_costs(items)))
+        compared: dict[str, Comparison] = {}
+
+        async def read(scanned: ScannedItem, fetch: Fetch) -> None:
+            item = scanned.item
+            if chain := await _chain(context, scanned, fetch):
+                chains[item.id] = chain
+            if is_hosted_model(item):
+                get = get_for(item, fetch, context.settings, {})
+                look_up = partial(_step, context, item, fetch=fetch)
+                compared[item.id] = await comparer.compare(scanned, chain, get, look_up)
+
+        to_read = leaving + [each for each in models if not _named_replacement(each)]
+        items = [each.item for each in to_read]
+        costs = zip(to_read, registry.usual_costs(items), strict=True)
+        jobs = [Job(each.item.id, cost, partial(read, each)) for each, cost in costs]
         limits = Limits(_BASE_MAX_FETCHES + registry.room_for_providers(items), _DEADLINE_SECONDS)
         addresses = addresses_for(context.settings, items)
         tally = fetch_all(jobs, addresses, options, limits, context.as_of)
         cards = [card_of(context, e, chains[e.item.id]) for e in leaving if e.item.id in chains]
-        _record(ledger, cards, context.as_of)
+        comparisons = {item.id: compared[item.id] for item in items if item.id in compared}
+        _record(ledger, [*cards, *comparisons.values()], context.as_of)
     unknowns = [
         *scan.unreadable,
         *(Unknown(name, f"deferred: {why}") for name, why in tally.deferred.items()),
@@ -64,6 +100,7 @@ def replacements(context: Context, options: FetchOptions) -> Proposals:
         as_of=context.as_of,
         fetches=tally.fetches,
         cards=tuple(cards),
+        comparisons=comparisons,
         unnamed=tuple(e.item.id for e in scan.items if e.verdict.notices and e not in leaving),
         unknowns=tuple(sorted(unknowns, key=lambda unknown: unknown.item)),
     )
@@ -71,13 +108,6 @@ def replacements(context: Context, options: FetchOptions) -> Proposals:
 
 def _named_replacement(scanned: ScannedItem) -> str | None:
     return next((each.replacement for each in scanned.verdict.notices if each.replacement), None)
-
-
-def _job(context: Context, chains: dict[str, list[Step]], scanned: ScannedItem, cost: int) -> Job:
-    async def run(fetch: Fetch) -> None:
-        chains[scanned.item.id] = await _chain(context, scanned, fetch)
-
-    return Job(scanned.item.id, cost, run)
 
 
 async def _chain(context: Context, scanned: ScannedItem, fetch: Fetch) -> list[Step]:
@@ -123,10 +153,11 @@ async def _step(context: Context, replaced: Item, name: str, fetch: Fetch) -> St
     return Step(name, item, facts, as_evidence(get.evidence.items()), problem)
 
 
-def _record(ledger: Ledger, cards: list[Card], as_of: date) -> None:
-    if not cards:
+def _record(ledger: Ledger, records: list[Card | Comparison], as_of: date) -> None:
+    if not records:
         return
     with ledger.transaction():
-        for card in cards:
-            last = ledger.last_check(KIND, card.replaces, as_of, Card)
-            ledger.add_check(KIND, card.replaces, as_of, card, after=last, answered=True)
+        for each in records:
+            kind = KIND if isinstance(each, Card) else COMPARISON
+            last = ledger.last_check(kind, each.replaces, as_of, type(each))
+            ledger.add_check(kind, each.replaces, as_of, each, after=last, answered=True)

@@ -13,6 +13,7 @@ from fetcher.sources.base import Get
 from fetcher.sources.deprecation_page import PageWitness, parsed_page
 from fetcher.sources.page_requests import request_for
 from fetcher.web.messages import Response
+from policies.items.comparison import Listing
 from policies.items.facts import Facts, Notice
 from policies.items.item import Item
 from policies.items.providers import Page, Provider, Role, matches
@@ -68,6 +69,19 @@ async def read_catalogues(item: Item, get: Get) -> list[Witness | Unread]:
     if not (item.served_by and item.served_by.catalogue_names):
         return []
     return await _gather(*(one(each, item.served_by) for each in CATALOGUES))
+
+
+async def read_listings(item: Item, get: Get) -> tuple[dict[str, Listing], list[Unread]]:
+    """Every model that the catalogues give the item's provider, and those that were not read."""
+    readings = await read_catalogues(item, get)
+    catalogues = [each for each in readings if isinstance(each, CatalogueWitness)]
+    listings = {}
+    for name in sorted({name for each in catalogues for name in each.ids}):
+        rows = [each.ids[name] for each in catalogues if name in each.ids]
+        said = {key: [getattr(row, key) for row in rows] for key in Listing.__struct_fields__}
+        first = {key: next((e for e in each if e is not None), None) for key, each in said.items()}
+        listings[name] = Listing(**first)
+    return listings, [each for each in readings if isinstance(each, Unread)]
 
 
 @lru_cache(maxsize=80)

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import asdict, replace
 
-from fetcher.items import registry, replacements
-from fetcher.items.candidate_cards import Card, candidate_for
+from fetcher.items import comparison_words, registry, replacements
+from fetcher.items.candidate_cards import Card, Comparison, candidate_for
 from fetcher.items.scan import ScannedItem
 from fetcher.items.views.findings import sentences
 from fetcher.items.watched_items import Watched
@@ -38,7 +38,23 @@ class ItemCase(ScannedItem, frozen=True, kw_only=True):
     usual_fetches: int | None  # None if no source reads it
     shares_name: bool  # with another watched item, such as another version of it
     card: Card | None  # the last that `replacements` wrote
+    comparison: Comparison | None  # likewise, for a model
     run: Commands
+
+    @property
+    def compared(self) -> Comparison | None:
+        """Unless the notice has been lifted since, or names another successor."""
+        if not (self.comparison and self.verdict.notices):
+            return None
+        then = [each.name for each in self.comparison.in_role("successor")]
+        return (
+            self.comparison if then == ([self.candidate.name] if self.candidate else []) else None
+        )
+
+    @property
+    def alternatives(self) -> list[str]:
+        options = self.compared.in_role("alternative") if self.compared else []
+        return [each.name for each in options if not each.ends_on or each.ends_on > self.as_of]
 
     @property
     def candidate(self) -> Candidate | None:
@@ -117,6 +133,8 @@ class ItemCase(ScannedItem, frozen=True, kw_only=True):
             yield f"The tombstone's replacement: {self.tombstone.replacement}."
         if candidate := self.candidate:
             yield from (f"Successor {candidate.name}: {each}." for each in candidate.remarks)
+        if compared := self.compared:
+            yield from (comparison_words.summary(compared, each) for each in compared.models)
         yield from (f"Unknown: {each}." for each in self.unknowns)
         for note in dict.fromkeys(each.note for each in self.effect.muted):
             yield f"Does not affect the exit code, so a check may pass early: {note}."
@@ -138,11 +156,13 @@ def item_cases(
     for each in scanned:
         (cost,) = registry.usual_costs([each.item])
         proposed = ledger.last_check(replacements.KIND, each.item.id, each.as_of, Card)
+        compared = ledger.last_check(replacements.COMPARISON, each.item.id, each.as_of, Comparison)
         yield ItemCase(
             **asdict(each),
             usual_fetches=cost if each.has_source else None,
             shares_name=names[each.item.identity.lower()] > 1,
             card=proposed.version.value if proposed else None,
+            comparison=compared.version.value if compared else None,
             run=run,
         )
 
@@ -159,6 +179,8 @@ def item_goal(case: ItemCase) -> Goal:
         return _repair(case, "advisory")
     if successor and not successor.unfit_because:
         return _switch(case, successor)
+    if case.alternatives:
+        return _switch(case, Candidate(case.alternatives[0]))
     if can_upgrade and all(each.scope == "release" for each in notices):
         if "end_of_life" in reasons:
             return _leave_cycle(case)
@@ -218,19 +240,29 @@ def _switch(case: ItemCase, successor: Candidate) -> Goal:
     is_live = [case.is_free_of(*_WITHDRAWN, identity=watchable.identity)] if watchable else []
     is_called = case.item.kind in ("model", "api")
     on = "a fixed sample of real inputs" if is_called else "the tests and benchmarks that use it"
+    others = ", then ".join(each for each in case.alternatives if each != successor.name)
+    fallback = f" If it falls short, do the same with {others}." if others else ""
+    if case.compared:
+        fallback += f" If {'none will' if others else 'it will not'} do, look at other providers."
     steps = {
         "baseline": (
             Step(f"Measure {case.pin} on {on}: results, time and cost.", template_id=_TRIAL),
         ),
-        "variant": (Step(f"Measure {new} in its place, in the same way.", template_id=_TRIAL),),
-        "probe": (Step(f"Find out: can {new} do what {case.pin} does in {case.where}?"),),
+        "variant": (
+            Step(f"Measure {new} in its place, in the same way.{fallback}", template_id=_TRIAL),
+        ),
+        "probe": (Step(f"Find out: can {new} do what {case.pin} does in {case.where}?{fallback}"),),
     }
+    choice = f"its successor is {new}"
+    if (named := case.candidate) != successor:
+        unfit = named and f"its successor {named.name} will not do ({named.unfit_because})"
+        choice = f"{unfit or 'no successor is named'}, but {new} is live"
     if "end_of_life" in case.verdict.flags:
         family, traits = "end_of_life", holding("key_unknown", "cheap_probe")
-        why = f"{case.pin} has ended, so it gives no baseline; its successor is {new}."
+        why = f"{case.pin} has ended, so it gives no baseline; {choice}."
     else:
         family, traits = "replace", holding("measurable_claim", "key_unknown")
-        why = f"{case.pin} is being retired, and its successor is {new}."
+        why = f"{case.pin} is being retired, and {choice}."
     outcome = f"Replace {case.pin} with {new} in {case.where}{by}."
     checks = (case.is_unlisted, *is_live, TESTS_PASS)
     return _goal(case, family, outcome, *checks, why=why, traits=traits, steps=steps)

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from datetime import date
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from policies.base.records import Count, Text300
-from policies.items.facts import Facts
+from policies.items.facts import Facts, Specs
 from policies.licences import licences
 
 Result = Literal["pass", "fail", "unknown"]
+_Price = Annotated[float, Meta(ge=0, le=1e9)]  # US dollars for a million tokens
 
 
 class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -19,6 +20,9 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     allowed_licenses: tuple[Text300, ...] | None = None
     allow_gated: bool = True
     min_support_days: Count | None = None
+    max_input_price: _Price | None = None
+    max_output_price: _Price | None = None
+    min_context: Count | None = None
 
 
 class Constraint(Struct, frozen=True):
@@ -27,7 +31,9 @@ class Constraint(Struct, frozen=True):
     detail: str
 
 
-def constraints(profile: Profile, facts: Facts | None, as_of: date) -> Iterator[Constraint]:
+def constraints(
+    profile: Profile, facts: Facts | None, as_of: date, is_hosted_model: bool
+) -> Iterator[Constraint]:
     """`facts` is None for a candidate that could not be read."""
     known = facts or Facts()
     if profile.allowed_licenses is not None:
@@ -40,6 +46,30 @@ def constraints(profile: Profile, facts: Facts | None, as_of: date) -> Iterator[
         yield Constraint("allow_gated", _result(is_open), details[known.gated])
     if profile.min_support_days:
         yield Constraint("min_support_days", *_support(profile.min_support_days, known, as_of))
+    if is_hosted_model:
+        yield from model_constraints(profile, known.specs)
+
+
+def model_constraints(profile: Profile, specs: Specs | None) -> Iterator[Constraint]:
+    known = specs or Specs(source_url="")
+    for name, ceiling, price in (
+        ("max_input_price", profile.max_input_price, known.input_price),
+        ("max_output_price", profile.max_output_price, known.output_price),
+    ):
+        if ceiling is not None and price is None:
+            yield Constraint(name, "unknown", "no catalogue gives its price")
+        elif ceiling is not None and price is not None:
+            detail = f"{dollars(price)} for a million tokens"
+            yield Constraint(name, _result(price <= ceiling), detail)
+    if profile.min_context and known.context:
+        is_enough = known.context >= profile.min_context
+        yield Constraint("min_context", _result(is_enough), f"{known.context:,} tokens")
+    elif profile.min_context:
+        yield Constraint("min_context", "unknown", "no catalogue gives its context")
+
+
+def dollars(price: float | None) -> str:
+    return "unknown" if price is None else f"${price:g}"
 
 
 def _support(least_days: int, facts: Facts, as_of: date) -> tuple[Result, str]:

@@ -146,7 +146,11 @@ class _Panel:
         if name.version or not self._has_all_catalogues:
             return ()
         aliases = [other for _, entry in self.entries(name) for other in entry.same_as]
-        return same_model(name.id, aliases, {i for each in self._witnesses for i in each.ids})
+        ids = {other for witness in self._witnesses for other in witness.ids}
+        stem_of = self._provider.snapshot_stem
+        aliases += filter(None, [stem_of(name.id)])
+        aliases += (each.id for each in self._snapshots(name.id) if stem_of(each.id))
+        return same_model(name.id, aliases, ids)
 
     def ruling(self, name: Name) -> _Ruling:
         own = self.by_its_own_name(name)

@@ -54,11 +54,11 @@ def test_a_finding_expands_to_its_quote_source_date_and_digest(example, report):
         quote = row.locator("blockquote").inner_text()
         assert quote == "lark-2 | Deprecated | February 23, 2027 | lark-3"
         assert row.locator(".advice").inner_text() == "Try lark-3 in its place."
-        assert row.locator(".evidence").inner_text().split() == [
+        assert row.locator(".evidence").first.inner_text().split() == [
             *(source, "read", "2026-12-01T05:00:00Z"),
             *("sha256", hashlib.sha256(body.encode()).hexdigest()),
         ]
-        assert row.locator(".evidence a").get_attribute("href") == source
+        assert row.locator(".evidence a").first.get_attribute("href") == source
 
 
 def test_the_timeline_places_each_end_and_leads_to_its_row(report):

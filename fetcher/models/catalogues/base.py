@@ -34,6 +34,10 @@ class Row(Struct, frozen=True, kw_only=True):
     ends_on: date | None = None
     replacement: str | None = None
     specs: Specs | None = None
+    kind: str | None = None
+    calls_tools: bool | None = None
+    released_on: date | None = None
+    promised_until: date | None = None
 
 
 class Catalogue(NamedTuple):

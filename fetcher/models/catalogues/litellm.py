@@ -16,6 +16,10 @@ class _Model(Struct):
     input_cost_per_token: float | None = None
     output_cost_per_token: float | None = None
     max_input_tokens: float | None = None
+    mode: str | None = None
+    supports_function_calling: bool | None = None
+    supported_output_modalities: tuple[str, ...] | None = None
+    supports_audio_output: bool | None = None
 
 
 def _rows(response: Response) -> Iterator[Row]:
@@ -29,6 +33,8 @@ def _rows(response: Response) -> Iterator[Row]:
             id=rest if rest and each.litellm_provider.startswith(route) else key,
             quote=quoted(key, deprecation_date=each.deprecation_date),
             ends_on=day(each.deprecation_date),
+            kind=_kind(key, each),
+            calls_tools=each.supports_function_calling,
             specs=Specs(
                 input_price=_for_a_million(each.input_cost_per_token),
                 output_price=_for_a_million(each.output_cost_per_token),
@@ -36,6 +42,16 @@ def _rows(response: Response) -> Iterator[Row]:
                 source_url=response.url,
             ),
         )
+
+
+def _kind(key: str, model: _Model) -> str | None:
+    """Its `mode` names the endpoint, which models that speak or moderate share with chat."""
+    if model.mode != "chat":
+        return model.mode
+    outputs = model.supported_output_modalities
+    if "audio" in outputs if outputs else model.supports_audio_output:
+        return "audio_chat"
+    return "moderation" if "guard" in key.lower() else "chat"
 
 
 def _for_a_million(price: float | None) -> float | None:

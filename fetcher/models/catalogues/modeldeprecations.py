@@ -22,6 +22,8 @@ class _Model(Struct):
     aliases: tuple[str, ...] = ()
     deprecated_on: str | None = None
     shutdown_on: str | None = None
+    earliest_shutdown_on: str | None = None
+    released_on: str | None = None
     replacements: tuple[_Replacement, ...] = ()
 
 
@@ -44,6 +46,8 @@ def _rows(response: Response) -> Iterator[Row]:
             since=day(each.deprecated_on),
             ends_on=day(each.shutdown_on),
             replacement=next(own, None),
+            released_on=day(each.released_on),
+            promised_until=day(each.earliest_shutdown_on),
         )
 
 

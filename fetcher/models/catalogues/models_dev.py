@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Raw, Struct
 
-from fetcher.models.catalogues.base import Catalogue, Row, quoted, readable
+from fetcher.models.catalogues.base import Catalogue, Row, day, quoted, readable
 from fetcher.sources.base import decode_json
 from fetcher.web.messages import Response
 from policies.items.facts import Specs
@@ -22,6 +22,8 @@ class _Limit(Struct, frozen=True):
 class _Model(Struct):
     id: str
     status: str | None = None
+    release_date: str | None = None
+    tool_call: bool | None = None
     cost: _Cost = _Cost()
     limit: _Limit = _Limit()
 
@@ -40,6 +42,8 @@ def _rows(response: Response) -> Iterator[Row]:
                 id=each.id,
                 quote=quoted(each.id, status=each.status),
                 is_deprecated=each.status == "deprecated",
+                calls_tools=each.tool_call,
+                released_on=day(each.release_date),
                 specs=Specs(
                     input_price=each.cost.input,
                     output_price=each.cost.output,

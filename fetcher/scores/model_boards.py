@@ -1,0 +1,72 @@
+"""The watched leaderboards as last recorded, for the comparison of `freshness replacements`."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from fetcher.ledger import Ledger
+from fetcher.run.context import Context
+from fetcher.scores.flag import flag_boards
+from fetcher.scores.flagged_score import FlaggedScore
+from fetcher.scores.state import Recorded
+from fetcher.scores.views.score_words import benchmark_title
+from fetcher.scores.watched_boards import watched_boards
+from policies.items.comparison import Board, BoardRow
+from policies.scores.comparability import UNKNOWN
+from policies.scores.records import Subject
+
+_DOUBTS = {
+    "contradicted_by_our_run": "our own run contradicts it",
+    "benchmark_changed": "the benchmark has changed since",
+    "subject_changed": "it is of an earlier version",
+}
+
+
+def recorded_boards(context: Context, ledger: Ledger) -> Iterator[Board]:
+    context = replace(context, watch_file=None)  # that one lists items
+    watched = watched_boards(context)
+    if not watched.boards:
+        return
+    report = flag_boards(context, watched, ledger, deferred={})
+    for board in watched.boards:
+        problems = [each.reason for each in report.unread if each.item == board.name]
+        if any(table.subjects for table in board.tables):
+            problems.append("only its `subjects` are recorded")
+        empty = Board(name=board.name, problem=next(iter(problems), ""))
+        metrics: dict[Board, list[BoardRow]] = {}
+        for score in report.scores:
+            recorded = score.recorded
+            if recorded and not score.is_result and recorded.observation.leaderboard == board.name:
+                claim = recorded.observation.claim
+                title, direction = benchmark_title(claim), claim.benchmark.direction
+                metric = replace(empty, benchmark=title, direction=direction)
+                metrics.setdefault(metric, []).append(_row(score, recorded))
+        yield from [replace(each, rows=tuple(rows)) for each, rows in metrics.items()] or [empty]
+
+
+def _row(score: FlaggedScore, recorded: Recorded) -> BoardRow:
+    observation, claim = recorded.observation, recorded.observation.claim
+    setting = [each for each in (claim.setup.harness, claim.setup.settings) if each]
+    keys = [f"{column}={cell}" for column, cell in observation.key if cell]
+    setting += [key for key in keys if key not in (claim.setup.settings or "")]
+    doubts = [_DOUBTS[flag] for flag in score.verdict.flags if flag in _DOUBTS]
+    doubts += ["it has left the board"] * recorded.missing
+    return BoardRow(
+        id=observation.id,
+        label=_label(claim.subject),
+        value=claim.value,
+        unit=claim.unit,
+        setting=", ".join(setting),
+        source_url=claim.source.ref,
+        published_at=claim.source.published_at,
+        read_on=recorded.observed_at,
+        doubt="; ".join(doubts),
+    )
+
+
+def _label(subject: Subject) -> str:
+    """A model's version may be its snapshot; a harness's is only that of the submission."""
+    name, version = subject.name, subject.exact_version
+    if subject.kind != "model" or version == UNKNOWN:
+        return name
+    return version if version.lower().startswith(name.lower()) else f"{name} ({version})"
