@@ -49,7 +49,7 @@ def test_a_stream_without_end_has_the_same_limit(project):
 
 
 def test_the_header_of_an_archive_is_measured_unpacked(project, monkeypatch):
-    monkeypatch.setattr(inspect_ai, "MAX_FILE_BYTES", 2**20)
+    monkeypatch.setattr(inspect_ai, "_MAX_HEADER_BYTES", 2**20)
     with zipfile.ZipFile(project.root / "run.eval", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("header.json", " " * 2**21)
     assert "larger than the limit of 1 MiB" in project.refuses("scores import run.eval")
