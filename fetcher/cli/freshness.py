@@ -2,6 +2,7 @@
 
 from datetime import date
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -115,6 +116,59 @@ def check(
     result = check(context, run.fetching, selection)
     to_json = partial(as_json.scan, only_failing=run.options["failing"])
     run.report(result, as_table.render, to_json, view_for, tasks=receipts_of)
+    return run.exit_code(result.failures)
+
+
+@main.command()
+@click.argument("things", nargs=-1, required=True, metavar="THING...")
+@options.fetching
+@options.failing_on_items
+@options.dated_as("markdown", "sarif", "csv", "ics", "html")
+def ask(run: "Invocation", things: tuple[str, ...]) -> int:
+    """Tell whether packages, images or models are safe to use.
+
+    A THING is name==1.2.3 (PyPI), name@1.2.3 (npm), a purl, image:tag or a model's id. With no
+    version, the newest release is judged. It needs no project and records nothing. In a project,
+    freshness.toml applies, and private names are not sent.
+
+    \b
+    Examples:
+      freshness ask httpx==0.27.0 left-pad@1.3.0 gpt-4o python:3.9-slim
+      freshness ask pkg:cargo/serde --format json
+    """
+    from fetcher.items.ask import ask
+    from fetcher.items.views import as_json, as_table, view_for
+
+    result = ask(run.with_rules, run.fetching, things)
+    run.report(result, as_table.render, as_json.scan, view_for)
+    return run.exit_code(result.failures)
+
+
+@main.command()
+@click.argument("folders", nargs=-1, required=True, metavar="DIR...", type=options.FILE)
+@options.direct
+@options.fetching
+@options.failing_on_items
+@options.dated_as("markdown", "html")
+def fleet(run: "Invocation", folders: tuple[Path, ...]) -> int:
+    """Check many repositories in one run, and tell who uses what.
+
+    Each has its own settings, ledger and private names, and no address is read twice. The cap is
+    by default the sum of theirs. One that cannot be checked makes the run incomplete. A baseline
+    is looked for in each repository.
+
+    \b
+    Example:
+      freshness fleet repos/*/ --format html --output fleet.html
+    """
+    from fetcher.items.fleet import views
+    from fetcher.items.fleet.run import fleet
+    from fetcher.settings.fail_on import FRESHNESS
+
+    run.fail_on(FRESHNESS, None)  # a mistake in it is no repository's fault
+    run.guard_output(folders)
+    result = fleet(run.root, folders, run.context_in, run.fetching, run.as_of)
+    run.write(views.render(run.options["output_format"], result, run.layout))
     return run.exit_code(result.failures)
 
 

@@ -6,7 +6,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Set
 from copy import copy
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -50,8 +50,16 @@ class Invocation:
             raise click.UsageError("--failing goes with --format json")
         self._typed: list[str] = ctx.meta[app.ARGUMENTS]
         self._root: Path = options["directory"] or ctx.find_root().params["directory"] or Path()
+        self.guard_output([Path()])
+
+    def guard_output(self, projects: Iterable[Path]) -> None:
         if output := self.path("output"):
-            _check_output(output, self._root / LEDGER)
+            for folder in projects:
+                _check_output(output, self._root / folder / LEDGER)
+
+    @property
+    def as_of(self) -> date:
+        return self.options.get("as_of") or datetime.now(UTC).date()
 
     @property
     def root(self) -> Path:
@@ -73,8 +81,6 @@ class Invocation:
 
     def context_in(self, folder: Path) -> Context:
         """`with_rules` for the project in that folder, as its files stand now."""
-        if output := self.path("output"):
-            _check_output(output, folder / LEDGER)
         there = copy(self)
         there._root = folder
         vars(there).pop("context", None)
@@ -164,7 +170,6 @@ class Invocation:
         tasks: Callable[[Context, T], Iterable["Task"]] | None = None,
     ) -> None:
         """Prints the result in the chosen format; `view_for` gives any that is not named here."""
-        self.progress.close()  # a bar stands in for stdout
         output_format = self.options["output_format"]
         if output_format == "json":
             self.write(as_json(result))
@@ -198,6 +203,7 @@ class Invocation:
         self.write(render(tasks))
 
     def write(self, text: str) -> None:
+        self.progress.close()  # a bar stands in for stdout
         if output := self.path("output"):
             save(output, str(output), lambda file: file.write(click.unstyle(text)))
         else:

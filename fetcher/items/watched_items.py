@@ -31,7 +31,7 @@ from policies.items.item import HUB, KIND_OF_PURL, Item, Place, purl
 from policies.items.records import WatchItem
 from policies.items.tombstones import TombstoneIndex
 
-_EXCLUDED = Reason("excluded", f"matches `exclude` in {FILE_NAME}")
+EXCLUDED = Reason("excluded", f"matches `exclude` in {FILE_NAME}")
 _NOTHING_WATCHED = Unchecked(
     Place(FILE_NAME, None),
     "Nothing is watched. `freshness list` shows what was skipped; a [[watch]] in "
@@ -85,7 +85,7 @@ def watched_items(context: Context, is_of_a_change: bool = False) -> Watched:
             idle.difference_update(patterns)
             if isinstance(found, Item) or found.kind not in ("own", "excluded"):
                 name = found.id if isinstance(found, Item) else found.name
-                return Skipped(name, _EXCLUDED, found.used_in)
+                return Skipped(name, EXCLUDED, found.used_in)
         return found
 
     declaring = [settled(each) for m in manifests if not m.is_source for each in m.found]

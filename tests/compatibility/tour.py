@@ -61,6 +61,8 @@ def _items(run, on_the_day):
     run(f"freshness check --replay cassette.har --as-of {FIRST}")
     on_the_day("freshness check --dry-run --window")
     on_the_day("freshness check --replay cassette.har --window")
+    on_the_day("freshness ask dashwick==2.7.1 --replay cassette.har")
+    on_the_day("freshness fleet . --replay cassette.har")
     on_the_day("freshness replacements --replay cassette.har")
     on_the_day("freshness doctor osv --replay cassette.har")
     on_the_day("freshness tombstone dashwick")

@@ -12,8 +12,11 @@ from fetcher.run.context import Unknown
 
 
 def scan(result: Scan, only_failing: bool = False) -> str:
-    return document(
-        result.as_of,
+    return document(result.as_of, **scan_fields(result, only_failing))
+
+
+def scan_fields(result: Scan, only_failing: bool = False) -> dict[str, object]:
+    return dict(  # noqa: C408
         first=list(map(_action_fields, first.actions(result))),
         counts=result.counts,
         fetches=result.fetches,

@@ -1,0 +1,1 @@
+"""`freshness fleet`: many repositories in one run."""

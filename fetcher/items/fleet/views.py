@@ -1,0 +1,202 @@
+"""A fleet in each format: the totals of each repository, and who uses each thing with a finding."""
+
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
+
+from fetcher.items.fleet.run import Fleet, Repository, Use
+from fetcher.items.scan import Group, Scan
+from fetcher.items.views import findings
+from fetcher.items.views.as_json import scan_fields
+from fetcher.output.as_json import document
+from fetcher.output.escaping import markdown, markdown_table
+from fetcher.output.terminal import Layout, Page, count, places, spent
+from fetcher.run.context import Unchecked
+from policies.items.coverage import COUNTED
+from policies.items.fail_rules import INCOMPLETE
+from policies.items.item import Place
+from policies.items.priority import Tier
+
+_GROUPS: dict[Group, tuple[str, str]] = {
+    "tombstone": ("Do not use", "red"),
+    "replace": ("Replace", "red"),
+    "ask_owner": ("Decide", "yellow"),
+    "ending": ("Ending", "yellow"),
+    "refresh": ("Behind", "cyan"),
+}
+_COLUMNS = ("Repository", "Result", "Items", *(name for name, _ in _GROUPS.values()), "Unsure")
+_MOST_FINDINGS = 20
+_MOST_USERS = 8
+
+
+def render(output_format: str, fleet: Fleet, layout: Layout) -> str:
+    views = {"table": _table, "json": _json, "markdown": _markdown, "html": _html}
+    return views[output_format](fleet, layout)
+
+
+def _headline(fleet: Fleet) -> str:
+    every = fleet.repositories
+    states = list(map(_result, every))
+    said = (f"{states.count(s):,} {s}" for s in ("failed", "incomplete", "not checked", "passed"))
+    results = ", ".join(each for each in said if not each.startswith("0"))
+    repositories = count(len(every), "repository", "repositories")
+    return f"Freshness as of {fleet.as_of}: {repositories} ({results}){spent(fleet.fetches)}"
+
+
+def _result(repository: Repository) -> str:
+    if not repository.scan:
+        return "not checked"
+    failures = repository.failures
+    return "failed" if failures - {INCOMPLETE} else "incomplete" if failures else "passed"
+
+
+def _totals(repository: Repository) -> tuple[str, ...]:
+    """Under `_COLUMNS`. What was not checked has no zeros, which would look fine."""
+    numbers = ["?"] * (len(_COLUMNS) - 2)
+    if scan := repository.scan:
+        counts, unsure = scan.counts, sum(each.is_incomplete for each in scan.items)
+        numbers = [f"{n:,}" for n in (len(scan.items), *map(counts.get, _GROUPS), unsure)]
+    return (repository.path, _result(repository), *numbers)
+
+
+def _problems(fleet: Fleet) -> Iterator[tuple[str, str]]:
+    """All that could not be told, with its repository."""
+    for each in fleet.repositories:
+        if not (scan := each.scan):
+            yield each.path, f"not checked: {each.problem}"
+            continue
+        yield from ((each.path, file.reason) for file in scan.unchecked)
+        if unsure := [e for e in scan.items if e.is_incomplete and not e.effect.is_quiet]:
+            more = f" (and {len(unsure) - 1:,} more)" if unsure[1:] else ""
+            yield each.path, f"{findings.title(unsure[0])}{more}: {findings.doubts(unsure[0])}"
+
+
+def _notes(fleet: Fleet) -> Iterator[str]:
+    for each in fleet.repositories:
+        coverage = each.scan.coverage if each.scan else {}
+        if left := [f"{coverage[kind]:,} {kind}" for kind in COUNTED if coverage.get(kind)]:
+            yield f"Not covered in {each.path}: {', '.join(left)}."
+    if fleet.fetches_to_finish:
+        yield f"The fetch cap was reached. To finish, give --max-fetches {fleet.fetches_to_finish}."
+    yield "For one repository's own report, run: freshness -C DIR scan"
+
+
+def _is_routine(uses: Sequence[Use]) -> bool:
+    """A newer release that fails nobody's run."""
+    return not any(
+        e.effect.fails_on_finding or (e.urgency and e.urgency.tier < Tier.ROUTINE) for _, e in uses
+    )
+
+
+def _shown(fleet: Fleet, show_all: bool, most: int) -> tuple[list[list[Use]], str]:
+    """The findings to list, and a line on the rest."""
+    every = fleet.findings
+    pressing = [uses for uses in every if show_all or not _is_routine(uses)]
+    shown = pressing if show_all else pressing[:most]
+    left = {"less urgent finding": len(pressing) - len(shown)}
+    left["routine upgrade"] = len(every) - len(pressing)
+    rest = " and ".join(count(number, noun) for noun, number in left.items() if number)
+    return shown, rest and f"Left out: {rest}; --all lists them."
+
+
+def _why(uses: Sequence[Use]) -> str:
+    return findings.note(uses[0].scanned)
+
+
+def _users(uses: Sequence[Use], show_all: bool) -> str:
+    shown = uses if show_all else uses[:_MOST_USERS]
+    more = f" and {len(uses) - len(shown):,} more" if len(shown) < len(uses) else ""
+    return ", ".join(f"{path} ({places(each.item.used_in)})" for path, each in shown) + more
+
+
+def _table(fleet: Fleet, layout: Layout) -> str:
+    page = Page(layout)
+    page.heading(_headline(fleet))
+    page.gap()
+    rows = [_COLUMNS, *map(_totals, fleet.repositories)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:  # wrapped, the numbers would lose their headings
+        cells = (*map(str.ljust, row[:2], widths), *map(str.rjust, row[2:], widths[2:]))
+        page.line("  ".join(cells))
+    problems = [f"{path}: {problem}" for path, problem in _problems(fleet)]
+    page.section("COULD NOT TELL", problems, "magenta")
+    shown, rest = _shown(fleet, layout.show_all, _MOST_FINDINGS)
+    if shown:
+        page.heading("WHO USES THIS, the most urgent first")
+    for uses in shown:
+        first = uses[0].scanned
+        name, colour = _GROUPS[first.group]
+        page.text(f"{name}: {findings.title(first)}", indent=2, hang=2, colour=colour)
+        page.text(_why(uses), indent=4, hang=2)
+        page.text(f"Used by {len(uses):,}: {_users(uses, layout.show_all)}", indent=4, hang=2)
+    page.gap()
+    for note in filter(None, (rest, *_notes(fleet))):
+        page.text(note, hang=2)
+    return str(page)
+
+
+def _markdown(fleet: Fleet, layout: Layout) -> str:
+    show_all = layout.show_all
+    lines = [f"## {markdown(_headline(fleet))}"]
+    lines += markdown_table(_COLUMNS, list(map(_totals, fleet.repositories)), show_all=True)
+    if problems := list(_problems(fleet)):
+        lines += ["### Could not tell", *markdown_table(("Repository", "Why"), problems, show_all)]
+    shown, rest = _shown(fleet, show_all, 2 * _MOST_FINDINGS)
+    if shown:
+        rows = [
+            (
+                _GROUPS[u[0].scanned.group][0],
+                findings.title(u[0].scanned),
+                _why(u),
+                _users(u, show_all),
+            )
+            for u in shown
+        ]
+        lines.append("### Who uses this")
+        lines += markdown_table(("Action", "Item", "Why", "Used by"), rows, show_all)
+    lines += (f"- {markdown(note)}" for note in filter(None, (rest, *_notes(fleet))))
+    return "\n".join(lines) + "\n"
+
+
+def _json(fleet: Fleet, layout: Layout) -> str:
+    def report(each: Repository) -> dict[str, object]:
+        unread = Unchecked(Place(each.path, None), each.problem or "", "unreadable")
+        scan = each.scan or Scan(
+            as_of=fleet.as_of, items=(), skipped=(), unchecked=(unread,), warnings=()
+        )
+        own = {"path": each.path, "problem": each.problem, "fails": sorted(each.failures)}
+        totals = each.scan and each.scan.counts
+        return own | {"totals": totals, "schema": 1, "as_of": fleet.as_of} | scan_fields(scan)
+
+    def finding(uses: list[Use]) -> dict[str, object]:
+        first = uses[0].scanned
+        used_by = [{"path": p, "used_in": e.item.used_in, "fails": e.effect.fails} for p, e in uses]
+        about = {"id": first.item.id, "action": first.verdict.action, "note": _why(uses)}
+        return {**about, "used_by": used_by}
+
+    return document(
+        fleet.as_of,
+        fetches=fleet.fetches,
+        repositories=list(map(report, fleet.repositories)),
+        findings=list(map(finding, fleet.findings)),
+    )
+
+
+def _html(fleet: Fleet, layout: Layout) -> str:
+    from fetcher.output.html_page import Tag, html_page  # Jinja is slow to import
+
+    tags = {group: Tag(group, name, colour) for group, (name, colour) in _GROUPS.items()}
+    rows = [(uses, [tags[uses[0].scanned.group]]) for uses in fleet.findings]
+    return html_page(
+        files(__package__) / "fleet.html",
+        tags.values(),
+        [each for _, each in rows],
+        as_of=fleet.as_of,
+        since=None,
+        headline=_headline(fleet),
+        unread=[{"item": path, "reason": problem} for path, problem in _problems(fleet)],
+        notes=list(_notes(fleet)),
+        columns=_COLUMNS,
+        totals=list(map(_totals, fleet.repositories)),
+        rows=rows,
+        findings=findings,
+    )

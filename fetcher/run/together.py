@@ -1,0 +1,106 @@
+"""The queues of several projects as one run, in which a project's fault stops only that one."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from datetime import date
+from functools import partial
+from itertools import zip_longest
+from typing import Any
+
+from fetcher.base.errors import FreshnessError, InputError
+from fetcher.ledger.connection import explained
+from fetcher.run.loop import Queue, Writer
+from fetcher.web.addresses import Addresses
+from fetcher.web.budget import Budget
+from fetcher.web.messages import Fetch
+from fetcher.web.options import FetchOptions
+from fetcher.web.run import Job, Limits, Tally, fetch_all
+
+
+class Member:
+    """One project of the run. With a `problem` it takes no further part."""
+
+    def __init__(self) -> None:
+        self.problem: str | None = None
+        self.queue: Queue | None = None
+        self.writer: Writer[Any] | None = None
+
+    @contextmanager
+    def on_its_own(self) -> Iterator[None]:
+        try:
+            yield
+        except (FreshnessError, OSError) as error:
+            self.problem = self.problem or str(error)
+        except sqlite3.Error as error:
+            self.problem = self.problem or str(explained(error))
+
+
+def run_together(members: Sequence[Member], options: FetchOptions, as_of: date) -> list[Tally]:
+    """A tally for each, with the fetches of the whole run. By default their caps add up."""
+    queues = {n: e.queue for n, e in enumerate(members) if e.queue and not e.problem}
+    _guard_recording(options, [each.writer for each in members if each.writer])
+
+    def writers() -> Iterator[tuple[Member, Queue, Writer[Any]]]:
+        return ((e, e.queue, e.writer) for e in members if e.queue and e.writer and not e.problem)
+
+    def begin(_: Sequence[str], budget: Budget, seconds: float) -> bool:
+        for member, queue, writer in writers():
+            with member.on_its_own():
+                writer.begin(leases, [job.name for job in queue.jobs], budget, seconds)
+        return True
+
+    def commit(is_last: bool = False) -> None:
+        for member, _, writer in writers():
+            with member.on_its_own():
+                writer.commit() if is_last else writer.commit_if_due()
+
+    own = [each.limits for each in queues.values()]
+    limits = Limits(sum(e.max_fetches for e in own), max((e.deadline for e in own), default=1))
+    jobs = list(_in_turn(members))
+    with ExitStack() as leases:
+        try:
+            tally = fetch_all(jobs, Addresses((), {}), options, limits, as_of, commit, begin)
+        finally:
+            commit(is_last=True)
+
+    def deferred(number: int) -> dict[str, str]:
+        names = (job.name for job in queues[number].jobs) if number in queues else ()
+        return {n: why for n in names if (why := tally.deferred.get(_name(number, n)))}
+
+    return [tally._replace(deferred=deferred(number)) for number in range(len(members))]
+
+
+def _in_turn(members: Sequence[Member]) -> Iterator[Job]:
+    """One job of each project at a time, so that a small cap reaches the most urgent of all."""
+    paid: set[tuple[str, str]] = set()
+    lanes = []
+    for number, member in enumerate(members):
+        if member.queue and member.writer and not member.problem:
+            settings, addresses = member.writer.context.settings, member.queue.addresses
+            route = repr((settings.indexes, settings.mirrors))
+            lanes.append([(number, route, addresses, job) for job in member.queue.jobs])
+    for turn in zip_longest(*lanes):
+        for number, route, addresses, job in filter(None, turn):
+            cost = 0 if (route, job.name) in paid else job.usual_cost
+            paid.add((route, job.name))
+            yield Job(_name(number, job.name), cost, partial(_run, members[number], job), addresses)
+
+
+async def _run(member: Member, job: Job, fetch: Fetch) -> None:
+    if not member.problem:
+        with member.on_its_own():
+            await job.run(fetch)
+
+
+def _name(number: int, name: str) -> str:
+    return f"{number} {name}"
+
+
+def _guard_recording(options: FetchOptions, writers: Sequence[Writer[Any]]) -> None:
+    mirrors = [each.context.settings.mirrors for each in writers]
+    if options.record and any(each != mirrors[0] for each in mirrors):
+        raise InputError(
+            "--record: these repositories have different [mirrors], and a cassette has one answer "
+            "for an address; record each with `freshness check`"
+        )
