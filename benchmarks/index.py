@@ -125,6 +125,7 @@ class Index:
 
     def __init__(self, size: int) -> None:
         self.counts: Counter[str] = Counter()
+        self.asked: set[str] = set()
         self.packages = {each.name: each for each in map(package, range(size))}
         self.pages: dict[str, Answer] = {}
         for name, each in self.packages.items():
@@ -135,11 +136,16 @@ class Index:
                 self.pages[f"/v1/vulns/{id_}"] = answer(advisory(each))
 
     def respond(self, path: str, headers: dict[bytes, bytes], body: bytes) -> bytes:
+        if path == "/repeats":
+            repeats = b"%d" % (self.counts.total() - len(self.asked))
+            return b"HTTP/1.1 200 OK\r\ncontent-length: %d\r\n\r\n%b" % (len(repeats), repeats)
         if path == "/counts":
+            self.asked.clear()
             counts, self.counts = json.dumps(self.counts).encode(), Counter()
             return b"HTTP/1.1 200 OK\r\ncontent-length: %d\r\n\r\n%b" % (len(counts), counts)
         page = self.query(path, json.loads(body)) if body else self.pages.get(path)
         self.counts["found" if page else "missing"] += 1
+        self.asked.add(path)
         if not page:
             return b"HTTP/1.1 404 Not Found\r\ncontent-length: 0\r\n\r\n"
         if headers.get(b"if-none-match") == page.etag:
@@ -186,9 +192,18 @@ def serving(size: int) -> Iterator[str]:
 
 def answers_since_last_asked(url: str) -> Counter[str]:
     """How many were `found`, and how many `missing`."""
+    return Counter(_own_page(f"{url}/counts"))
+
+
+def repeats(url: str) -> int:
+    """How many of those answers were for an address that had been asked before."""
+    return int(_own_page(f"{url}/repeats"))
+
+
+def _own_page(url: str) -> Any:
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with direct.open(f"{url}/counts") as response:
-        return Counter(json.load(response))
+    with direct.open(url) as response:
+        return json.load(response)
 
 
 if __name__ == "__main__":

@@ -306,6 +306,28 @@ def doctor(run: "Invocation", names: tuple[str, ...]) -> int:
     return FINDINGS if result.has_findings else INCOMPLETE if result.is_incomplete else 0
 
 
+@main.command()
+@options.fetching
+@options.dated
+def mcp(run: "Invocation") -> None:
+    """Serve ask, check and fix to a coding agent, on stdio.
+
+    The limits hold for each call, and no call can raise them or leave this folder. It needs the
+    extra: pip install 'freshness[mcp]'
+
+    \b
+    Example:
+      freshness -C path/to/repository mcp --max-fetches 500
+    """
+    from importlib.util import find_spec
+
+    if not find_spec("mcp"):
+        raise click.UsageError("this needs the MCP SDK; run: pip install 'freshness[mcp]'")
+    from fetcher.items.mcp.server import server
+
+    server(run.root, run.context_in, run.fetching).run("stdio")
+
+
 main.add_command(ledger)
 main.add_command(plan)
 main.add_command(schedule_command("freshness"))

@@ -77,6 +77,7 @@ def printing_as(*formats: str) -> Callable[[F], F]:
     )
 
 
+dated = _all_of(_as_of, directory)
 reporting = reporting_as()
 verb_reporting = reporting_as("receipt")
 scan_reporting = reporting_as("markdown", "sarif", "csv", "ics", "html", "receipt")

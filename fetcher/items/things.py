@@ -9,7 +9,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from fetcher.base.errors import InputError
 from fetcher.items.watched_items import parse_purl
 from fetcher.manifests import pins
-from fetcher.manifests.base import Found, Project, shown
+from fetcher.manifests.base import Found, Project, Purl, shown
 from fetcher.manifests.kubernetes.charts import chart
 from fetcher.models.in_source import spelling
 from fetcher.models.providers import with_provider
@@ -120,10 +120,9 @@ class Things:
             requirement = Requirement(text)
         except InvalidRequirement:
             raise InputError(f"{place}: not a valid requirement; write {_FORMS}") from None
-        only, *others = list(requirement.specifier) or [None]
-        if only and not others and only.operator in ("==", "===") and "*" not in only.version:
-            return self._package("pypi", requirement.name, place, only.version)
-        return self._package("pypi", requirement.name, place, allowed=str(requirement.specifier))
+        allowed = str(requirement.specifier)
+        exact = re.fullmatch(r"===?([^,*]+)", allowed)
+        return self._package("pypi", requirement.name, place, exact and exact[1], allowed)
 
     def _model(self, text: str, place: Place) -> Item | None:
         providers = self._providers
@@ -177,7 +176,9 @@ class Things:
         project = self._project
         package_type = project.package_types[kind]
         name = package_type.normal_name(name)
-        private = project.installer(kind).default_skip_reason(name, project.root)
+        # Where a package comes from does not depend on its version.
+        any_release = Purl(kind, name, "1.0.0", {}, "")
+        private = project.installer(kind).component_skip_reason(any_release, "", project.root)
         if version:
             return project.pin(kind, name, version, place, private)
         if not package_type.range_syntax:

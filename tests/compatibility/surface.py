@@ -25,6 +25,7 @@ _HEAD = """\
 # A number is a position. After an option, `=` means that it takes a value; in Python, a default.
 """
 _SAME_SHAPE = {
+    "freshness ask": "freshness check",
     "freshness list": "freshness check",
     "freshness scan": "freshness check",
     "scores collect": "scores refresh",

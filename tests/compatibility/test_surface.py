@@ -29,7 +29,7 @@ def test_all_that_is_public_is_pinned(now):
 def test_the_tour_runs_every_command(toured):
     leaves = [words for words, command in commands() if not isinstance(command, click.Group)]
     missed = [words for words in leaves if not any(line.startswith(words) for line in toured[1])]
-    assert missed == ["freshness init"]  # it prints no JSON, and opens no ledger
+    assert missed == ["freshness init", "freshness mcp"]  # they print no report
 
 
 def test_the_two_programs_are_installed():

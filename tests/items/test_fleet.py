@@ -100,7 +100,7 @@ def test_a_private_host_that_one_names_is_not_opened_to_another(
 @pytest.mark.parametrize(
     ("file", "problem"),
     [
-        ("freshness.toml", "freshness.toml:1"),
+        ("freshness.toml", "not valid TOML"),
         (".freshness/ledger.sqlite", "not a database"),
         (".freshness", "cannot be written"),
         (None, "no such folder"),

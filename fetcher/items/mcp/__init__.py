@@ -1,0 +1,1 @@
+"""`freshness mcp`: ask, check and fix, for coding agents."""
