@@ -147,8 +147,10 @@ def ask(run: "Invocation", things: tuple[str, ...]) -> int:
 @main.command()
 @click.argument("folders", nargs=-1, required=True, metavar="DIR...", type=options.FILE)
 @options.direct
+@options.production
 @options.fetching
 @options.failing_on_items
+@options.failing
 @options.dated_as("markdown", "html")
 def fleet(run: "Invocation", folders: tuple[Path, ...]) -> int:
     """Check many repositories in one run, and tell who uses what.
@@ -168,7 +170,10 @@ def fleet(run: "Invocation", folders: tuple[Path, ...]) -> int:
     run.fail_on(FRESHNESS, None)  # a mistake in it is no repository's fault
     run.guard_output(folders)
     result = fleet(run.root, folders, run.context_in, run.fetching, run.as_of)
-    run.write(views.render(run.options["output_format"], result, run.layout))
+    if (chosen := run.options["output_format"]) == "json":
+        run.write(views.as_json(result, run.options["failing"]))
+    else:
+        run.write(views.view_for(chosen)(result, run.layout))
     return run.exit_code(result.failures)
 
 

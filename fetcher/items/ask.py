@@ -60,7 +60,7 @@ def _watched(context: Context, typed: Sequence[str]) -> Watched:
             skips[found.name] = found
     tombstones = TombstoneIndex(list(tombstone_file.read(context.root)))
     unanswered = tuple(map(_unanswered, skips.values()))
-    return Watched(items, tuple(skips.values()), (), tombstones, (), unanswered, {})
+    return Watched(items, (), (), tombstones, (), unanswered, {})
 
 
 def _of_the_project(project: Project) -> tuple[list[Found], set[str]]:

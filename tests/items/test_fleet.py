@@ -112,7 +112,7 @@ def test_a_broken_repository_stops_no_other_and_never_passes(two, server, file, 
     report = two.json("freshness fleet bad web --fail-on none")
     bad, web = report["repositories"]
     assert problem in bad["problem"]
-    assert (bad["totals"], bad["fails"], report["exit"]) == (None, ["incomplete"], 3)
+    assert (unknowns(bad), bad["fails"], report["exit"]) == (bad["problem"], ["incomplete"], 3)
     assert [each["check"] for each in web["items"]] == ["ok", "ok"]
     for form in ("table", "markdown", "html"):
         assert "1 not checked" in two.run(f"freshness fleet bad --format {form}").stdout
@@ -126,7 +126,7 @@ def test_a_repository_that_another_run_holds_is_left_alone(two):
         till, web = two.json("freshness fleet till web")["repositories"]
         held.__exit__(None, None, None)
     assert "another run holds" in till["problem"]
-    assert web["totals"]["tombstone"] == 1
+    assert web["counts"]["tombstone"] == 1
 
 
 def test_a_mistake_in_an_option_is_bad_input(two):

@@ -1,6 +1,6 @@
 """Checks each repository under its own settings, ledger and private names, and under one cap."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import ExitStack
 from datetime import date
 from pathlib import Path
@@ -52,15 +52,20 @@ class Fleet(Struct, frozen=True, kw_only=True):
     @property
     def findings(self) -> list[list[Use]]:
         """Who uses each thing that needs action: the most urgent first, then the most used."""
-        uses: dict[tuple[str, str], list[Use]] = {}
+        uses: dict[Hashable, list[Use]] = {}
         for repository in self.repositories:
             for each in repository.scan.items if repository.scan else ():
                 if each.group in (*WITH_FINDINGS, "ending"):
-                    # Two indexes may say different things of one name.
-                    said = repr((each.group, each.verdict.reasons, each.facts.latest))
-                    said += repr(sorted(advisory.id for advisory in each.facts.advisories or ()))
-                    uses.setdefault((each.item.id, said), []).append(Use(repository.path, each))
+                    uses.setdefault(_finding(each), []).append(Use(repository.path, each))
         return sorted(uses.values(), key=_order)
+
+
+def _finding(scanned: ScannedItem) -> Hashable:
+    """Two indexes, or two projects' settings, may say different things of one name."""
+    facts, verdict = scanned.facts, scanned.verdict
+    advisories = frozenset(each.id for each in facts.advisories or ())
+    said = (scanned.group, verdict.reasons, verdict.ends_on, advisories, facts.latest)
+    return scanned.item.id, said, scanned.fix and scanned.fix.to
 
 
 def _order(uses: list[Use]) -> tuple[object, ...]:

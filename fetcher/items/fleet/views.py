@@ -9,8 +9,9 @@ from fetcher.items.views import findings
 from fetcher.items.views.as_json import scan_fields
 from fetcher.output.as_json import document
 from fetcher.output.escaping import markdown, markdown_table
-from fetcher.output.terminal import Layout, Page, count, places, spent
+from fetcher.output.terminal import Layout, Page, View, count, places, spent
 from fetcher.run.context import Unchecked
+from policies.base.records import cut
 from policies.items.coverage import COUNTED
 from policies.items.fail_rules import INCOMPLETE
 from policies.items.item import Place
@@ -26,11 +27,11 @@ _GROUPS: dict[Group, tuple[str, str]] = {
 _COLUMNS = ("Repository", "Result", "Items", *(name for name, _ in _GROUPS.values()), "Unsure")
 _MOST_FINDINGS = 20
 _MOST_USERS = 8
+_LONGEST_REASON = 240
 
 
-def render(output_format: str, fleet: Fleet, layout: Layout) -> str:
-    views = {"table": _table, "json": _json, "markdown": _markdown, "html": _html}
-    return views[output_format](fleet, layout)
+def view_for(output_format: str) -> View[Fleet]:
+    return {"table": _table, "markdown": _markdown, "html": _html}[output_format]
 
 
 def _headline(fleet: Fleet) -> str:
@@ -99,7 +100,10 @@ def _shown(fleet: Fleet, show_all: bool, most: int) -> tuple[list[list[Use]], st
 
 
 def _why(uses: Sequence[Use]) -> str:
-    return findings.note(uses[0].scanned)
+    """Without advice, which may differ from one repository to the next."""
+    first = uses[0].scanned
+    said = cut(" ".join(each.text for each in findings.sentences(first)), _LONGEST_REASON)
+    return f"{said} Fix: {first.fix.to}." if first.fix else said
 
 
 def _users(uses: Sequence[Use], show_all: bool) -> str:
@@ -157,15 +161,14 @@ def _markdown(fleet: Fleet, layout: Layout) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _json(fleet: Fleet, layout: Layout) -> str:
+def as_json(fleet: Fleet, only_failing: bool) -> str:
     def report(each: Repository) -> dict[str, object]:
         unread = Unchecked(Place(each.path, None), each.problem or "", "unreadable")
         scan = each.scan or Scan(
             as_of=fleet.as_of, items=(), skipped=(), unchecked=(unread,), warnings=()
         )
         own = {"path": each.path, "problem": each.problem, "fails": sorted(each.failures)}
-        totals = each.scan and each.scan.counts
-        return own | {"totals": totals, "schema": 1, "as_of": fleet.as_of} | scan_fields(scan)
+        return own | {"schema": 1, "as_of": fleet.as_of} | scan_fields(scan, only_failing)
 
     def finding(uses: list[Use]) -> dict[str, object]:
         first = uses[0].scanned
@@ -199,4 +202,5 @@ def _html(fleet: Fleet, layout: Layout) -> str:
         totals=list(map(_totals, fleet.repositories)),
         rows=rows,
         findings=findings,
+        why=_why,
     )
