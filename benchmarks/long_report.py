@@ -21,9 +21,9 @@ from click.testing import CliRunner
 from models import AS_OF, cassette
 
 from fetcher.cli.freshness import main as freshness
+from fetcher.sources import kev
 
 INDEX = "https://npm.example"
-KEV = "https://raw.githubusercontent.com/cisagov/kev-data/develop/known_exploited_vulnerabilities.json"
 CHECK = ("check", "--replay", "answers.har", "--as-of", AS_OF)
 MOST_LINES = 100
 SEVERITIES = {"CRITICAL": 1, "HIGH": 2, "MODERATE": 2, "LOW": 1}  # by weight
@@ -62,7 +62,7 @@ def _upstream(pins: dict[str, list[str]]) -> Iterator[tuple[str, Any]]:
     for name, versions in pins.items():
         number = vulnerable.index(name) if name in vulnerable else None
         yield from _package(name, versions, number, chance)
-    yield KEV, {"count": 1, "vulnerabilities": [{"cveID": _cve(0)}]}
+    yield kev.URL, {"count": 1, "vulnerabilities": [{"cveID": _cve(0)}]}
 
 
 def _package(

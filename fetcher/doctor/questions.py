@@ -17,7 +17,7 @@ from fetcher.models.witnesses import require_own_ids
 from fetcher.scores.leaderboards import board
 from fetcher.settings import Leaderboard
 from fetcher.settings.leaderboard import presets, with_preset
-from fetcher.sources import deps_dev, end_of_life, git, kubernetes_apis, oci, osv
+from fetcher.sources import deps_dev, end_of_life, git, kev, kubernetes_apis, oci, osv
 from fetcher.sources.base import Get, Question
 from fetcher.sources.listing import Package
 from fetcher.sources.page_requests import request_for
@@ -61,6 +61,9 @@ def _databases() -> Iterator[Question]:
         advisory = await osv.read_record(Advisory(id="GO-2023-2102"), module, get)
         return advisory is not None and advisory.fixed_in == ("v0.17.0",)
 
+    async def lists_log4shell(get: Get) -> bool:
+        return "CVE-2021-44228" in await kev.read(get)
+
     async def product_of_image(get: Get) -> bool:
         image = Item(kind="tool", identity="pkg:docker/apache/airflow")
         return await end_of_life.product_by_purl(image, get) == "apache-airflow"
@@ -94,6 +97,7 @@ def _databases() -> Iterator[Question]:
 
     yield Question("deps.dev", "nokogiri 1.12.5 has advisories", (deps_dev_advisories,))
     yield Question("OSV", "GO-2023-2102 is fixed in v0.17.0", (osv_record,))
+    yield Question("CISA KEV", "CVE-2021-44228 is exploited", (lists_log4shell,))
     yield _of_item(
         "endoflife.date",
         "Python 3.8 ended on 2024-10-07",

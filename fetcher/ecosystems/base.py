@@ -36,6 +36,7 @@ class Ecosystem(PackageType, PackageSystem):
     more_questions: tuple[Question, ...] = ()
     can_reuse: bool = True  # False if its facts rest on more than its evidence, such as a 404
     other_hosts: tuple[str, ...] = ADVISORY_HOSTS  # which its index's answers may lead to
+    gives_severity: bool = True  # False if its advisories come with none, which OSV then gives
     # The start of the names that a declared index may serve privately.
     private_prefixes: tuple[str, ...] = ()
 

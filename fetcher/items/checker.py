@@ -6,16 +6,18 @@ from functools import partial
 from msgspec.structs import replace
 
 from fetcher.base.errors import FetchFailed
-from fetcher.ecosystems import index_urls, stays_on_its_index
+from fetcher.ecosystems import ECOSYSTEMS, index_urls, stays_on_its_index
 from fetcher.items import registry
 from fetcher.items.item_state import KIND, ItemState, after_answer, after_failure, behind_notices
+from fetcher.items.threats import with_threats
 from fetcher.ledger import Check
 from fetcher.run.dry_run import Probe, Reader
 from fetcher.run.loop import Writer
 from fetcher.settings import Settings
+from fetcher.sources import kev
 from fetcher.sources.base import Get, Reading, Source
 from fetcher.sources.reader_version import reader_version
-from fetcher.web.messages import Fetch, Response
+from fetcher.web.messages import Fetch, Request, Response
 from fetcher.web.options import FetchOptions
 from fetcher.web.run import Job
 from policies.base.digests import digest
@@ -45,10 +47,13 @@ class Checker:
         state = last.version.value if last else None
         earlier: Sequence[Reading] = state.evidence if state and state.outcome == "ok" else ()
         if state and _is_reusable(state, self._reuse_key(item)):
-            earlier = self._to_confirm(state)
+            earlier = [*self._to_confirm(state), *(e for e in earlier if e.request == kev.REQUEST)]
         readers: list[Reader] = [partial(read, source) for source in registry.parts_of(item)]
         readers.append(lambda fetch: read_catalogues(item, self._get(item, fetch)))
-        return Probe(item.id, cost, readers, earlier, registry.may_also_ask(item))
+        ecosystem = ECOSYSTEMS.get(item.purl_type or "")
+        may_have_cves = bool(ecosystem and ecosystem.osv_name)
+        others = [*registry.may_also_ask(item), *[kev.URL] * may_have_cves]
+        return Probe(item.id, cost, readers, earlier, others)
 
     async def _read(self, source: Source, item: Item, fetch: Fetch) -> None:
         get, reuse_key = self._get(item, fetch), self._reuse_key(item)
@@ -61,6 +66,7 @@ class Checker:
             if may_reuse and await get.confirms(self._to_confirm(earlier)):
                 evidence = dict(zip(earlier.evidence, old, strict=True)) | get.evidence
                 state, retrieved = after_answer(standing, old, earlier.facts, evidence, reuse_key)
+                state, retrieved = await self._with_threats(item, fetch, last, state, retrieved)
                 self._stage(item, last, state, retrieved)
                 return
         try:
@@ -73,11 +79,40 @@ class Checker:
         responses = [await fetch(each.request) for each in readings]
         bodies = (*(each.body for each in responses if _is_cited(each, facts)), *get.extracts)
         state, retrieved = after_answer(standing, old, facts, get.evidence, reuse_key)
+        state, retrieved = await self._with_threats(item, fetch, last, state, retrieved)
         if get.rate_limits:
             state = replace(state, times_limited=1 + (earlier.times_limited if earlier else 0))
         self._stage(item, last, state, retrieved, bodies)
         if facts.gaps and get.rate_limit:
             raise get.rate_limit  # deferred, though what was read before it is kept
+
+    async def _with_threats(
+        self,
+        item: Item,
+        fetch: Fetch,
+        last: Check[ItemState] | None,
+        state: ItemState,
+        retrieved: tuple[int, ...],
+    ) -> tuple[ItemState, tuple[int, ...]]:
+        if not (state.facts and state.facts.advisories):
+            return state, retrieved
+        asked: set[Request] = set()
+
+        def noting(request: Request) -> Awaitable[Response]:
+            asked.add(request)
+            return fetch(request)
+
+        get, earlier = self._get(item, noting), last.version.value if last else state
+        facts = await with_threats(item, state.facts, earlier.facts or Facts(), get)
+        # What stands from an earlier check keeps the evidence that it came with.
+        old = zip(earlier.evidence, last.retrieved, strict=True) if last else ()
+        newest = {
+            e.request: (e, at) for e, at in (*old, *get.evidence.items()) if e.request in asked
+        }
+        own = zip(state.evidence, retrieved, strict=True)
+        evidence = {each: at for each, at in own if each.request not in asked}
+        evidence.update(sorted(newest.values(), key=lambda pair: pair[0].request.url))
+        return replace(state, facts=facts, evidence=tuple(evidence)), tuple(evidence.values())
 
     def _reuse_key(self, item: Item) -> str:
         asked = (item.id, item.kind, item.release_feed, item.deprecation_page, item.selector)
@@ -87,8 +122,9 @@ class Checker:
         return digest([asked, of_a_model, index, is_withheld, reader_version()])
 
     def _to_confirm(self, state: ItemState) -> list[Reading]:
-        """A cassette needs every answer."""
-        return [e for e in state.evidence if self._is_recording or not e.request.is_fixed]
+        """A cassette needs every answer. CISA's list changes daily, and is read apart."""
+        own = (each for each in state.evidence if each.request != kev.REQUEST)
+        return [each for each in own if self._is_recording or not each.request.is_fixed]
 
     def _stage(
         self,

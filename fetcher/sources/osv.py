@@ -133,6 +133,11 @@ def _affects(record: Record, package: Package, version: str) -> bool:
     return any(c.is_affected for entry in _entries(record, other) for c in _coverages(entry, other))
 
 
+async def read_severity(advisory: Advisory, package: Package, get: Get) -> str | None:
+    record = await _record(advisory, get)
+    return _severity(record, _entries(record, package))
+
+
 async def read_record(advisory: Advisory, package: Package, get: Get) -> Advisory | None:
     return _described(advisory, await _record(advisory, get), package)
 

@@ -129,6 +129,7 @@ def test_every_source_of_the_corpus_passes(project, server):
         "Helm",
         "Kubernetes",
         "Pluto",
+        "CISA",
         "deepseek",
         "together",
         "fireworks",

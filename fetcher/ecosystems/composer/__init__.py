@@ -36,6 +36,7 @@ async def _has_advisories(get: Get) -> object:
 
 ECOSYSTEM = Ecosystem(
     purl_type="composer",
+    osv_name="Packagist",
     valid_name=re.compile(_NAME),
     normal_name=str.lower,
     private_prefixes=("",),

@@ -149,7 +149,8 @@ ECOSYSTEM = Ecosystem(
     more_questions=(
         Question("PyPI advisories", "pyyaml 3.13 has some", (_has_advisories,), 1, "pypi"),
     ),
-    other_hosts=(),
+    other_hosts=("https://api.osv.dev",),
+    gives_severity=False,
     usual_cost=3,
     read=lambda: pypi.read,
     installer=lambda: installer.PythonInstaller,

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from fetcher.items.scan import WITH_FINDINGS, Group, Scan, ScannedItem
@@ -59,7 +60,8 @@ class Outline:
         items = self.groups[group]
         name, meaning, colour = findings.HEADINGS.get(group, _ENDING)
         named = {e.item.id for action in self.actions for e in action.named if self.is_brief}
-        others = [each for each in items if each.item.id not in named]
+        # By its own urgency: a mild finding has the priority of a grave one with the same cure.
+        others = sorted((e for e in items if e.item.id not in named), key=attrgetter("urgency"))
         rows: list[ScannedItem] = []
         folded: list[ScannedItem] = []
         for each in others:

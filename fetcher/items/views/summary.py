@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from fetcher.items.scan import WITH_FINDINGS, Scan
+from fetcher.items.scan import WITH_FINDINGS, Scan, ScannedItem
 from fetcher.output.terminal import TRY_DOCTOR, count, duplicate_tick, spent
 from policies.items.coverage import COUNTED
 
@@ -31,6 +31,9 @@ def notes(scan: Scan) -> Iterator[str]:
     muted = Counter(by for each in scan.items for by in {why.by for why in each.effect.muted})
     for by in sorted(muted.keys() & _MUTED_BY.keys()):
         yield f"{_MUTED_BY[by]}: {count(muted[by], 'item')}."
+    if unmarked := sum(_lacks_the_list(each) for each in scan.items):
+        items = count(unmarked, "item")
+        yield f"CISA's list of exploited vulnerabilities was not read for {items} with a CVE."
     if scan.unchanged:
         yield f"Unchanged, and left out: {count(scan.unchanged, 'item')}."
     if scan.skipped:
@@ -44,3 +47,7 @@ def notes(scan: Scan) -> Iterator[str]:
     if scan.window and scan.window.is_duplicate:
         yield duplicate_tick(scan.window)
     yield from (f"Warning: {warning.item}: {warning.reason}" for warning in scan.warnings)
+
+
+def _lacks_the_list(scanned: ScannedItem) -> bool:
+    return any(e.cves and scanned.facts.is_exploited(e) is None for e in scanned.advisories)
