@@ -46,9 +46,13 @@ def environment(home: Path, url: str) -> dict[str, str]:
     )
 
 
+def _addresses(url: str) -> str:
+    return f'[indexes]\npypi = "{url}"\n[mirrors]\n"https://api.osv.dev" = "{url}"\n'
+
+
 def requirements(folder: Path, packages: list[Package], url: str) -> None:
     (folder / "requirements.txt").write_text("".join(f"{p.name}=={p.pin}\n" for p in packages))
-    (folder / "freshness.toml").write_text(f'[indexes]\npypi = "{url}"\n')
+    (folder / "freshness.toml").write_text(_addresses(url))
 
 
 def installed(folder: Path, packages: list[Package], url: str) -> None:
@@ -81,7 +85,7 @@ def uv_lock(folder: Path, packages: list[Package], url: str) -> None:
     (folder / "uv.lock").write_text("\n".join(entries))
     names = [each.name for each in packages]
     (folder / "pyproject.toml").write_text(f"[project]\n{project}{python}dependencies = {names}\n")
-    (folder / "freshness.toml").write_text(f'manifests = ["uv.lock"]\n[indexes]\npypi = "{url}"\n')
+    (folder / "freshness.toml").write_text(f'manifests = ["uv.lock"]\n{_addresses(url)}')
 
 
 def nvchecker_settings(folder: Path, packages: list[Package], url: str) -> None:

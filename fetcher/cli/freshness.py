@@ -193,7 +193,8 @@ def scan(run: "Invocation", since: date | None) -> int:
     Example:
       freshness scan --as-of 2026-11-01 --format json
     """
-    from fetcher.items.scan import scan, scan_since
+    from fetcher.items.scan import scan
+    from fetcher.items.since import scan_since
     from fetcher.items.views import as_json, as_table, receipts_of, view_for
 
     result = scan_since(run.with_rules, since) if since else scan(run.with_rules)

@@ -96,7 +96,8 @@ def _tiers(facts: Facts, verdict: ItemVerdict, effect: RunEffect, as_of: date) -
 def action_key(item: Item, fix: Fix | None, tier: Tier) -> Hashable:
     """Equal for items that one action clears: a command, a parent's move, or a patch of ids."""
     if fix and fix.held_by:
-        return "held by", fix.held_by
+        # A parent holds back many pins that are merely behind, and these would bury the one to fix.
+        return "held by", fix.held_by, tier == Tier.ROUTINE
     if fix and fix.command:
         return "command", fix.command
     if fix and item.kind == "model" and item.provider:

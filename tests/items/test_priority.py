@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import shlex
 
@@ -178,3 +179,17 @@ def test_what_is_said_of_several_items_is_said_once(project, output_format):
     printed = project.run(f"{SCAN} --format {output_format}").stdout
     assert printed.count("not in the cassette") == 1
     assert "could not tell (4)" in printed.lower()
+
+
+def test_what_one_parent_holds_back_is_one_action_without_its_routine_upgrades(project):
+    packages = {"top": "", "ash": "HIGH indirect", "elm": "LOW indirect", "oak": "behind indirect"}
+    answers = locked(project, packages)
+    lock = json.loads((project.root / "package-lock.json").read_text())
+    needs = dict.fromkeys(("ash", "elm", "oak"), "1.0.0")
+    lock["packages"]["node_modules/top"]["dependencies"] = needs
+    project.write("package-lock.json", lock)
+    report = project.replay("freshness check", answers)
+    assert priorities(report) == {"ash": 1, "elm": 1, "oak": 2, "top": None}
+    (action,) = report["first"]
+    assert action["what"].startswith("Upgrade pkg:npm/top@1.0.0, which holds back pkg:npm/ash")
+    assert action["why"] == "at worst high advisory"

@@ -69,6 +69,8 @@ def test_a_new_entry_is_seen_though_the_package_is_unchanged(wren):
     (earlier,) = wren.json(f"freshness scan --as-of {DAY}")["items"]
     assert (field(earlier, "exploited"), field(item, "exploited")) == ({"W1": False}, {"W1": True})
     assert [each["url"] for each in item["evidence"]].count(kev.URL) == 1
+    (changed,) = wren.json(f"freshness scan --as-of {NEXT_DAY} --since {DAY}")["items"]
+    assert changed["changes"] == ["new: exploited CVE-W1"]
 
 
 def test_what_was_known_stands_with_its_evidence_through_an_outage(wren):

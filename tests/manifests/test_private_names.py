@@ -170,7 +170,12 @@ def test_a_scoped_name_leaves_a_declared_index_only_on_proof(project, setting, s
 def test_a_dry_run_lists_every_host(project):
     project.write("package-lock.json", lock("oakpipe", NPM))
     report = json.loads(project.run("freshness check --dry-run --format json").stdout)
-    assert report["hosts"] == ["api.deps.dev", "api.osv.dev", "npm.example"]
+    assert report["hosts"] == [
+        "api.deps.dev",
+        "api.osv.dev",
+        "npm.example",
+        "raw.githubusercontent.com",
+    ]
 
 
 UI, AUTH = "npm/%40corp/ui@1.0.0", "pypi/corp-auth@1"

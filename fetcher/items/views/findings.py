@@ -11,10 +11,10 @@ from fetcher.output.terminal import count, label
 from policies.base.records import cut
 from policies.items.facts import Advisory, Notice
 from policies.items.fail_rules import ENDS_SOON
+from policies.items.priority import WARNING_DAYS
 
 _NOTE_LIMIT = 300
 _QUOTE_LIMIT = 400
-_WARNING_DAYS = 365
 _WITH_DATES = ("retiring", "sunsetting")
 HEADINGS = {
     "tombstone": ("TOMBSTONE", "do not use these versions", "red"),
@@ -95,7 +95,7 @@ def _age(scanned: ScannedItem) -> str:
 def is_ending_soon(scanned: ScannedItem) -> bool:
     """It has an end within a year, and no notice yet."""
     ends_on = scanned.verdict.ends_on
-    is_near = ends_on is not None and (ends_on - scanned.as_of).days <= _WARNING_DAYS
+    is_near = ends_on is not None and (ends_on - scanned.as_of).days <= WARNING_DAYS
     return (is_near or ENDS_SOON in scanned.effect.fails) and not scanned.verdict.notices
 
 
@@ -240,22 +240,3 @@ def with_findings(scan: Scan) -> list[ScannedItem]:
         for each in scan.items
         if set(each.verdict.reasons) - {"older_than_max_age"} and not each.effect.is_quiet
     ]
-
-
-def up_to_date(scan: Scan) -> list[ScannedItem]:
-    return [each for each in scan.items if each.is_up_to_date]
-
-
-def without_notice(scan: Scan) -> list[ScannedItem]:
-    return [each for each in scan.items if each.has_no_notice]
-
-
-def in_development(scan: Scan) -> list[ScannedItem]:
-    """Models with findings that only tests and examples name."""
-    return [e for e in scan.items if any(why.by == "development" for why in e.effect.muted)]
-
-
-def ending_soon(scan: Scan) -> list[ScannedItem]:
-    """Soonest first."""
-    ending = (each for each in scan.items if is_ending_soon(each) and not each.effect.is_quiet)
-    return sorted(ending, key=lambda each: str(each.verdict.ends_on))

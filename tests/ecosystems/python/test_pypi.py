@@ -1,8 +1,9 @@
 import pytest
 
+from fetcher.sources import kev
 from fetcher.sources.base import Get
 from tests.support.project import unknowns
-from tests.support.upstream import LOGIN_PAGE, PYPI, Answer, atom, pypi, watch
+from tests.support.upstream import LOGIN_PAGE, OSV, PYPI, Answer, atom, pypi, watch
 
 SIMPLE = f"{PYPI}/simple/quillfen/"
 ADVISORY = {"id": "GHSA-1", "aliases": ["CVE-1"], "fixed_in": ["1.10"]}
@@ -197,7 +198,8 @@ def test_an_unchanged_package_takes_two_requests_and_no_parse(project, server, m
         server.serve(pypi("a", releases, info=licences, advisories=advisories, index=server.url))
 
     serve({})
-    project.configure(watch("pkg:pypi/a@1.0"), indexes=f'[indexes]\npypi = "{server.url}"')
+    mirrors = f'[mirrors]\n"{OSV}" = "{server.url}"\n"{kev.URL}" = "{server.url}/kev"'
+    project.configure(watch("pkg:pypi/a@1.0"), mirrors, indexes=f'[indexes]\npypi = "{server.url}"')
     first = project.json("freshness check")
     with monkeypatch.context() as patch:
         patch.setattr(Get, "__call__", None)
