@@ -3,6 +3,7 @@
 from datetime import date
 from difflib import unified_diff
 from itertools import groupby
+from urllib.parse import unquote
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -70,12 +71,15 @@ def as_table(history: ItemHistory, layout: Layout) -> str:
         [
             ("Used in", ", ".join(map(str, item.used_in))),
             ("Needed by", item.noun_ref),
+            ("Brought in by", " > ".join(map(unquote, now.via))),
             ("Check", now.check),
             ("Named by", ", ".join(now.named_by) or "nothing that was read"),
             ("Last checked", now.last_checked or "never"),
             ("Range", item.range),
             ("Resolves to", facts.resolved),
             ("Latest", facts.latest or "unknown"),
+            ("Behind by", now.behind and f"a {now.behind} release"),
+            ("Pin released", facts.released_on),
             ("In its cycle", facts.latest_in_cycle),
             ("Ends on", verdict.ends_on),
             ("Paid support", next((n.extended_until for n in facts.notices), None)),

@@ -11,7 +11,7 @@ from fetcher.documents.base import UnexpectedDocument
 from fetcher.sources import osv
 from fetcher.sources.base import Get, decode_json
 from fetcher.sources.listing import UNREAD, Package, with_gap, with_licences, with_remark
-from fetcher.sources.remedy import Examine, with_remedy
+from fetcher.sources.remedy import Examine, with_latest_examined, with_remedy
 from fetcher.web.messages import Request, Response
 from policies.items.facts import Advisory, Facts
 from policies.items.remedies import Examined
@@ -96,6 +96,8 @@ async def with_advisories_and_licences(
         facts = await with_licences(facts, package, as_written)
     else:
         facts = await with_licences(facts, package, known, look_up)
+    if facts.latest in known:
+        facts = await with_latest_examined(facts, examine)
     return await with_remedy(facts, package, examine) if pinned else facts
 
 

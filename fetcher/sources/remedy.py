@@ -1,6 +1,7 @@
 """Looks upstream for the lowest release that clears a pin's advisories or its withdrawal."""
 
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -29,12 +30,8 @@ async def with_remedy(
     """`known` are the licences, by version, that cost no request."""
     if not facts.is_faulty_release:
         return facts
-    scheme, releases = package.ecosystem.scheme, package.releases
-    named = {fix for advisory in facts.advisories or () for fix in advisory.fixed_in}
-    if not package.has_every_release:
-        # The releases between those that advisories name are unseen, and one of them may be lower.
-        releases = [schemes.Release(fix) for fix in schemes.ascending(scheme, named)[-1:]]
-    later = remedies.candidates(scheme, package.pin, facts.latest, releases)
+    scheme = package.ecosystem.scheme
+    later = remedies.candidates(scheme, package.pin, facts.latest, _releases(facts, package))
     if not later:
         return facts
     try:
@@ -61,3 +58,23 @@ async def with_remedy(
             return with_remark(facts, f"{_UNKNOWN}: the index does not describe {step}")
         examined[step] = found
     return replace(facts, remedy=step)
+
+
+def _releases(facts: Facts, package: Package) -> list[schemes.Release]:
+    """One under another name, as a Go module's later major is, is another package."""
+    listed = {e.version: e for e in package.releases if e.version not in package.other_names}
+    if package.has_every_release:
+        return [*listed.values()]
+    # Only the fix that the advisories name is known to have no lower one among those unseen.
+    named = {fix for advisory in facts.advisories or () for fix in advisory.fixed_in}
+    last = schemes.ascending(package.ecosystem.scheme, named)[-1:]
+    return [listed.get(fix, schemes.Release(fix)) for fix in last]
+
+
+async def with_latest_examined(facts: Facts, examine: Examine) -> Facts:
+    """For a pin that is merely behind, where the latest release's document is read already."""
+    if facts.newer and facts.latest and not facts.is_faulty_release:
+        with suppress(*UNREAD):
+            found = await examine(facts.latest)
+            return replace(facts, is_latest_faulty=bool(found and found.faults))
+    return facts

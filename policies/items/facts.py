@@ -178,6 +178,7 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return False if is_known else None
 
     remedy: Remedy | None = None
+    is_latest_faulty: bool = False  # it has an advisory, where the pin has none
 
     @property
     def is_faulty_release(self) -> bool:

@@ -73,7 +73,12 @@ def _target(item: Item, facts: Facts, verdict: ItemVerdict) -> str | None:
         return remedy.version if is_worth_it and remedy and remedy.keeps_license else None
     if len(of_release) < len(verdict.notices) or "license_changed" in verdict.flags:
         return None
-    if not facts.newer or facts.text or facts.latest == item.pinned_version:
+    if (
+        not facts.newer
+        or facts.text
+        or facts.is_latest_faulty
+        or facts.latest == item.pinned_version
+    ):
         return None
     if item.purl_type == "docker":  # where the registry offers none, it is the product's version
         pin, latest = tag(item.pinned_version or ""), tag(facts.latest or "")
@@ -103,7 +108,7 @@ def _command(
     """`relicensed` are the facts, if a later release is under another licence."""
     if _all(allows[need] for need in lock.needs if need.through) is False:
         return None
-    if any(need.range and allows[need] is None for need in lock.needs):
+    if {allows[need] for need in lock.needs if need.range} == {None}:
         return None  # such as an alias, or an override, which the usual command does not move
     own = [allows[need] for need in lock.needs if not need.through]
     in_range = _all(allows[need] for need in lock.needs)

@@ -5,6 +5,7 @@ from urllib.parse import quote
 import pytest
 
 from fetcher.sources.remedy import MOST_RELEASES
+from fetcher.web import messages
 from tests.support.ecosystems import crate, gem, go_module, registration
 from tests.support.project import DAY, by_id, unknowns
 from tests.support.upstream import DEPS_DEV, NPM, Answer, deps_dev, npm, osv, pypi, watch
@@ -124,8 +125,8 @@ def test_a_tombstoned_release_is_no_fix(project):
         ("^2.0.0", "2.0.0", False, None, "upgrade aspen@1.0.0"),
         ("<2.0.1", "^2", False, "npm install zelkova@2.0.1", "upgrade to 2.0.1 with"),
         ("2.0.0", None, False, "npm install zelkova@2.0.1 --save-exact", "upgrade to 2.0.1 with"),
-        (None, "^1.0.0", None, None, "upgrade to 2.0.1."),  # an override
-        (None, "npm:other@^2", None, None, "upgrade to 2.0.1."),
+        (None, "^1.0.0", None, None, "upgrade to 2.0.1; aspen@1.0.0 brings it in."),  # an override
+        (None, "npm:other@^2", None, None, "upgrade to 2.0.1; aspen@1.0.0 brings it in."),
     ],
 )
 def test_what_it_takes(project, own, of_aspen, in_range, command, advice):
@@ -208,3 +209,44 @@ def test_other_indexes(project):
     fixes = [each["fix"] for each in project.replay("freshness check", answers)["items"]]
     assert [each["to"] for each in fixes] == ["1.0.2", "1.0.2", "v1.0.2", "1.0.2"]
     assert fixes[2]["command"] == f"go get {module}@v1.0.2"
+
+
+def test_a_pin_that_is_merely_behind_is_not_sent_to_an_advisory(project):
+    project.configure(watch("pkg:pypi/quillfen@1.0"), watch("pkg:cargo/ember@1.0.0"))
+    answers = pypi("quillfen", ["1.0", "1.1"], advisories={"1.1": [{"id": "G-1"}]})
+    answers |= crate("ember", ["1.0.0", "1.1.0"], advisories={"1.1.0": ["G-2"]})
+    answers |= osv("G-2", "crates.io", "ember", "introduced:1.1.0")
+    items = project.replay("freshness check", answers)["items"]
+    assert [(each["fix"], "has an advisory" in each["note"]) for each in items] == [
+        (None, True)
+    ] * 2
+
+
+def test_a_go_modules_later_major_is_no_fix(project):
+    project.configure(watch("pkg:golang/kiln.example/ember@v1.0.0"))
+    answers = go_module("kiln.example/ember", ["v1.0.0"], advisories={"v1.0.0": ["G-1"]})
+    answers |= go_module("kiln.example/ember/v2", ["v2.0.0"])
+    item = project.check(
+        answers | osv("G-1", "Go", "kiln.example/ember", "introduced:0 fixed:1.5.0")
+    )
+    assert (item["latest"], item["fix"]) == ("v2.0.0", None)
+
+
+@pytest.mark.parametrize(("details", "to"), [({}, "2.0.1"), ({"deprecated": "Broken"}, None)])
+def test_the_fix_of_a_package_whose_list_is_too_large(project, monkeypatch, details, to):
+    monkeypatch.setattr(messages, "MAX_BODY_BYTES", 400)
+    project.configure(watch(ZELKOVA))
+    manifests = {v: {"version": v, "license": "MIT"} for v in RELEASES}
+    manifests |= {"latest": manifests["3.0.0"], "2.0.1": manifests["2.0.1"] | details}
+    answers = zelkova(FIXED_NEXT) | {f"{NPM}/zelkova/{v}": each for v, each in manifests.items()}
+    item = project.check(answers)
+    assert f"{NPM}/zelkova/2.0.1" in [each["url"] for each in item["evidence"]]
+    assert (item["check"], item["fix"] and item["fix"]["to"]) == ("ok", to)
+
+
+def test_show_gives_the_path_and_the_distance(project):
+    lock(project, of_aspen="^2.0.0")
+    checked(project, zelkova(FIXED_NEXT))
+    text = " ".join(project.run(f"freshness show zelkova --as-of {DAY}").stdout.split())
+    assert "Brought in by pkg:npm/aspen@1.0.0" in text
+    assert "Behind by a major release Pin released 2026-01-05" in text

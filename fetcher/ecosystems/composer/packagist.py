@@ -24,7 +24,7 @@ from fetcher.sources.listing import (
     with_licences,
 )
 from fetcher.sources.osv import summary_of
-from fetcher.sources.remedy import with_remedy
+from fetcher.sources.remedy import with_latest_examined, with_remedy
 from fetcher.web.messages import Request, Response
 from policies.items.facts import Advisory, Facts, Notice, merge_advisories
 from policies.items.item import Item
@@ -156,6 +156,7 @@ async def _with_advisories(
         return None if None in covered.values() else Examined(faults, known.get(version))
 
     facts = replace(facts, advisories=merge_advisories(found, schemes.composer))
+    facts = await with_latest_examined(facts, examine)
     return await with_remedy(facts, package, examine, known)
 
 

@@ -28,7 +28,7 @@ class _Entry(Struct, rename="camel"):
     dev_dependencies: dict[str, Any] = field(default_factory=dict)
     optional_dependencies: dict[str, Any] = field(default_factory=dict)
     peer_dependencies: dict[str, Any] = field(default_factory=dict)
-    requires: dict[str, Any] | bool = False  # the ranges in version 1, whose `dependencies` nest
+    requires: Any = None  # the ranges in version 1, whose `dependencies` nest
 
     @property
     def asks_for(self) -> list[tuple[str, Any]]:

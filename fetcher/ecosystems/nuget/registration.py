@@ -12,7 +12,7 @@ from fetcher.ecosystems.nuget import version_range
 from fetcher.sources import deps_dev, listing, osv
 from fetcher.sources.base import Get, decode_json
 from fetcher.sources.listing import UNREAD, Package, PackageSystem, with_remark
-from fetcher.sources.remedy import with_remedy
+from fetcher.sources.remedy import with_latest_examined, with_remedy
 from fetcher.web.messages import Request, Response
 from policies.items.facts import Advisory, Facts, Notice, Scope
 from policies.items.item import Item
@@ -221,6 +221,7 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
         faults = await osv.faults(_advisories(entries[version]), replace(package, pin=version), get)
         return Examined(faults, known[version])
 
+    facts = await with_latest_examined(facts, examine)
     return await with_remedy(facts, package, examine, known)
 
 

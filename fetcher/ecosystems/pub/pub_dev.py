@@ -17,7 +17,7 @@ from fetcher.sources.listing import (
     package_for,
     with_gap,
 )
-from fetcher.sources.remedy import with_remedy
+from fetcher.sources.remedy import with_latest_examined, with_remedy
 from fetcher.web.messages import Request, Response
 from policies.items.facts import Facts, Notice
 from policies.items.item import Item
@@ -61,6 +61,7 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
         return Examined(osv.faults_in(records, replace(package, pin=version)))
 
     facts = replace(facts, advisories=osv.covering(records, package))
+    facts = await with_latest_examined(facts, examine)
     return await with_remedy(facts, package, examine)
 
 

@@ -18,7 +18,7 @@ from fetcher.sources import listing
 from fetcher.sources.base import Get, decode_json
 from fetcher.sources.listing import Package, PackageSystem, with_gap
 from fetcher.sources.osv import summary_of
-from fetcher.sources.remedy import with_remedy
+from fetcher.sources.remedy import with_latest_examined, with_remedy
 from fetcher.web.messages import Request, Response
 from policies.items.facts import Advisory, Facts, Notice, merge_advisories
 from policies.items.item import Item
@@ -220,6 +220,8 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
         return _examined(await release_of(version, is_extra=version not in known), version)
 
     facts = await listing.with_licences(facts, package, known, look_up)
+    if facts.latest in known:
+        facts = await with_latest_examined(facts, examine)
     return await with_remedy(facts, package, examine) if package.pin in known else facts
 
 

@@ -148,13 +148,17 @@ def _move(scanned: ScannedItem) -> str:
     """To the smallest fix, with what that takes, or why there is none."""
     facts, fix = scanned.facts, scanned.fix
     if fix and fix.held_by:
-        first, *others = (unquote(each).partition("/")[2] for each in fix.held_by)
+        first, *others = map(_name, fix.held_by)
         more = f" and {others[0] if len(others) == 1 else f'{len(others)} more'}" if others else ""
         return f"upgrade {first}{more}, whose dependencies do not allow {fix.to}"
     if fix:
         how = f" with `{fix.command}`" if fix.command else ""
         is_outside = fix.in_range is False and not fix.command
+        if not how and scanned.via:
+            how = f"; {_name(scanned.via[0])} brings it in"
         return f"{'change the range to allow' if is_outside else 'upgrade to'} {fix.to}{how}"
+    if facts.is_latest_faulty:
+        return f"wait for a later release: {facts.latest} has an advisory"
     if (remedy := facts.remedy) and not remedy.keeps_license:
         licence = remedy.license or "not stated"
         return f"{remedy.version} fixes it, but have its licence ({licence}) approved first"
@@ -163,6 +167,10 @@ def _move(scanned: ScannedItem) -> str:
     if scanned.item.purl_type == "docker":
         return f"look for a tag of {facts.latest}"
     return f"upgrade to {facts.latest}" if scanned.item.kind == "model" else "find a newer release"
+
+
+def _name(purl: str) -> str:
+    return unquote(purl).partition("/")[2]
 
 
 def _how_to_stop(scanned: ScannedItem, replacement: str | None) -> str:

@@ -121,3 +121,8 @@ def test_the_doctor_asks_packagist(project):
     }
     report = project.replay("freshness doctor packagist", served)
     assert [each["status"] for each in report["sources"]] == ["ok", "changed"]
+
+
+def test_the_fix_passes_over_a_release_with_an_advisory_of_its_own(check_pin):
+    both = [advisory("<1.2.0"), advisory("=1.2.0") | {"advisoryId": "PKSA-2"}]
+    assert check_pin(WREN, "1.0.0", answers(*RELEASES, advisories=both))["fix"]["to"] == "1.2.1"

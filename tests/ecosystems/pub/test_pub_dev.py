@@ -70,3 +70,9 @@ def test_a_locked_release_is_judged(project):
     project.write("pubspec.lock", f"packages:\n  wren: {entry}")
     item = project.check(answers("1.0.0", "1.2.0"))
     assert (item["check"], item["pinned_version"], item["latest"]) == ("ok", "1.0.0", "1.2.0")
+
+
+def test_the_fix_passes_over_a_retracted_release(check_pin):
+    releases = ("1.0.0", "1.0.1", "1.1.0", "1.1.1", "2.0.0")
+    listed = answers(*releases, retracted=["1.1.0"], advisories=[record("GHSA-1", "1.1.0")])
+    assert check_pin("pkg:pub/wren", "1.0.0", listed)["fix"]["to"] == "1.1.1"
