@@ -130,7 +130,8 @@ def excluding_line(paths: Iterable[str], settings: Settings) -> str:
 def _not_covered(path: str, reason: Reason, settings: Settings) -> Unchecked:
     line = excluding_line([path], settings)
     check_it = f"To check it, set {reason.setting}. " if reason.setting else ""
-    said = f"{path}: nothing in it is checked: {reason}. {check_it}To go without it, set {line}"
+    advice = f"{check_it}To go without it, set {line}"
+    said = f"{path}: its dependencies are not checked: {reason}. {advice}"
     return Unchecked(Place(path, None), said, "not_covered")
 
 

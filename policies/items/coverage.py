@@ -23,6 +23,7 @@ UnknownKind = Literal[
 
 COUNTED: tuple[SkipKind, ...] = ("private", "unresolved", "unsupported")
 _LEAVE_A_FILE_UNCHECKED: tuple[SkipKind, ...] = ("private", "unsupported")
+_NPM = "pkg:npm/npm"  # the one package manager that is watched as a package
 
 
 class Reason(NamedTuple):
@@ -60,13 +61,23 @@ def is_incomplete(check: str, flags: Collection[str]) -> bool:
 
 
 def uncovered_files(found: Iterable[Item | Skipped]) -> dict[str, Reason]:
-    """The files that give no watched item because their pins are private or unsupported."""
+    """The files that give no watched item because their pins are private or unsupported.
+
+    What runs or installs a file's packages does not stand in for them.
+    """
     watched: set[str] = set()
-    reasons: dict[str, Reason] = {}
+    with_a_runtime: set[str] = set()
+    skips: list[Skipped] = []
     for each in found:
-        path = each.used_in[0].path
         if isinstance(each, Item):
-            watched.add(path)
+            is_runtime = each.purl_type == "generic" or each.identity == _NPM
+            (with_a_runtime if is_runtime else watched).add(each.used_in[0].path)
         elif each.kind in _LEAVE_A_FILE_UNCHECKED:
+            skips.append(each)
+    reasons: dict[str, Reason] = {}
+    for each in skips:
+        path = each.used_in[0].path
+        is_a_package = each.item.kind == "package" if each.item else each.kind == "private"
+        if path not in watched and (is_a_package or path not in with_a_runtime):
             reasons.setdefault(path, each.why)
-    return {path: reasons[path] for path in sorted(reasons.keys() - watched)}
+    return dict(sorted(reasons.items()))

@@ -24,3 +24,13 @@ def test_it_is_read_with_or_without_a_lockfile(discover, beside, written, pin):
 def test_an_address_is_not_looked_up(discover):
     found = discover({"package.json": '{"packageManager": "yarn@https://me:pw@a.example/y.js"}'})
     assert (found.pins, list(found.skipped)) == (set(), ["yarn@https://a.example/y.js"])
+
+
+@pytest.mark.parametrize("manager", ["pnpm@9.1.0", "npm@10.2.0"])
+@pytest.mark.parametrize(("needs", "uncovered"), [({"wren": "^1"}, 0), ({}, 1)])
+def test_it_does_not_stand_in_for_private_dependencies(project, manager, needs, uncovered):
+    package = {"packageManager": manager, "dependencies": {"@corp/a": "^1", **needs}}
+    project.write("package.json", json.dumps(package))
+    project.write(".npmrc", "@corp:registry=https://npm.corp.example")
+    kinds = [each["kind"] for each in project.json("freshness list")["unknowns"]]
+    assert kinds.count("not_covered") == uncovered

@@ -183,3 +183,12 @@ def test_only_aws_has_lambda_runtimes(discover):
     text = call.format("lambda/aws", "java21") + call.format("function/google", "java11")
     text += 'resource "google_cloudfunctions_function" "f" { runtime = "java17" }'
     assert runtimes(discover({"main.tf": text})) == {"java21"}
+
+
+def test_a_runtime_does_not_stand_in_for_private_modules(project):
+    function = 'resource "aws_lambda_function" "f" {\n  runtime = "python3.13"\n}\n'
+    module = 'module "m" {\n  source = "tf.corp.example/a/b/aws"\n  version = "1.0.0"\n}\n'
+    project.write("a/main.tf", function + module)
+    project.write("b/main.tf", function)
+    unknowns = project.json("freshness list")["unknowns"]
+    assert [each["item"] for each in unknowns if each["kind"] == "not_covered"] == ["a/main.tf"]
