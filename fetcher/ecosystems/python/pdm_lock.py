@@ -1,20 +1,17 @@
 """pdm.lock, versions 2 to 4."""
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-import platformdirs
 from msgspec import Struct, field
 from packaging.utils import canonicalize_name
 
 from fetcher.base.errors import InputError
-from fetcher.base.validation import convert, name_lines, parse_toml, read_text
-from fetcher.ecosystems.python import pyproject
+from fetcher.base.validation import convert, name_lines, parse_toml
+from fetcher.ecosystems.python import pdm_sources, pyproject
 from fetcher.manifests.base import (
     FROM_GIT,
     FROM_PATH,
@@ -60,16 +57,8 @@ class _Lock(Struct):
     package: tuple[_Package, ...] = ()
 
 
-class _Source(Struct):
-    name: str = ""
-    url: str = ""
-    include_packages: tuple[str, ...] = ()
-    exclude_packages: tuple[str, ...] = ()
-    file: str = pyproject.FILE
-
-
 class _Pdm(Struct, rename="kebab"):
-    source: tuple[_Source, ...] = ()
+    source: tuple[pdm_sources.Source, ...] = ()
     dev_dependencies: dict[str, Any] = field(default_factory=dict)
 
 
@@ -82,10 +71,6 @@ class _PyProject(Struct, rename="kebab"):
     tool: _Tools = field(default_factory=_Tools)
 
 
-class _Config(Struct):
-    pypi: dict[str, Any] = field(default_factory=dict)  # its own keys, and a table for each other
-
-
 def read(path: Path, project: Project) -> Iterator[Found]:
     name, text = project.read(path)
     document = parse_toml(text, name)
@@ -94,7 +79,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     packages = convert(document, _Lock, name, toml=text).package
     # No package names its index, so a broken pyproject.toml leaves them all unread.
     tables = _tables(path.with_name(pyproject.FILE), project)
-    sources = _sources(tables.tool.pdm.source, path.parent)
+    sources = pdm_sources.with_configured(tables.tool.pdm.source, path.parent)
     declared: list[pyproject.Declared] = []
     with suppress(InputError):
         declared += pyproject.declared(path.with_name(pyproject.FILE), project)
@@ -137,24 +122,9 @@ def _tables(path: Path, project: Project) -> _PyProject:
     return convert(parse_toml(text, name), _PyProject, name, toml=text)
 
 
-def _sources(declared: tuple[_Source, ...], folder: Path) -> list[_Source]:
-    """PDM's own settings add to the project's sources, and give the addresses that those omit."""
-    found = {"pypi": _Source("pypi")}
-    of_user = platformdirs.user_config_path("pdm") / "config.toml"
-    for path in filter(Path.is_file, (of_user, folder / ".pdm.toml", folder / "pdm.toml")):
-        pypi = convert(parse_toml(read_text(path, path.name), path.name), _Config, path.name).pypi
-        for name, table in {"pypi": pypi, **pypi}.items():
-            if isinstance(table, dict) and "url" in table:
-                found[name] = _Source(name, str(table["url"]), file=path.name)
-    if url := os.environ.get(variable := "PDM_PYPI_URL"):
-        found["pypi"] = _Source("pypi", url, file=variable)
-    for source in declared:
-        source.url = source.url or found.get(source.name, source).url
-        found[source.name] = source
-    return list(found.values())
-
-
-def _skip_reason(package: _Package, sources: list[_Source], project: Project) -> Reason | None:
+def _skip_reason(
+    package: _Package, sources: list[pdm_sources.Source], project: Project
+) -> Reason | None:
     if package.git or package.revision:
         return FROM_GIT
     if package.path or package.url:
@@ -162,15 +132,4 @@ def _skip_reason(package: _Package, sources: list[_Source], project: Project) ->
     index = project.indexes["pypi"]
     if urls := [file.url for file in package.files if file.url]:
         return first_reason(map(index.file_skip_reason, urls))
-
-    def names(globs: tuple[str, ...]) -> bool:
-        return any(fnmatchcase(package.name, re.sub(r"[_.]", "-", g.lower())) for g in globs)
-
-    asked = [each for each in sources if names(each.include_packages)]
-    asked = asked or [each for each in sources if not names(each.exclude_packages)]
-    # One with no address is the public index only under that name.
-    urls = [each.url or (index.public_url if each.name == "pypi" else each.name) for each in asked]
-    has_public = not all(map(index.skip_reason, urls))
-    return first_reason(
-        index.skip_reason(url, each.file, has_public) for url, each in zip(urls, asked, strict=True)
-    )
+    return pdm_sources.skip_reason(package.name, sources, project)

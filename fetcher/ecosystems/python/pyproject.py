@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from packaging.utils import canonicalize_name
 
 from fetcher.base.validation import TomlLines, convert, parse_toml
-from fetcher.ecosystems.python import python_requirement
+from fetcher.ecosystems.python import pdm_sources, python_requirement
 from fetcher.ecosystems.python.installer import PUBLISHED_HERE, default_skip_reason, is_own
 from fetcher.ecosystems.python.python_requirement import Required
 from fetcher.manifests.base import (
@@ -91,7 +91,7 @@ class _Poetry(_PoetryGroup):
 
 class _Pdm(_Table):
     dev_dependencies: dict[str, list[str]] = field(default_factory=dict)
-    source: list[_NamedIndex] = field(default_factory=list)
+    source: tuple[pdm_sources.Source, ...] = ()
 
 
 class _Tools(_Table):
@@ -150,13 +150,15 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     tables, _ = project.once(_load, path)
     own = canonicalize_name(tables.project.name or tables.tool.poetry.name)
     origins, otherwise = _origins(path, project), _unsourced_skip_reason(path, project)
+    of_pdm = pdm_sources.with_configured(tables.tool.pdm.source, path.parent)
     for required, place, development in declared(path, project):
         name = required.name
         if not (required.version or name in origins) and is_own(name, path.parent, project):
             yield skip(name, PUBLISHED_HERE, place)
             continue
         origin = OWN if name == own else origins.get(name)
-        of_index = None if origin or name in origins else otherwise
+        unsourced = first_reason([pdm_sources.skip_reason(name, of_pdm, project), otherwise])
+        of_index = None if origin or name in origins else unsourced
         yield required.found(project, place, origin, of_index, development=development)
 
 
@@ -220,10 +222,9 @@ def _origins(path: Path, project: Project) -> dict[str, Reason | None]:
 
 def _unsourced_skip_reason(path: Path, project: Project) -> Reason | None:
     tool = project.once(_load, path)[0].tool
-    # A source takes the public index's place unless its priority, or for PDM its name, says not.
+    # A source takes the public index's place unless its priority says not.
     has_public = any(not index.url for index in tool.poetry.source)
     sources = [(i, has_public or i.priority in _BESIDE) for i in tool.poetry.source]
-    sources += [(index, index.name != "pypi") for index in tool.pdm.source]
     reasons = [
         project.indexes["pypi"].skip_reason(index.url, FILE, is_extra)
         for index, is_extra in sources

@@ -86,3 +86,12 @@ def test_a_source_that_includes_a_name_is_its_only_one(discover):
 )
 def test_a_broken_file_gives_no_pin(discover, files):
     assert not discover(files, broken=True).pins
+
+
+@pytest.mark.parametrize("table", ["pypi", "pypi.corp"])
+@pytest.mark.parametrize("file", ["pdm.toml", ".pdm.toml"])
+def test_its_settings_keep_names_private_without_a_lockfile(discover, file, table):
+    declared = '[project]\nname = "shop"\ndependencies = ["ledger>=1", "vault==2.0"]'
+    settings = f'[{table}]\nurl = "https://pypi.corp.example/simple"'
+    found = discover({"pyproject.toml": declared, file: settings})
+    assert (found.pins, set(found.skipped)) == (set(), {"ledger", "vault"})
