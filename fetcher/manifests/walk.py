@@ -105,10 +105,12 @@ def walk(root: Path) -> Tree:
             continue
         if folder and _is_a_virtual_environment(entries):
             continue
+        installed = _installed_by_pip(root / folder, entries) if folder else ()
         for name, entry in entries.items():
             path = folder + name
             if entry.is_dir(follow_symlinks=False):
-                if _is_own_folder(name) and not _is_ignored(f"{path}/", ignore_files):
+                is_own = _is_own_folder(name) and name not in installed
+                if is_own and not _is_ignored(f"{path}/", ignore_files):
                     waiting.append((f"{path}/", ignore_files))
             elif _is_ignored(path, ignore_files):
                 continue
@@ -127,6 +129,16 @@ def walk(root: Path) -> Tree:
 def _is_a_virtual_environment(names: Collection[str]) -> bool:
     """The marker alone does not make one, or a change could hide any folder by adding it."""
     return "pyvenv.cfg" in names and any(each in names for each in ("bin", "Scripts"))
+
+
+def _installed_by_pip(folder: Path, names: Collection[str]) -> set[str]:
+    """`pip install --target` puts packages among the project's own files, and records which."""
+    installed: set[str] = set()
+    for name in names:
+        if name.endswith(".dist-info") and (record := folder / name / "RECORD").is_file():
+            with suppress(InputError):
+                installed.update(re.findall(r"(?m)^(\w+)/", read_text(record, name, "replace")))
+    return installed
 
 
 def repository_of(folder: Path) -> Path | None:

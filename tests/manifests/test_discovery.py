@@ -150,3 +150,10 @@ def test_ryes_lockfiles_are_requirements_and_helms_is_not(discover):
 def test_a_fault_names_the_manifest_once_and_the_file_that_it_lies_in(discover, files, problem):
     (found,) = discover(files, broken=True).problems
     assert found.startswith(problem)
+
+
+def test_what_pip_installed_beside_the_projects_code_is_left_out(discover):
+    record = "elm/__init__.py,,\nelm-1.0.dist-info/RECORD,,\n../../bin/elm,,\n"
+    files = {f"layer/{name}/requirements.txt": f"{name}-base==1.0" for name in ("elm", "own")}
+    found = discover({"layer/elm-1.0.dist-info/RECORD": record, **files})
+    assert found.pins == {"pypi/own-base@1.0"}
