@@ -8,14 +8,15 @@ _ROOT = Path(__file__).parents[2]
 # The readers, and what they import. A test holds this to the imports.
 _CODE = {
     "fetcher": "base documents ecosystems notices sources",
-    "fetcher/manifests": "syntax",
+    "fetcher/manifests": "base syntax walk",
     "fetcher/models": "catalogues providers witnesses",
     "fetcher/scores": "leaderboards",
     "fetcher/settings": "base leaderboard",
     "fetcher/web": "addresses charsets messages",
     "policies": "base licences versions",
     "policies/items": (
-        "facts git_refs item kubernetes messages providers records remedies severity witnesses"
+        "candidates comparison coverage facts git_refs item kubernetes messages "
+        "model_names providers records remedies severity witnesses"
     ),
     "policies/scores": "comparability observations records",
 }

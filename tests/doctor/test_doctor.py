@@ -8,6 +8,7 @@ import pytest
 from fetcher.ecosystems import ECOSYSTEMS, index_urls
 from fetcher.models.providers import built_in, built_in_urls
 from fetcher.settings import Settings
+from fetcher.settings.leaderboard import presets, with_preset
 from tests.support.pages import html, table
 from tests.support.project import SHARED, corpus_index, needs_shared
 from tests.support.upstream import PYPI, Answer, pypi, watch
@@ -25,7 +26,8 @@ def serve(project, server, answers):
     of_ecosystems = [url for each in ECOSYSTEMS.values() for url in each.other_hosts]
     of_ecosystems += ["https://registry-1.docker.io", "https://hub.docker.com", "https://ghcr.io"]
     of_ecosystems += index_urls(Settings()).values()
-    hosts = {urlsplit(url).netloc for url in (*answers, *built_in_urls(), *of_ecosystems)}
+    boards = (with_preset({"preset": name})["url"] for name in presets())
+    hosts = {urlsplit(url).netloc for url in (*answers, *built_in_urls(), *of_ecosystems, *boards)}
     mirrors = (f'"https://{host}" = "{server.url}/{host}"' for host in sorted(hosts))
     project.configure("[mirrors]", *mirrors)
     server.serve({url.replace("https:/", ""): answer for url, answer in answers.items()})
@@ -138,6 +140,8 @@ def test_every_source_of_the_corpus_passes(project, server):
     )
     assert "models-supported" in failed.pop("bedrock models")
     absent += ("Terraform", "OpenTofu", "endoflife.date runners")
+    # The corpus has no copy of some boards.
+    absent += tuple(e for e, why in failed.items() if e.endswith(" preset") and "HTTP 404" in why)
     assert {name: why for name, why in failed.items() if not name.startswith(absent)} == {}
 
 
