@@ -658,3 +658,9 @@ def test_a_users_provider_can_name_its_clients_addresses_and_wrappers(project):
 def test_a_wrapper_without_a_group_is_refused(project):
     project.configure('[[provider]]\nname = "groq"\nwrappers = ["tuned/.*"]')
     assert "needs one group" in project.refuses("freshness list")
+
+
+def test_a_type_of_cloudformation_is_no_model(project):
+    project.write("a.yaml", "Resources:\n  SageMakerModel:\n    Type: AWS::SageMaker::Model\n")
+    report = project.json("freshness list")
+    assert (report["items"], report["skipped"]) == ([], [])

@@ -27,7 +27,7 @@ OTHER_HOST = Reason(
 OWN_SERVER = Reason("unresolved", "a model on a server of your own, which no vendor retires")
 DEPLOYMENT = Reason("unresolved", "the name of a deployment, which does not say its model")
 
-_ROUTE = re.compile(r"([\w-]+)[/:](.+)")
+_ROUTE = re.compile(r"([\w-]+)[/:](?!:)(.+)")  # not a type, such as `AWS::SageMaker::Model`
 
 
 class Served(NamedTuple):
