@@ -79,7 +79,7 @@ def _warn_of_unlocked(paths: list[str], project: Project) -> None:
         others = f" or {len(paths) - 1:,} more" if paths[1:] else ""
         project.remarks[f"{paths[0]}:1"] = (
             f"no lockfile covers this file{others}, so indirect dependencies are not seen, "
-            "and a range is judged by the newest release that it allows"
+            "and a range is judged by the release that a new install would take"
         )
 
 

@@ -93,7 +93,7 @@ def test_npm_prefers_its_tag_and_what_is_not_deprecated(project, written, said, 
 def test_every_format_names_the_release(capped, output_format):
     text = capped.run(f"freshness scan --as-of {DAY} --format {output_format}").stdout
     text = " ".join(text.replace("\\", "").split())
-    assert "the range stops at 1.1" in text
+    assert "the range gives 1.1" in text
     assert "change the range to allow 2.0" in text
 
 

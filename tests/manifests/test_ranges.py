@@ -270,3 +270,10 @@ def test_a_range_keeps_a_private_name_at_home(project, files):
         project.write(name, content)
     report = project.json("freshness list")
     assert (report["items"], {each["kind"] for each in report["skipped"]}) == ([], {"private"})
+
+
+@pytest.mark.parametrize("written", ['""', '{ features = ["a"] }'])
+def test_cargo_takes_no_empty_version_for_any(discover, written):
+    found = discover({"Cargo.toml": f'[dependencies]\nelm = {written}\nash = "*"'})
+    assert found.pins == {"cargo/ash?range=*"}
+    assert found.skipped == {"elm": "the file gives no version"}

@@ -80,6 +80,8 @@ def read(path: Path, project: Project) -> Iterator[Found]:
                 reason = reason or _skip_reason(patched[name], path, project)
             exact = written[1:].strip() if written.startswith("=") else ""
             add, version = (project.pin, exact) if semver(exact) else (project.ranged, written)
+            if not (written or reason):  # Cargo refuses it, and does not take it for `*`
+                add = project.pin
             for place in places:
                 yield add("cargo", name, version, place, reason, development=development)
 

@@ -92,6 +92,9 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
         return _of_an_unknown_release(found)
     package = listing.package_for(ecosystem, item, releases, name=item.name.replace("/", ":"))
     newest, other_flavour = newest_maven(package.pin, found.home_of, found.last_year)
+    if package.pin in found.home_of and not ecosystem.scheme(package.pin):
+        # Maven puts a name, such as the release train `Hoxton.SR12`, before every number.
+        newest, _ = newest_maven("0", found.home_of, found.last_year)
     facts = replace(listing.listed_facts(package, newest=newest), remarks=found.remarks)
     if other_flavour:
         facts = with_remark(facts, f"{other_flavour} may be later, but is not named like the pin")

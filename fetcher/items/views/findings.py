@@ -207,7 +207,7 @@ def _newer(scanned: ScannedItem) -> str:
     if facts.text:
         return "The page's text has changed."
     if scanned.item.range:
-        return f"The newest release is {facts.latest}; the range stops at {facts.resolved}."
+        return f"The newest release is {facts.latest}; the range gives {facts.resolved}."
     in_cycle = facts.latest_in_cycle
     is_another = in_cycle not in (None, facts.latest, scanned.item.pinned_version)
     nearer = f"; in this cycle, {in_cycle}" if is_another else ""

@@ -107,3 +107,10 @@ def test_a_range_is_not_resolved_across_an_unread_page(project):
     down = {f"{HIVE}/kiln.core/page/0.json": Answer(status=500)}
     item = project.check(registration("Kiln.Core", *PAGES, details={"2.0.0": BUGS}) | down)
     assert (item["check"], item["notices"]) == ("source_unreachable", [])
+
+
+def test_an_open_interval_is_not_said_to_stop(project):
+    refer_to(project, "[1.0,)")
+    project.check(registration("Kiln.Core", *PAGES))
+    text = " ".join(project.run("freshness show kiln.core").stdout.split())
+    assert "The newest release is 3.1.0; the range gives 1.0.0." in text
