@@ -8,7 +8,7 @@ from fetcher.manifests.base import Project
 
 _BUILD_FILE = re.compile(
     r"(?i)(?:^|/)(?:[\w.-]*(?:docker|container)file[\w.-]*|makefile|justfile|jenkinsfile|tox\.ini"
-    r"|[\w.-]*(?:compose|-ci|pipelines?|cloudbuild|buildspec|taskfile)[\w.-]*\.ya?ml|\.envrc|[\w.-]+\.sh"
+    r"|[\w.-]*(?:compose|-ci|pipelines?|travis|drone|cloudbuild|buildspec|taskfile)[\w.-]*\.ya?ml|\.envrc|[\w.-]+\.sh"
     r"|[\w.-]+\.(?:mk|props|csproj)|\.(?:github|gitlab|circleci|buildkite|ci)/.*\.ya?ml)$"
 )
 _VALUE = r"""["']?((?:\$\{\{.*?}}|[^\s"';&|<])+)"""

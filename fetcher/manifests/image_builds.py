@@ -31,7 +31,7 @@ _TOOLS = {
     r"pom\.xml": r"(?:<to>\s*<image>|<image>\s*<name>|<imageName>)(?P<names>[^<]*)",
 }
 _ASSIGNMENT = re.compile(
-    r"""(?m)^[ \t]*+(?:export |- )?(\w+)[ \t]*(?:[:?]?=|: )[ \t]*["']?([^\s"']+)"""
+    r"""(?m)^[ \t]*+(?:- )?(?:export )?(\w+)[ \t]*(?:[:?]?=|: )[ \t]*["']?([^\s"']+)"""
     r"|<([\w.-]+)>([^<\s]+)</"
 )
 _VARIABLE = re.compile(r"\$(?:\{([\w.-]+)(?::?[-=]([^{}]*))?}|\((\w+)\)|(\w+))")

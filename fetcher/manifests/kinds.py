@@ -21,7 +21,7 @@ with lazy_imports():
         sbom,
         workflow,
     )
-    from fetcher.manifests.kubernetes import kustomization, objects, values
+    from fetcher.manifests.kubernetes import kustomization, objects, patches, values
 
 
 def _is_a_dockerfile(path: Path, project: Project) -> bool:
@@ -42,6 +42,10 @@ def _has_a_mark_of_an_sbom(path: Path, project: Project) -> bool:
 
 def _is_helm_values(path: Path, project: Project) -> bool:
     return values.claims(path, project)
+
+
+def _is_a_patch(path: Path, project: Project) -> bool:
+    return patches.claims(path, project)
 
 
 def _is_a_kubernetes_manifest(path: Path, project: Project) -> bool:
@@ -85,6 +89,7 @@ _REST = (
     Kind("kustomization.yaml kustomization.yml", lambda: kustomization.read),
     Kind("*values*.yaml *values*.yml values/*.yaml", lambda: values.read, _is_helm_values),
     Kind("*.yaml *.yml", lambda: objects.read, _is_a_kubernetes_manifest),
+    Kind("*patch*.yaml *patch*.yml patches/*.yaml", lambda: patches.read, _is_a_patch),
     *unsupported.KINDS,
 )
 _SBOMS = (

@@ -25,6 +25,7 @@ _RUNTIME_OF |= {f"{name}-version": name for name in _SAME_NAME}
 _RUNTIME_OF |= {"tofu-version": "opentofu", "gradle-version": "gradle", "pnpm-version": "pnpm"}
 # Actions whose input is a bare `version`.
 _SET_UP_BY = {"pnpm/action-setup": "pnpm", "azure/setup-kubectl": "kubectl"}
+_KIND = re.compile(r"helm/kind-action@|engineerd/setup-kind@")  # their nodes run an image
 _ACTION = re.compile(r"([\w.-]+/[\w.-]+)(/[^@]*)?@([^\s$]+)")
 _LOSES_A_ZERO = re.compile(r"\d+\.\d*0")
 
@@ -90,6 +91,9 @@ def _job(
         vendors = _values(_table(step.inputs).get("distribution"), jobs, step_env, file)
         vendor = next((value for value, _ in vendors if value), None)
         for key, written in _table(step.inputs).items():
+            if key in ("image", "node_image") and _KIND.match(step.uses or ""):
+                for value, place in _values(written, jobs, step_env, file):
+                    yield image(str(written), value, place)
             if not (name := _set_up_by(step.uses or "", key)):
                 continue
             for text in written if isinstance(written, list) else [written]:

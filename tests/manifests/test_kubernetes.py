@@ -213,3 +213,29 @@ def test_a_guard_covers_the_blocks_inside_it(discover):
 def test_values_that_are_a_template_say_what_was_not_read(discover):
     found = discover({"values.yaml": "image:\n  tag: {{ tag }}\ndb:\n  image: acme/db:2"})
     assert (images(found), list(found.skipped)) == ({"acme/db@2"}, ["values.yaml"])
+
+
+def test_a_tag_may_be_called_image_version_and_be_null(discover):
+    chart = "apiVersion: v2\nname: shop\nversion: 1.0.0\nappVersion: 2.1.0"
+    values = "a:\n  image: x/elm\n  imageVersion: ~\nb: {image: x/ash, imageVersion: '3'}"
+    found = discover({"c/Chart.yaml": chart, "c/values.yaml": values})
+    assert found.pins == {"docker/x/elm@2.1.0", "docker/x/ash@3"}
+
+
+@pytest.mark.parametrize(("start", "newline"), [("", "\n"), ("\ufeff# a\r\n---\r\n", "\r\n")])
+def test_a_json_patch_gives_the_images_that_it_sets(discover, start, newline):
+    operations = (
+        "- op: add\n  path: /spec/containers/-\n  value: {name: a, image: 'x/elm:1'}",
+        "- {op: replace, path: /spec/containers/0/image, value: 'x/ash:2'}",
+        "- {op: test, path: /spec/containers/0/image, value: 'x/ash:1'}",
+        "- {op: add, path: /metadata/name, value: 'x/oak:1'}",
+    )
+    text = start + "\n".join(operations).replace("\n", newline)
+    assert discover({"a.patch.yaml": text.encode()}).pins == {"docker/x/elm@1", "docker/x/ash@2"}
+    assert discover({"a.patch.yaml": "- op: add\n  image: ["}, broken=True).pins == set()
+
+
+def test_a_workflow_gives_the_image_of_its_kind_cluster(discover):
+    step = "{uses: helm/kind-action@v1, with: {node_image: 'kindest/node:v1.31.0'}}"
+    found = discover({".github/workflows/a.yml": f"jobs: {{a: {{steps: [{step}]}}}}"})
+    assert "docker/kindest/node@v1.31.0" in found.pins

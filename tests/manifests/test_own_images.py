@@ -37,6 +37,7 @@ def using(*images):
         ("acme/shop:1.2", {"compose.yml": "services: {a: {image: acme/shop, build: .}}"}),
         ("acme/shop:1.2", {"Makefile": "O:=acme\nI ?= $(O)/shop\nx:\n\tdocker push $(I):$(V)"}),
         ("acme/shop:1.2", {"a.sh": '\ufeffI=${I:-acme/shop}\r\ndocker build \\\r\n -t "$I:$1" .'}),
+        ("acme/shop:1.2", {".travis.yml": "script:\n- export I=acme/shop\n- docker push $I"}),
         ("controller", {"Makefile": "IMG ?= controller:latest\nx:\n\t$(TOOL) build -t ${IMG} ."}),
         ("ghcr.io/acme/shop:1", {".github/workflows/a.yml": WORKFLOW % ("metadata", "images", "")}),
         (

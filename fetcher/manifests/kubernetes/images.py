@@ -15,6 +15,7 @@ Keys = tuple[str, ...]
 NO_TAG = Reason("unresolved", "the file gives only a part of the image's name and tag")
 PLACEHOLDER = re.compile(r"\{\{|\{%|[$<%]|#\{|__\w+__|\b[A-Z]{3,}(?:_[A-Z]+)+\b")
 _IMAGE_KEY = re.compile(r"(?:.*[-_])?image|.*Image|imageName")
+_TAG_KEYS = ("tag", "imageTag", "image_tag", "imageVersion")
 _CONTAINERS = re.compile(r"(?i).*containers?|sidecars|steps")
 _NO_IMAGES_IN = frozenset(
     {"annotations", "labels", "matchLabels", "env", "rbd", "status", "validate"}
@@ -97,8 +98,11 @@ def _of_parts(
 ) -> Iterator[Found]:
     name = whole[name_key].strip()
     is_a_container = name_key == "image" and keys and _CONTAINERS.fullmatch(keys[-1])
-    tag_keys = ("tag", "imageTag", "image_tag", "version")
-    given = text_at(own, name_key) if has_version(name) else text_at(own, *tag_keys, name_key)
+    given = (
+        text_at(own, name_key)
+        if has_version(name)
+        else text_at(own, *_TAG_KEYS, "version", name_key)
+    )
     if not given:
         return
     place = Place(file, given.line)
@@ -111,9 +115,8 @@ def _of_parts(
             name = f"{part.rstrip('/')}/{name}"
     digest = text_at(whole, "digest", "sha")
     at = f"@{digest if ':' in digest else f'sha256:{digest}'}" if digest else ""
-    tag = text_at(whole, *tag_keys) or (
-        defaults.tag(keys) if name_key != "image" or "tag" in whole else ""
-    )
+    has_a_default = name_key != "image" or {*whole, *own.key_lines} & {*_TAG_KEYS}
+    tag = text_at(whole, *_TAG_KEYS, "version") or (defaults.tag(keys) if has_a_default else "")
     if has_version(name):
         yield pinned(name, place)
     elif tag:

@@ -49,6 +49,12 @@ def parse_mappings(text: str, name: str) -> list[Table]:
     return [each for each in _parse(text, name, may_repeat_keys=True) if isinstance(each, Table)]
 
 
+def parse_list(text: str, name: str) -> list[Any]:
+    """The entries of each document that is a list."""
+    documents = _parse(text, name, may_repeat_keys=True)
+    return [entry for each in documents if isinstance(each, list) for entry in each]
+
+
 def _parse(text: str, name: str, may_repeat_keys: bool) -> list[Any]:
     try:
         return _Builder(yaml.parse(text, yaml.CBaseLoader), name, may_repeat_keys).children(0)
