@@ -18,7 +18,8 @@ def test_corpus(discover, entry):
         for file in (entry["file"], *entry.get("companions", []))
     }
     found, expect = discover(files), entry["expect"]
-    pins = {name for name in found.pins if "?range=" not in name}  # the labels count no ranges
+    # The labels count only the versions that the file holds.
+    pins = {name for name in found.pins if "?range=" not in name and "?managed=" not in name}
     from_registries = {name for name in pins if not name.startswith("generic/")}
     assert expect["count"] in (len(from_registries), None)
     assert {unquote(name).removeprefix("pkg:") for name in expect["includes"]} <= found.pins
