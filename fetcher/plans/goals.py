@@ -76,7 +76,7 @@ def _due_scores(
     boards = {each.item for each in report.unread} & names
     scores = []
     for each in score_cases(report, run).values():
-        flags = set(each.verdict.flags)
+        flags = set(each.flags)
         if not (each.recorded.is_result or each.recorded.missing) and "older_than_max_age" in flags:
             boards.add(each.recorded.record.observation.leaderboard)
             flags.remove("older_than_max_age")

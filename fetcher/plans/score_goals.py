@@ -4,9 +4,11 @@ from typing import Any, NamedTuple
 
 from fetcher.scores.flag import ScoreReport
 from fetcher.scores.state import Recorded
+from fetcher.scores.views.score_words import retirement_in_words
 from policies.plans.goals import Brief, Commands, Goal, Step, holding
 from policies.scores.observations import format_value
-from policies.scores.records import Claim
+from policies.scores.records import Claim, ScoreFlag
+from policies.scores.retirement import Retirement
 from policies.scores.staleness import ScoreFacts, ScoreVerdict
 
 REFRESH = "benchmark-scores.refresh-scores"
@@ -21,6 +23,9 @@ class ScoreCase(NamedTuple):
     recorded: Recorded
     board_problem: str | None
     run: Commands
+    flags: tuple[ScoreFlag, ...]  # those that call for an action
+    needs_hardware: bool
+    retirement: Retirement | None
 
     @property
     def claim(self) -> Claim:
@@ -45,12 +50,21 @@ def score_cases(report: ScoreReport, run: Commands) -> dict[str, ScoreCase]:
     for each in report.scores:
         if each.recorded:
             problem = problems.get(each.recorded.record.observation.leaderboard)
-            cases[each.facts.id] = ScoreCase(each.facts, each.verdict, each.recorded, problem, run)
+            cases[each.facts.id] = ScoreCase(
+                each.facts,
+                each.verdict,
+                each.recorded,
+                problem,
+                run,
+                each.flags_to_act_on,
+                each.needs_hardware,
+                each.retirement,
+            )
     return cases
 
 
 def score_goal(case: ScoreCase) -> Goal:
-    flags, facts, record = case.verdict.flags, case.facts, case.recorded.record
+    flags, facts, record = case.flags, case.facts, case.recorded.record
     if "contradicted_by_our_run" in flags:
         return _settle(case)
     if "subject_changed" in flags:
@@ -67,15 +81,17 @@ def score_goal(case: ScoreCase) -> Goal:
         return _goal(case, "superseded", outcome, *checks, why="A new version superseded it.")
     if "missing_setup" in flags:
         return _complete(case)
-    return _renew(case, "Nothing is wrong with it.")
+    why = retirement_in_words(case.retirement) if case.retirement else "Nothing is wrong with it."
+    return _renew(case, why)
 
 
 def _goal(case: ScoreCase, family: str, outcome: str, *checks: str, **more: Any) -> Goal:
     claim, record = case.claim, case.recorded.record
     facts = (
         f"Score {case.facts.id} is {case.value}, last seen on {case.facts.observed_at}.",
-        f"Status: {', '.join((case.verdict.status, *case.verdict.flags))}.",
-        f"Hardware: {claim.setup.hardware or 'unknown'}.",
+        f"Status: {', '.join((case.verdict.status, *case.flags))}.",
+        *([f"Hardware: {claim.setup.hardware or 'unknown'}."] if case.needs_hardware else []),
+        *([retirement_in_words(case.retirement)] if case.retirement else []),
         *([f"Superseded: {record.why}."] if record.supersedes and record.why else []),
         *([f"Unknown: {case.board_problem}."] if case.board_problem else []),
         f"Evidence: {claim.source.ref}, read {claim.source.retrieved_at[:10]}.",
@@ -153,11 +169,12 @@ def _renew(case: ScoreCase, why: str) -> Goal:
         way = "`scores import` of a newer result"
     outcome = f"Confirm {case.title} with {way}, at least every {case.verdict.max_age_days} days."
     check = case.shows(f"an observation after {case.facts.observed_at}")
-    return _goal(case, "stale" if case.verdict.flags else "current", outcome, check, why=why)
+    return _goal(case, "stale" if case.flags else "current", outcome, check, why=why)
 
 
 def _complete(case: ScoreCase) -> Goal:
-    way = f"set setup.hardware in its [[leaderboard]], and run {case.run('scores refresh')}"
+    keys = "setup.hardware (or required_setup_fields = [], if it needs none)"
+    way = f"set {keys} in its [[leaderboard]], and run {case.run('scores refresh')}"
     if case.recorded.is_result:
         way = "import it again with --setup hardware=NAME"
     outcome = f"Record the hardware behind {case.title}: {way}."

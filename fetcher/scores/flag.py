@@ -1,8 +1,8 @@
 """`scores flag`: the staleness policy applied to recorded scores. It writes nothing."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import date
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date, timedelta
 from pathlib import Path
 
 from msgspec import Struct, field
@@ -14,6 +14,7 @@ from fetcher.ledger import Ledger
 from fetcher.run.context import Context, Unknown, guard_since
 from fetcher.run.window import Window
 from fetcher.scores import state
+from fetcher.scores.board_history import BoardHistory
 from fetcher.scores.flagged_score import CurrentVersions, FlaggedScore, judged
 from fetcher.scores.state import BOARD, RELATIONS, BoardState, Recorded, Situated
 from fetcher.scores.watched_boards import Board, WatchedBoards, watched_boards
@@ -24,7 +25,8 @@ from policies.base.records import Count
 from policies.items.coverage import UnknownKind
 from policies.scores import ranking, worked_example
 from policies.scores.marks import mean
-from policies.scores.observations import Change, difference
+from policies.scores.moves import Move, QuietBoard, moves
+from policies.scores.observations import Change, ScoreObservation, change_in_words
 from policies.scores.records import Benchmark, Reporter
 from policies.scores.relations import our_values
 from policies.scores.staleness import ScoreFacts, judge_score
@@ -44,12 +46,24 @@ class ScoreReport(Struct, frozen=True, kw_only=True):
     window: Window | None = None
     unreachable: Mapping[str, str] = field(default_factory=dict)  # a board -> why it was not read
     has_failed_preset: bool = False
+    moves: tuple[Move, ...] | None = None  # None: there is no earlier reading to compare with
+    quiet_boards: tuple[QuietBoard, ...] = ()
+
+    @property
+    def listed(self) -> dict[str, ScoreObservation]:
+        recorded = (each.recorded for each in self.ranked_among or self.scores if each.recorded)
+        return {each.observation.id: each.observation for each in recorded if not each.missing}
 
     @property
     def ranks(self) -> dict[str, ranking.Rank]:
-        recorded = (each.recorded for each in self.ranked_among or self.scores if each.recorded)
-        listed = (each.observation for each in recorded if not each.missing)
-        return ranking.ranks(listed, self.definitions)
+        return ranking.ranks(self.listed.values(), self.definitions)
+
+    def with_moves(self, before: Mapping[str, ScoreObservation]) -> "ScoreReport":
+        """`before` holds the rows that were listed. Those no longer watched have not vanished."""
+        watched = {each.facts.id for each in self.ranked_among or self.scores}
+        before = {name: each for name, each in before.items() if name in watched}
+        found = moves(before, self.listed, self.definitions)
+        return replace(self, moves=tuple(found)) if before else self
 
     def ranked_groups(self) -> list[list[tuple[ranking.Rank, FlaggedScore]]]:
         """Scores that have another to compare with: the largest group first, each best first."""
@@ -100,17 +114,28 @@ def reproduce_worked_example() -> None:
         )
 
 
-def flag(context: Context) -> ScoreReport:
+def flag(context: Context, since: date = date.max) -> ScoreReport:
     """The recorded scores with their verdicts, as of the context's date."""
     reproduce_worked_example()
     watched = watched_boards(context)
     with Ledger.open(context.root) as ledger:
-        return flag_boards(context, watched, ledger, deferred={})
+        return flag_boards(context, watched, ledger, deferred={}, since=since)
 
 
 def flag_boards(
-    context: Context, watched: WatchedBoards, ledger: Ledger, deferred: Mapping[str, str]
+    context: Context,
+    watched: WatchedBoards,
+    ledger: Ledger,
+    deferred: Mapping[str, str],
+    since: date = date.max,
 ) -> ScoreReport:
+    """A move of a whole board is told until its earlier numbers are stale, and from `since`."""
+    max_age = min(
+        context.settings.scores.policy.max_age("leaderboard"), (context.as_of - date.min).days
+    )
+    start = min(since, context.as_of - timedelta(max_age))
+    warnings: list[Unknown] = []
+    quiet = []
     scores: list[FlaggedScore] = []
     unread = list(watched.unmatched)
     current = CurrentVersions(context, ledger)
@@ -126,6 +151,9 @@ def flag_boards(
             }
             upstreams = check.version.value.upstreams if check else {}
             scores += judged(context, recorded, current, board, upstreams)
+            history = BoardHistory(ledger, board, recorded, context.as_of)
+            warnings += history.shifts(start)
+            quiet.append(history.quiet(check))
             kind: UnknownKind = "missing"
             if board.name in deferred:
                 kind, problems = "deferred", [f"deferred: {deferred[board.name]}"]
@@ -139,12 +167,14 @@ def flag_boards(
                 problems = list(last.unreadable)
                 unread += _watched_without_a_score(board, recorded)
             unread += [Unknown(board.name, problem, kind) for problem in problems]
-        scores += _judged_results(context, ledger, current)
+        scores += _required_as_on_boards(_judged_results(context, ledger, current), scores)
         scores = list(_related(context, ledger, scores))
     return ScoreReport(
         as_of=context.as_of,
         scores=tuple(scores),
         unread=(*unread, *dict.fromkeys(current.unknowns)),
+        warnings=tuple(warnings),
+        quiet_boards=tuple(filter(None, quiet)),
         definitions=context.settings.benchmark,
         unreachable=unreachable,
         has_failed_preset=has_failed_preset,
@@ -173,6 +203,24 @@ def _judged_results(
         by_source[each.observation.leaderboard][name] = each
     for _, results in sorted(by_source.items()):
         yield from judged(context, results, current)
+
+
+def _required_as_on_boards(
+    results: Iterable[FlaggedScore], of_boards: Sequence[FlaggedScore]
+) -> list[FlaggedScore]:
+    """A result of a board's benchmark and metric needs the setup that the board's rows need."""
+
+    def measure(recorded: Recorded) -> tuple[str, str]:
+        benchmark = recorded.observation.claim.benchmark
+        return benchmark.name.casefold(), benchmark.metric.casefold()
+
+    required = {measure(e.recorded): e.recorded.required_setup for e in of_boards if e.recorded}
+    return [
+        replace(each, recorded=replace(own, required_setup=required.get(measure(own))))
+        if (own := each.recorded) and own.required_setup is None
+        else each
+        for each in results
+    ]
 
 
 def _related(
@@ -204,13 +252,15 @@ def _related(
 
 def flag_since(context: Context, since: date) -> ScoreReport:
     guard_since(context, since)
-    then = {each.facts.id: each for each in flag(replace(context, as_of=since)).scores}
-    now = flag(context)
+    earlier, now = flag(replace(context, as_of=since)), flag(context, since)
+    then = {each.facts.id: each for each in earlier.scores}
     compared = (
         replace(new, changes=tuple(_changes(then.get(new.facts.id), new))) for new in now.scores
     )
     changed = tuple(each for each in compared if each.changes)
-    return replace(now, since=since, scores=changed, ranked_among=now.scores)
+    return replace(now, since=since, scores=changed, ranked_among=now.scores).with_moves(
+        earlier.listed
+    )
 
 
 def _changes(old: FlaggedScore | None, new: FlaggedScore) -> Iterator[str]:
@@ -219,13 +269,15 @@ def _changes(old: FlaggedScore | None, new: FlaggedScore) -> Iterator[str]:
         return
     before, after = old.recorded, new.recorded
     if before.version != after.version:
-        yield difference(before.observation.claim, after.observation.claim)
+        yield change_in_words(before.observation.claim, after.observation.claim, "->")
     if before.missing != after.missing:
         yield "left the board" if after.missing else "back on the board"
     if old.verdict.status != new.verdict.status:
         yield f"{old.verdict.status} -> {new.verdict.status}"
     yield from (f"new: {flag}" for flag in new.verdict.flags if flag not in old.verdict.flags)
     yield from (f"gone: {flag}" for flag in old.verdict.flags if flag not in new.verdict.flags)
+    if new.retirement and new.retirement.has_ended != (old.retirement and old.retirement.has_ended):
+        yield f"its model is {'retired' if new.retirement.has_ended else 'retiring'}"
 
 
 def flag_facts(context: Context, path: Path, as_of: date | None) -> ScoreReport:

@@ -14,10 +14,12 @@ from fetcher.run.context import Context, Unknown, only, resolve
 from fetcher.scores.state import Recorded
 from fetcher.scores.watched_boards import Board
 from fetcher.settings.leaderboard import columns_in
+from policies.items.facts import without_lapsed
 from policies.items.item import Item
 from policies.scores import definitions, observations
 from policies.scores.comparability import UNKNOWN
-from policies.scores.records import Claim, Score
+from policies.scores.records import Claim, Score, ScoreFlag
+from policies.scores.retirement import Retirement, Retirements
 from policies.scores.staleness import ScoreFacts, ScoreVerdict, judge_score
 from policies.versions.schemes import is_lower
 
@@ -28,6 +30,16 @@ class FlaggedScore(Struct, frozen=True):
     recorded: Recorded | None = None  # None for a score that was given as bare facts
     changes: tuple[str, ...] = ()
     our_runs: tuple[tuple[date, float], ...] = ()  # those that are comparable, newest first
+    retirement: Retirement | None = None  # of its model
+
+    @property
+    def needs_hardware(self) -> bool:
+        return not (self.recorded and self.recorded.entry.is_hosted)
+
+    @property
+    def flags_to_act_on(self) -> tuple[ScoreFlag, ...]:
+        """An accuracy behind a hosted API stays `unverified`, but nobody can mend that."""
+        return tuple(f for f in self.verdict.flags if f != "missing_setup" or self.needs_hardware)
 
     @property
     def is_missing(self) -> bool:
@@ -111,6 +123,27 @@ class CurrentVersions:
             )
         return latest
 
+    def retirement(self, claim: Claim) -> Retirement | None:
+        return self._retirements.of(claim.subject) if self._retirements else None
+
+    @cached_property
+    def _retirements(self) -> Retirements | None:
+        # Finding the watched models reads the whole project, so first see that any was checked.
+        if not any(name.startswith("model:") for name in self._ledger.names(KIND)):
+            return None
+        from fetcher.models.providers import providers_of
+
+        as_of = self._context.as_of
+        models = [
+            (item, without_lapsed(facts, item))
+            for item in self._items
+            if item.kind == "model"
+            and not item.purl_type
+            and (check := self._ledger.last_check(KIND, item.id, as_of, ItemState))
+            and (facts := check.version.value.facts)
+        ]
+        return Retirements(models, providers_of(self._context.settings), as_of)
+
     @cached_property
     def _items(self) -> list[Item]:
         from fetcher.items.watched_items import watched_items
@@ -154,7 +187,8 @@ def judged(
         )
         verdict = judge_score(facts, context.as_of, context.settings.scores.policy)
         required = _required_setup(context, board, observation)
-        yield FlaggedScore(facts, verdict, replace(recorded[name], required_setup=required))
+        each = replace(recorded[name], required_setup=required)
+        yield FlaggedScore(facts, verdict, each, retirement=current.retirement(claim))
 
 
 def _required_setup(

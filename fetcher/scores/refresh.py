@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import FetchFailed, MappingError
 from fetcher.ledger import Check, Ledger
-from fetcher.run.context import Context, Unknown, guard_date
+from fetcher.run.context import Context, guard_date
 from fetcher.run.dry_run import DryRun, Probe, dry_run
 from fetcher.run.loop import Queue, RunKind, Writer, run_queue
 from fetcher.scores import state
@@ -55,11 +55,11 @@ def read_boards(
         refresher = _Refresher(writer, mode)
         tally = run_queue(refresher.queue(watched.boards, options), context.as_of, writer)
         report = flag_boards(context, watched, ledger, tally.deferred)
+    unread = {name: each for name, each in report.listed.items() if name not in refresher.changes}
     return replace(
-        report,
+        report.with_moves(unread | refresher.before),
         changes=refresher.changes,
         window=writer.claim.window,
-        warnings=(*report.warnings, *refresher.warnings),
         fetches=tally.fetches,
         fetches_to_finish=tally.fetches_to_finish,
     )
@@ -93,7 +93,7 @@ class _Refresher:
         self._writer, self._ledger, self._as_of = writer, writer.ledger, writer.context.as_of
         self._limits, self._records = mode
         self.changes: dict[str, Change] = {}
-        self.warnings: list[Unknown] = []
+        self.before: dict[str, ScoreObservation] = {}  # the rows that the boards listed
 
     def queue(self, boards: Iterable[Board], options: FetchOptions) -> Queue:
         """The board that answered longest ago comes first."""
@@ -157,8 +157,7 @@ class _Refresher:
             for name in recorded | reading.scores
             if (entry := self._listed(board, name, recorded.get(name), reading, name in unread))
         }
-        shifts = observations.shifts(_still_listed(recorded).values(), reading.scores)
-        self.warnings += [Unknown(board.name, shift) for shift in shifts]
+        self.before |= _still_listed(recorded)
         # The same bodies can stand for this reading only if it was recorded in full.
         is_whole = "confirmed" in self._records and not reading.unreadable
         now = BoardState(

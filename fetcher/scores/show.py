@@ -70,7 +70,8 @@ def history_text(history: ScoreHistory, layout: Layout) -> str:
             ("Our runs", None if our_value is None else format_value(our_value, claim.unit)),
             *((each.type.capitalize(), f"{each.target}: {each.note}") for each in relations),
             ("Status", " ".join([f"{now.verdict.status}.", *reasons(now)])),
-            ("To do", advice(now) if now.verdict.flags else None),
+            ("Notice", now.retirement and now.retirement.source_url),
+            ("To do", advice(now)),
         ]
     )
     page.heading("HISTORY")

@@ -1,7 +1,7 @@
 """Scores seen on a leaderboard, and what a new reading does to the recorded ones."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from collections.abc import Hashable, Mapping, Sequence, Set
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -12,7 +12,7 @@ from policies.versions.schemes import is_lower
 Change = Literal["new", "superseded", "confirmed", "missing"]
 CHANGES: tuple[Change, ...] = get_args(Change)
 ID_LENGTH = 12
-_FEWEST_FOR_A_SHIFT = 3
+_DIGITS = 5
 _Versioned = dict[str, tuple[Hashable, str]]  # a score's id -> what has the version, and which
 
 
@@ -35,33 +35,33 @@ def change(recorded: ScoreObservation | None, seen: ScoreObservation | None) -> 
 
 
 def difference(old: Claim, new: Claim) -> str:
-    """Why one version supersedes the other."""
+    """Why one version supersedes the other, with the numbers in full."""
+    return change_in_words(old, new, "->", digits=15)
+
+
+def change_in_words(old: Claim, new: Claim, arrow: str = "→", digits: int = _DIGITS) -> str:
+    """The numbers get more digits if it takes more to tell them apart."""
     parts = []
     if (old.value, old.unit) != (new.value, new.unit):
-        parts.append(f"{format_value(old.value, old.unit)} -> {format_value(new.value, new.unit)}")
+        while digits < 15 and rounded(old.value, "", digits) == rounded(new.value, "", digits):
+            digits += 1
+        parts.append(f" {arrow} ".join(rounded(e.value, e.unit, digits) for e in (old, new)))
     if old.benchmark.direction != new.benchmark.direction:
         parts.append(f"{new.benchmark.direction} is now better")
-    if (old.setup, old.sample_size) != (new.setup, new.sample_size):
+    if old.setup != new.setup:
         parts.append("the setup changed")
+    if old.sample_size != new.sample_size:
+        parts.append("the sample size changed")
     if (old.source.ref, old.reported_by) != (new.source.ref, new.reported_by):
         parts.append("the source changed")
     return "; ".join(parts) or "text beyond a field's limit changed"
 
 
-def shifts(recorded: Iterable[ScoreObservation], seen: Mapping[str, ScoreObservation]) -> list[str]:
-    """A warning for each metric of which most numbers moved at once, as reruns do not."""
-    moves: dict[str, list[bool]] = defaultdict(list)
-    for old in recorded:
-        new, benchmark = seen.get(old.id), old.claim.benchmark
-        if new and None not in (old.claim.value, new.claim.value):
-            title = " ".join(filter(None, (benchmark.name, benchmark.split, benchmark.metric)))
-            moves[title].append(old.claim.value != new.claim.value)
-    return [
-        f"{sum(moved):,} of {len(moved):,} numbers of {title} moved at once, so the benchmark has "
-        "probably changed; do not compare them with earlier ones, and check benchmark.version"
-        for title, moved in moves.items()
-        if sum(moved) >= _FEWEST_FOR_A_SHIFT and 2 * sum(moved) > len(moved)
-    ]
+def rounded(value: float | None, unit: str = "", digits: int = _DIGITS) -> str:
+    """For people: only decimals are rounded away."""
+    if value is not None:
+        value = float(f"{value:.{max(digits, len(f'{abs(value):.0f}'))}g}")
+    return format_value(value, unit)
 
 
 def format_value(value: float | None, unit: str = "") -> str:

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.scores.test_retirement import LARKWORKS, NOTICES, check_models
 from tests.support.browser import (
     attributes,
     choose,
@@ -47,8 +48,8 @@ def test_a_plot_holds_each_version_and_our_runs(kiln):
         row.locator("summary").click()
         assert row.locator(".badge").all_inner_texts() == ["Contradicted", "Revised"]
         assert versions(row) == [
-            "70% on 2026-03-16, version 3: 80% -> 70%",
-            "80% on 2026-03-11, version 2: 60% -> 80%",
+            "70% on 2026-03-16, version 3: 80% → 70%",
+            "80% on 2026-03-11, version 2: 60% → 80%",
             "60% on 2026-03-01, version 1",
         ]
         superseded = attributes(row.locator("g.superseded circle"), "cx", "cy")
@@ -132,7 +133,7 @@ def test_bare_facts_have_no_history(project):
 def test_a_report_of_changes_keeps_the_ranks_among_all(kiln):
     with opened(written(kiln, "scores flag --since 2026-03-02", "2026-03-12")) as page:
         assert page.inner_text("h1") == "1 score changed since 2026-03-02"
-        assert (page.inner_text(".rank"), page.inner_text(".gist")) == ("1/3", "60% -> 80%")
+        assert (page.inner_text(".rank"), page.inner_text(".gist")) == ("1/3", "60% → 80%")
 
 
 def test_an_imported_claim_shows_our_run_that_a_board_lists(project):
@@ -142,3 +143,49 @@ def test_an_imported_claim_shows_our_run_that_a_board_lists(project):
     project.write("claim.json", record(70))
     with opened(written(project, "scores import claim.json", DAY)) as page:
         assert page.locator(".runs").text_content() == f"40% on {DAY}"
+
+
+def test_a_refresh_shows_what_moved_on_a_hosted_board(project):
+    project.configure(board(URL, "required_setup_fields = []"))
+    refresh(project, "2026-03-01", lark=79.6, wren=35, pipit=20)
+    rows = {"lark": 81.3, "wren": 35, "<b>heron": 88.123456789}
+    project.upstream_says({URL: [{"model": n, "score": v} for n, v in rows.items()]}, DAY)
+    report = written(project, "scores refresh --replay cassette.har", DAY)
+    with opened(report, viewport={"width": 320, "height": 640}) as page:
+        assert page.locator(".moves li").all_text_contents() == [
+            "<b>heron 88.123%; lark led with 79.6%",
+            "lark 79.6% → 81.3%",
+            "<b>heron 88.123%",
+            "pipit was 20%",
+        ]
+        assert page.inner_text("h1") == "1 of 4 scores needs action"
+        assert "hardware" not in page.text_content("main")
+        assert "● last listed" in expanded(page, "pipit").locator("figcaption").text_content()
+        choose(page, "New leader")
+        assert names(page) == ["<b>heron"]
+        badges = page.locator(".row:not([hidden]) .badge").all_text_contents()
+        assert badges == ["Listed", "New leader", "New"]
+        choose(page, "All")
+        assert overflow(page) == 0
+
+
+def test_a_change_is_not_hidden_by_unknown_hardware(project):
+    project.configure(board(URL))
+    refresh(project, "2026-03-01", lark=79.6, wren=35)
+    refresh(project, DAY, lark=81.3, wren=35)
+    with opened(written(project, "scores flag", DAY)) as page:
+        gists = page.locator(".gist").all_text_contents()
+        assert gists == ["79.6% → 81.3%", "The hardware is unknown."]
+
+
+def test_a_retired_model_and_a_quiet_board_are_marked(project):
+    project.configure(board(URL, "required_setup_fields = []"), LARKWORKS)
+    check_models(project, "lark-2")
+    for day in (DAY, "2026-07-01"):
+        refresh(project, day, **{"lark-2": 60, "lark-3": 70})
+    with opened(written(project, "scores flag", "2026-07-01")) as page:
+        assert names(page) == ["lark-2"]
+        row = expanded(page, "lark-2")
+        assert row.locator(".badge").all_text_contents() == ["Model retired"]
+        assert attributes(row.locator("dd a"), "href") == [(NOTICES,)]
+        assert f"kiln has had no new row since {DAY}" in page.inner_text("#notes")

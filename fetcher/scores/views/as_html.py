@@ -13,15 +13,26 @@ from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
 from fetcher.scores.state import ScoreVersion, lineage
 from fetcher.scores.views import score_words
+from fetcher.scores.views.move_words import MOST_MOVES, changes_in_words, what_moved
 from fetcher.scores.views.score_words import COLOURS, benchmark_title, row_of, shared_setup
-from policies.scores.observations import format_value
+from policies.scores.observations import change_in_words, format_value, rounded
 from policies.scores.ranking import Rank
 
 _STATUSES = {status: Tag(status, status.capitalize(), colour) for status, colour in COLOURS.items()}
 _MISSING = Tag("missing", "Missing", "yellow")
 _REVISED = Tag("revised", "Revised", "grey", needs_action=False)
 _CURRENT = Tag("current", "Current", "green", needs_action=False)
-_TAGS = (*_STATUSES.values(), _MISSING, UNKNOWN, _REVISED, _CURRENT)
+_RETIRED = Tag("retired", "Model retired", "red")
+_RETIRING = Tag("retiring", "Model retiring", "yellow")
+_LISTED = Tag("listed", "Listed", "green", needs_action=False)  # unverified, and needs no hardware
+_MOVED = {
+    "leader": Tag("leader", "New leader", "cyan", needs_action=False),
+    "new": Tag("new", "New", "cyan", needs_action=False),
+}
+_TAGS = (
+    *(*_STATUSES.values(), _RETIRED, _RETIRING, _MISSING, UNKNOWN),
+    *(*_MOVED.values(), _REVISED, _CURRENT, _LISTED),
+)
 Versions = tuple[Version[ScoreVersion], ...]  # newest first
 
 
@@ -54,6 +65,8 @@ class Row(NamedTuple):
     value: str
     tags: list[Tag]
     rank: Rank | None
+    changes: tuple[str, ...]
+    gist: str
     reasons: list[str]
     doubts: list[str]
     advice: str
@@ -70,9 +83,13 @@ class Group(NamedTuple):
 
 def render(context: Context, report: ScoreReport) -> str:
     history_of, unread = _histories(context, report), score_words.unread_in_words(report)
+    changes, moved = changes_in_words(report), {(m.kind, m.score.id) for m in report.moves or ()}
 
     def row(score: FlaggedScore, rank: Rank | None) -> Row:
-        return _row(score, rank, history_of.get(score.facts.id, ()), unread, report.as_of)
+        name = score.facts.id
+        marks = [tag for kind, tag in _MOVED.items() if (kind, name) in moved]
+        versions = history_of.get(name, ())
+        return _row(score, rank, versions, changes[name], marks, unread, report.as_of)
 
     groups = [_ranked([row(each, rank) for rank, each in g]) for g in report.ranked_groups()]
     ranked = {each.score.facts.id for group in groups for each in group.rows}
@@ -80,6 +97,7 @@ def render(context: Context, report: ScoreReport) -> str:
         why = "No number, no longer listed, or nothing to compare with"
         groups.append(Group("Not ranked", why, unranked, {}))
     notes = [f"Could not tell: {each.item}: {each.reason}" for each in report.warnings]
+    notes += score_words.quiet_in_words(report)
     if report.window and report.window.is_duplicate:
         notes.append(duplicate_tick(report.window))
     return html_page(
@@ -94,12 +112,22 @@ def render(context: Context, report: ScoreReport) -> str:
         groups=groups,
         benchmark_title=benchmark_title,
         shared_setup=shared_setup,
+        rounded=rounded,
         format_value=format_value,
+        change_in_words=change_in_words,
+        moved=what_moved(report),
+        most_moves=MOST_MOVES,
     )
 
 
 def _row(
-    score: FlaggedScore, rank: Rank | None, versions: Versions, unread: list[Unknown], as_of: date
+    score: FlaggedScore,
+    rank: Rank | None,
+    versions: Versions,
+    changes: tuple[str, ...],
+    marks: list[Tag],
+    unread: list[Unknown],
+    as_of: date,
 ) -> Row:
     name, value, _ = row_of(score)
     board = score.recorded.observation.leaderboard if score.recorded else None
@@ -109,29 +137,40 @@ def _row(
     why = list(score_words.reasons(score))
     if score.is_missing:
         why.append("It has left its board.")
+    claims = [each.value.observation.claim for each in versions[:2]]
+    revised = [change_in_words(claims[1], claims[0])] if claims[1:] else []
+    # Unknown hardware is true of a whole board, so it must not hide what is news of one row.
+    is_news = score.is_missing or score.retirement or set(score.flags_to_act_on) - {"missing_setup"}
+    said = [*why, *doubts, *revised] if is_news else [*doubts, *revised, *why]
+    if score.is_missing:
+        said.insert(0, f"It has left its board; last seen on {score.facts.observed_at}.")
     return Row(
         score,
         name,
         value,
-        list(_tags(score, versions, doubts)),
+        [*_tags(score, versions, doubts), *marks],
         rank,
+        changes,
+        "; ".join(changes) or next(iter(said), f"Reported by {score.facts.reported_by}"),
         why,
         doubts,
-        score_words.advice(score) if why else "",
+        score_words.advice(score),
         versions,
         _plot(score, versions, as_of),
     )
 
 
 def _tags(score: FlaggedScore, versions: Versions, doubts: Sequence[str]) -> Iterator[Tag]:
-    if status := _STATUSES.get(score.verdict.status):
-        yield status
+    if score.flags_to_act_on:
+        yield _STATUSES[score.verdict.status]
+    if score.retirement:
+        yield _RETIRED if score.retirement.has_ended else _RETIRING
     if score.is_missing:
         yield _MISSING
     if doubts:
         yield UNKNOWN
-    if not (status or score.is_missing or doubts):
-        yield _CURRENT
+    if not (score.flags_to_act_on or score.retirement or score.is_missing or doubts):
+        yield _CURRENT if score.verdict.status == "current" else _LISTED
     if versions[1:]:
         yield _REVISED
 

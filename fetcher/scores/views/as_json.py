@@ -8,6 +8,7 @@ from fetcher.output.as_json import document
 from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
 from fetcher.scores.state import ScoreVersion
+from policies.scores.moves import Move
 from policies.scores.observations import CHANGES
 
 
@@ -18,6 +19,8 @@ def render(report: ScoreReport) -> str:
         report.as_of,
         fetches=report.fetches,
         changes=None if report.changes is None else {name: counts[name] for name in CHANGES},
+        moves=None if report.moves is None else [_move(each) for each in report.moves],
+        quiet_boards=report.quiet_boards,
         scores=[score_fields(each) | {"rank": ranks.get(each.facts.id)} for each in report.scores],
         unknowns=[
             *(replace(each, kind=each.kind or "missing") for each in report.unread),
@@ -26,6 +29,12 @@ def render(report: ScoreReport) -> str:
         since=report.since,
         window=report.window,
     )
+
+
+def _move(move: Move) -> dict[str, object]:
+    earlier = move.earlier and {"id": move.earlier.id, "value": move.earlier.claim.value}
+    score = move.score
+    return {"kind": move.kind, "id": score.id, "value": score.claim.value, "earlier": earlier}
 
 
 def score_fields(flagged: FlaggedScore) -> dict[str, object]:
@@ -41,6 +50,8 @@ def score_fields(flagged: FlaggedScore) -> dict[str, object]:
         "changes": flagged.changes,
         "relations": [*supersession(recorded.record), *recorded.relations] if recorded else [],
         "our_value": flagged.facts.our_value,
+        "needs_hardware": flagged.needs_hardware,
+        "retirement": flagged.retirement,
         "score": flagged.score,
     }
 

@@ -7,6 +7,7 @@ from fetcher.output.terminal import TRY_DOCTOR, Layout, Page, count, duplicate_t
 from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
 from fetcher.scores.views import score_words
+from fetcher.scores.views.move_words import MOST_MOVES, what_moved
 from fetcher.scores.views.score_words import advice, benchmark_title, by_benchmark, reasons, row_of
 from policies.scores.observations import CHANGES
 
@@ -18,16 +19,22 @@ _MOST_RANKS = 5
 def render(report: ScoreReport, layout: Layout) -> str:
     page = Page(layout)
     page.heading(score_words.headline(report))
-    _changes(page, report)
-    if report.since:
-        page.heading(f"CHANGED SINCE {report.since} ({len(report.scores):,})")
-        _rows(page, [(*row_of(each)[::2], "; ".join(each.changes)) for each in report.scores], 2)
-    elif report.changes is None:
+    if report.changes is not None:
+        counts = Counter(report.changes.values())
+        page.text(", ".join(f"{counts[change]:,} {change}" for change in CHANGES))
+    _moves(page, report)
+    _other_changes(page, report)
+    if report.changes is None and not report.since:
         _ranks(page, report)
     for status, colour in score_words.COLOURS.items():
-        if group := [each for each in report.scores if each.verdict.status == status]:
+        if group := [e for e in report.scores if e.verdict.status == status and e.flags_to_act_on]:
             page.heading(f"{status.upper()} ({len(group):,})", colour)
             _flagged(page, group)
+    unflagged = [each for each in report.scores if not each.flags_to_act_on]
+    if group := [each for each in unflagged if each.retirement]:
+        page.heading(f"MODEL RETIRED OR RETIRING ({len(group):,})", "yellow")
+        _flagged(page, group)
+    page.section("QUIET BOARDS", score_words.quiet_in_words(report), "yellow")
     if unknowns := [*score_words.unread_in_words(report), *report.warnings]:
         page.heading(f"COULD NOT TELL ({len(unknowns):,})", "magenta")
     for unknown in unknowns:
@@ -38,11 +45,13 @@ def render(report: ScoreReport, layout: Layout) -> str:
     if report.fetches_to_finish:
         page.text("To finish:")
         page.command(f"{layout.command} --max-fetches {report.fetches_to_finish}")
-    if current := [each for each in report.scores if each.verdict.status == "current"]:
+    if current := [each for each in unflagged if not each.retirement]:
         hint = "" if layout.show_all else " --all lists them."
         gone = sum(each.is_missing for each in current)
         aging = f" ({gone:,} missing, and not yet past the max age)" if gone else ""
-        page.text(f"Current: {count(len(current), 'score')}{aging}.{hint}", hang=2, colour="green")
+        is_verified = all(each.verdict.status == "current" for each in current)
+        label = "Current" if is_verified else "No action needed"
+        page.text(f"{label}: {count(len(current), 'score')}{aging}.{hint}", hang=2, colour="green")
     for title, group in by_benchmark(current).items() if layout.show_all else ():
         page.text(title, indent=2, hang=2)
         _rows(page, [row_of(each) for each in group])
@@ -51,21 +60,40 @@ def render(report: ScoreReport, layout: Layout) -> str:
     return str(page).rstrip("\n") + "\n"
 
 
-def _changes(page: Page, report: ScoreReport) -> None:
-    changes = report.changes or {}
-    counts = Counter(changes.values())
-    if report.changes is not None:
-        page.text(", ".join(f"{counts[change]:,} {change}" for change in CHANGES))
-    superseded, missing = [], []
+def _moves(page: Page, report: ScoreReport) -> None:
+    if not (moved := list(what_moved(report, "->").items())):
+        return
+    page.heading(f"WHAT MOVED SINCE {report.since}" if report.since else "WHAT MOVED")
+    shown = moved[: None if page.layout.show_all else _MOST_GROUPS]
+    for title, kinds in shown:
+        page.text(title, indent=2, hang=2)
+        for kind, rows in kinds.items():
+            page.text(f"{kind} ({len(rows):,})", indent=4)
+            _rows(page, [row[:2] for row in rows], indent=6, most=MOST_MOVES)
+    if len(shown) < len(moved):
+        page.text(f"and {count(len(moved) - len(shown), 'more benchmark')}; --all lists them", 2)
+
+
+def _other_changes(page: Page, report: ScoreReport) -> None:
+    moved = {move.score.id for move in report.moves or () if move.kind != "leader"}
+    changed, superseded, missing = [], [], []
     for each in report.scores:
         name, value, short_id = row_of(each)
-        if each.recorded and changes.get(each.facts.id) == "superseded":
+        if each.changes and (short_id not in moved or each.changes[1:]):
+            changed.append((name, short_id, "; ".join(each.changes)))
+        if short_id in moved:
+            continue
+        if each.recorded and (report.changes or {}).get(short_id) == "superseded":
             superseded.append((name, each.recorded.record.why, short_id))
         elif each.is_missing:
             missing.append((name, f"{value} on {each.facts.observed_at}", short_id))
-    for heading, rows in (("SUPERSEDED", superseded), ("MISSING FROM THE BOARD", missing)):
+    for heading, rows, colour in (
+        ("SUPERSEDED", superseded, "yellow"),
+        ("MISSING FROM THE BOARD", missing, "yellow"),
+        (f"{'ALSO ' if moved else ''}CHANGED SINCE {report.since}", changed, "reset"),
+    ):
         if rows:
-            page.heading(f"{heading} ({len(rows):,})", "yellow")
+            page.heading(f"{heading} ({len(rows):,})", colour)
             _rows(page, rows, indent=2)
 
 
@@ -108,7 +136,7 @@ def _ranks(page: Page, report: ScoreReport) -> None:
         rows = []
         for rank, each in group:
             name, value, _ = row_of(each)
-            rows.append((f"{rank.position:>{width}}. {name}", value, each.verdict.status))
+            rows.append((f"{rank.position:>{width}}. {name}", value, score_words.standing(each)))
         _rows(page, rows, most=_MOST_RANKS)
     if len(shown) < len(groups):
         page.text(f"and {count(len(groups) - len(shown), 'smaller group')}; --all lists them", 2)

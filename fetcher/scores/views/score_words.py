@@ -10,8 +10,9 @@ from fetcher.run.context import Unknown
 from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
 from policies.scores.comparability import UNKNOWN
-from policies.scores.observations import format_value
+from policies.scores.observations import ScoreObservation, format_value, rounded
 from policies.scores.records import Claim
+from policies.scores.retirement import Retirement
 
 COLOURS = {"contradicted": "red", "stale": "yellow", "unverified": "cyan"}
 
@@ -32,7 +33,7 @@ def unread_in_words(report: ScoreReport) -> list[Unknown]:
 
 
 def reasons(score: FlaggedScore) -> Iterator[str]:
-    facts, flags = score.facts, score.verdict.flags
+    facts, flags = score.facts, score.flags_to_act_on
     if "contradicted_by_our_run" in flags:
         yield f"Our own run gave {format_value(facts.our_value)}."
     if "benchmark_changed" in flags:
@@ -43,18 +44,41 @@ def reasons(score: FlaggedScore) -> Iterator[str]:
     if "older_than_max_age" in flags:
         limit = count(score.verdict.max_age_days, "day")
         yield f"Last seen on {facts.observed_at}, over {limit} ago."
+    if score.retirement:
+        yield retirement_in_words(score.retirement)
     if "missing_setup" in flags:
         yield "The hardware is unknown."
 
 
+def retirement_in_words(retirement: Retirement) -> str:
+    name = retirement.model + (f" at {retirement.provider}" if retirement.provider else "")
+    if day := retirement.ends_on:
+        return f"{'Retired' if retirement.has_ended else 'Retires'} on {day}: {name}."
+    return f"{'Retired' if retirement.has_ended else 'Deprecated'}: {name}."
+
+
+def quiet_in_words(report: ScoreReport) -> list[str]:
+    return [
+        f"{each.leaderboard} has had no new row since {each.no_new_row_since} "
+        f"({(each.read_on - each.no_new_row_since).days // 30} months when last read), "
+        "so newer subjects may be missing from it."
+        for each in report.quiet_boards
+    ]
+
+
 def advice(score: FlaggedScore) -> str:
-    flags = score.verdict.flags
+    """Empty if there is nothing to do."""
+    flags = score.flags_to_act_on
     if "contradicted_by_our_run" in flags:
         return "Do not choose by this number; if our rerun was mistaken, `scores withdraw` it."
+    if score.retirement:
+        return "Choose another model; `freshness replacements` compares them."
     if {"benchmark_changed", "subject_changed"} & set(flags):
         return "Use a score of the newer version."
     if score.is_missing:
         return "The board no longer lists it, so do not rely on it."
+    if not flags:
+        return ""
     if score.is_result:
         is_old = "older_than_max_age" in flags
         return (
@@ -62,18 +86,21 @@ def advice(score: FlaggedScore) -> str:
         )
     if "older_than_max_age" in flags:
         return "Run `scores refresh`."
-    return "Do not compare it with your own runs; if the board names hardware, set setup.hardware."
+    return (
+        "Do not compare it with your own runs; if the board names hardware, set setup.hardware. "
+        "If none is needed, as behind a hosted API, set required_setup_fields = []."
+    )
 
 
 def by_benchmark(scores: Sequence[FlaggedScore]) -> dict[str, list[FlaggedScore]]:
     groups = defaultdict(list)
     for each in scores:
-        title = ""
-        if each.recorded:
-            observation = each.recorded.observation
-            title = f"{benchmark_title(observation.claim)} ({observation.leaderboard})"
-        groups[title].append(each)
+        groups[source_title(each.recorded.observation) if each.recorded else ""].append(each)
     return groups
+
+
+def source_title(observation: ScoreObservation) -> str:
+    return f"{benchmark_title(observation.claim)} ({observation.leaderboard})"
 
 
 def benchmark_title(claim: Claim) -> str:
@@ -86,16 +113,23 @@ def benchmark_title(claim: Claim) -> str:
 def row_of(score: FlaggedScore) -> tuple[str, str, str]:
     """Its name, value and id, as text."""
     if not score.recorded:
-        return score.facts.id, format_value(score.facts.value), ""
-    observation = score.recorded.observation
+        return score.facts.id, rounded(score.facts.value), ""
+    seen = score.recorded.observation
+    return name_of(seen), rounded(score.facts.value, seen.claim.unit), seen.id
+
+
+def name_of(observation: ScoreObservation) -> str:
     subject = observation.claim.subject
     version = "" if subject.exact_version == subject.name else f" {subject.exact_version}"
     key = f" [{', '.join(cell for _, cell in observation.key)}]" if observation.key else ""
-    return (
-        subject.name + version + key,
-        format_value(score.facts.value, observation.claim.unit),
-        observation.id,
-    )
+    return subject.name + version + key
+
+
+def standing(score: FlaggedScore) -> str:
+    """Its status, and the end of its model."""
+    if not score.retirement:
+        return score.verdict.status
+    return f"{score.verdict.status}, {'retired' if score.retirement.has_ended else 'retiring'}"
 
 
 def shared_setup(claims: list[Claim]) -> str:
