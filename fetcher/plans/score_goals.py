@@ -81,8 +81,11 @@ def score_goal(case: ScoreCase) -> Goal:
         return _goal(case, "superseded", outcome, *checks, why="A new version superseded it.")
     if "missing_setup" in flags:
         return _complete(case)
-    why = retirement_in_words(case.retirement) if case.retirement else "Nothing is wrong with it."
-    return _renew(case, why)
+    if ending := case.retirement:
+        outcome = f"Stop choosing by {case.title}: replace {ending.model}."
+        check = f"`freshness list` no longer shows {ending.item}."
+        return _goal(case, "stale", outcome, check, why=retirement_in_words(ending))
+    return _renew(case, "Nothing is wrong with it.")
 
 
 def _goal(case: ScoreCase, family: str, outcome: str, *checks: str, **more: Any) -> Goal:

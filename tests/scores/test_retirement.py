@@ -87,3 +87,5 @@ def test_the_end_is_shown_and_changes_no_flag(project):
         for day, said in ((DAY, "Retires"), ("2026-03-30", "Retired")):
             printed = project.run(f"scores {line} --as-of {day}").stdout
             assert f"{said} on 2026-03-30: lark-2 at larkworks." in printed
+    plan = project.run(f"freshness plan propose {score['id']} --as-of 2026-03-30").stdout
+    assert plan.startswith("Stop choosing by the Kiln pass rate of lark-2: replace lark-2.")
