@@ -139,6 +139,7 @@ def ask(run: "Invocation", things: tuple[str, ...]) -> int:
     from fetcher.items.ask import ask
     from fetcher.items.views import as_json, as_table, view_for
 
+    run.options["show_all"] = True  # each thing is named, and there is no record to show later
     result = ask(run.with_rules, run.fetching, things)
     run.report(result, as_table.render, as_json.scan, view_for)
     return run.exit_code(result.failures)

@@ -12,7 +12,7 @@ from fetcher.items.scan import Scan
 from fetcher.items.things import Things
 from fetcher.items.watched_items import EXCLUDED, Watched, excluding
 from fetcher.ledger import Ledger
-from fetcher.manifests.base import Found, Project, skipped
+from fetcher.manifests.base import Found, Project, shown, skipped
 from fetcher.manifests.discovery import read_manifests
 from fetcher.manifests.images import Images
 from fetcher.manifests.privacy import Privacy, doubts
@@ -57,9 +57,9 @@ def _watched(context: Context, typed: Sequence[str]) -> Watched:
         if isinstance(found, Item):
             items[found.id] = found
         else:
-            skips[found.name] = found
+            skips[shown(text.strip())] = found
     tombstones = TombstoneIndex(list(tombstone_file.read(context.root)))
-    unanswered = tuple(map(_unanswered, skips.values()))
+    unanswered = tuple(map(_unanswered, skips, skips.values()))
     return Watched(items, (), (), tombstones, (), unanswered, {})
 
 
@@ -73,8 +73,8 @@ def _of_the_project(project: Project) -> tuple[list[Found], set[str]]:
     return known, {name for each in manifests if not each.problem for name in each.opened}
 
 
-def _unanswered(skip: Skipped) -> Unchecked:
+def _unanswered(typed: str, skip: Skipped) -> Unchecked:
     """What was asked and is not looked up must not pass for fine."""
     ask_anyway = f" To ask, set {skip.why.setting} in {FILE_NAME}." if skip.why.setting else ""
-    said = f"{skip.name} is not looked up: {skip.reason}.{ask_anyway}"
-    return Unchecked(Place(skip.name, None), said, "nothing_watched")
+    said = f"{typed} is not looked up: {skip.reason}.{ask_anyway}"
+    return Unchecked(Place(typed, None), said, "nothing_watched")

@@ -8,7 +8,8 @@ from functools import partial
 from itertools import zip_longest
 from typing import Any
 
-from fetcher.base.errors import FreshnessError, InputError
+from fetcher.base import interrupts
+from fetcher.base.errors import Deferred, FreshnessError, InputError
 from fetcher.ledger.connection import explained
 from fetcher.run.loop import Queue, Writer
 from fetcher.web.addresses import Addresses
@@ -30,10 +31,19 @@ class Member:
     def on_its_own(self) -> Iterator[None]:
         try:
             yield
-        except (FreshnessError, OSError) as error:
-            self.problem = self.problem or str(error)
-        except sqlite3.Error as error:
-            self.problem = self.problem or str(explained(error))
+        except Exception as error:
+            # An import can turn an interrupt into any other error.
+            if isinstance(error, Deferred) or interrupts.exit_code():
+                raise
+            self.problem = self.problem or _problem(error)
+
+
+def _problem(error: Exception) -> str:
+    if isinstance(error, sqlite3.Error):
+        return str(explained(error))
+    is_expected = isinstance(error, FreshnessError | OSError)
+    said = str(error) if is_expected else f"internal error: {error!r:.300}"
+    return said.encode(errors="backslashreplace").decode()
 
 
 def run_together(members: Sequence[Member], options: FetchOptions, as_of: date) -> list[Tally]:

@@ -102,6 +102,8 @@ def test_a_bare_name_is_the_newest_release_in_the_projects_ecosystem(project):
     project.write("requirements.txt", "oakpipe==3.0\n")
     report = asked(project, "dashwick", answers=DASHWICK)
     assert (report["items"][0]["resolved"], report["exit"]) == ("1.0.1", 0)
+    table = project.run(f"freshness ask dashwick --replay cassette.har --as-of {DAY}").stdout
+    assert "pkg:pypi/dashwick?range=* (now 1.0.1)" in table
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ from datetime import date
 
 import pytest
 
+from fetcher.items.fleet import run
 from fetcher.ledger import Ledger, lease
 from tests.support import browser
 from tests.support.project import DAY, Project, by_id, unknowns
@@ -127,6 +128,13 @@ def test_a_repository_that_another_run_holds_is_left_alone(two):
         held.__exit__(None, None, None)
     assert "another run holds" in till["problem"]
     assert web["counts"]["tombstone"] == 1
+
+
+def test_a_fault_of_our_own_in_one_repository_stops_no_other(two, monkeypatch):
+    real = run.watched_items
+    monkeypatch.setattr(run, "watched_items", lambda c: real(c) if c.root.name == "web" else 1 / 0)
+    till, web = two.json("freshness fleet till web")["repositories"]
+    assert ("ZeroDivisionError" in till["problem"], web["problem"]) == (True, None)
 
 
 def test_a_mistake_in_an_option_is_bad_input(two):

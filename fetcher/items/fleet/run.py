@@ -1,5 +1,6 @@
 """Checks each repository under its own settings, ledger and private names, and under one cap."""
 
+import os
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import ExitStack
 from datetime import date
@@ -81,7 +82,7 @@ def fleet(
     as_of: date,
 ) -> Fleet:
     """`folders` start from `root`. One that is named twice is checked once."""
-    first_names = {(root / each).resolve(): each for each in reversed(folders)}
+    first_names = {os.path.realpath(root / each): each for each in reversed(folders)}
     members = {each: Member() for each in folders if each in first_names.values()}
     pending: dict[Path, PendingCheck] = {}
     with ExitStack() as ledgers:

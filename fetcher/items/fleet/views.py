@@ -59,23 +59,35 @@ def _totals(repository: Repository) -> tuple[str, ...]:
     return (repository.path, _result(repository), *numbers)
 
 
-def _problems(fleet: Fleet) -> Iterator[tuple[str, str]]:
-    """All that could not be told, with its repository."""
-    for each in fleet.repositories:
-        if not (scan := each.scan):
-            yield each.path, f"not checked: {each.problem}"
-            continue
-        yield from ((each.path, file.reason) for file in scan.unchecked)
-        if unsure := [e for e in scan.items if e.is_incomplete and not e.effect.is_quiet]:
-            more = f" (and {len(unsure) - 1:,} more)" if unsure[1:] else ""
-            yield each.path, f"{findings.title(unsure[0])}{more}: {findings.doubts(unsure[0])}"
+def _problems(fleet: Fleet, show_all: bool) -> list[tuple[str, str]]:
+    """All that could not be told, each with the repositories that it concerns."""
+    paths: dict[str, list[str]] = {}
+    for each in sorted(fleet.repositories, key=lambda each: each.scan is not None):
+        for problem in _untold(each.scan) if each.scan else [f"not checked: {each.problem}"]:
+            paths.setdefault(problem, []).append(each.path)
+    return [(_listed(each, show_all), problem) for problem, each in paths.items()]
 
 
-def _notes(fleet: Fleet) -> Iterator[str]:
-    for each in fleet.repositories:
-        coverage = each.scan.coverage if each.scan else {}
-        if left := [f"{coverage[kind]:,} {kind}" for kind in COUNTED if coverage.get(kind)]:
-            yield f"Not covered in {each.path}: {', '.join(left)}."
+def _untold(scan: Scan) -> Iterator[str]:
+    yield from (file.reason for file in scan.unchecked)
+    if unsure := [e for e in scan.items if e.is_incomplete and not e.effect.is_quiet]:
+        more = f" (and {len(unsure) - 1:,} more)" if unsure[1:] else ""
+        yield f"{findings.title(unsure[0])}{more}: {findings.doubts(unsure[0])}"
+
+
+def _listed(names: Sequence[str], show_all: bool) -> str:
+    shown = names if show_all else names[:_MOST_USERS]
+    return ", ".join(shown) + (f" and {len(names) - len(shown):,} more" * (shown != names))
+
+
+def _notes(fleet: Fleet, show_all: bool) -> Iterator[str]:
+    scans = {each.path: each.scan for each in fleet.repositories if each.scan}
+    coverage = {path: scan.coverage for path, scan in scans.items()}
+    for kind in COUNTED:
+        if left := [f"{path} ({each[kind]:,})" for path, each in coverage.items() if each[kind]]:
+            yield f"Not covered, as {kind}: {_listed(left, show_all)}."
+    if warned := [path for path, scan in scans.items() if scan.warnings]:
+        yield f"With warnings in their own reports: {_listed(warned, show_all)}."
     if fleet.fetches_to_finish:
         yield f"The fetch cap was reached. To finish, give --max-fetches {fleet.fetches_to_finish}."
     yield "For one repository's own report, run: freshness -C DIR scan"
@@ -107,9 +119,7 @@ def _why(uses: Sequence[Use]) -> str:
 
 
 def _users(uses: Sequence[Use], show_all: bool) -> str:
-    shown = uses if show_all else uses[:_MOST_USERS]
-    more = f" and {len(uses) - len(shown):,} more" if len(shown) < len(uses) else ""
-    return ", ".join(f"{path} ({places(each.item.used_in)})" for path, each in shown) + more
+    return _listed([f"{path} ({places(each.item.used_in)})" for path, each in uses], show_all)
 
 
 def _table(fleet: Fleet, layout: Layout) -> str:
@@ -121,7 +131,7 @@ def _table(fleet: Fleet, layout: Layout) -> str:
     for row in rows:  # wrapped, the numbers would lose their headings
         cells = (*map(str.ljust, row[:2], widths), *map(str.rjust, row[2:], widths[2:]))
         page.line("  ".join(cells))
-    problems = [f"{path}: {problem}" for path, problem in _problems(fleet)]
+    problems = [f"{path}: {problem}" for path, problem in _problems(fleet, layout.show_all)]
     page.section("COULD NOT TELL", problems, "magenta")
     shown, rest = _shown(fleet, layout.show_all, _MOST_FINDINGS)
     if shown:
@@ -133,7 +143,7 @@ def _table(fleet: Fleet, layout: Layout) -> str:
         page.text(_why(uses), indent=4, hang=2)
         page.text(f"Used by {len(uses):,}: {_users(uses, layout.show_all)}", indent=4, hang=2)
     page.gap()
-    for note in filter(None, (rest, *_notes(fleet))):
+    for note in filter(None, (rest, *_notes(fleet, layout.show_all))):
         page.text(note, hang=2)
     return str(page)
 
@@ -142,7 +152,7 @@ def _markdown(fleet: Fleet, layout: Layout) -> str:
     show_all = layout.show_all
     lines = [f"## {markdown(_headline(fleet))}"]
     lines += markdown_table(_COLUMNS, list(map(_totals, fleet.repositories)), show_all=True)
-    if problems := list(_problems(fleet)):
+    if problems := _problems(fleet, show_all):
         lines += ["### Could not tell", *markdown_table(("Repository", "Why"), problems, show_all)]
     shown, rest = _shown(fleet, show_all, 2 * _MOST_FINDINGS)
     if shown:
@@ -157,7 +167,7 @@ def _markdown(fleet: Fleet, layout: Layout) -> str:
         ]
         lines.append("### Who uses this")
         lines += markdown_table(("Action", "Item", "Why", "Used by"), rows, show_all)
-    lines += (f"- {markdown(note)}" for note in filter(None, (rest, *_notes(fleet))))
+    lines += (f"- {markdown(note)}" for note in filter(None, (rest, *_notes(fleet, show_all))))
     return "\n".join(lines) + "\n"
 
 
@@ -196,8 +206,8 @@ def _html(fleet: Fleet, layout: Layout) -> str:
         as_of=fleet.as_of,
         since=None,
         headline=_headline(fleet),
-        unread=[{"item": path, "reason": problem} for path, problem in _problems(fleet)],
-        notes=list(_notes(fleet)),
+        unread=[{"item": path, "reason": problem} for path, problem in _problems(fleet, True)],
+        notes=list(_notes(fleet, True)),
         columns=_COLUMNS,
         totals=list(map(_totals, fleet.repositories)),
         rows=rows,

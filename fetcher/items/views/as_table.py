@@ -40,7 +40,7 @@ def _table(scan: Scan, outline: Outline, page: Page) -> str:
     for group, total in totals(outline):
         page.text(total, hang=2, colour={"up_to_date": "green", "no_notice": "yellow"}.get(group))
         if page.layout.show_all:
-            page.columns((label(each.item), _aside(each)) for each in outline.groups[group])
+            page.columns((findings.title(each), _aside(each)) for each in outline.groups[group])
     for note in summary.notes(scan):
         page.text(note, hang=2)
     return str(page)
