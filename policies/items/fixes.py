@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import date
+from functools import lru_cache
 from itertools import zip_longest
 from typing import Literal
 
@@ -87,6 +88,7 @@ def _target(item: Item, facts: Facts, verdict: ItemVerdict) -> str | None:
     return facts.latest
 
 
+@lru_cache(maxsize=64)  # the dependents of a package often give one range
 def _allows(syntax: ranges.RangeSyntax | None, written: str | None, version: str) -> bool | None:
     wanted = ranges.parse(syntax, written) if written else None
     return wanted.allows(version) if wanted else None
