@@ -69,6 +69,7 @@ def propose(
 
     An ID is an item's or a score's, or any unambiguous part of one. A goal file ends in .toml or
     .json. With neither, it plans all that is due. It works offline, from the recorded checks.
+    With --all it also gives the pattern, the budget and the stop rules.
 
     \b
     Examples:
@@ -166,12 +167,14 @@ def _on_a_bundle(function: Callable[..., int]) -> click.Command:
 
 @_on_a_bundle
 def simulate(run: "Invocation") -> int:
-    """Play a bundle's candidate plans out, and rank them.
+    """Play candidate plans out, and rank them.
 
-    Nothing is run. It exits 1 if no plan is feasible.
+    BUNDLE is the JSON that `propose` prints, whose alternatives are ranked, or a bundle that you
+    wrote. Nothing is run. It exits 1 if no plan is feasible.
 
     \b
-    Example:
+    Examples:
+      freshness plan simulate a.json
       freshness plan simulate fixtures/simulator/bundle.json
     """
     from fetcher.plans.simulate import simulate

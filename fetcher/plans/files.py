@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+from msgspec import Meta, Struct
 
 from fetcher.base.errors import InputError
 from fetcher.base.validation import convert, parse_json, parse_toml, read_text, require_text
 from policies.plans import breakdowns
 from policies.plans.attempts import Attempt, Outcomes
 from policies.plans.goals import Brief, Goal, WrittenGoal, written_goal
+from policies.plans.patterns import PATTERNS, Trait
 from policies.plans.records import Breakdown, Budget
 from policies.plans.shaping import Plan
 
@@ -34,6 +37,13 @@ class Document(NamedTuple):
 class _OutcomesFile(Outcomes, frozen=True, kw_only=True):
     plan: str
     breakdown_ref: str = ""
+
+
+class Alternatives(Struct, frozen=True):
+    """Of what `propose` prints, the part that the simulator needs."""
+
+    risks: tuple[Trait, ...] = ()
+    other_breakdowns: Annotated[tuple[Breakdown, ...], Meta(max_length=len(PATTERNS))] = ()
 
 
 def load(root: Path, path: Path) -> Document:
@@ -75,6 +85,17 @@ def plan_in(document: Document) -> Plan:
         document.name, (f"{n!r} has notes, but is no child" for n in plan.notes if n not in ids)
     )
     return plan
+
+
+def alternatives_in(document: Document) -> tuple[tuple[Trait, ...], dict[str, Breakdown]]:
+    """The goal's risks, and each plan for it by its label."""
+    first, more = plan_in(document).breakdown, document.read_as(Alternatives)
+    plans = {first.alternative: first}
+    for each in more.other_breakdowns:
+        _require_sound(each, document.name)
+        if plans.setdefault(each.alternative, each) is not each:
+            raise InputError(f"{document.name}: two plans are {each.alternative!r}; rename one")
+    return more.risks, plans
 
 
 def attempt_in(root: Path, document: Document) -> Attempt:

@@ -137,7 +137,10 @@ def _due_goal(
         done = f"{run_scores('scores refresh')} exits 0."
         rereads.append(Step(f"Read the boards again: {', '.join(due_boards)}.", (done,), REFRESH))
         readings.append(rereads[-1])
-    parts = [*(Step(goal.brief.outcome, goal.checks) for _, goal in found), *rereads]
+    parts = [
+        *(Step(goal.brief.outcome, goal.checks, notes=goal.how) for _, goal in found),
+        *rereads,
+    ]
     reduce = Step(
         "Scan, group the findings that one change would fix, and propose a plan for each.",
         notes=tuple(

@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from msgspec.structs import asdict, replace
 
 from fetcher.items import comparison_words, registry, replacements
 from fetcher.items.candidate_cards import Card, Comparison, candidate_for
+from fetcher.items.fix.edits import is_plain
 from fetcher.items.scan import ScannedItem
 from fetcher.items.views.findings import sentences
 from fetcher.items.watched_items import Watched
@@ -94,11 +96,25 @@ class ItemCase(ScannedItem, frozen=True, kw_only=True):
 
     @property
     def upgrade(self) -> str | None:
-        """The newer release, unless an advisory on the pin is not known to be fixed in it."""
-        latest = self.facts.latest
-        if not (self.facts.newer and latest) or self.facts.text:
-            return None
-        return latest if all(e.is_fixed_by(latest) for e in self.facts.advisories or ()) else None
+        """The smallest move that clears its findings."""
+        to = self.fix.to if self.fix else None
+        if self.item.kind == "model":  # whose fix is another model, and not a later revision
+            to = self.facts.latest if self.facts.newer and not self.facts.text else None
+        return to if to and is_plain(self.item, to) else None
+
+    def how(self, to: str | None) -> tuple[str, ...]:
+        """The way to make that move, if it is the one that `freshness fix` makes."""
+        fix = self.fix
+        if not (fix and fix.to == to and is_plain(self.item, fix.to)):
+            return ()
+        if fix.command:  # a backtick in a folder's name would end it early
+            return () if "`" in fix.command else (f"Run `{fix.command}`.",)
+        if fix.held_by:
+            return (f"First move {' and '.join(map(unquote, fix.held_by))}, which holds it back.",)
+        if self.item.locks or not self.item.from_manifest:
+            return ()
+        command = self.run("freshness fix", self.id).removesuffix("`")
+        return (f"Run {command} | git apply`.",)
 
     @property
     def is_unlisted(self) -> str:
@@ -175,7 +191,7 @@ def item_goal(case: ItemCase) -> Goal:
     reasons, notices, successor = case.verdict.reasons, case.verdict.notices, case.candidate
     is_relicensed = "license_changed" in reasons
     can_upgrade = case.upgrade and not is_relicensed
-    if "advisory" in reasons and can_upgrade:
+    if "advisory" in reasons and case.upgrade:  # which keeps the pin's licence
         return _repair(case, "advisory")
     if successor and not successor.unfit_because:
         return _switch(case, successor)
@@ -200,6 +216,8 @@ def item_goal(case: ItemCase) -> Goal:
         return _reach(case)
     if case.facts.newer and case.facts.text:
         return _accept_text(case)
+    if case.facts.newer:
+        return _decide(case)
     return _read(case)
 
 
@@ -211,9 +229,10 @@ def _goal(case: ItemCase, family: str, outcome: str, *checks: str, **more: Any) 
     return Goal(ref=case.item.id, brief=brief, checks=checks, **more)
 
 
-def _upgrading(case: ItemCase) -> str:
-    how = f", whose range {case.item.range} shuts it out" if case.item.range else ""
-    return f"Upgrade {case.pin} to {case.upgrade} in {case.where}{how}."
+def _upgrading(case: ItemCase, family: str, *checks: str, **more: Any) -> Goal:
+    shut_out = f", whose range {case.item.range} shuts it out" if case.item.range else ""
+    outcome = f"Upgrade {case.pin} to {case.upgrade} in {case.where}{shut_out}."
+    return _goal(case, family, outcome, *checks, how=case.how(case.upgrade), **more)
 
 
 def _repair(case: ItemCase, reason: str) -> Goal:
@@ -223,13 +242,13 @@ def _repair(case: ItemCase, reason: str) -> Goal:
         f"Show that {case.pin} fails the check, and keep that version from coming back.",
         (f"{case.checking(reason)} exits 1.", result),
     )
-    why = f"{case.pin} must not be used, and {case.upgrade} is out."
+    why = f"{case.pin} must not be used, and {case.upgrade} fixes that."
     if any(each.scope == "project" for each in case.verdict.notices):
         why += " The project's own notice will remain: propose again afterwards."
     checks = case.once_upgraded("advisory", "tombstoned")
     traits = holding("reported_failure", "reproducible")
     steps = {"reproduce": (reproduce,)}
-    return _goal(case, reason, _upgrading(case), *checks, why=why, traits=traits, steps=steps)
+    return _upgrading(case, reason, *checks, why=why, traits=traits, steps=steps)
 
 
 def _switch(case: ItemCase, successor: Candidate) -> Goal:
@@ -265,7 +284,8 @@ def _switch(case: ItemCase, successor: Candidate) -> Goal:
         why = f"{case.pin} is being retired, and {choice}."
     outcome = f"Replace {case.pin} with {new} in {case.where}{by}."
     checks = (case.is_unlisted, *is_live, TESTS_PASS)
-    return _goal(case, family, outcome, *checks, why=why, traits=traits, steps=steps)
+    how = case.how(successor.name)
+    return _goal(case, family, outcome, *checks, why=why, how=how, traits=traits, steps=steps)
 
 
 def _leave_cycle(case: ItemCase) -> Goal:
@@ -274,18 +294,19 @@ def _leave_cycle(case: ItemCase) -> Goal:
     )
     checks = case.once_upgraded(*_WITHDRAWN)
     why = f"{case.pin} has reached its end of life."
-    return _goal(case, "end_of_life", _upgrading(case), *checks, why=why).asking(probe)
+    return _upgrading(case, "end_of_life", *checks, why=why).asking(probe)
 
 
 def _upgrade(case: ItemCase) -> Goal:
     checks = case.once_upgraded("newer_upstream_version", "deprecated_upstream")
     why = "A newer release is out" + (", free of the notice." if case.verdict.notices else ".")
-    return _goal(case, "refresh", _upgrading(case), *checks, why=why)
+    return _upgrading(case, "refresh", *checks, why=why)
 
 
 def _decide(case: ItemCase) -> Goal:
     facts, successor = case.facts, case.candidate
     reasons = [each for each in (*_WITHDRAWN, "license_changed") if each in case.verdict.reasons]
+    reasons = reasons or ["newer_upstream_version"]
     keep = f"keep {case.pin} for now, under an [[ignore]] with a reason and an end date"
     options = [f"replace {case.item.name} with something else, or do without it", keep]
     if "license_changed" in reasons:
@@ -297,6 +318,8 @@ def _decide(case: ItemCase) -> Goal:
         why = f"Its successor {successor.name} will not do: {successor.unfit_because}."
     else:
         why = "It should be dropped, but no successor or release is known to fix that."
+        if "newer_upstream_version" in reasons:
+            why = "A newer release is out, but it is not known to be a safe move."
         if facts.latest and facts.latest != case.judged.pinned_version:
             options.insert(0, f"move to {facts.latest}, and see what remains")
     is_laid_out = ("It states the work, the cost and the risk.",)

@@ -84,7 +84,7 @@ def as_table(result: Preview, layout: Layout) -> str:
     page = plan_page(result.plan, layout)
     page.gap()
     page.text(
-        "Nothing is enqueued (enqueued: false). `--format markdown` gives a checklist for a "
+        "Nothing is enqueued. `--format markdown` gives a checklist for a "
         "ticket, and `--format outcomes` a file in which to report what happened."
     )
     return text_of(page)
@@ -99,18 +99,20 @@ def as_json(result: Preview) -> str:
 
 def as_markdown(preview: Preview, layout: Layout) -> str:
     """A checklist with a Mermaid graph, for a ticket."""
-    return "\n".join(_lines(preview)) + "\n"
+    return "\n".join(_lines(preview, layout.show_all)) + "\n"
 
 
-def _lines(preview: Preview) -> Iterator[str]:
+def _lines(preview: Preview, explains: bool) -> Iterator[str]:
     plan, breakdown = preview.plan, preview.plan.breakdown
     children = breakdowns.in_order(breakdown)
     yield f"## {_text(plan.goal.outcome)}\n"
-    yield f"{_text(breakdown.why_this_shape)}\n"
-    yield f"- Attempt {_text(breakdown.alternative)} ({breakdown.pattern_id}); enqueued: false"
+    if why := breakdown.why_this_shape if explains else plan.why:
+        yield f"{_text(why)}\n"
+    if explains:
+        yield f"- Attempt {_text(breakdown.alternative)} ({breakdown.pattern_id}); enqueued: false"
+        yield f"- Budget: {shared_budget(breakdown.budget)}"
     if plan.goal.deadline:
         yield f"- Deadline: {plan.goal.deadline}"
-    yield f"- Budget: {shared_budget(breakdown.budget)}"
     yield from (f"- {_text(fact)}" for fact in plan.goal.facts)
     yield "\n### Tasks\n"
     for child in children:
@@ -118,9 +120,11 @@ def _lines(preview: Preview) -> Iterator[str]:
         yield f"- [ ] `{child.child_id}`{after}: {_text(child.outcome)}"
         yield from (f"  - {_text(note)}" for note in plan.notes.get(child.child_id, ()))
         yield from (f"  - [ ] {_text(check)}" for check in child.acceptance)
-    yield from ("", "```mermaid", "flowchart TD", *_graph(children), "```")
-    yield "\n### Stop rules\n"
-    yield from (f"- {_text(rule)}" for rule in breakdown.stop_rules)
+    if children[1:]:
+        yield from ("", "```mermaid", "flowchart TD", *_graph(children), "```")
+    if explains:
+        yield "\n### Stop rules\n"
+        yield from (f"- {_text(rule)}" for rule in breakdown.stop_rules)
 
 
 def _graph(children: list[Child]) -> Iterator[str]:

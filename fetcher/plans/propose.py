@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from string import ascii_lowercase
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -14,9 +15,10 @@ from fetcher.output.terminal import Layout
 from fetcher.plans.goals import all_due, named_goal
 from fetcher.plans.plan_page import bullets, plan_page, text_of
 from fetcher.run.context import Context, Unknown
-from policies.plans import breakdowns, shaping
+from policies.plans import breakdowns, shaping, trials
 from policies.plans.goals import Unplannable
-from policies.plans.patterns import PATTERNS, SINGLE_VERB
+from policies.plans.patterns import PATTERNS, SINGLE_VERB, Trait
+from policies.plans.records import Breakdown
 from policies.plans.shaping import Plan
 from policies.receipts import envelope
 
@@ -26,6 +28,8 @@ class Proposal(Struct, frozen=True, kw_only=True):
     plan: Plan
     applies: bool  # whether the pattern's use_when holds
     alternatives: dict[str, str]  # the patterns that apply, by the letter that gives each
+    others: tuple[Breakdown, ...]  # by those patterns, where the cap on children allows
+    risks: tuple[Trait, ...]
     unknowns: tuple[Unknown, ...]
 
     @property
@@ -66,15 +70,21 @@ def propose(
         plan = shaping.shaped(goal, pattern, alternative, max_children)
     except Unplannable as error:
         raise InputError(str(error)) from error
+    fitting = {k: p for k, p in shaping.by_letter(goal).items() if not shaping.objection(p, goal)}
+    # A pattern that was asked for by name may have taken another's letter.
+    spare = next(each for each in ascii_lowercase if each not in (*fitting, alternative))
+    others = (
+        shaping.shaped(goal, each, spare if letter == alternative else letter, max_children)
+        for letter, each in fitting.items()
+        if each is not pattern and shaping.least_children(each, goal) <= max_children
+    )
     return Proposal(
         as_of=context.as_of,
         plan=plan,
         applies=not shaping.objection(pattern, goal),
-        alternatives={
-            letter: each.id
-            for letter, each in shaping.by_letter(goal).items()
-            if not shaping.objection(each, goal)
-        },
+        alternatives={letter: each.id for letter, each in fitting.items()},
+        others=tuple(each.breakdown for each in others),
+        risks=trials.risks_of(goal.traits),
         unknowns=tuple(unknowns),
     )
 
@@ -83,15 +93,22 @@ def as_table(result: Proposal, layout: Layout) -> str:
     page = plan_page(result.plan, layout)
     if result.unknowns:
         page.heading("COULD NOT TELL", "yellow")
-        bullets(page, [f"{each.item}: {each.reason}" for each in result.unknowns])
+        bullets(
+            page, [f"{each.item}: {each.reason}" for each in result.unknowns], quotes_upstream=True
+        )
     page.gap()
-    if result.task.outcome == "no_change":
+    if layout.show_all and result.task.outcome == "no_change":
         page.text("It needs no breakdown (no_change). You can still preview and record this plan.")
+    if not (layout.show_all or result.applies):
+        page.text("This shape does not suit the goal; --all says why.")
     pattern = result.plan.breakdown.pattern_id
     for letter, other in result.alternatives.items():
         if other != pattern:
-            page.text(f"`--alternative {letter}` gives {other}, whose use_when applies.")
-    page.text("Save it with `--format json --output FILE`, for `freshness plan preview FILE`.")
+            page.text(f"`--alternative {letter}` gives another plan. {PATTERNS[other].summary}")
+    page.text(
+        "Save it with `--format json --output FILE`, for `freshness plan preview FILE`"
+        + (" or `freshness plan simulate FILE`." if result.others else ".")
+    )
     return text_of(page)
 
 
@@ -103,6 +120,8 @@ def as_json(result: Proposal) -> str:
         no_change_reason=task.no_change_reason if task.outcome == "no_change" else None,
         use_when_applies=result.applies,
         alternatives=result.alternatives,
+        other_breakdowns=result.others,
+        risks=result.risks,
         **asdict(result.plan),
         unknowns=result.unknowns,
     )

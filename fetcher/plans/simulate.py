@@ -1,7 +1,7 @@
 """`freshness plan simulate`, `gate` and `verify`: the simulator, run on a bundle file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 from difflib import get_close_matches
 from itertools import chain
@@ -15,8 +15,13 @@ from fetcher.base.errors import InputError
 from fetcher.base.validation import convert, parse_json, read_text, require_text
 from fetcher.output.as_json import document
 from fetcher.output.terminal import Layout, Page
+from fetcher.plans import files
 from policies import simulator
 from policies.base.digests import digest
+from policies.plans import trials
+from policies.plans.breakdowns import in_order
+from policies.plans.patterns import MEANING, Trait
+from policies.plans.records import Breakdown
 from policies.receipts.envelope import Artifact, FollowUp, Task, TaskUnknown, accepted, artifact
 from policies.simulator import acceptance, rollouts, surprise
 from policies.simulator.actions import predict
@@ -41,25 +46,38 @@ class BundleFile(NamedTuple):
     bundle: Bundle
     regime: Regime
     grid: Grid
+    plans: Mapping[str, Breakdown] = {}  # if it was made from a proposal, by sequence_id
+    risks: tuple[Trait, ...] = ()
 
     def required(self, key: str, value: T | None) -> T:
+        if not value and self.plans:
+            raise InputError(f"{self.name}: this is a plan; give it to `freshness plan simulate`")
         if not value:
             raise InputError(f"{self.name}: {key} is missing or empty; this command needs it")
         return value
 
     def with_regime(self, verdict: str) -> str:
-        return f"{verdict} ({self.regime} regime)"
+        return verdict if self.plans else f"{verdict} ({self.regime} regime)"
 
 
 def load(root: Path, path: Path, regime: Regime | None) -> BundleFile:
     name = str(path)
-    data = parse_json(read_text(root / path, name), name, object_hook=_without_labels)
+    text = read_text(root / path, name)
+    data = parse_json(text, name, object_hook=_without_labels)
     require_text(data, name)
-    bundle = convert(data, Bundle, name)
-    _refuse_misspelt_keys(data, name)
+    risks: tuple[Trait, ...] = ()
+    plans: dict[str, Breakdown] = {}
+    if isinstance(data, dict) and files.Document(name, data, "").is_plan:
+        with_labels = parse_json(text, name)
+        require_text(with_labels, name)
+        risks, plans = files.alternatives_in(files.Document(name, with_labels, ""))
+        bundle = trials.bundle_of(risks, plans.values())
+    else:
+        bundle = convert(data, Bundle, name)
+        _refuse_misspelt_keys(data, name)
     regime = regime or bundle.regime
     grid = convert(REGIMES[regime] | bundle.grid, Grid, f"{name}: grid")
-    return BundleFile(name, bundle, regime, grid)
+    return BundleFile(name, bundle, regime, grid, plans, risks)
 
 
 def _refuse_misspelt_keys(data: Any, name: str) -> None:
@@ -209,7 +227,11 @@ def as_table(result: Simulation[Any], layout: Layout) -> str:
     page, value = Page(layout), result.value
     page.heading(result.task.summary)
     page.gap()
-    if isinstance(value, rollouts.Ranking):
+    if isinstance(value, rollouts.Ranking) and result.source.plans:
+        _alternatives(page, value, result.source)
+        if not result.task.failed:
+            return str(page)
+    elif isinstance(value, rollouts.Ranking):
         _plans(page, value, result.source.grid)
     elif isinstance(value, GateResult):
         page.columns(_observations(value))
@@ -223,6 +245,23 @@ def as_table(result: Simulation[Any], layout: Layout) -> str:
         page.gap()
         page.text(f"{gap.item}: {gap.reason}. {gap.would_resolve}")
     return str(page)
+
+
+def _alternatives(page: Page, ranking: rollouts.Ranking, source: BundleFile) -> None:
+    for each in ranking.plans:
+        plan, total = source.plans[each.sequence_id], _shown(each.objective(source.grid))
+        steps = [child.child_id for child in in_order(plan)]
+        cost = f"cost {total}" if each.feasible else "not feasible"
+        page.text(f"{each.sequence_id}  {', '.join(steps)} ({cost})", indent=2, hang=3)
+        for risk in trials.left_open(source.risks, plan):
+            page.text(f"No step deals with this: {MEANING[risk]}.", indent=5)
+    page.gap()
+    page.text(
+        "The lowest cost is best. Each step adds to it, and so does each risk while it is open."
+    )
+    best = source.plans.get(ranking.recommended_sequence_id or "")
+    if best and best is not next(iter(source.plans.values())):
+        page.text(f"To get {best.alternative}, propose again with `--pattern {best.pattern_id}`.")
 
 
 def _plans(page: Page, ranking: rollouts.Ranking, grid: Grid) -> None:

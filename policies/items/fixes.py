@@ -81,7 +81,8 @@ def _target(item: Item, facts: Facts, verdict: ItemVerdict) -> str | None:
         or facts.latest == item.pinned_version
     ):
         return None
-    if item.purl_type == "docker":  # where the registry offers none, it is the product's version
+    # Where the registry offers no tag, it is the product's version.
+    if item.purl_type == "docker" and not facts.latest_ref:
         pin, latest = tag(item.pinned_version or ""), tag(facts.latest or "")
         if pin and latest and pin.family != latest.family:
             return None

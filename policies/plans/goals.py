@@ -49,6 +49,7 @@ class Goal(Struct, frozen=True, kw_only=True):
     brief: Brief
     checks: tuple[str, ...]
     why: str = ""  # what gives it its traits
+    how: tuple[str, ...] = ()  # for the step that makes the change, such as its command
     traits: Mapping[Trait, bool] = field(default_factory=dict)
     steps: Mapping[str, tuple[Step, ...]] = field(default_factory=dict)  # its own, by stage
     max_total_minutes: int = WORKING_DAY_MINUTES

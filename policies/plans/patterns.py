@@ -60,6 +60,7 @@ class Stage(NamedTuple):
     check: str = ""
     runs: Literal["1", "2", "n", "k"] = "1"  # n: one for each part; k: for each option
     closes: bool = False  # it also has to pass the goal's own checks
+    acts: bool = False  # it makes the change
 
 
 class Pattern(NamedTuple):
@@ -79,7 +80,7 @@ SINGLE_VERB = Pattern(
     "One worker does all of it.",
     ("fits_one_worker", "one_permission"),
     (),
-    (Stage("work", _DRAFT, "{}", closes=True),),
+    (Stage("work", _DRAFT, "{}", closes=True, acts=True),),
     ("It ends when its checks pass, or when the time is up.",),
     ("The input outgrows the worker.", "A late failure costs all the work."),
 )
@@ -96,7 +97,9 @@ _HUMAN_CHECKPOINT = Pattern(
             "A person with the authority chooses among the options.",
             "The choice names the person, the date and the reason.",
         ),
-        Stage("record", "verb.situate", "Record the choice, and act on it: {}", closes=True),
+        Stage(
+            "record", "verb.situate", "Record the choice, and act on it: {}", closes=True, acts=True
+        ),
     ),
     ("Only a person chooses; until one does, the plan waits.", "No preference is an answer too."),
     ("There are more options than anyone can weigh.", "They differ in what nobody asked about."),
@@ -113,7 +116,7 @@ _PROBE_THEN_BUILD = Pattern(
             "Find out quickly whether this can be done: {}",
             "The answer is yes or no, with its evidence.",
         ),
-        Stage("build", _DRAFT, "If the answer is yes: {}", closes=True),
+        Stage("build", _DRAFT, "If the answer is yes: {}", closes=True, acts=True),
     ),
     ("On a no, change nothing, and tell the owner.", "Give the probe a tenth of the time at most."),
     ("The probe answers another question.", "The work starts on a probe that only finished."),
@@ -130,7 +133,7 @@ _REPRODUCE_THEN_REPAIR = Pattern(
             "Write a small case that fails until this is done: {}",
             "The case fails before any change.",
         ),
-        Stage("repair", _DRAFT, "{}", "The change weakens no check."),
+        Stage("repair", _DRAFT, "{}", "The change weakens no check.", acts=True),
         Stage(
             "verify", _VERIFY, "Show that what failed now passes, as does the rest.", closes=True
         ),
@@ -167,6 +170,7 @@ _BASELINE_THEN_VARIANT = Pattern(
             "If the runs meet the pass marks: {}",
             "All four runs are reported beside the pass marks.",
             closes=True,
+            acts=True,
         ),
     ),
     ("The pass marks do not move once a run has begun.", "A mark that is missed is reported so."),
@@ -198,7 +202,7 @@ _FAN_OUT_BY_PART = Pattern(
     ("independent_parts", "parallel_saves_time"),
     (),
     (
-        Stage("parts", _DRAFT, "{}", "Its result can be checked alone.", "n"),
+        Stage("parts", _DRAFT, "{}", "Its result can be checked alone.", "n", acts=True),
         Stage(
             "combine",
             _DRAFT,
@@ -234,7 +238,7 @@ _DRAFT_CHECK_REVIEW = Pattern(
     ("needs_reviewer", "shared_result"),
     ("settled_by_checks",),
     (
-        Stage("draft", _DRAFT, "{}", "The change is written, and not yet merged."),
+        Stage("draft", _DRAFT, "{}", "The change is written, and not yet merged.", acts=True),
         Stage("check", _VERIFY, "Run the checks on the draft.", closes=True),
         Stage("review", _VERIFY, "Review the draft.", "Someone who did not write it approves it."),
     ),

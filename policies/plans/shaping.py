@@ -78,6 +78,7 @@ def _words(traits: Iterable[Trait]) -> str:
 
 class Plan(Struct, frozen=True, kw_only=True):
     goal: Brief
+    why: str = ""  # the work is needed; the breakdown says why it has this shape
     breakdown: Breakdown
     notes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by child
 
@@ -130,7 +131,8 @@ def shaped(goal: Goal, pattern: Pattern, alternative: str, max_children: int) ->
         stop_rules=tuple(stop_rules),
         why_this_shape=cut(why(pattern, goal), 600),
     )
-    return Plan(goal=goal.brief, breakdown=breakdown, notes={n: v for n, v in notes.items() if v})
+    noted = {name: lines for name, lines in notes.items() if lines}
+    return Plan(goal=goal.brief, why=goal.why, breakdown=breakdown, notes=noted)
 
 
 def _steps(stage: Stage, goal: Goal) -> list[Step]:
@@ -139,7 +141,10 @@ def _steps(stage: Stage, goal: Goal) -> list[Step]:
     steps += [Step(stage.outcome.format(goal.brief.outcome))] * (least - len(steps))
     closing = goal.checks if stage.closes else ()
     return [
-        each._replace(checks=(*(each.checks or filter(None, [stage.check])), *closing))
+        each._replace(
+            checks=(*(each.checks or filter(None, [stage.check])), *closing),
+            notes=(*each.notes, *(goal.how if stage.acts else ())),
+        )
         for each in steps
     ]
 

@@ -60,7 +60,7 @@ def test_hostile_text_stays_text(project):
     listed = child("end", outcome=HOSTILE, acceptance=[HOSTILE, "- x"]), child("---", "end")
     project.write("mine.json", breakdown(*listed, goal_ref=HOSTILE, why_this_shape=HOSTILE))
     printed = {
-        name: project.run(f"freshness plan preview mine.json --format {name}").stdout
+        name: project.run(f"freshness plan preview mine.json --all --format {name}").stdout
         for name in ("table", "markdown", "outcomes")
     }
     assert "\x1b" not in "".join(printed.values())

@@ -10,28 +10,28 @@ from policies.items.item import Item
 from policies.versions import schemes
 
 # All that upstream can put into a file. None of it ends a string, a word or a line anywhere.
-_VERSION = re.compile(r"(?=.*\d)[A-Za-z0-9][A-Za-z0-9._+-]{0,127}")
+_VERSION = re.compile(r"(?=.*\d)[A-Za-z0-9][A-Za-z0-9._+!-]{0,127}")
 _TAG = re.compile(r"\w[\w./+-]{0,127}", re.ASCII)
 _IMAGE_TAG = re.compile(r"\w[\w.-]{0,127}(?:@sha(?:256|512):[0-9a-f]{64,128})?", re.ASCII)
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
-_MODEL = re.compile(r"[A-Za-z@](?!.*//)[\w./:@-]{0,198}\w", re.ASCII)
+_MODEL = re.compile(r"[\w@](?!.*//)[\w./:@-]{0,198}\w", re.ASCII)
 
 _BEFORE, _AFTER = r"(?<![\w.+-])", r"(?![\w.+*-])"
 _STRING_OR_COMMENT = re.compile(r""""(?:[^"\\]|\\.)*+"|'[^']*'|(?<!\S)(#|//|<!--)""")
 _ANCHOR = re.compile(r"[:-]\s+&[\w-]+\s")
 _ONE_VALUE = re.compile(
-    r"""[\s{-]*["']?(?:[\w-]*version|runs-on|runtime|toolchain)["']?\s*:\s*["']?[a-z-]*""", re.I
+    r"""[\s{-]*["']?(?:[a-z-]*version|runs-on|[Rr]untime|toolchain)["']?\s*:\s*["']?[a-z-]*"""
 )
 _NUMBERS = re.compile(r"(v?)(\d+(?:\.\d+)*)((?:\.[xX*])*)")
 _END_OF_ENTRY = re.compile(r"</(?:dependency|plugin|parent|extension|path)>|<(?:exclusions|conf)")
 _ELSEWHERE = "the version is not written there: it comes from a variable, which others may share"
 
 
-def check_target(item: Item, to: str) -> None:
-    """Refuses upstream's text unless it is one plain word of its kind."""
+def is_plain(item: Item, to: str) -> bool:
+    """Whether upstream's text is one word of the kind that it stands for."""
     plain = _MODEL if item.kind == "model" else _TAG if item.kind == "repository" else _VERSION
-    if ".." in to or not (_IMAGE_TAG if item.purl_type == "docker" else plain).fullmatch(to):
-        raise Unsafe("what upstream names in its place is not a plain version or id")
+    plain = _IMAGE_TAG if item.purl_type == "docker" else plain
+    return ".." not in to and bool(plain.fullmatch(to))
 
 
 def edits_at(file: TextFile, line: int, scanned: ScannedItem, to: str) -> list[Edit]:
@@ -68,9 +68,8 @@ def _model(file: TextFile, line: int, item: Item, to: str) -> Edit:
 
 
 def _image(file: TextFile, line: int, item: Item, offered: str | None) -> Edit:
-    if not offered:
+    if not (offered and is_plain(item, offered)):
         raise Unsafe("its registry offered no tag to move to in the last check")
-    check_target(item, offered)
     tag, _, digest = offered.partition("@")
     code, old = _code(file, line), re.escape(item.pinned_version or "")
     name = re.escape(item.name.rpartition("/")[2])
@@ -99,8 +98,10 @@ def _ref(file: TextFile, line: int, item: Item, to: str, commit: str | None) -> 
         raise Unsafe("what upstream names in its place is not a commit")
     yield _one(found, line, commit)
     whole = file.line(line)
-    words = re.compile(r"[\w./+-]+(?<!\.)").finditer(whole, len(code))
-    if named := next((w for w in words if re.match(r"v?\d", w[0]) or _is_like(w[0], to)), None):
+    words = list(re.compile(r"[\w./+-]+(?<!\.)").finditer(whole, len(code)))
+    # A bare number is a tag only if it is the whole comment.
+    tags = (w for w in words if _is_like(w[0], to) and not (w[0].isdigit() and words[1:]))
+    if named := next(tags, None):
         yield Edit(line, named.start(), named.end(), to)
     elif whole == code and _is_yaml(file):
         yield Edit(line, len(whole.rstrip()), len(whole), f" # {to}")
@@ -136,11 +137,16 @@ def _spelt_like(pin: str, to: str) -> str:
 
 def _package(file: TextFile, line: int, item: Item, to: str) -> Edit:
     pin, code = re.escape(item.pinned_version or ""), _code(file, line)
-    last = re.split("/", item.name)[-1].removesuffix(".gradle.plugin")
+    group, _, last = item.name.rpartition("/")
     spelt = "[-_.]+".join(map(re.escape, re.split(r"[-_.]+", last)))
+    if item.purl_type == "maven":
+        if file.path.endswith(".xml"):
+            return _in_a_pom(file, line, pin, to)
+        # Gradle's variables are often named after an artifact, and never with its group.
+        artifact = rf"""["':,\s]+(?:name\s*[:=]\s*["'])?{spelt}"""
+        is_plugin = last == f"{group}.gradle.plugin"
+        spelt = rf"""(?<=["']){re.escape(group)}{"" if is_plugin else artifact}"""
     name = rf"{_BEFORE}(?i:{spelt})(?![\w.-])"
-    if item.purl_type == "maven" and file.path.endswith(".xml") and re.search(name, code):
-        return _in_a_pom(file, line, pin, to)
     # Between the two stand only extras, marks and a key such as `version`.
     between = r"""(?:\s*\[[^\]]*])?(?:[\s"'=:@(){,\[]|(?i:version(?:Override)?))++"""
     found = list(re.finditer(rf"{name}{between}(?P<it>{pin}){_AFTER}(?![=:@])", code))

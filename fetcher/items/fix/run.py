@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.items.fix.diff import Edit, TextFile, Unsafe
-from fetcher.items.fix.edits import check_target, edits_at
+from fetcher.items.fix.edits import edits_at, is_plain
 from fetcher.items.scan import ScannedItem, scan_items
 from fetcher.items.watched_items import watched_items
 from fetcher.ledger import Ledger
@@ -171,11 +171,14 @@ class _Draft:
 
 def _fix_of(scanned: ScannedItem) -> Fix:
     if not scanned.fix:
+        if successor := scanned.successor:
+            raise Unsafe(f"its successor, {successor.name}, needs changes to the code that uses it")
         if set(scanned.verdict.reasons) - {"older_than_max_age"} or scanned.verdict.notices:
             raise Unsafe("no release or successor is known to fix it")
         is_unread = scanned.is_incomplete
         raise Unsafe("it has no complete check" if is_unread else "nothing is wrong with it")
-    check_target(scanned.item, scanned.fix.to)
+    if not is_plain(scanned.item, scanned.fix.to):
+        raise Unsafe("what upstream names in its place is not a plain version or id")
     return scanned.fix
 
 
