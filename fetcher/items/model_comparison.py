@@ -122,7 +122,8 @@ class Comparer(Struct, frozen=True):
         facts, as_of = step.facts or Facts(), self.context.as_of
         profile = self.context.settings.profile
         held = constraints(profile, step.facts, as_of, is_hosted_model=True)
-        promised = listings.get(step.name.lower(), Listing()).promised_until
+        listing = listings.get(step.name.lower(), Listing())
+        promised = facts.promised_until or listing.promised_until
         is_promised = promised and promised > as_of and is_live(facts, as_of)
         return Option(
             name=step.name,

@@ -19,6 +19,7 @@ class Statement(Struct, frozen=True, kw_only=True):
     quote: str
     since: date | None = None
     removal: date | None = None
+    promised_until: date | None = None  # a live one will not end sooner
     is_gone: bool = False
     replacement: str | None = None
     replacement_needs: str | None = None  # what the page says must go with it, such as a setting

@@ -67,6 +67,7 @@ def _statement(page: Page, row: Row, subject: Subject) -> Statement | None:
             quote=row.quote,
             in_table=verdict == "live",
             by_status=by_status,
+            promised_until=_promised_until(row, date_parser) if by_status else None,
             version=version_of(row, subject),
         )
     dates, quotes = own, [row.quote]
@@ -105,6 +106,12 @@ def _statement(page: Page, row: Row, subject: Subject) -> Statement | None:
         by_status=verdict == "scheduled" and status == "live",
         version=version_of(row, subject),
     )
+
+
+def _promised_until(row: Row, date_parser: DateParser) -> date | None:
+    not_firm = (text for text in row.texts("removal") if says("<not_firm>", text))
+    texts = (text[:LONGEST_CELL] for text in (*row.texts("floor"), *not_firm))
+    return min((day for text in texts for day in date_parser.days(text)), default=None)
 
 
 def _has_a_caveat(page: Page, row: Row, context: ListContext, subject: Subject) -> bool:

@@ -80,7 +80,7 @@ def _marks(claim: Entry, wanted: RequestedMarks) -> Marks:
     if claim.claim.value is None:
         raise Blocked(f"{claim.id} has no number to check")
     setup = claim.claim.setup
-    match = usual_match(setup) if wanted.match is None else _fields(wanted.match)
+    match = usual_match(setup, claim.is_hosted) if wanted.match is None else _fields(wanted.match)
     return Marks(
         tolerance=wanted.tolerance,
         is_relative=wanted.is_relative,

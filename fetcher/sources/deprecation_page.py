@@ -87,7 +87,10 @@ class PageWitness:
             return Entry(doubt=f'cannot tell whether this is a notice: "{passage}"')
         if said.verdict == "live":
             # A name in an old list of launches lifts no notice.
-            return Entry(is_live=said.by_status, is_listed=said.by_status or self._mentions_list)
+            is_listed = said.by_status or self._mentions_list
+            return Entry(
+                is_live=said.by_status, is_listed=is_listed, promised_until=said.promised_until
+            )
         notice = Notice(
             what=cut(quote, _LONGEST_QUOTE),
             source_url=self.url,

@@ -79,6 +79,10 @@ def _support(least_days: int, facts: Facts, as_of: date) -> tuple[Result, str]:
         return "fail", "it has ended"
     if facts.notices or facts.gaps or facts.doubts or not (facts.listed or facts.is_offered):
         return "unknown", "upstream neither gives it an end nor lists it as live"
+    if promised := facts.promised_until:
+        if (promised - as_of).days < least_days:
+            return "unknown", f"the vendor promises it only until {promised}"
+        return "pass", f"the vendor promises it until {promised}"
     return "pass", "upstream lists it, and announces no end"
 
 

@@ -162,6 +162,7 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
     doubts: tuple[Doubt, ...] = ()
     unread: tuple[str, ...] = ()  # pages and catalogues that failed
     specs: Specs | None = None
+    promised_until: date | None = None  # the vendor will not end it sooner
     same_as: tuple[str, ...] = ()  # a model's other names, which have never meant another
     # The release that these facts are of, where the file names none: the newest that its range
     # allows, or the one that a BOM manages.

@@ -39,6 +39,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     is_live: bool = False  # a status says so
     is_listed: bool = False  # it stands among what is on offer
     version: str | None = None  # if the notice is for one version alone
+    promised_until: date | None = None
     same_as: tuple[str, ...] = ()
     specs: Specs | None = None
 
@@ -112,6 +113,7 @@ def weigh(
         reasons = [] if is_explained else [panel.why_not_cleared(name, ruling), *map(str, unread)]
         doubts += tuple(map(Doubt, reasons))
     specs = (entry.specs for _, entry in panel.entries(name) if entry.specs)
+    promises = (entry.promised_until for _, entry in panel.entries(name))
     pages = (witness.url for witness in witnesses if witness.role != "catalogue")
     return Facts(
         listed=ruling.is_settled,
@@ -123,6 +125,7 @@ def weigh(
         silent=() if ruling.is_settled else tuple(pages),
         unread=tuple(each.url for each in unread),
         specs=next(specs, None),
+        promised_until=min(filter(None, promises), default=None),
         same_as=panel.same_as(name) if is_model else (),
     )
 

@@ -61,10 +61,11 @@ class Judgement(NamedTuple):
     difference_ratio: float | None = None  # (ours - claim) / |claim|
 
 
-def usual_match(setup: Setup) -> tuple[str, ...]:
-    """The hardware, and whichever of the choices that move a number the claim states."""
+def usual_match(setup: Setup, is_hosted: bool) -> tuple[str, ...]:
+    """The hardware if it matters, and each choice that moves a number and that the claim states."""
     choices = ("precision", "batch_size", "settings")
-    return ("hardware", *(name for name in choices if stated(setup, name) is not None))
+    chosen = tuple(name for name in choices if stated(setup, name) is not None)
+    return chosen if is_hosted else ("hardware", *chosen)
 
 
 def is_same_name(theirs: str, ours: str) -> bool:

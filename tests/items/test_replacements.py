@@ -39,6 +39,23 @@ def test_a_package_is_read_at_its_latest_release(project, licence, result):
     assert len(card["sources"]) == 3
 
 
+@pytest.mark.parametrize(
+    ("header", "cell", "result"),
+    [
+        ("Retirement date", "Not sooner than October 15, 2026", "unknown"),
+        ("Retirement date", "Not sooner than October 15, 2027", "pass"),
+        ("Earliest retirement date", "October 15, 2026", "unknown"),
+    ],
+)
+def test_a_promise_of_support_is_held_to_the_floor(project, header, cell, result):
+    project.configure(model_watch(), "[profile]\nmin_support_days = 365")
+    live = table(f"Model | Status | {header}", f"lark-3 | Active | {cell}")
+    page = table(HEADER, "lark-2 | 2026-05-01 | lark-3") + "\n# All\n\n" + live
+    (card,) = proposals(project, {PAGE: page})["candidates"]
+    assert results(card) == {"min_support_days": result}
+    assert f"until {cell[-4:]}-10-15" in card["hard_constraints"][0]["detail"]
+
+
 def test_the_chain_is_followed_past_what_is_retiring_too(project):
     project.configure(model_watch(), "[profile]\nmin_support_days = 365\nallow_gated = false")
     page = table(HEADER, "lark-2 | 2026-05-01 | lark-3", "lark-3 | 2026-09-01 | lark-4")

@@ -64,3 +64,11 @@ def test_a_comparison_must_know_the_required_fields_alone(project, required, set
     imported(project, record(40, "lab", by="our_run") | {"setup": {"hardware": None} | setup})
     claim, ours = project.json(f"scores flag --as-of {DAY}")["scores"]
     assert (claim["status"], ours["needs_hardware"]) == (status, "hardware" in required)
+
+
+@pytest.mark.parametrize(("extra", "is_matched"), [("", True), (HOSTED, False)])
+def test_pass_marks_match_the_hardware_only_where_it_is_needed(project, extra, is_matched):
+    project.configure(board(URL, extra))
+    (score,) = refresh(project)["scores"]
+    report = project.json(f"scores marks {score['id']} --relative 5% --as-of {DAY}")
+    assert ("hardware" in report["marks"][-1]["match"]) is is_matched
