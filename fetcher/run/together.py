@@ -1,11 +1,12 @@
 """The queues of several projects as one run, in which a project's fault stops only that one."""
 
+import asyncio
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import date
 from functools import partial
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import Any
 
 from fetcher.base import interrupts
@@ -67,7 +68,7 @@ def run_together(members: Sequence[Member], options: FetchOptions, as_of: date) 
 
     own = [each.limits for each in queues.values()]
     limits = Limits(sum(e.max_fetches for e in own), max((e.deadline for e in own), default=1))
-    jobs = list(_in_turn(members))
+    jobs = _in_order(members)
     with ExitStack() as leases:
         try:
             tally = fetch_all(jobs, Addresses((), {}), options, limits, as_of, commit, begin)
@@ -81,26 +82,35 @@ def run_together(members: Sequence[Member], options: FetchOptions, as_of: date) 
     return [tally._replace(deferred=deferred(number)) for number in range(len(members))]
 
 
-def _in_turn(members: Sequence[Member]) -> Iterator[Job]:
-    """One job of each project at a time, so that a small cap reaches the most urgent of all."""
-    paid: set[tuple[str, str]] = set()
+def _in_order(members: Sequence[Member]) -> list[Job]:
+    """The projects take turns, so that a small cap reaches the most urgent of each.
+
+    What an earlier job will have fetched costs nothing and comes last, a project at a time: it
+    would only take the place of a request, and split its ledger's batches.
+    """
     lanes = []
     for number, member in enumerate(members):
         if member.queue and member.writer and not member.problem:
             settings, addresses = member.writer.context.settings, member.queue.addresses
             route = repr((settings.indexes, settings.mirrors))
             lanes.append([(number, route, addresses, job) for job in member.queue.jobs])
-    for turn in zip_longest(*lanes):
-        for number, route, addresses, job in filter(None, turn):
-            cost = 0 if (route, job.name) in paid else job.usual_cost
-            paid.add((route, job.name))
-            yield Job(_name(number, job.name), cost, partial(_run, members[number], job), addresses)
+    turns: dict[tuple[str, str], asyncio.Lock] = {}
+    first: list[Job] = []
+    repeats: list[list[Job]] = [[] for _ in members]
+    for number, route, addresses, job in filter(None, chain(*zip_longest(*lanes))):
+        is_repeat = (route, job.name) in turns
+        turn = turns.setdefault((route, job.name), asyncio.Lock())
+        run = partial(_run, members[number], job, turn)
+        ours = Job(_name(number, job.name), 0 if is_repeat else job.usual_cost, run, addresses)
+        (repeats[number] if is_repeat else first).append(ours)
+    return [*first, *chain(*repeats)]
 
 
-async def _run(member: Member, job: Job, fetch: Fetch) -> None:
-    if not member.problem:
-        with member.on_its_own():
-            await job.run(fetch)
+async def _run(member: Member, job: Job, turn: asyncio.Lock, fetch: Fetch) -> None:
+    async with turn:  # or each project would hold its copy of a large answer at the same time
+        if not member.problem:
+            with member.on_its_own():
+                await job.run(fetch)
 
 
 def _name(number: int, name: str) -> str:

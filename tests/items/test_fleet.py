@@ -61,6 +61,13 @@ def test_one_cap_holds_for_all_and_what_it_leaves_is_incomplete(two, server):
     assert {e["check"] for r in report["repositories"] for e in r["items"]} == {"deferred"}
 
 
+def test_a_cap_that_fits_one_repository_fits_all_that_are_like_it(two, server):
+    repository(two, "web", "dashwick==1.0.0\n", index=server.url)
+    needed = two.json("freshness fleet till")["fetches"]["made"]
+    report = two.json(f"freshness fleet web till --max-fetches {needed}")
+    assert [e["check"] for r in report["repositories"] for e in r["items"]] == ["ok", "ok"]
+
+
 def test_a_mirror_hears_and_answers_only_its_own_repository(project, start_server):
     ours, theirs = start_server(), start_server()
     ours.serve(dashwick(ours.url) | pypi("secret", ["1.0"], index=ours.url))
