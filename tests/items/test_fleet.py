@@ -19,7 +19,8 @@ def dashwick(index, advisories=(ADVISORY,)):
 
 def repository(project, name, pins, *settings, index=PUBLIC):
     made = Project(project.root / name)
-    made.configure(*settings, indexes=f'[indexes]\npypi = "{index}"\n')
+    osv = "" if index == PUBLIC else f'[mirrors]\n"https://api.osv.dev" = "{index}"'
+    made.configure(*settings, osv, indexes=f'[indexes]\npypi = "{index}"\n')
     made.write("requirements.txt", pins)
     return made
 
