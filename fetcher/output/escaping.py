@@ -4,12 +4,20 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from fetcher.output.terminal import plain
 from policies.items.item import WORD_JOINER
 
 _OUR_COMMAND = r"(?<!`)(`(?:freshness|scores) [a-z -]+`)(?!`)"
 _MOST_ROWS = 100  # a pull-request comment holds 65,536 characters
+
+
+class WithCommand(NamedTuple):
+    """A cell whose text has a command of our own making in backticks, to be shown as code."""
+
+    text: str
+    command: str
 
 
 def markdown(text: object) -> str:
@@ -20,7 +28,7 @@ def markdown(text: object) -> str:
 
 
 def markdown_code(text: str) -> str:
-    """Outside a table. It can be copied as it is, and an @ in it notifies nobody."""
+    """It can be copied as it is, and an @ in it notifies nobody."""
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     pad = " " * (len(fence) > 1)
     return f"{fence}{pad}{plain(text)}{pad}{fence}"
@@ -39,10 +47,17 @@ def markdown_table(
     shown = rows if show_all else rows[:_MOST_ROWS]
     yield ""
     for row in (header, ["---"] * len(header), *shown):
-        yield f"| {' | '.join('' if cell is None else markdown(cell) for cell in row)} |"
+        yield f"| {' | '.join(map(_markdown_cell, row))} |"
     yield ""
     if len(shown) < len(rows):
         yield f"And {len(rows) - len(shown):,} more; `--all` lists them.\n"
+
+
+def _markdown_cell(cell: object) -> str:
+    if isinstance(cell, WithCommand):
+        code = markdown_code(cell.command).replace("|", r"\|")
+        return code.join(map(markdown, cell.text.split(f"`{cell.command}`")))
+    return "" if cell is None else markdown(cell)
 
 
 def csv_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

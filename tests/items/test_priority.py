@@ -193,3 +193,21 @@ def test_what_one_parent_holds_back_is_one_action_without_its_routine_upgrades(p
     (action,) = report["first"]
     assert action["what"].startswith("Upgrade pkg:npm/top@1.0.0, which holds back pkg:npm/ash")
     assert action["why"] == "at worst high advisory"
+
+
+def test_a_package_managers_command_can_be_copied_from_markdown(project):
+    (item,) = project.replay("freshness check", locked(project, {"@wood/ash": "HIGH"}))["items"]
+    printed = project.run(f"{SCAN} --format markdown").stdout
+    page = LexborHTMLParser(MarkdownIt().enable("table").render(printed))
+    assert " @wood/ash" in item["fix"]["command"]
+    assert [code.text() for code in page.css("li code, td code")] == [item["fix"]["command"]] * 2
+
+
+def test_an_overdue_item_with_a_finding_is_counted_once(project):
+    project.replay("freshness check", locked(project, {"ash": "HIGH", "elm": ""}))
+    printed = project.run("freshness scan --as-of 2026-09-01").stdout
+    assert re.findall(r"(?m)^([A-Z ]+) \((\d)\)", printed) == [
+        ("TOMBSTONE", "1"),
+        ("COULD NOT TELL", "1"),
+    ]
+    assert "Check overdue: 2 items, 1 of them counted by earlier findings." in printed

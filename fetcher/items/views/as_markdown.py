@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from fetcher.items.scan import Scan, ScannedItem
 from fetcher.items.views import findings, first, summary
 from fetcher.items.views.sections import Doubts, Outline, Section, more, totals
-from fetcher.output.escaping import markdown, markdown_code, markdown_table
+from fetcher.output.escaping import WithCommand, markdown, markdown_code, markdown_table
 from fetcher.output.terminal import Layout, label, places
 
 _ROWS_IF_LONG = 20
@@ -59,14 +59,16 @@ def _section(outline: Outline, section: Section, show_all: bool) -> Iterator[str
         yield f"{section.rest}\n"
 
 
-def _finding(scanned: ScannedItem, outline: Outline) -> tuple[str, ...]:
+def _finding(scanned: ScannedItem, outline: Outline) -> tuple[object, ...]:
     why = [f"{first.state(scanned).capitalize()}."]
     if not outline.is_brief:
         why += findings.reasons(scanned)
     if outline.is_in_full(scanned):
         why += (f"Could not tell: {unknown}" for unknown in scanned.unknowns)
     where = places(scanned.item.used_in)
-    return findings.title(scanned), where, " ".join(why), findings.advice(scanned)
+    advice, command = findings.advice(scanned), scanned.fix and scanned.fix.command
+    what_to_do = WithCommand(advice, command) if command else advice
+    return findings.title(scanned), where, " ".join(why), what_to_do
 
 
 def _could_not_tell(outline: Outline, show_all: bool) -> Iterator[str]:

@@ -151,7 +151,9 @@ def _in_development(page: Page, outline: Outline) -> None:
 
 def _fold(page: Page, title: str, group: Sequence[ScannedItem], then: str) -> None:
     if group:
-        page.text(f"{title}: {count(len(group), 'item')}. {then}", hang=2, colour="yellow")
+        elsewhere = sum(each.group != "unknown" for each in group)
+        also = f", {elsewhere:,} of them counted by earlier findings" * bool(elsewhere)
+        page.text(f"{title}: {count(len(group), 'item')}{also}. {then}", hang=2, colour="yellow")
     if page.layout.show_all:
         page.columns((label(each.item), places(each.item.used_in)) for each in group)
 
