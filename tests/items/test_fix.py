@@ -177,8 +177,10 @@ def test_an_embedding_model_is_left(project):
 
 def test_a_mention_that_is_no_call_is_named(project):
     files = {"a.py": 'ask(model="lark-1")\n', "b.py": 'x = 1\nif model == "lark-1":\n    pass\n'}
-    report = applied(project, with_models(project, files))
-    assert [each["place"] for each in report["left"]] == [{"path": "b.py", "line": 2}]
+    line = with_models(project, files)
+    assert "\n  b.py:2\n" in project.run(f"freshness fix {line}").stderr
+    report = applied(project, line)
+    assert [each["place"] for each in report["mentions"]] == [{"path": "b.py", "line": 2}]
     assert text(project, "b.py") == files["b.py"]
 
 

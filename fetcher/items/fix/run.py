@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.items.fix.diff import Edit, TextFile, Unsafe
@@ -51,6 +52,7 @@ class Patch(Struct, frozen=True, kw_only=True):
     as_of: date
     diff: str  # empty if there is nothing to patch
     changes: tuple[Change, ...]
+    mentions: tuple[Change, ...]  # where a model that it moves is named and not called
     left: tuple[Left, ...]
     unchecked: int  # items and files of which the recorded checks say too little
 
@@ -70,11 +72,12 @@ def fix(context: Context, parts: Sequence[str] = ()) -> Patch:
     for each in scan.by_priority:
         if parts or each.effect.fails_on_finding:
             draft.add(each)
-    draft.leave_mentions({place for item in watched.items.values() for place in item.used_in})
+    used_in = {place for item in watched.items.values() for place in item.used_in}
     return Patch(
         as_of=context.as_of,
         diff="".join(file.diff(edits) for _, (file, edits) in sorted(draft.edited.items())),
         changes=tuple(draft.changes),
+        mentions=tuple(draft.mentions(used_in)),
         left=tuple(draft.left),
         unchecked=sum(e.is_incomplete for e in scan.items) + (0 if parts else len(scan.unchecked)),
     )
@@ -146,15 +149,13 @@ class _Draft:
             return "the file is generated; change its source, and generate it again"
         return file
 
-    def leave_mentions(self, watched: set[Place]) -> None:
+    def mentions(self, watched: set[Place]) -> Iterator[Change]:
         """A type, a comparison or a table of prices may have to follow the calls."""
-        for id_, place in self._mentions() if self._models else ():
+        for id_, place in self._in_quotes() if self._models else ():
             if place not in watched:
-                change = self._models[id_]
-                reason = "it is named there and not called; see whether that has to change too"
-                self.left.append(Left(change.item, place, reason, change.new))
+                yield replace(self._models[id_], place=place)
 
-    def _mentions(self) -> Iterator[tuple[str, Place]]:
+    def _in_quotes(self) -> Iterator[tuple[str, Place]]:
         quoted = re.compile(rf"""(["'`])({"|".join(map(re.escape, self._models))})\1""")
         project = self._project
         sources = (
@@ -173,10 +174,11 @@ def _fix_of(scanned: ScannedItem) -> Fix:
     if not scanned.fix:
         if successor := scanned.successor:
             raise Unsafe(f"its successor, {successor.name}, needs changes to the code that uses it")
-        if set(scanned.verdict.reasons) - {"older_than_max_age"} or scanned.verdict.notices:
+        if set(scanned.verdict.reasons) - {"older_than_max_age", "source_unreachable"}:
             raise Unsafe("no release or successor is known to fix it")
-        is_unread = scanned.is_incomplete
-        raise Unsafe("it has no complete check" if is_unread else "nothing is wrong with it")
+        if scanned.is_incomplete or scanned.verdict.reasons:
+            raise Unsafe("it has no complete check; run `freshness check`")
+        raise Unsafe("the last check found nothing to move it to")
     if not is_plain(scanned.item, scanned.fix.to):
         raise Unsafe("what upstream names in its place is not a plain version or id")
     return scanned.fix

@@ -14,7 +14,7 @@ def as_diff(patch: Patch, layout: Layout) -> str:
 
 
 def as_json(patch: Patch) -> str:
-    fields = ("changes", "commands", "left", "unchecked")
+    fields = ("changes", "mentions", "commands", "left", "unchecked")
     return document(patch.as_of, patch=patch.diff, **{f: getattr(patch, f) for f in fields})
 
 
@@ -33,6 +33,18 @@ def summary(patch: Patch, layout: Layout) -> str:
     if patch.unchecked:
         unchecked = count(patch.unchecked, "item or file has", "items or files have")
         page.text(f"{unchecked} no complete check, so there may be more; run `freshness check`.")
+    lines: dict[str, list[str]] = {}
+    for mention in patch.mentions:
+        lines.setdefault(mention.place.path, []).append(str(mention.place.line))
+    if lines:
+        page.heading("THE OLD MODELS ARE NAMED HERE TOO")
+        page.text(
+            "These are not calls, but a table, a type or a comparison may need the new id.",
+            indent=2,
+        )
+    for path in list(lines)[: None if layout.show_all else _MOST_LINES]:
+        page.text(f"{path}:{', '.join(dict.fromkeys(lines[path]))}", indent=2, hang=2)
+    _more(page, len(lines))
     if patch.commands:
         page.heading("RUN THESE, IN THE PROJECT'S ROOT")
     for command in patch.commands[: None if layout.show_all else _MOST_LINES]:
