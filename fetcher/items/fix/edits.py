@@ -24,7 +24,7 @@ _ONE_VALUE = re.compile(
 )
 _NUMBERS = re.compile(r"(v?)(\d+(?:\.\d+)*)((?:\.[xX*])*)")
 _END_OF_ENTRY = re.compile(r"</(?:dependency|plugin|parent|extension|path)>|<(?:exclusions|conf)")
-_ELSEWHERE = "the version is not written there: it comes from a variable, which others may share"
+_ELSEWHERE = "no plain pin is written there: a shared variable or a checksum may hold it"
 
 
 def is_plain(item: Item, to: str) -> bool:
@@ -116,7 +116,9 @@ def _runtime(file: TextFile, line: int, item: Item, to: str) -> Edit:
     pin, code = item.pinned_version or "", _code(file, line)
     name = rf"(?:{_BEFORE}|(?<={re.escape(item.name)}-))"
     edit = _one(list(re.finditer(rf"{name}(?P<it>{re.escape(pin)}){_AFTER}", code)), line, to)
-    if _is_yaml(file) and not _ONE_VALUE.fullmatch(code[: edit.start]):
+    before = code[: edit.start]
+    is_condas = re.fullmatch(rf"\s*- {re.escape(item.name)}\s*==?\s*", before)
+    if _is_yaml(file) and not (_ONE_VALUE.fullmatch(before) or is_condas):
         raise Unsafe("it is in a list or a variable, which other jobs may share")
     if file.path.endswith((".tf", ".tofu", ".properties")) and item.name != "aws-lambda":
         raise Unsafe("other settings go with this version")
@@ -146,13 +148,13 @@ def _package(file: TextFile, line: int, item: Item, to: str) -> Edit:
         artifact = rf"""["':,\s]+(?:name\s*[:=]\s*["'])?{spelt}"""
         is_plugin = last == f"{group}.gradle.plugin"
         spelt = rf"""(?<=["']){re.escape(group)}{"" if is_plugin else artifact}"""
+    elif file.path.endswith((".tf", ".tofu")):  # its place is the line of its version
+        spelt = "version"
     name = rf"{_BEFORE}(?i:{spelt})(?![\w.-])"
     # Between the two stand only extras, marks and a key such as `version`.
     between = r"""(?:\s*\[[^\]]*])?(?:[\s"'=:@(){,\[]|(?i:version(?:Override)?))++"""
     found = list(re.finditer(rf"{name}{between}(?P<it>{pin}){_AFTER}(?![=:@])", code))
-    return _as_text(
-        file, _one(found, line, to, "no plain pin is written there, or others share it")
-    )
+    return _as_text(file, _one(found, line, to))
 
 
 def _in_a_pom(file: TextFile, line: int, pin: str, to: str) -> Edit:

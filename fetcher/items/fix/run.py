@@ -179,6 +179,8 @@ def _fix_of(scanned: ScannedItem) -> Fix:
         if scanned.is_incomplete or scanned.verdict.reasons:
             raise Unsafe("it has no complete check; run `freshness check`")
         raise Unsafe("the last check found nothing to move it to")
+    if scanned.item.kind == "api":
+        raise Unsafe("another version of an API may take other fields")
     if not is_plain(scanned.item, scanned.fix.to):
         raise Unsafe("what upstream names in its place is not a plain version or id")
     return scanned.fix
