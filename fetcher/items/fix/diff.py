@@ -10,8 +10,7 @@ from fetcher.base.validation import MAX_FILE_BYTES
 from fetcher.manifests.walk import repository_of
 
 _CONTEXT = 3
-# A bare CR ends a line for the readers and not for git. An escape code would steer a terminal.
-_NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f]|\r(?!\n)")
+_NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f]")  # an escape code would steer a terminal
 
 
 class Unsafe(Exception):
@@ -45,6 +44,8 @@ class TextFile(NamedTuple):
             raise Unsafe("the file is not saved as UTF-8") from error
         if _NOT_TEXT.search(text):
             raise Unsafe("the file holds control characters, or is not saved as UTF-8")
+        if re.search(r"\r(?!\n)", text):
+            raise Unsafe("a line ends in a bare CR, which git does not take for a line's end")
         path = real.relative_to(repository_of(root) or root).as_posix()
         return cls(path, re.findall(r"[^\n]*\n|[^\n]+", text))
 
