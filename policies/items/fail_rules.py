@@ -170,8 +170,9 @@ def _muted(
             return Muted(*what, "ignore", f"ignored until {first.until}: {first.reason}")
     if item.development and item.kind == "model" and not rules.include_development:
         return Muted(*what, "development", "only tests and examples name it")
-    # An advisory of unknown severity may be of any.
-    if advisory and advisory.severity in SEVERITIES[: SEVERITIES.index(rules.min_severity)]:
+    # An advisory of unknown severity may be of any, and one that is exploited is never mild.
+    milder = SEVERITIES[: SEVERITIES.index(rules.min_severity)]
+    if advisory and advisory.severity in milder and not facts.is_exploited(advisory):
         return Muted(*what, "min_severity", f"its severity is only {advisory.severity}")
     since = facts.newer_since if finding.reason == "newer_upstream_version" else None
     if since and max(0, (as_of - since).days) < rules.min_release_age_days:

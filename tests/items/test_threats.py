@@ -111,3 +111,9 @@ def test_a_dry_run_names_both_hosts(wren):
 def test_the_doctor_asks_the_list(project, cve, status):
     (source,) = project.replay("freshness doctor kev", listing(cve))["sources"]
     assert source["status"] == status
+
+
+@pytest.mark.parametrize(("listed", "exit_code"), [("CVE-W1", 1), ("CVE-other", 0)])
+def test_the_least_severity_does_not_mute_what_is_exploited(wren, listed, exit_code):
+    answers = vulnerable("wren", W1="LOW") | listing(listed)
+    assert wren.replay("freshness check --min-severity high", answers)["exit"] == exit_code
