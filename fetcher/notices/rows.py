@@ -45,6 +45,7 @@ class Row(NamedTuple):
     quote: str
     divider: Text | None = None  # the last row above that spans the table
     is_unmarked: bool = False  # its cell is empty in a column that marks other rows as ending
+    columns: tuple[tuple[str, str], ...] = ()  # each quoted cell, after its column's name
 
     def under(self, *kinds: str | None) -> list[Cell]:
         return [cell for cell in self.cells if cell.kind in kinds]
@@ -87,8 +88,10 @@ def _grid_rows(page: Page, at: int, grid: Grid) -> Iterator[Row]:
             marks = (_MARK.search(cell.text.plain[-8:]) for cell in cells if cell.kind in NAMING)
             notes = [footnotes[m[0]] for m in marks if m and m[0] in footnotes]
             quote = " … ".join([row_text(row), *(note.plain for note in notes)])
+            named = zip(grid.header, row, strict=False)
+            quoted = tuple((name, row_text([cell])) for name, cell in named if cell.plain)
             for each in _for_each_version([*cells, *(Cell("other", "", note) for note in notes)]):
-                yield Row(at, each, quote, divider, is_unmarked)
+                yield Row(at, each, quote, divider, is_unmarked, quoted)
 
 
 def _footnotes(page: Page, at: int) -> dict[str, Text]:

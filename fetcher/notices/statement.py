@@ -17,6 +17,7 @@ Verdict = Literal[
 class Statement(Struct, frozen=True, kw_only=True):
     verdict: Verdict
     quote: str
+    columns: tuple[tuple[str, str], ...] = ()  # of the table's row in the quote
     since: date | None = None
     removal: date | None = None
     promised_until: date | None = None  # a live one will not end sooner

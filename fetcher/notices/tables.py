@@ -98,6 +98,7 @@ def _statement(page: Page, row: Row, subject: Subject) -> Statement | None:
     return Statement(
         verdict=verdict,
         quote=" … ".join(quotes),
+        columns=row.columns,
         since=dates.start,
         removal=removal,
         is_gone=ended and not is_promised,

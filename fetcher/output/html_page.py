@@ -22,6 +22,7 @@ class Tag(NamedTuple):
     title: str
     colour: str
     needs_action: bool = True
+    meaning: str = ""
 
 
 UNKNOWN = Tag("unknown", "Could not tell", "magenta")

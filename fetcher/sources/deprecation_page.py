@@ -23,6 +23,7 @@ from policies.items.witnesses import Entry, Name, weigh
 
 _LONGEST_QUOTE = 1000
 _LONGEST_PASSAGE = 300
+_LONGEST_HEADING = 100
 _ANY_PAGE, _ANY_PROVIDER = Page(url=""), Provider(name="")
 
 
@@ -103,8 +104,13 @@ class PageWitness:
             is_routine=said.verdict == "scheduled",
             content_type=self.parsed.content_type,
             selector=self.selector,
+            columns=_columns(said) if len(quote) <= _LONGEST_QUOTE else (),
         )
         return Entry(notice=notice, version=said.version)
+
+
+def _columns(said: Statement) -> tuple[tuple[str, str], ...]:
+    return tuple((cut(name, _LONGEST_HEADING), cell) for name, cell in said.columns)
 
 
 async def read(item: Item, get: Get) -> Facts:

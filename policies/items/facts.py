@@ -57,6 +57,7 @@ class Notice(Struct, frozen=True, kw_only=True, omit_defaults=True):
     successors: tuple[Successor, ...] = ()  # the replacement, its own replacement, and so on
     deprecated_in: str | None = None  # the release of Kubernetes that deprecates an API
     removed_in: str | None = None  # and the one that removes it
+    columns: tuple[tuple[str, str], ...] = ()  # if `what` has a table's row: (heading, cell)
 
     def has_ended(self, as_of: date) -> bool:
         return self.removal_date <= as_of if self.removal_date else self.is_gone

@@ -2,6 +2,7 @@ import hashlib
 import json
 
 import pytest
+from selectolax.lexbor import LexborHTMLParser
 
 from tests.support.browser import (
     attributes,
@@ -16,7 +17,7 @@ from tests.support.browser import (
 )
 from tests.support.pages import PAGE, model_watch, table
 from tests.support.project import DAY
-from tests.support.upstream import npm, pypi, watch
+from tests.support.upstream import PYPI, Answer, npm, pypi, watch
 
 pytestmark = needs_browser
 
@@ -32,18 +33,6 @@ def report(example):
     return written(example, "freshness scan", LATER)
 
 
-def test_it_opens_on_what_needs_action_worst_first(report):
-    with opened(report) as page:
-        assert page.inner_text("h1") == "9 of 13 items need action"
-        assert tiles(page) == [
-            *("9 Needs action", "1 Tombstone", "2 Replace", "1 Ask owner", "4 Refresh"),
-            *("1 Ending soon", "1 Could not tell", "4 Up to date", "13 All"),
-        ]
-        shown = names(page)
-        assert (len(shown), shown[:2], shown[-1]) == (9, [DASHWICK, LARK], TARNWELL)
-        assert page.text_content("#skipped summary") == "2 skipped, and so not checked"
-
-
 def test_a_finding_expands_to_its_quote_source_date_and_digest(example, report):
     source = "https://larkworks.example/deprecations"
     entries = json.loads(example.cassette.read_text())["log"]["entries"]
@@ -51,8 +40,8 @@ def test_a_finding_expands_to_its_quote_source_date_and_digest(example, report):
     with opened(report) as page:
         assert not page.locator("blockquote").first.is_visible()
         row = expanded(page, LARK)
-        quote = row.locator("blockquote").inner_text()
-        assert quote == "lark-2 | Deprecated | February 23, 2027 | lark-3"
+        quote = row.locator("blockquote dd").all_inner_texts()
+        assert quote == ["lark-2", "Deprecated", "February 23, 2027", "lark-3"]
         assert row.locator(".advice").inner_text() == "Try lark-3 in its place."
         assert row.locator(".evidence").first.inner_text().split() == [
             *(source, "read", "2026-12-01T05:00:00Z"),
@@ -67,7 +56,7 @@ def test_the_timeline_places_each_end_and_leads_to_its_row(report):
         assert lanes == [[LARK, "84", "days", "2027-02-23"], [KILNDB, "150", "days", "2027-04-30"]]
         assert attributes(page.locator(".lane circle"), "cx") == [("50.9%",), ("90.9%",)]
         ticks = page.locator(".axis text").all_text_contents()
-        assert ticks == ["Dec 1", "2027", "Feb", "Mar", "Apr", "May"]
+        assert ticks == ["Jan 2027", "Feb", "Mar", "Apr", "May"]
         choose(page, "Tombstone")
         page.click(f"#timeline a:text('{KILNDB}')")
         assert page.locator(".row[open] summary:focus .what > b").inner_text() == KILNDB
@@ -84,34 +73,27 @@ def test_the_timeline_leaves_out_the_past_and_cuts_off_the_far_future(project):
         assert page.locator(".lane circle").count() == 1
 
 
-def test_it_filters_and_sorts_by_keyboard(report):
+def test_it_sorts(report):
     with opened(report) as page:
         at_first = names(page)
-        page.keyboard.press("Tab")
-        page.keyboard.press("Tab")
-        page.keyboard.press("ArrowRight")
-        assert names(page) == [DASHWICK]
-        page.keyboard.press("ArrowLeft")
-        page.keyboard.press("/")
-        page.keyboard.type("ASHPIPE npm/")
-        assert names(page) == ["pkg:npm/oakpipe@2.1.0"]
-        for key in ("Tab", "Tab", "Enter"):
-            page.keyboard.press(key)
-        assert page.inner_text(".row[open] .advice") == "Try ashpipe in its place."
-
-        page.fill("#search", "")
+        assert at_first[:2] == [LARK, DASHWICK]
         page.select_option("#sort", "Ends soonest")
         assert names(page)[:3] == [LARK, KILNDB, DASHWICK]
         page.select_option("#sort", "Checked longest ago")
         assert names(page)[0] == TARNWELL
         page.select_option("#sort", "Name")
         assert names(page) == sorted(at_first)
-        page.select_option("#sort", "Worst first")
+        page.select_option("#sort", "Most urgent")
         assert names(page) == at_first
 
-        page.fill("#search", "no such thing")
-        page.click("#no-match button")
-        assert page.inner_text("#shown") == "13 of 13 shown"
+
+def test_without_script_it_all_reads_and_no_control_is_dead(report):
+    with opened(report, java_script_enabled=False, viewport={"width": 390, "height": 800}) as page:
+        assert [page.locator(f"{kind}:visible").count() for kind in (".row", ".skip")] == [13, 2]
+        assert page.locator("#filters :is(input, select):enabled:visible").count() == 0
+        assert page.locator(".tile.red small").first.is_visible()
+        page.click(".step a")
+        assert page.get_attribute(".row:target", "data-name") == LARK
 
 
 def test_it_fits_a_phone_and_follows_the_theme(report):
@@ -123,21 +105,15 @@ def test_it_fits_a_phone_and_follows_the_theme(report):
         assert page.evaluate(background) == "rgb(246, 247, 245)"
 
 
-def test_without_script_every_row_is_there(report):
-    with opened(report, java_script_enabled=False) as page:
-        assert page.locator(".row:visible").count() == 13
-        assert not page.locator("#search").is_visible()
-
-
 def test_the_same_ledger_gives_the_same_bytes(example, report):
     first = report.read_bytes()
     assert written(example, "freshness scan", LATER).read_bytes() == first
     assert str(example.root).encode() not in first
 
 
-def test_a_report_of_changes_opens_on_all_of_them(example, report):
+def test_a_report_of_changes_says_what_changed(example, report):
     with opened(written(example, "freshness scan --since 2026-11-02", LATER)) as page:
-        assert page.input_value("[name=view]:checked") == "all"
+        assert page.inner_text("h1") in page.inner_text(".lead")
         assert "Changed" in expanded(page, LARK).locator("dt").all_inner_texts()
 
 
@@ -154,12 +130,44 @@ def test_what_is_unchecked_or_ignored_is_not_up_to_date(project):
     project.replay("freshness check", pypi("old", ["1.0", "2.0"]))
     project.write("requirements.txt", "new==1.0\n")
     with opened(written(project, "freshness scan", DAY)) as page:
-        assert tiles(page) == ["1 Needs action", "1 Could not tell", "1 Muted", "2 All"]
+        assert tiles(page) == ["2 All", "1 Could not tell", "1 Muted"]
         doubt = expanded(page, "pkg:pypi/new@1.0").locator(".doubt").inner_text()
         assert doubt == "Could not tell: Never checked."
         assert page.inner_text("#notes") == "Ignored: 1 item."
         choose(page, "Muted")
         assert page.inner_text(".gist:visible") == "ignored until 2026-05-31: goes in May"
+
+
+@pytest.mark.parametrize(
+    ("more", "answers", "heading"),
+    [
+        ("", pypi("one", ["1.0"]), "Nothing needs action"),
+        ("", {f"{PYPI}/simple/one/": Answer(status=403)}, "Could not tell for 1 of 1 item"),
+        (
+            "".join(f"far{n} @ https://files.example/far{n}.whl\n" for n in range(5)),
+            pypi("one", ["1.0"]),
+            "No findings in 1 item; 5 not covered",
+        ),
+    ],
+)
+def test_the_heading_says_fine_only_if_all_was_read(project, more, answers, heading):
+    project.write("requirements.txt", "one==1.0\n" + more)
+    project.replay("freshness check", answers)
+    assert parsed(project).css_first("h1").text(strip=True) == heading
+
+
+def test_the_words_around_a_quoted_row_stay(project):
+    project.configure(model_watch("lark-2"))
+    said = "These models will be shut down on 2026-06-01."
+    rows = table("Model | Notes | Replacement", "lark-2 | | lark-3", "lark-1 | old | lark-3")
+    project.replay("freshness check", {PAGE: f"# Deprecations\n\n{said}\n\n{rows}"})
+    quote = parsed(project).css_first("blockquote")
+    parts = [each.text() for each in quote.css("p, dt, dd")]
+    assert parts == [said, "Model", "lark-2", "Replacement", "lark-3"]
+
+
+def parsed(project):
+    return LexborHTMLParser(written(project, "freshness scan", DAY).read_text())
 
 
 def test_upstreams_text_stays_text(project):

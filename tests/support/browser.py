@@ -48,11 +48,15 @@ def names(page):
 
 
 def tiles(page):
-    return [" ".join(text.split()) for text in page.locator(".tile").all_text_contents()]
+    return [" ".join(text.split()) for text in page.locator(".tile > span").all_text_contents()]
 
 
 def choose(page, view):
-    page.locator(".tile", has_text=view).click()
+    page.locator(".tile > span", has_text=view).click()
+    settle(page)
+
+
+def settle(page):
     # A row has no text until a frame has found it on screen, and the next has laid it out.
     page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
 
@@ -60,6 +64,7 @@ def choose(page, view):
 def expanded(page, name):
     row = page.locator(f'.row[data-name="{name}"]')
     row.locator("summary").click()
+    settle(page)
     return row
 
 

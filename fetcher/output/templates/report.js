@@ -2,34 +2,59 @@
 // Every row is already in the page, so it reads without this. This only hides and orders them.
 const root = document.documentElement;
 const byId = (id) => document.getElementById(id);
-const [search, sort, theme] = ["search", "sort", "theme"].map(byId);
+const [filters, search, sort, theme] = ["filters", "search", "sort", "theme"].map(byId);
+const facets = [...filters.querySelectorAll("[data-facet]")];
+const number = new Intl.NumberFormat("en").format;
+
+// A name may be copied from a purl, from a Markdown report, or as PyPI also spells it.
+const spelt = (text) =>
+  text
+    .toLowerCase()
+    .replace(/%([0-7][0-9a-f])/g, (_, hex) => String.fromCharCode(parseInt(hex, 16)))
+    .replaceAll("\u2060", "")
+    .replace(/[_.]/g, "-");
+
 const groups = [...document.querySelectorAll(".group")].map((section) => ({
   section,
   list: section.querySelector(".rows"),
-  rows: [...section.querySelectorAll(".row")].map((node) => ({
+  rows: [...section.querySelectorAll("[data-tags]")].map((node) => ({
     node,
     tags: node.dataset.tags.split(" "),
+    values: JSON.parse(node.dataset.facets ?? "null"),
   })),
 }));
-const number = new Intl.NumberFormat("en").format;
+
+// A row with facets matches by a part of its name, or by the whole of a path or an advisory's id.
+function has(row, word) {
+  const { node, values } = row;
+  row.text ??= spelt(values ? node.dataset.name : node.textContent);
+  row.whole ??= [...(values?.manifest ?? []), ...(values?.advisory ?? [])].map(spelt);
+  return row.text.includes(word) || row.whole.includes(word);
+}
 
 function filter() {
-  const view = document.querySelector("[name=view]:checked")?.value;
-  const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-  let [shown, total] = [0, 0];
+  const view = filters.querySelector("[name=view]:checked");
+  const words = spelt(search.value).split(/\s+/).filter(Boolean);
+  const chosen = facets.filter((facet) => facet.value);
+  let [shown, total, skipped] = [0, 0, 0];
   for (const { section, rows } of groups) {
-    const before = shown;
+    let found = 0;
     for (const row of rows) {
-      const has = (word) => (row.text ??= row.node.textContent.toLowerCase()).includes(word);
-      const matches = row.tags.includes(view) && words.every(has);
+      const matches =
+        row.tags.includes(view.value) &&
+        chosen.every(({ name, value }) => row.values[name]?.includes(value)) &&
+        words.every((word) => has(row, word));
       row.node.hidden = !matches;
-      shown += matches;
+      found += matches;
     }
-    section.hidden = shown === before;
-    total += rows.length;
+    section.hidden = !found;
+    if (section.id === "skipped") skipped = found;
+    else [shown, total] = [shown + found, total + rows.length];
   }
-  byId("shown").value = `${number(shown)} of ${number(total)} shown`;
-  byId("no-match").hidden = shown > 0 || total === 0;
+  const also = skipped ? `, and ${number(skipped)} skipped` : "";
+  byId("shown").value = `${number(shown)} of ${number(total)} shown${also}`;
+  byId("no-match").hidden = shown + skipped > 0 || filters.hidden;
+  byId("meaning").textContent = view.parentNode.querySelector("small")?.textContent ?? "";
 }
 
 function order() {
@@ -41,14 +66,38 @@ function order() {
   }
 }
 
-function showAll() {
-  document.querySelector("[name=view][value=all]").checked = true;
-  search.value = "";
+// The address holds the filters, so that they survive a reload and can be sent to someone.
+function apply() {
   filter();
+  const state = new URLSearchParams([...new FormData(filters)].filter(([, value]) => value));
+  history.replaceState(null, "", `#${state}`);
 }
 
-function reveal(hash) {
-  const row = byId(hash.slice(1));
+function restore() {
+  const hash = location.hash.slice(1);
+  if (hash.includes("=")) {
+    const before = sort.value;
+    filters.reset();
+    for (const [name, value] of new URLSearchParams(hash)) {
+      const control = filters.elements.namedItem(name);
+      if (control) control.value = value;
+    }
+    // An address that was kept from an earlier report may name what this one lacks.
+    for (const select of [sort, ...facets]) select.selectedIndex = Math.max(select.selectedIndex, 0);
+    if (sort.value !== before) order();
+  }
+  filter();
+  reveal(hash);
+}
+
+function showAll() {
+  filters.elements.view.value = "all";
+  for (const control of [search, ...facets]) control.value = "";
+  apply();
+}
+
+function reveal(id) {
+  const row = byId(id);
   if (!row?.matches(".row")) return;
   if (row.hidden) showAll();
   row.open = true;
@@ -62,16 +111,30 @@ function setDark(isDark) {
   theme.ariaPressed = isDark;
 }
 
-search.addEventListener("input", filter);
-sort.addEventListener("change", order);
-byId("views")?.addEventListener("change", filter);
-byId("show-all").addEventListener("click", showAll);
-byId("timeline")?.addEventListener("click", (event) => {
-  if (!event.target.hash) return;
-  // The browser's own jump would take the focus off the row.
-  event.preventDefault();
-  reveal(event.target.hash);
+search.addEventListener("input", () => {
+  // What is sought may be under any tile. One that is chosen afterwards narrows the search.
+  if (search.value) filters.elements.view.value = "all";
+  apply();
 });
+filters.addEventListener("change", ({ target }) => {
+  if (target === search) return;
+  if (target === sort) order();
+  apply();
+  const roomForRows = innerHeight - filters.getBoundingClientRect().bottom;
+  if (target.name === "view" && roomForRows < innerHeight / 3) filters.scrollIntoView();
+});
+filters.addEventListener("submit", (event) => event.preventDefault());
+byId("show-all").addEventListener("click", showAll);
+addEventListener("click", (event) => {
+  const link = event.target.closest("a[href^='#']");
+  if (!link) return;
+  // The browser's own jump would take the focus off the row, and the filters off the address.
+  event.preventDefault();
+  if (link.hash !== "#filters") return reveal(link.hash.slice(1));
+  filters.querySelector("[name=view]:checked").focus();
+  filters.scrollIntoView();
+});
+addEventListener("hashchange", restore);
 theme.addEventListener("click", () => setDark(root.dataset.theme !== "dark"));
 prefersDark.addEventListener("change", () => setDark(prefersDark.matches));
 addEventListener("keydown", (event) => {
@@ -81,6 +144,6 @@ addEventListener("keydown", (event) => {
 });
 
 root.classList.add("has-script");
+byId("views").disabled = false;
 setDark(prefersDark.matches);
-filter();
-reveal(location.hash);
+restore();
