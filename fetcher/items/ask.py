@@ -8,7 +8,7 @@ from fetcher.base.errors import InputError
 from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.items import tombstone_file
 from fetcher.items.check import RUN, PendingCheck
-from fetcher.items.scan import Scan
+from fetcher.items.scanned import Scan
 from fetcher.items.things import Things
 from fetcher.items.watched_items import EXCLUDED, Watched, excluding
 from fetcher.ledger import Ledger

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fetcher.ecosystems import ECOSYSTEMS
-from fetcher.items.scan import ScannedItem
+from fetcher.items.scanned import ScannedItem
 from fetcher.run.context import Context, Evidence
 from fetcher.web.addresses import origin
 from policies.base.records import cut

@@ -11,7 +11,8 @@ from fetcher.items import registry
 from fetcher.items.changes import Change, change_since
 from fetcher.items.checker import Checker
 from fetcher.items.item_state import KIND, ItemState
-from fetcher.items.scan import Scan, ScannedItem, scan_item, scan_items
+from fetcher.items.scan import scan_item, scan_items
+from fetcher.items.scanned import Scan, ScannedItem
 from fetcher.items.watched_items import Watched, watched_items
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context, addresses_for, guard_date

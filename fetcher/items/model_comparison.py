@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fetcher.items.candidate_cards import Comparison, Step
-from fetcher.items.scan import ScannedItem
+from fetcher.items.scanned import ScannedItem
 from fetcher.models.providers import built_in
 from fetcher.models.witnesses import name_of, read_listings
 from fetcher.run.context import Context

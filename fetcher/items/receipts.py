@@ -8,7 +8,8 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from fetcher.items.item_state import KIND, ItemState
-from fetcher.items.scan import Scan, ScannedItem, scan
+from fetcher.items.scan import scan
+from fetcher.items.scanned import Scan, ScannedItem
 from fetcher.items.watched_items import watched_items
 from fetcher.ledger import Ledger
 from fetcher.output.tasks import (

@@ -20,7 +20,8 @@ from fetcher.items.candidate_cards import (
 )
 from fetcher.items.checker import get_for
 from fetcher.items.item_state import as_evidence
-from fetcher.items.scan import ScannedItem, scan_items
+from fetcher.items.scan import scan_items
+from fetcher.items.scanned import ScannedItem
 from fetcher.items.watched_items import excluding, watched_items
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context, Unknown, addresses_for, guard_date

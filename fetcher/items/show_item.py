@@ -9,7 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fetcher.items.item_state import KIND, ItemState
-from fetcher.items.scan import ScannedItem, scan_item
+from fetcher.items.scan import scan_item
+from fetcher.items.scanned import ScannedItem
 from fetcher.items.views import findings
 from fetcher.items.views.as_json import item_fields
 from fetcher.items.watched_items import watched_items

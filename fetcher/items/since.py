@@ -5,7 +5,8 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from fetcher.items.scan import Scan, ScannedItem, prioritised, scan_items
+from fetcher.items.scan import prioritised, scan_items
+from fetcher.items.scanned import Scan, ScannedItem
 from fetcher.items.watched_items import watched_items
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context, guard_since

@@ -11,7 +11,8 @@ from fetcher.documents.base import UnexpectedDocument
 from fetcher.items import tombstone_file
 from fetcher.items.item_state import KIND as ITEM
 from fetcher.items.item_state import ItemState
-from fetcher.items.scan import ScannedItem, scan_item
+from fetcher.items.scan import scan_item
+from fetcher.items.scanned import ScannedItem
 from fetcher.items.watched_items import watched_items
 from fetcher.ledger import Ledger
 from fetcher.models import witnesses

@@ -13,7 +13,8 @@ from fetcher.items.watched_items import watched_items
 from fetcher.ledger import Ledger
 from fetcher.output.tasks import watch_option
 from fetcher.plans import files
-from fetcher.plans.item_goals import CHECK, ItemCase, item_cases, item_goal
+from fetcher.plans.item_cases import ItemCase, item_cases
+from fetcher.plans.item_goals import CHECK, item_goal
 from fetcher.plans.score_goals import REFRESH, ScoreCase, score_cases, score_goal
 from fetcher.run.context import Context, Unknown, only, resolve
 from fetcher.scores.flag import ScoreReport, flag

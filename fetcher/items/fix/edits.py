@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from fetcher.items.fix.diff import Edit, TextFile, Unsafe
-from fetcher.items.scan import ScannedItem
+from fetcher.items.scanned import ScannedItem
 from fetcher.models.in_source import spelling
 from policies.items.item import Item
 from policies.versions import schemes

@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.items.fix.diff import Edit, TextFile, Unsafe
 from fetcher.items.fix.edits import edits_at, is_plain
-from fetcher.items.scan import ScannedItem, scan_items
+from fetcher.items.scan import scan_items
+from fetcher.items.scanned import ScannedItem
 from fetcher.items.watched_items import watched_items
 from fetcher.ledger import Ledger
 from fetcher.manifests.base import Project

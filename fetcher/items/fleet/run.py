@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import InputError
 from fetcher.items.check import RUN, PendingCheck
-from fetcher.items.scan import WITH_FINDINGS, Scan, ScannedItem
+from fetcher.items.scanned import WITH_FINDINGS, Scan, ScannedItem
 from fetcher.items.watched_items import watched_items
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from importlib.resources import files
 
 from fetcher.items.fleet.run import Fleet, Repository, Use
-from fetcher.items.scan import Group, Scan
+from fetcher.items.scanned import Group, Scan
 from fetcher.items.views import findings
 from fetcher.items.views.as_json import scan_fields
 from fetcher.output.as_json import document

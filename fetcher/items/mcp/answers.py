@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import to_builtins
 
 from fetcher.items.fix.run import Patch
-from fetcher.items.scan import Group, Scan, ScannedItem
+from fetcher.items.scanned import Group, Scan, ScannedItem
 from fetcher.items.views import findings
 from fetcher.output.terminal import label, places
 from policies.base.records import cut

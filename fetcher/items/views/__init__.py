@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from fetcher.items.scan import Scan
+from fetcher.items.scanned import Scan
 from fetcher.output.terminal import View
 from fetcher.run.context import Context
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from fetcher.items.scan import Scan, ScannedItem
+from fetcher.items.scanned import Scan, ScannedItem
 from fetcher.items.views import findings
 from fetcher.output.escaping import csv_table
 from fetcher.output.terminal import Layout

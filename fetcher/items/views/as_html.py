@@ -5,7 +5,7 @@ from importlib.resources import files
 
 from msgspec.structs import replace
 
-from fetcher.items.scan import GROUPS, WITH_FINDINGS, Scan
+from fetcher.items.scanned import GROUPS, WITH_FINDINGS, Scan
 from fetcher.items.views import findings, first, summary
 from fetcher.items.views.html_rows import (
     OF_GROUP,

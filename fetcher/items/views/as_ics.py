@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
-from fetcher.items.scan import Scan, ScannedItem
+from fetcher.items.scanned import Scan, ScannedItem
 from fetcher.items.views import findings
 from fetcher.output.terminal import Layout, count, label, plain
 from policies.base.digests import digest

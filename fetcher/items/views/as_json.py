@@ -5,7 +5,7 @@ from functools import partial
 from msgspec import to_builtins
 from msgspec.structs import asdict
 
-from fetcher.items.scan import Scan, ScannedItem
+from fetcher.items.scanned import Scan, ScannedItem
 from fetcher.items.views import findings, first
 from fetcher.output.as_json import document
 from fetcher.run.context import Unknown

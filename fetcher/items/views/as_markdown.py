@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from fetcher.items.scan import Scan, ScannedItem
+from fetcher.items.scanned import Scan, ScannedItem
 from fetcher.items.views import findings, first, summary
 from fetcher.items.views.sections import Doubts, Outline, Section, more, totals
 from fetcher.output.escaping import WithCommand, markdown, markdown_code, markdown_table

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, get_args
 from urllib.parse import quote
 
 from fetcher import __version__
-from fetcher.items.scan import Scan, ScannedItem
+from fetcher.items.scanned import Scan, ScannedItem
 from fetcher.items.views import findings
 from fetcher.manifests.revision import Checkout
 from fetcher.output.escaping import markdown

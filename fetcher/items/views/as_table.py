@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Sequence
 from itertools import groupby
 
-from fetcher.items.scan import Scan, ScannedItem
+from fetcher.items.scanned import Scan, ScannedItem
 from fetcher.items.views import findings, first, summary
 from fetcher.items.views.sections import Doubts, Outline, Section, is_routine, more, totals
 from fetcher.output.terminal import Layout, Page, count, label, places

@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from fetcher.items.scan import Scan, ScannedItem
+from fetcher.items.scanned import Scan, ScannedItem
 from fetcher.models.catalogues import catalogue_name
 from fetcher.output.terminal import count, label
 from policies.base.records import cut

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from fetcher.items.scan import Scan, ScannedItem, Step
+from fetcher.items.scanned import Scan, ScannedItem, Step
 from fetcher.items.views import findings
 from fetcher.output.terminal import count, label, places
 from policies.items.fail_rules import ENDS_SOON

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from fetcher.items.scan import Group, ScannedItem
+from fetcher.items.scanned import Group, ScannedItem
 from fetcher.items.views import findings, first
 from fetcher.output.html_page import UNKNOWN, Tag
 from policies.items.coverage import Skipped

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
-from fetcher.items.scan import ScannedItem
+from fetcher.items.scanned import ScannedItem
 from policies.items.priority import SOON_DAYS, WARNING_DAYS
 
 _SHORTEST, _LONGEST = 90, 1095  # days; one far end must not squeeze the near ones together

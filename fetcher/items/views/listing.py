@@ -1,6 +1,6 @@
 """`freshness list` and `init` as text: what is watched and what is skipped, with file and line."""
 
-from fetcher.items.scan import Scan
+from fetcher.items.scanned import Scan
 from fetcher.items.watched_items import Watched
 from fetcher.output.terminal import Layout, Page, count, label, places
 from policies.items.item import Item, spelt

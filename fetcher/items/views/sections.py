@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-from fetcher.items.scan import WITH_FINDINGS, Group, Scan, ScannedItem
+from fetcher.items.scanned import WITH_FINDINGS, Group, Scan, ScannedItem
 from fetcher.items.views import findings, first
 from fetcher.output.terminal import count
 from policies.items.freshness import ACTIONS

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from fetcher.items.scan import WITH_FINDINGS, Scan, ScannedItem
+from fetcher.items.scanned import WITH_FINDINGS, Scan, ScannedItem
 from fetcher.output.terminal import TRY_DOCTOR, count, duplicate_tick, spent
 from policies.items.coverage import COUNTED
 
