@@ -17,7 +17,7 @@ from tests.support.browser import (
 )
 from tests.support.pages import PAGE, model_watch, table
 from tests.support.project import DAY
-from tests.support.upstream import PYPI, Answer, npm, pypi, watch
+from tests.support.upstream import PYPI, Answer, deps_dev, npm, osv, pypi, watch
 
 pytestmark = needs_browser
 
@@ -164,6 +164,19 @@ def test_the_words_around_a_quoted_row_stay(project):
     quote = parsed(project).css_first("blockquote")
     parts = [each.text() for each in quote.css("p, dt, dd")]
     assert parts == [said, "Model", "lark-2", "Replacement", "lark-3"]
+
+
+def test_a_muted_advisory_shows_its_severity_and_a_doubt_beside_a_finding_shows(project):
+    ignore = '[[ignore]]\nid = "TEST-1"\nreason = "not reached"\nuntil = 2026-05-31'
+    project.configure(watch("pkg:npm/oak", "1.0.0"), watch("pkg:npm/yew", "1.0.0"), ignore)
+    answers = npm("oak", ["1.0.0"]) | npm("yew", ["1.0.0", "2.0.0"])
+    answers |= deps_dev("npm", "oak", ["1.0.0"], advisories={"1.0.0": ["TEST-1"]})
+    answers |= osv("TEST-1", "npm", "oak", database_specific={"severity": "HIGH"})
+    answers |= dict.fromkeys(deps_dev("npm", "yew", ["1.0.0"]), Answer(status=403))
+    project.replay("freshness check", answers)
+    yew, oak = parsed(project).css(".row > summary")
+    assert [each.text() for each in yew.css(".badge")] == ["Refresh", "Partly read"]
+    assert [each.text() for each in oak.css(".badge, .state")] == ["Muted", "muted high advisory"]
 
 
 def parsed(project):
