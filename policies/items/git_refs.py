@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -15,10 +16,16 @@ _COMMIT = re.compile(r"[0-9a-f]{7,64}")
 _WORD = re.compile(r"[\w@/.+-]+")
 
 
-class Refs(NamedTuple):
+@dataclass(frozen=True)
+class Refs:
     tags: Mapping[str, tuple[str, ...]]  # an annotated tag's own object first, the commit last
     branches: Mapping[str, str]
     head: str  # the commit of the default branch
+
+    @cached_property
+    def deciding_tags(self) -> list[str]:
+        """Every family of tags has some among them."""
+        return upgrades.deciding_tags(self.tags)
 
 
 def facts_of(pin: str, refs: Refs, repository: str = "", uses: Sequence[Use] = ()) -> Facts:
@@ -75,9 +82,11 @@ def _of_commit(pin: str, refs: Refs, repository: str, use: Use) -> Facts:
 
 def _tags_meant(commit: str, refs: Refs, repository: str, use: Use) -> list[str]:
     """The commit's most exact tag in the family that is meant, or in each that may be."""
-    parsed = {name: version for name in refs.tags if (version := schemes.tag(name))}
-    own = {version.family for version in parsed.values() if is_named_after(version, use.path)}
-    here = {n: v for n, v in parsed.items() if any(o.startswith(commit) for o in refs.tags[n])}
+    own = {
+        v.family for v in map(schemes.tag, refs.deciding_tags) if v and is_named_after(v, use.path)
+    }
+    named = [name for name, each in refs.tags.items() for o in each if o.startswith(commit)]
+    here = {name: version for name in named if (version := schemes.tag(name))}
     # A comment only chooses among the commit's own tags, because it may be out of date.
     said = {v.family for word in _WORD.findall(use.comment) if (v := schemes.tag(word))}
     whole = {v.family for v in here.values() if is_named_after(v, repository)}
@@ -91,10 +100,10 @@ def _tags_meant(commit: str, refs: Refs, repository: str, use: Use) -> list[str]
 
 
 def _compared(name: str, refs: Refs, names: Sequence[str]) -> Facts:
-    newest = upgrades.newest_tag(name, map(schemes.Release, refs.tags))
+    newest = upgrades.newest_tag(name, map(schemes.Release, refs.deciding_tags))
     is_newer = newest.is_newer and not _floats_to(name, newest.version or "", refs)
     remarks = () if is_newer or not newest.version else _on_dated_tags(name, refs)
-    later = later_under_another_name(name, refs.tags, names) if newest.version else None
+    later = later_under_another_name(name, refs.deciding_tags, names) if newest.version else None
     if later and later.is_successor:
         return Facts(latest=later.tag, newer=True, listed=True)
     if later:
@@ -119,7 +128,7 @@ def _on_dated_tags(name: str, refs: Refs) -> tuple[str, ...]:
         return ()
     dated = [
         (version, text)
-        for text in refs.tags
+        for text in refs.deciding_tags
         if (version := schemes.tag(text)) and not version.channel
         if version.family == pinned.family and schemes.year_in(version)
     ]

@@ -70,6 +70,7 @@ def pep440(text: str) -> Version | None:
 _SEMVER = re.compile(r"[v=]?(\d+\.\d+\.\d+)(?:-?([0-9A-Za-z.-]+?))?(?:\+[0-9A-Za-z.-]+)?", re.ASCII)
 
 
+@lru_cache(maxsize=8192)
 def semver(text: str) -> Version | None:
     match = _SEMVER.fullmatch(text) if len(text) <= LONGEST_VERSION else None
     return _numbered(tuple(map(int, match[1].split("."))), match[2]) if match else None
@@ -86,12 +87,27 @@ def pub(text: str) -> Version | None:
 @lru_cache(maxsize=4096)
 def gem(text: str) -> Version | None:
     """RubyGems' order, in which any letter marks a pre-release."""
+    if not 0 < len(text) <= LONGEST_VERSION:
+        return None
+    if _ONLY_NUMBERS.fullmatch(text):
+        return Version(_gem_key(map(int, text.split("."))), "")
     from univers.gem import GemVersion
 
-    if not (0 < len(text) <= LONGEST_VERSION and GemVersion.is_correct(text)):
+    if not GemVersion.is_correct(text):
         return None
     parsed: Any = GemVersion(text)  # type: ignore[no-untyped-call]
-    return Version(parsed, channel_of(text) if parsed.prerelease() else "")
+    channel = channel_of(text) if parsed.prerelease() else ""
+    return Version(_gem_key(parsed.canonical_segments), channel)
+
+
+def _gem_key(segments: Iterable[int | str]) -> tuple[tuple[int | str, ...], ...]:
+    """Plain values in the same order: a word is below 0, and a version ends in endless zeros."""
+    key, zeros = list[tuple[int | str, ...]](), 0
+    for each in segments:
+        if each:
+            key.append((0, zeros, each) if isinstance(each, str) else (2, -zeros, each))
+        zeros = 0 if each else zeros + 1
+    return (*key, (1,))
 
 
 _NUGET = re.compile(r"(\d+(?:\.\d+){0,3})(?:-([0-9a-z.-]+))?(?:\+[0-9a-z.-]+)?", re.ASCII)
@@ -147,6 +163,7 @@ _TAG_PATCH = re.compile(r"[-._]?(?:post|p|r|rev|patch|hotfix)?\.?(\d+)|([a-z])",
 _COMMIT = re.compile(r"[0-9a-f]{40}|(?=.*[a-f])(?=.*\d)[0-9a-f]{7,}")
 
 
+@lru_cache(maxsize=4096)
 def tag(text: str) -> Version | None:
     """A git tag or a release's name. Its prefix and flavour (`-alpine`) are its family."""
     text = text.lower()

@@ -172,6 +172,29 @@ def later_under_another_name(pin: str, tags: Iterable[str], names: Collection[st
     return Later(text, is_successor)
 
 
+def deciding_tags(tags: Iterable[str]) -> list[str]:
+    """The few that give `newest_tag` and `later_under_another_name` the same answers as all do.
+
+    Those are the first and the last releases of each kind of tag, and their lone majors.
+    """
+    kinds: dict[object, set[tuple[int, ...]]] = defaultdict(set)
+    parsed = []
+    for text in tags:
+        if v := tag(text):
+            is_lone = len(v.numbers) == 1
+            releases = kinds[v.family, v.channel, is_lone, not year_in(v), _may_be_a_commit(v)]
+            releases.add(release := _release(v))
+            parsed.append((text, v.family, release, is_lone, releases))
+    for releases in kinds.values():
+        releases.difference_update(sorted(releases)[1:-RELEASES_TO_MOVE_ON])
+    majors = {(family, sum(release[:1])) for _, family, release, _, of in parsed if release in of}
+    return [
+        text
+        for text, family, release, is_lone, of in parsed
+        if release in of or (is_lone and (family, sum(release)) in majors)
+    ]
+
+
 def _is_of_the_whole(version: Version, names: Collection[str]) -> bool:
     """Its prefix names nothing but what is pinned."""
     is_plain = _PLAIN_WORDS.issuperset(_words(_prefix(version)))
