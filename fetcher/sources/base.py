@@ -3,7 +3,9 @@
 from codecs import BOM_UTF8
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from functools import partial
+from typing import Any, Generic, NamedTuple, TypeVar
+from weakref import WeakValueDictionary
 
 import msgspec
 from msgspec import Struct
@@ -27,6 +29,27 @@ class Reading(Struct, frozen=True):
     content_sha256: str
 
 
+class _SharedParse(Generic[T]):
+    """One parse of an answer, for all the items that are reading it."""
+
+    def __init__(self, url: str, response: Response, parse: Callable[[Response], T]) -> None:
+        from asyncio import Lock
+
+        self._turn = Lock()
+        self._work: Callable[[], Awaitable[T]] | None = partial(_parsed, url, response, parse)
+
+    async def document(self) -> T:
+        async with self._turn:
+            if self._work:
+                self._document = await self._work()
+                self._work = None  # which frees the body
+        return self._document
+
+
+# Each lasts as long as a `Get` holds it, so sharing keeps no document in memory for longer.
+_shared_parses: WeakValueDictionary[object, _SharedParse[Any]] = WeakValueDictionary()
+
+
 @dataclass(eq=False)
 class Get:
     """Only a response that turned out to be the expected document becomes evidence."""
@@ -38,6 +61,7 @@ class Get:
     evidence: dict[Reading, int] = field(default_factory=dict)  # with the time of retrieval
     extracts: list[bytes] = field(default_factory=list)  # for the ledger, such as a page's text
     rate_limits: dict[Request, RateLimited] = field(default_factory=dict)
+    _parses: list[_SharedParse[Any]] = field(default_factory=list)
 
     @property
     def urls(self) -> list[str]:
@@ -51,18 +75,33 @@ class Get:
     async def __call__(
         self, request: Request, parse: Callable[[Response], T], is_slow: bool = False
     ) -> T:
+        response = await self._response(request)
+        document = await _parsed(request.url, response, parse, is_slow)
+        self.evidence[Reading(request, response.sha256)] = response.retrieved_at
+        return document
+
+    async def shared(self, request: Request, parse: Callable[..., T], *arguments: str) -> T:
+        """`parse(*arguments, response)`, once for many pins. None of them may change the result."""
+        from asyncio import get_running_loop
+
+        response = await self._response(request)
+        reading, retrieved_at = Reading(request, response.sha256), response.retrieved_at
+        key = (get_running_loop(), reading, response.headers.get("content-type"), parse, arguments)
+        shared: _SharedParse[T] = _shared_parses.setdefault(
+            key, _SharedParse(request.url, response, partial(parse, *arguments))
+        )
+        self._parses.append(shared)
+        del response  # or each item that waits would hold a copy of the body
+        document = await shared.document()
+        self.evidence[reading] = retrieved_at
+        return document
+
+    async def _response(self, request: Request) -> Response:
         try:
-            response = await self._fetch(request)
+            return await self._fetch(request)
         except RateLimited as limit:
             self.rate_limits[request] = limit
             raise
-        try:
-            document = await _parsed(request.url, response, parse, is_slow)
-        except Exception:
-            response.reject()
-            raise
-        self.evidence[Reading(request, response.sha256)] = response.retrieved_at
-        return document
 
     async def json(self, request: Request, shape: type[T], expected: str) -> T:
         return await self(request, lambda response: decode_json(response, shape, expected))
@@ -82,7 +121,19 @@ class Get:
         return True
 
 
-async def _parsed(url: str, response: Response, parse: Callable[[Response], T], is_slow: bool) -> T:
+async def _parsed(
+    url: str, response: Response, parse: Callable[[Response], T], is_slow: bool = False
+) -> T:
+    try:
+        return await _decoded(url, response, parse, is_slow)
+    except Exception:
+        response.reject()
+        raise
+
+
+async def _decoded(
+    url: str, response: Response, parse: Callable[[Response], T], is_slow: bool
+) -> T:
     try:
         if is_slow or len(response.body) > _BYTES_TO_PARSE_INLINE:
             from asyncio import to_thread  # a scan imports this module, and needs no asyncio

@@ -93,7 +93,7 @@ async def read_refs(item: Item, get: Get) -> Facts:
 async def _refs(url: str, item: Item, get: Get) -> git_refs.Refs:
     request = Request(f"{url}/info/refs?service=git-upload-pack")
     try:
-        return await get(request, _parse_refs)
+        return await get.shared(request, _parse_refs)
     except (FetchFailed, RateLimited) as refusal:
         if refusal.status != 401 or not (name := _name_on_github(item)):
             raise

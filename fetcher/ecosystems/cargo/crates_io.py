@@ -1,7 +1,5 @@
 """crates.io: the crate's file in the sparse index."""
 
-from functools import partial
-
 import msgspec
 from msgspec import Struct
 
@@ -27,7 +25,7 @@ class _Line(Struct):
 async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
     name = item.name.lower()
     url = address(get.index_url, *_folders(name), name)
-    lines = await get(Request(url, at_index=True), partial(_parse, name))
+    lines = await get.shared(Request(url, at_index=True), _parse, name)
     releases = [schemes.Release(line.vers, not line.yanked, line.pubtime) for line in lines]
     package = package_for(ecosystem, item, releases, name=lines[-1].name)
     is_yanked = any(line.yanked and line.vers == package.pin for line in lines)

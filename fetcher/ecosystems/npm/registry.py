@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 from urllib.parse import quote
 
@@ -54,17 +54,26 @@ class _Manifest(Struct):
         return licences.stated(None, " OR ".join(name for name in names if isinstance(name, str)))
 
 
-class _Packument(Struct, rename="kebab"):
+class _Packument(Struct, rename="kebab", dict=True):
     name: str | None = None
     dist_tags: dict[str, Any] = field(default_factory=dict)
     versions: dict[str, _Manifest] = field(default_factory=dict)
     time: dict[str, Any] = field(default_factory=dict)
 
+    @cached_property
+    def licences(self) -> dict[str, str | None]:
+        return {version: manifest.licence for version, manifest in self.versions.items()}
+
+    @cached_property
+    def releases(self) -> list[schemes.Release]:
+        manifests = self.versions.items()
+        return [schemes.Release(v, not m.message, str(self.time.get(v))) for v, m in manifests]
+
 
 async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
     url = f"{get.index_url}/{quote(item.name, safe='@')}"
     try:
-        packument = await get(_request(url), partial(_parse, item.name))
+        packument = await get.shared(_request(url), _parse, item.name)
         pin = _resolved(ecosystem, item, packument) if packument.versions else item
         facts, package = _listed(ecosystem, pin, packument, url, url)
     except TooLarge:
@@ -76,7 +85,7 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
         get.stays_on_index = not pinned.is_signed
     if get.is_mirror and packument.versions:
         facts = await _unless_hidden(facts, package, get)
-    known = {version: manifest.licence for version, manifest in packument.versions.items()}
+    known = packument.licences
     facts = await listing.with_licences(facts, package, known)
     return await deps_dev.with_advisories(facts, package, get, known, partial(_examined, url, get))
 
@@ -114,7 +123,7 @@ async def _resolved_in_brief(ecosystem: PackageSystem, item: Item, url: str, get
             alone = _Packument(item.name, {"latest": latest.version}, {latest.version: latest})
             return _resolved(ecosystem, item, alone)
     brief = Request(url, "application/vnd.npm.install-v1+json", at_index=True)
-    return _resolved(ecosystem, item, await get(brief, partial(_parse, item.name)))
+    return _resolved(ecosystem, item, await get.shared(brief, _parse, item.name))
 
 
 async def _unless_hidden(facts: Facts, package: Package, get: Get) -> Facts:
@@ -182,10 +191,9 @@ def _listed(
     pinned = manifests[pin] if pin else _Manifest()
     tagged = str(packument.dist_tags.get("latest"))
     of_package = _message_on_package(name, wanted, pinned, tagged, manifests)
-    releases = [
-        schemes.Release(v, bool(of_package) or not m.message, str(packument.time.get(v)))
-        for v, m in manifests.items()
-    ]
+    releases = packument.releases
+    if of_package:
+        releases = [each._replace(offered=True) for each in releases]
     package = listing.package_of(ecosystem, name, wanted, releases)
 
     scope: Scope = "project" if of_package else "release"

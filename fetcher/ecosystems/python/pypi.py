@@ -71,7 +71,7 @@ class _Project(NamedTuple):
     versions: list[str]
     installable: set[str]  # with at least one file that is not yanked
     yanked: dict[str, str]  # with every file yanked -> the reason, if any
-    uploaded: dict[str, str | None]  # the time of each version's first file
+    releases: list[schemes.Release]
     status: str
     status_reason: str
 
@@ -92,13 +92,14 @@ def _parse_simple(name: str, response: Response) -> _Project:
         for version, files in by_version.items()
         if files[0].yanked is not False and all(file.yanked not in (False, None) for file in files)
     }
+    versions = list(dict.fromkeys([*page.versions, *by_version]))
+    installable = by_version.keys() - yanked
+    uploaded = {v: min([f.upload_time or "" for f in files]) for v, files in by_version.items()}
     return _Project(
-        versions=list(dict.fromkeys([*page.versions, *by_version])),
-        installable=by_version.keys() - yanked,
+        versions=versions,
+        installable=installable,
         yanked=yanked,
-        uploaded={
-            v: min([file.upload_time or "" for file in files]) for v, files in by_version.items()
-        },
+        releases=[schemes.Release(v, v in installable, uploaded.get(v)) for v in versions],
         status=status.status,
         status_reason=status.reason or "",
     )
@@ -185,13 +186,9 @@ class _Release(Struct):
 async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
     url = f"{get.index_url}/simple/{quote(item.name, safe='')}/"
     request = Request(url, _ACCEPT, at_index=True)
-    project = await get(request, partial(_parse_simple, item.name))
-    releases = [
-        schemes.Release(text, text in project.installable, project.uploaded.get(text))
-        for text in project.versions
-    ]
+    project = await get.shared(request, _parse_simple, item.name)
     try:
-        package = listing.package_for(ecosystem, item, releases)
+        package = listing.package_for(ecosystem, item, project.releases)
     except listing.Unsatisfied as why:  # a quarantined project lists no release
         return Facts(notices=tuple(_of_project(item.name, project, url)), gaps=(str(why),))
     facts = _listed(package, project, url)

@@ -29,9 +29,7 @@ class _Build(Struct):
 
 async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
     url = address(f"{get.index_url}/api/v1/versions", f"{item.name}.json")
-    builds = await get(Request(url, "application/json", at_index=True), _parse)
-    # A release has a build for each platform. The plain one comes last, and so speaks for it.
-    builds.sort(key=lambda build: build.platform == "ruby")
+    builds = await get.shared(Request(url, "application/json", at_index=True), _parse)
     known = {build.number: build.licence for build in builds}
     releases = {b.number: schemes.Release(b.number, published=b.created_at) for b in builds}
     package = package_for(ecosystem, item, [*releases.values()])
@@ -41,5 +39,6 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
 
 def _parse(response: Response) -> list[_Build]:
     if builds := decode_json(response, list[_Build], _EXPECTED):
-        return builds
+        # A release has a build for each platform. The plain one comes last, and so speaks for it.
+        return sorted(builds, key=lambda build: build.platform == "ruby")
     raise UnexpectedDocument(f"the answer is not {_EXPECTED}")
