@@ -137,6 +137,7 @@ class Invocation:
             progress=self.progress,
             record=self.path("record"),
             replay=self.path("replay"),
+            refresh=self.options["refresh"],
             **{name: value for name, value in limits.items() if value},
         )
 

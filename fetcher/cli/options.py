@@ -153,6 +153,7 @@ fetching = _all_of(
         help="Seconds for one request, to its last byte. [default: 20]",
     ),
     click.option("--deadline", type=seconds, metavar="S", help="Seconds for the whole run."),
+    click.option("--refresh", is_flag=True, help="Ask again for answers that are still fresh."),
     click.option("--record", type=FILE, metavar="FILE", help="Add every answer to a HAR cassette."),
     click.option(
         "--replay", type=FILE, metavar="FILE", help="Answer from a HAR cassette, offline."

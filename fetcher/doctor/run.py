@@ -6,6 +6,7 @@ from functools import partial
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fetcher.base.errors import FetchFailed, InputError
 from fetcher.base.validation import suggest
@@ -67,6 +68,7 @@ def doctor(context: Context, options: FetchOptions, names: Sequence[str]) -> Che
 
     jobs = [Job(str(n), each.cost, partial(run, n, each)) for n, each in enumerate(asked)]
     limits = Limits(ATTEMPTS * sum(each.cost for each in asked), _DEADLINE_SECONDS)
+    options = replace(options, refresh=True)
     tally = fetch_all(jobs, addresses_for(context.settings, ()), options, limits, context.as_of)
     attempts |= {int(n): [Attempt(None, "deferred", why)] for n, why in tally.deferred.items()}
     sources = (_diagnosis(each, attempts[n]) for n, each in enumerate(asked))

@@ -1,8 +1,10 @@
-"""Bodies and their validators, for conditional GETs. Disposable: on any trouble we go without."""
+"""Earlier answers, to reuse or to ask about again. Disposable: on any trouble we go without."""
 
 import hashlib
 import os
+import re
 import sqlite3
+import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
@@ -15,6 +17,7 @@ from diskcache.core import DBNAME, MODE_RAW
 
 from fetcher.web.messages import LANGUAGE, Hop
 
+LONGEST_FRESH_SECONDS = 3600
 _WAIT_SECONDS = 0.25
 _SIZE_LIMIT = 2**30
 _ENTRIES_A_WRITE = 100
@@ -28,6 +31,25 @@ class Entry(msgspec.Struct, frozen=True):
     headers: dict[str, str]
     raw: bytes  # as it came, so usually compressed
     sha256: str = ""  # of the body once it is decompressed
+    retrieved_at: int = 0  # or last confirmed
+    trusted: bool = True  # so it may have come from a private address
+
+    def answers(self, hop: Hop) -> bool:
+        """Whether it is still fresh. An address that must be public is told only by connecting."""
+        is_fresh = 0 <= time.time() - self.retrieved_at < self.fresh_seconds
+        return is_fresh and (hop.trusted or not self.trusted)
+
+    @property
+    def fresh_seconds(self) -> int:
+        """From its retrieval, by RFC 9111. Whatever is unclear counts as none."""
+        control = self.headers.get("cache-control", "").lower()
+        given = re.findall(r'(?:^|,)\s*max-age=("?)([^,]*?)\1\s*(?=,|$)', control)
+        numbers = [*(text for _, text in given), self.headers.get("age", "0").strip()]
+        if len(given) != 1 or not all(re.fullmatch("[0-9]{1,18}", text) for text in numbers):
+            return 0
+        if "no-cache" in control or "no-store" in control or "*" in self.headers.get("vary", ""):
+            return 0
+        return max(0, min(int(numbers[0]), LONGEST_FRESH_SECONDS) - int(numbers[1]))
 
     @property
     def validators(self) -> dict[str, str]:
@@ -96,7 +118,8 @@ class Cache:
         return None
 
     def put(self, hop: Hop, entry: Entry) -> None:
-        may_keep = entry.validators and "no-store" not in entry.headers.get("cache-control", "")
+        is_useful = entry.validators or entry.fresh_seconds
+        may_keep = is_useful and "no-store" not in entry.headers.get("cache-control", "").lower()
         self._unwritten[_key(hop)] = msgspec.msgpack.encode(entry) if may_keep else b""
         if len(self._unwritten) >= _ENTRIES_A_WRITE or len(entry.raw) >= _LARGE_BYTES:
             self._write()

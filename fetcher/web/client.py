@@ -116,15 +116,18 @@ class Client:
         headers = {**_HEADERS, "accept": hop.request.accept, **validators}
         if hop.token:
             headers["authorization"] = f"Bearer {hop.token}"
-        request = httpx.Request("GET", hop.target, headers=headers)
+        # Given a stream and an encoding, httpx spends no time on working out either.
+        request = httpx.Request("GET", hop.target, headers=headers, stream=httpx.ByteStream(b""))
+        request.read()
+        request.headers.encoding = "ascii"
         # httpx's own timeout is for each read, so it never ends a dripped response.
         async with (
             self._timeouts.timed(hop.url) as download,
             aclosing(await transport.handle_async_request(request)) as response,
         ):
             status = 200 if response.status_code in messages.SUCCESS else response.status_code
-            raw = await _read_body(hop, response, download) if status == 200 else b""
-        kept = {name: value for name, value in response.headers.items() if name not in _SECRET}
+            kept = {name: value for name, value in response.headers.items() if name not in _SECRET}
+            raw = await _read_body(hop, response, kept, download) if status == 200 else b""
         return status, kept, raw
 
 
@@ -266,8 +269,10 @@ def _connection_failure(url: str, error: Exception) -> FetchFailed:
     )
 
 
-async def _read_body(hop: Hop, response: httpx.Response, download: _Download) -> bytes:
-    declared = response.headers.get("content-length", "")
+async def _read_body(
+    hop: Hop, response: httpx.Response, headers: Mapping[str, str], download: _Download
+) -> bytes:
+    declared = headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > messages.MAX_BODY_BYTES:
         raise messages.too_large(hop.url)
     raw = bytearray()
@@ -278,7 +283,7 @@ async def _read_body(hop: Hop, response: httpx.Response, download: _Download) ->
         if len(raw) > messages.MAX_BODY_BYTES:
             raise messages.too_large(hop.url)
     # Where only the close marks the end of a body, aiohttp takes a reset for one.
-    has_length = declared or "transfer-encoding" in response.headers
+    has_length = declared or "transfer-encoding" in headers
     connection = None if has_length else _connection.get()
     if connection is not None and isinstance(error := connection.exception(), OSError):
         raise error

@@ -24,6 +24,8 @@ _PAUSES_TO_GIVE_UP = 3  # with no answer between them
 _LONG_REFUSALS_TO_GIVE_UP = 3
 _CHALLENGES_TO_PAUSE = 8  # repositories in a row that gave 401
 _ANSWERS_TO_SPEED_UP = 10
+# Made for programs, with no stated limit: they answer 429 when it is too much.
+_OPEN_APIS = ("https://api.deps.dev/", "https://api.osv.dev/")
 _GIT_REFS = "/info/refs?service=git-upload-pack"
 _GIT_THROTTLE = re.compile(
     rb"[0-9a-f]{4}ERR (?i:.*?(?:limit|throttl|too many|(?:try again|retry) later))"
@@ -35,10 +37,10 @@ class _Pace(NamedTuple):
     seconds_apart: float = 0
 
 
-# Each pause takes one step down. The first is steep, as all that was in flight may be refused.
+# Each pause takes one step down, and narrows every lane.
 _PACES = (
     _Pace(IN_FLIGHT_AT_INDEX),
-    _Pace(IN_FLIGHT_ELSEWHERE),
+    _Pace(IN_FLIGHT_AT_INDEX // 2),
     *(_Pace(1, seconds) for seconds in (0.02, 0.05, 0.1, 0.2, 0.5, 1)),
 )
 _KNOWN_PACES = {
@@ -51,12 +53,20 @@ _KNOWN_PACES = {
 
 
 class _Lane:
-    def __init__(self, width: int) -> None:
-        self.width = width
+    def __init__(self, width: int, widest: int) -> None:
+        self.width, self.widest = width, widest
         self.in_flight = 0
         # A job that has begun goes first, so that a quota gives whole answers.
         self.begun: deque[tuple[Hop, asyncio.Future[int]]] = deque()
         self.new: deque[tuple[Hop, asyncio.Future[int]]] = deque()
+
+    def widen(self) -> None:
+        self.width = min(self.width + 1, self.widest)
+
+    def narrow(self) -> None:
+        """Steeply, as all that is in flight may be refused. It regains half at most."""
+        before, self.width = self.width, min(self.width, IN_FLIGHT_ELSEWHERE)
+        self.widest = max(self.width, before // 2)
 
 
 class Host:
@@ -66,7 +76,12 @@ class Host:
         self._name = name
         self._ends_at = ends_at
         self._known_pace = _KNOWN_PACES.get(name, _PACES[0])
-        self._lanes = {True: _Lane(IN_FLIGHT_AT_INDEX), False: _Lane(IN_FLIGHT_ELSEWHERE)}
+        # One mirror may stand for hosts of all three kinds.
+        self._index = _Lane(IN_FLIGHT_AT_INDEX, IN_FLIGHT_AT_INDEX)
+        self._open_api = _Lane(IN_FLIGHT_ELSEWHERE, IN_FLIGHT_AT_INDEX)
+        self._other = _Lane(IN_FLIGHT_ELSEWHERE, IN_FLIGHT_ELSEWHERE)
+        self._lanes = (self._other, self._open_api, self._index)
+        self._in_flight = 0
         self._not_before = 0.0
         self._timer: asyncio.TimerHandle | None = None
         self._step = 0  # in _PACES
@@ -74,16 +89,16 @@ class Host:
         self._last_sent = self._last_answered = self._last_before_pause = 0
         self._answers_since_pause = self._pauses_in_a_row = 0
         self._refusals = self._long_refusals = 0
-        self._served: WeakSet[object] = WeakSet()  # the tasks that have had an answer
+        self._served: WeakSet[object] = WeakSet()  # the jobs that have had an answer
         self._failed: set[str] = set()
         self._challenged: dict[str, int] = {}  # an address -> the turn of its first 401
         self._gave_up = False
 
     @asynccontextmanager
-    async def turn(self, hop: Hop) -> AsyncIterator[int]:
+    async def turn(self, hop: Hop, job: object) -> AsyncIterator[int]:
         """Waits until the request may be sent. Raises `Deferred` if that is not in this run."""
-        lane, loop = self._lanes[hop.request.at_index], asyncio.get_running_loop()
-        queue = lane.begun if asyncio.current_task() in self._served else lane.new
+        lane, loop = self._lane(hop), asyncio.get_running_loop()
+        queue = lane.begun if job in self._served else lane.new
         queue.append((hop, granted := loop.create_future()))
         self._admit()
         turn = await granted
@@ -91,23 +106,27 @@ class Host:
             yield turn
         finally:
             lane.in_flight -= 1
+            self._in_flight -= 1
             loop.call_soon(self._admit)  # after this job has queued its next request
 
     def failed(self, hop: Hop) -> None:
         """Notes a dropped connection or a server error."""
         self._failed.add(hop.url)
 
-    def answered(self, turn: int) -> None:
+    def answered(self, hop: Hop, job: object, turn: int) -> None:
         """Notes a usable answer, which may restore a faster pace."""
-        self._served.add(asyncio.current_task())
+        self._served.add(job)
         self._last_answered = max(self._last_answered, turn)
         if turn > self._last_before_pause:
             self._pauses_in_a_row = 0
             self._answers_since_pause += 1
             # To try a faster pace may cost refusals, so half of them are kept for settling down.
-            may_try = self._step > 1 and self._refusals < MAX_REFUSALS / 2
-            if may_try and self._answers_since_pause % _ANSWERS_TO_SPEED_UP == 0:
-                self._step -= 1
+            is_due = not self._step or self._answers_since_pause % _ANSWERS_TO_SPEED_UP == 0
+            if is_due and self._refusals < MAX_REFUSALS / 2:
+                if self._step > 1:
+                    self._step -= 1
+                else:
+                    self._lane(hop).widen()
 
     def back_off(self, turn: int, response: Response) -> bool:
         """Pause as the response asks. False if the wait is too long to try again in this run."""
@@ -139,6 +158,11 @@ class Host:
             return MaybeRateLimited(self._name, challenge.status)
         return None
 
+    def _lane(self, hop: Hop) -> _Lane:
+        if hop.request.at_index:
+            return self._index
+        return self._open_api if hop.url.startswith(_OPEN_APIS) else self._other
+
     def _challenges_in_a_row(self) -> int:
         return sum(turn > self._last_answered for turn in self._challenged.values())
 
@@ -148,10 +172,12 @@ class Host:
         self._answers_since_pause = 0
         self._last_before_pause = self._last_sent
         self._step = min(self._step + 1, len(_PACES) - 1)
+        for lane in self._lanes:
+            lane.narrow()
 
     def _admit(self) -> None:
         """Fills every free place at once: one for each pass of the loop would leave many idle."""
-        for lane in self._lanes.values():
+        for lane in self._lanes:
             while (queue := lane.begun or lane.new) and not self._must_wait(lane):
                 hop, granted = queue.popleft()
                 if granted.cancelled():
@@ -164,6 +190,7 @@ class Host:
                 self._not_before = time.monotonic() + apart if apart else 0
                 self._last_sent += 1
                 lane.in_flight += 1
+                self._in_flight += 1
                 granted.set_result(self._last_sent)
 
     def _must_wait(self, lane: _Lane) -> bool:
@@ -174,13 +201,14 @@ class Host:
                 self._timer.cancel()
             self._timer = asyncio.get_running_loop().call_later(pause, self._admit)
             return True
+        if self._in_flight and self._refusals + self._in_flight >= MAX_REFUSALS:
+            return True  # all of them may yet be refused
         most = min(lane.width, self._known_pace.in_flight, _PACES[self._step].in_flight)
         return lane.in_flight >= most
 
     def _reason_to_stop(self) -> Deferred | None:
-        in_flight = sum(lane.in_flight for lane in self._lanes.values())
         is_paused_for_good = self._gave_up or self._not_before >= self._ends_at
-        if is_paused_for_good or self._refusals + in_flight >= MAX_REFUSALS:
+        if is_paused_for_good or self._refusals >= MAX_REFUSALS:
             return RateLimited(self._name)
         if not self._last_answered and len(self._failed) >= FAILURES_TO_GIVE_UP:
             return Deferred(f"{self._name} failed on every address that was tried")

@@ -1,11 +1,13 @@
-"""Answers a hop from the network, with rate limits, conditional GETs and retries."""
+"""Answers a hop from the cache or the network, with rate limits, conditional GETs and retries."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from urllib.parse import urlsplit
 
 import tenacity
+from msgspec.structs import replace
 
 from fetcher.base.errors import Deferred, FetchFailed, RateLimited
 from fetcher.web.budget import ATTEMPTS, Allowance
@@ -13,32 +15,36 @@ from fetcher.web.cache import Cache, Entry
 from fetcher.web.client import Client, ConnectionFailed
 from fetcher.web.hosts import Host, is_rate_limit, may_be_rate_limit
 from fetcher.web.messages import Hop, Response
+from fetcher.web.options import FetchOptions
 
 BACKOFF_SECONDS = 0.25
 _TRANSIENT_STATUSES = (408, 500, 502, 503, 504)
+_OUTLAST_A_304 = ("cache-control", "etag", "last-modified", "vary")  # unless it gives new ones
 
 
 class Live:
     """The `Sender` of a run that is not replayed."""
 
-    def __init__(
-        self, timeout: float, ends_at: float, use_cache: bool, warn: Callable[[str], None]
-    ) -> None:
+    def __init__(self, options: FetchOptions, ends_at: float) -> None:
         self._ends_at = ends_at
-        self._client = Client(timeout)
-        self._cache = Cache(warn) if use_cache else None
+        self._client = Client(options.timeout)
+        self._cache = Cache(options.progress.warn)
+        self._is_recording = bool(options.record)
+        self._reads_anew = options.refresh or self._is_recording
         self._hosts: dict[str, Host] = {}
 
     async def send(self, hop: Hop, allowance: Allowance) -> Response:
+        # A 304 need not repeat the headers that carry a notice, or the link to a next page.
+        needs_headers = hop.request.for_headers or hop.request.may_need_token
+        cached = None if needs_headers else self._cache.get(hop)
+        if cached and not self._reads_anew and cached.answers(hop):
+            return self._forgettable(hop, _response(hop, 200, cached))
         failures: list[Response | FetchFailed] = []
+        attempt = partial(self._attempt, hop, allowance, cached, failures)
         try:
-            async for attempt in tenacity.AsyncRetrying(
-                retry=tenacity.retry_if_exception_type(tenacity.TryAgain),
-                stop=self._is_out_of_attempts_or_time,
-                wait=tenacity.wait_exponential(BACKOFF_SECONDS),
-            ):
-                with attempt:
-                    return await self._attempt(hop, allowance, failures)
+            with suppress(tenacity.TryAgain):  # most need no retry, and tenacity takes its time
+                return await attempt()
+            return await self._again(attempt)
         except (tenacity.RetryError, Deferred) as stop:
             # With no retry left the last failure stands, unless a rate limit forbade the retry.
             if not failures or (isinstance(stop, RateLimited) and not _is_refusal(failures[-1])):
@@ -54,53 +60,74 @@ class Live:
 
     async def close(self) -> None:
         await self._client.close()
-        if self._cache:
-            self._cache.close()
+        self._cache.close()
+
+    async def _again(self, attempt: Callable[[], Awaitable[Response]]) -> Response:
+        """The first attempt has failed."""
+        async for trying in tenacity.AsyncRetrying(
+            retry=tenacity.retry_if_exception_type(tenacity.TryAgain),
+            stop=self._is_out_of_attempts_or_time,
+            wait=tenacity.wait_exponential(BACKOFF_SECONDS),
+        ):
+            with trying:
+                if trying.retry_state.attempt_number == 1:
+                    raise tenacity.TryAgain
+                response = await attempt()
+        return response
 
     def _is_out_of_attempts_or_time(self, state: tenacity.RetryCallState) -> bool:
         seconds_left = self._ends_at - time.monotonic()
         return state.attempt_number >= ATTEMPTS or state.upcoming_sleep >= seconds_left / 2
 
     async def _attempt(
-        self, hop: Hop, allowance: Allowance, failures: list[Response | FetchFailed]
+        self,
+        hop: Hop,
+        allowance: Allowance,
+        cached: Entry | None,
+        failures: list[Response | FetchFailed],
     ) -> Response:
         """Adds a failure that may be transient to `failures`, and asks for a retry."""
         is_retry = bool(failures)
         host = self._host(hop)
-        async with host.turn(hop) as turn:
+        async with host.turn(hop, allowance) as turn:
             if is_retry and not allowance.can_retry():
                 raise Deferred
             allowance.spend(hop.request.is_extra)
-            # A 304 need not repeat the headers that carry a notice, or the link to a next page.
-            needs_headers = hop.request.for_headers or hop.request.may_need_token
-            cached = self._cache.get(hop) if self._cache and not needs_headers else None
+            known = None if self._is_recording else cached  # a cassette needs whole answers
             try:
-                answer = await self._client.get(hop, cached.validators if cached else {}, is_retry)
+                answer = await self._client.get(hop, known.validators if known else {}, is_retry)
             except FetchFailed as failure:
                 host.failed(hop)
                 if not isinstance(failure, ConnectionFailed):
                     raise
                 failures.append(failure)
                 raise tenacity.TryAgain from failure
-            response = _response(hop, *answer, cached)
+            status, entry = _entry(hop, *answer, known)
+            response = _response(hop, status, entry)
             may_retry = host.back_off(turn, response)
         if response.status in _TRANSIENT_STATUSES:
             host.failed(hop)
         elif not _is_refusal(response):
-            host.answered(turn)
-            return self._store(hop, response)
+            host.answered(hop, allowance, turn)
+            return self._keep(hop, response, entry, cached)
         if may_retry or may_be_rate_limit(response):
             failures.append(response)
             raise tenacity.TryAgain
         return response
 
-    def _store(self, hop: Hop, response: Response) -> Response:
-        is_new = not response.known_sha256
+    def _keep(self, hop: Hop, response: Response, entry: Entry, cached: Entry | None) -> Response:
+        """What upstream says now takes the place of an earlier answer, even one that is fresh."""
         sha256 = response.sha256  # decompresses the body, so a damaged one fails here
-        if self._cache and response.status == 200 and not hop.request.may_need_token:
-            if is_new:
-                self._cache.put(hop, Entry(dict(response.headers), response.raw, sha256))
-            response.on_rejection.append(partial(self._cache.forget, hop))
+        if response.status != 200 or hop.request.may_need_token:
+            if cached and cached.answers(hop):
+                self._cache.forget(hop)
+            return response
+        if not (entry.sha256 and cached) or entry.fresh_seconds or cached.fresh_seconds:
+            self._cache.put(hop, replace(entry, sha256=sha256))
+        return self._forgettable(hop, response)
+
+    def _forgettable(self, hop: Hop, response: Response) -> Response:
+        response.on_rejection.append(partial(self._cache.forget, hop))
         return response
 
     def _host(self, hop: Hop) -> Host:
@@ -114,14 +141,20 @@ def _is_refusal(outcome: Response | FetchFailed) -> bool:
     return isinstance(outcome, Response) and (is_rate_limit(outcome) or may_be_rate_limit(outcome))
 
 
-def _response(
+def _entry(
     hop: Hop, status: int, headers: dict[str, str], raw: bytes, cached: Entry | None
-) -> Response:
-    sha256 = ""
-    if status == 304 and cached:
-        of_the_body = {k: v for k, v in cached.headers.items() if k.startswith("content-")}
-        # The stored body is compressed as it was, whatever the 304 says.
-        headers = headers | {"content-encoding": ""} | of_the_body
-        status, raw, sha256 = 200, cached.raw, cached.sha256
+) -> tuple[int, Entry]:
+    """A 304 becomes the answer that it confirms, as of now."""
+    if status != 304 or not cached:
+        return status, Entry(headers, raw, "", int(time.time()), hop.trusted)
+    earlier = {k: v for k, v in cached.headers.items() if k in _OUTLAST_A_304}
+    of_the_body = {k: v for k, v in cached.headers.items() if k.startswith("content-")}
+    # The stored body is compressed as it was, whatever the 304 says.
+    headers = earlier | headers | {"content-encoding": ""} | of_the_body
+    return 200, Entry(headers, cached.raw, cached.sha256, int(time.time()), hop.trusted)
+
+
+def _response(hop: Hop, status: int, entry: Entry) -> Response:
+    headers = entry.headers
     encoding = headers.get("content-encoding", "").lower() if status == 200 else ""
-    return Response(hop.url, status, headers, raw, int(time.time()), encoding, sha256)
+    return Response(hop.url, status, headers, entry.raw, entry.retrieved_at, encoding, entry.sha256)

@@ -24,6 +24,7 @@ class FetchOptions(Struct, frozen=True, kw_only=True):
     deadline: float | None = None
     record: Path | None = None
     replay: Path | None = None
+    refresh: bool = False  # ask upstream even for an answer that is still fresh
 
 
 class Fetches(Struct, frozen=True):

@@ -1,13 +1,14 @@
 """Runs jobs in order, many at once, under the fetch cap and the deadline."""
 
 import asyncio
+import os
 import socket
 import threading
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Coroutine, Sequence, Set
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence, Set
 from concurrent.futures import Future
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import date
 from functools import partial
 from typing import Any, NamedTuple
@@ -115,11 +116,11 @@ class _Senders:
             replay = Replay(options.replay, as_of)
             self._under, self.close = lambda _: replay, replay.close
             return
-        from fetcher.web.live import Live  # httpx and aiohttp are slow to import
+        with _without_system_certificates():
+            from fetcher.web.live import Live  # httpx and aiohttp are slow to import
         from fetcher.web.tokens import WithTokens
 
-        # A cassette needs whole bodies, so recording sends no validators.
-        self._live = Live(options.timeout, ends_at, not options.record, options.progress.warn)
+        self._live = Live(options, ends_at)
         self._under, self.close = WithTokens(self._live, addresses).under, self._live.close
         if len(projects) > 1:
             self._shared = {trusted for each in projects for trusted in each.trusted}
@@ -134,6 +135,20 @@ class _Senders:
         if host not in self._look_ups:
             self._look_ups[host] = asyncio.create_task(self._live.would_refuse(hop))
         return await asyncio.shield(self._look_ups[host])
+
+
+@contextmanager
+def _without_system_certificates() -> Iterator[None]:
+    """On import aiohttp loads them twice, for defaults that we replace."""
+    before = os.environ.get("SSL_CERT_FILE")
+    os.environ["SSL_CERT_FILE"] = os.devnull
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ["SSL_CERT_FILE"]
+        else:
+            os.environ["SSL_CERT_FILE"] = before
 
 
 class _Schedule:

@@ -1,0 +1,117 @@
+"""An answer that its headers call fresh is not asked for again, and keeps its own date."""
+
+import time
+from types import SimpleNamespace
+
+import pytest
+
+from fetcher.web import cache, live
+from fetcher.web.messages import Hop, Request
+from tests.support.upstream import Answer, atom, feed_watch
+
+NOON = 1_773_144_000  # 2026-03-10
+FIVE_MINUTES = (("cache-control", "public, max-age=300"),)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    fake = SimpleNamespace(now=NOON, time=lambda: fake.now, monotonic=time.monotonic)
+    monkeypatch.setattr(cache, "time", fake)
+    monkeypatch.setattr(live, "time", fake)
+    return fake
+
+
+@pytest.fixture
+def check(project, server, clock):
+    """Checks so many seconds after noon, and gives the fetches and the item."""
+    project.configure(feed_watch("sprocket", "1.0", server.url))
+    server.fallback = Answer(atom("1.1", "1.0"), headers=FIVE_MINUTES)
+
+    def run(seconds, options=""):
+        clock.now = NOON + seconds
+        report = project.json(f"freshness check {options}")
+        return report["fetches"]["made"], report["items"][0]
+
+    return run
+
+
+def test_it_costs_no_fetch_and_keeps_its_date_until_a_304_renews_it(check, server):
+    runs = [check(seconds) for seconds in (0, 299, 300, 599)]
+    assert ([made for made, _ in runs], server.statuses) == ([1, 0, 1, 0], [200, 304])
+    times = [item["evidence"][0]["retrieved_at"][11:16] for _, item in runs]
+    assert times == ["12:00", "12:00", "12:05", "12:05"]
+    assert {(item["check"], item["latest"]) for _, item in runs} == {("ok", "1.1")}
+
+
+@pytest.mark.parametrize(
+    ("headers", "seconds"),
+    [
+        ({"cache-control": "max-age=31536000, immutable"}, 3600),
+        ({"cache-control": 'Public, MAX-AGE="60"'}, 60),
+        ({"cache-control": "max-age=300", "age": "280"}, 20),
+        ({"cache-control": "max-age=86400", "age": "3500"}, 100),
+        ({"cache-control": "max-age=300", "age": "400"}, 0),
+        ({"cache-control": "max-age=300", "age": "-900"}, 0),
+        ({"cache-control": "max-age=300, no-cache"}, 0),
+        ({"cache-control": "no-store, max-age=300"}, 0),
+        ({"cache-control": "max-age=300, max-age=0"}, 0),
+        ({"cache-control": "max-age=" + "9" * 5000}, 0),
+        ({"cache-control": "s-maxage=300"}, 0),
+        ({"cache-control": "max-age=300", "vary": "*"}, 0),
+        ({}, 0),
+    ],
+)
+def test_how_long_an_answer_is_fresh(headers, seconds):
+    assert cache.Entry(headers, b"").fresh_seconds == seconds
+
+
+def test_a_clock_that_was_set_back_makes_nothing_fresh(check):
+    assert [check(seconds)[0] for seconds in (0, -5)] == [1, 1]
+
+
+@pytest.mark.parametrize("option", ["--refresh", "--record cassette.har"])
+@pytest.mark.parametrize(
+    ("answer", "outcome"),
+    [
+        (Answer(atom("1.2", "1.0"), headers=FIVE_MINUTES), ("ok", "1.2")),
+        (Answer(atom("1.2", "1.0")), ("ok", "1.2")),
+        (Answer(status=404), ("source_unreachable", "1.1")),
+    ],
+)
+def test_what_is_read_anew_is_not_undone_by_the_next_run(check, server, option, answer, outcome):
+    check(0)
+    server.fallback = answer
+    for _, item in (check(1, option), check(2)):
+        assert (item["check"], item["latest"]) == outcome
+
+
+def test_a_login_page_is_not_kept_however_fresh(check, server):
+    feed, server.fallback = server.fallback, Answer("<html>Sign in</html>", headers=FIVE_MINUTES)
+    assert check(0)[1]["check"] == "source_unreachable"
+    server.fallback = feed
+    assert check(1)[1]["check"] == "ok"
+
+
+def test_the_doctor_always_asks(project, server):
+    mirrors = f'[mirrors]\n"https://api.deps.dev" = "{server.url}"'
+    project.configure(indexes=f'[indexes]\nnpm = "{server.url}"\n{mirrors}')
+    server.fallback = lambda asked: Answer(
+        {"name": asked.path[1:], "versions": {"1.0.0": {}}}, headers=FIVE_MINUTES
+    )
+    made = [project.json("freshness doctor npm")["fetches"]["made"] for _ in "12"]
+    assert made[0] == made[1] > 0
+
+
+def test_what_may_have_come_from_a_private_address_answers_only_who_named_it(clock):
+    def hop(trusted):
+        return Hop("https://it.example/", "https://it.example/", trusted, Request(""))
+
+    private, public = (
+        cache.Entry(dict(FIVE_MINUTES), b"", "", NOON, each) for each in (True, False)
+    )
+    assert [e.answers(hop(t)) for e in (private, public) for t in (True, False)] == [
+        True,
+        False,
+        True,
+        True,
+    ]
