@@ -30,9 +30,10 @@ lint: .venv/installed-dev
 # Freshness is timed as users install it, and apart from its peers.
 bench:
 	$(PYTHON) -m venv $(BENCH) $(PEERS)
-	$(BENCH)/bin/python -m pip install --quiet .
+	$(BENCH)/bin/python -m pip install --quiet . trustme
 	$(PEERS)/bin/python -m pip install --quiet uv nvchecker pip-audit
 	$(BENCH)/bin/python benchmarks/check.py $(PEERS)/bin
+	$(BENCH)/bin/python benchmarks/projects.py $(PEERS)/bin
 	$(BENCH)/bin/python benchmarks/scan.py
 	$(BENCH)/bin/python benchmarks/discovery.py
 

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import contenders
 import index
+import server
 import timing
 from contenders import OURS, OURS_FROM_LOCK, Contender
 
 PINS, MANY_PINS = 500, 5_000
-RUNS = 5
-SLOW_SECONDS = 20  # a contender that takes longer runs once
+RUNS = 3
+SLOW_SECONDS = 10  # a contender that takes longer runs once
 
 
 class Pair(NamedTuple):
@@ -34,9 +35,9 @@ def cold_then_second(contender: Contender, pins: int, url: str) -> Pair:
         for _ in range(2):
             environment = contenders.environment(Path(home), url)
             runs.append(timing.run(contender.command, Path(project), environment))
-            answers = index.answers_since_last_asked(url)
+            answers = server.answers_since_last_asked(url)
             requests.append(answers.total() / pins)
-            if answers["missing"] or contender.misses(packages, runs[-1].output):
+            if answers.keys() - {"found"} or contender.misses(packages, runs[-1].output):
                 sys.exit(f"{contender.name} did not answer in full:\n{runs[-1].output[-2000:]}")
     return Pair(*runs, requests)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import contenders
 import index
+import server
 import timing
 
 REPOSITORIES = 50
@@ -32,7 +33,7 @@ def main() -> None:
         print("|---|---|---|---|---|---|")
         for turn in ("Cold", "Second"):
             run = timing.run(command, root, contenders.environment(root / "home", url))
-            again, answers = index.repeats(url), index.answers_since_last_asked(url)
+            again, answers = server.repeats(url), server.answers_since_last_asked(url)
             print(
                 f"| {turn} | {run.seconds:.1f} | {run.cpu_seconds:.1f} | {run.megabytes:.0f} "
                 f"| {answers.total():,} | {again} |",

@@ -1,25 +1,18 @@
-"""A loopback package index and advisory service, with gzip, ETags and a delay on each request.
+"""A Python package index and advisory service, for the loopback server."""
 
-It runs in a process of its own, which prints its address: python benchmarks/index.py PACKAGES
-"""
-
-import asyncio
-import gzip
 import hashlib
 import json
 import random
-import subprocess
-import sys
-import urllib.request
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
+import server
+from server import Answer, answer
+
 RELEASES = 100
 PINNED = 50  # the pin's place among them
-DELAY_SECONDS = 0.05
 ONE_ADVISORY_IN = 25
 PLATFORMS = ("manylinux_2_28_x86_64", "manylinux_2_28_aarch64", "macosx_14_0_arm64", "win_amd64")
 SIMPLE_JSON = "application/vnd.pypi.simple.v1+json"
@@ -107,25 +100,10 @@ def advisory(of: Package) -> dict[str, Any]:
     }
 
 
-class Answer(NamedTuple):
-    headers: bytes
-    etag: bytes
-    body: bytes
-
-
-def answer(document: object, media_type: str = "application/json") -> Answer:
-    body = gzip.compress(json.dumps(document).encode(), compresslevel=1, mtime=0)
-    etag = f'"{hashlib.sha256(body).hexdigest()[:20]}"'
-    headers = f"content-type: {media_type}\r\netag: {etag}\r\ncache-control: no-cache\r\n"
-    return Answer(headers.encode(), etag.encode(), body)
-
-
 class Index:
     """Every page is made beforehand, so that the server takes little from the client's cores."""
 
     def __init__(self, size: int) -> None:
-        self.counts: Counter[str] = Counter()
-        self.asked: set[str] = set()
         self.packages = {each.name: each for each in map(package, range(size))}
         self.pages: dict[str, Answer] = {}
         for name, each in self.packages.items():
@@ -135,23 +113,8 @@ class Index:
             for id_ in each.advisories:
                 self.pages[f"/v1/vulns/{id_}"] = answer(advisory(each))
 
-    def respond(self, path: str, headers: dict[bytes, bytes], body: bytes) -> bytes:
-        if path == "/repeats":
-            repeats = b"%d" % (self.counts.total() - len(self.asked))
-            return b"HTTP/1.1 200 OK\r\ncontent-length: %d\r\n\r\n%b" % (len(repeats), repeats)
-        if path == "/counts":
-            self.asked.clear()
-            counts, self.counts = json.dumps(self.counts).encode(), Counter()
-            return b"HTTP/1.1 200 OK\r\ncontent-length: %d\r\n\r\n%b" % (len(counts), counts)
-        page = self.query(path, json.loads(body)) if body else self.pages.get(path)
-        self.counts["found" if page else "missing"] += 1
-        self.asked.add(path)
-        if not page:
-            return b"HTTP/1.1 404 Not Found\r\ncontent-length: 0\r\n\r\n"
-        if headers.get(b"if-none-match") == page.etag:
-            return b"HTTP/1.1 304 Not Modified\r\n%b\r\n" % page.headers
-        sized = b"content-encoding: gzip\r\ncontent-length: %d\r\n" % len(page.body)
-        return b"HTTP/1.1 200 OK\r\n%b%b\r\n%b" % (page.headers, sized, page.body)
+    def __call__(self, path: str, headers: dict[bytes, bytes], body: bytes) -> Answer | None:
+        return self.query(path, json.loads(body)) if body else self.pages.get(path)
 
     def query(self, path: str, asked: dict[str, Any]) -> Answer:
         """OSV's POST interface, which the peers use."""
@@ -163,48 +126,8 @@ class Index:
         is_batch = path.endswith("querybatch")
         return answer({"results": list(map(vulns, asked["queries"]))} if is_batch else vulns(asked))
 
-    async def talk(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        try:
-            while True:
-                first, *lines = (await reader.readuntil(b"\r\n\r\n")).split(b"\r\n")
-                headers = {k.lower(): v for k, _, v in (line.partition(b": ") for line in lines)}
-                body = await reader.readexactly(int(headers.get(b"content-length", 0)))
-                await asyncio.sleep(DELAY_SECONDS)
-                writer.write(self.respond(first.split()[1].decode(), headers, body))
-        except (asyncio.IncompleteReadError, ConnectionError):
-            writer.close()
-
-    async def serve(self) -> None:
-        server = await asyncio.start_server(self.talk, "127.0.0.1", 0, backlog=1024)
-        print(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}", flush=True)
-        await server.serve_forever()
-
 
 @contextmanager
 def serving(size: int) -> Iterator[str]:
-    command = [sys.executable, __file__, str(size)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().strip()
-        finally:
-            server.kill()
-
-
-def answers_since_last_asked(url: str) -> Counter[str]:
-    """How many were `found`, and how many `missing`."""
-    return Counter(_own_page(f"{url}/counts"))
-
-
-def repeats(url: str) -> int:
-    """How many of those answers were for an address that had been asked before."""
-    return int(_own_page(f"{url}/repeats"))
-
-
-def _own_page(url: str) -> Any:
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with direct.open(url) as response:
-        return json.load(response)
-
-
-if __name__ == "__main__":
-    asyncio.run(Index(int(sys.argv[1])).serve())
+    with server.serving({"pypi": Index(size)}) as urls:
+        yield urls["pypi"]
