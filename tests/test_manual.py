@@ -1,12 +1,16 @@
-"""The manual's links resolve, and its guides show what the commands print."""
+"""The manual's links resolve, its list of files is whole, and its samples are real output."""
 
 import os
 import re
 import subprocess
+from collections import Counter
 
 import pytest
 from markdown_it import MarkdownIt
 
+from fetcher.ecosystems import ECOSYSTEMS
+from fetcher.manifests.base import Kind
+from fetcher.manifests.kinds import Kinds
 from tests.support.project import REPOSITORY
 from tests.support.results import needs_sandbox
 
@@ -72,6 +76,47 @@ def test_the_pages_that_the_source_cites_exist():
     }
     assert cited
     assert [path for path in cited if not (REPOSITORY / path).exists()] == []
+
+
+def rows_of_what_is_read():
+    """Each row's code spans, in lower case as the globs are."""
+    section = README.read_text("utf-8").split("\n## What it reads\n")[1].split("\n## ")[0]
+    return [re.findall(r"`(.+?)`", row.lower()) for row in re.findall(r"(?m)^\|.*", section)]
+
+
+def kinds_that_are_read():
+    kinds = Kinds(ECOSYSTEMS.values())._kinds
+    return [each for each in kinds if each.role != "unsupported" and not each.only_if_named]
+
+
+def without_a_row(kinds):
+    """Each kind needs its first glob once, in the row of its ecosystem if it has one."""
+    listed = Counter(
+        (next((span[4:] for span in row if span.startswith("pkg:")), ""), glob)
+        for row in rows_of_what_is_read()
+        for glob in row
+    )
+    return list(Counter((each.purl_type, each.globs.split()[0]) for each in kinds) - listed)
+
+
+def test_the_readme_lists_every_kind_of_manifest():
+    assert without_a_row(kinds_that_are_read()) == []
+
+
+@pytest.mark.parametrize("glob", ["burrow.lock", "*.yaml", "uv.lock"])
+def test_a_new_kind_with_no_row_is_noticed(glob):
+    assert without_a_row([*kinds_that_are_read(), Kind(glob, None)]) == [("", glob)]
+
+
+def test_the_readme_lists_every_ecosystem_and_nothing_that_is_not_read():
+    listed = {span for row in rows_of_what_is_read() for span in row}
+    globs = {glob for kind in kinds_that_are_read() for glob in kind.globs.split()}
+    assert listed - globs == {f"pkg:{name}" for name in ECOSYSTEMS}
+
+
+def test_the_readme_shows_what_the_demo_prints(example):
+    (sample,) = [each.content for each in tokens(README) if each.type == "fence" and not each.info]
+    assert sample in example.run("freshness check --replay cassette.har --as-of 2026-12-01").stdout
 
 
 def write_file(project, block):
