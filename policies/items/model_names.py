@@ -22,11 +22,15 @@ _SNAPSHOT = re.compile(
 _HOSTS_PREFIX = re.compile(r"^(?:[a-z][a-z.-]*/)+|^(?:[a-z-]+\.)+(?=[a-z]{3})")
 _HOSTS_VERSION = re.compile(r"-v1:0$|(?<=\d{8})-v\d(?::\d)?$|-v\d(?=@\d{8})")
 _PARTS = re.compile(r"[(\[]([^()\[\]]*)[)\]]|([+&,;]|\s(?:-|w/|with)\s)")
+_LEVEL = r"(?:minimal|low|medium|x?high|max)(?:[-_ ](?:effort|reasoning))?"
+# A budget such as `32K` needs its underscore: `lark-3-32k` is a model with a longer context.
 _EFFORT = re.compile(
-    r"(?<=\w)[-_ ]((?:(?:no|non)[-_ ]?)?(?:thinking|reasoning)(?:[-_ ]\w+)?"
-    r"|(?:minimal|low|medium|x?high)(?:[-_ ](?:effort|reasoning))?)$",
+    rf"(?<=\w)[-_ ]((?:(?:no|non)[-_ ]?)?(?:thinking|reasoning)(?:[-_ ]\w+)?(?:[-_ ]{_LEVEL})?"
+    rf"|{_LEVEL}|(?<=_)(?:\d+k|none))$",
     re.IGNORECASE,
 )
+# Some makers sell `lark-3-thinking` or `lark-3-max` beside `lark-3`.
+_MAY_BE_SOLD = re.compile(r"(?!.*effort$).*(?:think|reason)|[- ]max$", re.IGNORECASE)
 # In brackets these are still a part of the name: `Lark 3 (mini)`.
 _VARIANT = re.compile(r"mini|nano|lite|pro|flash|turbo|base|[\d.]+b", re.IGNORECASE)
 _OTHER_RELEASE = re.compile(r"\b(?:preview|exp|experimental|beta|prev|old|new)\b", re.IGNORECASE)
@@ -85,8 +89,8 @@ class ModelNames:
         found = list(self._named(name, dated))
         if not found and (effort := _EFFORT.search(name)):
             name = name[: effort.start()]
-            # Some makers sell `lark-3-thinking` beside `lark-3`, but none after a snapshot's date.
-            is_setting = _spelling(name).snapshot or not re.search("(?i)think|reason", effort[1])
+            # No maker puts a model's name after a snapshot's date.
+            is_setting = _spelling(name).snapshot or not _MAY_BE_SOLD.match(effort[0])
             why = "" if is_setting else f"with `{effort[1]}` it may be another model"
             if re.search(r"\d", name):
                 found = [(model, doubt or why) for model, doubt in self._named(name, dated)]

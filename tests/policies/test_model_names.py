@@ -23,6 +23,11 @@ def match(label, model, *also):
         ("Larkworks Lark 3 [32k]", "32k"),
         ("lark-3-2026-04-16_high", "high"),
         ("lark-3-20260416-thinking-16k", "thinking-16k"),
+        ("lark-3_32K", "32K"),
+        ("lark-3_max", "max"),
+        ("lark-3-2026-04-16_none", "none"),
+        ("lark-3-max-effort", "max-effort"),
+        ("lark-3-thinking-auto-high-effort", "thinking-auto-high-effort"),
         ("Agent + Lark 3 w/ Review", "Agent, Review"),
     ],
 )
@@ -36,7 +41,7 @@ def test_one_model_under_many_setups(label, setting):
     [
         *("lark-3-mini", "Lark 3 mini (high)", "Lark 3 (mini)", "lark-3-pro", "lark-3.1"),
         *("lark-30", "lark-3o", "skylark-3", "lark-3-2026-08-06", "Lark 3+", "lark-3-distill-7b"),
-        *("", "()", "+", "Agent (2026-04-16)"),
+        *("", "()", "+", "Agent (2026-04-16)", "lark-3-32k", "lark-3-mini_32K"),
     ],
 )
 def test_another_model_is_no_match(label):
@@ -54,6 +59,7 @@ def test_another_model_is_no_match(label):
         ("Tuned (lark-3)", "lark-3", "only in brackets"),
         ("Lark 3 (Experimental)", "lark-3", "another release"),
         ("lark-3-thinking", "lark-3", "another model"),
+        ("lark-3-max", "lark-3", "another model"),
     ],
 )
 def test_a_doubtful_match_says_why(label, model, doubt):
