@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from fetcher.items.candidate_cards import Comparison, Step
 from fetcher.items.scanned import ScannedItem
-from fetcher.models.providers import built_in
+from fetcher.models.providers import providers_of
 from fetcher.models.witnesses import name_of, read_listings
 from fetcher.run.context import Context
 from fetcher.sources.base import Get
@@ -28,7 +28,7 @@ from policies.items.comparison import (
 from policies.items.facts import Facts
 from policies.items.item import Item
 from policies.items.model_names import ModelNames
-from policies.items.providers import Providers
+from policies.items.providers import Providers, matches
 
 _MOST_TRIED = 60
 _FOR_TEXT = (
@@ -94,6 +94,9 @@ class Comparer(Struct, frozen=True):
         scored = {each.model for label in labels for each in names.matches(label) if not each.doubt}
         as_of, leaving = self.context.as_of, self._option(present, "present", listings)
         ordered = shortlist(present.name, like, listings, scored, as_of)
+        # Any maker's, as a host resells them on the same terms.
+        closed = [each for provider in self._providers.all for each in provider.invitation_only]
+        ordered = [name for name in ordered if not matches(name, closed)]
         allowed = [
             name
             for name in ordered
@@ -142,4 +145,8 @@ class Comparer(Struct, frozen=True):
         return [*(step.facts or Facts()).same_as, *given]
 
     def _names(self, models: Mapping[str, Sequence[str]]) -> ModelNames:
-        return ModelNames(models, Providers([*built_in().all, *self.context.settings.provider]))
+        return ModelNames(models, self._providers)
+
+    @property
+    def _providers(self) -> Providers:
+        return providers_of(self.context.settings)

@@ -15,7 +15,7 @@ from policies.items.model_names import ModelNames, family_of
 
 MOST_ALTERNATIVES = 3
 _WORTH_A_MOVE = timedelta(days=180)
-_SAME_PRICE_CLASS = log(3)
+_PRICE_CLASS = log(3)
 # A chat model also does the work of one that is served only through an older or a newer endpoint.
 _DONE_BY_CHAT = ("completion", "responses")
 _UNSTABLE = {"preview", "exp", "experimental", "beta"}
@@ -110,7 +110,7 @@ def shortlist(
             released.get(family, date.max) < since,
             (listings[other].promised_until or date.max) - as_of < _WORTH_A_MOVE,
             family[:1] != family_of(name)[:1],
-            distance > _SAME_PRICE_CLASS,
+            distance // _PRICE_CLASS if distance < inf else inf,
             other not in scored,
             distance,
             -released.get(family, date.min).toordinal(),

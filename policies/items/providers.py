@@ -41,6 +41,7 @@ class Provider(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     models_page: Pages = ()
     expected_ids: tuple[Text120, ...] = ()
     catalogue_names: tuple[Text120, ...] = ()
+    invitation_only: tuple[Text120, ...] = ()
     route_prefix: Text300 | None = None
     wrappers: tuple[Text300, ...] = ()
     alias_pattern: Text300 | None = None

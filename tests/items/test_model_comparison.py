@@ -35,6 +35,9 @@ MODELS = {
     "lark-2-pro": ("Deprecated | 2027-06-01 | lark-3", "chat", 2, 200_000),
     "lark-ghost-3": (None, "chat", 2, 200_000),
 }
+FAR = {name: MODELS[name] for name in ("lark-2", "lark-3", "lark-3-pico")} | {
+    "lark-3-nano": ("Active | | ", "chat", 0.5, 200_000)
+}
 SCORES = {"Lark 2 (high)": 70, "lark-2-mini": 40, "lark-2 + lark-3-mini": 75, "lark-3-mini": 60}
 
 
@@ -97,6 +100,16 @@ def test_alternatives_are_live_of_the_same_kind_and_near_in_price(project):
     assert {each["url"] for each in comparison["sources"]} >= {PAGE, litellm.CATALOGUE.url}
     assert "Replace lark-2 with lark-3 in" in plan(project)
     assert "do the same with lark-3-swift, then lark-3-mini, then lark-3-nano" in plan(project)
+
+
+def test_a_model_that_takes_an_invitation_is_no_alternative(project):
+    comparison = compared(project, 'invitation_only = ["*-swift"]')
+    assert alternatives(comparison) == ["lark-3-mini", "lark-3-nano", "lark-3-pico"]
+
+
+def test_a_score_does_not_lift_a_model_over_one_of_a_nearer_price_class(project):
+    comparison = compared(project, KILN, answers=upstream(scores={"lark-3-pico": 1}, models=FAR))
+    assert alternatives(comparison) == ["lark-3-nano", "lark-3-pico"]
 
 
 def test_each_score_keeps_its_setting_and_its_doubt(project):
