@@ -167,7 +167,8 @@ def flag_boards(
                 problems = list(last.unreadable)
                 unread += _watched_without_a_score(board, recorded)
             unread += [Unknown(board.name, problem, kind) for problem in problems]
-        scores += _required_as_on_boards(_judged_results(context, ledger, current), scores)
+        results = _required_as_on_boards(_judged_results(context, ledger, current), scores)
+        scores += _with_hosted_models(context, results)
         scores = list(_related(context, ledger, scores))
     return ScoreReport(
         as_of=context.as_of,
@@ -221,6 +222,19 @@ def _required_as_on_boards(
         else each
         for each in results
     ]
+
+
+def _with_hosted_models(
+    context: Context, results: Iterable[FlaggedScore]
+) -> Iterator[FlaggedScore]:
+    """Nobody can name the hardware behind a provider's API, so nobody is asked to."""
+    for each in results:
+        if (own := each.recorded) and own.required_setup is None and not each.facts.hardware:
+            from fetcher.models.providers import providers_of
+
+            served = providers_of(context.settings).resolve(own.observation.claim.subject.name)
+            each = replace(each, is_of_hosted_model=bool(served))
+        yield each
 
 
 def _related(

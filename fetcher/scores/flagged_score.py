@@ -31,10 +31,11 @@ class FlaggedScore(Struct, frozen=True):
     changes: tuple[str, ...] = ()
     our_runs: tuple[tuple[date, float], ...] = ()  # those that are comparable, newest first
     retirement: Retirement | None = None  # of its model
+    is_of_hosted_model: bool = False  # a result that no board or definition says anything of
 
     @property
     def needs_hardware(self) -> bool:
-        return not (self.recorded and self.recorded.entry.is_hosted)
+        return not (self.is_of_hosted_model or (self.recorded and self.recorded.entry.is_hosted))
 
     @property
     def flags_to_act_on(self) -> tuple[ScoreFlag, ...]:

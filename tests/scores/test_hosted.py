@@ -1,5 +1,7 @@
 """An accuracy behind a hosted API stays `unverified`, and calls for nothing."""
 
+import json
+
 import pytest
 
 from tests.support.project import DAY
@@ -72,3 +74,16 @@ def test_pass_marks_match_the_hardware_only_where_it_is_needed(project, extra, i
     (score,) = refresh(project)["scores"]
     report = project.json(f"scores marks {score['id']} --relative 5% --as-of {DAY}")
     assert ("hardware" in report["marks"][-1]["match"]) is is_matched
+
+
+@pytest.mark.parametrize(
+    ("model", "is_needed"),
+    [("openai/gpt-4o-mini", False), ("claude-haiku-4-5", False), ("vllm/lark-7b", True)],
+)
+def test_a_run_of_a_hosted_model_needs_no_board_to_be_spared_hardware(project, model, is_needed):
+    scores = [{"name": "match", "metrics": {"accuracy": {"value": 0.5}}}]
+    log = {"status": "success", "eval": {"task": "kiln", "model": model}, "plan": {}}
+    project.write("log.json", json.dumps(log | {"results": {"scores": scores}}))
+    for line in ("scores import log.json", "scores flag --all", "freshness plan propose --all"):
+        assert ("hardware" in project.run(f"{line} --as-of {DAY}").stdout) is is_needed
+    assert project.json(f"scores flag --as-of {DAY}")["scores"][0]["status"] == "unverified"
