@@ -111,3 +111,10 @@ def test_the_proposal_records_the_headline(project, body):
 def test_the_direction_follows_the_ranks_or_the_title(project, body, direction):
     proposed = project.replay(f"scores inspect {URL}", {URL: body})["leaderboard"]
     assert f'direction = "{direction}"' in proposed
+
+
+@pytest.mark.parametrize(("known", "value"), [("command", "pass_rate_2"), ("cmd", "pass_rate_1")])
+def test_a_board_with_the_columns_of_a_preset_gets_its_headline(project, known, value):
+    head = f"model,pass_rate_1,pass_rate_2,edit_format,date,test_cases,versions,{known}"
+    project.write("edits.csv", f"{head}\nlark,1.5,2.5,a,b,9,c,d\nwren,3.5,4.5,a,b,9,c,d\n")
+    assert f'value = "{{{value}}}"' in project.run("scores inspect edits.csv").stdout

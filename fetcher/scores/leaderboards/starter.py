@@ -1,8 +1,10 @@
 """Guesses a first `[[leaderboard]]` for a table: which column is the subject, value or key."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
+
+import msgspec
 
 from fetcher.base.errors import MappingError
 from fetcher.documents import numbers
@@ -23,6 +25,7 @@ from fetcher.scores.leaderboards.columns import (
     words,
 )
 from fetcher.scores.leaderboards.survey import FoundTable
+from fetcher.settings.leaderboard import Leaderboard, columns_in, presets, with_preset
 
 _HARDWARE = re.compile(r"(?i)(?:hardware|gpu|device|accelerator|machine)s?$")
 _MODEL_SIZE = re.compile(r"\d[Bb]\b")
@@ -36,6 +39,7 @@ _OPAQUE = re.compile(r"(?i)id|uuid|hash|url|link|source(?: link)?|logs?")
 # A name that is written as a link, in HTML or in Markdown. A plain name matches whole.
 _LINK_TEXTS = {"<a ": r"^(?:<[^>]*>)*([^<]+)", "](": r"^\[?(.+?)(?:\]\(|$)"}
 _MOST_KEYS = 4
+_COLUMNS_THAT_IDENTIFY = 5
 _FEWEST_QUESTIONS = 10
 
 
@@ -75,8 +79,18 @@ def mapping_for(table: Table, title: str) -> dict[str, Any]:
     own = [column for column in figures if column.name not in table.parts]
     if _subjects_are_columns(texts, own):
         return _by_column(table, texts, own)
-    value = max(figures, key=lambda column: as_value(column, table))
+    known = set(_headlines_of_presets(table))
+    value = max(figures, key=lambda column: (column.name in known, as_value(column, table)))
     return _by_row(table, columns, texts, value, title)
+
+
+def _headlines_of_presets(table: Table) -> Iterator[str]:
+    """Of those whose columns it has: it is a copy of their board, or a sister of it."""
+    for name in presets():
+        preset = msgspec.convert(with_preset({"preset": name}), Leaderboard)
+        needed = set(preset.source_columns)
+        if len(needed) >= _COLUMNS_THAT_IDENTIFY and needed.issubset(table.columns):
+            yield from columns_in(preset.value)
 
 
 def _subjects_are_columns(texts: Sequence[Column], figures: Sequence[Column]) -> bool:
