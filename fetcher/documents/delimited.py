@@ -30,6 +30,7 @@ def table_of(text: str, wanted: Collection[str]) -> Table:
             raise MappingError(f"the header has the column {twice[0]!r} twice; one is {first!r}")
         rows: list[dict[str, str]] = []
         widths: list[int] = []
+        long_lines: list[int] = []
         for line, cells in records:
             if sorted(cells) == names:  # the header again, perhaps in another order
                 header = _named(cells, wanted)
@@ -39,13 +40,19 @@ def table_of(text: str, wanted: Collection[str]) -> Table:
                 raise UnexpectedDocument(f"line {line} {problem}")
             if not any(cells) or len(cells) == 1 < len(header):  # a blank line or a footnote
                 continue
-            if any(cells[len(header) :]):
-                problem = f"has more cells than the header; quote those that hold {separator!r}"
-                raise UnexpectedDocument(f"line {line} {problem}")
-            rows.append({"_index": str(len(rows)), **dict(zip(header, cells, strict=False))})
+            row = {"_index": str(len(rows)), **dict(zip(header, cells, strict=False))}
+            if any(extra := cells[len(header) :]):
+                row[base.MISALIGNED] = f"has {len(cells)} cells under {named} columns"
+                row["_extra"] = separator.join(extra)  # its subject may have been pushed there
+                long_lines.append(line)
+            rows.append(row)
             widths.append(len(cells))
             base.refuse_too_many(len(rows) * len(header))
-        *others, last = [len(row) for row in rows] or [0]
+        # With so many, it is the header or the separator that is wrong.
+        if 2 * len(long_lines) > len(rows):
+            problem = f"has more cells than the header; quote those that hold {separator!r}"
+            raise UnexpectedDocument(f"line {long_lines[0]} {problem}")
+        *others, last = [min(width, len(header)) for width in widths] or [0]
         if others and last < min(others) and not text.endswith(("\n", "\r")):
             raise UnexpectedDocument("the last line is cut short")
     except csv.Error as error:

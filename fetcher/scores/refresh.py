@@ -125,7 +125,8 @@ class _Refresher:
                 scores = _still_listed(state.recorded_scores(self._ledger, last))
                 reading = BoardReading(scores, {}, earlier.upstreams, earlier.layouts, set())
             else:
-                reading = await read_tables(board.tables, get, earlier.layouts)
+                urls = [each.request.url for each in earlier.evidence]
+                reading = await read_tables(board.tables, get, earlier.layouts, urls)
         except FetchFailed as failure:
             write = partial(self._record_failure, board.name, str(failure))
         except MappingError as error:

@@ -201,6 +201,21 @@ def test_a_short_row_spoils_only_itself_and_is_never_missing(project, row, gone)
     assert values(report) == {"lark": 1, "pipit": 4, "wren": 2, "heron": 3}
 
 
+@pytest.mark.parametrize("keys", ["", 'subjects = ["lark", "wren, 7B"]'])
+@pytest.mark.parametrize("line", ["{name},{score}", "{score},{name}"])
+def test_a_long_row_spoils_only_itself_and_is_never_missing(project, keys, line):
+    def read(wren, lark, day):
+        rows = {"model": "score", "lark": lark, wren: 2}
+        body = "".join(line.format(name=n, score=s) + "\n" for n, s in rows.items())
+        return project.replay("scores refresh", {url: body}, day)
+
+    project.configure(board(url := "https://board.example/a.csv", keys))
+    read('"wren, 7B"', 1, "2026-12-01")
+    report = read("wren, 7B", 5, "2026-12-02")
+    assert (values(report), missing(report), report["exit"]) == ({"lark": 5, "wren, 7B": 2}, [], 3)
+    assert "has 3 cells under 2 columns" in unknowns(report)
+
+
 def test_a_short_row_gives_one_warning_however_many_scores_it_held(project):
     body = "task,a,b,c\nkiln,1,2,3\nloom,1,2\nmill,4,5,6\n"
     extra = 'transpose = ["task"]\nkey = ["task"]'
@@ -245,6 +260,15 @@ def test_a_partly_read_index_marks_nothing_missing(project, change, options, rea
     assert (missing(report), report["exit"]) == ([], 3)
     assert reason in unknowns(report)
     assert missing(project.replay("scores refresh", runs("a", "b"), "2026-12-03")) == ["c"]
+
+
+def test_an_index_that_is_larger_than_the_cap_is_read_in_turns(project):
+    project.configure(board(INDEX, FILES))
+    for day, read in enumerate(("ab", "cd", "ae", "bc"), 1):
+        report = project.replay("scores refresh --max-fetches 3", runs(*"abcde"), f"2026-12-0{day}")
+        scores = (each["score"] for each in report["scores"])
+        today = [s["subject"]["name"] for s in scores if s["checked_at"] == report["as_of"]]
+        assert (today, missing(report), report["exit"]) == (list(read), [], 3)
 
 
 def test_no_mean_is_taken_of_a_partly_read_index(project):

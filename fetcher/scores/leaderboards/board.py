@@ -50,11 +50,14 @@ def usual_cost(boards: Sequence[Leaderboard]) -> int:
 
 
 async def read_tables(
-    boards: Sequence[Leaderboard], get: Get, earlier: Mapping[str, Layout]
+    boards: Sequence[Leaderboard],
+    get: Get,
+    earlier: Mapping[str, Layout],
+    read_before: Sequence[str] = (),
 ) -> BoardReading:
     whole = BoardReading({}, {}, {}, {}, set())
     for board in boards:
-        part = await _read(board, get)
+        part = await _read(board, get, read_before)
         for table, layout in part.layouts.items():
             if table in earlier and (problem := layout_change(earlier[table], layout)):
                 raise FetchFailed(board.url, f"the board has changed: {problem}")
@@ -75,10 +78,10 @@ def request_of(board: Leaderboard) -> Request:
     return request_for(board.url, None if board.files else board.format)
 
 
-async def _read(board: Leaderboard, get: Get) -> BoardReading:
+async def _read(board: Leaderboard, get: Get, read_before: Sequence[str]) -> BoardReading:
     if not board.files:
         return await get(request_of(board), partial(read_one, board), is_slow=True)
-    index, table, unread = await read_files(board, get)
+    index, table, unread = await read_files(board, get, read_before)
     try:
         reading = _scores_in(board, table, Layout(), index)
     except UnexpectedDocument as error:

@@ -1,5 +1,7 @@
 """A board whose address is an index, which names a file for each model."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 from urllib.parse import urljoin
@@ -24,12 +26,13 @@ class Files(NamedTuple):
     unread: dict[str, str]  # a file's name -> why
 
 
-async def read_files(board: Leaderboard, get: Get) -> Files:
+async def read_files(board: Leaderboard, get: Get, read_before: Sequence[str]) -> Files:
+    """`read_before` has the addresses that the last run read, in its order."""
     index, names = await get(formats.request_for(board.url, None), partial(_listed, board))
     rows: list[dict[str, str]] = []
     unread: dict[str, str] = {}
     cells, mark = 0, "."
-    for position, name in enumerate(names):
+    for position, name in enumerate(_in_turn(board.url, names, read_before)):
         try:
             request = formats.request_for(_address(board.url, name), board.format)
             table = await get(request, partial(_table, board), is_slow=True)
@@ -43,7 +46,7 @@ async def read_files(board: Leaderboard, get: Get) -> Files:
                 raise
             unread[name] = (
                 f"{len(names) - position} of its {len(names)} files were not read: {reason}; "
-                "each takes a fetch, so raise the cap"
+                "each takes a fetch, so raise the cap, or run again to go on with them"
             )
             break
         else:
@@ -53,8 +56,20 @@ async def read_files(board: Leaderboard, get: Get) -> Files:
                 raise FetchFailed(board.url, f"its files pass the limit of {MAX_CELLS:,} cells")
     if not rows:
         raise FetchFailed(board.url, next(iter(unread.values())))
+    places = {name: place for place, name in enumerate(names)}
+    rows.sort(key=lambda row: places[row[FILE]])
     columns = list(dict.fromkeys(name for row in rows for name in row))
     return Files(index, Table(columns, rows, mark), unread)
+
+
+def _in_turn(index: str, names: list[str], read_before: Sequence[str]) -> list[str]:
+    """From where the last run stopped, so that a small cap still reaches every file."""
+    following = {}
+    for place, name in enumerate(names, 1):
+        with suppress(FetchFailed):
+            following[_address(index, name)] = place
+    start = next((following[url] for url in reversed(read_before) if url in following), 0)
+    return names[start:] + names[:start]
 
 
 def _listed(board: Leaderboard, index: Response) -> tuple[Response, list[str]]:

@@ -130,7 +130,7 @@ def rows_of(board: Leaderboard, table: Table) -> Iterator[Row]:
         texts = [as_text(each) for each in (wanted if isinstance(wanted, tuple) else [wanted])]
         present = dict.fromkeys(cells.get(name, "") for cells in kept if MISALIGNED not in cells)
         has_match = any(cells.get(name, "") in texts for cells in kept)
-        # A short row may be a wanted one, unless this cell is like those of the other rows.
+        # A misaligned row may be a wanted one, unless this cell is like those of the other rows.
         others = present.keys() - texts
         kept = [cells for cells in kept if cells.get(name, "") not in others]
         if not has_match:
@@ -142,11 +142,19 @@ def rows_of(board: Leaderboard, table: Table) -> Iterator[Row]:
     if not rows:
         raise MappingError(f"subject = {board.subject!r} is blank in every row")
     subjects = set(board.subjects or ())
-    return (row for row in rows if not subjects or subjects & _possible_subjects(row))
+    return (row for row in rows if not subjects or _may_be_among(row, subjects))
 
 
-def _possible_subjects(row: Row) -> set[str]:
-    return {row.subject, *(row.cells.values() if MISALIGNED in row.cells else ())}
+def _may_be_among(row: Row, subjects: set[str]) -> bool:
+    """In a misaligned row, the name may be in any cell, or cut in two by a separator."""
+    if MISALIGNED not in row.cells:
+        return row.subject in subjects
+    held = set().union(*map(_pieces, (row.subject, *row.cells.values())))
+    return any(_pieces(subject) <= held for subject in subjects)
+
+
+def _pieces(text: str) -> set[str]:
+    return {piece.strip() for piece in re.split("[,;|\t]", text)}
 
 
 def _alias(name: str, table: Table) -> None:
