@@ -317,7 +317,7 @@ def test_a_ledger_knows_a_mapping_by_the_digest_of_the_first_release():
     assert (table.required_setup_fields, digest(table.digested)[:16]) == ((), "e30ce8168dc1e09e")
 
 
-@pytest.mark.parametrize(("name", "fields"), [("aider-polyglot", ("edit_format",)), ("timm", None)])
+@pytest.mark.parametrize(("name", "fields"), [("aider-polyglot", ("edit_format",)), ("timm", ())])
 def test_a_board_says_what_its_scores_need_of_a_setup(name, fields):
     table = msgspec.convert(with_preset({"preset": name}), Leaderboard)
     body = b"model,top1,img_size,crop_pct,interpolation\nlark,1,2,1,x"
