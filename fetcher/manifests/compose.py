@@ -1,5 +1,6 @@
 """Compose files: each service's image, in the file and in those that it includes or extends."""
 
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,6 +20,8 @@ from fetcher.manifests.syntax.located_yaml import Table, Text, parse_documents
 from policies.items.item import Item, Place
 
 _ASSIGNMENT = re.compile(r"""(?m)^[ \t]*(?:export )?(\w+)[ \t]*=[ \t]*["']?([^\s"']*)""")
+# A script fills it in before Compose reads the file. YAML would take it for a mapping.
+_TEMPLATE = re.compile(r"(?m)^([ \t]*image:[ \t]+)(\{[{$%].*)")
 _SECTIONS = frozenset(
     {"services", "include", "version", "name", "networks", "volumes", "configs", "secrets"}
 )
@@ -43,6 +46,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     waiting, seen = [path], {path.resolve()}
     for current in waiting:
         name, text = project.read(current)
+        text = _TEMPLATE.sub(lambda found: found[1] + json.dumps(found[2]), text)
         for file in (_typed(document, name) for document in parse_documents(text, name)):
             for service in file.services.values():
                 if isinstance(service.build, Table):

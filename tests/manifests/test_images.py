@@ -136,3 +136,10 @@ def test_a_dev_container(discover):
 @pytest.mark.parametrize("text", ["", '{"name": "shop", "ima'])
 def test_a_dev_container_that_is_cut_off_is_unreadable(discover, text):
     assert ":1: not valid JSON" in discover({".devcontainer.json": text}, broken=True).problems[0]
+
+
+def test_a_template_in_place_of_an_image_is_unresolved(discover):
+    images = ("{$IMAGE}", "{{ image }}:1", "kiln/web:1.0")
+    services = "".join(f"  s{n}:\n    image: {each}\n" for n, each in enumerate(images))
+    found = discover({"compose.yml": f"services:\n{services}"})
+    assert (found.pins, {*found.skipped}) == ({"docker/kiln/web@1.0"}, {*images[:2]})
