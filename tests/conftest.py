@@ -38,7 +38,10 @@ def _only_loopback(monkeypatch):
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch, tmp_path):
     for name in list(os.environ):
-        if re.match(r"(?i)pip_|uv_|npm_config_|.*_proxy$|no_color", name):
+        if re.match(
+            r"(?i)pip_|uv_|npm_config_|.*_proxy$|no_color|hf_endpoint|condarc|gradle_user_home",
+            name,
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)

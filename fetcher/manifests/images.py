@@ -7,7 +7,7 @@ from functools import cached_property
 
 from fetcher.base.lazy import lazy_imports
 from fetcher.manifests.base import Found, Project, skipped
-from fetcher.manifests.privacy import INTERNAL_HOST
+from fetcher.manifests.privacy import is_private_registry
 from fetcher.manifests.walk import repository_of
 from policies.items.coverage import Reason, Skipped
 from policies.items.item import Item
@@ -18,10 +18,6 @@ with lazy_imports():
 BUILT_HERE = Reason("own", "an image that is built here")
 _DOCKERFILE = re.compile(r"(?i)(?:docker|container)file[^/]*$")
 _PLAIN_FOLDERS = ("src", "main", "docker", "build")  # which do not name what they hold
-# An address, a name with no domain, a cluster's service, or a private registry of Amazon's.
-_PRIVATE_REGISTRY = re.compile(
-    r"(?:[\d.]+|[^.]+|.+\.svc|.+\.dkr[.-]ecr[\w.-]*\.(?:amazonaws\.com(?:\.cn)?|on\.aws))(?::\d+)?"
-)
 _ON_A_FORGE = r"(?:github\.com|gitlab\.com|bitbucket\.org)[:/]([\w.-]+/[\w.-]+)"
 _NAMES_ITSELF = {
     "go.mod": rf"(?m)^module\s+{_ON_A_FORGE}",
@@ -55,9 +51,8 @@ class Images:
         if self._is_published(found) or self._is_built(found) or self._has_its_source(found):
             return skipped(found, BUILT_HERE)
         registry = found.repository_url or ""
-        is_private = INTERNAL_HOST.match(registry) or _PRIVATE_REGISTRY.fullmatch(registry)
         mirrored = {url.rstrip("/") for url in self._project.settings.mirrors}
-        if is_private and f"https://{registry}" not in mirrored:
+        if is_private_registry(registry) and f"https://{registry}" not in mirrored:
             return skipped(found, Reason("private", "on a private registry"))
         return found
 

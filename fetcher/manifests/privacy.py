@@ -19,6 +19,10 @@ INTERNAL_HOST = re.compile(
     r"(?i)(?:https://)?[\w.-]+\.(?:internal|local|localhost|localdomain|corp|lan|home|home\.arpa"
     r"|intra|intranet|private|(?:internal|corp|intranet)\.[\w-]+\.[\w.]+)(?::\d+)?(?:/|$)"
 )
+# An address, a name with no domain, a cluster's service, or a private registry of Amazon's.
+_PRIVATE_REGISTRY = re.compile(
+    r"(?:[\d.]+|[^.]+|.+\.svc|.+\.dkr[.-]ecr[\w.-]*\.(?:amazonaws\.com(?:\.cn)?|on\.aws))(?::\d+)?"
+)
 _WORD = re.compile(r"[A-Za-z][\w.-]*")
 _SHARED_DOMAINS = ("co", "com", "org", "net", "ac", "gov", "edu", "github", "gitlab")
 
@@ -26,6 +30,11 @@ _ON_AN_INTERNAL_HOST = Reason("private", "on an internal host")
 _MANAGED_IN_PRIVATE = Reason(
     "unresolved", "version unknown: it is left to a parent or a BOM that is not looked up"
 )
+
+
+def is_private_registry(host: str) -> bool:
+    """Of images or of charts."""
+    return bool(INTERNAL_HOST.match(host) or _PRIVATE_REGISTRY.fullmatch(host))
 
 
 def unproven(text: str, pattern: str) -> Reason:
@@ -39,7 +48,8 @@ class Privacy:
 
     def __init__(self, project: Project, found: Iterable[Found], doubts: dict[str, Reason]) -> None:
         self._project = project
-        self._shown_private = doubts | project.private_names
+        # By identity in lower case, since NuGet's files spell a name in any.
+        self._shown_private = {k.lower(): v for k, v in (doubts | project.private_names).items()}
         self._locked: set[str] = set()  # a lockfile gives its address at an index that we ask
         self._proven: set[str] = set()  # that address is the public index's
         for each in found:
@@ -48,10 +58,12 @@ class Privacy:
                 self._locked.add(item.identity)
                 if project.indexes[item.purl_type or ""].is_public(item.source_url):
                     self._proven.add(item.identity)
-            if isinstance(each, Skipped) and each.item and each.kind in ("private", "own"):
-                known = self._shown_private.get(each.item.identity)
+            # A chart's name means something only at its own repository.
+            is_shared = item and not item.repository_url
+            if item and is_shared and isinstance(each, Skipped) and each.kind in ("private", "own"):
+                known = self._shown_private.get(item.identity.lower())
                 if not (known and _is_certain(known)):
-                    self._shown_private[each.item.identity] = each.why
+                    self._shown_private[item.identity.lower()] = each.why
 
     def settled(self, found: Found) -> Found:
         """The pin with how far its name may go, or why it may go nowhere."""
@@ -71,7 +83,7 @@ class Privacy:
             return skipped(item, _ON_AN_INTERNAL_HOST)
         if item.kind != "package":
             return item
-        shown = self._shown_private.get(item.identity)
+        shown = self._shown_private.get(item.identity.lower())
         if item.managed and not all(map(self._may_be_read, item.managed.poms)):
             return skipped(item, _MANAGED_IN_PRIVATE)
         if item.identity not in self._proven:

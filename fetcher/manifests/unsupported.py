@@ -143,6 +143,5 @@ KINDS = (
         r"(?m)^[\s-]*(?:image|container|orbs|services):",
     ),
     not_read("rust-toolchain.toml rust-toolchain", "", r"\d\.\d|\d{4}-"),
-    not_read("global.json", "", r'"sdk"[^}]*"version"'),
     not_read("brewfile .sdkmanrc *.cdx.xml *.spdx"),
 )

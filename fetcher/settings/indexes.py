@@ -9,6 +9,8 @@ from fetcher.settings.file import FILE_NAME, Settings
 from policies.items.coverage import Reason
 from policies.items.item import Place
 
+NOT_IN_THE_FILE = "an address that the file does not hold"
+
 
 class Configured(NamedTuple):
     """An index that a manifest or an installer's settings name."""
@@ -22,7 +24,7 @@ def location_of(url: str) -> str:
     """An index's address without what does not tell two indexes apart, credentials included."""
     host, _, path = url.split("://", 1)[-1].partition("/")
     host = host.rpartition("@")[2].lower().removesuffix(":443")
-    return f"{host}/{path}".rstrip("/").removesuffix("/simple")
+    return f"{host}/{path}".partition("?")[0].rstrip("/").removesuffix("/simple")
 
 
 class Index(ABC):
@@ -101,6 +103,6 @@ class Index(ABC):
 
     def file_skip_reason(self, file_url: str) -> Reason | None:
         """The same, where only the address of one of the package's files is known."""
-        location = location_of(file_url).partition("?")[0]
+        location = location_of(file_url)
         under = (known for known in self._locations if location.startswith(f"{known}/"))
         return self.skip_reason(next(under, location.rpartition("/")[0]))

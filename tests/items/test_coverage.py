@@ -50,7 +50,7 @@ def test_each_skip_has_a_kind_and_the_headline_counts_three(project):
         ("web/package.json", '{"dependencies": {"wren": "github:fen/wren"}}'),
         ("ios/Podfile.lock", "PODS:\n  - Wren (1.0)"),
         ("infra/main.tf.json", '{"module": {}}'),
-        (".config/dotnet-tools.json", '{"tools": {}}'),
+        ("api/packages.config", "<packages/>"),
         ("api/Pipfile", "[packages]"),
         ("odd [1]/mix.lock", "%{}"),
     ],

@@ -6,7 +6,13 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from fetcher.ecosystems.composer.composer_lock import BRANCH
-from fetcher.ecosystems.composer.installer import Repository, parse, repositories_in, users_settings
+from fetcher.ecosystems.composer.installer import (
+    Repository,
+    added_by_builds,
+    parse,
+    repositories_in,
+    users_settings,
+)
 from fetcher.manifests.base import FROM_GIT, FROM_PATH, OWN, Found, Project, first_reason
 from fetcher.manifests.syntax.located_json import key_line
 from fetcher.settings.indexes import location_of
@@ -31,7 +37,9 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     repositories = [(each, file) for each in repositories_in(manifest)]
     for name, settings in users_settings():
         repositories += [(each, name) for each in repositories_in(parse(settings, name))]
-    local = _in_paths([each for each, _ in repositories], path.parent, project)
+    repositories += _of_its_hosts(manifest.name.lower(), path.parent, project)
+    repositories += project.once(added_by_builds)
+    local = {name for each in repositories for name in project.once(_in_path, *each)}
     for key, table in (("require", manifest.require), ("require-dev", manifest.require_dev)):
         for name, written in table.items() if isinstance(table, dict) else ():
             if "/" not in name or _VIRTUAL.fullmatch(name):  # PHP itself, or an extension
@@ -48,15 +56,26 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             yield add("composer", name, version, place, reason, development=key == "require-dev")
 
 
+def _of_its_hosts(own: str, folder: Path, project: Project) -> Iterator[tuple[Repository, str]]:
+    """A project that takes this one from a path installs its needs from its own repositories."""
+    above = (project.name_of(each / _FILE) for each in project.down_to(folder)[:-1])
+    for file, text in project.readable(above):
+        found = [(e, file) for e in repositories_in(parse(text, file))] if '"path"' in text else []
+        if any(own in project.once(_in_path, *each) for each in found):
+            yield from found
+
+
 def _of_constraint(written: str) -> Reason | None:
     if written == "self.version":
         return OWN
     return BRANCH if re.fullmatch(r"dev-\S+|[\w.]+-dev(?:[#@]\w+)?", written) else None
 
 
-def _in_paths(repositories: list[Repository], folder: Path, project: Project) -> set[str]:
-    globs = [project.name_of(folder / e.url / _FILE) for e in repositories if e.type == "path"]
-    files = [name for glob in globs for name in project.files if fnmatchcase(name, glob)]
+def _in_path(repository: Repository, file: str, project: Project) -> set[str]:
+    if repository.type != "path":
+        return set()
+    glob = project.name_of((project.root / file).parent / repository.url / _FILE)
+    files = (name for name in project.files if fnmatchcase(name, glob))
     return {parse(text, name).name.lower() for name, text in project.readable(files)}
 
 
@@ -72,6 +91,6 @@ def _index_reason(
             return index.skip_reason(each.url, file)
         if each.type != "composer" and location.removesuffix(".git").endswith(name):
             return FROM_PATH if each.type == "path" else FROM_GIT
-        if each.type != "path" or not _in_paths([each], (project.root / file).parent, project):
+        if not project.once(_in_path, each, file):
             reasons.append(index.skip_reason(each.url or each.type, file, True))
     return first_reason(reasons)

@@ -10,15 +10,17 @@ from msgspec import Struct, field
 
 from fetcher.base.errors import InputError
 from fetcher.base.validation import convert, parse_json, read_text
-from fetcher.manifests.base import Installer, first_reason
+from fetcher.manifests import builds
+from fetcher.manifests.base import Installer, Project, first_reason
 from fetcher.manifests.privacy import own_heads, unproven
 from policies.items.coverage import Reason
 from policies.items.item import Item
 
+_IN_A_BUILD = r"composer(?:\.phar)? config (?:-\S+ +)*repo(?:s|sitories)?\.\S+ +(composer) +"
 _OWN_VENDOR = re.compile(r'"name"\s*:\s*"([\w.-]+)\\?/')
 
 
-class Repository(Struct):
+class Repository(Struct, frozen=True):
     type: str = ""
     url: str = ""
 
@@ -62,7 +64,8 @@ class ComposerInstaller(Installer):
     @cached_property
     def _of_other_repositories(self) -> Reason | None:
         """Composer stops at the first repository that has a name, so each may hold any."""
-        reasons = []
+        added = self.project.once(added_by_builds)
+        reasons = [self.index.skip_reason(each.url, file, True) for each, file in added]
         for file, text in (*self.project.texts("composer.json"), *users_settings()):
             try:
                 found = list(repositories_in(parse(text, file)))
@@ -70,6 +73,12 @@ class ComposerInstaller(Installer):
                 found = [Repository(url="an unreadable file")]
             reasons += [self.index.skip_reason(e.url or e.type, file, True) for e in found]
         return first_reason(reasons)
+
+
+def added_by_builds(project: Project) -> list[tuple[Repository, str]]:
+    """Each with the file that adds it."""
+    found = builds.addresses(_IN_A_BUILD, project)
+    return [(Repository("composer", each.value), each.file) for each in found]
 
 
 def users_settings() -> Iterator[tuple[str, str]]:

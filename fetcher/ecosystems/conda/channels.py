@@ -1,12 +1,14 @@
 """Which conda channels are public, and what the public API calls them."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import Struct
 
-from fetcher.base.validation import convert
+from fetcher.base.validation import convert, read_text
+from fetcher.manifests import builds
 from fetcher.manifests.base import Installer, Project, Purl, first_reason
 from fetcher.manifests.syntax.located_yaml import parse_documents
 from fetcher.settings.indexes import location_of
@@ -27,6 +29,8 @@ _NAMED = re.compile(r"(?:pkgs/)?(\w[\w.-]*)(/label/\w[\w.-]*)?")
 _AT_AN_ADDRESS = re.compile(r"(.+?)(?:/cloud|/pkgs)?/(\w[\w.-]*(?:/label/\w[\w.-]*)?)")
 # Its other channels may be private.
 _COPY = re.compile(r"(?:\w+\.)?prefix\.dev/(conda-forge|bioconda)")
+_OF_THE_USER = (".config/conda/.condarc", ".conda/.condarc", ".condarc", ".mambarc")
+_IN_A_BUILD = r"(conda|mamba) config (?:--\w+ +)*(?:add|append|prepend|--\w+) +channels +"
 _TOKEN = re.compile(r"/t/[^/]+")
 _FOLDER = re.compile(r"local$|file:|[./~]|[A-Za-z]:[/\\]")
 
@@ -36,6 +40,7 @@ class _Condarc(Struct):
     channel_alias: str = ""
     custom_channels: dict[str, str] = {}
     default_channels: list[str] = []
+    custom_multichannels: dict[str, list[str]] = {}
 
 
 class CondaInstaller(Installer):
@@ -66,13 +71,15 @@ class CondaInstaller(Installer):
         if _FOLDER.match(channel):
             return "", ["a folder"]
         if "://" in channel or not _NAMED.fullmatch(channel):
-            location = _TOKEN.sub("/t/TOKEN", location_of(channel).partition("?")[0])
+            location = without_token(location_of(channel))
             if copy := _COPY.fullmatch(location):
                 return copy[1], []
             match = _AT_AN_ADDRESS.fullmatch(location)
             return (match[2], [match[1]]) if match else ("", [location])
         settings, name = self.project.once(_condarc, folder), channel.partition("/")[0]
-        if name in _STANDS_FOR:
+        if name in settings.custom_multichannels:
+            urls = settings.custom_multichannels[name]
+        elif name in _STANDS_FOR:
             urls = settings.default_channels
         else:
             server = settings.custom_channels.get(name, settings.channel_alias)
@@ -81,15 +88,25 @@ class CondaInstaller(Installer):
         return channel, [server for each in servers for server in each]
 
 
+def without_token(text: str) -> str:
+    return _TOKEN.sub("/t/TOKEN", text)
+
+
 def that_may_hold(name: str, channels: Iterable[str]) -> tuple[str, ...]:
     return tuple(each for each in channels if name.lower().startswith(_ONLY.get(each, "")))
 
 
 def _condarc(folder: Path, project: Project) -> _Condarc:
-    """What the repository's own settings say of where its channels are."""
+    """What the user's settings, the repository's and its builds say of where channels are."""
+    of_user = [Path.home() / each for each in _OF_THE_USER]
+    of_user += map(Path, filter(None, [os.environ.get("CONDARC")]))
+    texts = [(e.name, read_text(e, e.name, "replace")) for e in of_user if e.is_file()]
     files = (each / ".condarc" for each in project.down_to(folder))
+    texts += project.readable(project.name_of(file) for file in files if file.is_file())
     settings: dict[str, object] = {}
-    for name, text in project.readable(project.name_of(file) for file in files if file.is_file()):
+    channels = [each.value for each in project.once(builds.addresses, _IN_A_BUILD)]
+    for name, text in texts:
         if re.search(r"(?m)^\w", text):
-            settings |= parse_documents(text, name)[0]
-    return convert(settings, _Condarc, ".condarc")
+            settings |= (own := parse_documents(text, name)[0])
+            channels += convert(own, _Condarc, name).channels  # conda joins these lists
+    return convert(settings | {"channels": channels}, _Condarc, ".condarc")

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from fetcher.base.errors import FileError
-from fetcher.ecosystems.conda.channels import CondaInstaller, that_may_hold
+from fetcher.ecosystems.conda.channels import CondaInstaller, that_may_hold, without_token
 from fetcher.ecosystems.python import requirements
 from fetcher.manifests import pins
 from fetcher.manifests.base import (
@@ -57,11 +57,12 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     for spec in specs:
         place, match = Place(name, spec.line), _SPEC.fullmatch(" ".join(spec.split()))
         if "$" in spec or "{{" in spec:
-            yield skip(spec, UNRESOLVED, place)
+            yield skip(without_token(spec), UNRESOLVED, place)
         elif spec.endswith((".conda", ".tar.bz2")):
             yield skip(spec.rpartition("/")[2], from_elsewhere(spec), place)
         elif not match:
-            raise FileError(place, f"{shown(spec)!r} is not a package; write it as name=version")
+            written = shown(without_token(spec))
+            raise FileError(place, f"{written!r} is not a package; write it as name=version")
         elif not spec.startswith("__"):  # those describe the machine
             options = {key: "".join(rest) for key, *rest in _OPTION.findall(match["options"] or "")}
             version, is_exact = _version(options.get("version", match["version"]))

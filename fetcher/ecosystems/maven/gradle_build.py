@@ -1,5 +1,6 @@
 """A project's Gradle files together: what each script sees of the others."""
 
+import os
 import re
 from collections import defaultdict
 from contextlib import suppress
@@ -172,7 +173,7 @@ class Builds:
     @cached_property
     def _of_this_user(self) -> list[Repository]:
         """Gradle runs these scripts before every build."""
-        home = Path.home() / ".gradle"
+        home = Path(os.environ.get("GRADLE_USER_HOME") or Path.home() / ".gradle")
         found: list[Repository] = []
         for path in sorted((*home.glob("init.gradle*"), *home.glob("init.d/*.gradle*"))):
             script = gradle_script.parse(path.name, read_text(path, path.name, "replace"))

@@ -8,17 +8,22 @@ from typing import NamedTuple
 from fetcher.ecosystems.maven.gradle_script import STRING, Script, Statement
 from fetcher.ecosystems.maven.gradle_values import UNKNOWN, Values
 from fetcher.ecosystems.maven.hosts import GOOGLE, PLUGIN_PORTAL, is_jitpack
-from fetcher.settings.indexes import Configured
+from fetcher.settings.indexes import NOT_IN_THE_FILE, Configured
 
 _BUILT_IN = {"google": GOOGLE, "gradlePluginPortal": PLUGIN_PORTAL}
-_CALL = re.compile(r"(?s)(?:[\w.]*repositories\.)?(\w+)\s*(.*)")
+_CALL = re.compile(r"(?s)(?:[\w.]*\badd(?:First|Last)?\(\s*)?(?:[\w.]*repositories\.)?(\w+)\s*(.*)")
 _URL = re.compile(r"(?m)\b(?:url|setUrl)\b\s*[=:]?\s*(.+)")
 _WRAPPED = re.compile(rf"(?:(?:new )?(?:[\w.]*\b(?:uri|URI|create))?\(\s*)*({STRING}|[\w.]+)")
 _INCLUDED = re.compile(rf"\binclude(?:Group|Module|Version)(\w*)[ (]*({STRING})?")
 _ON_DISK = re.compile(r"""\b[fF]ile[(:]|(?:root|project|build)Dir|^\W*["']\.{0,2}/""")
+_OF_REPOSITORIES = {"repositories", "RepositoryHandler"}
 _FOR_TOOLS = {"pluginManagement", "buildscript"}
 _FOR_UPLOADS = {"publishing", "uploadArchives", "PublishingExtension", "mavenPublishing"}
-_NOT_IN_THE_FILE = "an address that the file does not hold"
+_MOVABLE = ("mavenCentral", "mavenLocal", "jcenter", *_BUILT_IN)
+# A script on a public forge is anyone's. One elsewhere may add the company's repositories.
+_REMOTE_SCRIPT = re.compile(
+    r"""apply\W+from\W+(https?://(?!(?:[\w.]+\.)?(?:github|githubusercontent|gitlab)\.com/)[^"']+)"""
+)
 
 
 class Repository(NamedTuple):
@@ -45,8 +50,13 @@ def repositories_of(script: Script, values: Values) -> Iterator[Repository]:
         if not call or (words & _FOR_UPLOADS and not script.fault):
             continue
         url = _BUILT_IN.get(call[1])
-        if call[1] in ("maven", "ivy") and words & {"repositories", "RepositoryHandler"}:
+        is_moved = call[1] in _MOVABLE and _URL.search(statement.whole_text)
+        if (call[1] in ("maven", "ivy") or is_moved) and words & _OF_REPOSITORIES:
             url = _address(statement, call[2], values)
+        elif call[1] == "resolve" and "artifactory" in words:
+            url = NOT_IN_THE_FILE
+        elif remote := _REMOTE_SCRIPT.match(statement.text):
+            url = remote[1]
         if url:
             groups = exclusive.get(id(statement)) or _groups(statement)
             is_open = is_jitpack(url) and "credentials" not in statement.whole_text
@@ -59,11 +69,12 @@ def _address(statement: Statement, arguments: str, values: Values) -> str | None
     named = _URL.findall(statement.whole_text)
     expression = named[0] if named else arguments
     if not (written := _WRAPPED.match(expression)) or named[1:]:
-        return _NOT_IN_THE_FILE
+        return NOT_IN_THE_FILE
     url = values.text(written[1])
-    if "http" not in url + expression and _ON_DISK.search(f"{expression} {url}"):
+    is_remote = re.search(r"http|(?<!file)://", url + expression)
+    if not is_remote and _ON_DISK.search(f"{expression} {url}"):
         return None
-    return _NOT_IN_THE_FILE if url.startswith(UNKNOWN) else url
+    return NOT_IN_THE_FILE if url.startswith(UNKNOWN) else url
 
 
 def _groups(statement: Statement) -> tuple[str, ...]:

@@ -1,10 +1,11 @@
-""".NET: project files, Directory.Packages.props and packages.lock.json; NuGet."""
+""".NET: project files, their central versions and lockfiles, SDKs and tools; NuGet."""
 
 import re
+from pathlib import Path
 
 from fetcher.base.lazy import lazy_imports
 from fetcher.ecosystems.base import Ecosystem, KnownRelease
-from fetcher.manifests.base import Kind
+from fetcher.manifests.base import Kind, Project
 from fetcher.manifests.unsupported import not_read
 from fetcher.settings.indexes import Index
 from policies.versions import schemes
@@ -15,6 +16,7 @@ with lazy_imports():
         nuget_lock,
         project_file,
         registration,
+        tools,
         version_range,
     )
 
@@ -36,13 +38,20 @@ class _NuGet(Index):
         return bool(_OPEN.match(location))
 
 
+def _names_an_sdk(path: Path, project: Project) -> bool:
+    """Translations and other tools' settings have that name too."""
+    return bool(re.search(r'"(?:sdk|msbuild-sdks)"\s*:\s*[{/]', project.read(path, "replace")[1]))
+
+
 ECOSYSTEM = Ecosystem(
     purl_type="nuget",
     kinds=(
         Kind("packages.lock.json packages.*.lock.json", lambda: nuget_lock.read, role="lockfile"),
         Kind("*.csproj *.fsproj *.vbproj", lambda: project_file.read),
         Kind("directory.packages.props", lambda: project_file.read_central),
-        not_read("paket.lock packages.config dotnet-tools.json"),
+        Kind("global.json", lambda: tools.read_global, _names_an_sdk),
+        Kind("dotnet-tools.json", lambda: tools.read_tools),
+        not_read("paket.lock packages.config"),
         not_read("paket.dependencies", "paket.lock"),
     ),
     index=_NuGet,

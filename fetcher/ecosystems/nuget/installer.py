@@ -1,7 +1,8 @@
 """The feeds that NuGet would restore a package from."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
@@ -15,8 +16,12 @@ from policies.items.coverage import Reason
 
 _SECTIONS = ("packageSources", "disabledPackageSources", "packageSourceMapping")
 _IN_A_BUILD = (
-    r"(nuget add source|dotnet restore|<Restore(?:AdditionalProject)?Sources>)"
+    r"(?i)(nuget(?:\.exe)? (?:add source|sources? add|restore)|dotnet restore|source-url:"
+    r"|<Restore(?:AdditionalProject)?Sources>)"
     r"""[^\n<]{0,300}?(?=["']?https?://(?!api\.nuget\.org/))"""
+)
+_NAMED_SETTINGS = re.compile(
+    r"""(?i)(?:RestoreConfigFile>|-configfile[ =]|nugetConfigPath:)\s*["']?([^\s<"']+)"""
 )
 _LONGEST_ID = 128  # NuGet allows no more
 
@@ -29,7 +34,7 @@ class _Feeds(NamedTuple):
 class NugetInstaller(Installer):
     def default_skip_reason(self, name: str, folder: Path) -> Reason | None:
         """The lockfile names no package's feed, so each that may serve it has to be public."""
-        sources, patterns = self.project.once(_feeds, folder)
+        sources, patterns = self.project.once(_feeds_in, folder)
         package, skip_reason = name.lower(), self.index.skip_reason
         # The id itself wins, then the longest prefix.
         ends = range(min(len(package), _LONGEST_ID), -1, -1)
@@ -40,6 +45,7 @@ class NugetInstaller(Installer):
         if mapped is None:
             built = self.project.once(builds.addresses, _IN_A_BUILD)
             feeds += (Configured(each.value, each.file) for each in built)
+            feeds += self.project.once(_in_named_settings)
         reason = first_reason(skip_reason(feed.url, feed.named_by, has_public) for feed in feeds)
         if reason and feeds[1:]:
             advice = "or map the package to one feed with <packageSourceMapping>"
@@ -47,9 +53,22 @@ class NugetInstaller(Installer):
         return reason
 
 
-def _feeds(folder: Path, project: Project) -> _Feeds:
+def _in_named_settings(project: Project) -> list[Configured]:
+    """The feeds in the files that a build names, whose folder may be a variable's."""
+    named = (e for _, text in project.once(builds.texts) for e in _NAMED_SETTINGS.findall(text))
+    ends = (re.split(r"[)}]|\./", each.replace("\\", "/").lower())[-1] for each in named)
+    endings = tuple(f"/{end.lstrip('/')}" for end in ends if end.endswith(".config"))
+    files = (project.root / e for e in project.files if f"/{e.lower()}".endswith(endings))
+    return [feed for file in files for feed in _feeds([file], project).sources.values()]
+
+
+def _feeds_in(folder: Path, project: Project) -> _Feeds:
+    return _feeds(_files(folder, project), project)
+
+
+def _feeds(files: Iterable[Path], project: Project) -> _Feeds:
     sections: dict[str, dict[str, tuple[Element, str]]] = {name: {} for name in _SECTIONS}
-    for path in _files(folder, project):
+    for path in files:
         name = project.name_of(path) if path.is_relative_to(project.root) else path.name
         root = parse_xml(read_text(path, name, errors="replace"), name, "configuration")
         for section, entries in sections.items():
@@ -81,5 +100,6 @@ def _files(folder: Path, project: Project) -> Iterator[Path]:
     of_user = [Path.home() / ".nuget/NuGet", Path.home() / ".config/NuGet"]
     if roaming := os.environ.get("APPDATA"):
         of_user.append(Path(roaming, "NuGet"))
-    for each in (*of_user, *project.down_to(folder)):
+    own = (at for each in project.down_to(folder) for at in (each / ".nuget", each))
+    for each in (*of_user, *own):
         yield from filter(Path.is_file, sorted(each.glob("[Nn][Uu][Gg][Ee][Tt].[Cc]onfig")))

@@ -7,10 +7,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from fetcher.ecosystems.nuget import references, version_range
+from fetcher.ecosystems.nuget.properties import Value
 from fetcher.ecosystems.nuget.references import Reference, References
 from fetcher.manifests.base import NO_VERSION, OWN, UNRESOLVED, Found, Project, first_reason
+from fetcher.settings.indexes import NOT_IN_THE_FILE
 from policies.items.coverage import Reason
-from policies.items.item import Item
+from policies.items.item import Item, Place
 
 _FEEDS = ("RestoreSources", "RestoreAdditionalProjectSources")
 
@@ -38,6 +40,12 @@ def read_central(path: Path, project: Project) -> Iterator[Found]:
             yield replace(found, direct=not users) if isinstance(found, Item) else found
 
 
+def tool(name: str, version: str, place: Place, folder: Path, project: Project) -> Found:
+    """A package that helps to build, and that no project file refers to."""
+    reference = Reference(name, Value(version), (place,), development=True)
+    return _found(reference, None, folder, project)
+
+
 def _locked(path: Path, project: Project) -> str:
     """The text of the project's lockfile, in lower case. Any other folder's is another's."""
     for name in (f"packages.{path.stem.replace(' ', '_')}.lock.json", "packages.lock.json"):
@@ -50,10 +58,10 @@ def _lockfiles(project: Project) -> set[str]:
     return {name for name in project.files if name.endswith(".lock.json")}
 
 
-def _found(reference: Reference, own: References, folder: Path, project: Project) -> Found:
+def _found(reference: Reference, own: References | None, folder: Path, project: Project) -> Found:
     name, (written, _), places, development = reference
     of_feeds = project.installer("nuget").default_skip_reason(name, folder)
-    reason = first_reason([of_feeds, *_of_added_feeds(own, project)])
+    reason = first_reason([of_feeds, *(_of_added_feeds(own, project) if own else ())])
     if name.lower() in project.once(_built_here):
         reason = OWN
     if not written:
@@ -68,7 +76,7 @@ def _found(reference: Reference, own: References, folder: Path, project: Project
 
 def _of_added_feeds(own: References, project: Project) -> Iterator[Reason | None]:
     for text, places in (value for name in _FEEDS for value in own.properties[name]):
-        for url in re.findall(r"https?://[^\s;]+", text or ""):
+        for url in [NOT_IN_THE_FILE] if text is None else re.findall(r"[^\s;]+", text):
             yield project.indexes["nuget"].skip_reason(url, places[0].path, True)
 
 

@@ -29,11 +29,16 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     name, own = project.name_of(path), pubspec.load(path, project)
     folders = project.down_to(path.parent) if own.is_a_member else [path.parent]
     is_locked = any(project.name_of(each / "pubspec.lock") in project.files for each in folders)
-    overrides = own.dependency_overrides
+    overrides, overridden_in = own.dependency_overrides, name
+    if project.name_of(beside := path.with_name("pubspec_overrides.yaml")) in project.files:
+        overrides = pubspec.load(beside, project).dependency_overrides or overrides
+        overridden_in = name if overrides is own.dependency_overrides else project.name_of(beside)
     for table in (own.dependencies, own.dev_dependencies):
         for package, line in pubspec.lines(table).items():
             is_overridden = package in pubspec.lines(overrides)
-            place = Place(name, overrides.key_lines[package] if is_overridden else line)
+            place = Place(name, line)
+            if is_overridden:
+                place = Place(overridden_in, overrides.key_lines[package])
             given = (overrides if is_overridden else table).get(package, "")
             entry = {"version": given} if isinstance(given, str) else given
             wanted = convert(entry, _Dependency, place, entry=package)

@@ -6,15 +6,14 @@ from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
-from fetcher.manifests.base import FROM_PATH, UNRESOLVED, Found, Project, shown, skip
+from fetcher.manifests.base import FROM_PATH, UNRESOLVED, Found, Project, shown, skip, skipped
 from fetcher.manifests.kubernetes.images import PLACEHOLDER
-from fetcher.manifests.privacy import INTERNAL_HOST
+from fetcher.manifests.privacy import is_private_registry
 from policies.items.coverage import Reason
 from policies.items.item import Item, Place
 from policies.versions import schemes
 
 _ADDRESS = re.compile(r"(?:https?|oci)://[\w.-]+(?::\d{1,5})?(?:/\.?[\w~%+-][\w.~%+-]*)*", re.ASCII)
-_LOCAL_HOST = re.compile(r"[^.]+|[\d.]+|.*\.svc")
 _ALIAS = Reason("unresolved", "its repository is a name that only `helm repo add` defines")
 
 
@@ -23,12 +22,21 @@ def chart(name: str, version: str, repository: str, place: Place, project: Proje
     repository = repository.strip().rstrip("/")
     if PLACEHOLDER.search(f"{name} {version.replace('<', '')}"):
         return skip(name, UNRESOLVED, place)
-    if reason := _skip_reason(repository, project):
+    reason = _skip_reason(repository, project)
+    if reason and reason.kind != "private":
         return skip(name, reason, place)
     version = version.strip().removeprefix("=").strip()
     make = project.pin if schemes.semver(version) else project.ranged
     found = make("helm", str(name), version, place)
-    return replace(found, repository_url=repository) if isinstance(found, Item) else found
+    if not isinstance(found, Item):
+        return skip(name, reason, place) if reason else found
+    item = replace(found, repository_url=_origin(repository))
+    return skipped(item, reason) if reason else item  # a tombstone holds for a private one too
+
+
+def _origin(repository: str) -> str:
+    """Without credentials."""
+    return re.split("[?#]", shown(repository))[0]
 
 
 def _skip_reason(repository: str, project: Project) -> Reason | None:
@@ -38,15 +46,16 @@ def _skip_reason(repository: str, project: Project) -> Reason | None:
         return _ALIAS
     if re.search(r"[${]", repository):
         return UNRESOLVED
-    origin = re.split("[?#]", shown(repository))[0]
-    private = Reason("private", "comes from a private repository", detail=f"({origin})")
+    private = Reason(
+        "private", "comes from a private repository", detail=f"({_origin(repository)})"
+    )
     if not _ADDRESS.fullmatch(repository):
         return private  # it has credentials, or is a bucket that a plugin reads
     asked = f"{repository.replace('oci://', 'https://')}/"
     if any(asked.startswith(f"{each.rstrip('/')}/") for each in project.settings.mirrors):
         return None
     host = urlsplit(repository).hostname or ""
-    if repository.startswith("http:") or _LOCAL_HOST.fullmatch(host) or INTERNAL_HOST.match(host):
+    if repository.startswith("http:") or is_private_registry(host):
         address = (
             asked.rstrip("/")
             if repository.startswith("http")

@@ -29,6 +29,7 @@ class Defaults(NamedTuple):
     registry: str = ""
     global_registry: str = ""  # which outranks an image's own
     tag: Callable[[Keys], str] = lambda keys: ""
+    prefix: Callable[[Keys], str] = lambda keys: ""  # the registry that a template puts in front
 
 
 def text_at(node: Any, *keys: str) -> Text | None:
@@ -110,6 +111,8 @@ def _of_parts(
     registry: str | None = text_at(whole, "registry", "imageRegistry", "defaultRegistry")
     if not is_a_container:
         registry = defaults.global_registry or registry or defaults.registry
+    if not (registry or prefix):
+        registry = defaults.prefix(keys)
     for part in (prefix, registry):
         if part and not re.match(r"[^/]*[.:][^/]*/", name):
             name = f"{part.rstrip('/')}/{name}"

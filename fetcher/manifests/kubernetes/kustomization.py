@@ -49,13 +49,16 @@ def overrides(table: Table, file: str) -> Iterator[Found]:
                 yield pinned(name, place) if has_version(name) else skip(name, NO_TAG, place)
 
 
-def replaced_names(project: Project) -> set[str]:
-    """The images that any kustomization sets. A manifest may hold a mere stand-in for one."""
-    names: set[str] = set()
+def replaced_names(project: Project) -> dict[str, bool]:
+    """The images that any kustomization sets, and whether one gives that image another name.
+
+    A manifest may hold a mere stand-in for one.
+    """
+    names: dict[str, bool] = {}
     for file, text in project.texts("kustomization.yaml", "kustomization.yml", "Kustomization"):
         with suppress(FileError):
-            for document in parse_mappings(text, file) if "images" in text else ():
-                names.update(
-                    filter(None, (text_at(e, "name") for e in tables_in(document.get("images"))))
-                )
+            documents = parse_mappings(text, file) if "images" in text else []
+            for each in (e for document in documents for e in tables_in(document.get("images"))):
+                if name := text_at(each, "name"):
+                    names[name] = names.get(name) or text_at(each, "newName") not in (None, name)
     return names

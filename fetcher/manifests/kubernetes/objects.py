@@ -67,10 +67,12 @@ def _of_object(table: Table, file: str, project: Project) -> Iterator[Found]:
 
 
 def _unless_a_stand_in(found: Found, project: Project) -> Found:
-    """For an image with no tag, which a tool fills in before it is deployed."""
-    if isinstance(found, Item) and found.pinned_version == "latest" and not found.digest:
+    """For an image that gets its tag, or its real name, before it is deployed."""
+    if isinstance(found, Item):
         name = "/".join(filter(None, (found.repository_url, found.name))).removeprefix("library/")
-        if name in project.once(kustomization.replaced_names):
+        is_renamed = project.once(kustomization.replaced_names).get(name)
+        has_no_tag = found.pinned_version == "latest" and not found.digest
+        if is_renamed or (has_no_tag and is_renamed is not None):
             return skip(name, _STAND_IN, found.used_in[0])
     return found
 

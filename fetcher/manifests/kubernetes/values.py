@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from fetcher.base.errors import InputError
@@ -23,6 +24,11 @@ from policies.items.item import Place
 _WITH_A_V = re.compile(
     r'"v%s"\s+\$?\.Chart\.AppVersion|"v"\s+\$?\.Chart\.AppVersion|v\{\{-?\s*\$?\.Chart\.AppVersion'
 )
+_PREFIXED = re.compile(
+    r"""image: *["']?((?:\{\{[^{}\n]*}}|[\w.:/-]){1,200}?)/"""
+    r"\{\{-? *\$?\.Values\.([\w.]+)\.(?:repository|repo|name|image)\b"
+)
+_A_VALUE = re.compile(r"""\{\{-? *\$?\.Values\.([\w.]+) *(?:\| *default *"([^"]*)" *)?-?}}""")
 
 
 def claims(path: Path, project: Project) -> bool:
@@ -57,6 +63,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             _first_text((node_at(each, "image") for each in shared), "registry"),
             _first_text(shared, "imageRegistry"),
             lambda keys: _default_tag(keys, folder, project) if folder else "",
+            partial(_prefix, [values, base], project.once(_prefixes, folder) if folder else {}),
         )
         yield from images_in(values, name, defaults, base)
 
@@ -75,9 +82,30 @@ def _default_tag(keys: Keys, folder: Path, project: Project) -> str:
 
 
 def _tag_prefix(folder: Path, project: Project) -> str:
+    texts = project.once(_templates, folder)
+    return "v" * any("AppVersion" in text and bool(_WITH_A_V.search(text)) for text in texts)
+
+
+def _templates(folder: Path, project: Project) -> list[str]:
     start = project.name_of(folder / "templates") + "/"
-    texts = project.readable(name for name in project.files if name.startswith(start))
-    return "v" * any("AppVersion" in text and bool(_WITH_A_V.search(text)) for _, text in texts)
+    return [text for _, text in project.readable(e for e in project.files if e.startswith(start))]
+
+
+def _prefixes(folder: Path, project: Project) -> dict[Keys, str]:
+    """What the templates put before the name of the image at those keys."""
+    found = (each for text in project.once(_templates, folder) for each in _PREFIXED.findall(text))
+    return {tuple(keys.split(".")): prefix for prefix, keys in found}
+
+
+def _prefix(values: list[Table | None], prefixes: dict[Keys, str], keys: Keys) -> str:
+    """A value that the files do not hold stays a placeholder."""
+
+    def filled(written: re.Match[str]) -> str:
+        *above, key = written[1].split(".")
+        given = _first_text((node_at(each, *above) for each in values), key)
+        return given or written[2] or written[0]
+
+    return _A_VALUE.sub(filled, prefixes.get(keys, ""))
 
 
 def _first_mapping(path: Path, project: Project) -> Table | None:

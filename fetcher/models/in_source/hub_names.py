@@ -1,10 +1,16 @@
 """What loads from the Hugging Face Hub, and which names are repositories there and not folders."""
 
+import os
 import re
 from typing import Literal, NamedTuple
 
-from fetcher.manifests.base import Project
+from fetcher.manifests import builds
+from fetcher.manifests.base import Found, Project, skipped
+from fetcher.manifests.privacy import unproven
 from fetcher.models.in_source import spelling
+from fetcher.settings.indexes import location_of
+from policies.items.fail_rules import covers
+from policies.items.item import Item
 
 HubKind = Literal["model", "dataset"]
 
@@ -70,6 +76,11 @@ _FOLDER = re.compile(
 _NO_REPOSITORY = re.compile(
     r"(?i)\d+|checkpoint-\d+|(?:my|your)[_-].*|(?:model|repo)(?:[_-]?(?:name|id))?"
 )
+_ENDPOINT = "HF_ENDPOINT"
+_SETS_THE_ENDPOINT = re.compile(
+    rf"""(?m)^[^#\n]{{0,200}}?{_ENDPOINT}[\\"'\]]* *[=:, ][ \\"']*(https?://[^\s\\"']+)"""
+)
+_OPEN_HUBS = ("huggingface.co", "hf.co", "hf-mirror.com")
 
 
 def repository(text: str, loader: Loader) -> str | None:
@@ -99,3 +110,19 @@ def folders(project: Project) -> set[str]:
 def uses_the_hub(project: Project) -> bool:
     code = (name for name in project.files if name.endswith((".py", ".ipynb")))
     return any(LIBRARIES.search(text) for _, text in project.readable(code))
+
+
+def unless_private(item: Item, project: Project) -> Found:
+    """A project that has a hub of its own may keep any repository there."""
+    endpoint = project.once(_own_endpoint)
+    if not endpoint or any(covers(pattern, item) for pattern in project.settings.public):
+        return item
+    return skipped(item, unproven(f"may come from another hub, {endpoint}", item.identity))
+
+
+def _own_endpoint(project: Project) -> str | None:
+    code = (name for name in project.files if re.search(r"\.(?:py|ipynb|env)$", name))
+    texts = (text for _, text in (*project.once(builds.texts), *project.readable(code)))
+    urls = [url for text in texts if _ENDPOINT in text for url in _SETS_THE_ENDPOINT.findall(text)]
+    locations = map(location_of, filter(None, (os.environ.get(_ENDPOINT), *urls)))
+    return next((each for each in locations if each not in _OPEN_HUBS), None)

@@ -10,6 +10,7 @@ from fetcher.manifests.outlines import code, lines, yaml_documents
 from fetcher.manifests.outlines.base import Group
 from fetcher.manifests.outlines.languages import Language, language_of, size_limit
 from fetcher.manifests.outlines.notebooks import code_cells
+from fetcher.models.in_source import hub_names
 from fetcher.models.in_source.development import Development, is_result
 from fetcher.models.in_source.host_names import HostNames
 from fetcher.models.in_source.hosts import Hosts
@@ -111,7 +112,7 @@ class ModelSearch:
                 self._development.includes(name, each.entry),
             )
             if not isinstance(each.kind, Reason):
-                yield Item(
+                item = Item(
                     kind=each.kind,
                     identity=purl("huggingface", each.name),
                     pinned_version=each.revision,
@@ -119,6 +120,7 @@ class ModelSearch:
                     development=is_development,
                     from_manifest=True,
                 )
+                yield hub_names.unless_private(item, self._project)
             elif not is_development:
                 yield skip(each.name, each.kind, place)
 

@@ -1,0 +1,122 @@
+"""The less usual ways in which a build shows that a name may be private."""
+
+import json
+
+import pytest
+
+CORP = "https://repo.corp.example"
+GRADLE = '\ndependencies { implementation("com.acme:secret:1.0") }'
+CSPROJ = (
+    "<Project><PropertyGroup>{}</PropertyGroup><ItemGroup>"
+    '<PackageReference Include="Acme.Secret" Version="1.0.0"/></ItemGroup></Project>'
+)
+FEED = (
+    f'<configuration><packageSources><add key="c" value="{CORP}"/></packageSources></configuration>'
+)
+NEEDS = {"name": "shop/cart", "require": {"acme/secret": "^1"}}
+HOST = {"repositories": [{"type": "composer", "url": CORP}, {"type": "path", "url": "p/*"}]}
+CHART = "apiVersion: v2\nname: shop\nversion: 1.0.0\n"
+DEPENDS = CHART + "dependencies:\n- {{name: secret, version: 1.0.0, repository: '{}'}}"
+VALUES = "image: {repository: acme/secret, tag: '1.0'}\n"
+POD = "apiVersion: v1\nkind: Pod\nspec:\n  containers:\n  - image: {}\n"
+ENVIRONMENT = "channels: [acme]\ndependencies: [secret=1.0]"
+LOADS = 'from transformers import AutoModel\nAutoModel.from_pretrained("acme/secret-7b")\n'
+
+
+def chart(prefix, values=""):
+    template = POD.format(f'"{prefix}/{{{{ .Values.image.repository }}}}"')
+    return {"Chart.yaml": CHART, "values.yaml": VALUES + values, "templates/pod.yaml": template}
+
+
+def listed(project, files):
+    for name, text in files.items():
+        project.write(name, text)
+    return project.json("freshness list")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        *(
+            {"build.gradle": each + GRADLE}
+            for each in (
+                f'repositories.add(repositories.maven {{ url = uri("{CORP}") }})',
+                f'repositories {{ mavenCentral {{ url = uri("{CORP}") }} }}',
+                f'repositories {{ maven {{ url "{CORP}/m?token=hunter2" }} }}',
+                'repositories { maven { url "gcs://bucket/${rootDir.name}" } }',
+                f'apply from: "{CORP}/repositories.gradle"',
+                'artifactory { resolve { repository { repoKey = "libs" } } }',
+            )
+        ),
+        {"a.csproj": CSPROJ.format(f"<RestoreSources>$(Feed);{CORP}</RestoreSources>")},
+        {"a.csproj": CSPROJ.format(r"<RestoreSources>\\server\feed</RestoreSources>")},
+        {
+            "a.csproj": CSPROJ.format(r"<RestoreConfigFile>$(Top)\ci\a.config</RestoreConfigFile>"),
+            "ci/a.config": FEED,
+        },
+        {"src/a.csproj": CSPROJ.format(""), ".nuget/NuGet.Config": FEED},
+        {"a.csproj": CSPROJ.format(""), "ci.sh": f"nuget sources Add -Name a -Source {CORP}"},
+        {
+            "a/a.csproj": CSPROJ.format(""),
+            "a/nuget.config": FEED,
+            "b/b.csproj": CSPROJ.format("").replace("Acme.Secret", "acme.secret"),
+        },
+        {"composer.json": json.dumps(HOST), "p/cart/composer.json": json.dumps(NEEDS)},
+        {"composer.json": json.dumps(NEEDS), "ci.sh": f"composer config repo.a composer {CORP}"},
+        chart("registry.internal"),
+        chart("{{ .Values.registry }}"),
+        chart("{{ .Values.registry }}", "registry: registry.internal"),
+        {
+            "base/pod.yaml": POD.format("secret:1.0"),
+            "live/kustomization.yaml": "images: [{name: secret, newName: registry.internal/a}]",
+        },
+        {"Chart.yaml": DEPENDS.format("oci://12.dkr.ecr.us-east-1.amazonaws.com/charts")},
+        {"Chart.yaml": DEPENDS.format("https://me:hunter2@charts.example/a?key=hunter2")},
+        {"a.py": LOADS, "Dockerfile": f"FROM scratch\nENV HF_ENDPOINT={CORP}"},
+        {"a.py": LOADS, "b.py": f'os.environ["HF_ENDPOINT"] = "{CORP}"'},
+        {"environment.yml": ENVIRONMENT, ".condarc": f"custom_multichannels: {{acme: [{CORP}/a]}}"},
+        {"environment.yml": ENVIRONMENT, "ci.sh": f"conda config --add channels {CORP}/a"},
+        {"environment.yml": f"dependencies:\n- {CORP}/t/hunter2/a::secret=${{V}}"},
+        {
+            "pubspec.yaml": "dependencies: {secret: ^1.0.0}",
+            "pubspec_overrides.yaml": f"dependency_overrides: {{secret: {{hosted: '{CORP}'}}}}",
+        },
+    ],
+)
+def test_the_name_is_skipped_and_no_credential_is_shown(project, files):
+    report = listed(project, files)
+    assert not [each["id"] for each in report["items"] if "secret" in each["id"].lower()]
+    assert any("secret" in each["name"].lower() for each in report["skipped"])
+    assert "hunter2" not in json.dumps(report)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"build.gradle": 'apply from: "https://raw.githubusercontent.com/a/b/c.gradle"' + GRADLE},
+        {"composer.json": json.dumps(HOST), "tools/composer.json": json.dumps(NEEDS)},
+        chart('{{ .Values.registry | default "docker.io" }}'),
+        {
+            "a.py": f'# HF_ENDPOINT={CORP}\nos.environ["HF_ENDPOINT"] = "https://hf-mirror.com"\n{LOADS}'
+        },
+        {
+            "a.py": LOADS,
+            "ci.sh": f"export HF_ENDPOINT={CORP}",
+            "freshness.toml": 'public = ["pkg:huggingface/acme/*"]',
+        },
+    ],
+)
+def test_what_only_looks_like_a_private_origin_hides_nothing(project, files):
+    assert any("secret" in each["id"] for each in listed(project, files)["items"])
+
+
+def test_the_users_own_conda_settings_count(project, tmp_path):
+    (tmp_path / "home").mkdir(exist_ok=True)
+    (tmp_path / "home/.condarc").write_text(f"channel_alias: {CORP}")
+    assert listed(project, {"environment.yml": ENVIRONMENT})["items"] == []
+
+
+def test_a_private_chart_does_not_hide_a_public_one_of_its_name(project):
+    files = {"a/Chart.yaml": "s3://bucket", "b/Chart.yaml": "https://charts.example"}
+    (item,) = listed(project, {name: DEPENDS.format(url) for name, url in files.items()})["items"]
+    assert "charts.example" in item["id"]
