@@ -8,7 +8,7 @@ inputs:
     description: The project's folder.
     default: .
   keep-ledger:
-    description: Restore the ledger from the Actions cache, and save it there afterwards.
+    description: Restore the ledger and the HTTP cache from the Actions cache, and save them there afterwards.
     default: "true"
 runs:
   using: composite
@@ -92,6 +92,29 @@ runs:
           freshness ledger import "$RUNNER_TEMP/freshness-ledger.jsonl"
         fi
         if [ -d .freshness ]; then touch .freshness/caches-merged; fi
+    # It is far larger than the ledger, so it is saved apart, and once a day for each command.
+    - id: http
+      name: Find the HTTP cache
+      if: inputs.keep-ledger == 'true'
+      shell: bash
+      env:
+        USED_BY: ${{ steps.ledger.outputs.path }} ${{ inputs.command }}
+      run: |
+        read -r user _ <<< "$(cksum <<< "$USED_BY")"
+        {
+          echo "path=$RUNNER_TEMP/freshness-http"
+          echo "key=freshness-http-$user-$(date -u +%F)"
+          echo "earlier=freshness-http-$user-"
+        } >> "$GITHUB_OUTPUT"
+    - id: http-restore
+      if: steps.http.outputs.path
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ steps.http.outputs.path }}
+        key: ${{ steps.http.outputs.key }}
+        restore-keys: |
+          ${{ steps.http.outputs.earlier }}
+          freshness-http-
     - id: run
       name: Run
       shell: bash
@@ -99,7 +122,9 @@ runs:
       env:
         COMMAND: ${{ inputs.command }}
         RESTORE: ${{ steps.ledger.outputs.restore }}
+        HTTP_CACHE: ${{ steps.http.outputs.path }}
       run: |
+        if [ -n "$HTTP_CACHE" ]; then export FRESHNESS_CACHE_DIR="$HTTP_CACHE"; fi
         if [ -n "$RESTORE" ] && [ ! -e .freshness/ledger.sqlite ]; then
           echo "::notice::The cache holds no ledger, so this run starts one, with no history."
         fi
@@ -119,3 +144,8 @@ runs:
       with:
         path: ${{ steps.ledger.outputs.path }}
         key: ${{ steps.ledger.outputs.key }}
+    - if: always() && steps.http.outputs.path && steps.run.outcome != 'skipped' && steps.http-restore.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ steps.http.outputs.path }}
+        key: ${{ steps.http.outputs.key }}

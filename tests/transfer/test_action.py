@@ -11,6 +11,7 @@ import pytest
 import yaml
 
 from tests.support.project import REPOSITORY, Project
+from tests.support.upstream import atom, feed_watch
 
 STEPS = yaml.safe_load((REPOSITORY / "action.yml").read_text())["runs"]["steps"]
 OFFLINE = "--replay cassette.har --as-of 2026-12-01"
@@ -110,6 +111,17 @@ def test_a_cache_of_an_earlier_release_is_taken_over_once(example, tmp_path, has
     assert "::notice::" not in Job(example.root, cache).run().log
     assert kinds(cache[".freshness"], tmp_path) == ({"item", "score"} if has_other else {"item"})
     assert "steps.export.outputs.merge" not in Job(example.root, cache).run().values
+
+
+def test_the_next_job_asks_only_whether_an_answer_has_changed(project, server):
+    project.configure(feed_watch("sprocket", "1.0", server.url))
+    server.fallback, cache = atom("1.0"), {}
+    for _ in range(2):
+        job = Job(project.root, cache)
+        job.values["inputs.command"] = "freshness check"
+        job.run()
+        assert not Path(job.values["steps.http.outputs.path"]).exists()
+    assert (server.statuses, (project.root.parent / "cache").exists()) == ([200, 304], False)
 
 
 def test_it_says_when_the_cache_has_no_ledger(example):
