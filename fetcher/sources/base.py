@@ -1,7 +1,7 @@
 """How a source gets a document, and what is kept of it as evidence."""
 
 from codecs import BOM_UTF8
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 # A larger body is parsed in a thread, so that deadlines and other requests do not wait for it.
 _BYTES_TO_PARSE_INLINE = 2**19
+_MOST_AHEAD = 32  # their answers wait in memory
 
 
 class Reading(Struct, frozen=True):
@@ -62,6 +63,7 @@ class Get:
     extracts: list[bytes] = field(default_factory=list)  # for the ledger, such as a page's text
     rate_limits: dict[Request, RateLimited] = field(default_factory=dict)
     _parses: list[_SharedParse[Any]] = field(default_factory=list)
+    _ahead: dict[tuple[str, str], Response | BaseException] = field(default_factory=dict)
 
     @property
     def urls(self) -> list[str]:
@@ -96,9 +98,27 @@ class Get:
         self.evidence[reading] = retrieved_at
         return document
 
+    async def ahead(self, requests: Sequence[Request]) -> None:
+        """Sends side by side what is sure to be read next.
+
+        An answer or a failure counts only once it is read, so evidence keeps the order of the code.
+        """
+        from asyncio import gather
+
+        wanted = {(each.url, each.accept): each for each in requests[:_MOST_AHEAD]}
+        if len(wanted) > 1:
+            outcomes = await gather(*map(self._fetch, wanted.values()), return_exceptions=True)
+            self._ahead.update(zip(wanted, outcomes, strict=True))
+
+    async def _outcome(self, request: Request) -> Response:
+        outcome = self._ahead.pop((request.url, request.accept), None)
+        if isinstance(outcome, BaseException):
+            raise outcome
+        return outcome or await self._fetch(request)
+
     async def _response(self, request: Request) -> Response:
         try:
-            return await self._fetch(request)
+            return await self._outcome(request)
         except RateLimited as limit:
             self.rate_limits[request] = limit
             raise
@@ -106,12 +126,20 @@ class Get:
     async def json(self, request: Request, shape: type[T], expected: str) -> T:
         return await self(request, lambda response: decode_json(response, shape, expected))
 
-    async def confirms(self, earlier: Iterable[Reading]) -> bool:
+    async def confirms(self, earlier: Sequence[Reading]) -> bool:
         """Whether the same requests give the same bodies, so that nothing needs parsing."""
+        try:
+            return await self._confirms(earlier)
+        finally:
+            self._ahead.clear()  # what was left out as an extra may be needed by the new read
+
+    async def _confirms(self, earlier: Sequence[Reading]) -> bool:
         confirmed = {}
-        for reading in earlier:
+        for place, reading in enumerate(earlier):
+            if place == 1:  # had the first changed, it might lead elsewhere
+                await self.ahead([each.request for each in earlier[1:]])
             try:
-                response = await self._fetch(reading.request)
+                response = await self._outcome(reading.request)
             except (FetchFailed, Deferred):
                 return False
             if response.sha256 != reading.content_sha256:

@@ -78,6 +78,8 @@ async def with_advisories_and_licences(
     async def examine(version: str) -> Examined:
         return await _examined(package, version, get, is_extra=version not in known)
 
+    if facts.newer and facts.latest and not get.stays_on_index:
+        await get.ahead([_request(package, each) for each in (package.pin, facts.latest)])
     pinned = None
     try:
         pinned = await read_release(package, package.pin, get)
@@ -142,7 +144,11 @@ async def read_release(
         names = f"{scope}/*" if scope.startswith("@") else package.name.replace(":", "/")
         advice = f'if it is public, set public = ["pkg:{package.ecosystem.purl_type}/{names}"]'
         raise FetchFailed(_BASE, f"its name may be private, and is not sent; {advice}")
+    return await get(_request(package, version, is_extra), parse)
+
+
+def _request(package: Package, version: str, is_extra: bool = False) -> Request:
     name = quote(package.other_names.get(version, package.name), safe="")
     system = f"{_BASE}/systems/{package.ecosystem.deps_dev_system}"
     url = f"{system}/packages/{name}/versions/{quote(version, safe='')}"
-    return await get(Request(url, "application/json", is_extra=is_extra), parse)
+    return Request(url, "application/json", is_extra=is_extra)

@@ -73,7 +73,9 @@ async def with_records(
     advisories: list[Advisory] = []
     notices: list[Notice] = []
     unread: dict[str, Exception] = {}
-    for advisory in {each.id: each for each in named}.values():
+    unique = {each.id: each for each in named}.values()
+    await get.ahead([*map(_request, unique)])
+    for advisory in unique:
         advisory = replace(advisory, url=advisory.url or f"{_PAGES}/{quote(advisory.id, safe='')}")
         try:
             record = await _record(advisory, get)
@@ -116,6 +118,7 @@ def covering(records: Iterable[Record], package: Package) -> tuple[Advisory, ...
 async def faults(named: Iterable[Advisory], package: Package, get: Get) -> list[Fault]:
     """What a move must clear, of the advisories that are listed for the package's pin."""
     unique = {each.id: each for each in named}.values()
+    await get.ahead([*map(_request, unique)])
     return faults_in([await _record(advisory, get) for advisory in unique], package)
 
 
@@ -149,7 +152,11 @@ async def _record(advisory: Advisory, get: Get) -> Record:
             raise UnexpectedDocument("the answer is about another advisory")
         return record
 
-    return await get(Request(_url(advisory), "application/json", is_extra=True), parse)
+    return await get(_request(advisory), parse)
+
+
+def _request(advisory: Advisory) -> Request:
+    return Request(_url(advisory), "application/json", is_extra=True)
 
 
 def _url(advisory: Advisory) -> str:

@@ -24,6 +24,10 @@ _ENTRIES_A_WRITE = 100
 _LARGE_BYTES = 2**18  # not held back, to bound the memory
 # Each entry carries its own digest, so none needs to reach the disk safely.
 _TUNING = {"sqlite_synchronous": 0, "sqlite_mmap_size": 0, "sqlite_cache_size": 256}
+# Go's checksums forbid a change to a release's go.mod, and Maven Central never replaces a file.
+_NEVER_CHANGES = re.compile(
+    r".+/@v/v[^/]+\.mod|https://(?:repo\.maven\.apache|repo1\.maven)\.org/.+(?<!SNAPSHOT)\.pom"
+)
 _ANY_ERROR = Exception  # diskcache obeys the settings in its file, so damage can raise anything
 
 
@@ -37,7 +41,7 @@ class Entry(msgspec.Struct, frozen=True):
     def answers(self, hop: Hop) -> bool:
         """Whether it is still fresh. An address that must be public is told only by connecting."""
         is_fresh = 0 <= time.time() - self.retrieved_at < self.fresh_seconds
-        return is_fresh and (hop.trusted or not self.trusted)
+        return (is_fresh or _never_changes(hop)) and (hop.trusted or not self.trusted)
 
     @property
     def fresh_seconds(self) -> int:
@@ -118,7 +122,7 @@ class Cache:
         return None
 
     def put(self, hop: Hop, entry: Entry) -> None:
-        is_useful = entry.validators or entry.fresh_seconds
+        is_useful = entry.validators or entry.fresh_seconds or _never_changes(hop)
         may_keep = is_useful and "no-store" not in entry.headers.get("cache-control", "").lower()
         self._unwritten[_key(hop)] = msgspec.msgpack.encode(entry) if may_keep else b""
         if len(self._unwritten) >= _ENTRIES_A_WRITE or len(entry.raw) >= _LARGE_BYTES:
@@ -156,6 +160,10 @@ class Cache:
         self._warn(
             f"going on without the cache in {self._folder}, which is safe to delete: {cause}"
         )
+
+
+def _never_changes(hop: Hop) -> bool:
+    return hop.request.at_index and _NEVER_CHANGES.fullmatch(hop.url) is not None
 
 
 def _key(hop: Hop) -> str:

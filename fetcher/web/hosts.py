@@ -108,6 +108,11 @@ class Host:
             lane.in_flight -= 1
             self._in_flight -= 1
             loop.call_soon(self._admit)  # after this job has queued its next request
+        if lane.width > IN_FLIGHT_ELSEWHERE and (lane.begun or lane.new):
+            # The next request goes out before this answer is parsed. Or a wide lane's answers
+            # would come in waves, and the line would be idle while each wave is worked through.
+            self._admit()
+            await asyncio.sleep(0)
 
     def failed(self, hop: Hop) -> None:
         """Notes a dropped connection or a server error."""

@@ -8,7 +8,7 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence, Set
 from concurrent.futures import Future
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import date
 from functools import partial
 from typing import Any, NamedTuple
@@ -159,6 +159,7 @@ class _Schedule:
         self._budget = budget
         self._session_of = session_of
         self._running: set[asyncio.Task[None]] = set()
+        self._one_has_ended = asyncio.Event()
         self.deferred = {job.name: OUT_OF_TIME for job in jobs}  # until each ends
 
     async def run(self, ends_at: float, report: Callable[[int], None]) -> None:
@@ -166,11 +167,13 @@ class _Schedule:
         try:
             while (self._waiting or self._running) and (left := ends_at - time.monotonic()) > 0:
                 self._admit()
-                done, self._running = await asyncio.wait(
-                    self._running,
-                    timeout=min(left, _TICK_SECONDS),
-                    return_when=asyncio.FIRST_COMPLETED,
-                )
+                # `asyncio.wait` would hook every running job, each time that one ends.
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(min(left, _TICK_SECONDS)):
+                        await self._one_has_ended.wait()
+                self._one_has_ended.clear()
+                done = {task for task in self._running if task.done()}
+                self._running -= done
                 errors = [error for task in done if (error := task.exception())]
                 if errors:
                     raise errors[0]
@@ -201,6 +204,7 @@ class _Schedule:
             self.deferred[job.name] = str(reason)
         finally:
             self._budget.release(allowance)
+            self._one_has_ended.set()
 
 
 def _run_to_end(

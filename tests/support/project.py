@@ -79,7 +79,7 @@ class Project:
         """The one item that is watched, after a live check that respx gives these answers."""
         self.upstream_says(answers, day)
         with serving(self.entries, day):
-            (item,) = self.json(f"freshness check --as-of {day}")["items"]
+            (item,) = self.json(f"freshness check --refresh --as-of {day}")["items"]
         return item
 
     def refuses(self, line, *more):

@@ -1,12 +1,17 @@
 """An answer that its headers call fresh is not asked for again, and keeps its own date."""
 
 import time
+from datetime import date
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
 from fetcher.web import cache, live
+from fetcher.web.addresses import Addresses
 from fetcher.web.messages import Hop, Request
+from fetcher.web.options import FetchOptions
+from fetcher.web.run import Job, Limits, fetch_all
 from tests.support.upstream import Answer, atom, feed_watch
 
 NOON = 1_773_144_000  # 2026-03-10
@@ -115,3 +120,27 @@ def test_what_may_have_come_from_a_private_address_answers_only_who_named_it(clo
         True,
         True,
     ]
+
+
+@pytest.mark.parametrize(
+    ("url", "requests"),
+    [
+        ("https://go.example/a.example/m/@v/v1.2.0.mod", 1),
+        ("https://go.example/a.example/m/@v/list", 2),
+        ("https://repo1.maven.org/maven2/g/a/1/a-1.pom", 1),
+        ("https://repo1.maven.org/maven2/g/a/1-SNAPSHOT/a-1-SNAPSHOT.pom", 2),
+        ("https://repo1.maven.org/maven2/g/a/maven-metadata.xml", 2),
+        ("https://maven.example/g/a/1/a-1.pom", 2),
+    ],
+)
+def test_what_cannot_change_is_asked_for_once(server, clock, url, requests):
+    server.fallback, times = "text", set()
+    addresses = Addresses([], {url.rpartition("/")[0]: server.url})
+
+    async def read(fetch):
+        times.add((await fetch(Request(url, at_index=True))).retrieved_at)
+
+    for clock.now in (NOON, NOON + 10**7):
+        options = FetchOptions(progress=Mock())
+        fetch_all([Job("it", 1, read)], addresses, options, Limits(1, 60), date(2026, 3, 10))
+    assert (len(server.seen), len(times), min(times)) == (requests, requests, NOON)

@@ -54,3 +54,20 @@ def test_a_refusal_narrows_at_once_and_half_is_regained_slowly(request_):
 def test_a_mirror_of_two_busy_hosts_is_not_taken_to_refuse():
     seen = in_flight([DEPS_DEV, INDEX] * 300)
     assert (len(seen), max(seen)) == (600, hosts.MAX_REFUSALS)
+
+
+def test_a_wide_lane_sends_the_next_request_before_an_answer_is_parsed():
+    events = []
+
+    async def send(host):
+        async with host.turn(Hop(INDEX.url, INDEX.url, True, INDEX), asyncio.current_task()):
+            events.append("sent")
+            await asyncio.sleep(0)
+        events.append("parsed")
+
+    async def send_all():
+        host = hosts.Host("npm.example", math.inf)
+        await asyncio.gather(*(send(host) for _ in range(100)))
+
+    asyncio.run(send_all())
+    assert events[50:54] == ["sent", "parsed"] * 2

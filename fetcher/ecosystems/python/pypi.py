@@ -196,6 +196,8 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
         return replace(facts, gaps=("the index withholds its advisories and licence",))
     known = {}
     if package.pin in project.versions:
+        if facts.newer and facts.latest:
+            await get.ahead([_request(item.name, v, get) for v in (package.pin, facts.latest)])
         try:
             pinned = await read_release(item.name, package.pin, get)
             known[package.pin] = pinned.licence
@@ -291,5 +293,8 @@ async def read_release(name: str, version: str, get: Get, **traits: bool) -> _Re
             raise UnexpectedDocument("the answer is about another release")
         return release
 
-    url = _release_url(name, version, get)
-    return await get(Request(url, "application/json", at_index=True, **traits), parse)
+    return await get(_request(name, version, get, **traits), parse)
+
+
+def _request(name: str, version: str, get: Get, **traits: bool) -> Request:
+    return Request(_release_url(name, version, get), "application/json", at_index=True, **traits)
