@@ -48,7 +48,7 @@ class BoardHistory:
         is_selective = any(each.subjects for each in self._board.interests)
         if is_selective or not (last and last.answered_day and self._readings):
             return None
-        if last.version.value.unreadable:
+        if last.version.value.unreadable or last.version.value.is_narrowed:
             return None
         seen = {name: each.day for each in reversed(self._readings) for name in each.value.scores}
         rows = ((each.observation.claim, seen[name]) for name, each in self._recorded.items())

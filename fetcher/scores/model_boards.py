@@ -8,7 +8,7 @@ from fetcher.ledger import Ledger
 from fetcher.run.context import Context
 from fetcher.scores.flag import flag_boards
 from fetcher.scores.flagged_score import FlaggedScore
-from fetcher.scores.state import Recorded
+from fetcher.scores.state import BOARD, BoardState, Recorded
 from fetcher.scores.views.score_words import benchmark_title
 from fetcher.scores.watched_boards import watched_boards
 from policies.items.comparison import Board, BoardRow
@@ -32,6 +32,9 @@ def recorded_boards(context: Context, ledger: Ledger) -> Iterator[Board]:
         problems = [each.reason for each in report.unread if each.item == board.name]
         if any(table.subjects for table in board.tables):
             problems.append("only its `subjects` are recorded")
+        last = ledger.last_check(BOARD, board.name, context.as_of, BoardState)
+        if last and last.version.value.is_narrowed:
+            problems.append("it was last read with --watch; run `scores refresh` without")
         empty = Board(name=board.name, problem=next(iter(problems), ""))
         metrics: dict[Board, list[BoardRow]] = {}
         for score in report.scores:

@@ -169,6 +169,7 @@ class _Refresher:
             reuse_key=_reuse_key(board) if is_whole else "",
             upstreams=(last.version.value.upstreams if last else {}) | reading.upstreams,
             layouts=reading.layouts,
+            is_narrowed=any(each.wanted for each in board.interests),
         )
         retrieved = tuple(evidence.values())
         self._ledger.add_check(

@@ -51,6 +51,7 @@ class BoardState(Struct, frozen=True, kw_only=True, omit_defaults=True):
     reuse_key: str = field(default="", name="question")
     upstreams: dict[str, str] = field(default_factory=dict)  # by score, where cells give them
     layouts: dict[str, Layout] = field(default_factory=dict)  # by the digest of each table
+    is_narrowed: bool = False  # read with `--watch`, so other subjects' rows went unrecorded
 
 
 class Recorded(Struct, frozen=True):

@@ -113,6 +113,7 @@ def shortlist(
             distance // _PRICE_CLASS if distance < inf else inf,
             other not in scored,
             distance,
+            -(listings[other].promised_until or date.min).toordinal(),
             -released.get(family, date.min).toordinal(),
             len(other),
             other,

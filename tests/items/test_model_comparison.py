@@ -128,6 +128,33 @@ def test_each_score_keeps_its_setting_and_its_doubt(project):
         assert all(each in text for each in ("75%?", "not on this board", "400,000", BOARD))
 
 
+def test_a_board_that_was_read_for_a_watch_list_shows_no_absence_and_is_not_quiet(project):
+    wanted = {"benchmark": "Kiln", "subjects": ["lark-3-mini"], "why": "x", "max_age_days": 30}
+    project.write("list.json", {"profile_ref": "ours", "items": [wanted]})
+    compared(project, KILN + 'published_at = "2020-01-01"', collect=False)
+    for options, is_whole in (("--watch list.json", False), ("", True)):
+        project.replay(f"scores refresh {options}", {})
+        assert ("not on this board" in printed(project)) is is_whole
+        assert bool(project.json(f"scores flag --as-of {DAY}")["quiet_boards"]) is is_whole
+
+
+def test_of_equals_the_one_that_is_promised_longer_comes_first(project):
+    twin = ("Active | | ", "chat", 2, 200_000)
+    answers = upstream({"lark-2": MODELS["lark-2"], "lark-4": twin, "lark-5": twin})
+    answers[modeldeprecations.CATALOGUE.url] = {
+        "models": [
+            {
+                "provider": "larkworks",
+                "model": name,
+                "status": "active",
+                "earliest_shutdown_on": end,
+            }
+            for name, end in (("lark-4", "2028-01-01"), ("lark-5", "2029-01-01"))
+        ]
+    }
+    assert alternatives(compared(project, answers=answers)) == ["lark-5", "lark-4"]
+
+
 def test_the_users_name_for_a_model_finds_its_row(project):
     watch = '[[watch]]\nkind = "model"\nidentity = "lark-2"\nalso_known_as = ["Project X"]'
     comparison = compared(project, KILN, watch, answers=upstream(scores={"Project X (FC)": 5}))
