@@ -2,8 +2,8 @@
 
 import calendar
 import re
-from collections.abc import Iterator
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -82,7 +82,11 @@ def puts_day_first(text: str) -> bool:
     return _DAY_FIRST.search(text) is not None
 
 
-def _spelt_dates(text: str) -> Iterator[re.Match[str]]:
-    for spelling in _SPELLINGS:
-        yield from spelling.finditer(text)
-        text = spelling.sub(lambda match: "\0" * len(match[0]), text)
+@lru_cache(maxsize=4096)
+def _spelt_dates(text: str) -> list[re.Match[str]]:
+    found = []
+    for spelling in _SPELLINGS if re.search("[0-9]", text) else ():
+        if matches := list(spelling.finditer(text)):
+            found += matches
+            text = spelling.sub(lambda match: "\0" * len(match[0]), text)
+    return found

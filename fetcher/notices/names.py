@@ -1,14 +1,17 @@
 """Where a text names a thing. Ids match whole: lark-3 is neither lark-3-mini nor Lark 3 Pro."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from typing import TypeVar
 
 from fetcher.documents.outline import Text
 from fetcher.notices.dates import DateParser
 from fetcher.notices.vocabulary import other_names_of, pattern, says
 from policies.versions.schemes import is_lower
+
+T = TypeVar("T")
 
 NAME, DATE = "◇", "◷"
 
@@ -72,8 +75,15 @@ class Subject:
         return [*words, *self.cycles[-1:]]
 
     def may_be_in(self, text: str) -> bool:
-        lowered = text.lower()
-        return any(keyword in lowered for keyword in self._keywords)
+        return self.may_be_in_lowered(text.lower())
+
+    def may_be_in_lowered(self, text: str) -> bool:
+        return any(map(text.__contains__, self._keywords))
+
+    def among(self, things: Sequence[T], lowered: Sequence[str]) -> list[T]:
+        """Those whose text, given in lower case, may mention it."""
+        found = {at for word in self._keywords for at, text in enumerate(lowered) if word in text}
+        return [things[at] for at in sorted(found)]
 
     @cached_property
     def cycles(self) -> list[str]:

@@ -38,7 +38,7 @@ def places(page: Page, subject: Subject) -> Iterator[SentenceOnPage]:
     """Each sentence that mentions the subject."""
     return (
         SentenceOnPage(page, at, text, sentence, subject)
-        for at, text in page.prose
+        for at, text in subject.among(page.prose, page.lowered_prose)
         if any(subject.mentions(text))
         for sentence in sentences(text)
         if any(subject.mentions(sentence))

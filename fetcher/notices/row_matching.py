@@ -29,7 +29,8 @@ _VERSION_AFTER_A_NAME = re.compile(
 def rows_about(page: Page, rows: list[Row], subject: Subject) -> tuple[list[Row], list[Row]]:
     """The rows that are about the subject, and those that may be."""
     rows = _of_our_provider(rows, subject)
-    named = [row for row in rows if _names(row, subject)]
+    near = [row for row in rows if _is_worth_a_look(row, subject)]
+    named = [row for row in near if _names(row, subject)]
     sure = [row for row in named if _covers_our_version(row, subject)]
     if not any(row.under(*LIFECYCLE) for row in sure):
         sure = _by_version_alone(page, rows, subject) + sure
@@ -37,7 +38,12 @@ def rows_about(page: Page, rows: list[Row], subject: Subject) -> tuple[list[Row]
         return sure, []
     if any(_recommends_our_version(row, subject) for row in named):
         return [], []
-    return [], named or [row for row in rows if _may_name(row, subject)]
+    return [], named or [row for row in near if _may_name(row, subject)]
+
+
+def _is_worth_a_look(row: Row, subject: Subject) -> bool:
+    """Only a version or a pattern can stand for a name that the row does not hold."""
+    return row.has_version or "*" in row.lowered or subject.may_be_in_lowered(row.lowered)
 
 
 def _recommends_our_version(row: Row, subject: Subject) -> bool:
@@ -110,7 +116,8 @@ def rows_mentioning(rows: list[Row], subject: Subject) -> list[Row]:
     """Those whose first cell is a sentence about an ending, with the subject among its things."""
     # A page may call shop.example/v1beta1 by its version alone.
     tails = [each[1] for name in subject.names if (each := _API_VERSION.fullmatch(name))]
-    cells = ((row, row.cells[0].text) for row in rows if row.cells)
+    near = (row for row in rows if tails or subject.may_be_in_lowered(row.lowered))
+    cells = ((row, row.cells[0].text) for row in near if row.cells)
     return [
         row
         for row, text in cells

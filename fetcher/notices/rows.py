@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -39,13 +40,23 @@ class Cell(NamedTuple):
     text: Text
 
 
-class Row(NamedTuple):
+@dataclass(frozen=True)
+class Row:
     at: int  # the block that it is in
     cells: list[Cell]
     quote: str
     divider: Text | None = None  # the last row above that spans the table
     is_unmarked: bool = False  # its cell is empty in a column that marks other rows as ending
     columns: tuple[tuple[str, str], ...] = ()  # each quoted cell, after its column's name
+
+    @cached_property
+    def lowered(self) -> str:
+        """The text of all its cells, to tell quickly that a name is in none."""
+        return "\n".join(cell.text.plain.lower() for cell in self.cells)
+
+    @cached_property
+    def has_version(self) -> bool:
+        return bool(self.under("version"))
 
     def under(self, *kinds: str | None) -> list[Cell]:
         return [cell for cell in self.cells if cell.kind in kinds]

@@ -51,6 +51,10 @@ class Page:
         """All text but code and a table's short cells. A long cell may hold a sentence."""
         return [(at, text) for at, text in self.texts() if _is_prose(self.blocks[at], text.plain)]
 
+    @cached_property
+    def lowered_prose(self) -> list[str]:
+        return [text.plain.lower() for _, text in self.prose]
+
     def texts(self) -> Iterator[tuple[int, Text]]:
         """Of every heading, paragraph and cell."""
         for at, block in enumerate(self.blocks):

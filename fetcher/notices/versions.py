@@ -100,8 +100,10 @@ def _names_ours(words: str, subject: Subject) -> bool:
 
 def older_than_listed(page: Page, rows: list[Row], subject: Subject) -> Iterator[Statement]:
     """A version that the page never names may be among "all older versions"."""
+    if not subject.cycles:
+        return
     yield from _before_the_calendar(rows, subject)
-    line = ".".join(subject.cycles[0].split(".")[:2]) if subject.cycles else ""
+    line = ".".join(subject.cycles[0].split(".")[:2])
     if line and not any(line in text.plain for _, text in page.texts()):
         passages = (each.plain for _, text in page.prose for each in sentences(text))
         yield from (Statement(verdict="unclear", quote=p) for p in passages if says(_ALL_OLDER, p))
@@ -115,7 +117,7 @@ def _before_the_calendar(rows: list[Row], subject: Subject) -> Iterator[Statemen
         for row, cell in cells
         if (found := re.match(rf"v?({_NUMBER})(?![\d-])", cell.text.plain))
     ]
-    ours = subject.cycles[0] if subject.cycles else ""
+    ours = subject.cycles[0]
     is_below = re.fullmatch(_NUMBER, ours) and all(
         is_lower(ours, version) and not version.startswith(f"{ours}.") for version, _ in listed
     )

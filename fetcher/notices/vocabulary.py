@@ -14,7 +14,7 @@ from typing import Any
 from fetcher.documents.base import UnexpectedDocument
 
 MAX_CPU_SECONDS = 5
-_gives_up_at = ContextVar("gives_up_at", default=math.inf)
+_gives_up_at = ContextVar("gives_up_at", default=(math.inf, math.inf))
 
 
 @cache
@@ -38,7 +38,9 @@ def _compiled(template: str) -> re.Pattern[str]:
 @contextmanager
 def limited_time() -> Iterator[None]:
     """Every rule asks for a pattern, so that is where a page that takes too long is stopped."""
-    token = _gives_up_at.set(time.thread_time() + MAX_CPU_SECONDS)
+    token = _gives_up_at.set(
+        (time.monotonic() + MAX_CPU_SECONDS, time.thread_time() + MAX_CPU_SECONDS)
+    )
     try:
         yield
     finally:
@@ -47,7 +49,9 @@ def limited_time() -> Iterator[None]:
 
 def pattern(template: str) -> re.Pattern[str]:
     """A regular expression in which `<name>` stands for any phrase of that entry."""
-    if time.thread_time() > _gives_up_at.get():
+    by_clock, by_cpu = _gives_up_at.get()
+    # CPU time costs a system call, and cannot run out before the clock does.
+    if time.monotonic() > by_clock and time.thread_time() > by_cpu:
         raise UnexpectedDocument(f"the page cannot be read within the limit of {MAX_CPU_SECONDS} s")
     return _compiled(template)
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache, partial
+from functools import cached_property, lru_cache, partial
 
 from msgspec.structs import replace
 
@@ -34,6 +34,11 @@ class ParsedPage:
         self.response = response
         self.content_type = response.headers.get("content-type", "")[:100]
         self.reading = reading_of(outline_in(response, selector))
+        # Many models have one successor, and each asks about it.
+        self.statement = lru_cache(maxsize=1024)(self._statement)
+
+    def _statement(self, name: Name, host: str | None, stops: bool) -> Statement | None:
+        return decide(self.reading.outline, Subject(name.id, name.version, host, name.also, stops))
 
     @cached_property
     def ids_and_links(self) -> set[str]:
@@ -58,7 +63,6 @@ class PageWitness:
         self.url, self.lists_every_model = self.parsed.response.url, self.page.lists_every_model
         # An old notice's "use X instead" shows that X lives only where there is nothing better.
         self._mentions_list = self.role == "models" or not (self.has_list or self.page.is_changelog)
-        self.statement = cache(self._statement)
 
     @property
     def ids(self) -> set[str]:
@@ -68,11 +72,10 @@ class PageWitness:
     def lists_current_models(self) -> bool:
         return self.role == "models" or self.parsed.reading.gives_live_statuses
 
-    def _statement(self, name: Name) -> Statement | None:
+    def statement(self, name: Name) -> Statement | None:
         """Raises `UnexpectedDocument` if the page says nothing of the name or of any notice."""
         host, stops = self.provider.name or None, self.provider.deprecation_is_removal
-        subject = Subject(name.id, name.version, host, name.also, stops)
-        return decide(self.parsed.reading.outline, subject)
+        return self.parsed.statement(name, host, stops)
 
     def entry(self, name: Name) -> Entry | None:
         try:
