@@ -3,13 +3,13 @@
 import json
 import os
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
+import tomli
 from msgspec import inspect
 
 from fetcher.base.errors import FileError
@@ -21,16 +21,21 @@ T = TypeVar("T")
 
 MAX_FILE_BYTES = 64 * 2**20
 MAX_GENERATED_BYTES = 256 * 2**20  # lockfiles, bills of materials and tools' logs
-# tomllib's time and memory grow with the square of a key's parts.
+# A size in bytes does not bound the work: a value can be as short as `1,`.
+MAX_VALUES = 5_000_000
+# tomli's time and memory grow with the square of a key's parts.
 _DEEP_KEY = re.compile(
     r"""[\n{,][ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){100}"""
 )
 _TOML_PART = r"""[\w-]+|"[^"\n]*"|'[^'\n]*'"""
 _TOML_KEY = rf"(?:{_TOML_PART})(?:[ \t]*\.[ \t]*(?:{_TOML_PART}))*+"
-_TOML_TOKEN = re.compile(
+_TOML_START = (
     rf"^[ \t]*\[\[?[ \t]*(?P<table>{_TOML_KEY})[ \t]*]]?[ \t]*(?=[#\r]|$)"
     rf"|^[ \t]*(?P<key>{_TOML_KEY})[ \t]*="
-    r'''|#[^\n]*|"""(?:[^\\]|\\.)*?"{3,5}|'{3}.*?'{3,5}'''
+)
+_TOML_LINE = re.compile(rf"(?:{_TOML_START}|.).*", re.MULTILINE)
+_TOML_TOKEN = re.compile(
+    _TOML_START + r'''|#[^\n]*|"""(?:[^\\]|\\.)*?"{3,5}|'{3}.*?'{3,5}'''
     r"""|(?P<text>"(?:[^"\\\n]|\\.)*+"|'[^'\n]*')""",
     re.MULTILINE | re.DOTALL,
 )
@@ -74,11 +79,23 @@ def decode(data: bytes, name: str, errors: str = "strict") -> str:
         raise FileError(name, "not UTF-8 text; save the file as UTF-8", line) from error
 
 
+def limit_size(text: str, name: str, mebibytes: int, syntax: str) -> None:
+    if len(text) > mebibytes * 2**20:
+        raise FileError(name, f"larger than the limit of {mebibytes} MiB for {syntax}")
+
+
+def limit_values(text: str, name: str) -> None:
+    """Before parsing, so the marks within strings count too."""
+    if len(text) > MAX_VALUES and sum(map(text.count, "\n,[{=")) > MAX_VALUES:
+        raise FileError(name, f"more than the limit of {MAX_VALUES:,} lines and values")
+
+
 def parse_toml(text: str, name: str) -> dict[str, Any]:
+    limit_values(text, name)
     try:
         if _DEEP_KEY.search(f"\n{text}"):
             raise RecursionError
-        return tomllib.loads(text)
+        return tomli.loads(text)
     except RecursionError as error:
         raise FileError(name, "nested too deep") from error
     except ValueError as error:
@@ -199,23 +216,27 @@ def _lines_of(key: str, path: str, toml: str) -> list[int]:
     return [number for number, line in lines if key and assigned.match(line)]
 
 
-def _located(toml: str) -> Iterator[tuple[tuple[str, ...], int, bool]]:
+def _located(toml: str, with_values: bool = False) -> Iterator[tuple[tuple[str, ...], int, bool]]:
     """The path of each table, key and quoted value, its line, and whether it is a table."""
     table: tuple[str, ...] = ()
     path, line, position = table, 1, 0
-    for token in _TOML_TOKEN.finditer(toml):
+    # Only inside a string of several lines can a line look like a key and be none.
+    is_by_line = not (with_values or '"""' in toml or "'''" in toml)
+    for token in (_TOML_LINE if is_by_line else _TOML_TOKEN).finditer(toml):
+        if not token.lastgroup:
+            continue
         line += toml.count("\n", position, token.start())
         position = token.start()
-        if token["text"]:
+        if token.lastgroup == "text":
             yield (*path, token["text"][1:-1].replace('\\"', '"')), line, False
         elif key := token["table"] or token["key"]:
             path = tuple(part.strip("\"'") for part in re.findall(_TOML_PART, key))
             table, path = (path, path) if token["table"] else (table, table + path)
-            yield path, line, bool(token["table"])
+            yield path, line, token.lastgroup == "table"
 
 
 def table_lines(toml: str, table: str) -> list[int]:
-    """The line of each `[[table]]`, which `tomllib` does not tell."""
+    """The line of each `[[table]]`, which the parser does not tell."""
     return [line for path, line, is_table in _located(toml) if is_table and path == (table,)]
 
 
@@ -228,7 +249,7 @@ class TomlLines:
     """The first line of each key and quoted value in a valid TOML text."""
 
     def __init__(self, toml: str) -> None:
-        self._lines = {path: line for path, line, _ in reversed([*_located(toml)])}
+        self._lines = {path: line for path, line, _ in reversed([*_located(toml, True)])}
 
     def of(self, *path: str) -> int | None:
         """A key, or a text in its value; failing that, the nearest key above."""

@@ -37,6 +37,9 @@ class Repository(NamedTuple):
 
 
 def repositories_of(script: Script, values: Values) -> Iterator[Repository]:
+    if script.is_cut:  # the rest may name a private one
+        unknown = Configured(NOT_IN_THE_FILE, script.name, True)
+        yield from (Repository(unknown, is_for_tools) for is_for_tools in (False, True))
     exclusive = {
         id(inner): _groups(each)
         for each in script.statements

@@ -18,6 +18,7 @@ _TOKEN = re.compile(
     rf"|{STRING}|`[^`\n]*+`|\\.|[\w.]++|\n\s*+|(?s:.)"
 )
 _ARGUMENT_TOKEN = re.compile(rf"{STRING}|\\.|[\w.]++|(?s:.)")
+_MOST_MEBIBYTES = 1
 _WORD = re.compile(r"\w+")
 
 
@@ -44,6 +45,7 @@ class Script(NamedTuple):
     name: str
     statements: list[Statement]  # at every depth
     fault: FileError | None = None  # what was read before it may still name a private repository
+    is_cut: bool = False  # a limit was passed, and the rest was not read
 
 
 def parse(name: str, text: str) -> Script:
@@ -53,7 +55,7 @@ def parse(name: str, text: str) -> Script:
     parts: list[str] = []
     line = start = 1
     brackets = 0
-    fault = None
+    fault, is_cut = None, True
 
     def close() -> Statement:
         holder, within, _ = stack[-1]
@@ -63,6 +65,9 @@ def parse(name: str, text: str) -> Script:
 
     for match in _TOKEN.finditer(text.replace("\xa0", " ")):  # as pasted from a web page
         token = match[0]
+        if match.end() > _MOST_MEBIBYTES * 2**20:
+            fault = FileError(name, f"larger than the limit of {_MOST_MEBIBYTES} MiB for a script")
+            break
         if token == "{":
             if len(stack) > MAX_DEPTH:
                 fault = FileError(name, f"nested deeper than the limit of {MAX_DEPTH}", line)
@@ -86,10 +91,12 @@ def parse(name: str, text: str) -> Script:
             parts.append(token)
             brackets += (token in ("(", "[")) - (token in (")", "]"))
         line += token.count("\n")
+    else:
+        is_cut = False
     close()
     if stack[1:]:
         fault = fault or FileError(name, "this `{` is never closed", stack[-1][0].line)
-    return Script(name, [each for each in top.walk() if each.text], fault)
+    return Script(name, [each for each in top.walk() if each.text], fault, is_cut)
 
 
 def _goes_on(parts: list[str]) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, TypeVar
 
 from fetcher.base.errors import FileError
-from fetcher.base.validation import convert, parse_json
+from fetcher.base.validation import convert, limit_values, parse_json
 from policies.items.item import Place
 
 T = TypeVar("T")
@@ -23,6 +23,7 @@ class Located(dict[str, Any]):
 
 
 def parse_located(text: str, name: str) -> dict[str, Any]:
+    limit_values(text, name)
     lines = _opening_lines(text)
 
     def locate(pairs: list[tuple[str, Any]]) -> Located:
@@ -40,6 +41,7 @@ def parse_commented(text: str, name: str) -> Located:
     """JSON with comments and trailing commas. Each object knows the lines of its keys too."""
     import rapidjson
 
+    limit_values(text, name)
     lines = _lines_of_objects(text)
 
     def locate(table: dict[str, Any]) -> Located:

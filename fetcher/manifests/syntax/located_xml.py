@@ -5,9 +5,11 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from fetcher.base.errors import FileError
+from fetcher.base.validation import limit_size
 from fetcher.documents.base import MAX_DEPTH
 
 _MOST_ELEMENTS = 500_000
+_MOST_MEBIBYTES = 16
 
 
 class Located(Element):
@@ -17,6 +19,7 @@ class Located(Element):
 
 
 def parse_xml(text: str, name: str, root_tag: str) -> Element:
+    limit_size(text, name, _MOST_MEBIBYTES, "XML")
     parser = expat.ParserCreate()
     builder = TreeBuilder(element_factory=Located)
     open_tags, elements = [], count(1)

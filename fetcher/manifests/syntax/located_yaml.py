@@ -6,8 +6,10 @@ from typing import Any
 import yaml
 
 from fetcher.base.errors import FileError, InputError
+from fetcher.base.validation import limit_size
 from fetcher.documents.base import MAX_CELLS, MAX_DEPTH, size_of
 
+_MOST_MEBIBYTES = 32
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 
@@ -56,6 +58,7 @@ def parse_list(text: str, name: str) -> list[Any]:
 
 
 def _parse(text: str, name: str, may_repeat_keys: bool) -> list[Any]:
+    limit_size(text, name, _MOST_MEBIBYTES, "YAML")
     try:
         return _Builder(yaml.parse(text, yaml.CBaseLoader), name, may_repeat_keys).children(0)
     except yaml.MarkedYAMLError as error:
@@ -90,6 +93,8 @@ class _Builder:
     def _node(self, event: Any, depth: int) -> Any:
         before = self._size
         self._size += size_of(event)
+        if self._size > MAX_CELLS:
+            raise self._error(event, f"more than the limit of {MAX_CELLS:,} values")
         value: Any
         if isinstance(event, yaml.ScalarEvent):
             value = _scalar(event)

@@ -287,3 +287,10 @@ def test_a_project_of_an_open_publisher_keeps_only_its_own_group_at_home(discove
 def test_a_library_that_no_file_names_is_listed_as_unknown(discover, notation):
     script = needs(f"api\xa0{notation}", "api projects.lib", "api project(':lib')")
     assert set(discover({"build.gradle": script}).skipped) == {notation}
+
+
+def test_the_unread_rest_of_a_script_past_the_limit_may_name_a_private_repository(discover):
+    script = f"// {'x' * 2**20}\nrepositories {{ {CORP} }}"
+    found = discover({"build.gradle": script, "app/build.gradle": GROOVY}, broken=True)
+    assert found.problems == ["build.gradle: larger than the limit of 1 MiB for a script"]
+    assert found.pins == set()

@@ -1,0 +1,39 @@
+"""A file past a stated limit is refused, and the message names the limit."""
+
+import pytest
+
+from fetcher.base.errors import FileError
+from fetcher.base.validation import MAX_VALUES, name_lines, parse_toml
+from fetcher.manifests.syntax import located_yaml
+from fetcher.manifests.syntax.located_hcl import parse_hcl
+from fetcher.manifests.syntax.located_json import parse_commented, parse_located
+from fetcher.manifests.syntax.located_xml import parse_xml
+
+
+@pytest.mark.parametrize(
+    ("parse", "piece", "times", "limit"),
+    [
+        (parse_toml, "#\n", MAX_VALUES + 1, "5,000,000 lines and values"),
+        (parse_located, "{},", MAX_VALUES // 2 + 1, "5,000,000 lines and values"),
+        (parse_commented, "1,", MAX_VALUES + 1, "5,000,000 lines and values"),
+        (located_yaml.parse_list, "- a\n", 2**23 + 1, "32 MiB for YAML"),
+        (parse_hcl, "a=1\n", 2**20 + 1, "4 MiB for HCL"),
+        (lambda *file: parse_xml(*file, "a"), "<a/>", 2**22 + 1, "16 MiB for XML"),
+    ],
+)
+def test_a_file_past_a_limit_is_not_parsed(parse, piece, times, limit):
+    with pytest.raises(FileError, match=f"the limit of {limit}"):
+        parse(piece * times, "file")
+
+
+def test_yaml_values_are_counted_without_any_alias(monkeypatch):
+    monkeypatch.setattr(located_yaml, "MAX_CELLS", 10)
+    assert len(located_yaml.parse_list("- a\n" * 9, "file")) == 9
+    with pytest.raises(FileError, match="file:10: more than the limit of 10 values"):
+        located_yaml.parse_list("- a\n" * 10, "file")
+
+
+@pytest.mark.parametrize("note", ["'x'", '"""\nname = "not a key"\n"""'])
+def test_a_names_line_is_found_past_any_string(note):
+    toml = f'[[package]] # name = 1\nnote = {note}\n  name = "a"\n'
+    assert list(name_lines(toml, "package")) == [3 + note.count("\n")]
