@@ -1,18 +1,20 @@
 """Fuzzes our parsers: python benchmarks/fuzz.py FAMILY [FOLDER…] [--seconds 180] [--seed 0]
 
-The samples are the files in each FOLDER (default: fixtures), and the bodies in its cassettes.
+The samples are the files in each FOLDER and the bodies in its cassettes; by default, those in
+fixtures and in fuzz.seeds.
 A fault is an error that is not one of ours, a result that no report could print, a number or a
 date that is misread, or 10 s of CPU on one input. The first input of each kind is kept.
 """
 
 import argparse
 import asyncio
+import io
 import json
+import os
 import re
 import signal
 import sys
 import tempfile
-import time
 import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -21,8 +23,9 @@ from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 from unittest import mock
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import msgspec
 
@@ -36,11 +39,12 @@ from fetcher.manifests.discovery import Manifest, read_manifests
 from fetcher.models.in_source.search import ModelSearch
 from fetcher.models.providers import providers_of
 from fetcher.notices.dates import DateParser
+from fetcher.scores.importers import criterion, mteb
 from fetcher.scores.importers.additions import Additions, observation_of
 from fetcher.scores.importers.files import read_results
 from fetcher.scores.leaderboards.board import read_one
 from fetcher.scores.leaderboards.starter import mapping_for
-from fetcher.scores.leaderboards.tables import survey
+from fetcher.scores.leaderboards.survey import survey
 from fetcher.settings import Leaderboard, Settings, load_settings
 from fetcher.sources.deprecation_page import facts_in
 from fetcher.web.cassette import Replay
@@ -49,6 +53,8 @@ from policies.items.item import Item
 
 _OURS = (FreshnessError, FetchFailed, UnexpectedDocument, numbers.AmbiguousNumber)
 _FIXTURES = Path(__file__).parents[1] / "fixtures"
+_SEEDS = Path(__file__).with_suffix(".seeds")
+_PACKED = {".zip": "board.csv", ".eval": "header.json"}  # the name of the one member
 _CPU_SECONDS = 10
 _LARGEST_SAMPLE = 2**16
 _PIECES = [
@@ -67,6 +73,12 @@ _TOKEN = re.compile(r'"[^"\n]*"|[\w.+-]+')
 
 class Hang(Exception):
     pass
+
+
+class Sample(NamedTuple):
+    name: str
+    text: str
+    beside: tuple[tuple[str, str], ...] = ()  # the names and texts of the files that it needs
 
 
 def mutated(text: str, random: Random) -> str:
@@ -119,15 +131,17 @@ def settings(path: Path, root: Path, _: Random) -> object:
 
 
 def results(path: Path, root: Path, _: Random) -> object:
+    companions = (mteb.MODEL_FILE, criterion.NAME_FILE)  # read through the file beside them
+    path = next((each for each in path.parent.iterdir() if each.name not in companions), path)
     file, added = {"ref": path.name, "retrieved_at": "2026-01-01"}, Additions(subject="lark")
     return [observation_of(each, file, added) for each in read_results(path, path.name)]
 
 
 def tables(path: Path, root: Path, random: Random) -> object:
     def read(response: Response) -> object:
-        form, found = survey(response.url, response)
+        _, found = survey(response)
         chosen = random.choice(found)
-        keys = {"url": response.url, "format": form, **chosen.locator}
+        keys = {"url": response.url, **chosen.locator}
         board = convert(keys | mapping_for(chosen.table, "Kiln"), Leaderboard, path.name)
         return read_one(board, response)
 
@@ -187,22 +201,53 @@ FAMILIES = {
 }
 
 
-def _files(folders: list[Path]) -> Iterator[tuple[str, str]]:
+def _files(folders: list[Path]) -> Iterator[Sample]:
     for path in sorted(path for folder in folders for path in folder.rglob("*") if path.is_file()):
         text = path.read_text(errors="replace")
-        yield ".github/workflows/" * (path.parent.name == "workflows") + path.name, text
+        yield Sample(".github/workflows/" * (path.parent.name == "workflows") + path.name, text)
         with suppress(ValueError, LookupError, TypeError, RecursionError):
             for entry in json.loads(text)["log"]["entries"]:
                 ending = Path(entry["request"]["url"]).suffix[:5]
-                yield f"body{ending}", entry["response"]["content"]["text"]
+                yield Sample(f"body{ending}", entry["response"]["content"]["text"])
 
 
-def _outcome(family: str, name: str, text: str, random: Random) -> str:
+def seeds(family: str) -> Iterator[Sample]:
+    for folder in re.split(r"(?m)^=== ", _SEEDS.read_text(encoding="utf-8"))[1:]:
+        own, *parts = re.split(r"(?m)^>>> (.*)\n", folder)
+        files = tuple(zip(parts[::2], parts[1::2], strict=True))
+        if own.strip() == family:
+            yield from (Sample(*each, tuple(e for e in files if e != each)) for each in files)
+
+
+def _content(name: str, text: str, damage: Random | None) -> bytes:
+    """A binary format is packed from the text, and may then have some bytes changed."""
+    content, packed, ending = text.encode(errors="surrogatepass"), io.BytesIO(), Path(name).suffix
+    if ending in _PACKED:
+        with ZipFile(packed, "w", ZIP_DEFLATED) as archive:
+            archive.writestr(_PACKED[ending], content)
+    elif ending == ".parquet":
+        from pyarrow import csv, parquet
+
+        with suppress(ValueError):
+            parquet.write_table(csv.read_csv(io.BytesIO(content)), packed)
+    if not (body := bytearray(packed.getvalue())):
+        return content
+    while damage and damage.random() < 0.6:
+        body[damage.randrange(len(body))] = damage.randrange(256)
+    return bytes(body)
+
+
+def _write(sample: Sample, folder: str, damage: Random | None) -> Path:
+    for name, text in (*sample.beside, (sample.name, sample.text)):
+        (path := Path(folder, name)).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(_content(name, text, damage))
+    return path
+
+
+def outcome_of(family: str, sample: Sample, random: Random, damage: Random | None = None) -> str:
     """ "read", "refused", or the kind of fault."""
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text.encode(errors="surrogatepass"))
+        path = _write(sample, folder, damage)
         signal.setitimer(signal.ITIMER_VIRTUAL, _CPU_SECONDS)
         try:
             result = FAMILIES[family](path, Path(folder), random)
@@ -218,6 +263,11 @@ def _outcome(family: str, name: str, text: str, random: Random) -> str:
     return "read" if result else "refused"
 
 
+def _cpu_seconds() -> float:
+    """With those of the workers."""
+    return sum(os.times()[:4])
+
+
 def _hang(*_: object) -> None:
     raise Hang
 
@@ -225,29 +275,31 @@ def _hang(*_: object) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("family", choices=FAMILIES)
-    parser.add_argument("folders", type=Path, nargs="*", default=[_FIXTURES])
+    parser.add_argument("folders", type=Path, nargs="*")
     parser.add_argument("--seconds", type=float, default=180, help="of CPU")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     family, random = arguments.family, Random(arguments.seed)
     signal.signal(signal.SIGVTALRM, _hang)
-    samples: dict[str, list[str]] = {}  # by name, so that a rare kind of file has its turn
-    for name, text in dict.fromkeys(_files(arguments.folders)):
-        if len(text) < _LARGEST_SAMPLE and _outcome(family, name, text, random) == "read":
-            samples.setdefault(name, []).append(text)
+    samples: dict[str, list[Sample]] = {}  # by name, so that a rare kind of file has its turn
+    for each in dict.fromkeys(_files(arguments.folders or [_FIXTURES])):
+        if len(each.text) < _LARGEST_SAMPLE and outcome_of(family, each, random) == "read":
+            samples.setdefault(each.name, []).append(each)
+    for each in () if arguments.folders else seeds(family):
+        samples.setdefault(each.name, []).append(each)
     if not samples:
         parser.error(f"no file there is read as {family}")
     outcomes: Counter[str] = Counter()
-    until = time.process_time() + arguments.seconds
-    while time.process_time() < until:
-        drawn = [(name, random.choice(samples[name])) for name in random.choices([*samples], k=3)]
-        name, text = min(drawn[: random.randint(1, 3)], key=lambda each: len(each[1]))
+    until = _cpu_seconds() + arguments.seconds
+    while _cpu_seconds() < until:
+        drawn = [random.choice(samples[name]) for name in random.choices([*samples], k=3)]
+        sample = min(drawn[: random.randint(1, 3)], key=lambda each: len(each.text))
         for _ in range(random.choice((1, 1, 2, 4))):
-            text = mutated(text, random)
-        outcome = _outcome(family, name, text, random)
+            sample = sample._replace(text=mutated(sample.text, random))
+        damage = random.random()
+        outcome = outcome_of(family, sample, random, Random(damage))
         if outcome not in ("read", "refused", *outcomes):
-            kept = Path(tempfile.mkdtemp(prefix="fuzz-"), Path(name).name)
-            kept.write_bytes(text.encode(errors="surrogatepass"))
+            kept = _write(sample, tempfile.mkdtemp(prefix="fuzz-"), Random(damage))
             print(f"{outcome}: {kept}", flush=True)
         outcomes[outcome] += 1
     print(f"{outcomes.total()} inputs from {sum(map(len, samples.values()))} samples")

@@ -1,0 +1,13 @@
+"""The fuzzer finds nothing in a sample that no parser takes."""
+
+from random import Random
+
+import pytest
+
+from benchmarks import fuzz
+
+
+@pytest.mark.parametrize("family", ["manifests", "tables", "results"])
+def test_every_seed_is_read(family):
+    outcomes = {e.name: fuzz.outcome_of(family, e, Random(0)) for e in fuzz.seeds(family)}
+    assert set(outcomes.values()) == {"read"}, outcomes
