@@ -320,16 +320,16 @@ def mcp(run: "Invocation") -> None:
     """Serve ask, check and fix to a coding agent, on stdio.
 
     The limits hold for each call, and no call can raise them or leave this folder. It needs the
-    extra: pip install 'freshness[mcp]'
+    extra `mcp`.
 
     \b
     Example:
-      freshness -C path/to/repository mcp --max-fetches 500
+      freshness mcp -C path/to/repository --max-fetches 500
     """
     from importlib.util import find_spec
 
     if not find_spec("mcp"):
-        raise click.UsageError("this needs the MCP SDK; run: pip install 'freshness[mcp]'")
+        raise click.UsageError("this needs the extra `mcp`; run `pip install 'mcp>=2.4,<3'`")
     from fetcher.items.mcp.server import server
 
     server(run.root, run.context_in, run.fetching).run("stdio")

@@ -18,7 +18,7 @@ _ROWS_AT_ONCE = 1024
 def json_lines_of(body: bytes) -> str:
     """Blocks for a while, so call it in a thread."""
     if not find_spec("pyarrow"):
-        raise UnexpectedDocument("this is Parquet; to read it, install freshness[parquet]")
+        raise UnexpectedDocument("this is Parquet; to read it, run `pip install pyarrow`")
     # By default, Arrow and NumPy set aside more memory than the limit.
     output = worker.run(
         __name__, body, ARROW_DEFAULT_MEMORY_POOL="system", OPENBLAS_NUM_THREADS="1"

@@ -159,6 +159,9 @@ def _record(ledger: Ledger, records: list[Card | Comparison], as_of: date) -> No
         return
     with ledger.transaction():
         for each in records:
-            kind = KIND if isinstance(each, Card) else COMPARISON
-            last = ledger.last_check(kind, each.replaces, as_of, type(each))
-            ledger.add_check(kind, each.replaces, as_of, each, after=last, answered=True)
+            if isinstance(each, Card):
+                card = ledger.last_check(KIND, each.replaces, as_of, Card)
+                ledger.add_check(KIND, each.replaces, as_of, each, after=card, answered=True)
+            else:
+                last = ledger.last_check(COMPARISON, each.replaces, as_of, Comparison)
+                ledger.add_check(COMPARISON, each.replaces, as_of, each, after=last, answered=True)

@@ -15,6 +15,7 @@ KINDS = """
     candidate comparison evaluator evaluator_bundle evaluator_documents evaluator_result item
     leaderboard lease marks pattern_use relations result score tombstone window"""
 NEED_NO_LEDGER = (
+    "freshness ask",
     "freshness doctor",
     "freshness plan compare",
     "freshness plan gate",
@@ -117,6 +118,10 @@ def test_every_command_leaves_a_newer_ledger_untouched(toured, tmp_path, journal
     for line in toured[1]:
         if line.startswith(NEED_NO_LEDGER):
             assert project.run(line).stdout == toured[1][line]
+        elif line.startswith("freshness fleet"):
+            result = project.run(line)  # it goes on to the other repositories
+            assert result.exit_code != 0
+            assert "a newer Freshness wrote it" in result.stdout
         else:
             assert project.refuses(line).endswith(
                 ": .freshness/ledger.sqlite: a newer Freshness wrote it (format 2, and this one "

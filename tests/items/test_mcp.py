@@ -97,4 +97,4 @@ def test_bad_calls_are_refused_and_the_next_keeps_the_cap(shop, server, tmp_path
 
 def test_without_the_sdk_it_says_what_to_install(project, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
-    assert "freshness[mcp]" in project.refuses("freshness mcp")
+    assert "pip install 'mcp" in project.refuses("freshness mcp")

@@ -140,7 +140,7 @@ def test_what_cannot_be_read_says_why(project, suffix, body, extra, reason):
 
 def test_parquet_without_its_extra_says_what_to_install(project, monkeypatch):
     monkeypatch.setattr("fetcher.documents.parquet.find_spec", lambda _: None)
-    assert "freshness[parquet]" in unknowns(collect(project, "parquet", b"PAR1"))
+    assert "pip install pyarrow" in unknowns(collect(project, "parquet", b"PAR1"))
 
 
 def test_a_variable_is_neither_a_number_nor_the_lack_of_one(project):
