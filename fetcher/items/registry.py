@@ -220,5 +220,6 @@ async def _with_both(readers: list[Source], item: Item, get: Get) -> Facts:
     if len(failures) == len(parts):
         raise failures[0]
     if readers[-1] is _END_OF_LIFE:
-        return with_end_of_life(item.pinned_version or "latest", *parts)
+        facts = with_end_of_life(item.pinned_version or "latest", *parts)
+        return await image_tags.with_tags_of_cycles(item, facts, get)
     return joined(*parts)

@@ -4,17 +4,20 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from datetime import date
+from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 from urllib.parse import quote
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from fetcher.base.errors import FetchFailed
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.sources.base import Get, decode_json
+from fetcher.sources.end_of_life_names import RUNNERS, path_of, product_by_name
 from fetcher.web.messages import Request, Response
 from policies.base.records import cut
-from policies.items.facts import Facts, Notice
+from policies.items.facts import Facts, LaterCycle, Notice
 from policies.items.item import Item
 from policies.versions import cycles
 
@@ -27,69 +30,9 @@ _MOVING_TAG = re.compile(
 # The site does not say whose extended support is free, and what it labels "LTS" may be paid.
 _FREE_EXTENDED_SUPPORT = ("debian", "apache-pulsar")
 _API = "https://endoflife.date/api/v1"
-# Names that people use, where the site has another.
-_RENAMED = {
-    "adoptopenjdk": "eclipse-temurin",
-    "alpine": "alpine-linux",
-    "amazoncorretto": "amazon-corretto",
-    "amazonlinux": "amazon-linux",
-    "cassandra": "apache-cassandra",
-    "cpython": "python",
-    "dotnet-core": "dotnet",
-    "golang": "go",
-    "httpd": "apache-http-server",
-    "k8s": "kubernetes",
-    "kubectl": "kubernetes",
-    "mongo": "mongodb",
-    "node": "nodejs",
-    "node.js": "nodejs",
-    "php-cli": "php",
-    "php-fpm": "php",
-    "postgres": "postgresql",
-    "python3": "python",
-    "rockylinux": "rocky-linux",
-}
-# Official images that are tagged with their product's version. Any other name may be a private
-# image's, so it is looked for in the site's own list and never sent.
-_OFFICIAL_IMAGES = frozenset(
-    {"almalinux", "centos", "debian", "eclipse-temurin", "elasticsearch", "elixir", "erlang"}
-    | {"fedora", "haproxy", "kibana", "mariadb", "memcached", "mysql", "nginx", "perl", "php"}
-    | {"python", "rabbitmq", "redis", "ruby", "rust", "tomcat", "traefik", "ubuntu", *_RENAMED}
-)
-# Where an official image is also served: Docker Hub's mirrors, and its builds for one processor.
-_OFFICIAL_COPY = re.compile(
-    r"(?:(?:mirror\.gcr\.io/|public\.ecr\.aws/docker/)?library|mirror\.gcr\.io"
-    r"|amd64|arm64v8|arm32v[5-7]|i386|ppc64le|s390x|riscv64)/"
-)
-# A label means the Arm image from macOS 14 on, unless it ends in `-large` or `-intel`.
-_ARM_MAC = re.compile(r"(macos-(?:1[4-9]|[2-9]\d))(?:-xlarge)?")
-_MAC_SIZE = re.compile(r"(?<=\d)-(?:x?large|intel)$")
-_RUNNERS = "github-actions-runner-images"
+_A_NUMBER = re.compile(r"\d[\d.]*")
 # Their cycles are names that a file gives whole, and the site does not have every one.
-_HOSTED = ("aws-lambda", _RUNNERS)
-# The others under `dotnet/`, such as `monitor` and `framework/sdk`, have versions of their own.
-_DOTNET = re.compile(r"mcr\.microsoft\.com/dotnet/(?:core/)?(?:sdk|aspnet|runtime|runtime-deps)")
-# As asdf, mise, jenv and setup-java name them.
-_JAVA_BUILDS = {
-    **dict.fromkeys(("temurin", "adopt", "adoptopenjdk"), "eclipse-temurin"),
-    **dict.fromkeys(("semeru", "adopt-openj9", "adoptopenjdk-openj9"), "ibm-semeru-runtime"),
-    "semeru-openj9": "ibm-semeru-runtime",
-    "corretto": "amazon-corretto",
-    "dragonwell": "alibaba-dragonwell",
-    "graalvm-community": "graalvm-ce",
-    "liberica": "bellsoft-liberica",
-    "microsoft": "microsoft-build-of-openjdk",
-    "openjdk": "openjdk-builds-from-oracle",
-    "oracle": "oracle-jdk",
-    "oracle-graalvm": "oracle-graalvm",
-    "sapmachine": "sapmachine",
-    "zulu": "azul-zulu",
-}
-_JAVA_VENDOR = re.compile(r"(?:[a-z][a-z0-9_]*-)+|[a-z]*")
-# Other packages of one build. jenv adds the 64, and says `openjdk64` of any vendor's.
-_JAVA_PACKAGING = re.compile(
-    r"-(?:jre|jdk|hotspot|musl|javafx|lite|crac|large_heap)\b|(?<!openjdk)64\b|-$"
-)
+_HOSTED = ("aws-lambda", RUNNERS)
 
 
 class _Named(Struct):
@@ -139,7 +82,7 @@ class _Answer(Struct, Generic[T]):
 
 
 async def read(item: Item, get: Get) -> Facts:
-    product, pin = _product_by_name(item)
+    product, pin = product_by_name(item)
     missing = None
     try:
         if product:
@@ -175,10 +118,20 @@ async def _facts(item: Item, product: str, pin: str, get: Get) -> Facts:
     # A pin that floats over several cycles means the one that ends last.
     cycle = _cycle_of(pin, sorted(releases, key=lambda c: ends[c.name].last_day, reverse=True))
     gap = f"no cycle of {product} that is listed covers {cut(pin, 20)}"
+    notices = {
+        each.name: tuple(_notices(each, ends[each.name], listed.labels, url)) for each in releases
+    }
+    successors = partial(_later_cycles, [e for e in releases if not ends[e.name].is_past], notices)
+    if product == RUNNERS and pin not in ends and (first := _oldest_image_after(pin, releases)):
+        facts = _before_the_first(first, latest, url)
+        return replace(facts, later_cycles=successors(pin, item.pinned_version))
     if product in _HOSTED and item.from_manifest and pin not in ends:
         return Facts(remarks=(f"endoflife.date does not list {pin}: it is new, rare or long gone",))
-    if cycle is None and product == "terraform" and pin.lstrip("v").startswith("0."):
-        return _before_the_first(releases[-1], latest, url) or Facts(latest=latest, gaps=(gap,))
+    # The site starts Terraform at 1.0, and HashiCorp supports only its newest lines.
+    is_early_terraform = product == "terraform" and pin.lstrip("v").startswith("0.")
+    if cycle is None and is_early_terraform and releases[-1].is_eol:
+        facts = _before_the_first(releases[-1], latest, url)
+        return replace(facts, later_cycles=successors(".".join(cycles.numbers_of(pin))))
     if cycle is None and item.purl_type == "docker" and _MOVING_TAG.fullmatch(pin):
         if all(end.is_past for end in ends.values()):
             cycle = releases[0]  # it has nowhere left to move
@@ -191,6 +144,7 @@ async def _facts(item: Item, product: str, pin: str, get: Get) -> Facts:
     in_cycle = cycle.latest.name if cycle.latest else None
     version = pin if cycles.numbers_of(pin) and cycles.numbers_of(cycle.name) else cycle.name
     end = ends[cycle.name]
+    label = item.pinned_version if product == RUNNERS else None
     has_word = end.is_past is not None or end.day
     return Facts(
         latest=latest,
@@ -198,7 +152,8 @@ async def _facts(item: Item, product: str, pin: str, get: Get) -> Facts:
         newer=any(cycles.is_behind(version, each) for each in filter(None, (latest, in_cycle))),
         listed=True,
         named_by=(url,),
-        notices=tuple(_notices(cycle, end, listed.labels, url)),
+        notices=notices[cycle.name],
+        later_cycles=successors(cycle.name, label) if notices[cycle.name] else (),
         gaps=() if has_word else (f"the data does not say whether cycle {cycle.name} has ended",),
     )
 
@@ -209,19 +164,48 @@ async def ends_of(product: str, get: Get) -> dict[str, date | None]:
     return {each.name: _end(each, product).day for each in listed.releases}
 
 
-def _before_the_first(first: _Cycle, latest: str | None, url: str) -> Facts | None:
-    """The site starts Terraform at 1.0, and HashiCorp supports only its newest lines."""
-    if not first.is_eol:
-        return None
+def _later_cycles(
+    releases: list[_Cycle],
+    notices: Mapping[str, tuple[Notice, ...]],
+    name: str,
+    label: str | None = None,
+) -> tuple[LaterCycle, ...]:
+    """Those after the cycle of that name. A runner's `label` keeps its size and its processor."""
+    listed = {each.name: each for each in releases}
+    found = []
+    for later in (listed[each] for each in cycles.after(name, listed)):
+        ends_on = min(filter(None, (n.applies_from for n in notices[later.name])), default=None)
+        version = later.latest.name if later.latest else later.name
+        if label:
+            version = _A_NUMBER.sub("".join(_A_NUMBER.findall(later.name)[:1]), label, count=1)
+        found.append(LaterCycle(later.name, version, ends_on))
+    return tuple(found)
+
+
+def _oldest_image_after(label: str, releases: list[_Cycle]) -> _Cycle | None:
+    """That of the label's system, if all are later: the site lists each one that GitHub runs.
+
+    Windows 11 is not older than Windows Server 2022, so the numbers have to be as long.
+    """
+    shape = re.sub(r"\d", "0", label.partition(".")[0])
+    alike = {e.name: e for e in releases if re.sub(r"\d", "0", e.name.partition(".")[0]) == shape}
+    later = cycles.after(label, alike)
+    is_older = later and all(
+        e in later for e in alike if cycles.line_of(e) == cycles.line_of(label)
+    )
+    return alike[later[0]] if is_older else None
+
+
+def _before_the_first(first: _Cycle, latest: str | None, url: str) -> Facts:
     ended = Notice(
-        what=_quoted(first, {"isEol": True}),
+        what=_quoted(first, {"isEol": True} if first.is_eol else {}),
         source_url=url,
         state="end-of-life",
         scope="release",
         is_gone=True,
     )
     remark = f"the day that it ended; it is older than {first.name}, the first cycle that is listed"
-    return Facts(latest=latest, newer=True, notices=(ended,), remarks=(remark,))
+    return Facts(latest=latest, newer=bool(latest), notices=(ended,), remarks=(remark,))
 
 
 def _parse(response: Response) -> _Product:
@@ -282,39 +266,12 @@ def _quoted(cycle: _Cycle, said: Mapping[str, object]) -> str:
     return " … ".join(f'"{k}":{json.dumps(v)}' for k, v in {"name": cycle.name, **said}.items())
 
 
-def _product_by_name(item: Item) -> tuple[str | None, str]:
-    """The product, if the name alone tells it, and the pin as its cycles spell it."""
-    name, pin = "-".join(item.name.lower().split()), item.pinned_version or ""
-    if item.purl_type == "docker":
-        if _DOTNET.fullmatch(_path(item)):
-            return "dotnet", pin
-        name = _path(item).removeprefix("library/")
-        if name not in _OFFICIAL_IMAGES:
-            return None, pin
-    if name == "java":
-        # Each vendor supports its build for its own time.
-        version = _JAVA_VENDOR.sub("", pin.lower(), count=1)
-        vendor = pin.lower().removesuffix(version) or (item.provider or "").lower()
-        version = re.sub(r"^1\.(?=[5-8]\b)", "", version)  # 1.8 is the old name of 8
-        return _JAVA_BUILDS.get(_JAVA_PACKAGING.sub("", vendor)), version
-    if name == _RUNNERS:
-        arm = _ARM_MAC.fullmatch(pin)
-        return name, f"{arm[1]}-arm64" if arm else _MAC_SIZE.sub("", pin)
-    return _RENAMED.get(name, name), pin
-
-
 async def product_by_purl(item: Item, get: Get) -> str | None:
     request = Request(f"{_API}/identifiers/purl", "application/json")
     listed = (await get.json(request, _Answer[list[_Identifier]], "a list of identifiers")).result
     purl_type = item.purl_type or "generic"
-    path = _path(item)
+    path = path_of(item)
     wanted = {f"pkg:{purl_type}/{path}".lower()}
     if item.repository_url:
         wanted.add(f"pkg:oci/{item.name.rpartition('/')[2]}?repository_url={path}".lower())
     return next((each.product.name for each in listed if each.identifier.lower() in wanted), None)
-
-
-def _path(item: Item) -> str:
-    path = "/".join(filter(None, (item.repository_url, item.name))).lower()
-    copy = _OFFICIAL_COPY.match(path)
-    return f"library/{path[copy.end() :]}" if copy else path

@@ -12,20 +12,40 @@ from fetcher.sources.base import Get
 from fetcher.sources.listing import UNREAD, with_gap, with_remark
 from policies.items.facts import Facts, Notice
 from policies.items.item import DOCKER_HUB, Item
-from policies.versions import image_tags
+from policies.versions import cycles, image_tags
 
 _NOT_SHOWN = (401, 403, 404)  # registries answer alike for what is private and what is missing
 
 
 async def read(item: Item, get: Get) -> Facts:
     facts = await _read(item, get)
-    if not (facts.newer and (offered := facts.latest)):
+    if not (facts.newer and facts.latest):
         return facts
-    if "@" not in offered and any(use.digest for use in item.uses):
+    return replace(facts, latest_ref=await _ref(item, facts.latest, get))
+
+
+async def with_tags_of_cycles(item: Item, facts: Facts, get: Get) -> Facts:
+    """A later cycle is on offer only if it has a tag of the pin's variant."""
+    pin = item.pinned_version or ""
+    if not (facts.later_cycles and (version := image_tags.version_of(pin))):
+        return facts
+    found = []
+    with suppress(*UNREAD):  # the run has this list already
+        tags = (await oci.list_tags(get, *_repository(item), prefix=version.prefix)).names
+        for cycle in facts.later_cycles:
+            newest = image_tags.newest(pin, (e for e in tags if cycles.cycle_of(e, [cycle.name])))
+            if newest and newest.tag != pin:
+                ref = await _ref(item, newest.tag, get)
+                found.append(replace(cycle, version=newest.tag, ref=ref))
+    return replace(facts, later_cycles=tuple(found))
+
+
+async def _ref(item: Item, tag: str, get: Get) -> str:
+    if "@" not in tag and any(use.digest for use in item.uses):
         with suppress(*UNREAD):  # only a patch needs it
-            digests = await oci.digests_of(get, *_repository(item), offered, is_extra=True)
-            offered = "@".join([offered, *digests[:1]])
-    return replace(facts, latest_ref=offered)
+            digests = await oci.digests_of(get, *_repository(item), tag, is_extra=True)
+            return "@".join([tag, *digests[:1]])
+    return tag
 
 
 async def _read(item: Item, get: Get) -> Facts:

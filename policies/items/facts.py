@@ -136,6 +136,15 @@ class Remedy(Struct, frozen=True, omit_defaults=True):
     license: str | None = None  # the one that it then states
 
 
+class LaterCycle(Struct, frozen=True, omit_defaults=True):
+    """A release cycle that a pin can move to when its own ends."""
+
+    name: str
+    version: str  # its newest release; for an image, its newest tag of the pin's variant
+    ends_on: date | None = None
+    ref: str | None = None  # as `Facts.latest_ref`
+
+
 class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """None always means "could not tell"."""
 
@@ -154,6 +163,7 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
     newer_since: date | None = None  # when the first release that is newer than the pin came out
     released_on: date | None = None  # when the pin came out
     latest_in_cycle: str | None = None
+    later_cycles: tuple[LaterCycle, ...] = ()  # the lowest first; only if the pin's has an end
     # What to write for a newer `latest`: its commit, or a registry's tag with any digest.
     latest_ref: str | None = None
     gated: bool | None = None  # access has to be asked for
@@ -186,6 +196,11 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def is_faulty_release(self) -> bool:
         """It has a finding that another release may be free of."""
         return bool(self.advisories) or any(notice.scope == "release" for notice in self.notices)
+
+    def ref_of(self, version: str) -> str | None:
+        """What to write for a version that is on offer."""
+        refs = {each.version: each.ref for each in self.later_cycles}
+        return refs.get(version, self.latest_ref)
 
     def doubts_as_of(self, as_of: date) -> list[str]:
         """A notice in force leaves no doubt."""
@@ -243,6 +258,8 @@ def merge_facts(earlier: Facts | None, new: Facts) -> Facts:
             new = replace(
                 new, latest=earlier.latest, newer=earlier.newer, newer_since=earlier.newer_since
             )
+        if new.gaps and not new.later_cycles:
+            new = replace(new, later_cycles=earlier.later_cycles)
         if new.latest_license is None and earlier.latest_license:
             new = replace(new, license_changed_in=earlier.license_changed_in)
         if new.advisories is None and earlier.advisories:

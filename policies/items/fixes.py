@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from policies.items import commands
 from policies.items.facts import Facts
-from policies.items.freshness import ItemVerdict
+from policies.items.freshness import WARNING_DAYS, ItemVerdict
 from policies.items.item import Item, Lock, Need
 from policies.items.tombstones import TombstoneIndex
 from policies.versions import ranges
@@ -40,7 +40,7 @@ def fix_for(
     if item.kind == "model":
         live = next(filter(None, (notice.successor(as_of) for notice in verdict.notices)), None)
         return Fix(to=live.name, needs=live.needs) if live else None
-    to = _target(item, facts, verdict)
+    to = _supported_cycle(facts, verdict, as_of) or _target(item, facts, verdict)
     if not to or tombstones.covering(replace(item, pinned_version=to, range=None), as_of):
         return None
     files: dict[str, Lock] = {}
@@ -63,6 +63,22 @@ def fix_for(
         command=" && ".join(dict.fromkeys(filter(None, each))) if each and all(each) else None,
         held_by=tuple(sorted({n.through for n in needs if n.through and allows[n] is False})),
     )
+
+
+def _supported_cycle(facts: Facts, verdict: ItemVerdict, as_of: date) -> str | None:
+    """For a pin whose cycle has ended or soon will: the lowest cycle that raises no warning.
+
+    Failing that, the one that lasts longest. A cycle with no date may end with the next release.
+    """
+    ends_on = verdict.ends_on or date.max
+    if not verdict.notices and (ends_on - as_of).days > WARNING_DAYS:
+        return None
+    after = as_of if verdict.notices else ends_on
+    lasting = [each for each in facts.later_cycles if (each.ends_on or date.max) > after]
+    settled = (e for e in lasting if e.ends_on and (e.ends_on - as_of).days > WARNING_DAYS)
+    longest = max(reversed(lasting), key=lambda each: each.ends_on or date.max, default=None)
+    chosen = next(settled, longest)
+    return chosen.version if chosen else None
 
 
 def _target(item: Item, facts: Facts, verdict: ItemVerdict) -> str | None:

@@ -15,6 +15,7 @@ _MAX_AGE_DAYS: Mapping[Kind, int] = MappingProxyType(
     {"package": 30, "repository": 30, "api": 14, "model": 14, "dataset": 90, "page": 30, "tool": 30}
 )
 _FAILURES_TO_FLAG = 2
+WARNING_DAYS = 365  # an end that is nearer than this is counted down
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
 REASONS: tuple[str, ...] = (*get_args(Flag), "advisory", "tombstoned")

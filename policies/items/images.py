@@ -19,6 +19,7 @@ def with_end_of_life(tag: str, tags: Facts, cycles: Facts) -> Facts:
     facts = replace(
         joined(main, other),
         latest_in_cycle=nearer,
+        later_cycles=() if tags.silent else cycles.later_cycles,
         listed=(tags.listed or cycles.listed) and not is_unread,
     )
     # With the registry unread, a tag that it offered before still stands.

@@ -8,11 +8,10 @@ from typing import NamedTuple
 from policies.items.facts import Advisory, Facts
 from policies.items.fail_rules import ENDS_SOON, RunEffect
 from policies.items.fixes import Fix
-from policies.items.freshness import ItemVerdict
+from policies.items.freshness import WARNING_DAYS, ItemVerdict
 from policies.items.item import Item
 
 SOON_DAYS = 90
-WARNING_DAYS = 365
 
 
 class Tier(IntEnum):

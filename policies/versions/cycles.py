@@ -1,7 +1,7 @@
 """Which release cycle a runtime's version belongs to."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 _NUMBERS = re.compile(r"v?(\d+(?:\.\d+)*)(?![\d])")
 
@@ -31,3 +31,18 @@ def is_behind(version: str, release: str) -> bool:
     """Only the parts that the version spells count: 3.13 keeps up with every 3.13.x."""
     ours, theirs = ([int(part[:18]) for part in numbers_of(text)] for text in (version, release))
     return bool(ours) and ours < theirs[: len(ours)]
+
+
+def line_of(cycle: str) -> str:
+    """What the cycles that follow one another share: `nodejsx` for nodejs20.x and nodejs22.x."""
+    return re.sub(r"[\d.]", "", cycle)
+
+
+def after(cycle: str, cycles: Iterable[str]) -> list[str]:
+    """The later cycles of its line, the lowest first."""
+
+    def order(name: str) -> list[int]:
+        return [int(digits[:18]) for digits in re.findall(r"\d+", name)]
+
+    later = (e for e in cycles if line_of(e) == line_of(cycle) and order(e) > order(cycle))
+    return sorted(later, key=order)

@@ -295,3 +295,66 @@ def test_a_java_of_no_vendor_in_a_file_is_a_remark_and_not_up_to_date(project):
     project.write("mise.toml", '[tools]\njava = "21"')
     item = project.check({"https://endoflife.date/api/v1/identifiers/purl": {"result": []}})
     assert (item["check"], item["flags"], item["named_by"]) == ("ok", [], [])
+
+
+def advised(project, product, releases, labels=None):
+    answer = {"result": {"releases": releases, "labels": labels or {}}}
+    item = project.check({URL.replace("kiln", product): answer}, TODAY)
+    return item, item["fix"] and item["fix"]["to"]
+
+
+@pytest.mark.parametrize(
+    ("pin", "to"),
+    [("3.1", "3.10.9"), ("3.2.8", "3.10.9"), ("3.9.1", "3.10.9"), ("3.10.4", "4.0.2")],
+)
+def test_a_cycle_at_its_end_moves_to_the_lowest_with_a_year_left(project, pin, to):
+    item = checked(project, pin)
+    assert (item["fix"]["to"], f"pgrade to {to}" in item["note"]) == (to, True)
+
+
+@pytest.mark.parametrize(
+    ("second", "third", "to"),
+    [
+        ({}, {}, "3.1"),
+        ({"eolFrom": "2031-01-01"}, {"eolFrom": "2030-09-01"}, "2.1"),
+        ({"eolFrom": "2030-06-01"}, {"eolFrom": "2030-09-01"}, "3.1"),
+    ],
+)
+def test_failing_that_it_moves_to_the_one_that_lasts_longest(project, second, third, to):
+    project.configure(watch("pkg:generic/kiln@1"))
+    releases = [cycle("3", "3.1", **third), cycle("2", "2.1", **second), cycle("1", isEol=True)]
+    assert advised(project, "kiln", releases)[1] == to
+
+
+def test_a_lambda_runtime_moves_within_its_language_to_one_that_is_patched(project):
+    project.write("serverless.yml", "provider:\n  name: aws\n  runtime: nodejs18.x\n")
+    days = {"java21": 2035, "nodejs24.x": 2034, "nodejs22.x": 2033, "nodejs20.x": 2031}
+    releases = [cycle(k, eoasFrom=f"{v}-01-01", eolFrom="2036-01-01") for k, v in days.items()]
+    releases.append(cycle("nodejs18.x", eoasFrom="2029-01-01", eolFrom="2036-01-01"))
+    item, to = advised(project, "aws-lambda", releases, {"eol": "Deprecated Support"})
+    assert (to, "Upgrade to nodejs22.x." in item["note"]) == ("nodejs22.x", True)
+    patch = project.json(f"freshness fix aws-lambda --as-of {TODAY}")["patch"]
+    assert "+  runtime: nodejs22.x" in patch
+
+
+@pytest.mark.parametrize(
+    ("label", "to"),
+    [
+        ("ubuntu-18.04", "ubuntu-24.04"),
+        ("windows-2019", "windows-2022"),
+        ("macos-10.15", "macos-15"),
+        ("macos-14-xlarge", "macos-15-xlarge"),
+        ("ubuntu-21.04", None),
+        ("ubuntu-18.04-arm", None),
+        ("windows-11", None),
+        ("windows-11-arm", None),
+    ],
+)
+def test_a_runner_older_than_every_listed_one_has_ended(project, label, to):
+    live = ("ubuntu-24.04", "windows-2022", "macos-15", "macos-15-arm64")
+    ended = ("ubuntu-20.04", "macos-12", "macos-14-arm64")
+    project.write(".github/workflows/ci.yml", f"jobs: {{a: {{runs-on: {label}}}}}")
+    releases = [*map(cycle, live), *(cycle(each, isEol=True) for each in ended)]
+    item, fix = advised(project, "github-actions-runner-images", releases)
+    assert (item["check"], item["flags"], fix) == ("ok", ["end_of_life"] * bool(to), to)
+    assert project.run("freshness ledger verify").exit_code == 0

@@ -263,3 +263,17 @@ def test_doctor_asks_docker_hub(project, registry):
     assert [e["status"] for e in project.json("freshness doctor docker")["sources"]] == [
         "changed"
     ] * 2
+
+
+@pytest.mark.parametrize(("held", "moved"), [("", ""), (f"@{OLD}", f"@{NEW}")])
+def test_an_ended_image_moves_to_the_lowest_supported_cycle_of_its_variant(
+    check, registry, project, held, moved
+):
+    lasting = [{"name": f"3.{n}", "eolFrom": "2099-01-01"} for n in (12, 11, 10)]
+    registry.server.routes[PYTHON] = {"result": {"releases": [CYCLES[0], *lasting, CYCLES[1]]}}
+    registry.has("3.7-slim", "3.10", "3.11-slim", "3.11.9-slim", "3.12-slim", "3.13-slim")
+    registry.tags |= {"3.7-slim": OLD, "3.11-slim": NEW}
+    item = check(f"python:3.7-slim{held}")
+    assert (item["latest"], item["fix"]["to"]) == ("3.13-slim", "3.11-slim")
+    assert f"+FROM python:3.11-slim{moved}\n" in project.json("freshness fix")["patch"]
+    assert len(registry.asked("/tags/list")) == 2  # the first is answered with a challenge

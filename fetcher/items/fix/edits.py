@@ -41,7 +41,7 @@ def edits_at(file: TextFile, line: int, scanned: ScannedItem, to: str) -> list[E
     if _is_yaml(file) and _ANCHOR.search(_code(file, line)):
         raise Unsafe("it has a YAML anchor, through which others may share it")
     if item.purl_type == "docker":
-        return [_image(file, line, item, scanned.facts.latest_ref)]
+        return [_image(file, line, item, scanned.facts.ref_of(to))]
     if item.kind == "repository":
         return list(_ref(file, line, item, to, scanned.facts.latest_ref))
     return [(_runtime if item.purl_type == "generic" else _package)(file, line, item, to)]

@@ -11,7 +11,7 @@ from fetcher.output.terminal import count, label
 from policies.base.records import cut
 from policies.items.facts import Advisory, Notice
 from policies.items.fail_rules import ENDS_SOON
-from policies.items.priority import WARNING_DAYS
+from policies.items.freshness import WARNING_DAYS
 
 _NOTE_LIMIT = 300
 _QUOTE_LIMIT = 400
@@ -129,6 +129,8 @@ def advice(scanned: ScannedItem) -> str:
         return (f"Try {target} in its place." if target else "Find a replacement.") + passed_over
     if "license_changed" in verdict.flags and not scanned.fix:
         return "Have the new licence approved" + (" before you upgrade." if facts.newer else ".")
+    if scanned.fix and facts.later_cycles:
+        return f"Upgrade to {scanned.fix.to}."
     if verdict.notices and not (facts.newer and verdict.notices[0].scope == "release"):
         if verdict.notices[0].scope == "release" and facts.latest:
             return f"Decide whether to go back to {facts.latest}; no newer release is out."
@@ -177,6 +179,8 @@ def _how_to_stop(scanned: ScannedItem, replacement: str | None) -> str:
     facts = scanned.facts
     if replacement and not facts.advisories:
         return f"Stop using it: move to {replacement}."
+    if scanned.fix and facts.later_cycles:
+        return f"Stop using this version: {_move(scanned)}."
     if not facts.latest:
         return "Stop using it."
     if not facts.newer:

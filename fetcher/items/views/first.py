@@ -8,8 +8,9 @@ from fetcher.items.scanned import Scan, ScannedItem, Step
 from fetcher.items.views import findings
 from fetcher.output.terminal import count, label, places
 from policies.items.fail_rules import ENDS_SOON
+from policies.items.freshness import WARNING_DAYS
 from policies.items.item import spelt
-from policies.items.priority import WARNING_DAYS, Tier, advisory_tier
+from policies.items.priority import Tier, advisory_tier
 
 TITLE = "Do these first"
 _MOST_NAMED = 3

@@ -10,8 +10,9 @@ from fetcher.items.views import findings, first
 from fetcher.output.html_page import UNKNOWN, Tag
 from policies.items.coverage import Skipped
 from policies.items.facts import Advisory, Notice
+from policies.items.freshness import WARNING_DAYS
 from policies.items.item import Item, Place
-from policies.items.priority import WARNING_DAYS, Tier, advisory_tier
+from policies.items.priority import Tier, advisory_tier
 
 
 def _action(group: Group, meaning: str) -> Tag:

@@ -6,7 +6,8 @@ from datetime import date
 from typing import NamedTuple
 
 from fetcher.items.scanned import ScannedItem
-from policies.items.priority import SOON_DAYS, WARNING_DAYS
+from policies.items.freshness import WARNING_DAYS
+from policies.items.priority import SOON_DAYS
 
 _SHORTEST, _LONGEST = 90, 1095  # days; one far end must not squeeze the near ones together
 _MOST_TICKS = 6
