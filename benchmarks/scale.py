@@ -45,8 +45,8 @@ def sha(text: str) -> str:
 
 
 def advisories(name: str, version: str) -> list[str]:
-    is_affected = name != HUGE and version != versions_of(name)[-1]
-    return [f"BENCH-{name}"] if is_affected and int(name[-5:]) % index.ONE_ADVISORY_IN == 0 else []
+    has_one = name == HUGE or int(name[-5:]) % index.ONE_ADVISORY_IN == 0
+    return [f"BENCH-{name}"] if has_one and version != versions_of(name)[-1] else []
 
 
 def pypi_page(name: str) -> dict[str, Any]:

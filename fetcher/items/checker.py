@@ -1,7 +1,7 @@
 """Reads one item from its source, and stages what it said for the ledger."""
 
 from collections.abc import Awaitable, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from msgspec.structs import replace
 
@@ -76,7 +76,7 @@ class Checker:
             return
         # Read already in this run, so they cost nothing.
         readings = get.evidence if facts.advisories else behind_notices(facts, get.evidence)
-        responses = [await fetch(each.request) for each in readings]
+        responses = [_one_copy(await fetch(each.request)) for each in readings]
         bodies = (*(each.body for each in responses if _is_cited(each, facts)), *get.extracts)
         state, retrieved = after_answer(standing, old, facts, get.evidence, reuse_key)
         state, retrieved = await self._with_threats(item, fetch, last, state, retrieved)
@@ -163,6 +163,12 @@ def _is_reusable(state: ItemState, reuse_key: str) -> bool:
     facts = state.facts
     is_whole = state.outcome == "ok" and facts is not None and not (facts.remarks or facts.unread)
     return is_whole and state.reuse_key == reuse_key
+
+
+@lru_cache(maxsize=8)
+def _one_copy(response: Response) -> Response:
+    """Or each pin of a package would unpack and hold its own copy of the package's document."""
+    return response
 
 
 def _is_cited(response: Response, facts: Facts) -> bool:

@@ -1,7 +1,7 @@
 """OSV records: the aliases, severity and fix of advisories that another source has named."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 from urllib.parse import quote
 
@@ -47,7 +47,7 @@ class _Affected(Struct):
     database_specific: dict[str, Any] | None = None
 
 
-class Record(Struct):
+class Record(Struct, dict=True):
     id: str
     aliases: tuple[str, ...] | None = None
     withdrawn: str | None = None
@@ -56,6 +56,11 @@ class Record(Struct):
     severity: tuple[_Rating, ...] | None = None
     affected: tuple[_Affected, ...] | None = None
     database_specific: dict[str, Any] | None = None
+
+    @cached_property
+    def verdicts(self) -> dict[tuple[object, ...], bool]:
+        """Each pin of a package tries the same later releases."""
+        return {}
 
 
 def summary_of(text: str | None) -> str:
@@ -132,8 +137,11 @@ def faults_in(records: Iterable[Record], package: Package) -> list[Fault]:
 
 
 def _affects(record: Record, package: Package, version: str) -> bool:
-    other = replace(package, pin=version)
-    return any(c.is_affected for entry in _entries(record, other) for c in _coverages(entry, other))
+    if (key := (package.ecosystem, package.name, version)) not in record.verdicts:
+        other = replace(package, pin=version)
+        coverages = (each for entry in _entries(record, other) for each in _coverages(entry, other))
+        record.verdicts[key] = any(each.is_affected for each in coverages)
+    return record.verdicts[key]
 
 
 async def read_severity(advisory: Advisory, package: Package, get: Get) -> str | None:
@@ -146,13 +154,14 @@ async def read_record(advisory: Advisory, package: Package, get: Get) -> Advisor
 
 
 async def _record(advisory: Advisory, get: Get) -> Record:
-    def parse(response: Response) -> Record:
-        record = decode_json(response, Record, "an OSV record")
-        if advisory.id not in (record.id, *(record.aliases or ())):
-            raise UnexpectedDocument("the answer is about another advisory")
-        return record
+    return await get.shared(_request(advisory), _parse, advisory.id)
 
-    return await get(_request(advisory), parse)
+
+def _parse(advisory_id: str, response: Response) -> Record:
+    record = decode_json(response, Record, "an OSV record")
+    if advisory_id not in (record.id, *(record.aliases or ())):
+        raise UnexpectedDocument("the answer is about another advisory")
+    return record
 
 
 def _request(advisory: Advisory) -> Request:

@@ -44,7 +44,7 @@ class Release(NamedTuple):
             return None
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def pep440(text: str) -> Version | None:
     """Python's order. A local part (`+cpu`) names a build of the same release."""
     # A key of plain values, because an index page takes hundreds of comparisons.
@@ -239,5 +239,5 @@ def is_lower(one: str, other: str) -> bool:
 def ascending(scheme: Scheme, versions: Iterable[str]) -> list[str]:
     """In the scheme's order, with what it cannot read at the end."""
     parsed = {text: scheme(text) for text in versions}
-    readable = sorted((version, text) for text, version in parsed.items() if version)
+    readable = sorted((version.key, text) for text, version in parsed.items() if version)
     return [text for _, text in readable] + sorted(t for t, v in parsed.items() if not v)

@@ -36,7 +36,7 @@ def newest(
     }
     choices = {text: version for text, version in offered.items() if not version.channel}
     chosen = offered.get(named) if named else None
-    is_last = not any(version > pinned for version in choices.values())
+    is_last = not any(version.key > pinned.key for version in choices.values())
     # A withdrawn pin with no stable release after it has only a pre-release to go on to.
     is_stranded = is_last and any(r.version == pin and not r.offered for r in releases)
     if chosen and chosen >= pinned and (pinned.channel or is_stranded or not chosen.channel):
