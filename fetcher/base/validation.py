@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -230,9 +231,14 @@ def _located(toml: str, with_values: bool = False) -> Iterator[tuple[tuple[str, 
         if token.lastgroup == "text":
             yield (*path, token["text"][1:-1].replace('\\"', '"')), line, False
         elif key := token["table"] or token["key"]:
-            path = tuple(part.strip("\"'") for part in re.findall(_TOML_PART, key))
+            path = _parts_of(key)
             table, path = (path, path) if token["table"] else (table, table + path)
             yield path, line, token.lastgroup == "table"
+
+
+@lru_cache(maxsize=256)  # a lockfile repeats a few keys thousands of times
+def _parts_of(key: str) -> tuple[str, ...]:
+    return tuple(part.strip("\"'") for part in re.findall(_TOML_PART, key))
 
 
 def table_lines(toml: str, table: str) -> list[int]:

@@ -150,6 +150,7 @@ def _numbered(numbers: tuple[int, ...], prerelease: str | None) -> Version:
 
 
 _TIMESTAMP = r"\d{4}-\d\d-\d\d(?:t\d\d-\d\d-\d\dz?)?"
+_PLAIN_TAG = re.compile(r"v?([0-9]+(?:\.[0-9]+)+)")
 _TAG_NUMBERS = [
     re.compile(pattern, re.ASCII)
     for pattern in (r"\d+(?:\.\d+)+", r"\d+(?:_\d+)+", _TIMESTAMP, r"(?<=\bv)\d+$", r"\d+")
@@ -167,8 +168,11 @@ _COMMIT = re.compile(r"[0-9a-f]{40}|(?=.*[a-f])(?=.*\d)[0-9a-f]{7,}")
 def tag(text: str) -> Version | None:
     """A git tag or a release's name. Its prefix and flavour (`-alpine`) are its family."""
     text = text.lower()
-    if len(text) > LONGEST_VERSION or _COMMIT.fullmatch(text):
+    if len(text) > LONGEST_VERSION or ("." not in text and _COMMIT.fullmatch(text)):
         return None
+    if plain := _PLAIN_TAG.fullmatch(text):  # as most are, and a repository may have 100,000
+        numbers = tuple(map(int, plain[1].split(".")))
+        return Version((without_final_zeros(numbers), 1, ()), "", "*", numbers)
     match = next(filter(None, (pattern.search(text) for pattern in _TAG_NUMBERS)), None)
     if not match:
         return None
