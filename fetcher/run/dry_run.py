@@ -74,18 +74,29 @@ def dry_run(queue: Queue, probes: Sequence[Probe], as_of: date, window: Window |
     addresses, cap = queue.addresses, queue.limits.under(queue.options).max_fetches
     items, free = [], cap
     paid: set[str] = set()
-    for probe, requests in zip(probes, asyncio.run(_first_requests(probes)), strict=True):
-        urls, refused = _targets(requests, addresses)
-        known, _ = _targets([*requests, *(each.request for each in probe.earlier)], addresses)
-        unknown = 0 if probe.earlier or not urls else max(0, probe.usual_cost - len(known))
-        cost = len(set(known) - paid) + unknown
+    to_come = sum(probe.usual_cost for probe in probes)
+    for probe, first in zip(probes, asyncio.run(_first_requests(probes)), strict=True):
+        to_come -= probe.usual_cost
+        requests = [*first, *(each.request for each in probe.earlier)]
+        urls, refused = _targets(first, addresses)
+        known, _ = _targets(requests, addresses)
+        needed, _ = _targets((each for each in requests if not each.is_extra), addresses)
+        unknown = 0 if probe.earlier or not urls else max(0, probe.usual_cost - len(needed))
+        cost = len(set(needed) - paid) + unknown
         deferred = OUT_OF_FETCHES if cost > free else None
+        # A run gives up what is best effort, rather than take a fetch that a later item counts on.
+        spare = max(0, max(min(probe.usual_cost, free), free - to_come) - cost)
+        extras = [url for url in known if url not in needed and url not in paid]
+        given_up = set(extras[spare:])
+        cost += len(extras[:spare])
         # As in a real run, an item that cannot finish still spends what is left.
         free = max(0, free - cost)
-        paid.update(() if deferred else known)
+        paid.update(() if deferred else set(known) - given_up)
         others, _ = _targets(map(Request, probe.may_also_ask), addresses)
         hosts = tuple(sorted({urlsplit(url).netloc for url in (*known, *others)}))
-        items.append(Planned(probe.name, urls, known[len(urls) :], cost, deferred, refused, hosts))
+        likely = tuple(url for url in known[len(urls) :] if url not in given_up)
+        urls = tuple(url for url in urls if url not in given_up)
+        items.append(Planned(probe.name, urls, likely, cost, deferred, refused, hosts))
     items += (Planned(name, deferred=why) for name, why in queue.left_out.items())
     return DryRun(as_of, cap, tuple(items), window)
 

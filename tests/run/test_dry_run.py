@@ -40,9 +40,6 @@ def test_the_list_is_what_a_real_run_asks(example, command, monkeypatch):
 
 
 def test_after_a_check_it_foresees_what_a_cap_defers(example):
-    # A run gives catalogues up before it defers an item, and a dry run counts them.
-    settings = (example.root / "freshness.toml").read_text()
-    example.write("freshness.toml", settings.replace("catalogue_names", "# catalogue_names"))
     line = "freshness check --as-of 2026-11-02 --replay cassette.har"
     example.json(line)
     foreseen = deferred(dry_run(example, f"{line} --max-fetches 12"))
