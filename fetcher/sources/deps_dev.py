@@ -47,8 +47,12 @@ async def with_advisories(
     get: Get,
     known: Mapping[str, str | None],
     at_index: Examine | None = None,
+    is_direct: bool = False,
 ) -> Facts:
-    """`known` are the index's licences, by version. `at_index` reads a release that it lacks."""
+    """`known` are the index's licences, by version. `at_index` reads a release that it lacks.
+
+    The latest release costs a request, which is spent only on a direct pin.
+    """
 
     async def examine(version: str) -> Examined | None:
         found = Examined(licence=known.get(version))
@@ -63,7 +67,10 @@ async def with_advisories(
         pinned = await read_release(package, package.pin, get)
     except UNREAD as failure:
         return with_gap(facts, f"advisories could not be read: {failure}")
-    return await with_remedy(await _described(facts, package, pinned, get), package, examine, known)
+    facts = await _described(facts, package, pinned, get)
+    if is_direct:
+        facts = await with_latest_examined(facts, examine)
+    return await with_remedy(facts, package, examine, known)
 
 
 async def with_advisories_and_licences(

@@ -72,7 +72,7 @@ def _releases(facts: Facts, package: Package) -> list[schemes.Release]:
 
 
 async def with_latest_examined(facts: Facts, examine: Examine) -> Facts:
-    """For a pin that is merely behind, where the latest release's document is read already."""
+    """For a pin that is merely behind. A release that goes unread counts as having no fault."""
     if facts.newer and facts.latest and not facts.is_faulty_release:
         with suppress(*UNREAD):
             found = await examine(facts.latest)

@@ -87,7 +87,8 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
         facts = await _unless_hidden(facts, package, get)
     known = packument.licences
     facts = await listing.with_licences(facts, package, known)
-    return await deps_dev.with_advisories(facts, package, get, known, partial(_examined, url, get))
+    at_index = partial(_examined, url, get)
+    return await deps_dev.with_advisories(facts, package, get, known, at_index, item.direct)
 
 
 async def _examined(url: str, get: Get, version: str) -> Examined:
