@@ -169,3 +169,47 @@ def test_the_page_shows_the_totals_and_who_uses_a_finding(two):
         assert row.locator("dt").all_text_contents() == ["till", "web"]
         assert "<b>bold</b>" in row.text_content()
         assert browser.overflow(page) == 0
+
+
+def beside_a_private_index(project, option, *settings, indexes=""):
+    project.write("a/requirements.txt", f"{option} https://wheels.corp.example\ndashwick==2.0\n")
+    Project(project.root / "b").configure(*settings, indexes=indexes)
+    project.write("b/requirements.txt", "dashwick==1.0.0\n")
+
+
+@pytest.mark.parametrize("order", ["a b", "b a"])
+@pytest.mark.parametrize("option", ["--index-url", "--extra-index-url"])
+def test_a_name_that_is_private_in_one_is_sent_for_no_other(project, order, option):
+    beside_a_private_index(project, option)
+    report = project.replay(f"freshness fleet {order}", {})
+    other = by_path(report)["b"]
+    assert (report["fetches"]["made"], other["items"], other["fails"]) == (0, [], ["incomplete"])
+    assert "a shows that pkg:pypi/dashwick may be private" in unknowns(other)
+
+
+def test_a_repository_can_say_that_the_name_is_public(project):
+    beside_a_private_index(project, "--index-url", 'public = ["pkg:pypi/dashwick"]')
+    found = by_path(project.replay("freshness fleet a b", {}))
+    assert (len(found["a"]["items"]), found["b"]["items"][0]["check"]) == (0, "source_unreachable")
+
+
+def test_a_declared_index_is_still_asked_and_no_third_party(project, server):
+    server.serve(dashwick(server.url))
+    mirror = f'[mirrors]\n"https://api.osv.dev" = "{server.url}"'
+    beside_a_private_index(
+        project, "--index-url", mirror, indexes=f'[indexes]\npypi = "{server.url}"\n'
+    )
+    assert by_path(project.json("freshness fleet a b"))["b"]["items"][0]["advisories"]
+    assert not any("vulns" in path for path in server.paths)
+
+
+def test_a_private_parent_pom_is_read_for_no_other(project):
+    named = "<groupId>corp.acme</groupId><artifactId>base</artifactId><version>1</version>"
+    pom = "<project>{}<dependencies><dependency>{}</dependency></dependencies></project>"
+    own = "<repository><id>central</id><url>https://maven.corp.example</url></repository>"
+    project.write("a/pom.xml", pom.format(f"<repositories>{own}</repositories>", named))
+    managed = "<groupId>org.oak</groupId><artifactId>oak</artifactId>"
+    child = f"<parent>{named}</parent><groupId>org.shop</groupId>"
+    project.write("b/pom.xml", pom.format(child, managed))
+    assert project.replay("freshness fleet b", {})["fetches"]["made"]
+    assert project.replay("freshness fleet a b", {})["fetches"]["made"] == 0

@@ -12,8 +12,9 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import InputError
 from fetcher.items.check import RUN, PendingCheck
+from fetcher.items.fleet.privacy import PrivateNames
 from fetcher.items.scanned import WITH_FINDINGS, Scan, ScannedItem
-from fetcher.items.watched_items import watched_items
+from fetcher.items.watched_items import Watched, watched_items
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context
 from fetcher.run.loop import Writer
@@ -85,13 +86,21 @@ def fleet(
     first_names = {os.path.realpath(root / each): each for each in reversed(folders)}
     members = {each: Member() for each in folders if each in first_names.values()}
     pending: dict[Path, PendingCheck] = {}
+    read: dict[Path, tuple[Context, Watched]] = {}
+    private = PrivateNames()
+    for folder, member in members.items():
+        with member.on_its_own():
+            if not (root / folder).is_dir():
+                raise InputError("there is no such folder")
+            context = replace(context_in(root / folder), as_of=as_of)
+            watched = watched_items(context)
+            private.learn(_name(folder), watched)
+            read[folder] = context, watched._replace(manifests=())
     with ExitStack() as ledgers:
-        for folder, member in members.items():
+        for folder in list(read):
+            member, (context, watched) = members[folder], read.pop(folder)
             with member.on_its_own():
-                if not (root / folder).is_dir():
-                    raise InputError("there is no such folder")
-                context = replace(context_in(root / folder), as_of=as_of)
-                watched = watched_items(context)._replace(manifests=())
+                watched = private.withheld(watched, context.settings)
                 ledger = ledgers.enter_context(Ledger.open(context.root))
                 member.writer = writer = Writer(context, ledger, RUN, in_window=False)
                 pending[folder] = PendingCheck.of_all(writer, options, watched)
@@ -103,11 +112,14 @@ def fleet(
             if not member.problem:
                 with member.on_its_own():
                     scan = replace(pending.pop(folder).result(tally), fetches=None, queued=())
-            name = folder.as_posix().encode(errors="backslashreplace").decode()
-            repositories.append(Repository(name, scan, member.problem))
+            repositories.append(Repository(_name(folder), scan, member.problem))
     return Fleet(
         as_of=as_of,
         repositories=tuple(repositories),
         fetches=tallies[0].fetches,
         fetches_to_finish=tallies[0].fetches_to_finish,
     )
+
+
+def _name(folder: Path) -> str:
+    return folder.as_posix().encode(errors="backslashreplace").decode()

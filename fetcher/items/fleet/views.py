@@ -119,7 +119,11 @@ def _why(uses: Sequence[Use]) -> str:
 
 
 def _users(uses: Sequence[Use], show_all: bool) -> str:
-    return _listed([f"{path} ({places(each.item.used_in)})" for path, each in uses], show_all)
+    said = [
+        f"{path} ({places(each.item.used_in)}{', development' * each.item.development})"
+        for path, each in uses
+    ]
+    return _listed(said, show_all)
 
 
 def _table(fleet: Fleet, layout: Layout) -> str:
