@@ -79,12 +79,12 @@ class Invocation:
             is_dated=options.get("as_of") is not None,
         )
 
-    def context_in(self, folder: Path) -> Context:
+    def context_in(self, folder: Path, baseline: Path | None = None) -> Context:
         """`with_rules` for the project in that folder, as its files stand now."""
         there = copy(self)
         there._root = folder
         vars(there).pop("context", None)
-        return there.with_rules
+        return there._ruled(baseline or there.path("baseline"))
 
     def path(self, option: str) -> Path | None:
         given = self.options.get(option)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Set
+from pathlib import Path
 from urllib.parse import unquote
 
 from packaging.requirements import InvalidRequirement, Requirement
@@ -35,9 +36,10 @@ class Things:
     """`pinned` has the names that the project in this folder pins, by purl type."""
 
     def __init__(
-        self, project: Project, providers: Providers, pinned: Mapping[str, Set[str]]
+        self, project: Project, folder: Path, providers: Providers, pinned: Mapping[str, Set[str]]
     ) -> None:
         self._project, self._providers, self._pinned = project, providers, pinned
+        self._folder = folder  # whose installer settings count
 
     def read(self, typed: str) -> Found:
         """Raises `InputError` for what is malformed or ambiguous."""
@@ -178,7 +180,7 @@ class Things:
         name = package_type.normal_name(name)
         # Where a package comes from does not depend on its version.
         any_release = Purl(kind, name, "1.0.0", {}, "")
-        private = project.installer(kind).component_skip_reason(any_release, "", project.root)
+        private = project.installer(kind).component_skip_reason(any_release, "", self._folder)
         if version:
             return project.pin(kind, name, version, place, private)
         if not package_type.range_syntax:

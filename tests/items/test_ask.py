@@ -140,3 +140,23 @@ def test_every_format_does_without_a_file_and_a_line(project, form):
     result = project.run(line, "10.0.0.1/a:1", "--format", form)
     assert result.exit_code == 1
     assert "dashwick" in result.stdout
+
+
+@pytest.mark.parametrize("thing", ["secret==1.0", "hidden==1.0", "near==1.0", "@corp/kit@1.0.0"])
+def test_in_a_subfolder_the_projects_private_names_stay_private(project, thing):
+    project.configure('exclude = ["pkg:pypi/hidden"]')
+    private = "--index-url https://wheels.corp.example\n"
+    project.write("requirements.txt", f"{private}secret==2.0\n")
+    project.write(".gitignore", "web\n")
+    project.write("web/requirements.txt", f"{private}near==2.0\n")
+    project.write("web/.npmrc", "@corp:registry=https://npm.corp.example\n")
+    report = asked(Project(project.root / "web"), thing)
+    assert (report["items"], report["fetches"]["made"], report["exit"]) == ([], 0, 3)
+
+
+def test_in_a_subfolder_its_own_ecosystem_and_the_projects_settings_count(project):
+    project.configure()
+    project.write("package.json", '{"dependencies": {"aspen": "1.0.0"}}')
+    project.write("api/requirements.txt", "oakpipe==3.0\n")
+    report = asked(Project(project.root / "api"), "dashwick", answers=DASHWICK)
+    assert (report["items"][0]["resolved"], report["exit"]) == ("1.0.1", 0)

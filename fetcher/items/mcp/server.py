@@ -15,13 +15,12 @@ from pydantic import Field
 
 from fetcher import __version__
 from fetcher.base.errors import FreshnessError, InputError
-from fetcher.items.ask import ask
+from fetcher.items.ask import ask, project_of
 from fetcher.items.check import Selection, check
 from fetcher.items.fix.run import fix
 from fetcher.items.mcp import answers
 from fetcher.output.terminal import plain
 from fetcher.run.context import Context
-from fetcher.settings import FILE_NAME
 from fetcher.web.options import FetchOptions
 
 _INSTRUCTIONS = f"""\
@@ -56,23 +55,29 @@ def server(root: Path, context_in: Callable[[Path], Context], options: FetchOpti
     one_at_a_time = threading.Lock()  # or calls would multiply the load on each host
 
     @contextmanager
-    def project(path: str) -> Iterator[Context]:
+    def call(path: str) -> Iterator[Path]:
         try:
             with one_at_a_time:
-                yield context_in(_project_at(root, path))
+                yield _folder_at(root, path)
         except (FreshnessError, OSError) as error:
             raise ToolError(plain(str(error))) from error
 
-    def name_of(context: Context) -> str:
-        return context.root.relative_to(root).as_posix()
+    def project(folder: Path) -> Context:
+        """The one around the folder, whose settings may keep its names private."""
+        top = project_of(folder) or folder
+        return context_in(top if top.is_relative_to(root) else root)
+
+    def name_of(folder: Path) -> str:
+        return folder.relative_to(root).as_posix()
 
     @served.tool("ask", annotations=ToolAnnotations(read_only_hint=True), structured_output=False)
     def ask_tool(things: Names, path: Folder = ".") -> str:
         """Is this safe to use? Each thing is name==1.2.3 (PyPI), name@1.2.3 (npm), a purl such as
         pkg:cargo/serde@1.0.0, image:tag, or a model's id such as gpt-4o or azure/gpt-4o. A purl
         with no version gives the newest release. It records nothing."""
-        with project(path) as context:
-            return answers.of_scan(ask(context, options, things), name_of(context), lists_all=True)
+        with call(path) as folder:
+            result = ask(context_in(project_of(folder) or folder), options, things, folder)
+            return answers.of_scan(result, name_of(folder), lists_all=True)
 
     records = ToolAnnotations(read_only_hint=False, destructive_hint=False)
 
@@ -80,9 +85,10 @@ def server(root: Path, context_in: Callable[[Path], Context], options: FetchOpti
     def check_tool(path: Folder = ".", ids: Ids = None) -> str:
         """Check what a project pins against upstream, and list the most urgent findings. It writes
         only its own record, in .freshness."""
-        with project(path) as context:
+        with call(path) as folder:
+            context = project(folder)
             result = check(context, options, Selection(ids or ()))
-            return answers.of_scan(result, name_of(context), lists_all=bool(ids))
+            return answers.of_scan(result, name_of(context.root), lists_all=bool(ids))
 
     offline = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
@@ -90,17 +96,15 @@ def server(root: Path, context_in: Callable[[Path], Context], options: FetchOpti
     def fix_tool(path: Folder = ".", ids: Ids = None) -> str:
         """After `check`: a patch for `git apply`, and package managers' commands, for what fails
         the check or for the given items. It edits and runs nothing."""
-        with project(path) as context:
-            return answers.of_patch(fix(context, ids or ()), name_of(context))
+        with call(path) as folder:
+            context = project(folder)
+            return answers.of_patch(fix(context, ids or ()), name_of(context.root))
 
     return served
 
 
-def _project_at(root: Path, path: str) -> Path:
-    """A folder belongs to the project above it, whose settings may keep its names private."""
+def _folder_at(root: Path, path: str) -> Path:
     folder = Path(os.path.realpath(root / path)) if path.isprintable() else None
     if not (folder and folder.is_relative_to(root) and folder.is_dir()):
         raise InputError(f"path: {path[:200]!r} is not a folder inside the server's own")
-    upward = (each for each in (folder, *folder.parents) if each.is_relative_to(root))
-    tops = (e for e in upward if (e / FILE_NAME).exists() or (e / ".git").exists())
-    return next(tops, folder)
+    return folder
