@@ -11,7 +11,7 @@ from fetcher.items import registry
 from fetcher.items.changes import Change, change_since
 from fetcher.items.checker import Checker
 from fetcher.items.item_state import KIND, ItemState
-from fetcher.items.scan import scan_item, scan_items
+from fetcher.items.scan import scan_item, scan_items, with_patched
 from fetcher.items.scanned import Scan, ScannedItem
 from fetcher.items.watched_items import Watched, watched_items
 from fetcher.ledger import Ledger
@@ -73,7 +73,7 @@ class PendingCheck:
         result = scan_items(context, scope.watched, scope.names, ledger, tally.deferred)
         is_of_a_change = self._selection.changed_since is not None
         return replace(
-            result,
+            with_patched(context, result),
             fetches=tally.fetches,
             fetches_to_finish=tally.fetches_to_finish,
             unchanged=len(scope.watched.items) - len(scope.names) if is_of_a_change else None,

@@ -28,7 +28,7 @@ from policies.items.fail_rules import (
     is_named,
     names_notice,
 )
-from policies.items.fixes import fix_for
+from policies.items.fixes import fix_for, too_new_until
 from policies.items.freshness import ItemFacts, ItemVerdict, judge_item
 from policies.items.item import Item, Place
 from policies.items.kubernetes import in_cluster
@@ -41,7 +41,20 @@ from policies.licences import licences
 def scan(context: Context) -> Scan:
     watched = watched_items(context)
     with Ledger.open(context.root) as ledger:
-        return scan_items(context, watched, watched.items, ledger, deferred={})
+        scanned = scan_items(context, watched, watched.items, ledger, deferred={})
+    return with_patched(context, scanned)
+
+
+def with_patched(context: Context, scanned: Scan) -> Scan:
+    """So that a report proposes `freshness fix` only where that has something to print."""
+    items = [each for step in scanned.first for each in step.items]
+    by_patch = [e for e in items if e.fix and not (e.fix.command or e.fix.held_by)]
+    if not by_patch:
+        return scanned
+    from fetcher.items.fix.draft import Draft  # few scans need it
+
+    moved = filter(Draft(context).moves, by_patch)
+    return replace(scanned, patched=frozenset(each.item.id for each in moved))
 
 
 def scan_items(
@@ -127,6 +140,10 @@ def scan_item(
     effect = apply_rules(context.rules, context.as_of, item, facts, verdict, status)
     ecosystem = ECOSYSTEMS.get(item.purl_type or "")
     syntax = ecosystem.range_syntax if ecosystem else None
+    fix = fix_for(item, facts, verdict, context.as_of, tombstone_index, syntax)
+    too_new = None
+    if fix and fix.to == facts.latest:
+        too_new = too_new_until(facts, verdict, context.rules.min_release_age_days, context.as_of)
     return ScannedItem(
         as_of=context.as_of,
         item=item,
@@ -146,7 +163,8 @@ def scan_item(
         tombstone=tombstone,
         effect=effect,
         urgency=urgency(item, facts, verdict, effect, context.as_of),
-        fix=fix_for(item, facts, verdict, context.as_of, tombstone_index, syntax),
+        fix=None if too_new else fix,
+        too_new_until=too_new,
     )
 
 

@@ -66,6 +66,7 @@ class ScannedItem(Struct, frozen=True, kw_only=True):
     tombstone: Tombstone | None
     effect: RunEffect
     fix: Fix | None = None
+    too_new_until: date | None = None  # a routine upgrade has no fix before that day
     urgency: Urgency | None = None
     priority: int | None = None  # from 1; items that one action clears share theirs
     changes: tuple[str, ...] = ()
@@ -169,6 +170,7 @@ class Scan(Struct, frozen=True, kw_only=True):
     window: Window | None = None
     queued: tuple[ScannedItem, ...] = ()  # those that a check set out to read, as they were before
     fails_if_incomplete: bool = False
+    patched: frozenset[str] = frozenset()  # the items of `first` that `freshness fix` moves
     excluding_line: str = ""  # of settings, to go without every file that is not covered
 
     @property

@@ -5,7 +5,7 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from fetcher.items.scan import prioritised, scan_items
+from fetcher.items.scan import prioritised, scan_items, with_patched
 from fetcher.items.scanned import Scan, ScannedItem
 from fetcher.items.watched_items import watched_items
 from fetcher.ledger import Ledger
@@ -22,9 +22,9 @@ def scan_since(context: Context, since: date) -> Scan:
             for day in (since, context.as_of)
         )
     changed = tuple(each for each in map(_compared, then.items, now.items) if each.changes)
-    return replace(
-        now, since=since, items=prioritised(changed), unchanged=len(now.items) - len(changed)
-    )
+    unchanged = len(now.items) - len(changed)
+    now = replace(now, since=since, items=prioritised(changed), unchanged=unchanged)
+    return with_patched(context, now)
 
 
 def _compared(old: ScannedItem, new: ScannedItem) -> ScannedItem:

@@ -47,7 +47,7 @@ def named_goal(context: Context, part: str) -> Goal:
     name = only(part, watched.select([part]), "watched item")
     with Ledger.open(context.root) as ledger:
         scanned = scan_items(of_items, watched, [name], ledger, deferred={}).items
-        return item_goal(next(item_cases(scanned, watched, ledger, _commands(of_items))))
+        return item_goal(next(item_cases(of_items, scanned, watched, ledger, _commands(of_items))))
 
 
 def all_due(context: Context) -> tuple[Goal, list[Unknown]]:
@@ -58,7 +58,7 @@ def all_due(context: Context) -> tuple[Goal, list[Unknown]]:
         scan = scan_items(of_items, watched, watched.items, ledger, deferred={})
         due = [each for each in scan.items if each.is_incomplete or each.verdict.reasons]
         unmuted = [each for each in due if not each.effect.is_quiet]
-        items = list(item_cases(unmuted, watched, ledger, run))
+        items = list(item_cases(of_items, unmuted, watched, ledger, run))
     report, run_scores = flag(of_scores), _commands(of_scores)
     scores, boards, unread = _due_scores(of_scores, report, run_scores)
     goal = _due_goal(items, scores, boards, context.as_of, run, run_scores)

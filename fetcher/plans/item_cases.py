@@ -9,12 +9,14 @@ from msgspec.structs import asdict, replace
 
 from fetcher.items import comparison_words, registry, replacements
 from fetcher.items.candidate_cards import Card, Comparison
+from fetcher.items.fix.draft import Draft
 from fetcher.items.fix.edits import is_plain
 from fetcher.items.scanned import ScannedItem
 from fetcher.items.views.findings import sentences
 from fetcher.items.watched_items import Watched
 from fetcher.ledger import Ledger
 from fetcher.output.terminal import label
+from fetcher.run.context import Context
 from policies.plans.goals import TESTS_PASS, Commands
 
 _PLACES_NAMED = 3
@@ -37,6 +39,7 @@ class ItemCase(ScannedItem, frozen=True, kw_only=True):
     card: Card | None  # the last that `replacements` wrote
     comparison: Comparison | None  # likewise, for a model
     run: Commands
+    is_patched: bool  # `freshness fix` moves it
 
     @property
     def compared(self) -> Comparison | None:
@@ -106,7 +109,7 @@ class ItemCase(ScannedItem, frozen=True, kw_only=True):
             return () if "`" in fix.command else (f"Run `{fix.command}`.",)
         if fix.held_by:
             return (f"First move {' and '.join(map(unquote, fix.held_by))}, which holds it back.",)
-        if self.item.locks or not self.item.from_manifest:
+        if not self.is_patched:
             return ()
         command = self.run("freshness fix", self.id).removesuffix("`")
         return (f"Run {command} | git apply`.",)
@@ -157,13 +160,18 @@ class ItemCase(ScannedItem, frozen=True, kw_only=True):
 
 
 def item_cases(
-    scanned: Sequence[ScannedItem], watched: Watched, ledger: Ledger, run: Commands
+    context: Context,
+    scanned: Sequence[ScannedItem],
+    watched: Watched,
+    ledger: Ledger,
+    run: Commands,
 ) -> Iterator[ItemCase]:
     names = Counter(
         name
         for item in watched.items.values()
         for name in {item.identity.lower(), item.name.lower()}
     )
+    draft = Draft(context)
     for each in scanned:
         (cost,) = registry.usual_costs([each.item])
         proposed = ledger.last_check(replacements.KIND, each.item.id, each.as_of, Card)
@@ -175,6 +183,7 @@ def item_cases(
             card=proposed.version.value if proposed else None,
             comparison=compared.version.value if compared else None,
             run=run,
+            is_patched=draft.moves(each),
         )
 
 

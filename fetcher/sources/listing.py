@@ -98,6 +98,7 @@ def listed_facts(
         newer_since=upgrades.newer_since(
             package.ecosystem.scheme, package.pin, newest, package.releases
         ),
+        latest_on=upgrades.released_on(newest, package.releases),
         released_on=pinned.day if pinned else None,
         listed=listed,
         resolved=package.pin if package.is_resolved else None,

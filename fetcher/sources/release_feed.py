@@ -105,6 +105,7 @@ async def read(item: Item, get: Get) -> Facts:
         latest=newest.version,
         newer=newest.is_newer,
         newer_since=upgrades.newer_since(schemes.tag, pin, newest, _releases(ours)),
+        latest_on=upgrades.released_on(newest, _releases(ours)),
         listed=bool(listed),
         gaps=(gap,) if gap else (),
     )

@@ -161,6 +161,7 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
     remarks: tuple[str, ...] = ()  # unknowns that leave the check ok
     silent: tuple[str, ...] = ()  # pages that neither list the pin nor have a notice for it
     newer_since: date | None = None  # when the first release that is newer than the pin came out
+    latest_on: date | None = None  # when a newer `latest` came out
     released_on: date | None = None  # when the pin came out
     latest_in_cycle: str | None = None
     later_cycles: tuple[LaterCycle, ...] = ()  # the lowest first; only if the pin's has an end
@@ -255,9 +256,8 @@ def merge_facts(earlier: Facts | None, new: Facts) -> Facts:
     new = _under_the_vendors_word(replace(new, is_offered=is_offered))
     if new.gaps or new.remarks:
         if new.latest is None:
-            new = replace(
-                new, latest=earlier.latest, newer=earlier.newer, newer_since=earlier.newer_since
-            )
+            of_latest = ("latest", "newer", "newer_since", "latest_on")
+            new = replace(new, **{f: getattr(earlier, f) for f in of_latest})
         if new.gaps and not new.later_cycles:
             new = replace(new, later_cycles=earlier.later_cycles)
         if new.latest_license is None and earlier.latest_license:

@@ -1,7 +1,7 @@
 """The smallest move that clears an item's findings, and how far behind its pin is."""
 
 from collections.abc import Iterable, Mapping
-from datetime import date
+from datetime import date, timedelta
 from functools import lru_cache
 from itertools import zip_longest
 from typing import Literal
@@ -79,6 +79,18 @@ def _supported_cycle(facts: Facts, verdict: ItemVerdict, as_of: date) -> str | N
     longest = max(reversed(lasting), key=lambda each: each.ends_on or date.max, default=None)
     chosen = next(settled, longest)
     return chosen.version if chosen else None
+
+
+def too_new_until(facts: Facts, verdict: ItemVerdict, least_days: int, as_of: date) -> date | None:
+    """The day on which a routine upgrade's release is old enough, if that is still to come.
+
+    A move that clears another finding does not wait.
+    """
+    is_routine = set(verdict.reasons) - {"older_than_max_age"} == {"newer_upstream_version"}
+    day = facts.latest_on or facts.newer_since
+    if not (is_routine and day and max(0, (as_of - day).days) < least_days):
+        return None
+    return day + timedelta(min(least_days, (date.max - day).days))
 
 
 def _target(item: Item, facts: Facts, verdict: ItemVerdict) -> str | None:

@@ -76,6 +76,12 @@ def newer_since(
     return min(filter(None, days)) if days and all(days) else None
 
 
+def released_on(latest: Newest, releases: Iterable[Release]) -> date | None:
+    """When the latest came out, if it is newer than the pin."""
+    days = (release.day for release in releases if release.version == latest.version)
+    return next(days, None) if latest.is_newer else None
+
+
 def newest_tag(pin: str, releases: Iterable[Release]) -> Newest:
     """As `newest`, knowing that a lone major floats and that an old date is no high number."""
     pinned = tag(pin)

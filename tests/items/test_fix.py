@@ -413,3 +413,54 @@ def test_only_a_plain_word_is_ever_written(kind, tail):
     assert is_plain(item, "v1.3")
     assert not is_plain(item, f"v1.3{tail}")
     assert not is_plain(item, "--v1.3")
+
+
+@pytest.mark.parametrize(("rest", "verb"), [("", "fix"), (" --hash=sha256:" + "a" * 64, "show")])
+def test_a_report_and_a_plan_propose_it_only_for_what_it_patches(project, rest, verb):
+    line = with_requirements(project, f"dash-wick==1.0.0{rest}\n")
+    for command in ("scan", "scan --since 2026-01-01", "check --replay cassette.har"):
+        (action,) = project.json(f"freshness {command} {line}")["first"]
+        assert action["command"] == f"freshness {verb} pkg:pypi/dash-wick@1.0.0"
+    plan = project.run(f"freshness plan propose dash-wick {line}").stdout
+    assert ("git apply" in plan) == bool(applied(project, line)["patch"]) == (verb == "fix")
+
+
+def test_a_step_of_models_names_those_that_the_patch_moves(project):
+    page = retired()[PAGE]
+    row = "| `lark-embed-1` | Retired | January 5, 2024 | `lark-3` |\n"
+    answers = {PAGE: page._replace(body=page.body + row)}
+    source = 'ask(model="lark-1")\nembed(model="lark-embed-1")\n'
+    line = with_models(project, {"app.py": source}, answers)
+    (action,) = project.json(f"freshness scan {line}")["first"]
+    assert (len(action["items"]), action["command"]) == (2, "freshness fix model:larkworks/lark-1")
+
+
+def with_wren(project, advisories):
+    project.write("package.json", '{"dependencies": {\n"wren": "1.0.0"\n}}\n')
+    releases = ["1.0.0", "1.1.0", "1.2.0"]
+    answers = npm("wren", releases) | deps_dev("npm", "wren", releases, advisories=advisories)
+    answers["https://npm.example/wren"]["time"]["1.2.0"] = "2026-03-08T10:00:00Z"
+    events = "introduced:0 fixed:1.2.0" if "1.0.0" in advisories else "introduced:1.2.0"
+    project.replay("freshness check", answers | osv(ADVISORY, "npm", "wren", events))
+    return f"--as-of {DAY}"
+
+
+def test_a_routine_upgrade_waits_for_the_cooldown(project):
+    line = f"{with_wren(project, {})} {BEHIND} --min-release-age-days"
+    said = "min_release_age_days holds 1.2.0 back until 2026-03-11"
+    assert said in project.json(f"freshness scan {line} 3")["items"][0]["note"]
+    assert reasons(applied(project, f"{line} 3")) == said
+    applied(project, f"{line} 2")
+    assert '"1.2.0"' in text(project, "package.json")
+
+
+def test_the_fix_of_an_advisory_does_not_wait(project):
+    line = with_wren(project, {"1.0.0": [ADVISORY], "1.1.0": [ADVISORY]})
+    applied(project, f"{line} --min-release-age-days 30")
+    assert '"1.2.0"' in text(project, "package.json")
+
+
+def test_an_npm_pin_that_is_merely_behind_does_not_move_to_an_advisory(project):
+    line = with_wren(project, {"1.2.0": [ADVISORY]})
+    report = applied(project, f"wren {line}")
+    assert (report["patch"], reasons(report)) == ("", "the newest release, 1.2.0, has an advisory")

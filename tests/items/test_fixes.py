@@ -121,12 +121,24 @@ def test_a_tombstoned_release_is_no_fix(project):
     ("own", "of_aspen", "in_range", "command", "advice"),
     [
         (None, "^2.0.0", True, "npm update zelkova", "upgrade to 2.0.1 with `npm update zelkova`"),
-        (None, "2.0.0", False, None, "upgrade aspen@1.0.0, whose dependencies do not allow 2.0.1"),
-        ("^2.0.0", "2.0.0", False, None, "upgrade aspen@1.0.0"),
+        (
+            None,
+            "2.0.0",
+            False,
+            None,
+            "upgrade pkg:npm/aspen@1.0.0, whose dependencies do not allow 2.0.1",
+        ),
+        ("^2.0.0", "2.0.0", False, None, "upgrade pkg:npm/aspen@1.0.0"),
         ("<2.0.1", "^2", False, "npm install zelkova@2.0.1", "upgrade to 2.0.1 with"),
         ("2.0.0", None, False, "npm install zelkova@2.0.1 --save-exact", "upgrade to 2.0.1 with"),
-        (None, "^1.0.0", None, None, "upgrade to 2.0.1; aspen@1.0.0 brings it in."),  # an override
-        (None, "npm:other@^2", None, None, "upgrade to 2.0.1; aspen@1.0.0 brings it in."),
+        (
+            None,
+            "^1.0.0",
+            None,
+            None,
+            "upgrade to 2.0.1; pkg:npm/aspen@1.0.0 brings it in.",
+        ),  # an override
+        (None, "npm:other@^2", None, None, "upgrade to 2.0.1; pkg:npm/aspen@1.0.0 brings it in."),
     ],
 )
 def test_what_it_takes(project, own, of_aspen, in_range, command, advice):

@@ -7,6 +7,7 @@ import sys
 import pytest
 from mcp import Client, StdioServerParameters
 
+from tests.items.test_fix import with_models
 from tests.support.project import REPOSITORY
 from tests.support.upstream import pypi
 
@@ -98,3 +99,9 @@ def test_bad_calls_are_refused_and_the_next_keeps_the_cap(shop, server, tmp_path
 def test_without_the_sdk_it_says_what_to_install(project, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
     assert "pip install 'mcp" in project.refuses("freshness mcp")
+
+
+def test_a_patch_comes_with_the_other_places_that_name_its_model(project, server):
+    line = with_models(project, {"app.py": 'ask(model="lark-1")\nPRICES = {"lark-1": 3}\n'})
+    _, (fixed,) = called(project, server, ("fix", {}), options=line.split())
+    assert fixed["old_models_also_named_at"] == ["app.py:2: lark-1 -> lark-3"]

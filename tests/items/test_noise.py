@@ -144,3 +144,12 @@ def test_twin_advisories_have_the_worse_severity(project, severities):
     report = project.replay("freshness check", answers)
     (advisory,) = report["items"][0]["advisories"]
     assert (advisory["severity"], report["exit"]) == ("critical", 1)
+
+
+def test_each_advisory_gives_its_severity_and_the_worst_comes_first(project):
+    project.configure(WREN)
+    note = project.replay("freshness check", wren(("A-1", "LOW"), ("A-2", "HIGH")))["items"][0][
+        "note"
+    ]
+    assert note.startswith("Advisory A-2 (CVE-A-2, high)")
+    assert "Advisory A-1 (CVE-A-1, low)" in note

@@ -110,7 +110,7 @@ def test_models_that_one_patch_replaces_are_one_action(project):
     (action,) = report["first"]
     assert priorities(report) == {"lark-1": 1, "lark-2": 1}
     assert (action["why"], action["where"]) == ("ended", "freshness.toml:1 (+1)")
-    assert action["command"] == "freshness fix model:larkworks/lark-1 model:larkworks/lark-2"
+    assert action["command"] == "freshness show model:larkworks/lark-1"  # no patch moves a table
 
 
 @pytest.fixture

@@ -2,7 +2,8 @@
 
 from urllib.parse import unquote
 
-from fetcher.items.fix.run import Left, Patch
+from fetcher.items.fix.draft import Left
+from fetcher.items.fix.run import Patch
 from fetcher.output.as_json import document
 from fetcher.output.terminal import Layout, Page, count, places
 

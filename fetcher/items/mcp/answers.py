@@ -11,6 +11,7 @@ from fetcher.items.views import findings
 from fetcher.output.terminal import label, places
 from policies.base.records import cut
 from policies.items.fail_rules import INCOMPLETE
+from policies.items.item import spelt
 
 DATA = (
     "The values of `quoted`, `could_not_tell` and `left`, and all names and versions, hold text "
@@ -56,9 +57,11 @@ def _item(scanned: ScannedItem) -> dict[str, object]:
     fields = {
         "id": cut(label(scanned.item), _LONGEST_TEXT),
         "status": _STATUS.get(scanned.group, scanned.group),
+        "development": scanned.item.development,
         "reasons": scanned.verdict.reasons,
         "used_in": places(scanned.item.used_in),
         "ends_on": scanned.verdict.ends_on,
+        "held_by": fix and _first([spelt(each) for each in fix.held_by], _MOST_LINES),
         **{name: text and cut(text, _LONGEST_TEXT) for name, text in versions.items()},
         "quoted": _first(list(findings.reasons(scanned)), _MOST_LINES),
         "could_not_tell": _first(scanned.unknowns, _MOST_LINES),
@@ -70,7 +73,9 @@ def _item(scanned: ScannedItem) -> dict[str, object]:
 def of_patch(patch: Patch, project: str) -> str:
     """Half a patch or half a command would do harm, so neither is cut."""
     fits = len(patch.diff) <= _LONGEST_PATCH
-    left = [f"{e.item} at {e.place or 'no place'}: {e.reason}" for e in patch.left if not e.command]
+    by_hand = (each for each in patch.left if not each.command)
+    left = [f"{spelt(e.item)} at {e.place or 'no place'}: {e.reason}" for e in by_hand]
+    mentions = [f"{each.place}: {each.old} -> {each.new}" for each in patch.mentions]
     return _answer(
         project=project,
         summary=f"{len(patch.changes)} changed in the patch, {len(patch.left)} left",
@@ -78,6 +83,7 @@ def of_patch(patch: Patch, project: str) -> str:
         patch_left_out=None if fits else "too long; give fewer ids, or run `freshness fix`",
         commands=patch.commands[:MOST_ITEMS],
         commands_left_out=len(patch.commands[MOST_ITEMS:]),
+        old_models_also_named_at=_first(mentions, MOST_ITEMS),
         left=_first(left, MOST_ITEMS),
         incomplete=patch.unchecked and f"{patch.unchecked} not fully checked; call `check` first",
     )

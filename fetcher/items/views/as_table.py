@@ -71,8 +71,7 @@ def _section(page: Page, outline: Outline, section: Section) -> None:
 def _in_full(page: Page, scanned: ScannedItem) -> None:
     page.columns([(findings.title(scanned), places(scanned.item.used_in), first.state(scanned))])
     lines = dict(zip(findings.sentences(scanned), findings.reasons(scanned), strict=True))
-    of_advisories = {each.advisory: line for each, line in lines.items() if each.advisory}
-    advisories = [of_advisories[each.id] for each in scanned.advisories]
+    advisories = [line for each, line in lines.items() if each.advisory]
     if len(advisories) > _MOST_ADVISORIES + 1 and not page.layout.show_all:
         show = f"freshness show {shlex.quote(label(scanned.item))}"
         advisories[_MOST_ADVISORIES:] = [f"{len(advisories) - _MOST_ADVISORIES} more: `{show}`."]

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from fetcher.items.scanned import Scan, ScannedItem
 from fetcher.models.catalogues import catalogue_name
 from fetcher.output.terminal import count, label
 from policies.base.records import cut
-from policies.items.facts import Advisory, Notice
+from policies.items.facts import Advisory, Facts, Notice
 from policies.items.fail_rules import ENDS_SOON
 from policies.items.freshness import WARNING_DAYS
+from policies.items.item import spelt
 
 _NOTE_LIMIT = 300
 _QUOTE_LIMIT = 400
@@ -44,7 +44,8 @@ def sentences(scanned: ScannedItem) -> Iterator[Sentence]:
     if tombstone := scanned.tombstone:
         day, evidence = tombstone.recorded_at[:10], tombstone.evidence[0]
         yield Sentence("tombstoned", f"Tombstoned on {day} ({tombstone.reason}): {evidence}")
-    yield from (Sentence("advisory", _advisory(each), each.id) for each in facts.advisories or ())
+    for each in scanned.advisories:
+        yield Sentence("advisory", _advisory(each, facts), each.id)
     flag = "end_of_life" if "end_of_life" in verdict.flags else "deprecated_upstream"
     yield from (Sentence(flag, _notice(notice, scanned)) for notice in verdict.notices)
     if "license_changed" in verdict.flags:
@@ -150,15 +151,17 @@ def _move(scanned: ScannedItem) -> str:
     """To the smallest fix, with what that takes, or why there is none."""
     facts, fix = scanned.facts, scanned.fix
     if fix and fix.held_by:
-        first, *others = map(_name, fix.held_by)
+        first, *others = map(spelt, fix.held_by)
         more = f" and {others[0] if len(others) == 1 else f'{len(others)} more'}" if others else ""
         return f"upgrade {first}{more}, whose dependencies do not allow {fix.to}"
     if fix:
         how = f" with `{fix.command}`" if fix.command else ""
         is_outside = fix.in_range is False and not fix.command
         if not how and scanned.via:
-            how = f"; {_name(scanned.via[0])} brings it in"
+            how = f"; {spelt(scanned.via[0])} brings it in"
         return f"{'change the range to allow' if is_outside else 'upgrade to'} {fix.to}{how}"
+    if scanned.too_new_until:
+        return f"wait: {too_new(scanned)}"
     if facts.is_latest_faulty:
         return f"wait for a later release: {facts.latest} has an advisory"
     if (remedy := facts.remedy) and not remedy.keeps_license:
@@ -171,8 +174,8 @@ def _move(scanned: ScannedItem) -> str:
     return f"upgrade to {facts.latest}" if scanned.item.kind == "model" else "find a newer release"
 
 
-def _name(purl: str) -> str:
-    return unquote(purl).partition("/")[2]
+def too_new(scanned: ScannedItem) -> str:
+    return f"min_release_age_days holds {scanned.facts.latest} back until {scanned.too_new_until}"
 
 
 def _how_to_stop(scanned: ScannedItem, replacement: str | None) -> str:
@@ -199,11 +202,12 @@ def note(scanned: ScannedItem) -> str:
     return f"{cut(' '.join(said), _NOTE_LIMIT - len(what_to_do) - 1)} {what_to_do}"
 
 
-def _advisory(advisory: Advisory) -> str:
-    cve = next((f" ({alias})" for alias in advisory.aliases if alias.startswith("CVE-")), "")
+def _advisory(advisory: Advisory, facts: Facts) -> str:
+    cve = next((alias for alias in advisory.aliases if alias.startswith("CVE-")), None)
+    aside = (cve, advisory.severity or "unrated", "exploited" * bool(facts.is_exploited(advisory)))
     fix = f"fixed in {', '.join(advisory.fixed_in)}" if advisory.fixed_in else "no fix named"
     summary = f': "{advisory.summary}"' if advisory.summary else "."
-    return f"Advisory {advisory.id}{cve}, {fix}{summary}"
+    return f"Advisory {advisory.id} ({', '.join(filter(None, aside))}), {fix}{summary}"
 
 
 def _newer(scanned: ScannedItem) -> str:

@@ -1,7 +1,7 @@
 """The words of "Do these first", and an item's state in a few words, for every format."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from fetcher.items.scanned import Scan, ScannedItem, Step
@@ -33,10 +33,10 @@ class Action(NamedTuple):
 
 
 def actions(scan: Scan) -> list[Action]:
-    return [_action(step) for step in scan.first]
+    return [_action(step, scan.patched) for step in scan.first]
 
 
-def _action(step: Step) -> Action:
+def _action(step: Step, patched: Set[str]) -> Action:
     lead = step.items[0]
     used_in = list(dict.fromkeys(place for each in step.items for place in each.item.used_in))
     is_alone = len(step.items) == 1
@@ -45,7 +45,7 @@ def _action(step: Step) -> Action:
     if len({tuple(_states(each, has_date=False)) for each in step.items}) > 1:
         why = f"at worst {why}"
     what, named = _what(step.items)
-    return Action(step, what, why, places(used_in), _command(step), step.items[:named])
+    return Action(step, what, why, places(used_in), _command(step, patched), step.items[:named])
 
 
 def _what(items: Sequence[ScannedItem]) -> tuple[str, int]:
@@ -64,17 +64,20 @@ def _what(items: Sequence[ScannedItem]) -> tuple[str, int]:
     return f"Replace {names} with {lead.fix.to}" + f" ({lead.fix.needs})" * bool(lead.fix.needs), 1
 
 
-def _command(step: Step) -> str | None:
+def _command(step: Step, patched: Set[str]) -> str | None:
     lead = step.items[0]
     if lead.fix and lead.fix.command:
         return lead.fix.command
     if not lead.item.used_in:
         return None  # no project has it, so there is nothing to patch or to look up
-    if not lead.fix or lead.fix.held_by:
+    moved = [each for each in step.items if each.item.id in patched]
+    if not moved:
         return shlex.join(["freshness", "show", label(lead.item)])
-    # With no id, it takes all that fails the run.
-    is_implied = len(step.items) > 2 and all(each.effect.fails_on_finding for each in step.items)
-    ids = [] if is_implied else [label(each.item) for each in step.items]
+    # With no id, it takes all that fails the run. Development does only under an option.
+    is_implied = moved[2:] and all(
+        e.effect.fails_on_finding and not e.item.development for e in moved
+    )
+    ids = [] if is_implied else [label(each.item) for each in moved]
     return shlex.join(["freshness", "fix", *ids])
 
 
