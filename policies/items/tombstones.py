@@ -9,6 +9,9 @@ from policies.items.item import Item, spellings
 from policies.items.records import Tombstone
 from policies.versions import schemes
 
+# To these, 1.0 is 1.0.0.
+_SPELT_IN_SEVERAL_WAYS: dict[str, schemes.Scheme] = {"pypi": schemes.pep440, "nuget": schemes.nuget}
+
 
 def version_of(item: Item) -> str:
     """A model's id is its own version."""
@@ -36,8 +39,8 @@ def _is_pinned_at(item: Item, version: str) -> bool:
     if not item.pinned_version and item.range:
         return False  # Cargo's range `1.2.3` may resolve to a later release
     pin, version = version_of(item).lower(), version.lower()
-    if item.purl_type == "pypi":
-        return schemes.find(schemes.pep440, pin, [version]) is not None
+    if scheme := _SPELT_IN_SEVERAL_WAYS.get(item.purl_type or ""):
+        return schemes.find(scheme, pin, [version]) is not None
     if not item.purl_type:
         return pin == version
     pin, _, build = pin.removeprefix("v").partition("+")

@@ -95,6 +95,10 @@ def test_the_name_is_skipped_and_no_credential_is_shown(project, files):
     [
         {"build.gradle": 'apply from: "https://raw.githubusercontent.com/a/b/c.gradle"' + GRADLE},
         {"composer.json": json.dumps(HOST), "tools/composer.json": json.dumps(NEEDS)},
+        {
+            "pod.yaml": POD.format("secret:1.0"),
+            "kustomization.yaml": "images: [{name: secret, newName: YOUR_REGISTRY/secret}]",
+        },
         chart('{{ .Values.registry | default "docker.io" }}'),
         {
             "a.py": f'# HF_ENDPOINT={CORP}\nos.environ["HF_ENDPOINT"] = "https://hf-mirror.com"\n{LOADS}'
@@ -120,3 +124,24 @@ def test_a_private_chart_does_not_hide_a_public_one_of_its_name(project):
     files = {"a/Chart.yaml": "s3://bucket", "b/Chart.yaml": "https://charts.example"}
     (item,) = listed(project, {name: DEPENDS.format(url) for name, url in files.items()})["items"]
     assert "charts.example" in item["id"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "subject"),
+    [
+        ("Chart.yaml", DEPENDS.format("s3://bucket"), "pkg:helm/secret"),
+        (
+            "main.tf",
+            'module "a" { source = "git::https://me:hunter2@github.com/acme/net?ref=v1.0.0" }',
+            "pkg:github/acme/net",
+        ),
+        ("a.csproj", CSPROJ.format("").replace("1.0.0", "1.0"), "pkg:nuget/acme.secret"),
+    ],
+)
+def test_a_tombstone_holds_however_the_pin_is_written(project, name, text, subject):
+    record = {"subject": subject, "version": "1.0.0", "reason": "deprecated", "replacement": "none"}
+    record |= {"evidence": ["It has ended."], "recorded_at": "2020-01-01"}
+    project.write("freshness-tombstones.jsonl", json.dumps(record))
+    project.write(name, text)
+    report = project.json("freshness scan --fail-on tombstoned")
+    assert (report["exit"], "hunter2" in json.dumps(report)) == (1, False)

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import parse_qs
 
+from msgspec.structs import replace
+
 from fetcher.base.errors import FileError
 from fetcher.ecosystems.terraform import constraints
 from fetcher.ecosystems.terraform.values import module_of, parsed, values_of
@@ -13,7 +15,7 @@ from fetcher.manifests.base import FROM_PATH, NOT_PINNED, UNRESOLVED, Found, Pro
 from fetcher.manifests.pins import repository, runtime
 from fetcher.manifests.syntax.located_hcl import Block, Expression, String, parse_hcl
 from policies.items.coverage import Reason
-from policies.items.item import Place
+from policies.items.item import Item, Place
 
 _LOCK = ".terraform.lock.hcl"
 _HOSTS = {"registry.terraform.io": "terraform", "registry.opentofu.org": "opentofu"}
@@ -139,11 +141,11 @@ def _source(source: str, version: str | None, place: Place, tool: str, project: 
     if not address.startswith(("git::", "git@")):
         return skip(address, _ARCHIVE, place)
     url = address.removeprefix("git::")
+    found = skip(url, NOT_PINNED, place)
+    pin = repository(url, query["ref"][0], place, inside) if "ref" in query else found
     if re.match("https?://[^/]*@", url):
-        return skip(url, _NEEDS_A_LOGIN, place)
-    if "ref" not in query:
-        return skip(url, NOT_PINNED, place)
-    return repository(url, query["ref"][0], place, inside)
+        return replace(found, why=_NEEDS_A_LOGIN, item=pin if isinstance(pin, Item) else None)
+    return pin
 
 
 def _package(

@@ -10,6 +10,7 @@ from fetcher.manifests.kubernetes import templates
 from fetcher.manifests.kubernetes.charts import chart
 from fetcher.manifests.kubernetes.images import (
     NO_TAG,
+    PLACEHOLDER,
     Defaults,
     has_version,
     images_in,
@@ -60,5 +61,6 @@ def replaced_names(project: Project) -> dict[str, bool]:
             documents = parse_mappings(text, file) if "images" in text else []
             for each in (e for document in documents for e in tables_in(document.get("images"))):
                 if name := text_at(each, "name"):
-                    names[name] = names.get(name) or text_at(each, "newName") not in (None, name)
+                    new = text_at(each, "newName") or name
+                    names[name] = names.get(name) or (new != name and not PLACEHOLDER.search(new))
     return names

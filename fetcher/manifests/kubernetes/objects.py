@@ -72,7 +72,7 @@ def _unless_a_stand_in(found: Found, project: Project) -> Found:
         name = "/".join(filter(None, (found.repository_url, found.name))).removeprefix("library/")
         is_renamed = project.once(kustomization.replaced_names).get(name)
         has_no_tag = found.pinned_version == "latest" and not found.digest
-        if is_renamed or (has_no_tag and is_renamed is not None):
+        if (is_renamed and not found.repository_url) or (has_no_tag and is_renamed is not None):
             return skip(name, _STAND_IN, found.used_in[0])
     return found
 
