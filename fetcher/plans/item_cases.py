@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from msgspec.structs import asdict, replace
 
@@ -17,6 +16,7 @@ from fetcher.items.watched_items import Watched
 from fetcher.ledger import Ledger
 from fetcher.output.terminal import label
 from fetcher.run.context import Context
+from policies.items.item import spelt
 from policies.plans.goals import TESTS_PASS, Commands
 
 _PLACES_NAMED = 3
@@ -108,7 +108,7 @@ class ItemCase(ScannedItem, frozen=True, kw_only=True):
         if fix.command:  # a backtick in a folder's name would end it early
             return () if "`" in fix.command else (f"Run `{fix.command}`.",)
         if fix.held_by:
-            return (f"First move {' and '.join(map(unquote, fix.held_by))}, which holds it back.",)
+            return (f"First move {' and '.join(map(spelt, fix.held_by))}, which holds it back.",)
         if not self.is_patched:
             return ()
         command = self.run("freshness fix", self.id).removesuffix("`")
@@ -140,7 +140,9 @@ class ItemCase(ScannedItem, frozen=True, kw_only=True):
             yield f"Used in {', '.join(map(str, self.item.used_in))}."
         if self.item.noun_ref:
             yield f"Relied on by {self.item.noun_ref}."
-        if not self.item.direct:
+        if self.via:
+            yield f"Brought in by {' > '.join(map(spelt, self.via))}."
+        if not (self.item.direct or (self.fix and (self.fix.in_range or self.fix.held_by))):
             yield "Only other pins need it, so one of those may have to move first."
         yield from (each.text for each in sentences(self))
         if self.tombstone:

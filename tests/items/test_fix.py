@@ -449,6 +449,7 @@ def test_a_routine_upgrade_waits_for_the_cooldown(project):
     line = f"{with_wren(project, {})} {BEHIND} --min-release-age-days"
     said = "min_release_age_days holds 1.2.0 back until 2026-03-11"
     assert said in project.json(f"freshness scan {line} 3")["items"][0]["note"]
+    assert "-> 1.2.0, from 2026-03-11" in project.run(f"freshness scan {line} 3").stdout
     assert reasons(applied(project, f"{line} 3")) == said
     applied(project, f"{line} 2")
     assert '"1.2.0"' in text(project, "package.json")
@@ -462,5 +463,6 @@ def test_the_fix_of_an_advisory_does_not_wait(project):
 
 def test_an_npm_pin_that_is_merely_behind_does_not_move_to_an_advisory(project):
     line = with_wren(project, {"1.2.0": [ADVISORY]})
+    assert "-> wait: 1.2.0 has an advisory" in project.run(f"freshness scan {line}").stdout
     report = applied(project, f"wren {line}")
     assert (report["patch"], reasons(report)) == ("", "the newest release, 1.2.0, has an advisory")

@@ -5,6 +5,7 @@ import pytest
 
 from fetcher.items.fleet import run
 from fetcher.ledger import Ledger, lease
+from tests.items.test_priority import locked
 from tests.support import browser
 from tests.support.project import DAY, Project, by_id, unknowns
 from tests.support.upstream import atom, feed_watch, pypi
@@ -213,3 +214,11 @@ def test_a_private_parent_pom_is_read_for_no_other(project):
     project.write("b/pom.xml", pom.format(child, managed))
     assert project.replay("freshness fleet b", {})["fetches"]["made"]
     assert project.replay("freshness fleet a b", {})["fetches"]["made"] == 0
+
+
+def test_development_shows_and_comes_after_production(project):
+    answers = locked(Project(project.root / "a"), {"ash": "HIGH dev", "yew": "HIGH"})
+    report = project.replay("freshness fleet a", answers)
+    assert [each["id"] for each in report["findings"]] == ["pkg:npm/yew@1.0.0", "pkg:npm/ash@1.0.0"]
+    table = project.run(f"freshness fleet a --replay cassette.har --as-of {DAY}").stdout
+    assert (table.count(", development)"), table.count("high")) == (1, 2)

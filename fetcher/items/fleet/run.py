@@ -53,7 +53,7 @@ class Fleet(Struct, frozen=True, kw_only=True):
 
     @property
     def findings(self) -> list[list[Use]]:
-        """Who uses each thing that needs action: the most urgent first, then the most used."""
+        """Who uses each thing that needs action: by urgency, production first, then by use."""
         uses: dict[Hashable, list[Use]] = {}
         for repository in self.repositories:
             for each in repository.scan.items if repository.scan else ():
@@ -72,7 +72,8 @@ def _finding(scanned: ScannedItem) -> Hashable:
 
 def _order(uses: list[Use]) -> tuple[object, ...]:
     tiers = [each.scanned.urgency.tier for each in uses if each.scanned.urgency]
-    return not tiers, min(tiers, default=0), -len(uses), uses[0].scanned.item.id
+    is_development = all(each.scanned.item.development for each in uses)
+    return not tiers, min(tiers, default=0), is_development, -len(uses), uses[0].scanned.item.id
 
 
 def fleet(

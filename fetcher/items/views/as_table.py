@@ -99,6 +99,10 @@ def _row(scanned: ScannedItem, outline: Outline) -> tuple[str, ...]:
 
 def _offer(scanned: ScannedItem) -> str:
     facts = scanned.facts
+    if facts.is_latest_faulty:
+        return f"wait: {facts.latest} has an advisory"
+    if scanned.too_new_until:
+        return f"{facts.latest}, from {scanned.too_new_until}"
     if facts.latest_in_cycle in (None, facts.latest, scanned.item.pinned_version):
         return str(facts.latest)
     return f"{facts.latest} (in this cycle: {facts.latest_in_cycle})"

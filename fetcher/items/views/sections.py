@@ -20,7 +20,7 @@ _FOLDED = {
     Tier.HIGH: "high",
     Tier.MEDIUM: "medium",
     Tier.LOW: "low",
-    Tier.NOTICE: "with a notice",
+    Tier.NOTICE: "deprecated, relicensed or unreachable",
     Tier.ENDS_LATER: "ending within a year",
 }
 
