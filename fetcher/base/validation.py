@@ -85,10 +85,10 @@ def limit_size(text: str, name: str, mebibytes: int, syntax: str) -> None:
         raise FileError(name, f"larger than the limit of {mebibytes} MiB for {syntax}")
 
 
-def limit_values(text: str, name: str) -> None:
+def limit_values(text: str, name: str, most: int = MAX_VALUES) -> None:
     """Before parsing, so the marks within strings count too."""
-    if len(text) > MAX_VALUES and sum(map(text.count, "\n,[{=")) > MAX_VALUES:
-        raise FileError(name, f"more than the limit of {MAX_VALUES:,} lines and values")
+    if len(text) > most and sum(map(text.count, "\n,[{=")) > most:
+        raise FileError(name, f"more than the limit of {most:,} lines and values")
 
 
 def parse_toml(text: str, name: str) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from fetcher.manifests.syntax.located_xml import parse_xml
         (parse_commented, "1,", MAX_VALUES + 1, "5,000,000 lines and values"),
         (located_yaml.parse_list, "- a\n", 2**23 + 1, "32 MiB for YAML"),
         (parse_hcl, "a=1\n", 2**20 + 1, "4 MiB for HCL"),
+        (parse_hcl, "1,", 500_001, "500,000 lines and values"),
         (lambda *file: parse_xml(*file, "a"), "<a/>", 2**22 + 1, "16 MiB for XML"),
     ],
 )

@@ -8,11 +8,11 @@ import tree_sitter_hcl
 from tree_sitter import Language, Node, Parser
 
 from fetcher.base.errors import FileError
-from fetcher.base.validation import limit_size
+from fetcher.base.validation import limit_size, limit_values
 from policies.items.item import Place
 
 _LANGUAGE = Language(tree_sitter_hcl.language())
-_MOST_MEBIBYTES = 4
+_MOST_MEBIBYTES, _MOST_VALUES = 4, 500_000  # the tree takes 500 bytes a value
 _WRAPPERS = ("literal_value", "collection_value", "template_expr")
 
 
@@ -81,6 +81,7 @@ class Block:
 
 def parse_hcl(text: str, name: str) -> Block:
     limit_size(text, name, _MOST_MEBIBYTES, "HCL")
+    limit_values(text, name, _MOST_VALUES)
     node = root = Parser(_LANGUAGE).parse(f"{text}\n".encode()).root_node
     if not root.has_error:
         return Block(root, name)
