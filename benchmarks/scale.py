@@ -24,14 +24,14 @@ from aiohttp import web
 
 ECOSYSTEMS = {"pypi": "", "npm": "", "cargo": "", "gem": "", "golang": "go.example/"}
 RELEASES = 40  # of each ordinary package
-HUGE, HUGE_RELEASES = "huge", 3_000
+HUGE, HUGE_RELEASES = ("sound", "flawed"), 3_000  # only the last release clears the flaw
 VERSIONS, REFS, REF_PINS, MODELS = 60, 100_000, 20, 300
 DAY = "2026-06-01T12:00:00Z"
 
 
 @lru_cache(maxsize=1024)
 def versions_of(name: str) -> list[str]:
-    if name == HUGE:
+    if name in HUGE:
         return [numbered(each) for each in range(HUGE_RELEASES)]
     return index.package(int(name[-5:])).versions[:RELEASES]
 
@@ -45,7 +45,7 @@ def sha(text: str) -> str:
 
 
 def advisories(name: str, version: str) -> list[str]:
-    has_one = name == HUGE or int(name[-5:]) % index.ONE_ADVISORY_IN == 0
+    has_one = name == "flawed" if name in HUGE else int(name[-5:]) % index.ONE_ADVISORY_IN == 0
     return [f"BENCH-{name}"] if has_one and version != versions_of(name)[-1] else []
 
 
@@ -189,7 +189,8 @@ def cases(url: str, pins: int) -> dict[str, list[Case]]:
         for number, name in enumerate(names)
     ]
     versions = {
-        purl_type: [pin(purl_type, HUGE, numbered(n * 41)) for n in range(VERSIONS)]
+        f"{name} {purl_type}": [pin(purl_type, name, numbered(n * 41)) for n in range(VERSIONS)]
+        for name in HUGE
         for purl_type in ("npm", "pypi")
     }
     tags = [numbered(number * 4001) for number in range(REF_PINS)]
@@ -203,8 +204,8 @@ def cases(url: str, pins: int) -> dict[str, list[Case]]:
     return {
         "pins": [Case(f"{pins:,} pins of five ecosystems", mixed)],
         "versions": [
-            Case(f"{len(some)} of {HUGE_RELEASES:,} versions of one {purl_type} package", some)
-            for purl_type, entries in versions.items()
+            Case(f"{len(some)} of {HUGE_RELEASES:,} versions of one {which} package", some)
+            for which, entries in versions.items()
             for some in (entries[:1], entries)
         ],
         "refs": [Case(f"{n} pinned on {REFS:,} refs", on_refs[:n]) for n in (1, REF_PINS)],

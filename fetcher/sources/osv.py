@@ -1,7 +1,7 @@
 """OSV records: the aliases, severity and fix of advisories that another source has named."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 from urllib.parse import quote
 
@@ -154,9 +154,10 @@ async def read_record(advisory: Advisory, package: Package, get: Get) -> Advisor
 
 
 async def _record(advisory: Advisory, get: Get) -> Record:
-    return await get.shared(_request(advisory), _parse, advisory.id)
+    return await get(_request(advisory), partial(_parse, advisory.id))
 
 
+@lru_cache(maxsize=64)  # the pins of a package come to it one after another
 def _parse(advisory_id: str, response: Response) -> Record:
     record = decode_json(response, Record, "an OSV record")
     if advisory_id not in (record.id, *(record.aliases or ())):
