@@ -27,15 +27,14 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Freshness is timed as users install it, and apart from its peers.
+# Freshness is timed as users install it, and apart from its peers. npm has to be on the PATH.
 bench:
 	$(PYTHON) -m venv $(BENCH) $(PEERS)
 	$(BENCH)/bin/python -m pip install --quiet . trustme
 	$(PEERS)/bin/python -m pip install --quiet uv nvchecker pip-audit
-	$(BENCH)/bin/python benchmarks/check.py $(PEERS)/bin
-	$(BENCH)/bin/python benchmarks/projects.py $(PEERS)/bin
-	$(BENCH)/bin/python benchmarks/scan.py
-	$(BENCH)/bin/python benchmarks/discovery.py
+	@code=0; for script in "check.py $(PEERS)/bin" "projects.py $(PEERS)/bin" scan.py discovery.py; do \
+		$(BENCH)/bin/python -u benchmarks/$$script || code=1; echo; \
+	done; exit $$code
 
 # The test of SARIF output is skipped without the schema, which only an npm package carries.
 .venv/sarif-schema.json: | $(BIN)/python

@@ -14,9 +14,10 @@ import server
 import timing
 from contenders import OURS, OURS_FROM_LOCK, Contender
 
-PINS, MANY_PINS = 500, 5_000
+PINS, MANY_PINS = 500, 2_000
+FEW_PINS = 100  # for pip-audit, which asks about one at a time
 RUNS = 3
-SLOW_SECONDS = 10  # a contender that takes longer runs once
+SLOW_SECONDS = 5  # a contender that takes longer runs once
 
 
 class Pair(NamedTuple):
@@ -57,8 +58,9 @@ def race(entries: list[tuple[Contender, int]], url: str) -> list[Pair]:
 
 def main() -> None:
     with index.serving(MANY_PINS) as url:
-        peers = contenders.peers(Path(sys.argv[1]).absolute(), url)
-        entries = [(each, PINS) for each in (OURS, OURS_FROM_LOCK, *peers)] + [(OURS, MANY_PINS)]
+        *peers, pip_audit = contenders.peers(Path(sys.argv[1]).absolute(), url)
+        entries = [(each, PINS) for each in (OURS, OURS_FROM_LOCK, *peers)]
+        entries += [(pip_audit, FEW_PINS), (OURS, MANY_PINS)]
         pairs = race(entries, url)
     print("| Command | Pins | Cold s | Second s | CPU s | Memory MB | Requests a package |")
     print("|---|---|---|---|---|---|---|")

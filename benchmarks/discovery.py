@@ -15,7 +15,7 @@ from pathlib import Path
 FILES = 20_000
 PACKAGES = 3_000
 IGNORE_RULES = 150
-RUNS = 5
+RUNS = 3
 ENDINGS = (".py", ".ts", ".ts", ".tsx", ".go", ".md", ".css", ".png", ".yml", ".json")
 NAMES = [f"package-{number}" for number in range(PACKAGES)]
 DIGEST = "0123456789abcdef" * 4

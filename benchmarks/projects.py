@@ -26,6 +26,7 @@ from npm_registry import Registry
 NPM_PINS = 1_100
 PINS_AN_ECOSYSTEM = 200
 RUNS = 3
+SLOW_SECONDS = 8  # a command that takes longer runs once
 ADVISORY_HOSTS = ("api.deps.dev", "api.osv.dev")
 
 
@@ -86,8 +87,9 @@ def race(title: str, course: Course, ours: Entrant, peers: list[Entrant]) -> Non
     pairs: list[list[list[tuple[timing.Run, int]]]] = [[] for _ in entrants]
     for _ in range(RUNS):
         for entrant, found in zip(entrants, pairs, strict=True):
-            with course.from_nothing() as home:
-                found.append([course.run(entrant, home) for _ in range(2)])
+            if not found or found[0][0][0].seconds < SLOW_SECONDS:
+                with course.from_nothing() as home:
+                    found.append([course.run(entrant, home) for _ in range(2)])
     print(f"\n{title}\n\n| Command | Cold s | Second s | CPU s | Memory MB | Requests |")
     print("|---|---|---|---|---|---|")
     seconds = []

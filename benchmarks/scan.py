@@ -18,8 +18,8 @@ from fetcher.items.item_state import KIND, ItemState
 from fetcher.ledger import Ledger
 from fetcher.ledger.store import PATH, Row
 
-ITEMS, DAYS, REAL_CHECKS = 5_000, 365, 4
-RUNS = 9
+ITEMS, DAYS, REAL_CHECKS = 5_000, 365, 2
+RUNS = 3
 FIRST_DAY = date(2025, 1, 1)
 EXAMPLE = Path(__file__).parent.parent / "fixtures/example"
 

@@ -40,6 +40,7 @@ _TAG = re.compile(
 )
 _MUST_CLOSE = (("<html", "</html>"), ("<a ", "</a>"), ("<", ">"))
 _ATTRIBUTE = re.compile(r"""([\w-]++)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?""")
+_JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*{")
 _ENDED = ("archived", "deprecated", "quarantined")
 
 
@@ -77,8 +78,8 @@ class _Project(NamedTuple):
 
 
 def _parse_simple(name: str, response: Response) -> _Project:
-    is_json = re.match(r"\s*{", text := response.text())
-    page = decode_json(response, _Page, _EXPECTED) if is_json else _from_html(text)
+    is_json = _JSON_START.match(response.body)
+    page = decode_json(response, _Page, _EXPECTED) if is_json else _from_html(response.text())
     status = page.project_status or page.meta.project_status or _Status()
     if isinstance(status, str):
         status = _Status(status, page.meta.project_status_reason)
@@ -206,9 +207,11 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
             facts = with_gap(facts, f"advisories and licence could not be read: {failure}")
     # A release's metadata cannot be edited, but a would-be fix can gain an advisory.
     release_of = partial(read_release, item.name, get=get, is_fixed=not facts.is_faulty_release)
+    at_hand: dict[str, _Release] = {}
     if facts.newer and facts.latest:
         try:
-            known[facts.latest] = (await release_of(facts.latest)).licence
+            at_hand[facts.latest] = await release_of(facts.latest)
+            known[facts.latest] = at_hand[facts.latest].licence
         except (FetchFailed, RateLimited) as failure:
             facts = with_gap(facts, f"the licence of {facts.latest} could not be read: {failure}")
 
@@ -216,7 +219,8 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
         return (await release_of(version, is_extra=True)).licence
 
     async def examine(version: str) -> Examined | None:
-        return _examined(await release_of(version, is_extra=version not in known), version)
+        release = at_hand.get(version) or await release_of(version, is_extra=version not in known)
+        return _examined(release, version)
 
     facts = await listing.with_licences(facts, package, known, look_up)
     if facts.latest in known:
