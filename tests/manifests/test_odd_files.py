@@ -77,3 +77,28 @@ def test_an_ignore_rule_with_many_stars(discover):
     name = "a" * 60
     files = {f"{name}{end}/requirements.txt": f"lark{end}==1" for end in "bc"}
     assert discover(files | {".gitignore": "*a" * 25 + "*b"}).pins == {"pypi/larkc@1"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "pin"),
+    [
+        (
+            "build.gradle",
+            "dependencies {\napi 'g:oak:1'\nnote " + "a" * 10**5 + "\n}",
+            "maven/g/oak@1",
+        ),
+        (
+            "build.gradle",
+            "plugins { id 'oak' version '1'" + " " * 10**5 + "apply false }",
+            "maven/oak/oak.gradle.plugin@1",
+        ),
+        (
+            "main.tf",
+            'module "a" {\nsource = "a/b/c"\nversion' + " " * 10**5 + '= "1.0.0"\n}',
+            "terraform/a/b/c@1.0.0",
+        ),
+    ],
+    ids=["word", "plugin", "hcl"],
+)
+def test_a_very_long_word_or_gap_is_read_like_a_short_one(discover, name, text, pin):
+    assert discover({name: text}).pins == {pin}

@@ -13,7 +13,8 @@ Role = Literal["library", "constraint", "platform", "mavenBom", "plugin"]
 
 _CALL = re.compile(r"""(?s)([\w.]++|"\w+"|'\w+')(?:\s*\((.*)\)|\s+(?![=.])(.+))""")
 _PLUGIN = re.compile(
-    rf"(?s)(id|kotlin)[ (]*({STRING}|[\w.]+)\)?\s*(?:\.?version\b\s*(.+?))?(?:\s*\.?apply\b.*)?"
+    rf"(?s)(id|kotlin)[ (]*+({STRING}|[\w.]+)\)?\s*+"
+    r"(?:\.?version\b\s*+((?:\s*+\S)+?))?(?:\s*+\.?apply\b.*)?"
 )
 _COORDINATES = re.compile(r"([^\s:/@]+):([^\s:/@]+)(?::([^:@]*))?(?::[^:@]*)?(?:@\w+)?")
 _RICH = re.compile(r"(?m)^(?:version\.)?(strictly|require|prefer)[ (]+(.+?)\)?$")

@@ -48,7 +48,7 @@ def repositories_of(script: Script, values: Values) -> Iterator[Repository]:
     }
     for statement in script.statements:
         call = _CALL.fullmatch(statement.text)
-        words = {*statement.within, *re.findall(r"(\w+)\.", statement.text.partition("(")[0])}
+        words = {*statement.within, *re.findall(r"\b(\w++)\.", statement.text.partition("(")[0])}
         # In a broken script no block is sure to be the one that it seems.
         if not call or (words & _FOR_UPLOADS and not script.fault):
             continue

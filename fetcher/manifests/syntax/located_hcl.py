@@ -1,5 +1,6 @@
 """HCL, Terraform's language: its blocks, and its expressions as data that knows its place."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
@@ -82,6 +83,7 @@ class Block:
 def parse_hcl(text: str, name: str) -> Block:
     limit_size(text, name, _MOST_MEBIBYTES, "HCL")
     limit_values(text, name, _MOST_VALUES)
+    text = re.sub(r"[ \t]{64,}", " ", text)  # the grammar is quadratic in a run of blanks
     node = root = Parser(_LANGUAGE).parse(f"{text}\n".encode()).root_node
     if not root.has_error:
         return Block(root, name)
