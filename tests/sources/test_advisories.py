@@ -96,8 +96,8 @@ def test_the_default_cap_finishes_however_many_advisories_there_are(project):
     report = project.replay("freshness check", answers)
     assert [item["check"] for item in report["items"]] == ["ok"] * 3
     fixes = [each["fixed_in"] for each in report["items"][0]["advisories"]]
-    assert fixes == [["1.0.9"]] * 31 + [[]] * 29
-    assert "A-31 and 28 more were not read: the fetch cap" in unknowns(report["items"][0])
+    assert fixes == [["1.0.9"]] * 33 + [[]] * 27
+    assert "A-33 and 26 more were not read: the fetch cap" in unknowns(report["items"][0])
     again = project.replay("freshness check --max-fetches 99", {}, "2026-03-11")
     assert again["items"][0]["unknowns"] == []
     tight = project.replay("freshness check", {}, "2026-03-12")
