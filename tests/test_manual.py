@@ -103,7 +103,7 @@ def test_the_readme_lists_every_kind_of_manifest():
     assert without_a_row(kinds_that_are_read()) == []
 
 
-@pytest.mark.parametrize("glob", ["burrow.lock", "*.yaml", "uv.lock"])
+@pytest.mark.parametrize("glob", ["unlisted.lock", "*.yaml", "uv.lock"])
 def test_a_new_kind_with_no_row_is_noticed(glob):
     assert without_a_row([*kinds_that_are_read(), Kind(glob, None)]) == [("", glob)]
 
