@@ -99,6 +99,7 @@ def action_key(item: Item, fix: Fix | None, tier: Tier) -> Hashable:
         return "held by", fix.held_by, tier == Tier.ROUTINE
     if fix and fix.command:
         return "command", fix.command
-    if fix and item.kind == "model" and item.provider:
+    if fix and item.kind == "model" and (item.provider or not item.purl_type):
+        # Those with no provider go together too. A repository's model moves by its revision.
         return "models", item.provider, tier
     return "item", item.id

@@ -113,6 +113,17 @@ def test_models_that_one_patch_replaces_are_one_action(project):
     assert action["command"] == "freshness show model:larkworks/lark-1"  # no patch moves a table
 
 
+def test_models_with_no_provider_are_one_action_and_bury_no_advisory(project):
+    names = [f"lark-{n}" for n in range(10, 22)]
+    tables = [watch(name, kind="model", deprecation_page=PAGE) for name in names]
+    answers = locked(project, {"ash": "CRITICAL"}, *tables, *models("lark-1"))
+    answers |= retiring(*(f"{name} | 2026-01-01 | lark-9" for name in (*names, "lark-1")))
+    first = project.replay("freshness check", answers)["first"]
+    assert sorted(len(each["items"]) for each in first) == [1, 1, 12]
+    assert "Replace 12 models with their successors" in [each["what"] for each in first]
+    assert first[-1]["items"] == ["pkg:npm/ash@1.0.0"]
+
+
 @pytest.fixture
 def large(project):
     packages = {f"a-low{n}": "LOW" for n in range(120)} | {

@@ -60,7 +60,8 @@ def _what(items: Sequence[ScannedItem]) -> tuple[str, int]:
         moves = [f"{label(each.item)} to {each.fix.to}" for each in items if each.fix]
         return f"Upgrade {some(moves)}", _MOST_NAMED
     if items[1:]:
-        return f"Replace {len(items):,} {lead.item.provider} models with their successors", 0
+        models = f"{lead.item.provider} models" if lead.item.provider else "models"
+        return f"Replace {len(items):,} {models} with their successors", 0
     return f"Replace {names} with {lead.fix.to}" + f" ({lead.fix.needs})" * bool(lead.fix.needs), 1
 
 
