@@ -169,6 +169,60 @@ def test_what_is_left_is_named_with_its_reason(project, name, content, why):
     assert all(each in printed.stderr for each in ("Nothing to patch.", f"{name}:", why))
 
 
+def both_retired():
+    page = retired()[PAGE]
+    row = "| `lark-2` | Retired | January 5, 2024 | `lark-3` |\n"
+    return {PAGE: page._replace(body=page.body + row)}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "why"),
+    [
+        ("a.py", 'MODELS = ["lark-1", "lark-3"]\n', "already"),
+        ("a.py", 'MODELS = (\n  "larkworks/lark-3",\n  "larkworks/lark-1",\n)\n', "already"),
+        ("a.py", 'models.append("lark-1")\nmodels.append("lark-3")\n', "already"),
+        ("a.py", 'class Model(str, Enum):\n  A = "lark-1"\n  B = "lark-3"\n', "already"),
+        ("a.ts", 'const all = [\n{ model: "lark-1" },\n{ model: "lark-3" },\n]\n', "already"),
+        ("a.yaml", "models:\n- lark-1\n- lark-3\n", "already"),
+        ("a.py", 'MODELS = (\n  (("lark-1",), 0.5, 2.0),\n  (("lark-1o",), 1, 4),\n)\n', "a key"),
+        ("a.json", '[{"model": "lark-1", "input_price": 2}]\n', "a key"),
+        ("a.py", 'ALL = {\n  "lark-1": {\n    "model": "lark-1",\n  },\n}\n', "a key"),
+        ("a.py", 'register(Chat(model="lark-1"), aliases=("one",))\n', "a key"),
+        ("a.py", 'for model in ("lark-1", "lark-1o"):\n  register(Chat(model))\n', "a key"),
+        ("evals/qa/example_output.json", '{"grader_model": "lark-1"}\n', "generated results"),
+        ("bench_results/a.yaml", "model: lark-1\n", "generated results"),
+    ],
+)
+def test_a_table_of_models_or_a_result_is_left(project, name, content, why):
+    line = with_models(project, {name: content, "call.py": 'ask(model="lark-1")\n'})
+    report = applied(project, line)
+    assert (text(project, name), why in reasons(report)) == (content, True)
+    assert text(project, "call.py") == 'ask(model="lark-3")\n'
+
+
+def test_two_models_of_a_list_do_not_both_move_to_one_successor(project):
+    files = {"a.py": 'MODELS = ["lark-1", "lark-2"]\n'}
+    report = applied(project, with_models(project, files, both_retired()))
+    assert text(project, "a.py") == 'MODELS = ["lark-3", "lark-2"]\n'
+    assert reasons(report) == "lark-1, in the same list or table, gets the same successor"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.py", 'ask(model="{}")\nask(model="{}")\nask(model="lark-3")\n'),
+        ("a.py", 'CONFIG = {{"fast_model": "{}", "smart_model": "{}", "max_cost": 2}}\n'),
+        ("a.py", 'A_MODELS = ["{}", "lark-1o"]\nB_MODELS = ["{}"]\nC_MODELS = ["lark-3"]\n'),
+        ("a.py", 'jobs = [\n{{"model": "{0}", "n": 1}},\n{{"model": "{0}", "n": 2}},\n]\n'),
+        ("output_parser.yaml", "model: {}\n---\nmodel: {}\n"),
+    ],
+)
+def test_calls_and_settings_may_share_a_successor(project, name, content):
+    files = {name: content.format("lark-1", "lark-2")}
+    applied(project, with_models(project, files, both_retired()))
+    assert text(project, name) == content.format("lark-3", "lark-3")
+
+
 def test_an_embedding_model_is_left(project):
     files = {"a.py": 'embed(model="lark-embed-1")\n'}
     report = applied(project, with_models(project, files, retired(model="lark-embed-1")))

@@ -11,11 +11,13 @@ from msgspec.structs import replace
 from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.items.fix.diff import Edit, TextFile, Unsafe
 from fetcher.items.fix.edits import edits_at, is_plain
+from fetcher.items.fix.model_tables import ModelTables
 from fetcher.items.scanned import ScannedItem
 from fetcher.items.views import findings
 from fetcher.manifests.base import Project
 from fetcher.manifests.kinds import Kinds
-from fetcher.manifests.outlines.languages import MAX_SOURCE_BYTES, language_of
+from fetcher.manifests.outlines.languages import DATA, MAX_SOURCE_BYTES, language_of
+from fetcher.models.in_source.development import is_result
 from fetcher.run.context import Context
 from fetcher.settings import FILE_NAME
 from policies.items.fixes import Fix
@@ -28,6 +30,7 @@ _GENERATED = re.compile(
     r"|auto(?:matically)?[ -]?generated|(?:code|file)(?: is| was)? generated)"
 )
 _HEAD_LINES = 10
+_OUTPUT = re.compile(r"(?i)(?<![a-z])output(?:/|(?:[_-]\d[\w-]*)?\.\w+$)")
 _OF_SECRETS = re.compile(r"(?i)\.env(?!.*(?:example|sample|template|dist|defaults))(?:\..*)?")
 
 
@@ -52,6 +55,7 @@ class Draft:
         self._kinds = Kinds(ECOSYSTEMS.values())
         self._file = cache(self._editable)
         self._models: dict[str, Change] = {}  # by the id that was replaced
+        self._tables: dict[str, ModelTables] = {}
         self.edited: dict[str, tuple[TextFile, list[Edit]]] = {}
         self.changes: list[Change] = []
         self.left: list[Left] = []
@@ -94,6 +98,8 @@ class Draft:
         earlier = self.edited.get(file.path, (file, []))[1]
         if any(_clash(new, old) for new in edits for old in earlier):
             raise Unsafe("the same text stands for another item too, which moves elsewhere")
+        if item.kind == "model":
+            self._admit(file, place.path, edits[0])
         self.edited[file.path] = file, earlier + edits
         line, start, end, new = edits[0]
         self.changes.append(
@@ -101,6 +107,14 @@ class Draft:
         )
         if item.kind == "model":
             self._models[item.identity] = self.changes[-1]
+
+    def _admit(self, file: TextFile, name: str, edit: Edit) -> None:
+        language = language_of(name)
+        if is_result(name) or (language in DATA and _OUTPUT.search(name)):
+            raise Unsafe("the file holds generated results, which record the model that was used")
+        if file.path not in self._tables:
+            self._tables[file.path] = ModelTables(file, language or "lines")
+        self._tables[file.path].admit(edit)
 
     def _editable(self, name: str) -> TextFile | str:
         """The file, or why none of it is edited."""

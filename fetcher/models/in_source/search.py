@@ -79,7 +79,7 @@ class ModelSearch:
         if language == "json" and all(key in text for key in _KEYS_OF_OUR_REPORTS):
             return
         text, numbers = code_cells(text) if language == "notebook" else (text, [])
-        file = _outline(text, language)
+        file = outline_of(text, language)
         variables = Variables(file)
         hosts = Hosts(name, variables, self._names)
         hub = HubIds(self._project, name, text, file, variables, hosts)
@@ -125,7 +125,7 @@ class ModelSearch:
                 yield skip(each.name, each.kind, place)
 
 
-def _outline(text: str, language: Language) -> Group:
+def outline_of(text: str, language: Language) -> Group:
     if language == "yaml":
         return yaml_documents.outline(text)
     return lines.outline(text) if language == "lines" else code.outline(text, language)
