@@ -136,8 +136,9 @@ def ask(run: "Invocation", things: tuple[str, ...]) -> int:
       freshness ask httpx==0.27.0 left-pad@1.3.0 gpt-4o python:3.9-slim
       freshness ask pkg:cargo/serde --format json
     """
-    from fetcher.items.ask import ask, project_of
+    from fetcher.items.ask import ask
     from fetcher.items.views import as_json, as_table, view_for
+    from fetcher.settings.file import project_of
 
     run.options["show_all"] = True  # each thing is named, and there is no record to show later
     context = run.context_in(project_of(run.root) or run.root, run.path("baseline"))

@@ -23,10 +23,12 @@ from fetcher.cli.streams import print_report
 from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.items.baseline import with_baseline
 from fetcher.ledger import PATH as LEDGER
+from fetcher.manifests.walk import repository_of
 from fetcher.output.terminal import Layout, View
 from fetcher.run.context import Context
-from fetcher.settings import load_settings
+from fetcher.settings import FILE_NAME, load_settings
 from fetcher.settings.fail_on import FRESHNESS, FailOn
+from fetcher.settings.file import for_a_subfolder, project_of
 from fetcher.web.options import FetchOptions
 from policies.items.fail_rules import INCOMPLETE, Rules
 
@@ -68,9 +70,12 @@ class Invocation:
     @cached_property
     def context(self) -> Context:
         options, today = self.options, datetime.now(UTC).date()
+        settings = load_settings(self._root, ECOSYSTEMS)
+        if outer := self._outer_project:
+            settings = for_a_subfolder(load_settings(outer, ECOSYSTEMS))
         return Context(
             root=self._root,
-            settings=load_settings(self._root, ECOSYSTEMS),
+            settings=settings,
             as_of=options.get("as_of") or today,
             today=today,
             watch_file=self.path("watch"),
@@ -78,6 +83,13 @@ class Invocation:
             only_production=options.get("production", False),
             is_dated=options.get("as_of") is not None,
         )
+
+    @property
+    def _outer_project(self) -> Path | None:
+        """The one in the same repository around this folder, if it has no settings of its own."""
+        root = self._root.resolve()
+        outer = project_of(root) if repository_of(root) else None
+        return outer if outer != root else None
 
     def context_in(self, folder: Path, baseline: Path | None = None) -> Context:
         """`with_rules` for the project in that folder, as its files stand now."""
@@ -116,6 +128,10 @@ class Invocation:
         names = [*SETTINGS_FILES, *([os.path.relpath(baseline, self._root)] if baseline else [])]
         with files_at(self._root, revision, names) as base:
             self.context = under_settings_of(base, self.context)
+            if (outer := self._outer_project) and not (base / FILE_NAME).exists():
+                with files_at(outer, revision, [FILE_NAME]) as around:
+                    settings = for_a_subfolder(under_settings_of(around, self.context).settings)
+                self.context = replace(self.context, settings=settings)
             # One that the base lacks comes with the job that names it.
             return self._ruled(baseline and (in_base(base, self.context, baseline) or baseline))
 

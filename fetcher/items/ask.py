@@ -22,16 +22,11 @@ from fetcher.models.providers import providers_of
 from fetcher.run.context import Context, Unchecked
 from fetcher.run.loop import AtOnce, run_queue
 from fetcher.settings import FILE_NAME
+from fetcher.settings.file import project_of
 from fetcher.web.options import FetchOptions
 from policies.items.coverage import Reason, Skipped
 from policies.items.item import Item, Place
 from policies.items.tombstones import TombstoneIndex
-
-
-def project_of(folder: Path) -> Path | None:
-    """The nearest folder, from this one up, that has settings or is a repository's top."""
-    upward = (folder.resolve(), *folder.resolve().parents)
-    return next((e for e in upward if (e / FILE_NAME).exists() or (e / ".git").exists()), None)
 
 
 def ask(context: Context, options: FetchOptions, things: Sequence[str], folder: Path) -> Scan:

@@ -112,7 +112,8 @@ def _watched_in(base: Path, context: Context) -> Watched | None:
     watch_file = context.watch_file and in_base(base, context, context.watch_file)
     try:
         settings = load_settings(base, ECOSYSTEMS)
-        if context.tombstones is not None:
+        # With no settings on either side, both take those of the project around them.
+        if context.tombstones is not None or not (settings.text or context.settings.text):
             named = (*(settings.manifests or ()), *(context.settings.manifests or ()))
             settings = replace(context.settings, manifests=settings.manifests and named)
         then = replace(

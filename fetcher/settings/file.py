@@ -170,6 +170,23 @@ def load_settings(root: Path, purl_types: Collection[str]) -> Settings:
     return Settings(**fields, text=text, provider_keys=tuple(map(tuple, keys.get("provider", ()))))
 
 
+def project_of(folder: Path) -> Path | None:
+    """The nearest folder, from this one up, that has settings or is a repository's top."""
+    upward = (folder.resolve(), *folder.resolve().parents)
+    return next((e for e in upward if (e / FILE_NAME).exists() or (e / ".git").exists()), None)
+
+
+def for_a_subfolder(settings: Settings) -> Settings:
+    """What a folder with no settings takes from the project around it: where names may be sent."""
+    return Settings(
+        exclude=settings.exclude,
+        public=settings.public,
+        indexes=settings.indexes,
+        index_aliases=settings.index_aliases,
+        mirrors=settings.mirrors,
+    )
+
+
 def _with_presets(tables: list[Any], text: str) -> list[Any]:
     lines = iter(table_lines(text, "leaderboard"))
     filled = []

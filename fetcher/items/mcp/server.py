@@ -15,12 +15,13 @@ from pydantic import Field
 
 from fetcher import __version__
 from fetcher.base.errors import FreshnessError, InputError
-from fetcher.items.ask import ask, project_of
+from fetcher.items.ask import ask
 from fetcher.items.check import Selection, check
 from fetcher.items.fix.run import fix
 from fetcher.items.mcp import answers
 from fetcher.output.terminal import plain
 from fetcher.run.context import Context
+from fetcher.settings.file import project_of
 from fetcher.web.options import FetchOptions
 
 _INSTRUCTIONS = f"""\
