@@ -43,6 +43,10 @@ def unproven(text: str, pattern: str) -> Reason:
     return Reason("private", text, f"public = [{json.dumps(pattern)}]", True, detail=f"({advice})")
 
 
+def needs_a_login(repository: Item) -> Reason:
+    return unproven("the project also reaches it by ssh or with a login", repository.identity)
+
+
 class Privacy:
     """What all the files together show of each name."""
 
@@ -82,17 +86,33 @@ class Privacy:
         if has_host and INTERNAL_HOST.match(item.name):
             return skipped(item, _ON_AN_INTERNAL_HOST)
         if item.kind != "package":
-            return item
+            doubt = found.why if isinstance(found, Skipped) else self._doubt_elsewhere(item)
+            return skipped(item, doubt) if doubt and not self._is_listed(item) else item
         shown = self._shown_private.get(item.identity.lower())
         if item.managed and not all(map(self._may_be_read, item.managed.poms)):
             return skipped(item, _MANAGED_IN_PRIVATE)
         if item.identity not in self._proven:
             if shown and _is_certain(shown):
                 return skipped(item, shown)
-            if not any(covers(pattern, item) for pattern in self._project.settings.public):
+            if not self._is_listed(item):
                 own = found.why if isinstance(found, Skipped) else None
                 return self._without_proof(item, own or shown)
         return replace(item, reach="anywhere")
+
+    def _is_listed(self, item: Item) -> bool:
+        return any(covers(pattern, item) for pattern in self._project.settings.public)
+
+    def _doubt_elsewhere(self, item: Item) -> Reason | None:
+        """What another file shows of a git repository, or of an image on Docker Hub."""
+        # A file that pulls an image with no owner from Docker Hub means an official one.
+        is_on_hub = item.purl_type == "docker" and not item.repository_url
+        if item.kind != "repository" and (not is_on_hub or item.name.startswith("library/")):
+            return None
+        bare = item.identity.lower().removesuffix(".git")
+        shown = self._shown_private.get(bare) or self._shown_private.get(f"{bare}.git")
+        if not shown or shown.kind != "private":
+            return None
+        return needs_a_login(item) if item.kind == "repository" else shown
 
     def _may_be_read(self, pom: str) -> bool:
         name, _, version = pom.partition("@")

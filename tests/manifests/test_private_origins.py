@@ -21,6 +21,26 @@ VALUES = "image: {repository: acme/secret, tag: '1.0'}\n"
 POD = "apiVersion: v1\nkind: Pod\nspec:\n  containers:\n  - image: {}\n"
 ENVIRONMENT = "channels: [acme]\ndependencies: [secret=1.0]"
 LOADS = 'from transformers import AutoModel\nAutoModel.from_pretrained("acme/secret-7b")\n'
+OFFLINE = LOADS.replace('7b"', '7b", local_files_only=True')
+PLAIN_PUB = {"b/pubspec.yaml": "dependencies: {secret: ^1.0.0}"}
+FROM_GIT = "{secret: {git: 'git@git.example:acme/a.git'}}"
+PUB_LOCK = "packages: {{secret: {{source: {}, version: 1.0.0, description: {{url: '{}'}}}}}}"
+MODULE = 'module "a" {{ source = "{}" }}'
+PLAIN_MODULE = {"b/main.tf": MODULE.format("github.com/acme/secret?ref=v1.0.0")}
+FLAT = "repositories { flatDir { dirs 'libs' } }"
+IN_LAYOUT = "repo/com/acme/secret/1.0/secret-1.0.pom"
+PROVIDER = 'terraform {\n required_providers {\n a = { source = "acme/secret" }\n }\n}'
+MOVED = "image: {registry: registry.internal}"
+
+
+def mirror(body, kind="network"):
+    overrides = 'dev_overrides {\n "a/b" = "/c"\n }'
+    text = f"provider_installation {{\n {overrides}\n {kind}_mirror {{\n {body}\n }}\n}}"
+    return {"main.tf": PROVIDER, ".terraformrc": text}
+
+
+def overridden(text):
+    return {"Chart.yaml": CHART, "values.yaml": VALUES, "env/prod.yaml": text}
 
 
 def chart(prefix, values=""):
@@ -81,6 +101,55 @@ def listed(project, files):
             "pubspec.yaml": "dependencies: {secret: ^1.0.0}",
             "pubspec_overrides.yaml": f"dependency_overrides: {{secret: {{hosted: '{CORP}'}}}}",
         },
+        {"a.py": OFFLINE},
+        {"a.py": "LOCAL = True\n" + OFFLINE.replace("=True", "=LOCAL")},
+        {"a.py": LOADS, "b.py": OFFLINE, "freshness.toml": 'exclude_paths = ["b.py"]'},
+        {"a/pubspec.yaml": f"dependencies: {FROM_GIT}", **PLAIN_PUB},
+        {"a/pubspec.yaml": f"dependency_overrides: {FROM_GIT}", **PLAIN_PUB},
+        {"a/pubspec.lock": PUB_LOCK.format("git", CORP), **PLAIN_PUB},
+        *(
+            {"a/main.tf": MODULE.format(source), **PLAIN_MODULE}
+            for source in (
+                "git@github.com:acme/secret.git?ref=v2.0.0",
+                "git::ssh://git@github.com/acme/secret.git",
+                "git::https://me:hunter2@github.com/acme/secret?ref=v2.0.0",
+            )
+        ),
+        {
+            "a/main.tf": MODULE.format("git@git.example:acme/secret.git?ref=v1"),
+            "b/main.tf": MODULE.format("git::https://git.example/acme/secret?ref=v1"),
+        },
+        {"build.gradle": FLAT + GRADLE, "libs/secret-1.0.jar": ""},
+        {"build.gradle": FLAT + GRADLE, "libs/secret.aar": "", ".gitignore": "libs"},
+        *(
+            {
+                "build.gradle": f"repositories {{ maven {{ url {url} }} }}{GRADLE}",
+                IN_LAYOUT: "",
+                ".gitignore": "repo",
+            }
+            for url in (
+                '"$rootDir/repo"',
+                '"file://${project.rootDir}/repo"',
+                "= uri('./repo')",
+                "file('repo')",
+                "'file:///no/such/folder'",
+                "'../elsewhere'",
+            )
+        ),
+        {
+            "settings.gradle": f"pluginManagement {{ repositories {{ maven('{CORP}') }} }}",
+            "gradle/libs.versions.toml": '[libraries]\na = "com.acme:secret:1.0"',
+        },
+        {
+            "build.gradle": f"repositories {{ maven {{ url '{CORP}' }} }}",
+            "gradle/libs.versions.toml": '[plugins]\na = "com.acme.secret:1.0"',
+        },
+        overridden(MOVED),
+        overridden("global: {imageRegistry: registry.internal}"),
+        overridden("image: {repository: registry.internal/a}"),
+        {**overridden(MOVED), "pod.yml": POD.format("acme/secret:2.0")},
+        mirror(f'url = "{CORP}/?key=hunter2"'),
+        mirror('path = "${HOME}/a"\n include = ["registry.terraform.io/acme/*"]', "filesystem"),
     ],
 )
 def test_the_name_is_skipped_and_no_credential_is_shown(project, files):
@@ -108,6 +177,33 @@ def test_the_name_is_skipped_and_no_credential_is_shown(project, files):
             "ci.sh": f"export HF_ENDPOINT={CORP}",
             "freshness.toml": 'public = ["pkg:huggingface/acme/*"]',
         },
+        {"a.py": OFFLINE.replace("True", "False")},
+        {"a.py": OFFLINE.replace("True", "args.offline")},
+        {"a.py": OFFLINE, "freshness.toml": 'public = ["pkg:huggingface/acme/*"]'},
+        {
+            "a/pubspec.yaml": f"dependencies: {FROM_GIT}",
+            "b/pubspec.lock": PUB_LOCK.format("hosted", "https://pub.dev"),
+        },
+        {"a/main.tf": MODULE.format("github.com/acme/secret"), **PLAIN_MODULE},
+        {
+            "a/main.tf": MODULE.format("git@github.com:acme/secret.git?ref=v2.0.0"),
+            "freshness.toml": 'public = ["pkg:github/acme/secret"]',
+            **PLAIN_MODULE,
+        },
+        {"build.gradle": FLAT + GRADLE},
+        {"build.gradle": FLAT + GRADLE, "libs/secret-tools-1.0.jar": ""},
+        *(
+            {"build.gradle": f"repositories {{ maven {{ url {url} }} }}{GRADLE}"}
+            for url in ('"$rootDir/../node_modules/a/android"', 'rootDir.path + "/repo"')
+        ),
+        overridden("image: {tag: '2.0'}\nother: {image: 'registry.internal/a:1'}"),
+        overridden("image: {registry: ghcr.io}"),
+        {**overridden(MOVED), "freshness.toml": 'public = ["pkg:docker/acme/secret"]'},
+        mirror(f'url = "{CORP}"\n include = ["corp/*"]'),
+        mirror(f'url = "{CORP}"\n exclude = ["acme/*"]'),
+        {**mirror(f'url = "{CORP}"'), "main.tf": PROVIDER.replace("acme", "hashicorp")},
+        {**mirror(f'url = "{CORP}"'), "freshness.toml": 'public = ["pkg:terraform/acme/*"]'},
+        {"main.tf": PROVIDER, "terraform.rc": f'# network_mirror {{ url = "{CORP}" }}'},
     ],
 )
 def test_what_only_looks_like_a_private_origin_hides_nothing(project, files):

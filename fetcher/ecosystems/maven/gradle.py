@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from fetcher.base.errors import FileError
-from fetcher.ecosystems.maven import gradle_catalogue
+from fetcher.ecosystems.maven import gradle_catalogue, gradle_folders
 from fetcher.ecosystems.maven.gradle_build import OF_A_MODULE, Builds, is_build_logic
 from fetcher.ecosystems.maven.gradle_catalogue import Declared, marker
 from fetcher.ecosystems.maven.gradle_declarations import Use, is_for_development
@@ -104,10 +104,12 @@ def _pin(use: Use, project: Project, direct: bool = True) -> Found:
     # The Kotlin plugin gives its own libraries their version.
     is_managed = not (version or use.is_tool or name.startswith("org.jetbrains.kotlin/"))
     managed = project.once(_platforms, script) if is_managed else None
+    # Nothing shows whether an entry that no script uses is for the build or for the product.
+    is_unused = script.endswith(".toml") and name not in project.once(_used_names, script)
     asked = [
         each
         for each in builds.repositories(script)
-        if _serves(each, use) and each.may_serve(name.partition("/")[0])
+        if (is_unused or _serves(each, use)) and _may_hold(each, name, script, project)
     ]
     is_module = script.endswith(OF_A_MODULE)
     skip_reason = None if managed else _why_not(name, version)
@@ -122,6 +124,21 @@ def _pin(use: Use, project: Project, direct: bool = True) -> Found:
         direct=direct,
         development=use.is_development or (is_module and is_build_logic(script)),
     )
+
+
+def _used_names(catalogue: str, project: Project) -> set[str]:
+    builds = project.once(Builds)
+    return {use.declared.name for e in builds.in_build_of(catalogue) for use in builds.uses(e)}
+
+
+def _may_hold(repository: Repository, name: str, script: str, project: Project) -> bool:
+    if not repository.may_serve(name.partition("/")[0]):
+        return False
+    if repository.paths is None:
+        return True
+    files = (script, str(repository.configured.named_by))
+    bases = (project.once(Builds).root_of(script), *(PurePosixPath(e).parent for e in files))
+    return gradle_folders.may_hold(repository.paths, name, bases, project)
 
 
 def _serves(repository: Repository, use: Use) -> bool:

@@ -16,6 +16,8 @@ _URL = re.compile(r"(?m)\b(?:url|setUrl)\b\s*[=:]?\s*(.+)")
 _WRAPPED = re.compile(rf"(?:(?:new )?(?:[\w.]*\b(?:uri|URI|create))?\(\s*)*({STRING}|[\w.]+)")
 _INCLUDED = re.compile(rf"\binclude(?:Group|Module|Version)(\w*)[ (]*({STRING})?")
 _ON_DISK = re.compile(r"""\b[fF]ile[(:]|(?:root|project|build)Dir|^\W*["']\.{0,2}/""")
+_OWN_FOLDER = re.compile(r"""(?:file:/*)?\$\{?(?:\w+\.)*(?:root|project)Dir(?:\.\w+)?}?""")
+_A_FOLDER = "a folder"
 _OF_REPOSITORIES = {"repositories", "RepositoryHandler"}
 _FOR_TOOLS = {"pluginManagement", "buildscript"}
 _FOR_UPLOADS = {"publishing", "uploadArchives", "PublishingExtension", "mavenPublishing"}
@@ -31,6 +33,7 @@ class Repository(NamedTuple):
     is_for_tools: bool
     groups: tuple[str, ...] = ("*",)  # globs of those that it may serve
     is_open_jitpack: bool = False  # its private builds need the credentials that this one lacks
+    paths: tuple[str, ...] | None = None  # of one on disk, as far as the script spells them out
 
     def may_serve(self, group: str) -> bool:
         return any(fnmatchcase(group, each) for each in self.groups)
@@ -52,10 +55,16 @@ def repositories_of(script: Script, values: Values) -> Iterator[Repository]:
         # In a broken script no block is sure to be the one that it seems.
         if not call or (words & _FOR_UPLOADS and not script.fault):
             continue
-        url = _BUILT_IN.get(call[1])
+        url, paths = _BUILT_IN.get(call[1]), None
         is_moved = call[1] in _MOVABLE and _URL.search(statement.whole_text)
         if (call[1] in ("maven", "ivy") or is_moved) and words & _OF_REPOSITORIES:
-            url = _address(statement, call[2], values)
+            if not (url := _address(statement, call[2], values)):
+                url, paths = (
+                    _A_FOLDER,
+                    _paths(_URL.findall(statement.whole_text) or [call[2]], values),
+                )
+        elif call[1] == "flatDir":
+            url, paths = _A_FOLDER, _paths([statement.whole_text], values)
         elif call[1] == "resolve" and "artifactory" in words:
             url = NOT_IN_THE_FILE
         elif remote := _REMOTE_SCRIPT.match(statement.text):
@@ -64,7 +73,7 @@ def repositories_of(script: Script, values: Values) -> Iterator[Repository]:
             groups = exclusive.get(id(statement)) or _groups(statement)
             is_open = is_jitpack(url) and "credentials" not in statement.whole_text
             configured = Configured(url, script.name, True)
-            yield Repository(configured, bool(words & _FOR_TOOLS), groups, is_open)
+            yield Repository(configured, bool(words & _FOR_TOOLS), groups, is_open, paths)
 
 
 def _address(statement: Statement, arguments: str, values: Values) -> str | None:
@@ -78,6 +87,16 @@ def _address(statement: Statement, arguments: str, values: Values) -> str | None
     if not is_remote and _ON_DISK.search(f"{expression} {url}"):
         return None
     return NOT_IN_THE_FILE if url.startswith(UNKNOWN) else url
+
+
+def _paths(expressions: list[str], values: Values) -> tuple[str, ...]:
+    """Relative ones start at a module or at the build's root."""
+    # `rootDir.path + "/libs"` is no absolute path.
+    joined = (re.sub(r"""\+\s*(["'])/""", r"\1./", text) for text in expressions)
+    written = (each for text in joined for each in re.findall(rf"{STRING}|[\w.]+", text))
+    texts = (values.text(_OWN_FOLDER.sub(".", each)) for each in written)
+    paths = (re.sub(r"^file:(?://)?", "", each) for each in texts)
+    return tuple(each for each in paths if each and "$" not in each and UNKNOWN not in each)
 
 
 def _groups(statement: Statement) -> tuple[str, ...]:

@@ -9,8 +9,10 @@ from msgspec import Struct, field
 from fetcher.base.errors import InputError
 from fetcher.base.validation import convert
 from fetcher.manifests.base import Project
+from fetcher.manifests.privacy import unproven
 from fetcher.manifests.syntax.located_yaml import Table, parse_documents
 from policies.items.coverage import Reason
+from policies.items.item import purl
 
 FROM_SDK = Reason("own", "comes with the SDK")
 
@@ -44,6 +46,12 @@ def load(path: Path, project: Project) -> Pubspec:
 def lines(table: object) -> dict[str, int]:
     """Of each name in a table of dependencies, also one with no value, which allows any release."""
     return table.key_lines if isinstance(table, Table) else {}
+
+
+def note_from_git(package: str, file: str, project: Project) -> None:
+    """It may be a fork or a private package, so another file's plain name for it needs proof."""
+    identity = purl("pub", package)
+    project.private_names.setdefault(identity, unproven(f"comes from git in {file}", identity))
 
 
 def every(project: Project) -> dict[Path, Pubspec]:

@@ -42,6 +42,8 @@ def read(path: Path, project: Project) -> Iterator[Found]:
         package = convert(entry, _Package, place, entry=key)
         url = "" if isinstance(package.description, str) else str(package.description.url)
         version = str(package.version)
+        if package.source == "git":
+            pubspec.note_from_git(key, name, project)
         if package.source != "hosted":
             reason = _NOT_HOSTED.get(package.source, FROM_ADDRESS)
             yield project.pin("pub", key, version, place, reason)

@@ -33,6 +33,12 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     if project.name_of(beside := path.with_name("pubspec_overrides.yaml")) in project.files:
         overrides = pubspec.load(beside, project).dependency_overrides or overrides
         overridden_in = name if overrides is own.dependency_overrides else project.name_of(beside)
+    for table in (own.dependencies, own.dev_dependencies, overrides):
+        for package in pubspec.lines(table):
+            if isinstance(table.get(package), dict) and table[package].get("git"):
+                pubspec.note_from_git(
+                    package, overridden_in if table is overrides else name, project
+                )
     for table in (own.dependencies, own.dev_dependencies):
         for package, line in pubspec.lines(table).items():
             is_overridden = package in pubspec.lines(overrides)

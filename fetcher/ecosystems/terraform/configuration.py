@@ -8,11 +8,12 @@ from urllib.parse import parse_qs
 from msgspec.structs import replace
 
 from fetcher.base.errors import FileError
-from fetcher.ecosystems.terraform import constraints
+from fetcher.ecosystems.terraform import constraints, mirrors
 from fetcher.ecosystems.terraform.values import module_of, parsed, values_of
 from fetcher.manifests import hosted
 from fetcher.manifests.base import FROM_PATH, NOT_PINNED, UNRESOLVED, Found, Project, skip
 from fetcher.manifests.pins import repository, runtime
+from fetcher.manifests.privacy import needs_a_login
 from fetcher.manifests.syntax.located_hcl import Block, Expression, String, parse_hcl
 from policies.items.coverage import Reason
 from policies.items.item import Item, Place
@@ -142,10 +143,15 @@ def _source(source: str, version: str | None, place: Place, tool: str, project: 
         return skip(address, _ARCHIVE, place)
     url = address.removeprefix("git::")
     found = skip(url, NOT_PINNED, place)
-    pin = repository(url, query["ref"][0], place, inside) if "ref" in query else found
-    if re.match("https?://[^/]*@", url):
-        return replace(found, why=_NEEDS_A_LOGIN, item=pin if isinstance(pin, Item) else None)
-    return pin
+    pin = repository(url, query.get("ref", [""])[0], place, inside)
+    item = pin if isinstance(pin, Item) else pin.item
+    has_a_login = re.match("https?://[^/]*@", url)
+    if item and (has_a_login or pin is not item):  # with no `ref` too
+        project.private_names[item.identity] = needs_a_login(item)
+    if has_a_login:
+        is_pinned = "ref" in query and isinstance(pin, Item)
+        return replace(found, why=_NEEDS_A_LOGIN, item=item if is_pinned else None)
+    return pin if "ref" in query else found
 
 
 def _package(
@@ -156,6 +162,8 @@ def _package(
         host, name = "", address
     tool = _HOSTS.get(host, tool)
     reason = project.indexes[tool].skip_reason(f"https://{host}") if host else None
+    if parts == 2:
+        reason = reason or mirrors.skip_reason(tool, name, project)
     if wanted is None:
         return project.pin(tool, name, None, place, reason or UNRESOLVED)
     if version := constraints.exact(wanted):

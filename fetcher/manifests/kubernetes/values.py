@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from fetcher.base.errors import InputError
-from fetcher.manifests.base import UNRESOLVED, Found, Project, skip
+from fetcher.manifests.base import UNRESOLVED, Found, Project, skip, skipped
 from fetcher.manifests.kubernetes import templates
 from fetcher.manifests.kubernetes.charts import folder_of_chart
 from fetcher.manifests.kubernetes.images import (
@@ -18,8 +18,9 @@ from fetcher.manifests.kubernetes.images import (
     tables_in,
     text_at,
 )
+from fetcher.manifests.privacy import is_private_registry, unproven
 from fetcher.manifests.syntax.located_yaml import Table, parse_mappings
-from policies.items.item import Place
+from policies.items.item import Item, Place
 
 _WITH_A_V = re.compile(
     r'"v%s"\s+\$?\.Chart\.AppVersion|"v"\s+\$?\.Chart\.AppVersion|v\{\{-?\s*\$?\.Chart\.AppVersion'
@@ -58,14 +59,64 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     own = folder and folder / "values.yaml"
     base = project.once(_first_mapping, own) if own and own != path else None
     for values in documents:
-        shared = [node_at(each, "global") for each in (values, base)]
-        defaults = Defaults(
-            _first_text((node_at(each, "image") for each in shared), "registry"),
-            _first_text(shared, "imageRegistry"),
-            lambda keys: _default_tag(keys, folder, project) if folder else "",
-            partial(_prefix, [values, base], project.once(_prefixes, folder) if folder else {}),
-        )
-        yield from images_in(values, name, defaults, base)
+        found = list(_images(values, base, name, folder, project))
+        moved = _moved(values, found, folder, project) if folder and own == path else {}
+        for each in found:
+            if isinstance(each, Item) and not each.repository_url and each.identity in moved:
+                text = f"{moved[each.identity]} moves it to a private registry"
+                yield skipped(each, unproven(text, each.identity))
+            else:
+                yield each
+
+
+def _images(
+    values: Table, base: Table | None, file: str, folder: Path | None, project: Project
+) -> Iterator[Found]:
+    shared = [node_at(each, "global") for each in (values, base)]
+    defaults = Defaults(
+        _first_text((node_at(each, "image") for each in shared), "registry"),
+        _first_text(shared, "imageRegistry"),
+        lambda keys: _default_tag(keys, folder, project) if folder else "",
+        partial(_prefix, [values, base], project.once(_prefixes, folder) if folder else {}),
+    )
+    return images_in(values, file, defaults, base)
+
+
+def _moved(values: Table, found: list[Found], folder: Path, project: Project) -> dict[str, str]:
+    """A chart's default images that give way to private ones, and the file that has it so."""
+    before = _homes(found)
+    moved: dict[str, str] = {}
+    for file in project.once(_other_values).get(folder, ()) if before else ():
+        if other := project.once(_first_mapping, project.root / file):
+            after = _homes(_images(_merged(values, other), None, file, folder, project))
+            if any(is_private_registry(registry) for registry, _ in after - before):
+                moved |= {identity: file for registry, identity in before - after if not registry}
+    return moved
+
+
+def _homes(found: Iterable[Found]) -> set[tuple[str, str]]:
+    """Each image's registry, which is empty for Docker Hub, and its identity."""
+    return {(e.repository_url or "", e.identity) for e in found if isinstance(e, Item)}
+
+
+def _other_values(project: Project) -> dict[Path, list[str]]:
+    """By chart: the YAML files in its folder that may override its values."""
+    found: dict[Path, list[str]] = {}
+    for name in project.files:
+        if name.endswith((".yaml", ".yml")) and not re.search(r"(?:^|/)(?:templates|crds)/", name):
+            folder = folder_of_chart(path := project.root / name, project)
+            if folder and path not in (folder / "values.yaml", folder / "Chart.yaml"):
+                found.setdefault(folder, []).append(name)
+    return found
+
+
+def _merged(base: Table, over: Table) -> Table:
+    merged = Table({**base, **over})
+    merged.key_lines = {**base.key_lines, **over.key_lines}
+    for key, value in over.items():
+        if isinstance(value, Table) and isinstance(below := base.get(key), Table):
+            merged[key] = _merged(below, value)
+    return merged
 
 
 def _first_text(tables: Iterable[object], key: str) -> str:

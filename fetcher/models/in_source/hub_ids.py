@@ -74,6 +74,7 @@ class HubIds:
         self._calls = [g for entry in file.walk() for g in entry.groups if g.kind == "call"]
         self._loaded: set[_Value] = set()
         self._elsewhere: set[Group] = set()  # calls that only look like a loader's
+        self.only_local: set[str] = set()  # names that a loader is told not to download
         self.found = [each for call in self._calls for each in self._of_call(call)]
 
     def is_loaded(self, use: Use) -> bool:
@@ -156,6 +157,8 @@ class HubIds:
             name = hub_names.repository(value.text.value, loader)
             if name and not self._is_local(value.text.value):
                 self._loaded.add(value)
+                if self._is_true(keyed.get(hub_names.ONLY_LOCAL)):
+                    self.only_local.add(name)
                 yield from self._with_revision(loader.kind, name, value, keyed.get("revision"))
         is_a_template = any("{" in value.text.value for value in values)
         if arguments and (is_a_template or not values):
@@ -190,6 +193,12 @@ class HubIds:
         yield OnHub(kind, name, pin, value.text.line, value.entry)
         if argument and not is_known and (given or not self._is_unset(argument)):
             yield OnHub(UNRESOLVED, f"the revision of {name}", None, value.text.line, value.entry)
+
+    def _is_true(self, argument: Entry | None) -> bool:
+        """A switch that may be off, or that the file does not set, shows nothing."""
+        sources = self._sources(argument) if argument else ()
+        words = {each for entry in sources for each in entry.parts if isinstance(each, str)}
+        return bool(words & {"True", "true"}) and not words & {"False", "false", "not"}
 
     def _is_unset(self, argument: Entry) -> bool:
         ends = (each for each in self._sources(argument) if not each.groups)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from fetcher.manifests import builds
@@ -48,6 +49,8 @@ LIBRARIES = re.compile(
     r"\b(?:from|import) (?:transformers|sentence_transformers|diffusers|huggingface_hub"
     r"|vllm|peft|trl|unsloth|langchain_huggingface|datasets import (?:\w+, )*load_dataset)\b"
 )
+
+ONLY_LOCAL = "local_files_only"
 
 _NAME = re.compile(r"(?:[A-Za-z\d][\w-]{1,95}/)?\w(?:[\w.-]{0,94}\w)?", re.ASCII)
 # No model has been published without an owner since these.
@@ -112,12 +115,15 @@ def uses_the_hub(project: Project) -> bool:
     return any(LIBRARIES.search(text) for _, text in project.readable(code))
 
 
-def unless_private(item: Item, project: Project) -> Found:
-    """A project that has a hub of its own may keep any repository there."""
-    endpoint = project.once(_own_endpoint)
-    if not endpoint or any(covers(pattern, item) for pattern in project.settings.public):
+def unless_private(item: Item, only_local: Collection[str], project: Project) -> Found:
+    """A project may keep any repository on a hub of its own, and those in `only_local` on disk."""
+    if any(covers(pattern, item) for pattern in project.settings.public):
         return item
-    return skipped(item, unproven(f"may come from another hub, {endpoint}", item.identity))
+    if endpoint := project.once(_own_endpoint):
+        return skipped(item, unproven(f"may come from another hub, {endpoint}", item.identity))
+    if item.name.lower() in only_local and not _LEGACY_MODEL.fullmatch(item.name):
+        return skipped(item, unproven(f"the project loads it with `{ONLY_LOCAL}`", item.identity))
+    return item
 
 
 def _own_endpoint(project: Project) -> str | None:

@@ -3,8 +3,10 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from string import ascii_lowercase, ascii_uppercase
 
+from fetcher.base.errors import InputError
 from fetcher.manifests.base import Found, Project, skip
 from fetcher.manifests.outlines import code, lines, yaml_documents
 from fetcher.manifests.outlines.base import Group
@@ -29,6 +31,7 @@ TOO_LARGE = Reason(
     "too large to search for model ids",
     detail=f"(name it under `manifests` in {FILE_NAME})",
 )
+_LOADS_FROM_THE_HUB = re.compile(r"\.(?:py|ipynb|[cm]?[jt]sx?)$")
 _KEYS_OF_OUR_REPORTS = ('"schema":', '"as_of":', '"unknowns":')
 # The prefilter sees lower case, one kind of quote, and a dash for most separators.
 _FOLDED = bytes.maketrans(f"./@'`{ascii_uppercase}".encode(), f'---""{ascii_lowercase}'.encode())
@@ -120,9 +123,24 @@ class ModelSearch:
                     development=is_development,
                     from_manifest=True,
                 )
-                yield hub_names.unless_private(item, self._project)
+                only_local = self._project.once(self._only_local)
+                yield hub_names.unless_private(item, only_local, self._project)
             elif not is_development:
                 yield skip(each.name, each.kind, place)
+
+    def _only_local(self, project: Project) -> set[str]:
+        """The Hub's names that any file, also an excluded one, loads without downloading."""
+        found: set[str] = set()
+        for name, text in project.readable(filter(_LOADS_FROM_THE_HUB.search, project.files)):
+            if hub_names.ONLY_LOCAL in text and (language := language_of(name)):
+                with suppress(InputError):  # it is reported when its own turn comes
+                    source = code_cells(text)[0] if language == "notebook" else text
+                    if len(source) <= size_limit(language) or self._at_any_size:
+                        file = outline_of(source, language)
+                        variables = Variables(file)
+                        hosts = Hosts(name, variables, self._names)
+                        found |= HubIds(project, name, source, file, variables, hosts).only_local
+        return set(map(str.lower, found))
 
 
 def outline_of(text: str, language: Language) -> Group:
