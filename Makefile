@@ -32,7 +32,7 @@ bench:
 	$(PYTHON) -m venv $(BENCH) $(PEERS)
 	$(BENCH)/bin/python -m pip install --quiet . trustme
 	$(PEERS)/bin/python -m pip install --quiet uv nvchecker pip-audit
-	@code=0; for script in "check.py $(PEERS)/bin" "projects.py $(PEERS)/bin" scan.py discovery.py; do \
+	@code=0; for script in "check.py $(PEERS)/bin" "projects.py $(PEERS)/bin" scan.py discovery.py scale.py; do \
 		$(BENCH)/bin/python -u benchmarks/$$script || code=1; echo; \
 	done; exit $$code
 

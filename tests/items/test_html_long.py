@@ -62,10 +62,12 @@ def found(page, words):
 def test_it_opens_with_the_terminals_first_steps(page, shared):
     assert page.inner_text("main > section h2") == "Do these first"
     steps = page.locator(".step > div > a").all_inner_texts()
-    assert (len(steps), steps) == (10, re.findall(r"^\d+\. +(.*)", shared.table, re.MULTILINE))
+    first_lines = re.findall(r"^\d+\. +(.*)", shared.table, re.MULTILINE)  # the terminal wraps
+    assert len(steps) == 10
+    assert all(step.startswith(line) for step, line in zip(steps, first_lines, strict=True))
     assert page.locator(".step").first.inner_text().split() == [
         *("1", "Replace", "model:lark-0", "with", "wren-1", "ended", "2026-02-08"),
-        *("freshness.toml:1", "freshness", "fix", "model:lark-0"),
+        *("freshness.toml:1", "freshness", "show", "model:lark-0"),
     ]
     page.select_option("[name=ecosystem]", "npm")
     page.locator(".step a").nth(1).click()

@@ -49,7 +49,7 @@ def test_a_second_tick_does_nothing_and_missed_windows_are_not_caught_up(example
 
 def test_what_a_window_has_no_room_for_is_deferred_and_comes_first_next_time(project, monkeypatch):
     small = replace(DAILY_CHECK, per_window=replace(DAILY_CHECK.per_window, max_items=1))
-    monkeypatch.setattr(check, "_RUN", check._RUN._replace(schedule=small))
+    monkeypatch.setattr(check, "RUN", check.RUN._replace(schedule=small))
     project.write("requirements.txt", "a==1.0\nb==1.0")
     answers = pypi("a", ["1.0"]) | pypi("b", ["1.0"])
     first, second = (
