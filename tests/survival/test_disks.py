@@ -106,7 +106,9 @@ def test_no_room_for_the_cassette(large_feeds):
 def test_no_room_for_the_bodies_of_a_run(large_feeds, tmp_path):
     project = large_feeds(5, 2**20)
     environment = os.environ | {"TMPDIR": str(tmp_path)}
-    said = message(run(project, "freshness check --record new.har", room=2**20, env=environment))
+    done = run(project, "freshness check --record new.har", room=2**20, env=environment)
+    _, warning, said = done.stderr.splitlines()
+    assert (done.returncode, "going on without the cache" in warning) == (2, True)
     assert f"a temporary file in {tmp_path}: cannot be written: File too large; set TMPDIR" in said
     assert not list(project.root.glob("new.*"))
     assert project.sql("SELECT * FROM checks WHERE failures") == []
