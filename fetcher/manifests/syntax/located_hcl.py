@@ -14,6 +14,7 @@ from policies.items.item import Place
 
 _LANGUAGE = Language(tree_sitter_hcl.language())
 _MOST_MEBIBYTES, _MOST_VALUES = 4, 500_000  # the tree takes 500 bytes a value
+_LONG_GAP = re.compile(r"(?<!\s)\s{501}")
 _WRAPPERS = ("literal_value", "collection_value", "template_expr")
 
 
@@ -84,6 +85,9 @@ def parse_hcl(text: str, name: str) -> Block:
     limit_size(text, name, _MOST_MEBIBYTES, "HCL")
     limit_values(text, name, _MOST_VALUES)
     text = re.sub(r"[ \t]{64,}", " ", text)  # the grammar is quadratic in a run of blanks
+    if gap := _LONG_GAP.search(text):  # nor can lines be joined, as places count them
+        place = Place(name, text.count("\n", 0, gap.start()) + 1)
+        raise FileError(place, "over 500 characters of blank lines follow; remove them")
     node = root = Parser(_LANGUAGE).parse(f"{text}\n".encode()).root_node
     if not root.has_error:
         return Block(root, name)

@@ -113,6 +113,11 @@ def test_a_broken_file_gives_its_place_and_leaves_the_others(discover, broken):
     assert (found.problems, runtimes(found)) == (["bad.tf:2: not valid HCL"], {"ruby3.3"})
 
 
+def test_a_gap_that_would_stall_the_parser_is_refused(discover):
+    found = discover({"bad.tf": "a = 1" + "\n" * 40_000, "good.tf": "\n" * 400}, broken=True)
+    assert found.problems == ["bad.tf:1: over 500 characters of blank lines follow; remove them"]
+
+
 def test_rarer_syntax_is_no_error(discover):
     text = """
         locals {
