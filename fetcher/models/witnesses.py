@@ -7,7 +7,8 @@ from functools import lru_cache, partial
 from fetcher.base.errors import Deferred, FetchFailed, RateLimited
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.models.catalogues import CATALOGUES
-from fetcher.models.catalogues.base import Catalogue, CatalogueWitness
+from fetcher.models.catalogues.base import Catalogue
+from fetcher.models.catalogues.witness import CatalogueWitness
 from fetcher.models.providers import built_in, built_in_urls
 from fetcher.sources.base import Get
 from fetcher.sources.deprecation_page import PageWitness, parsed_page

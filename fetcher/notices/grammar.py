@@ -38,7 +38,7 @@ _HELPERS = (
     r"(?:[ ,:\u2013\u2014(\[-]*+(?!stopped)(?:<to_come>|<done>|<helper>))*+[ ,:\u2013\u2014(\[-]*+"
 )
 _PREDICATE = (
-    rf"{_APPOSITION}(?:, (?:released|launched|which|our) [^,]*,"
+    r"(?:, (?:released|launched|which|our) [^,]*,"
     rf"| (?:<done> |been )+replaced by ◇ and"
     r"| <done> (?:(?!<any_ending>|not |<usable> until)[\w◷-]+ ){1,5}and(?= <done>| will| reaches)"
     rf")?{_HELPERS}"
@@ -55,9 +55,7 @@ _ASIDE_BEFORE = (
     r"(?:<part>(?: \w+){0,3} <preposition>|<tuned>|<example>|<unaffected>|<introducing>"
     rf"|(?:<toward>|<arrow>|points? to)(?: us(?:e|ing)| either| explicitly| <live>)*){_UP_TO_NAME}"
 )
-_ASIDE_AFTER = (
-    rf"^{_APPOSITION}(?:(?:['\u2019]s)? ?\(?<part>|,? (?:\w+ ){{0,2}}(?:<denied>|<unaffected>))"
-)
+_ASIDE_AFTER = r"^(?:(?:['\u2019]s)? ?\(?<part>|,? (?:\w+ ){0,2}(?:<denied>|<unaffected>))"
 # "X removes the limit", "X is deprecated for batch jobs", "X is no longer supported with Y".
 _ENDS_SOMETHING_ELSE = (
     r"^ (?:(?:for|in|from|on) (?!all )(?:[\w◇]+ ){0,2})?<part>|^[^,]*<offer>"
@@ -124,10 +122,14 @@ def clause_around(sentence: Text, start: int, end: int) -> Clause:
         opens=len(before.split()) <= 5 and not says(f"<preposition>|<done>|{NAME}", before),
         is_alone=is_row and DATE not in before + after,
         is_row=is_row,
-        has_own_verb=says(rf"^{_APPOSITION} (?:<done>|will|can|supports?|offers?)", after),
+        has_own_verb=says("^ (?:<done>|will|can|supports?|offers?)", _past_apposition(after)),
         names_a_part=says(r"^ (?!<after_object>|<describing>|<family>|<any_ending>)[a-z]", after),
         position=listed[0].count(NAME) if listed else 0,
     )
+
+
+def _past_apposition(after: str) -> str:
+    return pattern(_APPOSITION).sub("", after, count=1)
 
 
 def _with_plain_ids(masked: str) -> str:
@@ -160,7 +162,7 @@ def _role(whole_before: str, whole_after: str) -> Role:
         return "other"  # of the model's preview, it may be
     if says(f"<removal>(?: date)? (?:for|of){_UP_TO_NAME}", before) and after.startswith(" is ◷"):
         return "ending"
-    predicate = pattern(_PREDICATE).match(after)
+    predicate = pattern(_PREDICATE).match(after, len(after) - len(_past_apposition(after)))
     if predicate and (is_whole or not predicate["of_access"]):
         return _as_subject(predicate, before, is_whole)
     if says("<denied>", before):
@@ -187,7 +189,7 @@ def _opens_a_clause(verb: re.Match[str], after: str) -> bool:
 def _is_aside(before: str, after: str, is_whole: bool) -> bool:
     return (
         says(_IS_A_SUCCESSOR, after)
-        or says(_ASIDE_AFTER, after)
+        or says(_ASIDE_AFTER, _past_apposition(after))
         or (says("<only_some> $", before) and says("^ (?:versions|releases)", after))
         or (says(_ASIDE_BEFORE, before) and not is_whole)
     )
@@ -199,11 +201,11 @@ def _is_example_of_an_ending(before: str) -> bool:
 
 
 def _as_subject(predicate: re.Match[str], before: str, is_whole: bool) -> Role:
-    rest = predicate.string[predicate.end() :]
+    words, rest = predicate.string[: predicate.end()], predicate.string[predicate.end() :]
     # "X is deprecated, and will be removed no sooner than…" is a notice all the same.
-    is_a_promise = says(r"^\W*<not_firm>", rest) and says("<to_come>", predicate[0])
+    is_a_promise = says(r"^\W*<not_firm>", rest) and says("<to_come>", words)
     is_unset = says(r"^\W*<not_firm>", rest) and says("^<removal>$", predicate["verb"] or "")
-    if is_a_promise or is_unset or says("<denied>", before + predicate[0]):
+    if is_a_promise or is_unset or says("<denied>", before + words):
         return "aside"
     if says("^(?:deprecation|removal)s$", predicate["verb"] or ""):
         return "other"  # those that a release brings
@@ -215,30 +217,28 @@ def _as_subject(predicate: re.Match[str], before: str, is_whole: bool) -> Role:
     is_open |= says("^(?:after|before) $", before) and DATE not in rest
     # "Versions before X are deprecated" speaks of the others.
     in_a_phrase |= says("<thing> (?:before|after) $", before)
-    in_a_phrase |= says(r"^ (?:\w+ )?<part>", predicate[0])
-    is_a_tag = says("^: <ending>$", predicate[0]) and says(
-        r"^(?: (?!<ending>)\w+){0,2} <thing>\.?$", rest
-    )
-    ends_another = says(_ENDS_SOMETHING_ELSE, rest) or _takes_object(predicate, rest)
+    in_a_phrase |= says(r"^ (?:\w+ )?<part>", words)
+    is_a_tag = says("^: <ending>$", words) and says(r"^(?: (?!<ending>)\w+){0,2} <thing>\.?$", rest)
+    ends_another = says(_ENDS_SOMETHING_ELSE, rest) or _takes_object(words, rest)
     if in_a_phrase or is_open or (ends_another and not is_a_tag):
         return "other"
-    return _by_tense(predicate, rest)
+    return _by_tense(predicate, words, rest)
 
 
-def _takes_object(predicate: re.Match[str], rest: str) -> bool:
-    if says("(?:end|drop)\\w* support$", predicate[0]) and rest.startswith(" for "):
+def _takes_object(words: str, rest: str) -> bool:
+    if says("(?:end|drop)\\w* support$", words) and rest.startswith(" for "):
         return True
-    is_active = says(r"(?:support|serve|offer|host)s?$", predicate[0])
-    return is_active and not says("<removing>|end|out", predicate[0]) and says(r"^ \w", rest)
+    is_active = says(r"(?:support|serve|offer|host)s?$", words)
+    return is_active and not says("<removing>|end|out", words) and says(r"^ \w", rest)
 
 
-def _by_tense(predicate: re.Match[str], rest: str) -> Role:
+def _by_tense(predicate: re.Match[str], words: str, rest: str) -> Role:
     if predicate["of_access"]:
-        return "ending" if DATE in rest or says("<to_come>", predicate[0]) else "other"
+        return "ending" if DATE in rest or says("<to_come>", words) else "other"
     if not predicate["verb"]:
         return "limited"
     also = pattern(r"(?: \w+){0,4},? and (?:\w+ ){0,3}<ending>").match(rest)
-    said = predicate[0] + (also[0] if also else "")
+    said = words + (also[0] if also else "")
     is_a_noun = says("^(?:<removal>|<deprecation>)$", predicate["verb"])
     if (is_a_noun and not says("<done>", said)) or says("<only_for_newcomers>", rest):
         return "ending"

@@ -218,6 +218,7 @@ def names_in(text: Text) -> list[str]:
     return [text.plain[start:end] for start, end in name_spans(text)]
 
 
+@lru_cache(maxsize=4096)
 def _is_marked_name(marked: str) -> bool:
     if " " not in marked:
         return not says("^(?:<any_ending>|<denied>|not|here|note|<moving>)\\W*$|:$|://", marked)

@@ -14,6 +14,8 @@ from typing import Any
 from fetcher.documents.base import UnexpectedDocument
 
 MAX_CPU_SECONDS = 5
+_ENTRY = re.compile(r"(?<!\?P)<(\w+)>")
+_OUTSIDE_A_WORD = r"(?!\B\w)"
 _gives_up_at = ContextVar("gives_up_at", default=(math.inf, math.inf))
 
 
@@ -22,12 +24,20 @@ def _entries() -> dict[str, Any]:
     return tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text("utf-8"))
 
 
+def _phrases(phrases: list[str]) -> Iterator[str]:
+    """With those of each entry that stands alone among them, which makes a shorter pattern."""
+    for phrase in phrases:
+        entry = _ENTRY.fullmatch(phrase)
+        yield from _phrases(_entries()[entry[1]]) if entry else [phrase]
+
+
 def _any_of(phrases: list[str]) -> str:
-    return rf"(?:(?:(?<!\w)|(?=')|(?!\w))(?:{_expanded('|'.join(phrases))})(?:(?!\w)|(?<!\w)))"
+    alternatives = "|".join(dict.fromkeys(_phrases(phrases)))
+    return f"(?:{_OUTSIDE_A_WORD}(?:{_expanded(alternatives)}){_OUTSIDE_A_WORD})"
 
 
 def _expanded(template: str) -> str:
-    return re.sub(r"(?<!\?P)<(\w+)>", lambda name: _any_of(_entries()[name[1]]), template)
+    return _ENTRY.sub(lambda name: _any_of(_entries()[name[1]]), template)
 
 
 @cache

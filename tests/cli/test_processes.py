@@ -56,6 +56,13 @@ def test_replay_connects_to_nothing_and_uses_no_cache(example, tmp_path):
     assert not (tmp_path / "cache").exists()
 
 
+def test_a_project_with_no_model_loads_no_reader_of_models(project):
+    project.write("requirements.txt", "oakpipe==1.0\n")
+    project.write("app.py", 'print("hello")\n')
+    readers = {"fetcher.models.in_source.reader", "fetcher.notices", "policies.items.witnesses"}
+    assert not spied(project, "freshness scan")[1] & readers
+
+
 def test_help_imports_no_command(project):
     assert not spied(project, "freshness check --help")[1] & {"msgspec", "policies", "httpx"}
 

@@ -10,7 +10,7 @@ from fetcher.items.fix.diff import Edit, TextFile, Unsafe
 from fetcher.manifests.outlines.base import BLOCKS, Entry, Group, Text
 from fetcher.manifests.outlines.languages import Language
 from fetcher.manifests.outlines.notebooks import code_cells
-from fetcher.models.in_source.search import outline_of
+from fetcher.models.in_source.reader import outline_of
 
 _WORD = re.compile(r"[\w./:@-]+")
 _NUMBER = re.compile(r"\d[\d_.]*(?:[eE]-?\d*)?[dfm]?")
