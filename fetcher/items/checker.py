@@ -30,7 +30,7 @@ class Checker:
 
     def __init__(self, writer: Writer[ItemState], options: FetchOptions) -> None:
         self._writer, self._settings = writer, writer.context.settings
-        self._is_recording = bool(options.record)
+        self._reads_anew = options.refresh or bool(options.record)
         self._index_urls = index_urls(self._settings)
 
     def job(self, item: Item, cost: int) -> Job | None:
@@ -46,8 +46,8 @@ class Checker:
         last = self._writer.last(item.id)
         state = last.version.value if last else None
         earlier: Sequence[Reading] = state.evidence if state and state.outcome == "ok" else ()
-        if state and _is_reusable(state, self._reuse_key(item)):
-            earlier = [*self._to_confirm(state), *(e for e in earlier if e.request == kev.REQUEST)]
+        if last and state and _is_reusable(state, self._reuse_key(item)):
+            earlier = [*self._to_confirm(last), *(e for e in earlier if e.request == kev.REQUEST)]
         readers: list[Reader] = [partial(read, source) for source in registry.parts_of(item)]
         readers.append(lambda fetch: read_catalogues(item, self._get(item, fetch)))
         ecosystem = ECOSYSTEMS.get(item.purl_type or "")
@@ -60,10 +60,10 @@ class Checker:
         last = self._writer.last(item.id)  # the writer sees to it that this is still the last
         earlier, old = (last.version.value, last.retrieved) if last else (None, ())
         standing = earlier
-        if earlier and earlier.facts:
+        if last and earlier and earlier.facts:
             standing = replace(earlier, facts=without_lapsed(earlier.facts, item))
             may_reuse = source.can_reuse and _is_reusable(earlier, reuse_key)
-            if may_reuse and await get.confirms(self._to_confirm(earlier)):
+            if may_reuse and await get.confirms(self._to_confirm(last)):
                 evidence = dict(zip(earlier.evidence, old, strict=True)) | get.evidence
                 state, retrieved = after_answer(standing, old, earlier.facts, evidence, reuse_key)
                 state, retrieved = await self._with_threats(item, fetch, last, state, retrieved)
@@ -121,10 +121,11 @@ class Checker:
         is_withheld = stays_on_its_index(item, self._settings)
         return digest([asked, of_a_model, index, is_withheld, reader_version()])
 
-    def _to_confirm(self, state: ItemState) -> list[Reading]:
-        """A cassette needs every answer. CISA's list changes daily, and is read apart."""
-        own = (each for each in state.evidence if each.request != kev.REQUEST)
-        return [each for each in own if self._is_recording or not each.request.is_fixed]
+    def _to_confirm(self, last: Check[ItemState]) -> list[Reading]:
+        """CISA's list changes daily, and is read apart."""
+        is_first_today = self._reads_anew or last.day < self._writer.context.as_of
+        own = (each for each in last.version.value.evidence if each.request != kev.REQUEST)
+        return [each for each in own if is_first_today or not each.request.is_fixed]
 
     def _stage(
         self,

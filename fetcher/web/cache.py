@@ -28,6 +28,8 @@ _TUNING = {"sqlite_synchronous": 0, "sqlite_mmap_size": 0, "sqlite_cache_size": 
 _NEVER_CHANGES = re.compile(
     r".+/@v/v[^/]+\.mod|https://(?:repo\.maven\.apache|repo1\.maven)\.org/.+(?<!SNAPSHOT)\.pom"
 )
+_MAX_AGE = re.compile(r'(?:^|,)\s*+max-age=("?)([^,\s]*?)\1\s*+(?=,|$)')
+_SECONDS = re.compile("[0-9]{1,18}")
 _ANY_ERROR = Exception  # diskcache obeys the settings in its file, so damage can raise anything
 
 
@@ -37,27 +39,31 @@ class Entry(msgspec.Struct, frozen=True):
     sha256: str = ""  # of the body once it is decompressed
     retrieved_at: int = 0  # or last confirmed
     trusted: bool = True  # so it may have come from a private address
+    status: int = 200
 
     def answers(self, hop: Hop) -> bool:
         """Whether it is still fresh. An address that must be public is told only by connecting."""
         is_fresh = 0 <= time.time() - self.retrieved_at < self.fresh_seconds
-        return (is_fresh or _never_changes(hop)) and (hop.trusted or not self.trusted)
+        is_final = self.status == 200 and _never_changes(hop)
+        return (is_fresh or is_final) and (hop.trusted or not self.trusted)
 
     @property
     def fresh_seconds(self) -> int:
         """From its retrieval, by RFC 9111. Whatever is unclear counts as none."""
         control = self.headers.get("cache-control", "").lower()
-        given = re.findall(r'(?:^|,)\s*max-age=("?)([^,]*?)\1\s*(?=,|$)', control)
-        numbers = [*(text for _, text in given), self.headers.get("age", "0").strip()]
-        if len(given) != 1 or not all(re.fullmatch("[0-9]{1,18}", text) for text in numbers):
-            return 0
         if "no-cache" in control or "no-store" in control or "*" in self.headers.get("vary", ""):
+            return 0
+        given = _MAX_AGE.findall(control)
+        numbers = [*(text for _, text in given), self.headers.get("age", "0").strip()]
+        if len(given) != 1 or not all(map(_SECONDS.fullmatch, numbers)):
             return 0
         return max(0, min(int(numbers[0]), LONGEST_FRESH_SECONDS) - int(numbers[1]))
 
     @property
     def validators(self) -> dict[str, str]:
         """The request headers that make a GET conditional."""
+        if self.status != 200:
+            return {}
         names = {"etag": "if-none-match", "last-modified": "if-modified-since"}
         found = {names[name]: self.headers[name] for name in names if name in self.headers}
         return {name: value for name, value in found.items() if value.isascii()}

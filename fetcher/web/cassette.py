@@ -114,6 +114,9 @@ class Replay:
         status = 200 if recorded.status in (*messages.SUCCESS, 304) else recorded.status
         return Response(hop.url, status, headers, body, int(entry.started.timestamp()))
 
+    def forget(self, hop: Hop) -> None:
+        """Nothing is cached."""
+
     async def close(self) -> None:
         """Nothing is open."""
 

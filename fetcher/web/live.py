@@ -19,6 +19,7 @@ from fetcher.web.options import FetchOptions
 
 BACKOFF_SECONDS = 0.25
 _TRANSIENT_STATUSES = (408, 500, 502, 503, 504)
+_ABSENT = (404, 410)
 _OUTLAST_A_304 = ("cache-control", "etag", "last-modified", "vary")  # unless it gives new ones
 
 
@@ -38,7 +39,7 @@ class Live:
         needs_headers = hop.request.for_headers or hop.request.may_need_token
         cached = None if needs_headers else self._cache.get(hop)
         if cached and not self._reads_anew and cached.answers(hop):
-            return self._forgettable(hop, _response(hop, 200, cached))
+            return _response(hop, cached)
         failures: list[Response | FetchFailed] = []
         attempt = partial(self._attempt, hop, allowance, cached, failures)
         try:
@@ -54,6 +55,9 @@ class Live:
         if may_be_rate_limit(last) and (limit := self._host(hop).rate_limit_behind(last)):
             raise limit
         return last
+
+    def forget(self, hop: Hop) -> None:
+        self._cache.forget(hop)
 
     async def would_refuse(self, hop: Hop) -> bool:
         return await self._client.would_refuse(hop)
@@ -102,33 +106,30 @@ class Live:
                     raise
                 failures.append(failure)
                 raise tenacity.TryAgain from failure
-            status, entry = _entry(hop, *answer, known)
-            response = _response(hop, status, entry)
+            entry = _entry(hop, *answer, known)
+            response = _response(hop, entry)
             may_retry = host.back_off(turn, response)
         if response.status in _TRANSIENT_STATUSES:
             host.failed(hop)
         elif not _is_refusal(response):
             host.answered(hop, allowance, turn)
-            return self._keep(hop, response, entry, cached)
+            self._keep(hop, response, entry, cached)
+            return response
         if may_retry or may_be_rate_limit(response):
             failures.append(response)
             raise tenacity.TryAgain
         return response
 
-    def _keep(self, hop: Hop, response: Response, entry: Entry, cached: Entry | None) -> Response:
+    def _keep(self, hop: Hop, response: Response, entry: Entry, cached: Entry | None) -> None:
         """What upstream says now takes the place of an earlier answer, even one that is fresh."""
         sha256 = response.sha256  # decompresses the body, so a damaged one fails here
-        if response.status != 200 or hop.request.may_need_token:
+        # Go's later majors are found by asking for them, so an index's "no" is an answer too.
+        is_absent = hop.request.at_index and entry.status in _ABSENT and entry.fresh_seconds
+        if not (entry.status == 200 or is_absent) or hop.request.may_need_token:
             if cached and cached.answers(hop):
                 self._cache.forget(hop)
-            return response
-        if not (entry.sha256 and cached) or entry.fresh_seconds or cached.fresh_seconds:
+        elif not (entry.sha256 and cached) or entry.fresh_seconds or cached.fresh_seconds:
             self._cache.put(hop, replace(entry, sha256=sha256))
-        return self._forgettable(hop, response)
-
-    def _forgettable(self, hop: Hop, response: Response) -> Response:
-        response.on_rejection.append(partial(self._cache.forget, hop))
-        return response
 
     def _host(self, hop: Hop) -> Host:
         name = urlsplit(hop.target).netloc.lower()
@@ -143,18 +144,18 @@ def _is_refusal(outcome: Response | FetchFailed) -> bool:
 
 def _entry(
     hop: Hop, status: int, headers: dict[str, str], raw: bytes, cached: Entry | None
-) -> tuple[int, Entry]:
+) -> Entry:
     """A 304 becomes the answer that it confirms, as of now."""
-    if status != 304 or not cached:
-        return status, Entry(headers, raw, "", int(time.time()), hop.trusted)
+    if status != 304 or not (cached and cached.validators):
+        return Entry(headers, raw, "", int(time.time()), hop.trusted, status)
     earlier = {k: v for k, v in cached.headers.items() if k in _OUTLAST_A_304}
     of_the_body = {k: v for k, v in cached.headers.items() if k.startswith("content-")}
     # The stored body is compressed as it was, whatever the 304 says.
     headers = earlier | headers | {"content-encoding": ""} | of_the_body
-    return 200, Entry(headers, cached.raw, cached.sha256, int(time.time()), hop.trusted)
+    return Entry(headers, cached.raw, cached.sha256, int(time.time()), hop.trusted)
 
 
-def _response(hop: Hop, status: int, entry: Entry) -> Response:
-    headers = entry.headers
+def _response(hop: Hop, entry: Entry) -> Response:
+    status, headers = entry.status, entry.headers
     encoding = headers.get("content-encoding", "").lower() if status == 200 else ""
     return Response(hop.url, status, headers, entry.raw, entry.retrieved_at, encoding, entry.sha256)

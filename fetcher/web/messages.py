@@ -1,13 +1,12 @@
 """A request for one address, and its response."""
 
-import gzip
 import hashlib
 import io
-import zlib
 from collections.abc import Awaitable, Callable, Mapping
 from functools import cached_property
 
 from msgspec import Struct, field
+from zlib_ng import gzip_ng, zlib_ng  # inflates in under half the time of zlib
 
 from fetcher.base.errors import FetchFailed, TooLarge
 
@@ -15,7 +14,7 @@ MAX_BODY_BYTES = 64 * 2**20
 LANGUAGE = "en"  # which the readers of notices understand
 SUCCESS = (200, 203)  # a proxy may mark what it relays with 203
 _BYTES_TO_GUESS_FROM = 2**20  # a guess from the largest body would take many seconds
-_GZIP = 16 + zlib.MAX_WBITS
+_GZIP = 16 + zlib_ng.MAX_WBITS
 _OTHER_ENCODINGS = {"br", "zstd", "deflate", "compress", "x-compress", "dcb", "dcz", "bzip2", "xz"}
 
 
@@ -28,7 +27,7 @@ class Request(Struct, frozen=True, omit_defaults=True):
     at_index: bool = False  # a package index, which takes more requests at once
     for_headers: bool = False  # any status will do, and no cache may answer
     is_extra: bool = False  # sent only with a fetch that no other job is counting on
-    is_fixed: bool = False  # what is taken from it never changes, so a confirmation skips it
+    is_fixed: bool = False  # it seldom changes, so it is confirmed only once a day
     may_need_token: bool = False  # at a container registry; neither it nor the token is cached
 
 
@@ -117,13 +116,13 @@ def _decompress(url: str, raw: bytes, encoding: str) -> bytes:
         raise FetchFailed(url, f"the body is encoded as {encoding[:40]!r}, and only gzip is read")
     if not names & {"gzip", "x-gzip"}:
         return raw  # servers write "none", "binary" or a charset there, and browsers ignore it
-    decompressor = zlib.decompressobj(wbits=_GZIP)
+    decompressor = zlib_ng.decompressobj(wbits=_GZIP)
     try:
-        body = decompressor.decompress(raw, MAX_BODY_BYTES + 1)
+        body: bytes = decompressor.decompress(raw, MAX_BODY_BYTES + 1)
         if len(body) <= MAX_BODY_BYTES and (decompressor.unused_data or not decompressor.eof):
             # Slower, but it joins a body of several members, and raises on one that is cut short.
-            body = gzip.GzipFile(fileobj=io.BytesIO(raw)).read(MAX_BODY_BYTES + 1)
-    except (EOFError, OSError, zlib.error) as error:
+            body = gzip_ng.GzipFile(fileobj=io.BytesIO(raw)).read(MAX_BODY_BYTES + 1)
+    except (EOFError, OSError, zlib_ng.error) as error:
         raise FetchFailed(url, "the compressed body is cut short or damaged") from error
     if len(body) > MAX_BODY_BYTES:
         raise too_large(url)

@@ -16,11 +16,12 @@ from typing import Any, NamedTuple
 from fetcher.base import interrupts
 from fetcher.base.errors import Deferred
 from fetcher.web.addresses import Addresses, origin
+from fetcher.web.answers import Answers
 from fetcher.web.budget import OUT_OF_FETCHES, Allowance, Budget
 from fetcher.web.cassette import Recorder, Replay
 from fetcher.web.messages import Fetch, Hop
 from fetcher.web.options import Fetches, FetchOptions
-from fetcher.web.session import Answers, Sender, Session
+from fetcher.web.session import Sender, Session
 
 OUT_OF_TIME = "the deadline was reached"
 _JOBS_AT_ONCE = 128  # enough to fill two indexes, few enough to bound the memory

@@ -1,17 +1,14 @@
-"""Turns a request into hops: follows redirects, obeys robots.txt, and asks no address twice."""
+"""Turns a request into hops: follows redirects and obeys robots.txt."""
 
-import asyncio
-import tempfile
-from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Protocol
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
-from fetcher.base.errors import FetchFailed, NotRecorded, RateLimited, WriteError
+from fetcher.base.errors import FetchFailed, NotRecorded, RateLimited
 from fetcher.web.addresses import PRIVATE, Addresses
+from fetcher.web.answers import Answers
 from fetcher.web.budget import Allowance
 from fetcher.web.hosts import is_rate_limit
 from fetcher.web.messages import Hop, Request, Response, decode
@@ -23,13 +20,15 @@ MAX_REDIRECTS = 5
 _REDIRECTS = (301, 302, 303, 307, 308)
 _ROBOTS_NAME = "Freshness"
 _ROBOTS_BYTES = 512 * 2**10
-_BYTES_IN_MEMORY = 4 * 2**20
 
 
 class Sender(Protocol):
     """Answers one hop, from the network or from a cassette."""
 
     async def send(self, hop: Hop, allowance: Allowance) -> Response: ...
+
+    def forget(self, hop: Hop) -> None:
+        """Its answer was not the expected document, so no later run may be given it."""
 
     async def close(self) -> None: ...
 
@@ -46,7 +45,7 @@ class Session:
         self,
         addresses: Addresses,
         sender: Sender,
-        answers: "Answers",
+        answers: Answers,
         is_anothers: Callable[[Hop], Awaitable[bool]] | None = None,
     ) -> None:
         """`is_anothers` tells a private address that only another project may ask."""
@@ -91,7 +90,9 @@ class Session:
             if not robots.can_fetch(hop.url, _ROBOTS_NAME):
                 raise FetchFailed(hop.url, "the site's robots.txt disallows it")
             hop = replace(hop, crawl_delay=robots.crawl_delay(_ROBOTS_NAME) or 0)
-        return await self._answers.once(hop, lambda: self._sender.send(hop, allowance))
+        response = await self._answers.once(hop, lambda: self._sender.send(hop, allowance))
+        response.on_rejection.append(lambda: self._sender.forget(hop))
+        return response
 
     async def _robots_for(self, page: Hop, allowance: Allowance) -> "Protego":
         from protego import Protego
@@ -109,89 +110,3 @@ class Session:
                 rules = b""
             self._robots[hop.url] = Protego.parse(decode(rules, "charset=utf-8"))
         return self._robots[hop.url]
-
-
-class _Answer(NamedTuple):
-    hop: Hop
-    outcome: Response | FetchFailed  # without its body
-    offset: int = 0
-    length: int = 0
-
-
-class _Spool:
-    """Bodies go to a temporary file: those of a few thousand packages would fill the memory."""
-
-    def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
-        self._failure: WriteError | None = None
-
-    def add(self, body: bytes) -> int:
-        """Returns its offset."""
-        self._refuse_after_failure()
-        try:
-            offset = self._file.seek(0, 2)
-            self._file.write(body)
-            self._file.flush()
-        except OSError as error:
-            name = f"a temporary file in {tempfile.tempdir or 'any folder'}"
-            self._failure = WriteError(name, error, "set TMPDIR to a writable folder with room")
-            raise self._failure from error
-        return offset
-
-    def read(self, offset: int, length: int) -> bytes:
-        self._refuse_after_failure()
-        self._file.seek(offset)
-        return self._file.read(length)
-
-    def close(self) -> None:
-        with suppress(OSError):  # what failed to be written is tried once more
-            self._file.close()
-
-    def _refuse_after_failure(self) -> None:
-        """Earlier bodies may be cut short too, and must not pass for what upstream said."""
-        if self._failure:
-            raise self._failure
-
-
-class Answers:
-    """What each address answered in this run, so that none is asked twice."""
-
-    def __init__(self) -> None:
-        self._answers: dict[str, _Answer] = {}
-        self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._bodies = _Spool()
-
-    async def once(self, hop: Hop, send: Callable[[], Awaitable[Response]]) -> Response:
-        """The earlier answer or failure for this address, or else what `send` gives."""
-        async with self._locks[hop.target]:
-            if hop.target in self._answers:
-                outcome = self._recall(self._answers[hop.target])
-                if isinstance(outcome, FetchFailed):
-                    raise _without_traceback(outcome)
-                return outcome
-            try:
-                response = await send()
-            except FetchFailed as failure:
-                self._answers[hop.target] = _Answer(hop, _without_traceback(failure))
-                raise
-            offset = self._bodies.add(response.raw)
-            bare = replace(response, raw=b"", known_sha256=response.sha256)
-            self._answers[hop.target] = _Answer(hop, bare, offset, len(response.raw))
-            return response
-
-    def __iter__(self) -> Iterator[tuple[Hop, Response | FetchFailed]]:
-        for _, answer in sorted(self._answers.items()):
-            yield answer.hop, self._recall(answer)
-
-    def close(self) -> None:
-        self._bodies.close()
-
-    def _recall(self, answer: _Answer) -> Response | FetchFailed:
-        if isinstance(answer.outcome, FetchFailed):
-            return answer.outcome
-        return replace(answer.outcome, raw=self._bodies.read(answer.offset, answer.length))
-
-
-def _without_traceback(failure: FetchFailed) -> FetchFailed:
-    """A traceback's frames hold on to whatever was read of the body."""
-    return type(failure)(failure.url, failure.reason, failure.status)

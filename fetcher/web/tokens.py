@@ -60,6 +60,9 @@ class WithTokens:
             tokens[repository] = token
             return await self._sender.send(replace(hop, token=token), allowance)
 
+    def forget(self, hop: Hop) -> None:
+        self._sender.forget(hop)
+
     async def close(self) -> None:
         await self._sender.close()
 

@@ -7,6 +7,7 @@ from unittest.mock import Mock
 
 import pytest
 
+from fetcher.base.errors import FetchFailed
 from fetcher.web import cache, live
 from fetcher.web.addresses import Addresses
 from fetcher.web.messages import Hop, Request
@@ -144,3 +145,29 @@ def test_what_cannot_change_is_asked_for_once(server, clock, url, requests):
         options = FetchOptions(progress=Mock())
         fetch_all([Job("it", 1, read)], addresses, options, Limits(1, 60), date(2026, 3, 10))
     assert (len(server.seen), len(times), min(times)) == (requests, requests, NOON)
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "at_index", "requests"),
+    [
+        (404, FIVE_MINUTES, True, [1, 1, 2]),
+        (410, FIVE_MINUTES, True, [1, 1, 2]),
+        (404, (), True, [1, 2, 3]),
+        (404, FIVE_MINUTES, False, [1, 2, 3]),
+        (403, FIVE_MINUTES, True, [1, 2, 3]),
+    ],
+)
+def test_only_an_index_that_lacks_it_is_believed_while_fresh(
+    server, clock, status, headers, at_index, requests
+):
+    server.fallback, sent = Answer(status=status, headers=(*headers, ("etag", '"1"'))), []
+
+    async def read(fetch):
+        with pytest.raises(FetchFailed, match=f"HTTP {status}"):
+            await fetch(Request(f"{server.url}/m/@v/v2.0.0.mod", at_index=at_index))
+
+    for clock.now in (NOON, NOON + 299, NOON + 300):
+        options, addresses = FetchOptions(progress=Mock()), Addresses([server.url], {})
+        fetch_all([Job("it", 1, read)], addresses, options, Limits(1, 60), date(2026, 3, 10))
+        sent.append(len(server.seen))
+    assert sent == requests

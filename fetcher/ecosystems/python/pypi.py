@@ -205,7 +205,7 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
             facts = _with_pin_details(facts, package, pinned, get)
         except (FetchFailed, RateLimited) as failure:
             facts = with_gap(facts, f"advisories and licence could not be read: {failure}")
-    # A release's metadata cannot be edited, but a would-be fix can gain an advisory.
+    # A release's metadata cannot be edited, but it can gain an advisory. For a fix, that is urgent.
     release_of = partial(read_release, item.name, get=get, is_fixed=not facts.is_faulty_release)
     at_hand: dict[str, _Release] = {}
     if facts.newer and facts.latest:

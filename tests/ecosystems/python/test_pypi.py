@@ -229,3 +229,17 @@ def test_files_count_for_their_version_in_any_spelling_and_order(project):
     project.write("requirements.txt", "heron-sled==1.0")
     item = project.check(answers)
     assert (item["latest"], item["notices"][0]["what"]) == ("1.1", "yanked")
+
+
+@pytest.mark.parametrize(
+    ("again", "day", "asked", "fix"),
+    [("", "03-10", 2, "2.0"), ("--refresh", "03-10", 3, None), ("", "03-11", 3, None)],
+)
+def test_the_newest_release_is_asked_about_once_a_day(project, again, day, asked, fix):
+    project.write("requirements.txt", "quillfen==1.0")
+    first = project.replay("freshness check", pypi("quillfen", ["1.0", "2.0"]))
+    assert first["items"][0]["fix"]["to"] == "2.0"
+    answers = pypi("quillfen", ["1.0", "2.0"], advisories={"2.0": [{"id": "GHSA-2"}]})
+    report = project.replay(f"freshness check {again}", answers, f"2026-{day}")
+    (item,) = report["items"]
+    assert (report["fetches"]["made"], item["fix"] and item["fix"]["to"]) == (asked, fix)

@@ -1,0 +1,109 @@
+"""What each address answered in this run, so that none is asked twice."""
+
+import asyncio
+import tempfile
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import msgspec
+
+from fetcher.base.errors import FetchFailed, WriteError
+from fetcher.web.messages import Hop, Response
+
+_BYTES_IN_MEMORY = 4 * 2**20
+
+
+class _Answer(msgspec.Struct, array_like=True):
+    hop: Hop
+    status: int
+    headers: dict[str, str]
+    raw: bytes
+    retrieved_at: int
+    encoding: str
+    sha256: str
+
+
+class _Place(NamedTuple):
+    offset: int
+    length: int
+
+
+class _Spool:
+    """Answers go to a temporary file: those of a few thousand packages would fill the memory."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
+        self._failure: WriteError | None = None
+
+    def add(self, hop: Hop, response: Response) -> _Place:
+        self._refuse_after_failure()
+        head = (hop, response.status, dict(response.headers))
+        answer = _Answer(
+            *head, response.raw, response.retrieved_at, response.encoding, response.sha256
+        )
+        try:
+            offset = self._file.seek(0, 2)
+            length = self._file.write(msgspec.msgpack.encode(answer))
+            self._file.flush()
+        except OSError as error:
+            name = f"a temporary file in {tempfile.tempdir or 'any folder'}"
+            self._failure = WriteError(name, error, "set TMPDIR to a writable folder with room")
+            raise self._failure from error
+        return _Place(offset, length)
+
+    def read(self, place: _Place) -> tuple[Hop, Response]:
+        self._refuse_after_failure()
+        self._file.seek(place.offset)
+        answer = msgspec.msgpack.decode(self._file.read(place.length), type=_Answer)
+        hop, *fields = msgspec.structs.astuple(answer)
+        return hop, Response(hop.url, *fields)
+
+    def close(self) -> None:
+        with suppress(OSError):  # what failed to be written is tried once more
+            self._file.close()
+
+    def _refuse_after_failure(self) -> None:
+        """Earlier answers may be cut short too, and must not pass for what upstream said."""
+        if self._failure:
+            raise self._failure
+
+
+class Answers:
+    def __init__(self) -> None:
+        self._spool = _Spool()
+        # All three are by the hop's target.
+        self._places: dict[str, _Place] = {}
+        self._failures: dict[str, tuple[Hop, FetchFailed]] = {}
+        self._in_flight: dict[str, asyncio.Event] = {}
+
+    async def once(self, hop: Hop, send: Callable[[], Awaitable[Response]]) -> Response:
+        """The earlier answer or failure for this address, or else what `send` gives."""
+        while hop.target in self._in_flight:
+            await self._in_flight[hop.target].wait()
+        if hop.target in self._places:
+            return self._spool.read(self._places[hop.target])[1]
+        if hop.target in self._failures:
+            raise _without_traceback(self._failures[hop.target][1])
+        self._in_flight[hop.target] = asyncio.Event()
+        try:
+            response = await send()
+            self._places[hop.target] = self._spool.add(hop, response)
+        except FetchFailed as failure:
+            self._failures[hop.target] = hop, _without_traceback(failure)
+            raise
+        finally:
+            self._in_flight.pop(hop.target).set()
+        return response
+
+    def __iter__(self) -> Iterator[tuple[Hop, Response | FetchFailed]]:
+        for target in sorted([*self._places, *self._failures]):
+            yield self._failures.get(target) or self._spool.read(self._places[target])
+
+    def close(self) -> None:
+        self._spool.close()
+
+
+def _without_traceback(failure: FetchFailed) -> FetchFailed:
+    """A traceback's frames hold on to whatever was read of the body."""
+    return type(failure)(failure.url, failure.reason, failure.status)
