@@ -156,3 +156,38 @@ def test_a_guide_shows_what_its_commands_print(example, guide):
             write_file(example, block.content)
         elif block.info == "console":
             run_session(example, block.content)
+
+
+def undocumented(names):
+    manual = "".join(page.read_text("utf-8") for page in DOCS)
+    code = " ".join(re.findall(r"(?s)```.*?```|`[^`]+`", manual))
+    return sorted(names - set(re.findall(r"[\w-]+", code)))
+
+
+def surface(prefix):
+    lines = (REPOSITORY / "tests/compatibility/surface.txt").read_text("utf-8").splitlines()
+    return [line for line in lines if line.startswith(prefix)]
+
+
+def test_every_option_and_setting_is_documented():
+    options = set(re.findall(r"--[a-z-]+", " ".join(surface("command ")))) - {"--version"}
+    tables = [line for line in surface("freshness.toml ") if " is one of: " not in line]
+    keys = {key for line in tables for key in line.split(": ")[1].split()}
+    assert {"--fail-on", "exclude_paths"} <= options | keys
+    assert undocumented(options | keys | {"--no-such-option"}) == ["--no-such-option"]
+
+
+SETTINGS = [
+    pytest.param(block.content, id=page.stem)
+    for page in DOCS
+    if page.parent.name == "reference" and page.stem != "plans"
+    for block in tokens(page)
+    if block.info == "toml"
+]
+
+
+@pytest.mark.parametrize("settings", SETTINGS)
+def test_a_sample_of_settings_is_accepted(example, settings):
+    example.write("freshness.toml", settings)
+    result = example.run("freshness list")
+    assert result.exit_code == 0, result.stderr
