@@ -1,6 +1,6 @@
 """How urgent an item is, and which items one action settles."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from datetime import date
 from enum import IntEnum, auto
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from policies.items.freshness import WARNING_DAYS, ItemVerdict
 from policies.items.item import Item
 
 SOON_DAYS = 90
+FIRST_PLACES = 10  # in "Do these first"
 
 
 class Tier(IntEnum):
@@ -99,7 +100,26 @@ def action_key(item: Item, fix: Fix | None, tier: Tier) -> Hashable:
         return "held by", fix.held_by, tier == Tier.ROUTINE
     if fix and fix.command:
         return "command", fix.command
-    if fix and item.kind == "model" and (item.provider or not item.purl_type):
-        # Those with no provider go together too. A repository's model moves by its revision.
-        return "models", item.provider, tier
+    # Those with no provider go together too. A repository's model moves by its revision.
+    is_model_id = item.kind == "model" and (item.provider or not item.purl_type)
+    if is_model_id and (fix or tier == Tier.ENDED):
+        return "models", item.provider, tier, fix is None
     return "item", item.id
+
+
+def numbered(actions: Iterable[tuple[Hashable, Tier]]) -> dict[Hashable, int]:
+    """The priority of each action, given the most urgent first and perhaps several times.
+
+    What has ended or ends soon leaves up to half of the first places to critical advisories.
+    """
+    tiers: dict[Hashable, Tier] = {}
+    for action, tier in actions:
+        tiers.setdefault(action, tier)
+    order = list(tiers)
+    exploited = sum(tier == Tier.EXPLOITED for tier in tiers.values())
+    start = sum(tier < Tier.CRITICAL for tier in tiers.values())
+    critical = sum(tier == Tier.CRITICAL for tier in tiers.values())
+    moved = min(critical, max(0, FIRST_PLACES - exploited + 1) // 2)
+    place = min(start, FIRST_PLACES - moved)
+    order[place : start + moved] = order[start : start + moved] + order[place:start]
+    return {action: number for number, action in enumerate(order, 1)}

@@ -10,6 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
+from policies.items.priority import Tier, numbered
 from tests.support.pages import PAGE, table
 from tests.support.project import DAY
 from tests.support.upstream import deps_dev, npm, osv, watch
@@ -122,6 +123,31 @@ def test_models_with_no_provider_are_one_action_and_bury_no_advisory(project):
     assert sorted(len(each["items"]) for each in first) == [1, 1, 12]
     assert "Replace 12 models with their successors" in [each["what"] for each in first]
     assert first[-1]["items"] == ["pkg:npm/ash@1.0.0"]
+
+
+def test_ended_models_with_no_successor_are_one_action(project):
+    names = [f"lark-{n}" for n in range(10, 22)]
+    answers = locked(project, {"ash": "CRITICAL"}, *models("lark-1", *names))
+    answers |= retiring("lark-1 | 2026-01-01 | lark-9", *(f"{n} | 2026-01-01 | " for n in names))
+    first = project.replay("freshness check", answers)["first"]
+    assert [len(each["items"]) for each in first] == [1, 12, 1]
+    assert first[1]["what"].endswith("and 9 more: Stop using it.")
+
+
+@pytest.mark.parametrize(
+    ("given", "order"),
+    [
+        ("eeecch", "eeecch"),
+        ("e" * 12 + "ch", "eeeeeeeeeceeeh"),
+        ("xxeeeeesssss" + "c" * 6, "xxeeeeccccessssscc"),
+        ("x" * 9 + "eecc", "x" * 9 + "ceec"),
+        ("x" * 11 + "ec", "x" * 11 + "ec"),
+    ],
+)
+def test_what_ends_leaves_room_for_critical_advisories(given, order):
+    tiers = dict(zip("xesch", (*list(Tier)[:4], Tier.HIGH), strict=True))
+    numbers = numbered((place, tiers[each]) for place, each in enumerate(given))
+    assert "".join(given[place] for place in sorted(numbers, key=numbers.get)) == order
 
 
 @pytest.fixture
