@@ -5,12 +5,15 @@ from datetime import date
 from urllib.parse import unquote
 
 from policies.base.records import day_of
-from policies.items.item import Item, spellings
+from policies.items.item import Item, purl, spellings
 from policies.items.records import Tombstone
 from policies.versions import schemes
 
 # To these, 1.0 is 1.0.0.
 _SPELT_IN_SEVERAL_WAYS: dict[str, schemes.Scheme] = {"pypi": schemes.pep440, "nuget": schemes.nuget}
+
+# A team that changes tools still runs the same provider or module, from the other registry.
+_TWINS = {"terraform": "opentofu", "opentofu": "terraform"}
 
 
 def version_of(item: Item) -> str:
@@ -26,13 +29,21 @@ class TombstoneIndex:
                 self._by_subject.setdefault(subject, []).append(each)
 
     def covering(self, item: Item, as_of: date) -> Tombstone | None:
+        if not self._by_subject:
+            return None
         found = (
             each
-            for subject in (item.subject, item.identity)
+            for subject in _subjects(item)
             for each in self._by_subject.get(unquote(subject).lower(), ())
             if day_of(each.recorded_at) <= as_of and _is_pinned_at(item, each.version)
         )
         return next(found, None)
+
+
+def _subjects(item: Item) -> tuple[str, ...]:
+    if twin := _TWINS.get(item.purl_type or ""):
+        return item.identity, purl(twin, item.name)
+    return (item.identity,) if item.purl_type else (item.subject, item.identity)
 
 
 def _is_pinned_at(item: Item, version: str) -> bool:

@@ -59,6 +59,18 @@ def test_it_fails_the_scan_anywhere_with_no_ledger(tombstoned):
     assert tombstoned.json("freshness scan --as-of 2026-03-09 --fail-on tombstoned")["exit"] == 0
 
 
+@pytest.mark.parametrize("tools", [("terraform", "opentofu"), ("opentofu", "terraform")])
+def test_it_covers_the_same_provider_from_the_other_registry(tombstoned, tools):
+    (record,), (recorded, used) = lines(tombstoned), tools
+    record |= {"subject": f"pkg:{recorded}/acme/kiln", "version": "1.0.0"}
+    tombstoned.write(FILE, json.dumps(record) + "\n")
+    tombstoned.write("requirements.txt", "")
+    pins = ("acme/kiln@1.0.0", "acme/kiln@1.0.1", "other/kiln@1.0.0")
+    tombstoned.configure(*(watch(f"pkg:{used}/{each}") for each in pins))
+    items = tombstoned.json(f"freshness scan --as-of {DAY}")["items"]
+    assert [e["id"] for e in items if e["action"] == "tombstone"] == [f"pkg:{used}/{pins[0]}"]
+
+
 def test_a_notice_on_a_page(project):
     project.configure(model_watch())
     project.check({PAGE: ENDED})
