@@ -1,7 +1,7 @@
 """OSV records: the aliases, severity and fix of advisories that another source has named."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any
 from urllib.parse import quote
 
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from fetcher.base.errors import Deferred, FetchFailed
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.sources.base import Get, decode_json
-from fetcher.sources.listing import UNREAD, Package, with_remark
+from fetcher.sources.listing import UNREAD, Package, PackageSystem, with_remark
 from fetcher.web.messages import Request, Response
 from policies.base.records import cut
 from policies.items.facts import Advisory, Facts, Notice, merge_advisories
@@ -58,8 +58,8 @@ class Record(Struct, dict=True):
     database_specific: dict[str, Any] | None = None
 
     @cached_property
-    def verdicts(self) -> dict[tuple[object, ...], bool]:
-        """Each pin of a package tries the same later releases."""
+    def faults(self) -> dict[tuple[PackageSystem, str], Fault]:
+        """By package. Each remembers its answers, as every pin tries the same later releases."""
         return {}
 
 
@@ -129,19 +129,21 @@ async def faults(named: Iterable[Advisory], package: Package, get: Get) -> list[
 
 def faults_in(records: Iterable[Record], package: Package) -> list[Fault]:
     return [
-        partial(_affects, record, package)
+        _fault(record, package)
         for record in records
         if not record.withdrawn and (found := _described(Advisory(id=record.id), record, package))
         if found.fixed_in or not _informational(record, package)  # else it is of the whole project
     ]
 
 
-def _affects(record: Record, package: Package, version: str) -> bool:
-    if (key := (package.ecosystem, package.name, version)) not in record.verdicts:
-        other = replace(package, pin=version)
-        coverages = (each for entry in _entries(record, other) for each in _coverages(entry, other))
-        record.verdicts[key] = any(each.is_affected for each in coverages)
-    return record.verdicts[key]
+def _fault(record: Record, package: Package) -> Fault:
+    affects = cache(partial(_affects, _entries(record, package), package.ecosystem))
+    return record.faults.setdefault((package.ecosystem, package.name), affects)
+
+
+def _affects(entries: list[_Affected], ecosystem: PackageSystem, version: str) -> bool:
+    coverages = (each for entry in entries for each in _coverages(entry, ecosystem, version))
+    return any(each.is_affected for each in coverages)
 
 
 async def read_severity(advisory: Advisory, package: Package, get: Get) -> str | None:
@@ -176,7 +178,7 @@ def _url(advisory: Advisory) -> str:
 def _described(advisory: Advisory, record: Record, package: Package) -> Advisory | None:
     """None if the record plainly leaves the pin out. It is the original; lists of it lag."""
     ecosystem, entries = package.ecosystem, _entries(record, package)
-    coverages = [each for entry in entries for each in _coverages(entry, package)]
+    coverages = [each for entry in entries for each in _coverages(entry, ecosystem, package.pin)]
     if coverages and all(each.is_affected is False for each in coverages):
         return None
     fixes = [_as_listed(each.fixed_in, package) for each in coverages if each.fixed_in]
@@ -247,14 +249,14 @@ def _as_listed(fix: str, package: Package) -> str:
     return prefix + fix.removeprefix(prefix)
 
 
-def _coverages(entry: _Affected, package: Package) -> list[affected.Coverage]:
-    scheme = package.ecosystem.advisory_scheme or package.ecosystem.scheme
+def _coverages(entry: _Affected, ecosystem: PackageSystem, version: str) -> list[affected.Coverage]:
+    scheme = ecosystem.advisory_scheme or ecosystem.scheme
     ordered = [each for each in entry.ranges or () if each.type in ("SEMVER", "ECOSYSTEM")]
-    found = [affected.coverage(scheme, package.pin, each.events) for each in ordered]
+    found = [affected.coverage(scheme, version, each.events) for each in ordered]
     # OSV fills `versions` from the ranges, and so lists builds of the fix that sort below it.
     fixes = [event.get("fixed", "") for each in ordered for event in each.events]
-    is_a_fix = package.ecosystem.advisory_scheme and schemes.find(scheme, package.pin, fixes)
-    if not is_a_fix and schemes.find(scheme, package.pin, entry.versions or ()):
+    is_a_fix = ecosystem.advisory_scheme and schemes.find(scheme, version, fixes)
+    if not is_a_fix and schemes.find(scheme, version, entry.versions or ()):
         return [*found, affected.Coverage(True)]
     is_whole_list = entry.versions and not entry.ranges
     return found or [affected.Coverage(False if is_whole_list else None)]

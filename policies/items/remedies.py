@@ -3,13 +3,16 @@
 Examining a release may cost requests, so the search names one at a time.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from policies.items.facts import Advisory, Remedy
 from policies.licences import licences, spdx
 from policies.versions import schemes
-from policies.versions.schemes import Release, Scheme
+from policies.versions.schemes import Release, Scheme, Version
 
 Fault = Callable[[str], bool]  # whether it is known to affect a version
 
@@ -24,14 +27,25 @@ def candidates(
 ) -> list[str]:
     """The releases on offer in the pin's flavour, from the next one up to the latest."""
     pinned, last = scheme(pin), scheme(latest or "")
-    later = (
-        release.version
+    if not (pinned and last):
+        return []
+    versions, texts = _on_offer(scheme, tuple(releases), pinned.family, last)
+    return list(texts[bisect_right(versions, pinned) :])
+
+
+@lru_cache(maxsize=8)  # the pins of a package come to it one after another
+def _on_offer(
+    scheme: Scheme, releases: tuple[Release, ...], family: str, last: Version
+) -> tuple[Sequence[Version], Sequence[str]]:
+    offered = {
+        release.version: version
         for release in releases
-        if release.offered and pinned and last and (version := scheme(release.version))
-        if version.family == pinned.family and pinned < version <= last
+        if release.offered and (version := scheme(release.version))
+        if version.family == family and version <= last
         if not version.channel or version == last
-    )
-    return schemes.ascending(scheme, later)
+    }
+    texts = schemes.ascending(scheme, offered)
+    return [offered[text] for text in texts], texts
 
 
 def until_fixed(scheme: Scheme, advisory: Advisory) -> Fault:
@@ -55,20 +69,24 @@ def next_step(
 
     Past a change of licence, only releases that are likely to have the pin's are worth examining.
     """
-    faults = [*pinned.faults]
+    remaining = _clear_of(pinned.faults, iter(releases))
     relicensed = None
-    for version in releases:
+    while version := next(remaining, None):
         if relicensed and not keeps_licence(pinned.licence, likely_licence(version)):
-            continue
-        if any(affects(version) for affects in faults):
             continue
         if version not in examined:
             return version
         found = examined[version]
-        faults += found.faults
         if found.faults:
+            remaining = _clear_of(found.faults, remaining)
             continue
         if keeps_licence(pinned.licence, found.licence):
             return Remedy(version)
         relicensed = relicensed or Remedy(version, keeps_license=False, license=found.licence)
     return relicensed
+
+
+def _clear_of(faults: Iterable[Fault], versions: Iterator[str]) -> Iterator[str]:
+    for affects in faults:
+        versions = filterfalse(affects, versions)
+    return versions
