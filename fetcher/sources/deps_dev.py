@@ -47,12 +47,8 @@ async def with_advisories(
     get: Get,
     known: Mapping[str, str | None],
     at_index: Examine | None = None,
-    is_direct: bool = False,
 ) -> Facts:
-    """`known` are the index's licences, by version. `at_index` reads a release that it lacks.
-
-    The latest release costs a request, which is spent only on a direct pin.
-    """
+    """`known` are the index's licences, by version. `at_index` reads a release that it lacks."""
 
     async def examine(version: str) -> Examined | None:
         found = Examined(licence=known.get(version))
@@ -68,8 +64,7 @@ async def with_advisories(
     except UNREAD as failure:
         return with_gap(facts, f"advisories could not be read: {failure}")
     facts = await _described(facts, package, pinned, get)
-    if is_direct:
-        facts = await with_latest_examined(facts, examine)
+    facts = await with_latest_examined(facts, examine)
     return await with_remedy(facts, package, examine, known)
 
 
@@ -98,6 +93,7 @@ async def with_advisories_and_licences(
             known[facts.latest] = (await read_release(package, facts.latest, get)).licence
         except UNREAD as failure:
             facts = with_gap(facts, f"the licence of {facts.latest} could not be read: {failure}")
+            facts = facts if get.stays_on_index else replace(facts, is_latest_faulty=None)
     if pinned:
         facts = await _described(facts, package, pinned, get)
     # Both sides come from one place: two spellings of one licence would pass for a change.

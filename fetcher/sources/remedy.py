@@ -1,7 +1,6 @@
 """Looks upstream for the lowest release that clears a pin's advisories or its withdrawal."""
 
-from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -60,11 +59,14 @@ async def with_remedy(
     return replace(facts, remedy=step)
 
 
-def _releases(facts: Facts, package: Package) -> list[schemes.Release]:
+def _releases(facts: Facts, package: Package) -> Sequence[schemes.Release]:
     """One under another name, as a Go module's later major is, is another package."""
-    listed = {e.version: e for e in package.releases if e.version not in package.other_names}
+    own = package.releases
+    if package.other_names:
+        own = [each for each in own if each.version not in package.other_names]
     if package.has_every_release:
-        return [*listed.values()]
+        return own
+    listed = {each.version: each for each in own}
     # Only the fix that the advisories name is known to have no lower one among those unseen.
     named = {fix for advisory in facts.advisories or () for fix in advisory.fixed_in}
     last = schemes.ascending(package.ecosystem.scheme, named)[-1:]
@@ -72,9 +74,12 @@ def _releases(facts: Facts, package: Package) -> list[schemes.Release]:
 
 
 async def with_latest_examined(facts: Facts, examine: Examine) -> Facts:
-    """For a pin that is merely behind. A release that goes unread counts as having no fault."""
-    if facts.newer and facts.latest and not facts.is_faulty_release:
-        with suppress(*UNREAD):
-            found = await examine(facts.latest)
-            return replace(facts, is_latest_faulty=bool(found and found.faults))
-    return facts
+    """For a pin that is merely behind."""
+    if not (facts.newer and facts.latest) or facts.is_faulty_release:
+        return facts
+    try:
+        found = await examine(facts.latest)
+    except UNREAD as failure:
+        unread = replace(facts, is_latest_faulty=None)
+        return with_remark(unread, f"the advisories of {facts.latest} were not read: {failure}")
+    return replace(facts, is_latest_faulty=bool(found and found.faults))

@@ -191,7 +191,8 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return False if is_known else None
 
     remedy: Remedy | None = None
-    is_latest_faulty: bool = False  # it has an advisory, where the pin has none
+    # The latest has an advisory, where the pin has none. None if the look-up failed.
+    is_latest_faulty: bool | None = False
 
     @property
     def is_faulty_release(self) -> bool:
@@ -256,8 +257,11 @@ def merge_facts(earlier: Facts | None, new: Facts) -> Facts:
     new = _under_the_vendors_word(replace(new, is_offered=is_offered))
     if new.gaps or new.remarks:
         if new.latest is None:
-            of_latest = ("latest", "newer", "newer_since", "latest_on")
+            of_latest = ("latest", "newer", "newer_since", "latest_on", "is_latest_faulty")
             new = replace(new, **{f: getattr(earlier, f) for f in of_latest})
+        if earlier.is_latest_faulty and new.latest == earlier.latest:
+            is_read = new.advisories is not None and new.is_latest_faulty is not None
+            new = new if is_read else replace(new, is_latest_faulty=True)
         if new.gaps and not new.later_cycles:
             new = replace(new, later_cycles=earlier.later_cycles)
         if new.latest_license is None and earlier.latest_license:

@@ -105,7 +105,7 @@ def _target(item: Item, facts: Facts, verdict: ItemVerdict) -> str | None:
     if (
         not facts.newer
         or facts.text
-        or facts.is_latest_faulty
+        or facts.is_latest_faulty is not False
         or facts.latest == item.pinned_version
     ):
         return None

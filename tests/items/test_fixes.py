@@ -234,6 +234,45 @@ def test_a_pin_that_is_merely_behind_is_not_sent_to_an_advisory(project):
     ] * 2
 
 
+BROKE_LAST = (["3.0.0"], "introduced:3.0.0")
+
+
+def test_an_indirect_pin_that_is_merely_behind_is_not_sent_to_an_advisory(project):
+    lock(project, of_aspen=">=2")
+    item = checked(project, zelkova(BROKE_LAST))
+    assert (item["direct"], item["fix"]) == (False, None)
+    assert "3.0.0 has an advisory" in item["note"]
+
+
+def test_nor_is_an_indirect_gem_or_a_nuget_package_from_a_mirror(project):
+    project.configure(watch("pkg:nuget/Ember@1.0.0"))
+    specs = "GEM\n  remote: https://rubygems.org/\n  specs:\n    ember (1.0.0)\n"
+    project.write("Gemfile.lock", f"{specs}\nDEPENDENCIES\n  rake\n")
+    releases = ["1.0.0", "1.1.0"]
+    answers = gem("ember", releases) | registration("Ember", releases, hive="https://hive.example")
+    for system, at_osv, name in (("rubygems", "RubyGems", "ember"), ("nuget", "NuGet", "Ember")):
+        answers |= deps_dev(system, name, releases, advisories={"1.1.0": [system]})
+        answers |= osv(system, at_osv, name, "introduced:1.1.0")
+    items = project.replay("freshness check", answers)["items"]
+    assert [(e["fix"], "1.1.0 has an advisory" in e["note"]) for e in items] == [(None, True)] * 2
+
+
+def test_a_latest_release_that_went_unread_is_not_advised_and_is_asked_for_again(project):
+    lock(project, own=">=2")
+    item = checked(project, zelkova() | {f"{AT_DEPS_DEV}/3.0.0": Answer(status=404)})
+    assert (item["fix"], item["check"]) == (None, "ok")
+    assert "check again before you upgrade" in item["note"].lower()
+    assert checked(project, zelkova(), "2026-03-11")["fix"]["to"] == "3.0.0"
+
+
+@pytest.mark.parametrize("unread", ["2.0.0", "3.0.0"])
+def test_an_outage_does_not_clear_the_latest_release(project, unread):
+    lock(project, own=">=2")
+    checked(project, zelkova(BROKE_LAST))
+    item = checked(project, {f"{AT_DEPS_DEV}/{unread}": Answer(status=404)}, "2026-03-11")
+    assert (item["fix"], "3.0.0 has an advisory" in item["note"]) == (None, True)
+
+
 def test_a_go_modules_later_major_is_no_fix(project):
     project.configure(watch("pkg:golang/kiln.example/ember@v1.0.0"))
     answers = go_module("kiln.example/ember", ["v1.0.0"], advisories={"v1.0.0": ["G-1"]})

@@ -110,7 +110,7 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
         facts = replace(facts, managed_by=by, newer=False, newer_since=None)
         poms = {package.pin: poms[package.pin]}
     if item.name.endswith(hosts.MARKER):
-        return await _with_advisories_of_plugin(facts, ecosystem, poms[package.pin], get)
+        return await _with_advisories_of_plugin(facts, package, poms[package.pin], get)
     as_written = {version: pom.licence for version, pom in poms.items()}
     home = found.home(package.pin)
     if home != get.index_url and not hosts.has_advisories(home):
@@ -120,18 +120,20 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
 
 
 async def _with_advisories_of_plugin(
-    facts: Facts, ecosystem: PackageSystem, marker: _Pom, get: Get
+    facts: Facts, plugin: Package, marker: _Pom, get: Get
 ) -> Facts:
     """A plugin's marker has no code. Advisories name the one artifact that it depends on."""
     if not marker.first_dependency:
         return with_remark(facts, "advisories are unknown: the plugin's marker names no artifact")
-    code = Package(ecosystem, *marker.first_dependency, ())
+    code = Package(plugin.ecosystem, *marker.first_dependency, ())
     try:
         await deps_dev.read_release(code, code.pin, get)
     except UNREAD as failure:
         if isinstance(failure, FetchFailed) and failure.status == 404:
             return with_remark(facts, f"advisories are unknown: deps.dev lacks {code.name}")
-    return await deps_dev.with_advisories(facts, code, get, {})  # any other failure is its gap
+    # Where the two share their versions, the marker's latest is a release of the artifact.
+    known = dict.fromkeys([facts.latest] if facts.latest and code.pin == plugin.pin else [])
+    return await deps_dev.with_advisories(facts, code, get, known)  # any other failure is its gap
 
 
 def _of_an_unknown_release(found: _Listings) -> Facts:

@@ -88,7 +88,7 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
     known = packument.licences
     facts = await listing.with_licences(facts, package, known)
     at_index = partial(_examined, url, get)
-    return await deps_dev.with_advisories(facts, package, get, known, at_index, item.direct)
+    return await deps_dev.with_advisories(facts, package, get, known, at_index)
 
 
 async def _examined(url: str, get: Get, version: str) -> Examined:

@@ -34,7 +34,7 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
     releases = {b.number: schemes.Release(b.number, published=b.created_at) for b in builds}
     package = package_for(ecosystem, item, [*releases.values()])
     facts = await with_licences(listed_facts(package), package, known)
-    return await deps_dev.with_advisories(facts, package, get, known, is_direct=item.direct)
+    return await deps_dev.with_advisories(facts, package, get, known)
 
 
 def _parse(response: Response) -> list[_Build]:

@@ -160,6 +160,8 @@ def _fix_of(scanned: ScannedItem) -> Fix:
             raise Unsafe(findings.too_new(scanned))
         if scanned.facts.is_latest_faulty:
             raise Unsafe(f"the newest release, {scanned.facts.latest}, has an advisory")
+        if scanned.facts.is_latest_faulty is None and not scanned.facts.is_faulty_release:
+            raise Unsafe(f"the advisories of {scanned.facts.latest} were not read; check again")
         if successor := scanned.successor:
             raise Unsafe(f"its successor, {successor.name}, needs changes to the code that uses it")
         if set(scanned.verdict.reasons) - {"older_than_max_age", "source_unreachable"}:

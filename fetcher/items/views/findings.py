@@ -164,6 +164,8 @@ def _move(scanned: ScannedItem) -> str:
         return f"wait: {too_new(scanned)}"
     if facts.is_latest_faulty:
         return f"wait for a later release: {facts.latest} has an advisory"
+    if facts.is_latest_faulty is None and not facts.is_faulty_release:
+        return f"check again before you upgrade: the advisories of {facts.latest} were not read"
     if (remedy := facts.remedy) and not remedy.keeps_license:
         licence = remedy.license or "not stated"
         return f"{remedy.version} fixes it, but have its licence ({licence}) approved first"
