@@ -21,10 +21,12 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
+from fnmatch import fnmatchcase
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 from unittest import mock
+from urllib.parse import quote, unquote
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import msgspec
@@ -34,26 +36,38 @@ from fetcher.base.validation import convert
 from fetcher.documents import numbers, pages
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.ecosystems import ECOSYSTEMS
+from fetcher.items.check import RUN, PendingCheck
+from fetcher.items.views import as_json, as_table, view_for
+from fetcher.items.watched_items import watched_items
+from fetcher.ledger import Ledger
 from fetcher.manifests.base import Project
 from fetcher.manifests.discovery import Manifest, read_manifests
 from fetcher.models.in_source.search import ModelSearch
 from fetcher.models.providers import providers_of
 from fetcher.notices.dates import DateParser
+from fetcher.output.terminal import Layout
+from fetcher.run.context import Context
+from fetcher.run.loop import AtOnce, run_queue
 from fetcher.scores.importers import criterion, mteb
 from fetcher.scores.importers.additions import Additions, observation_of
 from fetcher.scores.importers.files import read_results
-from fetcher.scores.leaderboards.board import read_one
+from fetcher.scores.leaderboards.board import read_one, read_tables
 from fetcher.scores.leaderboards.starter import mapping_for
 from fetcher.scores.leaderboards.survey import survey
 from fetcher.settings import Leaderboard, Settings, load_settings
+from fetcher.sources.base import Get
 from fetcher.sources.deprecation_page import facts_in
+from fetcher.web import run
+from fetcher.web.budget import Allowance
 from fetcher.web.cassette import Replay
 from fetcher.web.messages import Hop, Request, Response
+from fetcher.web.options import FetchOptions
 from policies.items.item import Item
 
 _OURS = (FreshnessError, FetchFailed, UnexpectedDocument, numbers.AmbiguousNumber)
 _FIXTURES = Path(__file__).parents[1] / "fixtures"
 _SEEDS = Path(__file__).with_suffix(".seeds")
+_ANSWERS = "node_modules"  # where no manifest is looked for
 _PACKED = {".zip": "board.csv", ".eval": "header.json"}  # the name of the one member
 _CPU_SECONDS = 10
 _LARGEST_SAMPLE = 2**16
@@ -154,17 +168,60 @@ def notices(path: Path, root: Path, random: Random) -> object:
     return _served(path, lambda response: facts_in(item, response))
 
 
+class _Upstream:
+    """Stands in for a cassette: it answers with the seed's `GET` file whose glob fits best."""
+
+    def __init__(self, root: Path, *_: object) -> None:
+        files = {unquote(each.name): each for each in (root / _ANSWERS).iterdir()}
+        self._files = sorted(files.items(), key=lambda each: -len(each[0]))
+
+    async def fetch(self, request: Request) -> Response:
+        fitting = (path for glob, path in self._files if fnmatchcase(request.url, glob))
+        if not (path := next(fitting, None)):
+            raise FetchFailed(request.url, "HTTP 404", 404)
+        body, headers = path.read_bytes(), {}
+        while header := re.match(rb"< ([a-z-]+): (.*)\n", body):
+            headers[header[1].decode()], body = header[2].decode("latin-1"), body[header.end() :]
+        return Response(request.url, 200, headers, body, 1767225600)
+
+    async def send(self, hop: Hop, allowance: Allowance) -> Response:
+        allowance.spend(hop.request.is_extra)
+        return await self.fetch(Request(hop.url))
+
+    async def close(self) -> None:
+        """Nothing is open."""
+
+
+def answers(path: Path, root: Path, random: Random) -> object:
+    """A whole check and its report, since what a reader lets through may trip a policy."""
+    day, options = date(2026, 3, 10), FetchOptions(progress=mock.Mock(), replay=root)
+    context = Context(root=root, settings=load_settings(root, ECOSYSTEMS), as_of=day, today=day)
+    with Ledger.in_memory() as ledger, mock.patch.object(run, "Replay", _Upstream):
+        writer = AtOnce(context, ledger, RUN, False)
+        pending = PendingCheck.of_all(writer, options, watched_items(context))
+        scan = pending.result(run_queue(pending.queue, day))
+    others = (view_for(each, context) for each in ("markdown", "sarif", "csv", "ics", "html"))
+    report = as_json.scan(scan), random.choice([as_table.render, *others])(scan, Layout())
+    return {each.check for each in scan.items} == {"ok"} and report
+
+
+def boards(path: Path, root: Path, _: Random) -> object:
+    mapped = load_settings(root, ECOSYSTEMS).leaderboard
+    reading = asyncio.run(read_tables(mapped, Get(_Upstream(root).fetch), {}))
+    return not reading.problems and reading.scores
+
+
 def cassettes(path: Path, root: Path, _: Random) -> object:
     replay = Replay(path, date.max)
 
-    async def answers() -> list[Response]:
+    async def replayed() -> list[Response]:
         found = []
         for url in re.findall(r'"url": "([^"]*)"', path.read_text(errors="replace")):
             with suppress(FetchFailed):
                 found.append(await replay.send(Hop(url, url, False, Request(url)), mock.Mock()))
         return found
 
-    return asyncio.run(answers())
+    return asyncio.run(replayed())
 
 
 def figures(path: Path, root: Path, random: Random) -> object:
@@ -197,7 +254,7 @@ def _in_this_process(task: pages.Task) -> object:
 
 FAMILIES = {
     each.__name__: each
-    for each in (manifests, settings, results, tables, notices, cassettes, figures)
+    for each in (manifests, settings, results, tables, boards, answers, notices, cassettes, figures)
 }
 
 
@@ -239,6 +296,8 @@ def _content(name: str, text: str, damage: Random | None) -> bytes:
 
 def _write(sample: Sample, folder: str, damage: Random | None) -> Path:
     for name, text in (*sample.beside, (sample.name, sample.text)):
+        if name.startswith("GET "):
+            name = f"{_ANSWERS}/{quote(name.removeprefix('GET '), safe='')}"
         (path := Path(folder, name)).parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(_content(name, text, damage))
     return path
@@ -256,7 +315,8 @@ def outcome_of(family: str, sample: Sample, random: Random, damage: Random | Non
             return "refused"
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
-            last = [frames[0], *(each for each in frames if "/fetcher/" in each.filename)][-1]
+            ours = (each for each in frames if re.search("/fetcher/|/policies/", each.filename))
+            last = [frames[0], *ours][-1]
             return f"{type(error).__name__} at {Path(last.filename).name}:{last.lineno}"
         finally:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
@@ -282,7 +342,8 @@ def main() -> None:
     family, random = arguments.family, Random(arguments.seed)
     signal.signal(signal.SIGVTALRM, _hang)
     samples: dict[str, list[Sample]] = {}  # by name, so that a rare kind of file has its turn
-    for each in dict.fromkeys(_files(arguments.folders or [_FIXTURES])):
+    is_seeded_only = family in ("answers", "boards")  # they need several files that fit together
+    for each in () if is_seeded_only else dict.fromkeys(_files(arguments.folders or [_FIXTURES])):
         if len(each.text) < _LARGEST_SAMPLE and outcome_of(family, each, random) == "read":
             samples.setdefault(each.name, []).append(each)
     for each in () if arguments.folders else seeds(family):
@@ -293,7 +354,7 @@ def main() -> None:
     until = _cpu_seconds() + arguments.seconds
     while _cpu_seconds() < until:
         drawn = [random.choice(samples[name]) for name in random.choices([*samples], k=3)]
-        sample = min(drawn[: random.randint(1, 3)], key=lambda each: len(each.text))
+        sample = min(drawn[: random.randint(1, 3)], key=lambda each: len(each.text) // 2000)
         for _ in range(random.choice((1, 1, 2, 4))):
             sample = sample._replace(text=mutated(sample.text, random))
         damage = random.random()
