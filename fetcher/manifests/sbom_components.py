@@ -106,7 +106,7 @@ def _skip_reason(purl: Purl, address: str, folder: Path, project: Project) -> Re
         return base.FROM_GIT
     if (qualifiers.get("download_url") or address).startswith("file:"):
         return base.FROM_PATH
-    if version.endswith("base.SNAPSHOT"):
+    if version.endswith("SNAPSHOT"):
         return base.SNAPSHOT
     return project.installer(kind).component_skip_reason(purl, address, folder)
 

@@ -47,6 +47,8 @@ def test_cyclonedx_is_known_by_its_content(discover):
         ("gem/a@1.0.0?download_url=https://corp.example/a.gem", None),
         ("npm/a@%5E1.0.0", None),
         ("npm/a", None),
+        ("maven/g/a@1.0", "maven/g/a@1.0"),
+        ("maven/g/a@1.0-SNAPSHOT", None),
         ("githubactions/acme/fetch@4.%2A.%2A", None),
         ("npm/%40corp/a@1.0.0", None),
         ("cargo/shop@1.0.0", None),
