@@ -24,6 +24,8 @@ MAX_FILE_BYTES = 64 * 2**20
 MAX_GENERATED_BYTES = 256 * 2**20  # lockfiles, bills of materials and tools' logs
 # A size in bytes does not bound the work: a value can be as short as `1,`.
 MAX_VALUES = 5_000_000
+MAX_JSON_VALUES = 10_000_000  # a real bill of materials takes over 20 bytes a value
+_UP_TO_A_VALUE = r'(?:[^",\[{]++|"(?:[^"\\]++|\\.)*+")*+[,\[{]'
 # tomli's time and memory grow with the square of a key's parts.
 _DEEP_KEY = re.compile(
     r"""[\n{,][ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){100}"""
@@ -91,6 +93,19 @@ def limit_values(text: str, name: str, most: int = MAX_VALUES) -> None:
         raise FileError(name, f"more than the limit of {most:,} lines and values")
 
 
+def limit_lines(text: str, name: str, mebibytes: int = 16, most: int = 500_000) -> None:
+    """For a file that is read line by line in Python, which takes far longer."""
+    limit_size(text, name, mebibytes, "this kind of file")
+    limit_values(text, name, most)
+
+
+def has_more_values(json_text: str, most: int) -> bool:
+    """Each `,`, `[` and `{` outside a string counts. Nothing is built."""
+    if len(json_text) <= most or sum(map(json_text.count, ",[{")) <= most:
+        return False
+    return bool(re.match(f"(?:{_UP_TO_A_VALUE}){{{most + 1}}}+", json_text))
+
+
 def parse_toml(text: str, name: str) -> dict[str, Any]:
     limit_values(text, name)
     try:
@@ -106,6 +121,8 @@ def parse_toml(text: str, name: str) -> dict[str, Any]:
 
 
 def parse_json(text: str, name: str, **hooks: Any) -> Any:
+    if has_more_values(text, MAX_JSON_VALUES):
+        raise FileError(name, f"more than the limit of {MAX_JSON_VALUES:,} values")
     try:
         return json.loads(text, **hooks)
     except json.JSONDecodeError as error:

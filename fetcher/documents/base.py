@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 MAX_CELLS = 2_000_000
 MAX_DEPTH = 100
+MAX_YAML_MEBIBYTES = 32
 MISALIGNED = "_misaligned"  # in a row whose cells may be under the wrong columns: why
 
 

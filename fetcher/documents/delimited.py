@@ -9,6 +9,7 @@ from itertools import islice
 from unicodedata import normalize
 
 from fetcher.base.errors import MappingError
+from fetcher.base.validation import MAX_VALUES
 from fetcher.documents import base
 from fetcher.documents.base import Table, UnexpectedDocument
 
@@ -19,6 +20,9 @@ _LINES_ABOVE_HEADER = 50
 def table_of(text: str, wanted: Collection[str]) -> Table:
     """Finds the separator and the header by the `wanted` column names."""
     base.refuse_web_page(text, "CSV")
+    # Blank lines hold no cell, and one line is split whole before its cells are counted.
+    if max(map(text.count, f"{_SEPARATORS}\r\n")) > MAX_VALUES:
+        raise UnexpectedDocument(f"more than the limit of {MAX_VALUES:,} lines or separators")
     separator, position = _find_header(text, wanted)
     records = _records(text, separator)
     try:

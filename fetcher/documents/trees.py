@@ -10,6 +10,7 @@ import jmespath
 import yaml
 
 from fetcher.base.errors import MappingError
+from fetcher.base.validation import MAX_VALUES, has_more_values
 from fetcher.documents import base
 from fetcher.documents.base import Table, UnexpectedDocument, size_of
 from fetcher.documents.outline import Block, Grid, Heading, Paragraph, Text
@@ -45,6 +46,7 @@ _JSON = json.JSONDecoder(parse_float=_Fraction, parse_constant=str)
 
 def parse_json(text: str) -> Any:
     base.refuse_web_page(text, "JSON")
+    _refuse_many_values(text)
     try:
         return _JSON.decode(text)
     except (ValueError, ArithmeticError) as error:
@@ -54,6 +56,7 @@ def parse_json(text: str) -> Any:
 def parse_json_lines(text: str) -> list[Any]:
     base.refuse_web_page(text, "JSON Lines")
     base.refuse_too_many(text.count("\n"))
+    _refuse_many_values(text)
     records = []
     for number, line in enumerate(text.split("\n"), 1):
         try:
@@ -63,8 +66,15 @@ def parse_json_lines(text: str) -> list[Any]:
     return records
 
 
+def _refuse_many_values(text: str) -> None:
+    if has_more_values(text, MAX_VALUES):
+        raise UnexpectedDocument(f"more than the limit of {MAX_VALUES:,} values")
+
+
 def parse_yaml(text: str) -> Any:
     base.refuse_web_page(text, "YAML")
+    if len(text) > base.MAX_YAML_MEBIBYTES * 2**20:
+        raise UnexpectedDocument(f"larger than the limit of {base.MAX_YAML_MEBIBYTES} MiB for YAML")
     try:
         _check_size(text)
         return yaml.load(text, _TextLoader)

@@ -3,7 +3,14 @@
 import pytest
 
 from fetcher.base.errors import FileError
-from fetcher.base.validation import MAX_VALUES, name_lines, parse_toml
+from fetcher.base.validation import (
+    MAX_JSON_VALUES,
+    MAX_VALUES,
+    has_more_values,
+    name_lines,
+    parse_json,
+    parse_toml,
+)
 from fetcher.manifests.syntax import located_yaml
 from fetcher.manifests.syntax.located_hcl import parse_hcl
 from fetcher.manifests.syntax.located_json import parse_commented, parse_located
@@ -14,6 +21,7 @@ from fetcher.manifests.syntax.located_xml import parse_xml
     ("parse", "piece", "times", "limit"),
     [
         (parse_toml, "#\n", MAX_VALUES + 1, "5,000,000 lines and values"),
+        (parse_json, "{},", MAX_JSON_VALUES // 2 + 1, "10,000,000 values"),
         (parse_located, "{},", MAX_VALUES // 2 + 1, "5,000,000 lines and values"),
         (parse_commented, "1,", MAX_VALUES + 1, "5,000,000 lines and values"),
         (located_yaml.parse_list, "- a\n", 2**23 + 1, "32 MiB for YAML"),
@@ -25,6 +33,15 @@ from fetcher.manifests.syntax.located_xml import parse_xml
 def test_a_file_past_a_limit_is_not_parsed(parse, piece, times, limit):
     with pytest.raises(FileError, match=f"the limit of {limit}"):
         parse(piece * times, "file")
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [('[{"a": 1}, 2]', 3), ('["a,b{[", "\\",,,", "\\\\", 1]', 4), ('[1, "never closed,,,', 2)],
+)
+def test_marks_in_a_json_string_are_no_values(text, values):
+    assert has_more_values(text, values - 1)
+    assert not has_more_values(text, values)
 
 
 def test_yaml_values_are_counted_without_any_alias(monkeypatch):

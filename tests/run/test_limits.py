@@ -4,9 +4,13 @@ import os
 import subprocess
 import sys
 import zipfile
+from functools import partial
 
 import pytest
 
+from fetcher.base.validation import MAX_VALUES
+from fetcher.documents import delimited, trees
+from fetcher.documents.base import UnexpectedDocument
 from fetcher.manifests.syntax import located_xml
 from fetcher.scores.importers import inspect_ai
 from tests.support.project import unknowns
@@ -42,6 +46,49 @@ def test_a_manifest_or_its_settings_too_large_leave_the_run_incomplete(project, 
     report = project.json("freshness list")
     assert report["exit"] == 3
     assert f"{name}: larger than the limit of {mebibytes} MiB" in unknowns(report)
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "piece", "times", "limit"),
+    [
+        ("go.mod", "module a", " ", 2**20, "1 MiB"),
+        ("Gemfile", 'gem "a"', " ", 2**20, "1 MiB"),
+        ("setup.py", "setup(install_requires=['a'])", " ", 2**20, "1 MiB"),
+        ("setup.cfg", "[options]", " ", 2**20, "1 MiB"),
+        ("requirements.txt", "a==1", " ", 2**24, "16 MiB"),
+        ("requirements.txt", "a==1", "\n", 500_001, "500,000 lines"),
+        ("Gemfile.lock", "GEM", "\n", 500_001, "500,000 lines"),
+        ("yarn.lock", "# yarn lockfile v1", "\n", 2_000_001, "2,000,000 lines"),
+    ],
+)
+def test_a_manifest_that_is_read_line_by_line_has_a_lower_limit(
+    project, name, start, piece, times, limit
+):
+    project.write(name, start + piece * times)
+    report = project.json("freshness list")
+    assert report["exit"] == 3
+    assert f"the limit of {limit}" in unknowns(report)
+
+
+@pytest.mark.parametrize(
+    ("parse", "piece", "times", "limit"),
+    [
+        (trees.parse_json, "{},", MAX_VALUES // 2 + 1, "5,000,000 values"),
+        (trees.parse_json_lines, "{},", MAX_VALUES // 2 + 1, "5,000,000 values"),
+        (trees.parse_yaml, "- a\n", 2**23 + 1, "32 MiB for YAML"),
+        (partial(delimited.table_of, wanted=()), "\n", MAX_VALUES + 1, "5,000,000 lines"),
+        (partial(delimited.table_of, wanted=()), ";", MAX_VALUES + 1, "5,000,000 lines"),
+    ],
+)
+def test_a_board_past_a_limit_is_not_parsed(parse, piece, times, limit):
+    with pytest.raises(UnexpectedDocument, match=f"the limit of {limit}"):
+        parse(piece * times)
+
+
+@pytest.mark.parametrize("start", ["BenchmarkA 1 1 ns/op", '{"Time": ""}'])
+def test_what_a_benchmark_printed_has_a_limit(project, start):
+    project.write("go.out", start + "\n" * (MAX_VALUES + 1))
+    assert "the limit of 5,000,000 lines" in project.refuses("scores import go.out")
 
 
 def test_a_stream_without_end_has_the_same_limit(project):

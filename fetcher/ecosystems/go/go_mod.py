@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fetcher.base.errors import FileError
+from fetcher.base.validation import limit_lines
 from fetcher.ecosystems.go.directives import Directive, parse
 from fetcher.ecosystems.go.installer import go_skip_reason
 from fetcher.manifests.base import FROM_PATH, OWN, Found, Project, skip
@@ -60,6 +61,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
 
 def _load(path: Path, project: Project) -> _Directives:
     name, text = project.read(path, errors="replace")
+    limit_lines(text, name, mebibytes=1)
     found: _Directives = {verb: [] for verb in _SHAPES}
     for directive in parse(text, name, _VERBS):
         if directive.verb in _SHAPES:

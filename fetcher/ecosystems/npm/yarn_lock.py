@@ -10,7 +10,7 @@ from urllib.parse import parse_qs, unquote
 from msgspec import Struct, field
 
 from fetcher.base.errors import FileError
-from fetcher.base.validation import convert
+from fetcher.base.validation import convert, limit_lines
 from fetcher.ecosystems.npm import package_json
 from fetcher.ecosystems.npm.installer import (
     berry_registries,
@@ -47,6 +47,7 @@ def _split_name(descriptor: str) -> tuple[str, str]:
 
 def read(path: Path, project: Project) -> Iterator[Found]:
     name, text = project.read(path)
+    limit_lines(text, name, mebibytes=32, most=2_000_000)
     is_berry = re.search(r'(?m)^"?__metadata"?:', text)
     entries_in = _berry_entries if is_berry else _classic_entries
     entries = list(entries_in(text, name, path.parent, project))

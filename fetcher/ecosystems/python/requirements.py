@@ -9,6 +9,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from fetcher.base.errors import FileError
+from fetcher.base.validation import limit_lines
 from fetcher.ecosystems.python import python_requirement
 from fetcher.ecosystems.python.installer import PUBLISHED_HERE, default_skip_reason, is_own
 from fetcher.manifests.base import (
@@ -153,6 +154,7 @@ def _lines(
     seen.add(path.resolve())
     # Names and versions are ASCII, so a stray byte can only be in a comment, or be an error.
     name, content = project.read(path, errors="replace")
+    limit_lines(content, name)
     pieces: list[str] = []
     for number, text in enumerate([*content.split("\n"), ""], 1) if section is None else section:
         text = re.sub(r"(^|\s)#.*", "", text).rstrip()

@@ -8,6 +8,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from fetcher.base.errors import FileError
+from fetcher.base.validation import limit_lines
 from fetcher.ecosystems.python import python_requirement, requirements
 from fetcher.ecosystems.python.installer import default_skip_reason
 from fetcher.manifests.base import OWN, UNRESOLVED, Found, Project, first_reason, skip
@@ -20,6 +21,7 @@ _EXTRAS = "options.extras_require"
 
 def read(path: Path, project: Project) -> Iterator[Found]:
     file, text = project.read(path)
+    limit_lines(text, file, mebibytes=1)
     parser = _parsed(text, file)
     own = canonicalize_name(parser.get("metadata", "name", fallback=""))
     links = parser.get("options", "dependency_links", fallback="").split()

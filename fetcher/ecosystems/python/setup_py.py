@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fetcher.base.errors import FileError
+from fetcher.base.validation import limit_lines
 from fetcher.ecosystems.python import python_requirement
 from fetcher.ecosystems.python.installer import default_skip_reason
 from fetcher.ecosystems.python.setup_cfg import OPTIONS
@@ -19,6 +20,7 @@ _COMPUTED = Reason("unsupported", "its requirements are computed by code, which 
 
 def read(path: Path, project: Project) -> Iterator[Found]:
     file, text = project.read(path, errors="replace")
+    limit_lines(text, file, mebibytes=1)
     nodes = list(ast.walk(_parsed(text, file)))
     given = [node for node in nodes if isinstance(node, ast.keyword)]
     constants = _constants(nodes)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from fetcher.base.validation import limit_lines
 from fetcher.ecosystems.rubygems.ruby import Call, calls, literal
 from fetcher.manifests.base import (
     FROM_GIT,
@@ -51,6 +52,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
 def _with_included(path: Path, project: Project, seen: set[Path]) -> Iterator[Call]:
     seen.add(path.resolve())
     file, text = project.read(path, errors="replace")
+    limit_lines(text, file, mebibytes=1)
     for call in calls(text, file):
         yield call
         if call.method != "eval_gemfile":

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from fetcher.base.errors import FileError, InputError
+from fetcher.base.validation import limit_lines
 from fetcher.manifests.base import FROM_GIT, FROM_PATH, Found, Project, first_reason
 from fetcher.manifests.graph import Edge, linked
 from policies.items.coverage import Reason
@@ -24,6 +25,7 @@ _Section = tuple[str, list[tuple[Place, str]]]
 
 def read(path: Path, project: Project) -> Iterator[Found]:
     name, text = project.read(path)
+    limit_lines(text, name)
     sections = _sections(text, name)
     asked_for = dict(sections).get("DEPENDENCIES")
     direct = {line.split()[0].rstrip("!") for _, line in asked_for or ()}

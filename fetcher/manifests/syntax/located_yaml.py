@@ -7,9 +7,8 @@ import yaml
 
 from fetcher.base.errors import FileError, InputError
 from fetcher.base.validation import limit_size
-from fetcher.documents.base import MAX_CELLS, MAX_DEPTH, size_of
+from fetcher.documents.base import MAX_CELLS, MAX_DEPTH, MAX_YAML_MEBIBYTES, size_of
 
-_MOST_MEBIBYTES = 32
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 
@@ -58,7 +57,7 @@ def parse_list(text: str, name: str) -> list[Any]:
 
 
 def _parse(text: str, name: str, may_repeat_keys: bool) -> list[Any]:
-    limit_size(text, name, _MOST_MEBIBYTES, "YAML")
+    limit_size(text, name, MAX_YAML_MEBIBYTES, "YAML")
     try:
         return _Builder(yaml.parse(text, yaml.CBaseLoader), name, may_repeat_keys).children(0)
     except yaml.MarkedYAMLError as error:

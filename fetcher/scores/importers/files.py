@@ -70,9 +70,11 @@ def _results(path: Path, name: str) -> Iterator[Result]:
         data = trees.parse_yaml(front[1]) if front else None
     elif ending in (".yaml", ".yml"):
         data = trees.parse_yaml(text)
-    elif messages := _MESSAGE.findall(text):
-        return _from_messages([parse_json(line, name) for line in messages], name)
+    elif _MESSAGE.search(text):
+        validation.limit_values(text, name)
+        return _from_messages([parse_json(line, name) for line in _MESSAGE.findall(text)], name)
     elif not _OPENS_JSON.match(text) or ending in (".txt", ".log"):
+        validation.limit_lines(text, name, mebibytes=32, most=validation.MAX_VALUES)
         if printed := [*go_bench.read(text), *criterion.read_text(text)]:
             return iter(printed)
         data = parse_json(text, name) if ending == ".json" or _OPENS_JSON.match(text) else None
