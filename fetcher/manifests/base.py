@@ -131,6 +131,7 @@ class Project:
         self, root: Path, settings: Settings, package_types: Mapping[str, PackageType]
     ) -> None:
         self.root = root.resolve()
+        self._prefix = os.path.join(self.root, "")  # noqa: PTH118 (it ends in a separator)
         self.settings = settings
         self.package_types = package_types
         self.indexes = {name: each.index(name, settings) for name, each in package_types.items()}
@@ -146,6 +147,8 @@ class Project:
         self.opened: set[str] = set()
         # The purls that SBOMs give for their own subjects.
         self.own_purls: set[str] = set()
+        # Several kinds of manifest look into a file in turn.
+        self._last_read: dict[tuple[Path, str], str] = {}
         self._installers: dict[str, Installer] = {}
         self._remembered: dict[Hashable, Any] = {}
 
@@ -166,20 +169,30 @@ class Project:
         return IgnoreFile("", "\n".join(self.settings.exclude_paths))
 
     def name_of(self, path: Path) -> str:
-        return Path(os.path.relpath(path, self.root)).as_posix()
+        whole = str(path)
+        is_plain = whole.startswith(self._prefix) and ".." not in whole
+        name = whole[len(self._prefix) :] if is_plain else os.path.relpath(path, self.root)
+        return name.replace(os.sep, "/")
 
     def holds(self, path: Path) -> bool:
-        return Path(os.path.realpath(path)).is_relative_to(self.root)
+        folder, name = os.path.split(path)
+        if name != ".." and not os.path.islink(path) and self.once(_is_inside, folder):  # noqa: PTH114
+            return True
+        return _is_inside(str(path), self)
 
     def read(self, path: Path, errors: str = "strict") -> tuple[str, str]:
         """A file's name in the project, and its text with every line ending in `\\n`."""
         name = self.name_of(path)
-        # Only the user's own `manifests` can name a path above the root.
-        if not name.startswith("../") and not self.holds(path):
-            raise FileError(name, "a link that leads out of the project, and is not followed")
+        if (path, errors) not in self._last_read:
+            self._last_read.clear()
+            # Only the user's own `manifests` can name a path above the root.
+            if not name.startswith("../") and not self.holds(path):
+                raise FileError(name, "a link that leads out of the project, and is not followed")
+            self.opened.add(name)
+            text = read_text(path, name, errors, MAX_GENERATED_BYTES)
+            self._last_read[path, errors] = text.replace("\r\n", "\n").replace("\r", "\n")
         self.opened.add(name)
-        text = read_text(path, name, errors, MAX_GENERATED_BYTES)
-        return name, text.replace("\r\n", "\n").replace("\r", "\n")
+        return name, self._last_read[path, errors]
 
     def texts(self, *names: str) -> Iterator[tuple[str, str]]:
         """The path and the text of each readable file with one of those names."""
@@ -289,6 +302,10 @@ class Project:
         return cast("T", self._remembered[key])
 
 
+def _is_inside(path: str, project: Project) -> bool:
+    return Path(os.path.realpath(path)).is_relative_to(project.root)
+
+
 def skip(name: str, reason: Reason, place: Place) -> Skipped:
     """For an entry that makes no item."""
     return Skipped(shown(name), reason, (place,))
@@ -296,7 +313,9 @@ def skip(name: str, reason: Reason, place: Place) -> Skipped:
 
 def skipped(item: Item, reason: Reason) -> Skipped:
     """For an item that is not to be looked up."""
-    return Skipped(shown(item.name), reason, item.used_in, item)
+    registry = item.repository_url if item.purl_type == "docker" else None
+    name = f"{registry}/{item.name}" if registry else item.name
+    return Skipped(shown(name), reason, item.used_in, item)
 
 
 def from_elsewhere(origin: str) -> Reason:

@@ -1,6 +1,7 @@
 """Which images are not looked up: the project's own, and those on a private registry."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
@@ -33,9 +34,12 @@ class Images:
     def __init__(self, project: Project, found: Iterable[Found]) -> None:
         self._project = project
         self._built: list[Item] = []
+        self._used: list[Item] = []
         self._bases: dict[str, bool] = {}  # a last name in a Dockerfile -> if it has a version
         self._on_any_base: set[str] = set()  # Dockerfiles that are told their base by an argument
         for each in found:
+            if isinstance(each, Item) and each.purl_type == "docker":
+                self._used.append(each)
             if isinstance(each, Skipped) and each.why == BUILT_HERE and each.item:
                 self._built.append(each.item)
             elif _DOCKERFILE.search(each.used_in[0].path):
@@ -72,11 +76,29 @@ class Images:
         return bool(tags)
 
     def _has_its_source(self, image: Item) -> bool:
-        """It is named after a folder of the project's that is built into an image."""
+        """It is named after a folder that is built into an image, and its owner may be ours."""
+        if not self._is_named_after_a_folder(image):
+            return False
+        is_ownerless = _may_be_official(image) or _last_name(image.name) in self._builds.last_names
+        owners = self._owners
+        return is_ownerless or _owner(image) in owners or image.name.partition("/")[0] in owners
+
+    def _is_named_after_a_folder(self, image: Item) -> bool:
         name = _last_name(image.name)
         if name in self._bases or (_may_be_official(image) and _has_version(image)):
             return False
         return name in self._built_folders
+
+    @cached_property
+    def _owners(self) -> set[str]:
+        """One image may share a folder's name by chance, but hardly two of one owner's."""
+        alike = {(_owner(e), e.name) for e in self._used if self._is_named_after_a_folder(e)}
+        counts = Counter(owner for owner, _ in alike)
+        return {
+            *(owner for owner, count in counts.items() if count > 1),
+            *map(_owner, (*self._built, *self._builds.built)),
+            *(name.partition("/")[0] for name in self._own_names),
+        }
 
     @cached_property
     def _builds(self) -> "image_builds.Builds":
@@ -107,6 +129,11 @@ class Images:
 
 def _is_same(one: Item, other: Item) -> bool:
     return (one.identity, one.repository_url) == (other.identity, other.repository_url)
+
+
+def _owner(image: Item) -> str:
+    """All that stands before its last name, with its registry."""
+    return "/".join(filter(None, (image.repository_url, image.name.rpartition("/")[0])))
 
 
 def _may_be_official(image: Item) -> bool:

@@ -1,8 +1,10 @@
 """The kinds of manifest that belong to no one ecosystem, and which kind a file is of."""
 
+import re
 from collections.abc import Iterable, Iterator
-from fnmatch import fnmatchcase
+from fnmatch import translate
 from pathlib import Path
+from typing import NamedTuple
 
 from fetcher.base.errors import InputError
 from fetcher.base.lazy import lazy_imports
@@ -99,6 +101,13 @@ _SBOMS = (
 )
 
 
+class _Glob(NamedTuple):
+    text: str
+    depth: int  # how many parts of a path it spans
+    pattern: re.Pattern[str]
+    kind: Kind
+
+
 class Kinds:
     """Every kind of manifest, in the order in which they are tried."""
 
@@ -106,24 +115,26 @@ class Kinds:
         own = (kind._replace(purl_type=e.purl_type) for e in package_types for kind in e.kinds)
         by_name = sorted((*own, *_REST), key=lambda kind: kind.role == "unsupported")
         self._kinds = (*_FIRST, *by_name, *_SBOMS)
-        self._by_ending: dict[str, list[tuple[str, Kind]]] = {}
+        self._by_ending: dict[str, tuple[re.Pattern[str], list[_Glob]]] = {}
 
     def of(self, name: str, project: Project, by_content: bool = True) -> Kind | None:
         """`name` is a path from the project's root."""
+        path = None
         for glob, kind in self._matching(f"{project.root.name}/{name}"):
+            path = path or project.root / name
             if not kind.claims or (
-                _holds(kind.claims, name, project) if by_content else "*" not in glob
+                _holds(kind.claims, path, project) if by_content else "*" not in glob
             ):
                 return kind
         return None
 
     def of_named(self, name: str, project: Project) -> Kind | None:
         """The user says that this is a manifest, so it need not have a usual name."""
-        usual = self.of(name, project)
+        usual, path = self.of(name, project), project.root / name
         if usual and usual.role != "unsupported":
             return usual
         kinds = (kind for _, kind in self._matching(name, only_if_named=True))
-        return next((e for e in kinds if not e.claims or _holds(e.claims, name, project)), usual)
+        return next((e for e in kinds if not e.claims or _holds(e.claims, path, project)), usual)
 
     def may_be_one(self, name: str) -> bool:
         """By the file's own name, without its folder or its content."""
@@ -131,19 +142,27 @@ class Kinds:
 
     def _matching(self, path: str, only_if_named: bool = False) -> Iterator[tuple[str, Kind]]:
         parts = path.lower().split("/")
-        # Trying every glob on every file would take longer than finding the files.
-        if (ending := parts[-1].rpartition(".")[2]) not in self._by_ending:
-            globs = ((glob, kind) for kind in self._kinds for glob in kind.globs.split())
-            self._by_ending[ending] = [each for each in globs if each[0].endswith(("*", ending))]
-        for glob, kind in self._by_ending[ending]:
-            if kind.only_if_named == only_if_named and fnmatchcase(
-                "/".join(parts[-1 - glob.count("/") :]), glob
-            ):
+        any_name, globs = self._globs_for(parts[-1].rpartition(".")[2])
+        for glob, depth, pattern, kind in globs if any_name.match(parts[-1]) else ():
+            if kind.only_if_named == only_if_named and pattern.match("/".join(parts[-depth:])):
                 yield glob, kind
 
+    def _globs_for(self, ending: str) -> tuple[re.Pattern[str], list[_Glob]]:
+        """Trying every glob on every file would take longer than finding the files."""
+        if ending not in self._by_ending:
+            globs = [
+                _Glob(glob, glob.count("/") + 1, re.compile(translate(glob)), kind)
+                for kind in self._kinds
+                for glob in kind.globs.split()
+                if glob.endswith(("*", ending))
+            ]
+            names = "|".join(translate(each.text.rpartition("/")[2]) for each in globs)
+            self._by_ending[ending] = re.compile(names), globs
+        return self._by_ending[ending]
 
-def _holds(claims: Claims, name: str, project: Project) -> bool:
+
+def _holds(claims: Claims, path: Path, project: Project) -> bool:
     try:
-        return claims(project.root / name, project)
+        return claims(path, project)
     except InputError:
         return True  # its reader says what is wrong

@@ -53,8 +53,18 @@ def using(*images):
             {"pom.xml": "<project><o>acme</o><to><image>${o}/shop</image></to></project>"},
         ),
         ("acme/shop:1", {"push.sh": "docker push $OWNER/shop:$V", "shop/main.c": ""}),
-        ("acme/cart:1", {"src/cart/docker/Dockerfile": "FROM scratch"}),
-        ("acme/project:1", {"Dockerfile": "FROM scratch"}),  # the name of the test's folder
+        ("acme/cart:1", {"src/cart/docker/Dockerfile": "FROM scratch", ".git/config": ORIGIN}),
+        ("acme/cart:1", {"cart/Dockerfile": "FROM scratch", "a.sh": "docker push acme/web"}),
+        (
+            "acme/cart:1",
+            {
+                "cart/Dockerfile": "FROM scratch",
+                "web/Dockerfile": "FROM scratch",
+                "compose.yml": "services: {a: {image: 'acme/web:1'}}",
+            },
+        ),
+        # `project` is the name of the test's folder.
+        ("ghcr.io/acme/project:1", {"Dockerfile": "FROM scratch", ".git/config": ORIGIN}),
         ("acme/shop:1", {".github/workflows/a.yml": REUSED}),
         ("ghcr.io/acme/shop/api:1", {"go.mod": "module github.com/acme/shop/v2"}),
         ("quay.io/acme/shop:1", {".git/config": ORIGIN}),
@@ -82,6 +92,9 @@ def test_an_image_that_the_project_makes_is_its_own(discover, image, evidence):
         ("shop:1", {".git/config": ORIGIN, "Dockerfile": "FROM scratch"}),
         ("acme/db:1", {"compose.yml": "services: {a: {image: 'acme/db:1', pull_policy: never}}"}),
         ("other/shop:1", {".git/config": ORIGIN}),
+        ("other/shop:1", {".git/config": ORIGIN, "Dockerfile": "FROM scratch"}),
+        ("other/project:1", {"Dockerfile": "FROM scratch"}),
+        ("ghcr.io/other/db:1", {"db/Dockerfile": "FROM scratch", "a.sh": "docker push acme/web"}),
     ],
 )
 def test_an_image_that_only_shares_a_name_is_watched(discover, image, evidence):
@@ -96,7 +109,8 @@ def test_an_image_that_only_shares_a_name_is_watched(discover, image, evidence):
 def test_an_image_on_a_private_registry_is_skipped(project, registry):
     project.write("Dockerfile", f"FROM {registry}/shop:1\nFROM public.ecr.aws/acme/db:1")
     report = project.json("freshness list")
-    assert [(each["name"], each["kind"]) for each in report["skipped"]] == [("shop", "private")]
+    (skipped,) = report["skipped"]
+    assert (skipped["name"], skipped["kind"]) == (f"{registry}/shop", "private")
     assert len(report["items"]) == 1
 
 
