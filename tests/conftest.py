@@ -39,7 +39,8 @@ def _only_loopback(monkeypatch):
 def _own_environment(monkeypatch, tmp_path):
     for name in list(os.environ):
         if re.match(
-            r"(?i)pip_|uv_|npm_config_|.*_proxy$|no_color|hf_endpoint|condarc|gradle_user_home",
+            r"(?i)pip_|uv_|npm_config_|.*_proxy$|no_color|hf_endpoint|condarc|gradle_user_home"
+            r"|tf_cli_config_file|terraform_config",
             name,
         ):
             monkeypatch.delenv(name)

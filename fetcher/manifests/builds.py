@@ -7,10 +7,11 @@ from typing import NamedTuple
 from fetcher.manifests.base import Project
 
 _BUILD_FILE = re.compile(
-    r"(?i)(?:^|/)(?:[\w.-]*(?:docker|container)file[\w.-]*|makefile|justfile|jenkinsfile|tox\.ini"
-    r"|[\w.-]*(?:compose|-ci|pipelines?|travis|drone|cloudbuild|buildspec|taskfile)[\w.-]*\.ya?ml|\.envrc|[\w.-]+\.sh"
-    r"|[\w.-]+\.(?:mk|props|csproj)|\.(?:github|gitlab|circleci|buildkite|ci)/.*\.ya?ml)$"
+    r"(?i)[\w.-]*(?:docker|container)file[\w.-]*|makefile|justfile|jenkinsfile|tox\.ini|\.envrc"
+    r"|[\w.-]*(?:compose|-ci|pipelines?|travis|drone|cloudbuild|buildspec|taskfile)[\w.-]*\.ya?ml"
+    r"|[\w.-]+\.(?:sh|mk|props|csproj)"
 )
+_OF_CI = re.compile(r"(?i)/\.(?:github|gitlab|circleci|buildkite|ci)/.*\.ya?ml$")
 _VALUE = r"""["']?((?:\$\{\{.*?}}|[^\s"';&|<])+)"""
 _COMMENT = re.compile(r"(?m)(?:^|\s)#.*")
 
@@ -64,5 +65,9 @@ def addresses(before: str, project: Project) -> list[BuildValue]:
 
 
 def texts(project: Project) -> list[tuple[str, str]]:
-    found = project.readable(filter(_BUILD_FILE.search, project.files))
+    found = project.readable(filter(_is_a_build_file, project.files))
     return [(name, _COMMENT.sub("", text).replace("\\\n", " ")) for name, text in found]
+
+
+def _is_a_build_file(path: str) -> bool:
+    return bool(_BUILD_FILE.fullmatch(path.rpartition("/")[2]) or _OF_CI.search(f"/{path}"))

@@ -31,6 +31,21 @@ FLAT = "repositories { flatDir { dirs 'libs' } }"
 IN_LAYOUT = "repo/com/acme/secret/1.0/secret-1.0.pom"
 PROVIDER = 'terraform {\n required_providers {\n a = { source = "acme/secret" }\n }\n}'
 MOVED = "image: {registry: registry.internal}"
+PLUGIN = 'plugins { id "com.corp.conventions" version "1.0" }\n'
+CENTRAL = "repositories { mavenCentral() }"
+PRIVATE_PLUGINS = f"pluginManagement {{ repositories {{ maven {{ url '{CORP}' }} }} }}\n"
+ONLY_SETTINGS = (
+    "dependencyResolutionManagement { repositoriesMode = RepositoriesMode.FAIL_ON_PROJECT_REPOS\n"
+    f"{CENTRAL} }}"
+)
+WRAPPER = "gradle/wrapper/gradle-wrapper.properties"
+RENAMED = "image: {repository: registry.internal/a}"
+RELEASE = "apiVersion: a.example/v1\nkind: Release\nspec:\n  chart: shop\n  {}"
+POM = (
+    "<project><repositories><repository><url>file://${project.basedir}/repo</url></repository>"
+    "</repositories><dependencies><dependency><groupId>com.acme</groupId>"
+    "<artifactId>secret</artifactId><version>1.0</version></dependency></dependencies></project>"
+)
 
 
 def mirror(body, kind="network"):
@@ -41,6 +56,11 @@ def mirror(body, kind="network"):
 
 def overridden(text):
     return {"Chart.yaml": CHART, "values.yaml": VALUES, "env/prod.yaml": text}
+
+
+def two_charts(files):
+    other = {"cart/Chart.yaml": CHART.replace("shop", "cart")}
+    return {"shop/Chart.yaml": CHART, "shop/values.yaml": VALUES, **other, **files}
 
 
 def chart(prefix, values=""):
@@ -150,6 +170,47 @@ def listed(project, files):
         {**overridden(MOVED), "pod.yml": POD.format("acme/secret:2.0")},
         mirror(f'url = "{CORP}/?key=hunter2"'),
         mirror('path = "${HOME}/a"\n include = ["registry.terraform.io/acme/*"]', "filesystem"),
+        {"main.tf": PROVIDER, "ci.sh": f"cat > ~/rc <<E\n{mirror('')['.terraformrc']}\nE"},
+        {"main.tf": PROVIDER, "terraform.d/plugins/registry.terraform.io/acme/secret/1.0.0/a": ""},
+        {"main.tf": PROVIDER, "a.tfrc": 'dev_overrides { "acme/secret" = "/bin" }'},
+        {"settings.gradle": PLUGIN, "build.gradle": GRADLE},
+        {"build.gradle": PLUGIN + GRADLE},
+        {"pom.xml": POM, IN_LAYOUT: ""},
+        {
+            "build.gradle": f"buildscript {{ repositories {{ maven {{ url '{CORP}' }} }}\n"
+            f"dependencies {{ classpath 'com.corp:rules:1.0' }} }}\n{CENTRAL}{GRADLE}"
+        },
+        {"build.gradle": 'apply plugin: "com.corp.conventions"' + GRADLE},
+        {"settings.gradle": PRIVATE_PLUGINS, "build.gradle": PLUGIN + CENTRAL + GRADLE},
+        {"settings.gradle": PRIVATE_PLUGINS + PLUGIN + ONLY_SETTINGS, "build.gradle": GRADLE},
+        {
+            "settings.gradle": 'pluginManagement { includeBuild("../conventions") }',
+            "build.gradle": PLUGIN + CENTRAL + GRADLE,
+        },
+        {"build.gradle": 'apply from: "../common.gradle"' + GRADLE},
+        {"build.gradle": GRADLE, WRAPPER: f"distributionUrl={CORP}/corp-gradle-8.5-bin.zip"},
+        {"build.gradle": 'repositories { mavenCentral(); codeArtifact("corp") }' + GRADLE},
+        {"build.gradle": "repositories { maven { url repo } }\next.repo = 'SETME'" + GRADLE},
+        two_charts({"deploy/prod.yaml": MOVED}),
+        two_charts({"deploy/prod.yaml": "image: {repository: registry.internal/b/secret}"}),
+        two_charts({"deploy/shop/prod.yaml": RENAMED}),
+        two_charts({"prod.yaml": RENAMED, "a.sh": "helm install a ./shop -f prod.yaml"}),
+        two_charts({"a.sh": "helm install a shop --set image.repository=registry.internal/a"}),
+        two_charts({"cart/values.yaml": f"shop: {{{RENAMED}}}"}),
+        two_charts(
+            {
+                "cart/Chart.yaml": "name: cart\ndependencies: [{name: shop, alias: a}]",
+                "cart/values.yaml": "global: {imageRegistry: registry.internal}",
+            }
+        ),
+        *(
+            two_charts({"deploy/a.yaml": RELEASE.format(values)})
+            for values in (
+                f"values: {{{RENAMED}}}",
+                f"helm:\n    values: |\n      {RENAMED}",
+                "helm: {parameters: [{name: image.repository, value: registry.internal/a}]}",
+            )
+        ),
     ],
 )
 def test_the_name_is_skipped_and_no_credential_is_shown(project, files):
@@ -194,8 +255,24 @@ def test_the_name_is_skipped_and_no_credential_is_shown(project, files):
         {"build.gradle": FLAT + GRADLE, "libs/secret-tools-1.0.jar": ""},
         *(
             {"build.gradle": f"repositories {{ maven {{ url {url} }} }}{GRADLE}"}
-            for url in ('"$rootDir/../node_modules/a/android"', 'rootDir.path + "/repo"')
+            for url in (
+                '"$rootDir/../node_modules/a/android"',
+                'rootDir.path + "/repo"',
+                "= uri('./repo')",
+                "= uri('repo')",
+                '= uri(layout.buildDirectory.dir("repo"))',
+            )
         ),
+        {"pom.xml": POM, "repo/com/acme/other/1.0/other-1.0.pom": ""},
+        {"build.gradle": PLUGIN + CENTRAL + GRADLE},
+        {"build.gradle": PLUGIN.replace("com.corp", "io.micronaut") + GRADLE},
+        {"build.gradle": PLUGIN + GRADLE, "freshness.toml": 'public = ["pkg:maven/com.corp.*"]'},
+        {"settings.gradle": PRIVATE_PLUGINS + ONLY_SETTINGS, "build.gradle": PLUGIN + GRADLE},
+        {"build.gradle": GRADLE, WRAPPER: f"distributionUrl={CORP}/gradle-8.5-bin.zip"},
+        {"build.gradle": "def usual() { mavenCentral() }\nrepositories { usual() }" + GRADLE},
+        two_charts({"deploy/cart.yaml": RENAMED}),
+        two_charts({"cart/values.yaml": MOVED}),
+        mirror('url = "https://terraform-mirror.yandexcloud.net/"'),
         overridden("image: {tag: '2.0'}\nother: {image: 'registry.internal/a:1'}"),
         overridden("image: {registry: ghcr.io}"),
         {**overridden(MOVED), "freshness.toml": 'public = ["pkg:docker/acme/secret"]'},
@@ -214,6 +291,14 @@ def test_the_users_own_conda_settings_count(project, tmp_path):
     (tmp_path / "home").mkdir(exist_ok=True)
     (tmp_path / "home/.condarc").write_text(f"channel_alias: {CORP}")
     assert listed(project, {"environment.yml": ENVIRONMENT})["items"] == []
+
+
+@pytest.mark.parametrize("file", ["home/.terraformrc", "home/.terraform.d/a.tfrc", "named.hcl"])
+def test_the_users_own_terraform_settings_count(project, tmp_path, monkeypatch, file):
+    monkeypatch.setenv("TF_CLI_CONFIG_FILE", str(tmp_path / "named.hcl"))
+    assert listed(project, {"main.tf": PROVIDER})["items"]
+    project.write(f"../{file}", mirror(f'url = "{CORP}"')[".terraformrc"])
+    assert listed(project, {})["items"] == []
 
 
 def test_a_private_chart_does_not_hide_a_public_one_of_its_name(project):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from fetcher.base.errors import FileError
-from fetcher.ecosystems.maven import gradle_catalogue, gradle_folders
+from fetcher.ecosystems.maven import folders, gradle_catalogue, gradle_plugins
 from fetcher.ecosystems.maven.gradle_build import OF_A_MODULE, Builds, is_build_logic
 from fetcher.ecosystems.maven.gradle_catalogue import Declared, marker
 from fetcher.ecosystems.maven.gradle_declarations import Use, is_for_development
@@ -111,6 +111,9 @@ def _pin(use: Use, project: Project, direct: bool = True) -> Found:
         for each in builds.repositories(script)
         if (is_unused or _serves(each, use)) and _may_hold(each, name, script, project)
     ]
+    configured = [each.configured for each in asked if not each.is_open_jitpack]
+    if not use.is_tool:
+        configured += project.once(gradle_plugins.unseen_repositories, script)
     is_module = script.endswith(OF_A_MODULE)
     skip_reason = None if managed else _why_not(name, version)
     return maven_pin(
@@ -119,7 +122,7 @@ def _pin(use: Use, project: Project, direct: bool = True) -> Found:
         managed or version,
         place,
         _OWN_PLUGIN if name in builds.own_plugins else skip_reason,
-        [each.configured for each in asked if not each.is_open_jitpack],
+        configured,
         has_open_jitpack=any(each.is_open_jitpack for each in asked),
         direct=direct,
         development=use.is_development or (is_module and is_build_logic(script)),
@@ -138,7 +141,7 @@ def _may_hold(repository: Repository, name: str, script: str, project: Project) 
         return True
     files = (script, str(repository.configured.named_by))
     bases = (project.once(Builds).root_of(script), *(PurePosixPath(e).parent for e in files))
-    return gradle_folders.may_hold(repository.paths, name, bases, project)
+    return folders.may_hold(repository.paths, name, bases, project)
 
 
 def _serves(repository: Repository, use: Use) -> bool:
@@ -172,8 +175,8 @@ def _managing(script: str, project: Project) -> list[str]:
     around = builds.around(script)
     texts = (each.text for name in around for each in builds.scripts[name].statements)
     paths = (re.sub(r"[:.]+", "/", path) for text in texts for path in _OWN_PLATFORM.findall(text))
-    folders = {_plain_path(builds.root_of(script) / path.strip("/")) for path in paths}
-    own = (e for e in builds.scripts if folders and _plain_path(PurePosixPath(e).parent) in folders)
+    named = {_plain_path(builds.root_of(script) / path.strip("/")) for path in paths}
+    own = (e for e in builds.scripts if named and _plain_path(PurePosixPath(e).parent) in named)
     return [*around, *own]
 
 

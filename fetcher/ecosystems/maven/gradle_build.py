@@ -23,11 +23,12 @@ from fetcher.manifests.base import Project
 from policies.items.item import Place
 
 _SCRIPTS = (".gradle", ".gradle.kts")
-_SETTINGS = ("settings.gradle", "settings.gradle.kts")
+SETTINGS = ("settings.gradle", "settings.gradle.kts")
 OF_A_MODULE = ("build.gradle", "build.gradle.kts")
 _BUILD_LOGIC = re.compile(r"(?i)(?:^|/)(?:buildSrc|build-?logic|build-?plugins?|gradle/[\w-]+)/")
 _PRECOMPILED = re.compile(r"/src/main/(?:kotlin|groovy)/(?:.*/)?([^/]+?)(?:\.settings)?\.gradle")
 _PLUGIN_ID = re.compile(r"(?s)id(?:\s*=\s*|\.set\()(.+?)(?<!\()\)?")
+_FUNCTION = re.compile(r"\b(?:fun|def|void) (?:\w++\.)*+(\w++)\(")
 _CATALOGUE = ".versions.toml"
 
 
@@ -50,7 +51,7 @@ class Builds:
         self._project = project
         names = (e for e in project.files if e.lower().endswith(_SCRIPTS) or is_logic_source(e))
         self.scripts = {n: gradle_script.parse(n, text) for n, text in project.readable(names)}
-        self._roots = {_folder(n) for n in self.scripts if PurePosixPath(n).name in _SETTINGS}
+        self._roots = {_folder(n) for n in self.scripts if PurePosixPath(n).name in SETTINGS}
         self._properties = {
             _folder(name): variables_in_properties(name, text)
             for name, text in project.texts("gradle.properties")
@@ -68,7 +69,7 @@ class Builds:
         for name in self.scripts:
             path = PurePosixPath(name)
             is_named_after_it = path.name.partition(".gradle")[0] == path.parent.name
-            if path.name in (*OF_A_MODULE, *_SETTINGS) or is_named_after_it:
+            if path.name in (*OF_A_MODULE, *SETTINGS) or is_named_after_it:
                 self._of_modules[path.parent].append(name)
             else:  # any module may apply it
                 self._shared[self.root_of(name)].append(name)
@@ -161,14 +162,22 @@ class Builds:
                     found.add(self.values(name).text(named[1]))
         return set(map(marker, found))
 
+    def seen_by(self, name: str) -> list[str]:
+        """As `around`, but a catalogue may be used anywhere in its build."""
+        return self.in_build_of(name) if name.endswith(_CATALOGUE) else self.around(name)
+
     def _repositories(self, name: str) -> list[Repository]:
-        """A catalogue may be used anywhere in its build."""
-        scripts = self.in_build_of(name) if name.endswith(_CATALOGUE) else self.around(name)
-        declared = (each for script in scripts for each in self._declared_by(script))
+        declared = (each for script in self.seen_by(name) for each in self._declared_by(script))
         return [*declared, *self._of_this_user]
 
     def _own_repositories(self, name: str) -> list[Repository]:
-        return [*repositories_of(self.scripts[name], self.values(name))]
+        return [*repositories_of(self.scripts[name], self.values(name), self._own_functions)]
+
+    @cached_property
+    def _own_functions(self) -> set[str]:
+        statements = (each for script in self.scripts.values() for each in script.statements)
+        defined = {found[1] for each in statements if (found := _FUNCTION.search(each.text))}
+        return defined.union(*self._variables.values())  # Groovy's closures
 
     @cached_property
     def _of_this_user(self) -> list[Repository]:

@@ -1,7 +1,7 @@
 """The repositories that a Gradle script adds to Maven Central."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -15,13 +15,21 @@ _CALL = re.compile(r"(?s)(?:[\w.]*\badd(?:First|Last)?\(\s*)?(?:[\w.]*repositori
 _URL = re.compile(r"(?m)\b(?:url|setUrl)\b\s*[=:]?\s*(.+)")
 _WRAPPED = re.compile(rf"(?:(?:new )?(?:[\w.]*\b(?:uri|URI|create))?\(\s*)*({STRING}|[\w.]+)")
 _INCLUDED = re.compile(rf"\binclude(?:Group|Module|Version)(\w*)[ (]*({STRING})?")
-_ON_DISK = re.compile(r"""\b[fF]ile[(:]|(?:root|project|build)Dir|^\W*["']\.{0,2}/""")
+_ON_DISK = re.compile(r"""\b[fF]ile[(:]|(?:root|project|build)Dir""")
 _OWN_FOLDER = re.compile(r"""(?:file:/*)?\$\{?(?:\w+\.)*(?:root|project)Dir(?:\.\w+)?}?""")
 _A_FOLDER = "a folder"
 _OF_REPOSITORIES = {"repositories", "RepositoryHandler"}
 _FOR_TOOLS = {"pluginManagement", "buildscript"}
 _FOR_UPLOADS = {"publishing", "uploadArchives", "PublishingExtension", "mavenPublishing"}
 _MOVABLE = ("mavenCentral", "mavenLocal", "jcenter", *_BUILT_IN)
+_KNOWN_CALL = re.compile(
+    # Gradle's, Groovy's and Kotlin's own
+    r"maven|mavenCentral|mavenLocal|jcenter|google|gradlePluginPortal|ivy|exclusiveContent|all"
+    r"|add\w*|remove\w*|clear|each|forEach|configure\w*|find\w*|get\w*|matching|named|when\w*"
+    r"|with\w*|if|else|for|try|catch|finally|switch|println|run|let|apply|also|(?:list|set|map)Of"
+    # Well-known plugins' names for open repositories
+    r"|intellijPlatform|(?i:\w*(?:jitpack|sonatype|snapshots|clojars|papermc|spigot)\w*)"
+)
 # A script on a public forge is anyone's. One elsewhere may add the company's repositories.
 _REMOTE_SCRIPT = re.compile(
     r"""apply\W+from\W+(https?://(?!(?:[\w.]+\.)?(?:github|githubusercontent|gitlab)\.com/)[^"']+)"""
@@ -39,7 +47,10 @@ class Repository(NamedTuple):
         return any(fnmatchcase(group, each) for each in self.groups)
 
 
-def repositories_of(script: Script, values: Values) -> Iterator[Repository]:
+def repositories_of(
+    script: Script, values: Values, own_functions: Container[str] = ()
+) -> Iterator[Repository]:
+    """What `own_functions` add is found where the build defines them."""
     if script.is_cut:  # the rest may name a private one
         unknown = Configured(NOT_IN_THE_FILE, script.name, True)
         yield from (Repository(unknown, is_for_tools) for is_for_tools in (False, True))
@@ -67,6 +78,8 @@ def repositories_of(script: Script, values: Values) -> Iterator[Repository]:
             url, paths = _A_FOLDER, _paths([statement.whole_text], values)
         elif call[1] == "resolve" and "artifactory" in words:
             url = NOT_IN_THE_FILE
+        elif _is_added_by_a_plugin(statement, call) and call[1] not in own_functions:
+            url = f"the address behind {call[1]}()"
         elif remote := _REMOTE_SCRIPT.match(statement.text):
             url = remote[1]
         if url:
@@ -74,6 +87,15 @@ def repositories_of(script: Script, values: Values) -> Iterator[Repository]:
             is_open = is_jitpack(url) and "credentials" not in statement.whole_text
             configured = Configured(url, script.name, True)
             yield Repository(configured, bool(words & _FOR_TOOLS), groups, is_open, paths)
+
+
+def _is_added_by_a_plugin(statement: Statement, call: re.Match[str]) -> bool:
+    """As `codeArtifact(…)` in `repositories`, which is no function of Gradle's."""
+    is_in_place = statement.within[-1:] == ("repositories",) or statement.text.startswith(
+        f"repositories.{call[1]}"
+    )
+    is_a_call = call[2].startswith(("(", '"', "'")) or (statement.block and not call[2])
+    return bool(is_in_place and is_a_call) and not _KNOWN_CALL.fullmatch(call[1])
 
 
 def _address(statement: Statement, arguments: str, values: Values) -> str | None:
@@ -84,7 +106,10 @@ def _address(statement: Statement, arguments: str, values: Values) -> str | None
         return NOT_IN_THE_FILE
     url = values.text(written[1])
     is_remote = re.search(r"http|(?<!file)://", url + expression)
-    if not is_remote and _ON_DISK.search(f"{expression} {url}"):
+    # A variable's plain word may be a placeholder, which each user's own properties replace.
+    is_plain_path = re.fullmatch(r"""["'][\w/-]+["']""", written[1]) and "+" not in expression
+    is_path = is_plain_path or url.startswith(("./", "../", "/"))
+    if not is_remote and (is_path or _ON_DISK.search(f"{expression} {url}")):
         return None
     return NOT_IN_THE_FILE if url.startswith(UNKNOWN) else url
 

@@ -3,12 +3,12 @@
 import re
 from collections import ChainMap
 from collections.abc import Container, Iterable, Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from fetcher.base.errors import FileError
-from fetcher.ecosystems.maven import pom_model
+from fetcher.ecosystems.maven import folders, pom_model
 from fetcher.ecosystems.maven.installer import maven_pin, unknown_version
 from fetcher.ecosystems.maven.pom_model import Pom
 from fetcher.ecosystems.maven.ranges import is_exact
@@ -26,6 +26,7 @@ from fetcher.settings.indexes import Configured
 from policies.items.coverage import Reason
 from policies.items.item import Managed, Place
 
+_IN_THE_PROJECT = re.compile(r"file:(?:/*\$\{[\w.]*(?:basedir|Directory)}/|(?!/))([^$]+)")
 _MANAGED = ("dependencyManagement/dependencies/dependency", "build/pluginManagement/plugins/plugin")
 _LIBRARIES = ("parent", _MANAGED[0], "dependencies/dependency")
 _PLUGINS = (_MANAGED[1], "build/plugins/plugin", "reporting/plugins/plugin")
@@ -64,7 +65,8 @@ def read(path: Path, project: Project) -> Iterator[Found]:
         name = _name(entry.element, entry.pom)
         version, scope = entry.value("version"), entry.value("scope")
         is_tool = entry.where in _TOOLS
-        asked = [*for_libraries, *(for_tools if is_tool else ())]
+        declared = (*for_libraries, *(for_tools if is_tool else ()))
+        asked = [each for each in declared if _may_hold(each.url, name, file, project)]
         wanted: str | Managed = re.sub(r"^\[([^,]+)]$", r"\1", version)
         if not (version or is_tool):
             wanted = _left_to_others(entry, name, project)
@@ -73,6 +75,13 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             skip_reason = skip_reason or unknown_version("depends on which profiles go together")
         development = scope == "test" or is_tool
         yield maven_pin(project, name, wanted, place, skip_reason, asked, development=development)
+
+
+def _may_hold(url: str, name: str, file: str, project: Project) -> bool:
+    """A repository in a folder of the project's has only what lies there."""
+    in_project = _IN_THE_PROJECT.fullmatch(url)
+    bases = PurePosixPath(file).parents  # a parent POM's folder is one of these
+    return not in_project or folders.may_hold([in_project[1]], name, bases, project)
 
 
 def _imports(pom: Pom, nearer: Iterable[Element] = ()) -> dict[str, str]:

@@ -11,15 +11,20 @@ from fetcher.settings.indexes import Index
 from policies.versions import schemes
 
 with lazy_imports():
-    from fetcher.ecosystems.terraform import configuration, constraints, registry
+    from fetcher.ecosystems.terraform import configuration, constraints, installer, registry
+
+_OPEN_MIRRORS = ("terraform-mirror.yandexcloud.net/", "mirrors.aliyun.com/", "mirrors.tencent.com/")
 
 
 class _Terraform(Index):
     def public_addresses(self) -> tuple[str, ...]:
         return ("https://registry.terraform.io",)
 
+    def is_open(self, location: str) -> bool:
+        return f"{location}/".startswith(_OPEN_MIRRORS)
 
-class _OpenTofu(Index):
+
+class _OpenTofu(_Terraform):
     def public_addresses(self) -> tuple[str, ...]:
         return ("https://registry.opentofu.org",)
 
@@ -42,6 +47,7 @@ ECOSYSTEM = Ecosystem(
         ),
     ),
     index=_Terraform,
+    installer=lambda: installer.TerraformInstaller,
     scheme=schemes.semver,
     range_syntax=lambda text: constraints.parse(text),
     known_release=_OLD_PROVIDER,

@@ -8,7 +8,7 @@ from urllib.parse import parse_qs
 from msgspec.structs import replace
 
 from fetcher.base.errors import FileError
-from fetcher.ecosystems.terraform import constraints, mirrors
+from fetcher.ecosystems.terraform import constraints
 from fetcher.ecosystems.terraform.values import module_of, parsed, values_of
 from fetcher.manifests import hosted
 from fetcher.manifests.base import FROM_PATH, NOT_PINNED, UNRESOLVED, Found, Project, skip
@@ -162,8 +162,8 @@ def _package(
         host, name = "", address
     tool = _HOSTS.get(host, tool)
     reason = project.indexes[tool].skip_reason(f"https://{host}") if host else None
-    if parts == 2:
-        reason = reason or mirrors.skip_reason(tool, name, project)
+    folder = (project.root / place.path).parent
+    reason = reason or project.installer(tool).default_skip_reason(name, folder)
     if wanted is None:
         return project.pin(tool, name, None, place, reason or UNRESOLVED)
     if version := constraints.exact(wanted):

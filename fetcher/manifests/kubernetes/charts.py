@@ -67,10 +67,10 @@ def _skip_reason(repository: str, project: Project) -> Reason | None:
 
 def folder_of_chart(path: Path, project: Project) -> Path | None:
     """That of the nearest chart that holds the file."""
-    folders = project.once(_folders)
+    folders = project.once(chart_folders)
     return next((each for each in path.parents if each in folders), None)
 
 
-def _folders(project: Project) -> set[Path]:
+def chart_folders(project: Project) -> set[Path]:
     named = (name for name in project.files if name.rpartition("/")[2] == "Chart.yaml")
     return {(project.root / name).parent for name in named}

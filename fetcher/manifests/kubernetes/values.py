@@ -8,8 +8,8 @@ from pathlib import Path
 
 from fetcher.base.errors import InputError
 from fetcher.manifests.base import UNRESOLVED, Found, Project, skip, skipped
-from fetcher.manifests.kubernetes import templates
-from fetcher.manifests.kubernetes.charts import folder_of_chart
+from fetcher.manifests.kubernetes import overrides, templates
+from fetcher.manifests.kubernetes.charts import chart_folders, folder_of_chart
 from fetcher.manifests.kubernetes.images import (
     Defaults,
     Keys,
@@ -18,6 +18,7 @@ from fetcher.manifests.kubernetes.images import (
     tables_in,
     text_at,
 )
+from fetcher.manifests.kubernetes.overrides import Override, merged
 from fetcher.manifests.privacy import is_private_registry, unproven
 from fetcher.manifests.syntax.located_yaml import Table, parse_mappings
 from policies.items.item import Item, Place
@@ -85,38 +86,50 @@ def _images(
 def _moved(values: Table, found: list[Found], folder: Path, project: Project) -> dict[str, str]:
     """A chart's default images that give way to private ones, and the file that has it so."""
     before = _homes(found)
+    on_hub = {identity for registry, identity in before if not registry}
     moved: dict[str, str] = {}
-    for file in project.once(_other_values).get(folder, ()) if before else ():
-        if other := project.once(_first_mapping, project.root / file):
-            after = _homes(_images(_merged(values, other), None, file, folder, project))
-            if any(is_private_registry(registry) for registry, _ in after - before):
-                moved |= {identity: file for registry, identity in before - after if not registry}
+    for override in project.once(overrides.with_a_private_registry) if on_hub else ():
+        for other, is_for_it in _meant_for(folder, override, project):
+            after = _homes(_images(merged(values, other), None, override.file, folder, project))
+            private = {_last(name) for host, name in after - before if is_private_registry(host)}
+            # Values that may be for another chart show this one's image only by its name.
+            moved |= {
+                identity: override.file
+                for identity in on_hub
+                if ("", identity) not in after
+                and (private if is_for_it else _last(identity) in private)
+            }
     return moved
+
+
+def _meant_for(folder: Path, override: Override, project: Project) -> Iterator[tuple[Table, bool]]:
+    """The values that the chart may take from it, and whether it surely does."""
+    name = text_at(project.once(_first_mapping, folder / "Chart.yaml"), "name") or folder.name
+    values, parent = override.values, override.chart
+    if parent in (folder, None):
+        is_only = project.once(chart_folders) == {folder}
+        yield values, bool(parent or is_only or {name, folder.name} & override.words)
+    keys = {name} & values.keys()
+    for each in [parent] if parent else project.once(chart_folders):
+        chart = project.once(_first_mapping, each / "Chart.yaml")
+        needed = (e for e in tables_in(node_at(chart, "dependencies")) if e.get("name") == name)
+        keys.update(text_at(e, "alias") or name for e in needed)
+    if parent and folder.parent == parent / "charts":
+        keys.add(name)
+    # A subchart takes what stands under its name, and its parent's `global`.
+    shared = {key: value for key, value in values.items() if key == "global"}
+    for key in keys:
+        own = values.get(key)
+        yield merged(own if isinstance(own, Table) else {}, shared), True
+
+
+def _last(identity: str) -> str:
+    return identity.rpartition("/")[2]
 
 
 def _homes(found: Iterable[Found]) -> set[tuple[str, str]]:
     """Each image's registry, which is empty for Docker Hub, and its identity."""
     return {(e.repository_url or "", e.identity) for e in found if isinstance(e, Item)}
-
-
-def _other_values(project: Project) -> dict[Path, list[str]]:
-    """By chart: the YAML files in its folder that may override its values."""
-    found: dict[Path, list[str]] = {}
-    for name in project.files:
-        if name.endswith((".yaml", ".yml")) and not re.search(r"(?:^|/)(?:templates|crds)/", name):
-            folder = folder_of_chart(path := project.root / name, project)
-            if folder and path not in (folder / "values.yaml", folder / "Chart.yaml"):
-                found.setdefault(folder, []).append(name)
-    return found
-
-
-def _merged(base: Table, over: Table) -> Table:
-    merged = Table({**base, **over})
-    merged.key_lines = {**base.key_lines, **over.key_lines}
-    for key, value in over.items():
-        if isinstance(value, Table) and isinstance(below := base.get(key), Table):
-            merged[key] = _merged(below, value)
-    return merged
 
 
 def _first_text(tables: Iterable[object], key: str) -> str:

@@ -1,4 +1,4 @@
-"""Whether a Gradle repository in a folder may hold an artifact."""
+"""Whether a repository in a folder may hold an artifact."""
 
 import os
 import re
