@@ -135,8 +135,10 @@ def _found(root: Path, loaded: Settings) -> list[Manifest]:
 
 
 def manifests(path: Path, root: Path, _: Random) -> object:
-    found = [each for m in _found(root, Settings()) for each in m.found]
-    return [(each, getattr(each, "id", None)) for each in found]
+    read = _found(root, Settings())
+    found = [(each, getattr(each, "id", None)) for m in read for each in m.found]
+    msgspec.json.encode(found, enc_hook=str)
+    return found and not any(m.problem for m in read)
 
 
 def settings(path: Path, root: Path, _: Random) -> object:
