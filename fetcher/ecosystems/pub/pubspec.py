@@ -1,5 +1,6 @@
 """What a pubspec.yaml declares."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -36,8 +37,10 @@ class _Tables(Struct):
     dependency_overrides: dict[str, Any] = field(default_factory=dict)
 
 
-def load(path: Path, project: Project) -> Pubspec:
+def load(path: Path, project: Project, may_be_empty: bool = False) -> Pubspec:
     name, text = project.read(path)
+    if may_be_empty and not re.search(r"(?m)^[ \t]*[^#\s]", text):
+        return Pubspec()
     document = parse_documents(text, name)[0]
     convert(document, _Tables, name)  # only checks them: a copy would lose their lines
     return convert(document, Pubspec, name)

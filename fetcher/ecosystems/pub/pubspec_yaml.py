@@ -31,7 +31,9 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     is_locked = any(project.name_of(each / "pubspec.lock") in project.files for each in folders)
     overrides, overridden_in = own.dependency_overrides, name
     if project.name_of(beside := path.with_name("pubspec_overrides.yaml")) in project.files:
-        overrides = pubspec.load(beside, project).dependency_overrides or overrides
+        overrides = (
+            pubspec.load(beside, project, may_be_empty=True).dependency_overrides or overrides
+        )
         overridden_in = name if overrides is own.dependency_overrides else project.name_of(beside)
     for table in (own.dependencies, own.dev_dependencies, overrides):
         for package in pubspec.lines(table):

@@ -117,3 +117,10 @@ def test_constraints(text, inside, outside):
 @pytest.mark.parametrize("text", ["~1.0.0", "^1", "1.0.0 || 2.0.0"])
 def test_other_syntax_is_no_constraint(text):
     assert constraints.parse(text) is None
+
+
+@pytest.mark.parametrize("overrides", ["", "# dependency_overrides:\n#   wren: 2.0.0\n"])
+def test_overrides_may_be_commented_out(discover, overrides):
+    spec = "name: shop\ndependencies: {wren: 1.0.0}"
+    found = discover({"pubspec.yaml": spec, "pubspec_overrides.yaml": overrides})
+    assert found.pins == {"pub/wren@1.0.0"}
