@@ -190,6 +190,9 @@ class _Upstream:
         allowance.spend(hop.request.is_extra)
         return await self.fetch(Request(hop.url))
 
+    def forget(self, hop: Hop) -> None:
+        """Nothing is cached."""
+
     async def close(self) -> None:
         """Nothing is open."""
 

@@ -1,5 +1,6 @@
 """YAML whose scalars stay text, so that `3.10` is not 3.1, and know their line."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,6 +10,9 @@ from fetcher.base.errors import FileError, InputError
 from fetcher.base.validation import limit_size
 from fetcher.documents.base import MAX_CELLS, MAX_DEPTH, MAX_YAML_MEBIBYTES, size_of
 
+# Text that is pasted from a web page. To YAML that space is a letter, so the key would go unseen.
+_NO_BREAK_SPACE = re.compile(r"[ -]*+(?:\xa0[ \xa0-]*+[\w./-]++:(?!\S)|[\w./-]++:\xa0)")
+_RETYPE = "a no-break space stands before or after a key; type a plain space there"
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 
@@ -58,10 +62,15 @@ def parse_list(text: str, name: str) -> list[Any]:
 
 def _parse(text: str, name: str, may_repeat_keys: bool) -> list[Any]:
     limit_size(text, name, MAX_YAML_MEBIBYTES, "YAML")
+    starts = enumerate(re.finditer("(?m)^", text) if "\xa0" in text else (), 1)
+    pasted = {number for number, line in starts if _NO_BREAK_SPACE.match(text, line.start())}
     try:
-        return _Builder(yaml.parse(text, yaml.CBaseLoader), name, may_repeat_keys).children(0)
+        events = yaml.parse(text, yaml.CBaseLoader)
+        return _Builder(events, name, may_repeat_keys, pasted).children(0)
     except yaml.MarkedYAMLError as error:
         line = [error.problem_mark.line + 1] if error.problem_mark else []
+        if near := pasted.intersection(each - back for each in line for back in (0, 1)):
+            raise FileError(name, _RETYPE, min(near)) from error
         raise FileError(name, f"not valid YAML: {error.problem}", *line) from error
     except yaml.YAMLError as error:
         raise FileError(name, f"not valid YAML: {str(error).splitlines()[0]}") from error
@@ -75,7 +84,10 @@ def line_at(lines: list[str], value: Text) -> str:
 class _Builder:
     """Works from events, because libyaml's own composer crashes on deep nesting."""
 
-    def __init__(self, events: Iterator[Any], name: str, may_repeat_keys: bool) -> None:
+    def __init__(
+        self, events: Iterator[Any], name: str, may_repeat_keys: bool, pasted: set[int]
+    ) -> None:
+        self._pasted = pasted  # lines that may hold a key, unless they are inside a text
         self._events, self._name, self._may_repeat_keys = events, name, may_repeat_keys
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._size = 0  # with every alias written out
@@ -96,6 +108,8 @@ class _Builder:
             raise self._error(event, f"more than the limit of {MAX_CELLS:,} values")
         value: Any
         if isinstance(event, yaml.ScalarEvent):
+            if self._pasted and self._is_pasted(event):
+                raise self._error(event, _RETYPE)
             value = _scalar(event)
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
@@ -138,6 +152,9 @@ class _Builder:
         table = Table(pair for pair in (merged | own).items() if pair[1] is not None)
         table.key_lines = lines
         return table
+
+    def _is_pasted(self, scalar: Any) -> bool:
+        return not scalar.style and scalar.start_mark.line + 1 in self._pasted
 
     def _error(self, event: Any, problem: str) -> InputError:
         return FileError(self._name, problem, event.start_mark.line + 1)
