@@ -54,7 +54,8 @@ class PendingCheck:
         self, writer: Writer[ItemState], options: FetchOptions, selection: Selection, scope: Change
     ) -> None:
         self.writer, self._selection, self._scope = writer, selection, scope
-        self.queue, self._queued = _queue(writer, options, selection, scope)
+        self.queue, queued = _queue(writer, options, selection, scope)
+        self._queued = {each.item.id: each.facts if each.evidence else None for each in queued}
 
     @classmethod
     def of_all(
@@ -78,7 +79,7 @@ class PendingCheck:
             fetches_to_finish=tally.fetches_to_finish,
             unchanged=len(scope.watched.items) - len(scope.names) if is_of_a_change else None,
             window=writer.claim.window,
-            queued=() if writer.claim.is_duplicate else tuple(self._queued),
+            queued={} if writer.claim.is_duplicate else self._queued,
         )
 
 

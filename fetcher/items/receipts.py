@@ -158,7 +158,7 @@ def _record_tombstone(context: Context, item: _ItemArtifacts) -> FollowUp:
 
 
 def check_receipt(context: Context, result: Scan) -> list[Task]:
-    before = {each.item.id: each for each in result.queued}
+    before = result.queued
     queued = [each for each in result.items if each.item.id in before]
     answered = {each.item.id for each in queued if each.check in ("ok", "partial")}
     parts = list(_parts(context, queued, _CHECK_LIMITS))
@@ -166,8 +166,7 @@ def check_receipt(context: Context, result: Scan) -> list[Task]:
     left_out = (each for each in result.items if each.item.id not in before)
     unknowns += (gap for each in left_out for gap in unknowns_of(context, each))
     is_quiet = not (unknowns or any(part.unknowns for part in parts)) and all(
-        before[each.item.id].evidence and before[each.item.id].facts == each.facts
-        for each in queued
+        before[each.item.id] == each.facts for each in queued
     )
     reason = (
         "Upstream says of each item what it said before." if queued else "No item had to be read."

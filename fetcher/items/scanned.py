@@ -1,6 +1,7 @@
 """What a scan gives: each item with its verdict, and the whole with its counts and its steps."""
 
 from collections import Counter
+from collections.abc import Mapping
 from datetime import date
 from typing import Literal, NamedTuple, get_args
 
@@ -168,7 +169,8 @@ class Scan(Struct, frozen=True, kw_only=True):
     since: date | None = None
     unchanged: int | None = None  # the items that a report of changes leaves out
     window: Window | None = None
-    queued: tuple[ScannedItem, ...] = ()  # those that a check set out to read, as they were before
+    # The ids that a check set out to read, each with what upstream had said of it before.
+    queued: Mapping[str, Facts | None] = {}
     fails_if_incomplete: bool = False
     patched: frozenset[str] = frozenset()  # the items of `first` that `freshness fix` moves
     excluding_line: str = ""  # of settings, to go without every file that is not covered

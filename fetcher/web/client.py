@@ -1,11 +1,10 @@
 """One GET, with limits on its time, its size and the addresses that it may connect to."""
 
-import asyncio
 import os
 import ssl
 from collections import Counter
-from collections.abc import AsyncIterator, Mapping
-from contextlib import aclosing, asynccontextmanager
+from collections.abc import Mapping
+from contextlib import aclosing
 from contextvars import ContextVar
 from functools import cache
 from typing import Any, NamedTuple, cast
@@ -21,10 +20,11 @@ from aiohttp.http import HttpProcessingError
 from httpx_aiohttp import AiohttpTransport
 
 from fetcher import __version__
-from fetcher.base.errors import FetchFailed, InputError, TooLarge
+from fetcher.base.errors import FetchFailed, InputError
 from fetcher.web import messages
 from fetcher.web.addresses import PRIVATE, is_public
 from fetcher.web.messages import Hop
+from fetcher.web.timeouts import Download, Line
 
 _HEADERS = {
     "user-agent": f"Freshness/{__version__} (read-only staleness check)",
@@ -35,8 +35,6 @@ _SECRET = ("set-cookie", "authorization")  # headers of an answer that are never
 _MAX_HEADER_BYTES = 100 * 2**10
 _IDLE_SECONDS = 5  # a router may silently drop an older connection
 _DROPS_TO_STOP_REUSE = 3
-_TICKS = 4  # in one timeout
-_BUSY_BYTES_A_SECOND = 2**14  # below this it is the server that is slow, and not the line
 # The connection that carried this task's last request.
 _connection: ContextVar[ResponseHandler | None] = ContextVar("connection", default=None)
 
@@ -58,7 +56,7 @@ class Client:
     """Uses bare transports: unlike httpx's client, they know no cookies, `.netrc` or redirects."""
 
     def __init__(self, timeout: float) -> None:
-        self._timeouts = _Timeouts(timeout)
+        self._line = Line(timeout)
         self._proxy_for = cache(_proxy_for)  # it goes through the whole environment
         self._certificates = cache(_certificates)  # slow to load, and plain http needs none
         self._no_certificates = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -122,7 +120,7 @@ class Client:
         request.headers.encoding = "ascii"
         # httpx's own timeout is for each read, so it never ends a dripped response.
         async with (
-            self._timeouts.timed(hop.url) as download,
+            Download(self._line, hop.url) as download,
             aclosing(await transport.handle_async_request(request)) as response,
         ):
             status = 200 if response.status_code in messages.SUCCESS else response.status_code
@@ -196,53 +194,6 @@ async def _send_once(
     return response
 
 
-class _Download:
-    def __init__(self, timeouts: "_Timeouts") -> None:
-        self._timeouts = timeouts
-        self.has_begun = False
-        self.received = 0
-
-    def add(self, size: int) -> None:
-        self.received += size
-        self._timeouts.received += size
-
-
-class _Timeouts:
-    """Times whole requests, but for the share of a slow line that other downloads take."""
-
-    def __init__(self, timeout: float) -> None:
-        self._timeout = timeout
-        self.received = 0
-
-    @asynccontextmanager
-    async def timed(self, url: str) -> AsyncIterator[_Download]:
-        download, loop = _Download(self), asyncio.get_running_loop()
-        tick = self._timeout / _TICKS
-        timer: asyncio.TimerHandle
-
-        def charge(ticks_left: float, own_before: int, all_before: int) -> None:
-            nonlocal timer
-            own, of_all = download.received - own_before, self.received - all_before
-            is_shared = download.has_begun and of_all >= _BUSY_BYTES_A_SECOND * tick
-            ticks_left -= own / of_all if is_shared else 1
-            if ticks_left > 0:
-                timer = loop.call_later(tick, charge, ticks_left, download.received, self.received)
-            else:
-                limit.reschedule(loop.time())
-
-        timer = loop.call_later(tick, charge, _TICKS, 0, self.received)
-        try:
-            async with asyncio.timeout(None) as limit:
-                yield download
-        except TimeoutError:
-            reason = f"timed out after {self._timeout:g} s"
-            if download.received < _BUSY_BYTES_A_SECOND * self._timeout:
-                raise FetchFailed(url, reason) from None
-            raise TooLarge(url, f"{reason}, with the body still coming; raise --timeout") from None
-        finally:
-            timer.cancel()
-
-
 def _proxy_for(scheme: str, host: str) -> str | None:
     proxies = getproxies()
     proxy = proxies.get(scheme) or proxies.get("all")
@@ -270,7 +221,7 @@ def _connection_failure(url: str, error: Exception) -> FetchFailed:
 
 
 async def _read_body(
-    hop: Hop, response: httpx.Response, headers: Mapping[str, str], download: _Download
+    hop: Hop, response: httpx.Response, headers: Mapping[str, str], download: Download
 ) -> bytes:
     declared = headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > messages.MAX_BODY_BYTES:

@@ -1,7 +1,7 @@
 """What every record shares: validation on construction, and the common field types."""
 
 from datetime import UTC, date, datetime
-from functools import cache
+from functools import cache, lru_cache
 from typing import Annotated, Any
 
 import msgspec
@@ -52,6 +52,7 @@ def day_of(dated: str) -> date:
     return date.fromisoformat(dated[:10])
 
 
+@lru_cache(maxsize=256)  # a run reads thousands of answers in a few seconds
 def timestamp(seconds: int) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 

@@ -112,7 +112,7 @@ def fleet(
             scan = None
             if not member.problem:
                 with member.on_its_own():
-                    scan = replace(pending.pop(folder).result(tally), fetches=None, queued=())
+                    scan = replace(pending.pop(folder).result(tally), fetches=None, queued={})
             repositories.append(Repository(_name(folder), scan, member.problem))
     return Fleet(
         as_of=as_of,
