@@ -1,6 +1,6 @@
 """`freshness scan`: the freshness policy applied to recorded checks. It writes nothing."""
 
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -32,7 +32,7 @@ from policies.items.fixes import fix_for, too_new_until
 from policies.items.freshness import ItemFacts, ItemVerdict, judge_item
 from policies.items.item import Item, Place
 from policies.items.kubernetes import in_cluster
-from policies.items.priority import action_key, urgency
+from policies.items.priority import action_key, numbered, urgency
 from policies.items.records import DeprecationNotice
 from policies.items.tombstones import TombstoneIndex
 from policies.licences import licences
@@ -90,11 +90,10 @@ def scan_items(
 
 def prioritised(items: Sequence[ScannedItem]) -> tuple[ScannedItem, ...]:
     """In the same order, each with its place among them."""
-    numbers: dict[Hashable, int] = {}
-    priorities = {}
-    for rank, _, each in sorted((e.urgency, n, e) for n, e in enumerate(items) if e.urgency):
-        action = action_key(each.item, each.fix, rank.tier)
-        priorities[each.item.id] = numbers.setdefault(action, len(numbers) + 1)
+    ranked = sorted((e.urgency, n, e) for n, e in enumerate(items) if e.urgency)
+    actions = {e.item.id: (action_key(e.item, e.fix, at.tier), at.tier) for at, _, e in ranked}
+    numbers = numbered(actions.values())
+    priorities = {name: numbers[action] for name, (action, _) in actions.items()}
     return tuple(replace(each, priority=priorities.get(each.item.id)) for each in items)
 
 

@@ -25,7 +25,7 @@ from policies.items.fail_rules import (
 from policies.items.fixes import Distance, Fix, behind
 from policies.items.freshness import ItemVerdict
 from policies.items.item import Item
-from policies.items.priority import Tier, Urgency, advisory_tier
+from policies.items.priority import FIRST_PLACES, Tier, Urgency, advisory_tier
 from policies.items.records import DeprecationNotice, Tombstone
 
 CheckStatus = Outcome | Literal["deferred", "never"]
@@ -43,7 +43,6 @@ Group = Literal[
 ]
 GROUPS: tuple[Group, ...] = get_args(Group)
 WITH_FINDINGS = GROUPS[:4]
-_MOST_STEPS = 10
 
 
 class ScannedItem(Struct, frozen=True, kw_only=True):
@@ -195,12 +194,11 @@ class Scan(Struct, frozen=True, kw_only=True):
     @property
     def steps(self) -> list[Step]:
         """All that is to be done, in order."""
-        steps: dict[int, Step] = {}
+        cleared: dict[int, tuple[Tier, list[ScannedItem]]] = {}
         for each in self.by_priority:
             if each.priority and each.urgency:
-                step = steps.get(each.priority, Step(each.priority, each.urgency.tier, ()))
-                steps[each.priority] = step._replace(items=(*step.items, each))
-        return list(steps.values())
+                cleared.setdefault(each.priority, (each.urgency.tier, []))[1].append(each)
+        return [Step(number, tier, tuple(items)) for number, (tier, items) in cleared.items()]
 
     @property
     def first(self) -> list[Step]:
@@ -210,7 +208,7 @@ class Scan(Struct, frozen=True, kw_only=True):
             for step in self.steps
             if step.tier < Tier.ROUTINE or any(e.effect.fails_on_finding for e in step.items)
         )
-        return list(pressing)[:_MOST_STEPS]
+        return list(pressing)[:FIRST_PLACES]
 
     @property
     def unreadable(self) -> list[Unknown]:

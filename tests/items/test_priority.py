@@ -125,6 +125,15 @@ def test_models_with_no_provider_are_one_action_and_bury_no_advisory(project):
     assert first[-1]["items"] == ["pkg:npm/ash@1.0.0"]
 
 
+def test_many_ended_apis_do_not_bury_a_critical_advisory(project):
+    names = [f"lark-{n}" for n in range(10, 22)]
+    tables = [watch(name, kind="api", deprecation_page=PAGE) for name in names]
+    answers = locked(project, {"ash": "CRITICAL"}, *tables)
+    answers |= retiring(*(f"{name} | 2026-01-01 | {name}b" for name in names))
+    report = project.replay("freshness check", answers)
+    assert (max(priorities(report).values()), priorities(report)["ash"]) == (13, 10)
+
+
 def test_ended_models_with_no_successor_are_one_action(project):
     names = [f"lark-{n}" for n in range(10, 22)]
     answers = locked(project, {"ash": "CRITICAL"}, *models("lark-1", *names))

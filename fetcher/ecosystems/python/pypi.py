@@ -213,6 +213,7 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
             at_hand[facts.latest] = await release_of(facts.latest)
             known[facts.latest] = at_hand[facts.latest].licence
         except (FetchFailed, RateLimited) as failure:
+            facts = replace(facts, is_latest_faulty=None)
             facts = with_gap(facts, f"the licence of {facts.latest} could not be read: {failure}")
 
     async def look_up(version: str) -> str | None:

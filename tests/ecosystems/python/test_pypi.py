@@ -243,3 +243,9 @@ def test_the_newest_release_is_asked_about_once_a_day(project, again, day, asked
     report = project.replay(f"freshness check {again}", answers, f"2026-{day}")
     (item,) = report["items"]
     assert (report["fetches"]["made"], item["fix"] and item["fix"]["to"]) == (asked, fix)
+
+
+def test_a_newest_release_that_went_unread_is_not_advised(project):
+    answers = pypi("quillfen", ["1.0", "2.0"])
+    item = check(project, "1.0", answers | {f"{PYPI}/pypi/quillfen/2.0/json": Answer(status=404)})
+    assert (item["check"], item["latest"], item["fix"]) == ("partial", "2.0", None)
