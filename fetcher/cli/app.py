@@ -20,7 +20,13 @@ ARGUMENTS = "fetcher.arguments"
 _OBJECTS_A_COLLECTION = 100_000  # most of ours live to the end, so the usual 700 finds little
 
 
-class Command(click.Command):
+class _Listed(click.Command):
+    def get_short_help_str(self, limit: int = 45) -> str:
+        """The whole first sentence, which click would cut to the line."""
+        return super().get_short_help_str(sys.maxsize)
+
+
+class Command(_Listed):
     """Its function gets the `Invocation`, and then those of its parameters that it names."""
 
     def invoke(self, ctx: click.Context) -> int:
@@ -38,7 +44,7 @@ class Command(click.Command):
         return code or (INCOMPLETE if run.has_failed_check else 0)
 
 
-class Group(click.Group):
+class Group(_Listed, click.Group):
     command_class = Command
 
 

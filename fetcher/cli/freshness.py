@@ -25,12 +25,12 @@ def main(directory: object) -> None:
     """Tell what a project relies on that has gone stale, and prove it.
 
     \b
-    Example:
-      freshness -C path/to/repository check
+    Start here, in your repository:
+      freshness list     what it found, and what it skipped and why
+      freshness check    read upstream, record the answers, and report
 
-    \b
-    Exit codes: 0 nothing that --fail-on names, 1 findings, 2 bad input,
-    3 incomplete (something could not be told).
+    Exit codes: 0 passed, 1 findings that --fail-on names, 2 bad input, 3 incomplete (something
+    could not be told).
     """
 
 
@@ -92,9 +92,13 @@ def check(
 ) -> int:
     """Read upstream, record what it says, and report.
 
-    An ID is a name, or any unambiguous part of an item's id. By default the run sends at most 30
-    requests plus what the pins in manifests and the models' providers need, ends within 1200 s,
-    and fails on tombstone, replace, ask_owner, deprecated_upstream and incomplete.
+    An ID is a name, or any unambiguous part of an item's id. The run announces its cap on
+    requests, which grows with the project, and ends within 1200 s. The answers are kept in
+    .freshness/, for `scan`, `show` and `fix`.
+
+    By default it fails on tombstone (vulnerable, ended or ruled out), replace (deprecated, with a
+    successor), ask_owner (someone has to decide), deprecated_upstream and incomplete. A newer
+    release alone is `refresh`, and does not fail it.
 
     \b
     Examples:

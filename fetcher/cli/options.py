@@ -30,6 +30,17 @@ def seconds(text: str) -> float:
     return float(text)
 
 
+def _at_least(least: int) -> Callable[[str], int]:
+    """click's own range would put `[x>=1]` in the help."""
+
+    def whole_number(text: str) -> int:
+        if not re.fullmatch(r"\s*\+?\d[\d_]*\s*", text) or int(text) < least:
+            raise ValueError(f"{text!r} is not a whole number of {least} or more")
+        return int(text)
+
+    return whole_number
+
+
 def _all_of(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     def decorate(command: F) -> F:
         for option in reversed(options):
@@ -119,13 +130,13 @@ failing_on_items = _all_of(
     ),
     click.option(
         "--fail-within",
-        type=click.IntRange(0),
+        type=_at_least(0),
         metavar="DAYS",
         help="Also fail on what ends within DAYS.",
     ),
     click.option(
         "--min-release-age-days",
-        type=click.IntRange(0),
+        type=_at_least(0),
         metavar="DAYS",
         help="Do not fail on a younger release.",
     ),
@@ -143,9 +154,7 @@ failing_on_items = _all_of(
 )
 
 fetching = _all_of(
-    click.option(
-        "--max-fetches", type=click.IntRange(1), metavar="N", help="Send at most N requests."
-    ),
+    click.option("--max-fetches", type=_at_least(1), metavar="N", help="Send at most N requests."),
     click.option(
         "--timeout",
         type=seconds,

@@ -11,12 +11,16 @@ from fetcher.manifests.walk import walk
 from fetcher.run.context import Context
 from fetcher.settings import FILE_NAME
 
+_MOST_MANIFESTS = 10
+
 
 def init(context: Context) -> Watched:
     watched = watched_items(context)
     paths = list(dict.fromkeys(each.path for each in watched.manifests if not each.problem))
     text = files("fetcher.settings").joinpath("starter.toml").read_text(encoding="utf-8")
-    text = text.replace("$manifests", json.dumps(paths or ["requirements.txt"]))
+    # A part of a long list would look like the whole, and switching it on would drop the rest.
+    example = paths if 0 < len(paths) <= _MOST_MANIFESTS else ["requirements.txt"]
+    text = text.replace("$manifests", json.dumps(example))
     text = text.replace("$coverage", _coverage_lines(watched, context))
     if os.path.lexists(path := context.root / FILE_NAME):
         raise InputError(f"{FILE_NAME} exists already; edit it, or remove it first")

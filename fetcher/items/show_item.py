@@ -67,25 +67,29 @@ def as_table(history: ItemHistory, layout: Layout) -> str:
     page = Page(layout)
     now = history.now
     item, facts, verdict = now.item, now.facts, now.verdict
+    unknown = "unknown" if findings.has_releases(now) else None
     page.heading(f"{label(item)} as of {now.as_of}")
     page.fields(
         [
-            ("Used in", ", ".join(map(str, item.used_in))),
+            ("Used in", list(item.used_in)),
             ("Needed by", item.noun_ref),
             ("Brought in by", " > ".join(map(unquote, now.via))),
             ("Check", now.check),
-            ("Named by", ", ".join(now.named_by) or "nothing that was read"),
-            ("Last checked", now.last_checked or "never"),
+            ("Named by", list(now.named_by) or "nothing that was read"),
+            ("Last answer", now.last_checked or "none"),
             ("Range", item.range),
             ("Resolves to", facts.resolved),
-            ("Latest", facts.latest or "unknown"),
+            ("Latest", facts.latest or unknown),
             ("Behind by", now.behind and f"a {now.behind} release"),
             ("Pin released", facts.released_on),
-            ("In its cycle", facts.latest_in_cycle),
+            (
+                "In its cycle",
+                facts.latest_in_cycle if facts.latest_in_cycle != facts.latest else None,
+            ),
             ("Ends on", verdict.ends_on),
             ("Paid support", next((n.extended_until for n in facts.notices), None)),
-            ("Licence", verdict.recorded_license or "unknown"),
-            ("Advisories", "unknown" if facts.advisories is None else len(facts.advisories)),
+            ("Licence", verdict.recorded_license or unknown),
+            ("Advisories", unknown if facts.advisories is None else len(facts.advisories)),
             ("Reasons", ", ".join(verdict.reasons)),
             ("Action", verdict.action),
         ]
@@ -118,9 +122,9 @@ def _summary(check: PastCheck) -> str:
     scanned = check.scanned
     if scanned.check == "source_unreachable":
         return f"source_unreachable: {scanned.unknowns[0]}"
-    latest = f"latest {scanned.facts.latest or 'unknown'}"
-    resolved = [f"resolved {scanned.facts.resolved}"] if scanned.facts.resolved else []
-    return f"{scanned.check}: {', '.join([*resolved, latest, *scanned.verdict.reasons])}"
+    versions = {"resolved": scanned.facts.resolved, "latest": scanned.facts.latest}
+    said = [f"{name} {version}" for name, version in versions.items() if version]
+    return ": ".join(filter(None, (scanned.check, ", ".join([*said, *scanned.verdict.reasons]))))
 
 
 def as_json(history: ItemHistory) -> str:

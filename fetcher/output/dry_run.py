@@ -22,9 +22,14 @@ def table(run: DryRun, layout: Layout) -> str:
     page, admitted = Page(layout), run.admitted
     if admitted:
         page.heading(f"Would read ({len(admitted):,})")
+    listed: set[str] = set()
     for each in admitted:
-        page.text(f"{spelt(each.id)}: {count(each.fetches, 'fetch', 'fetches')}", indent=2, hang=4)
-        for line in (*each.urls, *(f"{url} (likely)" for url in each.likely_urls)):
+        urls = {url: f"{url} (likely)" for url in each.likely_urls} | {u: u for u in each.urls}
+        new = [urls[url] for url in (*each.urls, *each.likely_urls) if url not in listed]
+        shared = ", shares addresses above" * (not listed.isdisjoint(urls))
+        listed.update(urls)
+        page.line(f"{spelt(each.id)}: {count(each.fetches, 'fetch', 'fetches')}{shared}", indent=2)
+        for line in new:
             page.line(line, indent=4)
         for refusal in each.refused:
             page.text(refusal, indent=4, hang=2)

@@ -2,7 +2,8 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -57,6 +58,22 @@ def places(used_in: Sequence[Place]) -> str:
     return f"{used_in[0]}{more}" if used_in else ""
 
 
+def _runs(rows: Iterable[list[str]], room: int) -> Iterator[tuple[list[int], list[list[str]]]]:
+    """Rows that fit in the same columns, with their widths. One that fits in none widens none."""
+    widths: list[int] = []
+    run: list[list[str]] = []
+    for row in rows:
+        if len("  ".join(row)) <= room:
+            own = list(map(len, row))
+            widened = list(map(max, own, widths or own))
+            if sum(widened) + 2 * (len(row) - 1) > room:
+                yield widths, run
+                widened, run = own, []
+            widths = widened
+        run.append(row)
+    yield widths, run
+
+
 class Page:
     """Collects the lines of a report."""
 
@@ -65,17 +82,20 @@ class Page:
         self._lines: list[str] = []
 
     def text(self, text: str, indent: int = 0, hang: int = 0, colour: str | None = None) -> None:
-        # A command in backticks stays on one line.
-        unbroken = _COMMAND.sub(lambda found: found[0].replace(" ", "\0"), plain(text))
+        for line in self._wrapped(text, " " * indent, indent + hang):
+            self._lines.append(click.style(line, fg=colour, bold=True) if colour else line)
+
+    def _wrapped(self, text: str, lead: str, indent: int) -> list[str]:
+        """An id, a path, an address or a command in backticks stays whole, so it can be copied."""
         lines = textwrap.wrap(
-            unbroken,
+            _COMMAND.sub(lambda found: found[0].replace(" ", "\0"), plain(text)),
             self.layout.width,
-            initial_indent=" " * indent,
-            subsequent_indent=" " * (indent + hang),
+            initial_indent=lead,
+            subsequent_indent=" " * indent,
+            break_long_words=False,
             break_on_hyphens=False,
         )
-        for line in (line.replace("\0", " ") for line in lines):
-            self._lines.append(click.style(line, fg=colour, bold=True) if colour else line)
+        return [line.replace("\0", " ") for line in lines]
 
     def line(self, text: str, indent: int = 0) -> None:
         """Never wrapped, so that an address can be copied."""
@@ -107,26 +127,35 @@ class Page:
         self._lines += (" " * indent + joined).split("\n")
 
     def columns(self, rows: Iterable[Sequence[str]], indent: int = 2) -> None:
-        """Cells in line with each other. A row that does not fit is wrapped instead."""
+        """Cells in line with each other, for as many rows at a time as the width allows."""
         table = [[plain(cell) for cell in row] for row in rows]
+        used = [any(column) for column in zip(*table, strict=True)]
         room = self.layout.width - indent
-        fitting = [row for row in table if len("  ".join(row)) <= room]
-        widths = [max(map(len, column)) for column in zip(*fitting, strict=True)]
-        # One long name must not push every other row out of line.
-        if widths:
-            widths[0] = max(0, min(widths[0], room - sum(width + 2 for width in widths[1:])))
-        for row in table:
-            line = "  ".join(map(str.ljust, row, widths or [0] * len(row))).rstrip()
-            if len(line) <= room:
-                self._lines.append(" " * indent + line)
+        for widths, run in _runs((list(compress(row, used)) for row in table), room):
+            for row in run:
+                line = "  ".join(map(str.ljust, row, widths or [0] * len(row))).rstrip()
+                if len(line) <= room:
+                    self._lines.append(" " * indent + line)
+                else:
+                    self._long_row(list(filter(None, row)), indent)
+
+    def _long_row(self, cells: Sequence[str], indent: int) -> None:
+        """Broken between its cells, and inside one only if that is longer than a line."""
+        self.text(cells[0], indent, hang=4)
+        for cell in cells[1:]:
+            if len(self._lines[-1]) + len(cell) + 2 <= self.layout.width:
+                self._lines[-1] += f"  {cell}"
             else:
-                self.text("  ".join(filter(None, row)), indent, hang=4)
+                self.text(cell, indent + 4)
 
     def fields(self, fields: Iterable[tuple[str, object]], indent: int = 2) -> None:
-        known = [(name, value) for name, value in fields if value not in (None, "")]
+        """A list has a line for each of its values."""
+        known = [(name, value) for name, value in fields if value not in (None, "", [])]
         width = max((len(name) for name, _ in known), default=0) + 2
         for name, value in known:
-            self.text(f"{name:{width}}{value}", indent, hang=width)
+            for position, each in enumerate(value if isinstance(value, list) else [value]):
+                lead = " " * indent + plain("" if position else name).ljust(width)
+                self._lines += self._wrapped(str(each), lead, len(lead))
 
     def __str__(self) -> str:
         return "\n".join(self._lines) + "\n"

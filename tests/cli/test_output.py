@@ -59,7 +59,7 @@ def test_output_goes_to_the_file_alone(example):
 def test_init_writes_settings_that_hold_with_every_example_switched_on(project):
     (project.root / "freshness.toml").unlink()
     project.write("requirements.txt", "quillfen==1.0")
-    assert "Found 1 pin in 1 manifest" in project.run("freshness init").stdout
+    assert "Found 1 pin in 1 file" in project.run("freshness init").stdout
     assert len(project.json("freshness list")["items"]) == 1
     text = (project.root / "freshness.toml").read_text()
     project.write("freshness.toml", re.sub(r"(?m)^# (?=\[|\w+ = )", "", text))

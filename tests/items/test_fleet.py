@@ -162,6 +162,8 @@ def test_the_table_and_markdown_name_the_users_and_keep_text_as_text(two):
 def test_the_page_shows_the_totals_and_who_uses_a_finding(two):
     path = browser.written(two, "freshness fleet till web gone", DAY)
     with browser.opened(path, viewport={"width": 390, "height": 800}) as page:
+        assert page.inner_text("h1") == "2 of 3 repositories failed"
+        assert browser.tiles(page) == ["1 All", "1 Tombstone"]
         assert page.locator(".totals .badge").all_text_contents() == [
             *["failed"] * 2,
             "not checked",

@@ -25,6 +25,7 @@ pytestmark = needs_browser
 
 ALDER, BIRCH, CEDAR, YEW = (f"pkg:npm/{name}@1.0.0" for name in long_project.SEVERITIES)
 IN_ROOT = sorted(f"pkg:pypi/{name}@1.0" for name in long_project.IN_ROOT)
+STEP_PARTS = "> b, > div > a, p > .state, p > code, .command"
 PHONE = {"width": 390, "height": 660}
 
 
@@ -61,10 +62,14 @@ def found(page, words):
 
 def test_it_opens_with_the_terminals_first_steps(page, shared):
     assert page.inner_text("main > section h2") == "Do these first"
-    steps = page.locator(".step > div > a").all_inner_texts()
-    first_lines = re.findall(r"^\d+\. +(.*)", shared.table, re.MULTILINE)  # the terminal wraps
+    steps = [
+        "{}. {} {}; {} {}".format(*step.locator(STEP_PARTS).all_inner_texts())
+        for step in page.locator(".step").all()
+    ]
+    printed = shared.table.partition("DO THESE FIRST\n")[2].partition("\n\n")[0]
+    unwrapped = printed.replace("\\\n", "")
     assert len(steps) == 10
-    assert all(step.startswith(line) for step, line in zip(steps, first_lines, strict=True))
+    assert steps == [" ".join(each.split()) for each in re.split(r"\n(?=\d)", unwrapped)]
     assert page.locator(".step").first.inner_text().split() == [
         *("1", "Replace", "model:lark-0", "with", "wren-1", "ended", "2026-02-08"),
         *("freshness.toml:1", "freshness", "show", "model:lark-0"),

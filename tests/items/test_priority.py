@@ -175,7 +175,8 @@ def large(project):
 def test_a_long_report_drops_the_least_urgent_and_its_counts_add_up(large, output_format):
     printed = large.run(f"{SCAN} --format {output_format}").stdout
     assert len(printed.splitlines()) <= 100
-    assert printed.splitlines()[2].lower().endswith("do these first")
+    assert printed.partition("\n1. ")[0].strip().lower().endswith("do these first")
+    assert "Fails the run: findings on 146 items (tombstone)." in printed
     assert len(re.findall(r"(?m)^\d+\. ", printed)) == 10
     assert len(set(re.findall(r"z-bad\d+@", printed))) == 25
     assert re.search(r"dev-bad.*development|1 critical in development", printed)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
+from itertools import zip_longest
 
 from fetcher.items.fleet.run import Fleet, Repository, Use
 from fetcher.items.scanned import Group, Scan
@@ -17,14 +18,9 @@ from policies.items.fail_rules import INCOMPLETE
 from policies.items.item import Place
 from policies.items.priority import Tier
 
-_GROUPS: dict[Group, tuple[str, str]] = {
-    "tombstone": ("Do not use", "red"),
-    "replace": ("Replace", "red"),
-    "ask_owner": ("Decide", "yellow"),
-    "ending": ("Ending", "yellow"),
-    "refresh": ("Behind", "cyan"),
-}
-_COLUMNS = ("Repository", "Result", "Items", *(name for name, _ in _GROUPS.values()), "Unsure")
+_COUNTS: dict[Group, str] = {group: each.name for group, each in findings.HEADINGS.items()}
+_COUNTS["unknown"] = "Could not tell"
+_COLUMNS = ("Repository", "Result", "Items", *_COUNTS.values())
 _MOST_FINDINGS = 20
 _MOST_USERS = 8
 _LONGEST_REASON = 240
@@ -54,8 +50,7 @@ def _totals(repository: Repository) -> tuple[str, ...]:
     """Under `_COLUMNS`. What was not checked has no zeros, which would look fine."""
     numbers = ["?"] * (len(_COLUMNS) - 2)
     if scan := repository.scan:
-        counts, unsure = scan.counts, sum(each.is_incomplete for each in scan.items)
-        numbers = [f"{n:,}" for n in (len(scan.items), *map(counts.get, _GROUPS), unsure)]
+        numbers = [f"{n:,}" for n in (len(scan.items), *map(scan.counts.get, _COUNTS))]
     return (repository.path, _result(repository), *numbers)
 
 
@@ -130,11 +125,13 @@ def _table(fleet: Fleet, layout: Layout) -> str:
     page = Page(layout)
     page.heading(_headline(fleet))
     page.gap()
-    rows = [_COLUMNS, *map(_totals, fleet.repositories)]
+    # A heading has a line for each word, so that the columns fit in 80.
+    headings = zip_longest(*(name.split()[::-1] for name in _COLUMNS), fillvalue="")
+    rows = [*list(headings)[::-1], *map(_totals, fleet.repositories)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:  # wrapped, the numbers would lose their headings
         cells = (*map(str.ljust, row[:2], widths), *map(str.rjust, row[2:], widths[2:]))
-        page.line("  ".join(cells))
+        page.line("  ".join(cells).rstrip())
     problems = [f"{path}: {problem}" for path, problem in _problems(fleet, layout.show_all)]
     page.section("COULD NOT TELL", problems, "magenta")
     shown, rest = _shown(fleet, layout.show_all, _MOST_FINDINGS)
@@ -142,7 +139,7 @@ def _table(fleet: Fleet, layout: Layout) -> str:
         page.heading("WHO USES THIS, the most urgent first")
     for uses in shown:
         first = uses[0].scanned
-        name, colour = _GROUPS[first.group]
+        name, colour, *_ = findings.HEADINGS[first.group]
         page.text(f"{name}: {findings.title(first)}", indent=2, hang=2, colour=colour)
         page.text(_why(uses), indent=4, hang=2)
         page.text(f"Used by {len(uses):,}: {_users(uses, layout.show_all)}", indent=4, hang=2)
@@ -162,7 +159,7 @@ def _markdown(fleet: Fleet, layout: Layout) -> str:
     if shown:
         rows = [
             (
-                _GROUPS[u[0].scanned.group][0],
+                findings.HEADINGS[u[0].scanned.group].name,
                 findings.title(u[0].scanned),
                 _why(u),
                 _users(u, show_all),
@@ -198,17 +195,28 @@ def as_json(fleet: Fleet, only_failing: bool) -> str:
     )
 
 
-def _html(fleet: Fleet, layout: Layout) -> str:
-    from fetcher.output.html_page import Tag, html_page  # Jinja is slow to import
+def _heading(fleet: Fleet) -> str:
+    results = list(map(_result, fleet.repositories))
+    every = count(len(results), "repository", "repositories")
+    if failed := results.count("failed"):
+        return f"{failed:,} of {every} failed"
+    if unsure := len(results) - results.count("passed"):
+        return f"Could not tell for {unsure:,} of {every}"
+    return f"{every} passed"
 
-    tags = {group: Tag(group, name, colour) for group, (name, colour) in _GROUPS.items()}
-    rows = [(uses, [tags[uses[0].scanned.group]]) for uses in fleet.findings]
+
+def _html(fleet: Fleet, layout: Layout) -> str:
+    from fetcher.items.views.html_rows import OF_GROUP  # Jinja is slow to import
+    from fetcher.output.html_page import html_page
+
+    rows = [(uses, [OF_GROUP[uses[0].scanned.group]]) for uses in fleet.findings]
     return html_page(
         files(__package__) / "fleet.html",
-        tags.values(),
+        OF_GROUP.values(),
         [each for _, each in rows],
         as_of=fleet.as_of,
         since=None,
+        heading=_heading(fleet),
         headline=_headline(fleet),
         unread=[{"item": path, "reason": problem} for path, problem in _problems(fleet, True)],
         notes=list(_notes(fleet, True)),

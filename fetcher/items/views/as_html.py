@@ -39,6 +39,8 @@ def render(scan: Scan, layout: Layout) -> str:
         since=scan.since,
         heading=_heading(scan),
         headline=summary.headline(scan),
+        outcome=summary.outcome(scan),
+        fails=bool(scan.failures),
         unread=[each.unknown for each in scan.unchecked],
         # What was skipped has a list of its own.
         notes=list(summary.notes(replace(scan, skipped=()))),
@@ -51,6 +53,7 @@ def render(scan: Scan, layout: Layout) -> str:
         skipped=skipped,
         anchors={row.scanned.item.id: f"item-{n}" for n, row in enumerate(rows, 1)},
         title=findings.title,
+        has_releases=findings.has_releases,
         label=label,
         places=places,
         spelt=spelt,

@@ -18,6 +18,8 @@ def render(scan: Scan, layout: Layout) -> str:
 def _lines(scan: Scan, show_all: bool) -> Iterator[str]:
     outline = Outline(scan, show_all, _ROWS_IF_LONG)
     yield f"## {markdown(summary.headline(scan))}\n"
+    if outcome := summary.outcome(scan):
+        yield f"{markdown(outcome)}\n"
     if outline.actions:
         yield f"### {first.TITLE}\n"
         yield from map(_action, outline.actions)
@@ -35,8 +37,11 @@ def _lines(scan: Scan, show_all: bool) -> Iterator[str]:
     yield from _could_not_tell(outline, show_all)
     if group := outline.in_development:
         yield f"### Only in tests and examples ({len(group):,}): {findings.IN_DEVELOPMENT}"
-        states = [(label(e.item), places(e.item.used_in), findings.gist(e)) for e in group]
-        yield from markdown_table(("Item", "Where", "State"), states, show_all)
+        shown = outline.shown_in_development
+        if states := [(label(e.item), places(e.item.used_in), findings.gist(e)) for e in shown]:
+            yield from markdown_table(("Item", "Where", "State"), states, show_all)
+        if rest := outline.rest_in_development:
+            yield f"{rest}\n"
     for name, total in totals(outline):
         yield f"- {total}"
         if show_all and name == "muted":
@@ -52,7 +57,7 @@ def _action(action: first.Action) -> str:
 
 
 def _section(outline: Outline, section: Section, show_all: bool) -> Iterator[str]:
-    yield f"### {section.name.capitalize()} {section.counted}"
+    yield f"### {section.name} {section.counted}"
     if rows := [_finding(each, outline) for each in section.rows]:
         yield from markdown_table(("Item", "Where", "Why", "What to do"), rows, show_all)
     if section.rest:

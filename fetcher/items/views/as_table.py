@@ -1,5 +1,6 @@
 """`freshness check` and `scan` as a table: what to do first, then the rest, cut to a screen."""
 
+import re
 import shlex
 from collections.abc import Sequence
 from itertools import groupby
@@ -11,6 +12,7 @@ from fetcher.output.terminal import Layout, Page, count, label, places
 
 _MOST_ADVISORIES = 3
 _MOST_LINES = 100
+_DIGEST = re.compile(r"(?<=[@:])([0-9a-f]{12})[0-9a-f]{28,}\b")
 _ROWS_IF_LONG = (10, 3, 0)  # of each section, beside those that are never folded
 
 
@@ -43,6 +45,7 @@ def _table(scan: Scan, outline: Outline, page: Page) -> str:
             page.columns((findings.title(each), _aside(each)) for each in outline.groups[group])
     for note in summary.notes(scan):
         page.text(note, hang=2)
+    page.text(summary.outcome(scan), hang=2, colour="red" if scan.failures else None)
     return str(page)
 
 
@@ -58,12 +61,13 @@ def _do_first(page: Page, actions: Sequence[first.Action]) -> None:
 
 
 def _section(page: Page, outline: Outline, section: Section) -> None:
-    page.heading(f"{section.name} {section.counted}", section.colour)
+    page.heading(f"{section.name.upper()} {section.counted}", section.colour)
     for each in filter(outline.is_in_full, section.rows):
         _in_full(page, each)
     one_liners = (each for each in section.rows if not outline.is_in_full(each))
     for _, alike in groupby(one_liners, key=lambda each: each.item.kind == "model"):
-        page.columns(_row(each, outline) for each in alike)
+        rows = (_row(each, outline) for each in alike)
+        page.columns(rows if page.layout.show_all else map(_with_short_digests, rows))
     if section.rest:
         page.text(section.rest, indent=2, hang=2)
 
@@ -90,11 +94,13 @@ def _row(scanned: ScannedItem, outline: Outline) -> tuple[str, ...]:
         return title, f"-> {_offer(scanned)}{role}", where
     if not outline.is_brief:
         return title, findings.end_of_support(scanned) + role, where
-    return (
-        title,
-        first.state(scanned, has_date=False),
-        f"-> {scanned.fix.to}" if scanned.fix else "",
-    )
+    to = scanned.fix.to if scanned.fix else scanned.successor and scanned.successor.name
+    return title, first.state(scanned, has_date=False), f"-> {to}" if to else ""
+
+
+def _with_short_digests(row: Sequence[str]) -> list[str]:
+    """Commands take the start of an id too."""
+    return [_DIGEST.sub(r"\1", cell) for cell in row]
 
 
 def _offer(scanned: ScannedItem) -> str:
@@ -146,10 +152,10 @@ def _in_development(page: Page, outline: Outline) -> None:
     if not (group := outline.in_development):
         return
     page.heading(f"ONLY IN TESTS AND EXAMPLES ({len(group):,}): {findings.IN_DEVELOPMENT}")
-    shown = group[: outline.room]
+    shown = outline.shown_in_development
     page.columns((label(e.item), findings.gist(e), places(e.item.used_in)) for e in shown)
-    if len(shown) < len(group):
-        page.text(more(len(group) - len(shown)), indent=2)
+    if rest := outline.rest_in_development:
+        page.text(rest, indent=2, hang=2)
 
 
 def _fold(page: Page, title: str, group: Sequence[ScannedItem], then: str) -> None:

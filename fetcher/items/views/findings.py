@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from fetcher.items.scanned import Scan, ScannedItem
+from fetcher.items.scanned import Group, Scan, ScannedItem
 from fetcher.models.catalogues import catalogue_name
 from fetcher.output.terminal import count, label
 from policies.base.records import cut
@@ -16,12 +16,6 @@ from policies.items.item import spelt
 _NOTE_LIMIT = 300
 _QUOTE_LIMIT = 400
 _WITH_DATES = ("retiring", "sunsetting")
-HEADINGS = {
-    "tombstone": ("TOMBSTONE", "do not use these versions", "red"),
-    "replace": ("REPLACE", "deprecated, with a successor", "red"),
-    "ask_owner": ("ASK OWNER", "someone has to decide", "yellow"),
-    "refresh": ("REFRESH", "newer releases are out", "cyan"),
-}
 NO_NOTICE = "Their pages of notices do not name them, and nothing shows that they exist."
 IN_DEVELOPMENT = "these fail a run only with --include-development"
 
@@ -30,6 +24,35 @@ class Sentence(NamedTuple):
     reason: str
     text: str
     advisory: str | None = None
+
+
+class Heading(NamedTuple):
+    name: str
+    colour: str
+    brief: str  # after its count, in a heading
+    meaning: str  # of one item
+
+
+# The groups that call for something, as every report names them.
+HEADINGS: dict[Group, Heading] = {
+    "tombstone": Heading(
+        "Tombstone",
+        "red",
+        "do not use these versions",
+        "Do not use this version: vulnerable, ended or ruled out",
+    ),
+    "replace": Heading(
+        "Replace", "red", "deprecated, with a successor", "Deprecated, with a successor"
+    ),
+    "ask_owner": Heading(
+        "Ask owner",
+        "yellow",
+        "someone has to decide",
+        "No clear fix, so someone on your team has to decide",
+    ),
+    "refresh": Heading("Refresh", "cyan", "newer releases are out", "A newer release is out"),
+    "ending": Heading("Ending soon", "yellow", "", "Stops within a year"),
+}
 
 
 def title(scanned: ScannedItem) -> str:
@@ -83,6 +106,17 @@ def gist(scanned: ScannedItem) -> str:
     return "could not tell" if scanned.is_incomplete else ", ".join(scanned.verdict.reasons)
 
 
+def is_untold(scanned: ScannedItem) -> bool:
+    """Its check is incomplete, and has found nothing."""
+    found = set(scanned.verdict.reasons) - {"older_than_max_age", "source_unreachable"}
+    return scanned.is_incomplete and not (found or scanned.verdict.ends_on)
+
+
+def has_releases(scanned: ScannedItem) -> bool:
+    """Of a hosted model, an API or a page, a latest release or a licence is not "unknown"."""
+    return bool(scanned.item.purl_type) or scanned.item.kind not in ("model", "api", "page")
+
+
 def doubts(scanned: ScannedItem) -> str:
     """What could not be told of the item."""
     return "; ".join(scanned.unknowns) or _age(scanned)
@@ -90,7 +124,9 @@ def doubts(scanned: ScannedItem) -> str:
 
 def _age(scanned: ScannedItem) -> str:
     checked, limit = scanned.last_checked, count(scanned.verdict.max_age_days, "day")
-    return f"Last checked on {checked}, over {limit} ago." if checked else "Never checked."
+    if checked:
+        return f"Last checked on {checked}, over {limit} ago."
+    return "No check has had an answer." if scanned.failures_in_a_row else "Never checked."
 
 
 def is_ending_soon(scanned: ScannedItem) -> bool:
@@ -144,7 +180,15 @@ def advice(scanned: ScannedItem) -> str:
     if facts.newer:
         move = _move(scanned)
         return f"{move[0].upper()}{move[1:]}."
+    if verdict.flags and scanned.check == "source_unreachable":
+        return after_a_failure(scanned)
     return "Run `freshness check`." if verdict.flags else "Plan to move off it."
+
+
+def after_a_failure(scanned: ScannedItem) -> str:
+    if scanned.has_failed_built_in_source:
+        return "Its source failed. Check again later; `freshness doctor` tells if it has moved."
+    return "Its source failed. See whether the address in freshness.toml is right."
 
 
 def _move(scanned: ScannedItem) -> str:

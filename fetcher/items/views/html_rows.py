@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from fetcher.items.scanned import Group, ScannedItem
-from fetcher.items.views import findings, first
+from fetcher.items.views import findings, first, summary
 from fetcher.output.html_page import UNKNOWN, Tag
 from policies.items.coverage import Skipped
 from policies.items.facts import Advisory, Notice
@@ -14,18 +14,8 @@ from policies.items.freshness import WARNING_DAYS
 from policies.items.item import Item, Place
 from policies.items.priority import Tier, advisory_tier
 
-
-def _action(group: Group, meaning: str) -> Tag:
-    name, _, colour = findings.HEADINGS[group]
-    return Tag(group, name.capitalize(), colour, meaning=meaning)
-
-
 OF_GROUP: dict[Group, Tag] = {
-    "tombstone": _action("tombstone", "Do not use this version: vulnerable, ended or ruled out"),
-    "replace": _action("replace", "Deprecated, with a successor"),
-    "ask_owner": _action("ask_owner", "No clear fix, so someone on your team has to decide"),
-    "refresh": _action("refresh", "A newer release is out"),
-    "ending": Tag("ending", "Ending soon", "yellow", meaning="Stops within a year"),
+    **{g: Tag(g, e.name, e.colour, meaning=e.meaning) for g, e in findings.HEADINGS.items()},
     "unknown": UNKNOWN._replace(meaning="Not read in full, so not known to be fine"),
     "muted": Tag("muted", "Muted", "grey", False, "Its findings do not fail a run"),
     "no_notice": Tag("no_notice", "No notice", "grey", False, "Nothing that was read names it"),
@@ -92,6 +82,8 @@ def _worst_advisory(scanned: ScannedItem) -> Advisory | None:
 
 
 def _state(scanned: ScannedItem) -> str:
+    if scanned.effect.is_quiet and scanned.item.kind == "model" and scanned.verdict.notices:
+        return findings.gist(scanned) + ", development" * scanned.item.development
     worst = _worst_advisory(scanned)
     is_muted = worst and not any(each.advisory for each in scanned.effect.findings)
     muted = f"muted {worst.severity or 'unrated'} advisory" if worst and is_muted else ""
@@ -117,9 +109,7 @@ def _quote(notice: Notice) -> Quote:
 
 def _advice(scanned: ScannedItem) -> str:
     if scanned.group == "unknown" and scanned.check == "source_unreachable":
-        if scanned.has_failed_built_in_source:
-            return "Its source failed. `freshness doctor` shows why."
-        return "Its source failed. See whether the address in freshness.toml is right."
+        return findings.after_a_failure(scanned)
     if scanned.group == "unknown" and scanned.unknowns:
         return ""  # the doubt says what is missing, and another check may not mend it
     return findings.advice(scanned) if any(findings.sentences(scanned)) else ""
@@ -145,6 +135,5 @@ def _facets_of(item: Item | None, used_in: Sequence[Place]) -> Facets:
         "use": ["development" if item and item.development else "production"],
     }
     if item:
-        is_named_by_kind = item.purl_type in (None, "generic")
-        facets["ecosystem"] = [item.kind if is_named_by_kind else str(item.purl_type)]
+        facets["ecosystem"] = [summary.ecosystem(item)]
     return facets

@@ -13,7 +13,6 @@ from policies.items.priority import Tier
 
 _MOST_IN_FULL = 12  # past this, each finding gets one line
 _MOST_ROWS = 20
-_ENDING = ("ENDING SOON", "", "yellow")
 _FOLDED = {
     Tier.CRITICAL: "critical in development",
     Tier.UNRATED: "unrated",
@@ -58,7 +57,7 @@ class Outline:
 
     def _section(self, group: Group) -> Section:
         items = self.groups[group]
-        name, meaning, colour = findings.HEADINGS.get(group, _ENDING)
+        name, colour, meaning, _ = findings.HEADINGS[group]
         named = {e.item.id for action in self.actions for e in action.named if self.is_brief}
         # By its own urgency: a mild finding has the priority of a grave one with the same cure.
         others = sorted((e for e in items if e.item.id not in named), key=attrgetter("urgency"))
@@ -92,6 +91,22 @@ class Outline:
         """Models with findings that only tests and examples name, worst first."""
         group = (e for e in self._items if any(why.by == "development" for why in e.effect.muted))
         return sorted(group, key=lambda each: ACTIONS.index(each.verdict.action))
+
+    @property
+    def shown_in_development(self) -> list[ScannedItem]:
+        """Tests are full of made-up ids, so one of which nothing is known gets no row."""
+        told = (e for e in self.in_development if self._show_all or not findings.is_untold(e))
+        return list(told)[: self.room]
+
+    @property
+    def rest_in_development(self) -> str:
+        group, shown = self.in_development, self.shown_in_development
+        if len(shown) == len(group):
+            return ""
+        untold = sum(map(findings.is_untold, group))
+        if len(shown) + untold == len(group):
+            return f"Could not tell for {count(untold, 'item')}; --all lists them."
+        return more(len(group) - len(shown))
 
     @property
     def unread(self) -> dict[str, list[ScannedItem]]:
@@ -134,11 +149,12 @@ def more(number: int, kinds: str = "") -> str:
 
 def totals(outline: Outline) -> Iterator[tuple[Group, str]]:
     """The groups that call for nothing."""
+    in_tests = sum(each.group == "muted" for each in outline.in_development)
     said: tuple[tuple[Group, str, str], ...] = (
-        ("muted", "Muted", ""),
-        ("no_notice", "No notice", f" {findings.NO_NOTICE}"),
-        ("up_to_date", "Up to date", ""),
+        ("muted", "Muted", f" ({in_tests:,} only in tests and examples)." if in_tests else "."),
+        ("no_notice", "No notice", f". {findings.NO_NOTICE}"),
+        ("up_to_date", "Up to date", "."),
     )
     for group, name, then in said:
         if items := outline.groups[group]:
-            yield group, f"{name}: {count(len(items), 'item')}.{then}"
+            yield group, f"{name}: {count(len(items), 'item')}{then}"

@@ -6,7 +6,11 @@ from collections.abc import Iterator
 from fetcher.items.scanned import WITH_FINDINGS, Scan, ScannedItem
 from fetcher.output.terminal import TRY_DOCTOR, count, duplicate_tick, spent
 from policies.items.coverage import COUNTED
+from policies.items.fail_rules import INCOMPLETE
+from policies.items.item import Item
 
+MEND_OR_EXCLUDE = "Mend each, or add it to `exclude_paths` in freshness.toml."
+_MOST_REASONS = 2
 _MUTED_BY = {
     "ignore": "Ignored",
     "baseline": "Known from the baseline",
@@ -37,16 +41,55 @@ def notes(scan: Scan) -> Iterator[str]:
     if scan.unchanged:
         yield f"Unchanged, and left out: {count(scan.unchanged, 'item')}."
     if scan.skipped:
-        reasons = Counter(each.why.text for each in scan.skipped)
-        why = "; ".join(f"{reason}: {number:,}" for reason, number in reasons.most_common())
-        yield f"Skipped ({why}). See `freshness list`."
+        reasons = Counter(each.why.text for each in scan.skipped).most_common()
+        why = ", ".join(f"{number:,} ({reason})" for reason, number in reasons)
+        said = skipped_by_kind(scan) if reasons[_MOST_REASONS:] else why
+        yield f"Skipped: {said}. See `freshness list`."
+    yield from on_unreadable(scan)
     if any(each.has_failed_built_in_source for each in scan.items):
         yield TRY_DOCTOR
     if sum(each.kind == "not_covered" for each in scan.unchecked) > 1:
         yield f"To go without every file that is not checked, set {scan.excluding_line}"
     if scan.window and scan.window.is_duplicate:
         yield duplicate_tick(scan.window)
-    yield from (f"Warning: {warning.item}: {warning.reason}" for warning in scan.warnings)
+    yield from warnings(scan)
+
+
+def outcome(scan: Scan) -> str:
+    """What fails the run, as most findings do not. Empty if there is nothing to tell apart."""
+    causes = []
+    if failing := sum(each.effect.fails_on_finding for each in scan.items):
+        rules = ", ".join(sorted(scan.failures - {INCOMPLETE}))
+        causes.append(f"findings on {count(failing, 'item')} ({rules})")
+    if INCOMPLETE in scan.failures:
+        unread = {
+            "item": sum(INCOMPLETE in each.effect.fails for each in scan.items),
+            "file": sum(each.kind != "nothing_watched" for each in scan.unchecked),
+        }
+        what = " and ".join(count(number, noun) for noun, number in unread.items() if number)
+        causes.append("an incomplete check" + f" of {what}" * bool(what))
+    if causes:
+        return f"Fails the run: {', and '.join(causes)}."
+    has_findings = any(each.group in WITH_FINDINGS for each in scan.items)
+    return "No finding fails the run; --fail-on chooses which do." * has_findings
+
+
+def warnings(scan: Scan) -> Iterator[str]:
+    return (f"Warning: {warning.item}: {warning.reason}" for warning in scan.warnings)
+
+
+def on_unreadable(scan: Scan) -> Iterator[str]:
+    if unreadable := scan.unreadable:
+        yield f"{count(len(unreadable), 'file')} could not be read. {MEND_OR_EXCLUDE}"
+
+
+def skipped_by_kind(scan: Scan) -> str:
+    kinds = Counter(each.kind for each in scan.skipped).most_common()
+    return ", ".join(f"{n:,} {'of your own' if kind == 'own' else kind}" for kind, n in kinds)
+
+
+def ecosystem(item: Item) -> str:
+    return item.kind if item.purl_type in (None, "generic") else str(item.purl_type)
 
 
 def _lacks_the_list(scanned: ScannedItem) -> bool:
