@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.documents.outline import Outline
-from fetcher.notices import prose, tables, versions
+from fetcher.notices import prose, tables, unexplained, versions
 from fetcher.notices.aliases import names_another_id
 from fetcher.notices.names import Subject
 from fetcher.notices.reading import Reading, reading_of
@@ -54,7 +54,10 @@ def _all_said(reading: Reading, subject: Subject) -> list[Statement]:
     said += versions.in_ranges(reading.outline, subject)
     said = said or list(versions.older_than_listed(reading.page, reading.rows, subject))
     rows = [] if said else rows_mentioning(reading.rows, subject)
-    return said + [Statement(verdict="unclear", quote=row.quote) for row in rows]
+    said += [Statement(verdict="unclear", quote=row.quote) for row in rows]
+    if all(each.verdict == "live" and not each.by_status for each in said):
+        return unexplained.statements(reading.page, subject, said) or said
+    return said
 
 
 def _with_verdict(said: list[Statement], *verdicts: Verdict) -> list[Statement]:

@@ -17,6 +17,7 @@ from fetcher.notices.vocabulary import pattern, says
 from fetcher.notices.wording import LONGEST_SENTENCE, Dates, dates_in, sentences
 
 _SENTENCES_AFTER = 8
+_DATED_REMARK = re.compile(r" \([^()]{1,100}\)")
 _ABOUT_ANOTHER = (
     r"^(?:The )?◇(?! is (?:the|its|our) )|◇.*<ending>"
     r"|(?:<ending>|<deprecation> of) (?:the )?◇|(?:using|from) ◇.*<toward>"
@@ -51,7 +52,9 @@ class SentenceOnPage:
         later = list(self.following(past_the_list=in_a_list))
         if update := _cancellation(later):
             return Statement(verdict="withdrawn", quote=f"{quoted[-1].plain} … {update.plain}")
-        if is_limited_in_scope(quoted[0], self.subject) or self.page.is_in_an_example(self.at):
+        if is_limited_in_scope(self.page, quoted[0], self.subject) or self.page.is_in_an_example(
+            self.at
+        ):
             return Statement(verdict="unclear", quote=" … ".join(text.plain for text in quoted))
         dates, dated_by = dates_in(self._own_clause(quoted[-1]), date_parser, position), None
         if in_a_list and not any(dates) and says("<removed>|<removing>|<removal>", quoted[0].plain):
@@ -81,6 +84,10 @@ class SentenceOnPage:
 
     def _own_clause(self, sentence: Text) -> Text:
         """Of "On 1 May we turn off A, and on 1 June B", the half that names the subject."""
+        for mention in self.subject.mentions(sentence):
+            own_date = _DATED_REMARK.match(sentence.plain, mention.end())
+            if own_date and says("<any_ending>", own_date[0]) and DATE in mask(Text(own_date[0])):
+                return Text(own_date[0])  # "A (retires on 1 May) and B (retires on 1 June)"
         clauses = [Text(c, sentence.marked) for c in re.split(r", and (?=on )|; ", sentence.plain)]
         own = [clause for clause in clauses if any(self.subject.mentions(clause))]
         is_shared = any(
@@ -206,11 +213,13 @@ def shared_advice(page: Page, at: int) -> tuple[str | None, str]:
     return None, ""
 
 
-def is_limited_in_scope(sentence: Text, subject: Subject) -> bool:
+def is_limited_in_scope(page: Page, sentence: Text, subject: Subject) -> bool:
     """It ends only in a region, on a plan or in a tool. What the advice names does not count."""
     words = sentence.plain
     for mention in subject.mentions(sentence):
         words = words.replace(mention[0], NAME)  # "support for the X plugin" is for all of X
+    if says("<tooling>", page.title.plain):
+        words = pattern("<tooling>").sub("", words)  # whoever watches this page uses the tool
     ending = pattern("<any_ending>").search(words)
     advice = pattern("<toward>|;").search(words, ending.end() if ending else 0)
     return says(_IN_A_SCOPE, words[: advice.start()] if advice else words)

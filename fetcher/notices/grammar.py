@@ -51,11 +51,15 @@ _VERB_BEFORE = (
     r"|migrate (?:off(?: of)?|away from))"
     rf"(?: <whole_of>| for|\])?{_UP_TO_NAME}"
 )
+# Whatever is to be done with "the deprecated model X", it is deprecated.
+_CALLED_ENDED = r"^(?:deprecated|retired) <thing>"
 _ASIDE_BEFORE = (
     r"(?:<part>(?: \w+){0,3} <preposition>|<tuned>|<example>|<unaffected>|<introducing>"
     rf"|(?:<toward>|<arrow>|points? to)(?: us(?:e|ing)| either| explicitly| <live>)*){_UP_TO_NAME}"
 )
 _ASIDE_AFTER = r"^(?:(?:['\u2019]s)? ?\(?<part>|,? (?:\w+ ){0,2}(?:<denied>|<unaffected>))"
+# "Fine-tuning and inference for X".
+_WHOLE_AND_PART = r"<part> and <whole_of>|(?:inference|access) and <part>"
 # "X removes the limit", "X is deprecated for batch jobs", "X is no longer supported with Y".
 _ENDS_SOMETHING_ELSE = (
     r"^ (?:(?:for|in|from|on) (?!all )(?:[\w◇]+ ){0,2})?<part>|^[^,]*<offer>"
@@ -70,6 +74,7 @@ _IS_A_SUCCESSOR = (
 _ALL_BUT = r"\b(?:all|every\w*)(?: <describing>| <thing>)* (?:but|besides|apart from) (?:the )?$"
 # In "X (Y is retired)" the verb is not about X.
 _REMARK_ON_ANOTHER = r"^ ?\(◇ (?:<done>|will)[^()]*\)?"
+_DATED_REMARK = r"(?<=◇) \([^()◇]*◷\)(?=,| and)"
 _NEXT_CLAUSE = r"^, (?:the )?◇(?: <thing>)? (?:<done>|will)"
 _NO_ADJECTIVE = r"<part>|<preposition>|<any_ending>|<hedge>|<toward>|<unaffected>|and "
 _A_GROUP = (
@@ -99,7 +104,7 @@ class Clause(NamedTuple):
 
 def clause_around(sentence: Text, start: int, end: int) -> Clause:
     """Analyses the clause around the name at `start:end`."""
-    before = _with_plain_ids(mask(sentence, 0, start))
+    before = re.sub(_DATED_REMARK, "", _with_plain_ids(mask(sentence, 0, start)))
     # In "Unlike A, X is deprecated" the comma parts the two names.
     before = re.sub(r"(?i)^(?:unlike|like|as with) ◇, ", "", before)
     listed = pattern(_NAMES_BEFORE).search(before)
@@ -155,7 +160,7 @@ def _role(whole_before: str, whole_after: str) -> Role:
     if says("^ (?:support|access) (?:<done>|will|end)", after):
         is_whole, after = True, re.sub(r"^ \w+", "", after)
     if _is_aside(before, after, is_whole):
-        return "other" if _is_example_of_an_ending(before) else "aside"
+        return "other" if _is_example_of_an_ending(before, after) else "aside"
     if says("<not_meant>", before + after):
         return "other"
     if says("^ (?:preview|beta|experimental)(?! <thing>)", after):
@@ -170,7 +175,8 @@ def _role(whole_before: str, whole_after: str) -> Role:
     verb = pattern(_VERB_BEFORE).search(before)
     if (
         verb
-        and not says(r"<hedge>|<instruction>|\?", before + after[-1:])
+        and not says(r"<hedge>|\?", before + after[-1:])
+        and (says(_CALLED_ENDED, verb[0]) or not says("<instruction>", before))
         and not _opens_a_clause(verb, after)
         and says(r"^(?!['\u2019]s| (?!<after_object>|are)\w)", after)
         and not says(r"^ (?:from|in|on) (?:the )?(?:\w+ )?<part>", after)
@@ -191,12 +197,14 @@ def _is_aside(before: str, after: str, is_whole: bool) -> bool:
         says(_IS_A_SUCCESSOR, after)
         or says(_ASIDE_AFTER, _past_apposition(after))
         or (says("<only_some> $", before) and says("^ (?:versions|releases)", after))
-        or (says(_ASIDE_BEFORE, before) and not is_whole)
+        or (says(_ASIDE_BEFORE, before) and not (is_whole or says(_WHOLE_AND_PART, before)))
     )
 
 
-def _is_example_of_an_ending(before: str) -> bool:
-    is_an_example = says(f"<ending>.*<example>{_UP_TO_NAME}", before)
+def _is_example_of_an_ending(before: str, after: str) -> bool:
+    is_an_example = says(f"<example>{_UP_TO_NAME}", before) and (
+        says("<ending>", before) or says(r"^[),]* (?:<done> |will |be |been )+<ending>", after)
+    )
     return is_an_example and not says("<toward>|<successor>|<part>|may|might|can", before)
 
 
@@ -267,7 +275,7 @@ def is_unrelated_mention(sentence: Text, mention: re.Match[str], is_a_version: b
     own_before, own_after = re.split(_BREAK, before)[-1], re.split(_BREAK, after)[0]
     if is_a_version and says(_MARKS_A_RELEASE, own_before):
         return not says("(?:up to|through|including) ", own_before)
-    if _is_recommended(before) and not says("<any_ending>|<fading>", own_after):
+    if is_recommended(before) and not says("<any_ending>|<fading>", own_after):
         return True
     own_before = pattern(r".* (?:and|so|when) ").sub("", own_before)
     if says("<any_ending>|<fading>", own_before + own_after):
@@ -279,7 +287,7 @@ def is_unrelated_mention(sentence: Text, mention: re.Match[str], is_a_version: b
     return stands_apart and _ends_another(sentence, mention)
 
 
-def _is_recommended(before: str) -> bool:
+def is_recommended(before: str) -> bool:
     """It is among the names that follow "migrate to", however they are described."""
     _, *advice = pattern("<toward>").split(before)
     return bool(advice) and not says(r"<any_ending>|<fading>|;|<preposition> $", advice[-1])

@@ -27,6 +27,7 @@ _A_CALENDAR = (
     r"|(?:the|their|its) <end_of_life>(?= (?:schedule|calendar|(?:for|of) (?:each|every|all)))"
 )
 _LEADS_TO_SUCCESSORS = r"<toward>(?:(?!<ending>|<removal>)[^;]){0,90}(?:<pointer>[^,;]*|:\W*)$"
+_LEADS_TO_THE_OLD_ONES = r"<moving> (?:away from|off(?: of)?|from) (?:the |any of )*<pointer>"
 _BOTH_KINDS = (
     r"(?:<live>|updates|additions|changes)(?: <thing>)?,? (?:and|or|vs\.?|&) (?:\w+ )?<any_ending>"
     r"|<any_ending>,? (?:and|or|vs\.?|&) (?:<live>|updates|additions)"
@@ -58,10 +59,12 @@ def list_kind(text: Text) -> ListKind | None:
     masked = pattern(_A_CALENDAR).sub("", without_denied_removal(mask(text, 0, LONGEST_SENTENCE)))
     has_a_verb = says("<to_come>|<done>", masked)
     ends = says("<ending>", masked if has_a_verb else pattern(_AS_A_NOUN).sub("", masked))
+    if says(_LEADS_TO_THE_OLD_ONES, masked):
+        return "mixed"
     if says(_LEADS_TO_SUCCESSORS, masked):
         return "mixed" if says("if you|using (?:any|one|the)", masked) else "successor"
     if says("<tuned>", masked):
-        return "part"
+        return "mixed" if says("<tuned> and|and <tuned>", masked) else "part"
     if says("<denied>", masked):
         return "mixed" if says("<ending>", pattern("<denied>").sub("", masked)) else "live"
     if says("<unaffected>(?!.*until)", masked):

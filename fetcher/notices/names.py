@@ -170,7 +170,7 @@ class Subject:
 
 def _continues_the_name(after: str) -> bool:
     word = re.match(r" (?:\((?=\d{4}\)))?([\w.-]*\w)", after)
-    ordinary = "^(?:<thing>|<any_ending>|<done>|<to_come>|and|or|LTS|supported)"
+    ordinary = "^(?:<thing>|<any_ending>|<done>|<to_come>|<preposition>|and|or|LTS|supported)"
     if not word or says(ordinary, after.lstrip(" ")):
         return False
     if any(found.start == 1 for found in DateParser().find(after[:30])):

@@ -181,7 +181,9 @@ def _by_version_alone(page: Page, rows: list[Row], subject: Subject) -> list[Row
         return fit + 1 if fit else int(is_range_of_ours(cells[0].text.plain, subject))
 
     # Where sections take the products in turn, only ours counts.
-    in_turn = headed and any(list_kind(h) is None for r in rows for h in page.headings(r.at)[:1])
+    in_turn = any(re.search(r"\d\b", row.texts(*NAMING)[0]) for row in headed) and any(
+        list_kind(heading) is None for row in rows for heading in page.headings(row.at)[:1]
+    )
     ranked = [(closeness(row), row) for row in (headed if in_turn else rows)]
     best = max((rank for rank, _ in ranked), default=0)
     return [row for rank, row in ranked if rank == best > 0]

@@ -17,12 +17,13 @@ LONGEST_CELL = 1500
 
 _BLANK_CELL = re.compile(r"(?i)\W*(?:n/?a|none|null|false|no|tbd|tba|coming soon|not? .*)?\W*")
 _MOST_FOOTNOTES = 10
-_SIGN = r"\[\^\w{1,4}]|\^\w|\*{1,3}|[†‡]"
+_SIGN = r"\[\^\w{1,4}]|\^\w|\*{1,3}|[†‡]|⚠\ufe0f?"
 _MARK = re.compile(rf"(?:{_SIGN})$")
 _FOOTNOTE = re.compile(rf"(?m)^({_SIGN}):? ?(.+)")
 _NEXT_FIELD = re.compile(r"\n| [/|·] (?=[A-Z][A-Za-z ()-]{1,40}: )")
 _VERSIONS_AND_DATE = re.compile(r"(?m)^(v\d[\d.x]*(?:, v\d[\d.x]*)*+)[,:] (.+)")
 _FIELD = re.compile(r"([A-Za-z][A-Za-z ()/-]{1,40}):\s+(\S.{0,300})")
+_A_RELEASE = re.compile(r"v?\d+\.[\d.x]+(?: \(\w+\))?")
 DATED = ("removal", "support_end", "since")
 LIFECYCLE = frozenset({*DATED, "floor", "status", "replacement"})
 NAMING = frozenset({"name", "id", "version"})
@@ -175,7 +176,9 @@ def _field_row(page: Page, at: int, text: Text, cells: list[Cell]) -> Iterator[R
     if not (has_date or "status" in kinds):
         return
     lines = [f"{cell.header}: {cell.text.plain}" for cell in cells]
-    if not kinds & {"name", "id"}:
+    if _A_RELEASE.fullmatch(page.heading(at).plain):
+        cells = [Cell("version", "", page.heading(at)), *cells]
+    elif not kinds & {"name", "id"}:
         own_line = Text(text.plain.partition("\n")[0], text.marked)
         titles = [] if _FIELD.fullmatch(own_line.plain) else [own_line]
         titles += [*islice(page.leads(at), 1), *page.headings(at)[:1]]

@@ -47,6 +47,11 @@ class Page:
             above = above | {at: block} if isinstance(block, Heading) else above
 
     @cached_property
+    def title(self) -> Text:
+        """Its first heading."""
+        return next((block.text for block in self.blocks if isinstance(block, Heading)), Text(""))
+
+    @cached_property
     def prose(self) -> list[tuple[int, Text]]:
         """All text but code and a table's short cells. A long cell may hold a sentence."""
         return [(at, text) for at, text in self.texts() if _is_prose(self.blocks[at], text.plain)]
@@ -54,6 +59,10 @@ class Page:
     @cached_property
     def lowered_prose(self) -> list[str]:
         return [text.plain.lower() for _, text in self.prose]
+
+    @cached_property
+    def lowered_blocks(self) -> list[str]:
+        return ["\n".join(Outline([block]).lines()).lower() for block in self.blocks]
 
     def texts(self) -> Iterator[tuple[int, Text]]:
         """Of every heading, paragraph and cell."""

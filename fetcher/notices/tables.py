@@ -120,7 +120,7 @@ def _has_a_caveat(page: Page, row: Row, context: ListContext, subject: Subject) 
     if is_put_off and not says("(?:to|until) ◷", mask(Text(row.quote[:LONGEST_CELL]))):
         return True
     lead = context.said_by if context.kind in ("gone", "ending") else None
-    return bool(lead and is_limited_in_scope(lead, subject)) or page.is_in_an_example(row.at)
+    return bool(lead and is_limited_in_scope(page, lead, subject)) or page.is_in_an_example(row.at)
 
 
 def _verdict(page: Page, row: Row, signs: _Signs) -> Verdict | None:

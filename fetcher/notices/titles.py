@@ -23,8 +23,7 @@ _NAME_AND_ENDING = (
 
 def titled_ending(page: Page) -> str | None:
     """The name in a page's title, where the title is that name and an ending."""
-    title = next((block.text for block in page.blocks if isinstance(block, Heading)), Text(""))
-    found = pattern(_NAME_AND_ENDING).fullmatch(title.plain)
+    found = pattern(_NAME_AND_ENDING).fullmatch(page.title.plain)
     return found["name"] if found else None
 
 

@@ -68,3 +68,14 @@ def test_what_a_release_ends_is_not_its_own_end(page):
 )
 def test_a_table_that_dates_every_release_is_a_calendar(page):
     assert said(page, "larkdb", "2.1") == "scheduled 2031-05-01"
+
+
+def test_a_release_that_heads_its_own_fields():
+    page = "## v1.3 (LTS)\n\n- End of Life: 2031-05-01\n- Patch Releases: v1.3.0, v1.3.1\n"
+    assert said(page, "larkdb", "1.3") == "scheduled 2031-05-01"
+
+
+def test_a_table_of_modules_that_names_the_product_does_not_hide_its_calendar():
+    page = "## Modules\n\n" + table("Module | Status | LarkDB support", "Search | Planned | 4.x")
+    page += "\n## Packages\n\n" + table("Release | End of life", "2.x | 2031-05-01")
+    assert said(page, "larkdb", "2.18.1") == "scheduled 2031-05-01"

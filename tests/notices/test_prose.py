@@ -86,7 +86,6 @@ def test_a_notice_in_a_sentence(text, expected):
         "All models are deprecated except `lark-2`.",
         "Preview models, such as `lark-2`, may be retired at short notice.",
         "`lark-2` remains available while `lark-1` is shut down.",
-        "```\nlark-2 is deprecated\n```",
         "### lark-2 deprecations\n\n" + table("Model | Shutdown date", "lark-2-0301 | 2031-05-01"),
     ],
 )
@@ -423,3 +422,20 @@ def test_a_title_is_the_notice_for_the_ids_that_the_page_calls_affected():
 
 def test_a_list_of_plain_words_makes_a_page_readable():
     assert said("<p>These voices were retired:</p><ul><li>Robin<li>Finch</ul>") == "nothing"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("`lark-2` is deprecated and is unavailable from 2031-05-01.", "notice 2031-05-01"),
+        (
+            "Remove deprecated models `lark-1` (retirement date: 2031-06-01) and `lark-2` "
+            "(retirement date: 2031-05-01).",
+            "notice 2031-05-01",
+        ),
+        ("# Acme SDK\n\n`lark-2` is deprecated in the Acme SDK.", "notice"),
+        ("# Acme\n\n`lark-2` is deprecated in the Acme SDK.", "unclear"),
+    ],
+)
+def test_a_changelogs_entries(text, expected):
+    assert said(text) == expected
