@@ -72,6 +72,9 @@ class PageWitness:
     def lists_current_models(self) -> bool:
         return self.role == "models" or self.parsed.reading.gives_live_statuses
 
+    def ids_called(self, display_name: str) -> set[str]:
+        return set()  # a page's own notices already give the id, where it has one
+
     def statement(self, name: Name) -> Statement | None:
         """Raises `UnexpectedDocument` if the page says nothing of the name or of any notice."""
         host, stops = self.provider.name or None, self.provider.deprecation_is_removal

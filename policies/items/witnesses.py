@@ -58,6 +58,8 @@ class Witness(Protocol):
     @property
     def lists_current_models(self) -> bool: ...
 
+    def ids_called(self, display_name: str) -> Collection[str]: ...
+
     def entry(self, name: Name) -> Entry | None: ...
 
 
@@ -142,7 +144,23 @@ class _Panel:
         self.entries = cache(self._entries)
 
     def _entries(self, name: Name) -> list[tuple[Witness, Entry]]:
-        return [(witness, entry) for witness in self._witnesses if (entry := witness.entry(name))]
+        found = ((witness, witness.entry(name)) for witness in self._witnesses)
+        return [(witness, self._with_successors_id(entry)) for witness, entry in found if entry]
+
+    def _with_successors_id(self, entry: Entry) -> Entry:
+        """A vendor may give the successor by a display name, which no request can use."""
+        notice = entry.notice
+        if not (notice and notice.replacement and " " in notice.replacement):
+            return entry
+        ids = {
+            each for witness in self._witnesses for each in witness.ids_called(notice.replacement)
+        }
+        ids = {each for each in ids if not each.endswith("-latest")}  # an alias moves on
+        return (
+            replace(entry, notice=replace(notice, replacement=ids.pop()))
+            if len(ids) == 1
+            else entry
+        )
 
     def same_as(self, name: Name) -> tuple[str, ...]:
         """Vendors prune old snapshots, so only catalogues can show that there was no other."""

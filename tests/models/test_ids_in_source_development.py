@@ -26,6 +26,8 @@ def is_development(project, files):
         "examples/chat/src/main.py",
         "docs/snippets/first.py",
         "evals/results/run.toml",
+        "output/run.toml",
+        "site/_data/scores.toml",
     ],
 )
 def test_an_id_in_a_test_an_example_or_a_result_is_development(project, name):
@@ -40,6 +42,7 @@ def test_an_id_in_a_test_an_example_or_a_result_is_development(project, name):
         "src/app/demo/page.tsx",
         "src/main/java/com/example/Bot.java",
         "results/render.py",
+        "structured_output/settings.toml",
         "contest/latest.py",
         ".env.example",
     ],
@@ -60,3 +63,39 @@ def test_the_examples_of_a_project_that_has_nothing_else_are_its_product(project
 def test_a_rust_files_own_tests_are_development(project):
     text = "fn f<'a>(x: &'a str) {}\n#[cfg(test)]\nmod tests {\n  fn t() { ask(\"gpt-4\"); }\n}"
     assert is_development(project, {"src/lib.rs": text})
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.py", 'MODEL_PRICING = ((("gpt-4",), 30.0, 60.0),)'),
+        ("a.ts", 'const modelCosts = [{ model: "gpt-4", input: 30, output: 60 }]'),
+        ("prices.json", '{"models": [{"id": "gpt-4", "input": 30}]}'),
+        ("a.py", 'NO_TEMPERATURE_MODELS = ["gpt-4"]'),
+        ("a.py", 'DEPRECATED_MODELS = frozenset({"gpt-4"})'),
+        ("a.py", 'vision_models = {"gpt-4"}\nif model in vision_models:\n    pass'),
+        ("a.ts", 'const VISION_MODELS = ["gpt-4"]\nconst sees = VISION_MODELS.includes(model)'),
+        ("a.ts", "const ALLOWED_PREFIXES = ['gpt-4']"),
+    ],
+)
+def test_an_id_in_a_lookup_table_is_development(project, name, text):
+    assert is_development(project, {name: text})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'SUPPORTED_MODELS = ["gpt-4"]\nif model not in SUPPORTED_MODELS:\n    raise ValueError',
+        'LOW_COST_MODELS = ["gpt-4"]',
+        'VISION_MODELS = ["gpt-4"]',
+        'VISION_MODELS = ["gpt-4"]\nfor model in VISION_MODELS:\n    ask(model)',
+        'VISION_MODELS = ["gpt-4"]\nok = m in VISION_MODELS\nask(VISION_MODELS[0])',
+        'DEPRECATED_MODELS = {"old": "gpt-4"}',
+        'PRICING = {"pro": {"price": 20, "model": "gpt-4"}}',
+        'PRICING = {"pro": {"price": 20, "models": ["gpt-4"]}}',
+        'costs = [ask(model="gpt-4", input="Hello")]',
+        'MODEL_PRICES = [("gpt-4", 30)]\nmodel = "gpt-4"',
+    ],
+)
+def test_a_model_that_is_called_or_offered_is_production(project, text):
+    assert not is_development(project, {"a.py": text})

@@ -298,6 +298,21 @@ def test_the_advice_follows_the_chain_to_a_model_that_is_live_on_the_day(project
     assert project.json("freshness tombstone lark-1")["tombstone"]["replacement"] == "lark-3"
 
 
+@pytest.mark.parametrize(
+    ("ids", "successor"),
+    [
+        (["claude-lark-2604"], "claude-lark-2604"),
+        (["claude-lark-2604", "claude-lark-latest"], "claude-lark-2604"),
+        (["claude-lark-2604", "claude-lark-2605"], "Claude Lark 3.5"),
+    ],
+)
+def test_a_catalogue_gives_the_one_id_of_a_successors_display_name(check, ids, successor):
+    models = {each: {"id": each, "name": "Claude Lark 3.5"} for each in ids}
+    vendor = notices("claude-lark-2 | Deprecated | 2030-09-01 | Claude Lark 3.5")
+    item = check("claude-lark-2", vendor | {MODELS_DEV: {"anthropic": {"models": models}}})
+    assert item["notices"][0]["replacement"] == successor
+
+
 def test_a_chain_with_no_live_end_recommends_nothing(project):
     project.configure(model_watch("lark-1"))
     header = "Retired model | Shutdown date | Replacement"

@@ -22,6 +22,7 @@ class Row(Struct, frozen=True, kw_only=True):
     provider: str
     id: str
     quote: str
+    display_name: str | None = None
     aliases: tuple[str, ...] = ()
     is_live: bool = False
     is_deprecated: bool = False

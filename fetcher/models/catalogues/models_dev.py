@@ -21,6 +21,7 @@ class _Limit(Struct, frozen=True):
 
 class _Model(Struct):
     id: str
+    name: str | None = None
     status: str | None = None
     release_date: str | None = None
     tool_call: bool | None = None
@@ -41,6 +42,7 @@ def _rows(response: Response) -> Iterator[Row]:
                 provider=name,
                 id=each.id,
                 quote=quoted(each.id, status=each.status),
+                display_name=each.name,
                 is_deprecated=each.status == "deprecated",
                 calls_tools=each.tool_call,
                 released_on=day(each.release_date),

@@ -25,6 +25,10 @@ class CatalogueWitness:
         spellings += [(alias, row) for row in ours for alias in row.aliases]
         self.ids = {spelling.lower(): row for spelling, row in reversed(spellings)}
 
+    def ids_called(self, display_name: str) -> set[str]:
+        wanted = display_name.lower()
+        return {row.id for row in self.ids.values() if (row.display_name or "").lower() == wanted}
+
     def entry(self, name: Name) -> Entry | None:
         spellings = [f"{name.id}-{name.version}"] if name.version else [name.id, *name.also]
         row = next(filter(None, (self.ids.get(each.lower()) for each in spellings)), None)

@@ -21,6 +21,7 @@ _EXAMPLE_FOLDER = re.compile(
 _EXAMPLE_FILE = re.compile(r"(?i)(?:examples?(?:_\w+)?|\w+_example)\.(?:py|[jt]s|go|rb|ipynb)")
 _RESULTS = re.compile(
     r"(?i)(?<![a-z])(?:results?|outputs|leaderboards?|(?:runs|logs)(?=/))(?![a-z])"
+    r"|(?:^|/)(?:output|_data)/"  # the latter holds what a Jekyll site shows
 )
 _SHIPPED = frozenset({"src", "app", "lib", "pages", "routes", "components", "internal", "pkg"})
 _TOOLING = re.compile(r"\.|(?:scripts|tools)/|(?:setup|noxfile)\.py$|[\w.]+\.config\.\w+$")

@@ -16,6 +16,7 @@ from fetcher.models.in_source.host_names import HostNames
 from fetcher.models.in_source.hosts import Hosts
 from fetcher.models.in_source.hub_ids import HubIds
 from fetcher.models.in_source.ids import OTHER_HOST, UNCLAIMED, Ids
+from fetcher.models.in_source.lookup_tables import is_in_a_lookup_table
 from fetcher.models.in_source.uses import uses
 from fetcher.models.in_source.variables import Variables
 from policies.items.coverage import Reason
@@ -61,7 +62,8 @@ class SourceReader:
                         identity=found.model,
                         provider=found.provider.name,
                         used_in=(place,),
-                        development=self._development.includes(name, use.entry),
+                        development=self._development.includes(name, use.entry)
+                        or is_in_a_lookup_table(name, use.entry, variables),
                         from_manifest=True,
                     )
                 elif not is_result(name):  # there is nothing in one to cover
