@@ -3,7 +3,6 @@
 import re
 import shlex
 from collections.abc import Mapping
-from posixpath import dirname
 from typing import NamedTuple
 
 from policies.items.item import Item, Lock, Manager
@@ -64,13 +63,13 @@ def install(item: Item, lock: Lock, to: str) -> str | None:
 
 
 def _filled(template: str, item: Item, lock: Lock, to: str) -> str | None:
-    name, pin, folder = item.name, item.pinned_version or "", dirname(lock.path)
+    name, pin, folder = item.name, item.pinned_version or "", lock.path.rpartition("/")[0]
     is_valid = _NAME.fullmatch(name) and _VERSION.fullmatch(pin) and _VERSION.fullmatch(to)
     if not (template and is_valid and folder.isprintable()):
         return None
     if lock.manager == "go" and _module_of(pin) != _module_of(to):
         return None  # a later major has another path, so the imports have to change
-    command = shlex.join(word.format(name=name, pin=pin, to=to) for word in template.split())
+    command = shlex.join(template.format(name=name, pin=pin, to=to).split())
     return f"(cd {shlex.quote(f'./{folder}')} && {command})" if folder else command
 
 

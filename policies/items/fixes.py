@@ -1,6 +1,7 @@
 """The smallest move that clears an item's findings, and how far behind its pin is."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from functools import lru_cache
 from itertools import zip_longest
@@ -16,6 +17,8 @@ from policies.items.item import Item, Lock, Need
 from policies.items.tombstones import TombstoneIndex
 from policies.versions import ranges
 from policies.versions.schemes import tag
+
+_CARET = re.compile(r"v?((?:0+\.)*\d+)")
 
 Distance = Literal["major", "minor", "patch"]
 
@@ -43,11 +46,10 @@ def fix_for(
     to = _supported_cycle(facts, verdict, as_of) or _target(item, facts, verdict)
     if not to or tombstones.covering(replace(item, pinned_version=to, range=None), as_of):
         return None
-    files: dict[str, Lock] = {}
-    for lock in item.locks:  # a file may hold several copies of one release
-        earlier = files[lock.path].needs if lock.path in files else ()
-        files[lock.path] = replace(lock, needs=earlier + lock.needs)
-    needs = [need for lock in files.values() for need in lock.needs]
+    if not (item.locks or item.range):
+        return Fix(to=to)
+    locks = _one_for_each_file(item.locks)
+    needs = [need for lock in locks for need in lock.needs]
     needs += [Need(item.range)] if item.range else []
     pin = facts.resolved or item.pinned_version or ""
     # A range that does not allow the pin is overridden, or is about another copy.
@@ -56,13 +58,24 @@ def fix_for(
         for need in needs
     }
     relicensed = facts if "license_changed" in verdict.flags else None
-    each = [_command(item, lock, to, allows, syntax, relicensed) for lock in files.values()]
+    each = [_command(item, lock, to, allows, syntax, relicensed) for lock in locks]
     return Fix(
         to=to,
-        in_range=_all(allows.values()),
+        in_range=_all(set(allows.values())),
         command=" && ".join(dict.fromkeys(filter(None, each))) if each and all(each) else None,
         held_by=tuple(sorted({n.through for n in needs if n.through and allows[n] is False})),
     )
+
+
+def _one_for_each_file(locks: Sequence[Lock]) -> Sequence[Lock]:
+    """A file may hold several copies of one release."""
+    if len(locks) < 2:
+        return locks
+    files: dict[str, Lock] = {}
+    for lock in locks:
+        earlier = files[lock.path].needs if lock.path in files else ()
+        files[lock.path] = replace(lock, needs=earlier + lock.needs)
+    return list(files.values())
 
 
 def _supported_cycle(facts: Facts, verdict: ItemVerdict, as_of: date) -> str | None:
@@ -71,7 +84,7 @@ def _supported_cycle(facts: Facts, verdict: ItemVerdict, as_of: date) -> str | N
     Failing that, the one that lasts longest. A cycle with no date may end with the next release.
     """
     ends_on = verdict.ends_on or date.max
-    if not verdict.notices and (ends_on - as_of).days > WARNING_DAYS:
+    if not (facts.later_cycles and (verdict.notices or (ends_on - as_of).days <= WARNING_DAYS)):
         return None
     after = as_of if verdict.notices else ends_on
     lasting = [each for each in facts.later_cycles if (each.ends_on or date.max) > after]
@@ -117,15 +130,18 @@ def _target(item: Item, facts: Facts, verdict: ItemVerdict) -> str | None:
     return facts.latest
 
 
-@lru_cache(maxsize=64)  # the dependents of a package often give one range
 def _allows(syntax: ranges.RangeSyntax | None, written: str | None, version: str) -> bool | None:
-    wanted = ranges.parse(syntax, written) if written else None
+    return _is_in_range(syntax, written, version) if written else None
+
+
+@lru_cache(maxsize=64)  # the dependents of a package often give one range
+def _is_in_range(syntax: ranges.RangeSyntax | None, written: str, version: str) -> bool | None:
+    wanted = ranges.parse(syntax, written)
     return wanted.allows(version) if wanted else None
 
 
-def _all(answers: Iterable[bool | None]) -> bool | None:
-    seen = set(answers)
-    return False if False in seen else True if seen == {True} else None
+def _all(answers: set[bool | None]) -> bool | None:
+    return False if False in answers else True if answers == {True} else None
 
 
 def _command(
@@ -137,16 +153,17 @@ def _command(
     relicensed: Facts | None,
 ) -> str | None:
     """`relicensed` are the facts, if a later release is under another licence."""
-    if _all(allows[need] for need in lock.needs if need.through) is False:
-        return None
-    if {allows[need] for need in lock.needs if need.range} == {None}:
-        return None  # such as an alias, or an override, which the usual command does not move
-    own = [allows[need] for need in lock.needs if not need.through]
-    in_range = _all(allows[need] for need in lock.needs)
+    own: set[bool | None] = set()
+    of_parents: set[bool | None] = set()
+    for need in lock.needs:
+        (of_parents if need.through else own).add(allows[need])
+    if False in of_parents or {allows[need] for need in lock.needs if need.range} == {None}:
+        return None  # held back; or an alias or an override, which the usual command does not move
+    in_range = _all(own | of_parents)
+    if in_range is None:  # the usual range is then worth a try. Go has none.
+        in_range = lock.manager == "go" or _is_compatible(item.pinned_version or "", to)
     update = None
-    # Where the file gives no range, the usual one is worth a try. Go has none.
-    is_likely = lock.manager == "go" or _is_compatible(item.pinned_version or "", to)
-    if in_range or (in_range is None and is_likely):
+    if in_range:
         # An update to the newest release in the ranges must not cross the change of licence.
         first = relicensed and relicensed.license_changed_in
         is_out_of_reach = first and any(
@@ -158,9 +175,8 @@ def _command(
 
 def _is_compatible(pin: str, to: str) -> bool:
     """As for a caret range: they agree up to the first number that is not zero."""
-    old, new = tag(pin), tag(to)
-    pairs = zip(old.numbers, new.numbers, strict=False) if old and new else ()
-    return next((ours == theirs for ours, theirs in pairs if ours or theirs), False)
+    old, new = _CARET.match(pin), _CARET.match(to)
+    return bool(old and new and old[1] == new[1])
 
 
 def behind(item: Item, facts: Facts) -> Distance | None:
