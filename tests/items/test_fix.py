@@ -22,6 +22,7 @@ LARKWORKS = (
 )
 ADVISORY = "GHSA-kiln-0001-aaaa"
 OAK, ID = "maven/acme/oak", "<artifactId>oak</artifactId>"
+NUGET = "nuget/oak"
 WORKFLOW = ".github/workflows/ci.yml"
 BEHIND = "--fail-on newer_upstream_version"
 OLD, NEW = ("sha256:" + each * 32 for each in ("aa", "bb"))
@@ -137,6 +138,10 @@ def test_git_takes_any_set_of_changed_lines(tmp_path_factory, lines, numbers, is
         ("a.py", 'ask(note="lark-1 is quick", model="larkworks/{}")\n'),
         ("a.ts", "const r = ask({{ model: '{}' }}) // lark-1\n"),
         ("a.yaml", "model: {} # lark-1\n"),
+        ("a.py", 'x = n // 2; ask(model="{}")\n'),
+        ("a.ts", "/* 'lark-1' */ ask({{ model: `{}` }})\n"),
+        ("a.sh", "CHAT_MODEL={}; run --hash\n"),
+        ("secrets.py", 'ask(model="{}")\n'),
         (".env.example", "\ufeffCHAT_MODEL={}\r\n"),
         ("a.sh", 'CHAT_MODEL="${{CHAT_MODEL:-{}}}"\n'),
         (
@@ -159,7 +164,10 @@ def test_only_the_id_itself_changes(project, name, content):
         ("a.py", '# é\nask(model="lark-1")\n'.encode("latin-1"), "UTF-8"),
         ("a.py", 'x = 1\rask(model="lark-1")\r', "bare CR"),
         ("a.py", 'x = "\x1b[1m"\nask(model="lark-1")\n', "control characters"),
+        ("a.sh", 'CHAT_MODEL=lark-1; echo "lark-1"\n', "more than once"),
         (".env", "API_KEY=hunter2\nCHAT_MODEL=lark-1\n", "secrets"),
+        ("prod.env", "API_KEY=hunter2\nCHAT_MODEL=lark-1\n", "secrets"),
+        ("secrets.yaml", "key: hunter2\nmodel: lark-1\n", "secrets"),
     ],
 )
 def test_what_is_left_is_named_with_its_reason(project, name, content, why):
@@ -254,7 +262,7 @@ def test_nothing_to_patch_is_not_called_fine_before_a_check(project):
 
 
 def test_a_pin_moves_to_the_smallest_fix(project):
-    content = "Dash_Wick[a, b] == {} ; os_name != '1.0.0'  # 1.0.0 is old\r\n"
+    content = "Dash_Wick[a, b] == {} ; os_name != '1.0.0'  # 1.0.0 has no --hash\r\n"
     applied(project, with_requirements(project, content.format("1.0.0")))
     assert text(project, "requirements.txt") == content.format("1.0.1")
 
@@ -335,6 +343,20 @@ def test_an_action_moves_with_its_commit_and_comment(project, before, after):
     assert project.replay(f"freshness check {BEHIND}", {})["exit"] == 0
 
 
+def test_a_commit_in_a_block_of_text_gets_no_comment(project):
+    project.write(WORKFLOW, steps(f"uses: >-\n          acme/tidy@{commit('v1.2.0')}"))
+    project.replay("freshness check", on_github("acme/tidy", ["v1.2.0", "v1.3.0"]))
+    applied(project, f"tidy --as-of {DAY}")
+    assert text(project, WORKFLOW).endswith(f"acme/tidy@{commit('v1.3.0')}\n")
+
+
+def test_a_version_inside_a_yaml_string_gets_no_quotes(project):
+    project.write("environment.yml", "dependencies:\n- pip:\n  - oakpipe == 1.9\n")
+    project.replay("freshness check", pypi("oakpipe", ["1.9", "1.10"]))
+    applied(project, f"oakpipe --as-of {DAY}")
+    assert text(project, "environment.yml").endswith("- oakpipe == 1.10\n")
+
+
 def test_a_hooks_rev_stays_text_in_yaml(project):
     config = "repos:\n- repo: https://github.com/acme/tidy\n  rev: {}\n"
     project.write(".pre-commit-config.yaml", config.format("1.9"))
@@ -384,6 +406,21 @@ def with_python(project, latest):
     return f"--as-of {DAY}"
 
 
+@pytest.mark.parametrize(("roll", "after"), [("latestFeature", "10.0.100"), ("Disable", "6.0.428")])
+def test_the_dotnet_sdk_moves_to_the_first_of_the_new_cycle(project, roll, after):
+    content = '\ufeff{{\r\n\t"sdk": {{"version": "{}", "rollForward": "{}"}} // ours\r\n}}'
+    project.write("global.json", content.format("6.0.428", roll))
+    cycles = [
+        {"name": "10", "isEol": False, "latest": {"name": "10.0.3"}},
+        {"name": "6", "eolFrom": "2024-11-12", "latest": {"name": "6.0.36"}},
+    ]
+    url = "https://endoflife.date/api/v1/products/dotnet"
+    project.replay("freshness check", {url: {"result": {"releases": cycles}}})
+    report = applied(project, f"--as-of {DAY}")
+    assert text(project, "global.json") == content.format(after, roll)
+    assert ("rollForward" in reasons(report)) == (roll == "Disable")
+
+
 def test_version_files_keep_their_precision(project):
     project.write(".python-version", "3.7")
     project.write("a/.tool-versions", "python 3.7.2 # ours\n")
@@ -400,6 +437,9 @@ def test_version_files_keep_their_precision(project):
     ("path", "purl", "content", "to"),
     [
         ("package.json", "npm/%40acme/ui", '"@acme/ui": "<1.2.0>", "ui-kit": "1.2.0"', "1.3.0"),
+        ("package.json", "npm/ui", '{"ui":"<1.2.0>","@acme/ui":"1.2.0"}', "1.3.0"),
+        ("package.json", "npm/ui", '"ui": "1.2.0"},\n"overrides": {\n"ui": "1.2.0"}', None),
+        ("package.json", "npm/ui", '"ui": "<1.2.0>"},\n"overrides": {\n"ui": "$ui"}', "1.3.0"),
         ("package.json", "npm/pnpm", '"packageManager": "pnpm@1.2.0+sha512.00"', None),
         ("pyproject.toml", "pypi/oak", 'deps = ["big-oak==1.2.0", "oak==<1.2.0>"]', "1.3.0"),
         ("pyproject.toml", "pypi/oak", 'oak = { version = "<1.2.0>", optional = true }', "1.3.0"),
@@ -407,6 +447,11 @@ def test_version_files_keep_their_precision(project):
         ("a.csproj", "nuget/acme.oak", '<Ref Include="Acme.Oak" Version="<1.2.0>" />', "1.3.0"),
         ("a.csproj", "nuget/acme.oak", "<OakVersion>1.2.0</OakVersion>", None),
         ("build.gradle", OAK, "api 'acme:oak:<1.2.0>'", "1.3.0"),
+        ("a.csproj", NUGET, '<Ref Include="Oak">\r\n<Version><1.2.0></Version>', "1.3.0"),
+        ("a.csproj", NUGET, '<Ref Include="Oak" Pack="no"\n Version="<1.2.0>" />', "1.3.0"),
+        ("a.csproj", NUGET, '<Ref Include="Oak" />\n<Ref Include="Elm" Version="1.2.0" />', None),
+        ("dotnet-tools.json", NUGET, '"oak": {\n"version": "<1.2.0>"\n}', "1.3.0"),
+        ("build.gradle", OAK, "api 'acme:oak:<1.2.0>:tests'", "1.3.0"),
         ("build.gradle", OAK, "def oak = '1.2.0'", None),
         ("build.gradle", OAK, "api group: 'acme', name: 'oak', version: '<1.2.0>'", "1.3.0"),
         ("a.kts", "maven/a.oak/a.oak.gradle.plugin", 'id("a.oak") version "<1.2.0>"', "1.3.0"),
@@ -414,6 +459,12 @@ def test_version_files_keep_their_precision(project):
         ("libs.versions.toml", OAK, 'oak = "1.2.0"', None),
         ("libs.versions.toml", OAK, 'a = {module="acme:oak", version="<1.2.0>"}', "1.3.0"),
         ("pom.xml", OAK, ID + "\n<version><1.2.0></version>", "1.3.0"),
+        ("pom.xml", OAK, ID + "<!--\n<version>1.2.0</version>-->\n<version>${v}</version>", None),
+        ("pom.xml", OAK, ID + "<!--<version>1.2.0</version>--><version><1.2.0></version>", "1.3.0"),
+        (".python-version", "generic/python", "1.2.0\n1.3.0\n", None),
+        (".python-version", "generic/python", "<1.2.0>\n# or 1.3.0\n", "1.3.0"),
+        (".tool-versions", "generic/python", "python 1.3.0 1.2.0", None),
+        ("mise.toml", "generic/python", "python = ['1.2.0', '1.3.0']", None),
         ("pom.xml", OAK, ID + "\n<version>${v}</version>", None),
         ("pom.xml", OAK, ID + "</dependency>\n<version>1.2.0</version>", None),
         ("pom.xml", OAK, "<oak.version>1.2.0</oak.version>", None),

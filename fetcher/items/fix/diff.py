@@ -49,6 +49,10 @@ class TextFile(NamedTuple):
         path = real.relative_to(repository_of(root) or root).as_posix()
         return cls(path, re.findall(r"[^\n]*\n|[^\n]+", text))
 
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
     def line(self, number: int) -> str:
         """Without its end. Empty if there is none."""
         return self.lines[number - 1].rstrip("\r\n") if 0 < number <= len(self.lines) else ""

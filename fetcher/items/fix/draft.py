@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fetcher.ecosystems import ECOSYSTEMS
+from fetcher.items.fix.comments import code_of
 from fetcher.items.fix.diff import Edit, TextFile, Unsafe
 from fetcher.items.fix.edits import edits_at, is_plain
 from fetcher.items.fix.model_tables import ModelTables
@@ -16,7 +17,7 @@ from fetcher.items.scanned import ScannedItem
 from fetcher.items.views import findings
 from fetcher.manifests.base import Project
 from fetcher.manifests.kinds import Kinds
-from fetcher.manifests.outlines.languages import DATA, MAX_SOURCE_BYTES, language_of
+from fetcher.manifests.outlines.languages import CONFIGURATION, DATA, MAX_SOURCE_BYTES, language_of
 from fetcher.models.in_source.development import is_result
 from fetcher.run.context import Context
 from fetcher.settings import FILE_NAME
@@ -31,7 +32,8 @@ _GENERATED = re.compile(
 )
 _HEAD_LINES = 10
 _OUTPUT = re.compile(r"(?i)(?<![a-z])output(?:/|(?:[_-]\d[\w-]*)?\.\w+$)")
-_OF_SECRETS = re.compile(r"(?i)\.env(?!.*(?:example|sample|template|dist|defaults))(?:\..*)?")
+_OF_SECRETS = re.compile(r"(?i)(?:\.env|(?:^|\.)(?:secrets?|credentials))(?:\.|$)")
+_SAMPLE = re.compile(r"(?i)(?<![a-z])(?:example|sample|template|dist|defaults)(?![a-z])")
 
 
 class Change(Struct, frozen=True):
@@ -92,7 +94,7 @@ class Draft:
             raise Unsafe("only other pins need it, and they may not allow the move")
         if found.needs:
             raise Unsafe(f"its successor needs more than a new id: {found.needs}")
-        if _has_hashes(file, place.line):
+        if item.purl_type == "pypi" and _has_hashes(file, place.line):
             raise Unsafe("it has hashes, which are those of the old release")
         edits = edits_at(file, place.line, scanned, found.to)
         earlier = self.edited.get(file.path, (file, []))[1]
@@ -121,7 +123,7 @@ class Draft:
         kind, path = self._kinds.of(name, self._project), PurePosixPath(name)
         if (kind and kind.role == "lockfile") or _KEPT_BY_A_TOOL.search(name):
             return "a package manager writes this file"
-        if _OF_SECRETS.fullmatch(path.name):
+        if _may_hold_secrets(path.name):
             return "the file may hold secrets, which a patch would show"
         try:
             file = TextFile.read(self._project.root, name)
@@ -176,10 +178,16 @@ def _fix_of(scanned: ScannedItem) -> Fix:
     return scanned.fix
 
 
+def _may_hold_secrets(name: str) -> bool:
+    """Source code that is named so, as `secrets.py` is, only reads them."""
+    is_code = language_of(name) not in (None, *CONFIGURATION)
+    return bool(_OF_SECRETS.search(name)) and not (is_code or _SAMPLE.search(name))
+
+
 def _has_hashes(file: TextFile, line: int) -> bool:
-    while "--hash" not in file.line(line) and file.line(line).rstrip().endswith("\\"):
+    while "--hash" not in code_of(file, line) and file.line(line).rstrip().endswith("\\"):
         line += 1
-    return "--hash" in file.line(line)
+    return "--hash" in code_of(file, line)
 
 
 def _clash(one: Edit, other: Edit) -> bool:
