@@ -131,7 +131,7 @@ def _with_odd_value(value: Any, random: Random) -> Any:
 def _found(root: Path, loaded: Settings) -> list[Manifest]:
     project = Project(root, loaded, ECOSYSTEMS)
     search = ModelSearch(project, providers_of(loaded))
-    return read_manifests(project, loaded.manifests, search.read)
+    return read_manifests(project, search.read).manifests
 
 
 def manifests(path: Path, root: Path, _: Random) -> object:

@@ -13,12 +13,13 @@ from urllib.parse import unquote
 from msgspec.structs import asdict, replace
 
 from fetcher.base.errors import InputError
+from fetcher.base.lazy import lazy_imports
 from fetcher.base.validation import convert, read_json
 from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.items import tombstone_file
 from fetcher.items.forbidden_pins import forbidden_pins
 from fetcher.manifests.base import Found, Project
-from fetcher.manifests.discovery import Manifest, read_manifests
+from fetcher.manifests.discovery import Manifest, Search, read_manifests
 from fetcher.manifests.walk import IgnoreFile
 from fetcher.models.in_source.search import ModelSearch
 from fetcher.models.providers import providers_of, with_provider
@@ -28,8 +29,12 @@ from policies.base.records import day_of
 from policies.items.coverage import Reason, Skipped, uncovered_files
 from policies.items.fail_rules import covers
 from policies.items.item import HUB, KIND_OF_PURL, Item, Place, purl
+from policies.items.providers import Providers
 from policies.items.records import WatchItem
 from policies.items.tombstones import TombstoneIndex
+
+with lazy_imports():
+    from fetcher.items import hub_privacy
 
 EXCLUDED = Reason("excluded", f"matches `exclude` in {FILE_NAME}")
 _NOTHING_WATCHED = Unchecked(
@@ -69,10 +74,9 @@ def watched_items(context: Context, is_of_a_change: bool = False) -> Watched:
     declared = declared_items(context)
     providers = providers_of(settings)
     project = Project(context.root, settings, ECOSYSTEMS)
-    search = ModelSearch(project, providers, at_any_size=settings.manifests is not None)
     # Neither the hook nor a pull request is stopped by a file that is not its concern.
     is_strict = not (is_of_a_change or set(context.rules.fail_on) == {"tombstoned"})
-    manifests = read_manifests(project, settings.manifests, search.read, is_strict)
+    manifests = read_manifests(project, model_search(project, providers), is_strict).manifests
     tombstones = list(
         tombstone_file.read(context.root) if context.tombstones is None else context.tombstones
     )
@@ -119,6 +123,17 @@ def watched_items(context: Context, is_of_a_change: bool = False) -> Watched:
         tuple(unchecked if unchecked or items else [_NOTHING_WATCHED]),
         uncovered,
     )
+
+
+def model_search(project: Project, providers: Providers) -> Search:
+    search = ModelSearch(project, providers, at_any_size=project.settings.manifests is not None)
+    return lambda name: (unless_private_on_hub(each, project) for each in search.read(name))
+
+
+def unless_private_on_hub(found: Found, project: Project) -> Found:
+    if isinstance(found, Item) and found.purl_type == "huggingface":
+        return hub_privacy.unless_private(found, project)
+    return found
 
 
 def excluding_line(paths: Iterable[str], settings: Settings) -> str:

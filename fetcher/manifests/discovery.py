@@ -36,10 +36,14 @@ class Manifest(NamedTuple):
     place: Place | None = None  # of its problem; `path` then has the line too, if there is one
 
 
-def read_manifests(
-    project: Project, patterns: Sequence[str] | None, search: Search, is_strict: bool = True
-) -> list[Manifest]:
+class Reading(NamedTuple):
+    manifests: list[Manifest]
+    settled: Callable[[Found], Found]  # a pin, in the light of all that the manifests show
+
+
+def read_manifests(project: Project, search: Search, is_strict: bool = True) -> Reading:
     """Unless `is_strict`, a lockfile of an unknown version is only one that cannot be read."""
+    patterns = project.settings.manifests
     chosen = dict(discovered(project) if patterns is None else _named(project, patterns))
     kinds = {name: kind for name, kind in chosen.items() if kind}
     # Excluded files are read too, for the names that they show to be private.
@@ -55,9 +59,11 @@ def read_manifests(
     unproven = doubts(project, {name for each in taken for name in each.opened})
     privacy = Privacy(project, (each for _, found in read.values() for each in found), unproven)
     images = Images(project, (each for _, found in read.values() for each in found))
-    found = without_overlaps(read, project)
-    found = {path: tuple(map(images.settled, each)) for path, each in found.items()}
-    found = {path: tuple(map(privacy.settled, each)) for path, each in found.items()}
+
+    def settled(pin: Found) -> Found:
+        return privacy.settled(images.settled(pin))
+
+    found = {path: tuple(map(settled, e)) for path, e in without_overlaps(read, project).items()}
     unlocked = [each for each in unlocked_files(read, found, project) if not project.excludes(each)]
     _warn_of_unlocked(sorted(unlocked, key=lambda path: (path.count("/"), path)), project)
     # Any file may name a model, whatever else it is.
@@ -71,7 +77,7 @@ def read_manifests(
         *(each for each in searched if each.found or (each.problem and each.path not in kinds)),
         *(_unread(at, f"{at}: {project.unread[at]}") for at in sorted(project.unread, key=str)),
     ]
-    return [_unless_excluded(each, project) for each in every]
+    return Reading([_unless_excluded(each, project) for each in every], settled)
 
 
 def _warn_of_unlocked(paths: list[str], project: Project) -> None:

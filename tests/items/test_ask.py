@@ -119,6 +119,32 @@ def test_a_private_name_is_not_sent_and_is_not_fine(project, thing):
     assert "is not looked up" in unknowns(report)
 
 
+@pytest.mark.parametrize(
+    ("thing", "name", "text"),
+    [
+        ("pkg:huggingface/acme/new-7b", "a.env", "HF_ENDPOINT=https://hub.corp.example"),
+        ("pkg:huggingface/acme/new-7b", "a.py", 'TrainingArguments(hub_model_id="acme/new-7b")'),
+        ("pkg:terraform/acme/new", ".terraformrc", 'network_mirror { url = "https://a.corp" }'),
+        ("new:1", "kustomization.yaml", "images: [{name: new, newName: a.internal/b}]"),
+        ("new==1", "Pipfile", '[[source]]\nurl = "https://a.corp"\n[packages]\nnew = "*"'),
+    ],
+)
+def test_a_name_that_is_no_pin_may_be_private_too(project, thing, name, text):
+    project.write("pod.yaml", "apiVersion: v1\nkind: Pod\nspec: {containers: [{image: 'new:2'}]}")
+    assert asked(project, thing)["items"]
+    project.write(name, text)
+    report = asked(project, thing)
+    assert (report["items"], report["fetches"]["made"], report["exit"]) == ([], 0, 3)
+
+
+def test_a_folder_with_a_manifest_keeps_its_names_without_git_or_settings(tmp_path):
+    folder = Project(tmp_path)
+    folder.write("requirements.txt", "aspen==1.0\n")
+    folder.write("api/requirements.txt", "--index-url https://wheels.corp.example\nsecret==2.0\n")
+    report = asked(folder, "secret==1.0")
+    assert (report["items"], report["fetches"]["made"]) == ([], 0)
+
+
 def test_the_settings_judge_and_other_ignores_raise_no_warning(project):
     ignore = '[[ignore]]\nid = "{}"\nreason = "known"\nuntil = 2027-01-01\n'
     project.configure(ignore.format("pkg:pypi/dashwick"), ignore.format("pkg:npm/other"))

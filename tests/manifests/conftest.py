@@ -25,7 +25,7 @@ class Discovered:
     def __init__(self, root):
         settings = load_settings(root, ECOSYSTEMS)
         self.project = Project(root, settings, ECOSYSTEMS)
-        manifests = read_manifests(self.project, settings.manifests, lambda name: ())
+        manifests = read_manifests(self.project, lambda name: ()).manifests
         found = [each for manifest in manifests for each in manifest.found]
         items = [
             (unquote(each.id).removeprefix("pkg:"), each)

@@ -216,7 +216,9 @@ def items(project, files):
     for name, content in files.items():
         project.write(name, content)
     settings = Settings(indexes={"pypi": "https://pypi.example"})
-    manifests = read_manifests(Project(project.root, settings, ECOSYSTEMS), None, lambda name: ())
+    manifests = read_manifests(
+        Project(project.root, settings, ECOSYSTEMS), lambda name: ()
+    ).manifests
     return [each for m in manifests for each in m.found if isinstance(each, Item)]
 
 

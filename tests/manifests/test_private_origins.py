@@ -3,6 +3,15 @@
 import json
 
 import pytest
+from msgspec.structs import replace
+
+from fetcher.ecosystems import ECOSYSTEMS
+from fetcher.items.watched_items import model_search
+from fetcher.manifests.base import Project
+from fetcher.manifests.discovery import read_manifests
+from fetcher.models.providers import providers_of
+from fetcher.settings import load_settings
+from policies.items.coverage import Skipped
 
 CORP = "https://repo.corp.example"
 GRADLE = '\ndependencies { implementation("com.acme:secret:1.0") }'
@@ -46,6 +55,12 @@ POM = (
     "</repositories><dependencies><dependency><groupId>com.acme</groupId>"
     "<artifactId>secret</artifactId><version>1.0</version></dependency></dependencies></project>"
 )
+NAMES_IT = 'MODEL_ID = "acme/secret-7b"\n'
+
+
+def offline(argument, before=""):
+    call = f"AutoModel.from_pretrained({argument}, local_files_only=True)"
+    return {"load.py": f"from transformers import AutoModel\n{before}{call}\n"}
 
 
 def mirror(body, kind="network"):
@@ -66,6 +81,18 @@ def two_charts(files):
 def chart(prefix, values=""):
     template = POD.format(f'"{prefix}/{{{{ .Values.image.repository }}}}"')
     return {"Chart.yaml": CHART, "values.yaml": VALUES + values, "templates/pod.yaml": template}
+
+
+def held_back(root):
+    """The private names that a check knows, as `ask` takes them."""
+    project = Project(root, load_settings(root, ECOSYSTEMS), ECOSYSTEMS)
+    manifests = read_manifests(project, model_search(project, providers_of(project.settings)))
+    items = (e.item for m in manifests.manifests for e in m.found if isinstance(e, Skipped))
+    return {
+        replace(item, pinned_version="1.0.0", range=None).id
+        for item in items
+        if item and item.purl_type and "secret" in item.name.lower()
+    }
 
 
 def listed(project, files):
@@ -122,6 +149,27 @@ def listed(project, files):
             "pubspec_overrides.yaml": f"dependency_overrides: {{secret: {{hosted: '{CORP}'}}}}",
         },
         {"a.py": OFFLINE},
+        {"a.py": NAMES_IT, **offline("NAME", "from a import MODEL_ID as NAME\n")},
+        {"a.py": NAMES_IT, **offline("settings.model_id")},
+        {"a.yaml": "model: acme/secret-7b", **offline('settings["model"]')},
+        {"a.env": "HF_MODEL=acme/secret-7b", **offline('os.getenv("HF_MODEL")')},
+        {"a.py": NAMES_IT + "load(MODEL_ID)", **offline("name", "def load(name):\n    return ")},
+        {
+            "a.py": NAMES_IT,
+            "b.py": "from a import MODEL_ID\nEncoder(name=MODEL_ID)",
+            **offline("name", "class Encoder(Base):\n  def __init__(self, name: str):\n    "),
+        },
+        {
+            "a.py": 'parser.add_argument("--base-model", default="acme/secret-7b")',
+            **offline("args.base_model"),
+        },
+        {"a.py": NAMES_IT + "def chosen():\n    return MODEL_ID", **offline("chosen()")},
+        {"a.py": 'import transformers\nTrainingArguments(hub_model_id="acme/secret-7b")'},
+        {
+            "Pipfile": f'[[source]]\nurl = "{CORP}"\n[packages]\nsecret = "*"',
+            "requirements.txt": "secret==1",
+        },
+        {**overridden(MOVED), "values.yaml": VALUES.replace("acme/", "")},
         {"a.py": "LOCAL = True\n" + OFFLINE.replace("=True", "=LOCAL")},
         {"a.py": LOADS, "b.py": OFFLINE, "freshness.toml": 'exclude_paths = ["b.py"]'},
         {"a/pubspec.yaml": f"dependencies: {FROM_GIT}", **PLAIN_PUB},
@@ -218,6 +266,9 @@ def test_the_name_is_skipped_and_no_credential_is_shown(project, files):
     assert not [each["id"] for each in report["items"] if "secret" in each["id"].lower()]
     assert any("secret" in each["name"].lower() for each in report["skipped"])
     assert "hunter2" not in json.dumps(report)
+    for thing in held_back(project.root):
+        asked = project.replay(f"freshness ask {thing}", {})
+        assert (asked["items"], asked["fetches"]["made"]) == ([], 0)
 
 
 @pytest.mark.parametrize(
@@ -239,6 +290,9 @@ def test_the_name_is_skipped_and_no_credential_is_shown(project, files):
             "freshness.toml": 'public = ["pkg:huggingface/acme/*"]',
         },
         {"a.py": OFFLINE.replace("True", "False")},
+        {"a.py": NAMES_IT, **offline("OTHER_ID", "from a import OTHER_ID\n")},
+        {"a.py": NAMES_IT, **offline("MODEL_ID", 'MODEL_ID = "acme/other-7b"\n')},
+        {"a.py": NAMES_IT + "fetch(MODEL_ID)", **offline("name", "def load(name):\n    return ")},
         {"a.py": OFFLINE.replace("True", "args.offline")},
         {"a.py": OFFLINE, "freshness.toml": 'public = ["pkg:huggingface/acme/*"]'},
         {

@@ -17,7 +17,7 @@ from policies.items.item import Item, Place
 _DEFINITION = re.compile(r"(?m)^kind: *CustomResourceDefinition *$")
 _INDENTED = re.compile(r"(?m)^(?:[ \t]|- ).*")
 _ONLY_DATA = ("ConfigMap", "Secret", "CustomResourceDefinition")
-_STAND_IN = Reason("unresolved", "a kustomization sets this image")
+STAND_IN = Reason("unresolved", "a kustomization sets this image")
 _NO_SOURCE = Reason("unresolved", "no one HelmRepository of the project gives its address")
 
 
@@ -73,7 +73,7 @@ def _unless_a_stand_in(found: Found, project: Project) -> Found:
         is_renamed = project.once(kustomization.replaced_names).get(name)
         has_no_tag = found.pinned_version == "latest" and not found.digest
         if (is_renamed and not found.repository_url) or (has_no_tag and is_renamed is not None):
-            return skip(name, _STAND_IN, found.used_in[0])
+            return skip(name, STAND_IN, found.used_in[0])
     return found
 
 

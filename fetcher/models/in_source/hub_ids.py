@@ -75,6 +75,7 @@ class HubIds:
         self._loaded: set[_Value] = set()
         self._elsewhere: set[Group] = set()  # calls that only look like a loader's
         self.only_local: set[str] = set()  # names that a loader is told not to download
+        self.only_local_arguments: list[Entry] = []  # of such loaders
         self.found = [each for call in self._calls for each in self._of_call(call)]
 
     def is_loaded(self, use: Use) -> bool:
@@ -153,11 +154,13 @@ class HubIds:
             return
         loader = loader._replace(kind="dataset") if "dataset" in types else loader
         values = [value for each in arguments for value in self._values(each)]
+        is_only_local = self._is_true(keyed.get(hub_names.ONLY_LOCAL))
+        self.only_local_arguments += arguments if is_only_local else ()
         for value in values:
             name = hub_names.repository(value.text.value, loader)
             if name and not self._is_local(value.text.value):
                 self._loaded.add(value)
-                if self._is_true(keyed.get(hub_names.ONLY_LOCAL)):
+                if is_only_local:
                     self.only_local.add(name)
                 yield from self._with_revision(loader.kind, name, value, keyed.get("revision"))
         is_a_template = any("{" in value.text.value for value in values)

@@ -1,17 +1,10 @@
 """What loads from the Hugging Face Hub, and which names are repositories there and not folders."""
 
-import os
 import re
-from collections.abc import Collection
 from typing import Literal, NamedTuple
 
-from fetcher.manifests import builds
-from fetcher.manifests.base import Found, Project, skipped
-from fetcher.manifests.privacy import unproven
+from fetcher.manifests.base import Project
 from fetcher.models.in_source import spelling
-from fetcher.settings.indexes import location_of
-from policies.items.fail_rules import covers
-from policies.items.item import Item
 
 HubKind = Literal["model", "dataset"]
 
@@ -54,7 +47,7 @@ ONLY_LOCAL = "local_files_only"
 
 _NAME = re.compile(r"(?:[A-Za-z\d][\w-]{1,95}/)?\w(?:[\w.-]{0,94}\w)?", re.ASCII)
 # No model has been published without an owner since these.
-_LEGACY_MODEL = re.compile(
+LEGACY_MODEL = re.compile(
     r"(?:(?:distil)?(?:bert|roberta)|xlm-roberta|albert|camembert|xlnet)-(?:base|x*large)"
     r"(?:-(?:(?:un)?cased|v[12]|multilingual|chinese|german|dbmdz|whole|word|masking|distilled"
     r"|finetuned(?=-(?:squad|mrpc|sst-2-english|conll0))|squad|mrpc|sst-2-english|mnli"
@@ -79,11 +72,6 @@ _FOLDER = re.compile(
 _NO_REPOSITORY = re.compile(
     r"(?i)\d+|checkpoint-\d+|(?:my|your)[_-].*|(?:model|repo)(?:[_-]?(?:name|id))?"
 )
-_ENDPOINT = "HF_ENDPOINT"
-_SETS_THE_ENDPOINT = re.compile(
-    rf"""(?m)^[^#\n]{{0,200}}?{_ENDPOINT}[\\"'\]]* *[=:, ][ \\"']*(https?://[^\s\\"']+)"""
-)
-_OPEN_HUBS = ("huggingface.co", "hf.co", "hf-mirror.com")
 
 
 def repository(text: str, loader: Loader) -> str | None:
@@ -93,7 +81,7 @@ def repository(text: str, loader: Loader) -> str | None:
     owner, _, name = text.rpartition("/")
     if _FOLDER.fullmatch(owner or name) or _NO_REPOSITORY.fullmatch(name):
         return None
-    if owner or (loader.kind == "model" and _LEGACY_MODEL.fullmatch(name)):
+    if owner or (loader.kind == "model" and LEGACY_MODEL.fullmatch(name)):
         return text
     if loader.kind == "dataset":
         return None if name in _FORMATS else name
@@ -113,22 +101,3 @@ def folders(project: Project) -> set[str]:
 def uses_the_hub(project: Project) -> bool:
     code = (name for name in project.files if name.endswith((".py", ".ipynb")))
     return any(LIBRARIES.search(text) for _, text in project.readable(code))
-
-
-def unless_private(item: Item, only_local: Collection[str], project: Project) -> Found:
-    """A project may keep any repository on a hub of its own, and those in `only_local` on disk."""
-    if any(covers(pattern, item) for pattern in project.settings.public):
-        return item
-    if endpoint := project.once(_own_endpoint):
-        return skipped(item, unproven(f"may come from another hub, {endpoint}", item.identity))
-    if item.name.lower() in only_local and not _LEGACY_MODEL.fullmatch(item.name):
-        return skipped(item, unproven(f"the project loads it with `{ONLY_LOCAL}`", item.identity))
-    return item
-
-
-def _own_endpoint(project: Project) -> str | None:
-    code = (name for name in project.files if re.search(r"\.(?:py|ipynb|env)$", name))
-    texts = (text for _, text in (*project.once(builds.texts), *project.readable(code)))
-    urls = [url for text in texts if _ENDPOINT in text for url in _SETS_THE_ENDPOINT.findall(text)]
-    locations = map(location_of, filter(None, (os.environ.get(_ENDPOINT), *urls)))
-    return next((each for each in locations if each not in _OPEN_HUBS), None)

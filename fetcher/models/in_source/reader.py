@@ -1,16 +1,12 @@
 """Reads the model ids of one file that may hold some."""
 
-import re
 from collections.abc import Iterator
-from contextlib import suppress
 
-from fetcher.base.errors import InputError
 from fetcher.manifests.base import Found, Project, skip
 from fetcher.manifests.outlines import code, lines, yaml_documents
 from fetcher.manifests.outlines.base import Group
-from fetcher.manifests.outlines.languages import Language, language_of, size_limit
+from fetcher.manifests.outlines.languages import Language
 from fetcher.manifests.outlines.notebooks import code_cells
-from fetcher.models.in_source import hub_names
 from fetcher.models.in_source.development import Development, is_result
 from fetcher.models.in_source.host_names import HostNames
 from fetcher.models.in_source.hosts import Hosts
@@ -23,13 +19,12 @@ from policies.items.coverage import Reason
 from policies.items.item import Item, Place, purl
 from policies.items.providers import Providers
 
-_LOADS_FROM_THE_HUB = re.compile(r"\.(?:py|ipynb|[cm]?[jt]sx?)$")
 _KEYS_OF_OUR_REPORTS = ('"schema":', '"as_of":', '"unknowns":')
 
 
 class SourceReader:
-    def __init__(self, project: Project, providers: Providers, at_any_size: bool) -> None:
-        self._project, self._at_any_size = project, at_any_size
+    def __init__(self, project: Project, providers: Providers) -> None:
+        self._project = project
         self._names = HostNames(providers)
         self._ids = Ids(providers, self._names)
         self._development = Development(project)
@@ -74,7 +69,7 @@ class SourceReader:
                 self._development.includes(name, each.entry),
             )
             if not isinstance(each.kind, Reason):
-                item = Item(
+                yield Item(
                     kind=each.kind,
                     identity=purl("huggingface", each.name),
                     pinned_version=each.revision,
@@ -82,24 +77,8 @@ class SourceReader:
                     development=is_development,
                     from_manifest=True,
                 )
-                only_local = self._project.once(self._only_local)
-                yield hub_names.unless_private(item, only_local, self._project)
             elif not is_development:
                 yield skip(each.name, each.kind, place)
-
-    def _only_local(self, project: Project) -> set[str]:
-        """The Hub's names that any file, also an excluded one, loads without downloading."""
-        found: set[str] = set()
-        for name, text in project.readable(filter(_LOADS_FROM_THE_HUB.search, project.files)):
-            if hub_names.ONLY_LOCAL in text and (language := language_of(name)):
-                with suppress(InputError):  # it is reported when its own turn comes
-                    source = code_cells(text)[0] if language == "notebook" else text
-                    if len(source) <= size_limit(language) or self._at_any_size:
-                        file = outline_of(source, language)
-                        variables = Variables(file)
-                        hosts = Hosts(name, variables, self._names)
-                        found |= HubIds(project, name, source, file, variables, hosts).only_local
-        return set(map(str.lower, found))
 
 
 def outline_of(text: str, language: Language) -> Group:

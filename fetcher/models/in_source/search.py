@@ -65,7 +65,7 @@ class ModelSearch:
 
     @cached_property
     def _reader(self) -> "reader.SourceReader":
-        return reader.SourceReader(self._project, self._providers, self._at_any_size)
+        return reader.SourceReader(self._project, self._providers)
 
 
 class _Prefilter:
