@@ -17,6 +17,8 @@ from policies.items.item import Item
 
 _LINK = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*)')
 _IS_OPENAPI = re.compile(rb"""(?m)(?:^|")(?:openapi|swagger)"?\s*:\s*["']?[23]\.""")
+# Drafts of RFC 9745 had a boolean in place of the date.
+_TRUE, _FALSE = ("true", "?1"), ("", "false", "?0")
 _NEEDS_MORE_THAN_A_GET = (400, 401, 403, 405, 406, 415, 422)
 
 
@@ -27,10 +29,9 @@ async def read(item: Item, get: Get) -> Facts:
 
 def _facts(item: Item, response: Response) -> Facts:
     url, status = response.url, response.status
-    said = {name: response.headers.get(name, "").strip() for name in ("deprecation", "sunset")}
-    said = {name: value for name, value in said.items() if value.lower() not in ("", "false")}
-    if said:
-        return _announced(said, response)
+    values = {name: response.headers.get(name, "").strip() for name in ("deprecation", "sunset")}
+    if headers := {name: value for name, value in values.items() if value.lower() not in _FALSE}:
+        return _announced(headers, response)
     if status in _NEEDS_MORE_THAN_A_GET:
         gap = f"HTTP {status} came back, and a refusal may lack the headers that carry a notice"
         return Facts(silent=(url,), gaps=(gap,))
@@ -43,13 +44,13 @@ def _facts(item: Item, response: Response) -> Facts:
     return Facts(listed=True)
 
 
-def _announced(said: dict[str, str], response: Response) -> Facts:
-    days = {name: _day(value) for name, value in said.items()}
-    is_flat = said.get("deprecation", "").lower() in ("true", "?1")
-    quoted = {name: f"{name.capitalize()}: {value}" for name, value in said.items()}
-    dated = (name for name in said if not (is_flat and name == "deprecation"))
+def _announced(headers: dict[str, str], response: Response) -> Facts:
+    days = {name: _day(value) for name, value in headers.items()}
+    is_undated = headers.get("deprecation", "").lower() in _TRUE
+    quoted = {name: f"{name.capitalize()}: {value}" for name, value in headers.items()}
+    dated = (name for name in headers if not (is_undated and name == "deprecation"))
     gaps = tuple(f"cannot read the date in {quoted[name]!r}" for name in dated if not days[name])
-    if not (is_flat or any(days.values())):
+    if not (is_undated or any(days.values())):
         return Facts(silent=(response.url,), gaps=gaps)
     notice = Notice(
         what="; ".join(quoted.values()),
@@ -58,7 +59,7 @@ def _announced(said: dict[str, str], response: Response) -> Facts:
         since=days.get("deprecation"),
         removal_date=days.get("sunset"),
         replacement=_successor(response),
-        is_routine=not is_flat,
+        is_routine=not is_undated,
     )
     return Facts(listed=True, notices=(notice,), gaps=gaps)
 

@@ -1,19 +1,23 @@
 """A model or a data set on the Hugging Face Hub: its revision, its successor and its licence."""
 
+import json
 import re
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fetcher.base.errors import FetchFailed, RateLimited
 from fetcher.sources.base import Get
-from fetcher.sources.listing import UNREAD
+from fetcher.sources.listing import UNREAD, with_remark
 from fetcher.web.messages import Request
 from policies.items.facts import Facts, Notice
 from policies.items.item import HUB, Item
 
 _NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
+_COMMIT = re.compile(r"[0-9a-f]{7,40}")
 _DOCS = re.compile(r"README[\w-]*\.md|\.gitattributes|\.eval_results/.*")
 
 
@@ -54,8 +58,13 @@ class _Repository(Struct, rename="camel"):
         return " AND ".join(known) or None
 
     @property
+    def new_version(self) -> object:
+        """As the card has it: a name, an address, or a list of them."""
+        return (self.card_data or {}).get("new_version")
+
+    @property
     def successor(self) -> str | None:
-        named = next(iter(_as_list((self.card_data or {}).get("new_version"))), None)
+        named = next(iter(_as_list(self.new_version)), None)
         name = named.strip().removeprefix(f"{HUB}/") if isinstance(named, str) else ""
         return name if _NAME.fullmatch(name) and name.lower() != self.id.lower() else None
 
@@ -64,51 +73,56 @@ async def read(item: Item, get: Get) -> Facts:
     url = f"{HUB}/api/{'datasets' if item.kind == 'dataset' else 'models'}/{quote(item.name)}"
     repository = await _repository(url, get)
     pin = item.pinned_version if item.pinned_version not in (item.identity, "main") else None
-    commit, gaps = (pin or repository.sha).lower(), []
-    is_commit = re.fullmatch("[0-9a-f]{7,40}", commit)
-    if pin and not is_commit:
-        try:
-            commit = (await _repository(url, get, pin)).sha
-        except (FetchFailed, RateLimited) as failure:
-            gaps.append(f"the revision {pin} could not be read: {failure}")
-    is_latest = repository.sha.startswith(commit)
-    # The Hub gives the licence as it is now. A pin that follows the head has none of its own.
-    licence = repository.licence if is_latest and pin else None
-    is_newer, remarks = not (is_latest or gaps), []
-    if is_newer and pin and not is_commit:
-        try:
-            is_newer = not await _is_a_branch(url, pin, get)
-        except UNREAD as failure:
-            remarks.append(f"whether {pin} is a branch, which nothing is newer than: {failure}")
-    if is_newer:
-        try:
-            pinned = await _repository(url, get, commit, digests=True)
-            licence = pinned.licence
-            old = pinned.contents
-            new = (await _repository(url, get, repository.sha, digests=True)).contents
-            is_newer = not (old and all(old.values()) and old == new)
-        except UNREAD as failure:
-            remarks.append(f"whether more than its card has changed: {failure}")
-    notices = []
-    if successor := repository.successor:
-        what = f'"new_version":"{successor}"'
-        notices.append(Notice(what=what, source_url=url, state="superseded", replacement=successor))
-    if repository.disabled:
-        notices.append(Notice(what="disabled", source_url=url, state="disabled"))
-    # The Hub keeps the names from before repositories had owners, such as `gpt2`.
-    if "/" in item.name and repository.id.lower() != item.name.lower():
-        remarks.append(f"how long the old name will work: it is now {repository.id}")
-    return Facts(
+    facts = Facts(
         latest=repository.sha,
-        newer=is_newer,
         listed=True,
-        notices=tuple(notices),
-        license=licence,
+        notices=tuple(_notices(repository, url)),
         latest_license=repository.licence,
         gated=None if repository.gated is None else bool(repository.gated),
-        gaps=tuple(gaps),
-        remarks=tuple(remarks),
     )
+    # The Hub gives the licence as it is now. A pin that follows the head has none of its own.
+    if pin:
+        facts = await _with_revision(facts, pin, repository, url, get)
+    # The Hub keeps the names from before repositories had owners, such as `gpt2`.
+    if "/" in item.name and repository.id.lower() != item.name.lower():
+        return with_remark(facts, f"how long the old name will work: it is now {repository.id}")
+    return facts
+
+
+def _notices(repository: _Repository, url: str) -> Iterator[Notice]:
+    if successor := repository.successor:
+        # `ledger verify` looks for the quote in the stored answer.
+        what = f'"new_version":{json.dumps(repository.new_version, ensure_ascii=False)}'
+        yield Notice(what=what, source_url=url, state="superseded", replacement=successor)
+    if repository.disabled:
+        yield Notice(what="disabled", source_url=url, state="disabled")
+
+
+async def _with_revision(facts: Facts, pin: str, head: _Repository, url: str, get: Get) -> Facts:
+    """With the pinned revision's licence, and whether the head is newer."""
+    is_commit = _COMMIT.fullmatch(pin.lower())
+    try:
+        commit = pin.lower() if is_commit else (await _repository(url, get, pin)).sha
+    except (FetchFailed, RateLimited) as failure:
+        return replace(facts, gaps=(f"the revision {pin} could not be read: {failure}",))
+    if head.sha.startswith(commit):
+        return replace(facts, license=head.licence)
+    try:
+        if not is_commit and await _is_a_branch(url, pin, get):
+            return facts
+    except UNREAD as failure:
+        remark = f"whether {pin} is a branch, which nothing is newer than: {failure}"
+        facts = with_remark(facts, remark)
+    try:
+        pinned = await _repository(url, get, commit, digests=True)
+        facts = replace(facts, license=pinned.licence)
+        latest = await _repository(url, get, head.sha, digests=True)
+    except UNREAD as failure:
+        remark = f"whether more than its card has changed: {failure}"
+        return with_remark(replace(facts, newer=True), remark)
+    files = pinned.contents
+    has_same_files = files and all(files.values()) and files == latest.contents
+    return replace(facts, newer=not has_same_files)
 
 
 async def _is_a_branch(url: str, revision: str, get: Get) -> bool:

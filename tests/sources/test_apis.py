@@ -24,6 +24,7 @@ def answer(status=200, **headers):
         (answer(deprecation="Wed, 01 Jan 2025 00:00:00 UTC"), "ok", ["deprecated_upstream"], None),
         (answer(deprecation=FUTURE), "ok", [], None),
         (answer(deprecation="false"), "ok", [], None),
+        (answer(deprecation="?0"), "ok", [], None),
         (answer(sunset=SUNSET), "ok", [], "2026-12-31"),
         (answer(410, sunset="2025-06-30"), "ok", ["end_of_life"], "2025-06-30"),
         (answer(401, deprecation=PAST), "ok", ["deprecated_upstream"], None),

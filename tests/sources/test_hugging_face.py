@@ -114,3 +114,11 @@ def test_a_gated_or_private_model_in_source_is_not_deprecated(project, answer, c
     project.write("train.py", 'AutoModel.from_pretrained("acme/lark", token=True)')
     item = project.check({URL: answer})
     assert (item["check"], item["notices"]) == (check, [])
+
+
+@pytest.mark.parametrize("written", ["https://huggingface.co/acme/lark-2", ["acme/lark-2", "a/b"]])
+def test_a_successor_is_quoted_as_the_card_has_it(project, written):
+    project.configure(watch("pkg:huggingface/acme/lark"))
+    (notice,) = project.check({URL: repository(new_version=written)})["notices"]
+    assert notice["replacement"] == "acme/lark-2"
+    assert project.json("freshness ledger verify")["damage"] == []
