@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import lzma
 import re
 import tarfile
 import zipfile
@@ -22,7 +23,15 @@ from policies.evaluators.records import Release, Summary
 from policies.evaluators.rules import row_for, title
 
 _IGNORED_NAMES = {".git", ".freshness", "__pycache__", ".DS_Store", "__MACOSX"}
-_BAD_ARCHIVE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
+_BAD_ARCHIVE = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    RuntimeError,
+)
 _INPUT = re.compile(r"(.+)\.input(\.\w+)*")
 _EXPECTED = ".expected.json"
 
@@ -133,6 +142,9 @@ def _in_file(packed: bytes, path: Path) -> Iterator[tuple[str, IO[bytes]]]:
                     yield member.name.removeprefix("./"), file
                 elif not member.isdir():
                     raise _not_a_file(f"{path}: {member.name}")
+            # A compressed stream's checksum comes after the last member.
+            if tarred.fileobj:
+                tarred.fileobj.read(MAX_FILE_BYTES)
     else:
         raise InputError(f"{path}: a bundle is a folder, or ends in .zip, .tar, .tar.gz or .tgz")
 

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import random
 import shutil
 
 import pytest
@@ -44,6 +45,17 @@ def test_the_bundle_is_frozen_whatever_its_line_ends(project):
     path.write_text("{}")
     assert "(source_bundle_artifact)" in project.refuses(ADD)
     assert conform(project, "cat").exit_code == 0
+
+
+@pytest.mark.parametrize("kind", ["zip", "gztar", "bztar", "xztar"])
+def test_a_damaged_archive_is_not_frozen(project, kind):
+    write(project)
+    project.write("bundle/z.txt", random.Random(0).randbytes(600_000).hex())
+    archive = project.root / shutil.make_archive(project.root / "b", kind, project.root / "bundle")
+    packed = bytearray(archive.read_bytes())
+    packed[-50_000:-49_950] = bytes(50)
+    archive.write_bytes(packed)
+    assert "pack it again" in project.refuses(ADD, "--bundle", archive)
 
 
 @pytest.mark.parametrize("kind", ["zip", "gztar"])
