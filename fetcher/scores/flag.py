@@ -24,6 +24,7 @@ from fetcher.web.options import Fetches
 from policies.base.records import Count
 from policies.items.coverage import UnknownKind
 from policies.scores import ranking, worked_example
+from policies.scores.comparability import is_stated
 from policies.scores.marks import mean
 from policies.scores.moves import Move, QuietBoard, moves
 from policies.scores.observations import Change, ScoreObservation, change_in_words
@@ -229,7 +230,8 @@ def _with_hosted_models(
 ) -> Iterator[FlaggedScore]:
     """Nobody can name the hardware behind a provider's API, so nobody is asked to."""
     for each in results:
-        if (own := each.recorded) and own.required_setup is None and not each.facts.hardware:
+        own = each.recorded
+        if own and own.required_setup is None and not is_stated(each.facts.hardware):
             from fetcher.models.providers import providers_of
 
             served = providers_of(context.settings).resolve(own.observation.claim.subject.name)

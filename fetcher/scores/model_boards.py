@@ -12,8 +12,7 @@ from fetcher.scores.state import BOARD, BoardState, Recorded
 from fetcher.scores.views.score_words import benchmark_title
 from fetcher.scores.watched_boards import watched_boards
 from policies.items.comparison import Board, BoardRow
-from policies.scores.comparability import UNKNOWN
-from policies.scores.records import Subject
+from policies.scores.retirement import model_label
 
 _DOUBTS = {
     "contradicted_by_our_run": "our own run contradicts it",
@@ -53,10 +52,11 @@ def _row(score: FlaggedScore, recorded: Recorded) -> BoardRow:
     keys = [f"{column}={cell}" for column, cell in observation.key if cell]
     setting += [key for key in keys if key not in (claim.setup.settings or "")]
     doubts = [_DOUBTS[flag] for flag in score.verdict.flags if flag in _DOUBTS]
-    doubts += ["it has left the board"] * recorded.missing
+    if recorded.missing:
+        doubts.append("it has left the board")
     return BoardRow(
         id=observation.id,
-        label=_label(claim.subject),
+        label=model_label(claim.subject),
         value=claim.value,
         unit=claim.unit,
         setting=", ".join(setting),
@@ -65,11 +65,3 @@ def _row(score: FlaggedScore, recorded: Recorded) -> BoardRow:
         read_on=recorded.observed_at,
         doubt="; ".join(doubts),
     )
-
-
-def _label(subject: Subject) -> str:
-    """A model's version may be its snapshot; a harness's is only that of the submission."""
-    name, version = subject.name, subject.exact_version
-    if subject.kind != "model" or version == UNKNOWN:
-        return name
-    return version if version.lower().startswith(name.lower()) else f"{name} ({version})"

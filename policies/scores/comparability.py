@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -49,38 +50,53 @@ class Alias(Struct, frozen=True):
     ours: str
 
 
+class _Pair(NamedTuple):
+    """One text field of two claims."""
+
+    field: str
+    theirs: str
+    ours: str
+
+    @property
+    def may_differ(self) -> bool:
+        return self.theirs != self.ours or self.theirs.endswith("…")
+
+    @property
+    def is_unknown(self) -> bool:
+        return UNKNOWN in (self.theirs, self.ours)
+
+
 def obstacles(theirs: Claim, ours: Claim) -> list[Difference]:
     """Between scores of separate origins: the hardware is known, and all that is stated agrees."""
-    found = [
-        Difference(field, *(None if text == UNKNOWN else text for text in pair))
-        for field, pair in _pairs(theirs, ours)
-        if pair[0] != pair[1] or UNKNOWN in pair or pair[0].endswith("…")
+    return [
+        *(
+            _difference(*each)
+            for each in _pairs(theirs, ours)
+            if each.may_differ or each.is_unknown
+        ),
+        *_missing_value(theirs, ours),
+        *setup_differences(theirs.setup, ours.setup, required=["hardware"]),
     ]
-    if theirs.value is None or ours.value is None:
-        found.append(Difference("value", theirs.value, ours.value))
-    return found + setup_differences(theirs.setup, ours.setup, required=["hardware"])
 
 
 def hosted_obstacles(theirs: Claim, ours: Claim, required: Sequence[str]) -> list[Difference]:
     """Between a score that needs no hardware and a run of ours. Only `required` must be known."""
     found = [
-        Difference(field, *(None if text == UNKNOWN else text for text in pair))
-        for field, pair in _pairs(theirs, ours)
-        if pair[0] != pair[1] or pair[0].endswith("…")
+        _difference(*each)
+        for each in _pairs(theirs, ours)
+        if each.may_differ
         # A board that names no version of a model lists the model as such.
-        if field != "subject.exact_version" or pair[0] != theirs.subject.name
+        if each.field != "subject.exact_version" or each.theirs != theirs.subject.name
     ]
-    if theirs.value is None or ours.value is None:
-        found.append(Difference("value", theirs.value, ours.value))
-    there, here = _choices(theirs.setup), _choices(ours.setup)
+    found += _missing_value(theirs, ours)
+    there, here = stated_fields(theirs.setup), stated_fields(ours.setup)
     # Settings are compared one by one, as a tool writes many that a board leaves out.
     shared = (name for name in there if name in here and name not in (*MEASURED, "settings"))
     for name in dict.fromkeys([*required, *shared]):
         pair = there.get(name), here.get(name)
         if None in pair or not is_same(*pair):
             found.append(Difference(f"setup.{name}" if name in SETUP_FIELDS else name, *pair))
-    extents = _extent(theirs.setup), _extent(ours.setup)
-    return found if extents[0] == extents[1] else [*found, Difference("the extent", *extents)]
+    return found + _other_extent(theirs.setup, ours.setup)
 
 
 def named_settings(settings: str | None) -> dict[str, str]:
@@ -89,7 +105,8 @@ def named_settings(settings: str | None) -> dict[str, str]:
     return {name.strip(): value.strip() for name, _, value in pairs if value.strip()}
 
 
-def _choices(setup: Setup) -> dict[str, Stated]:
+def stated_fields(setup: Setup) -> dict[str, Stated]:
+    """The fields that have a value, and each `name=value` setting."""
     fields = {name: value for name in SETUP_FIELDS if (value := stated(setup, name)) is not None}
     return {**named_settings(setup.settings), **fields}
 
@@ -98,7 +115,7 @@ def rerun_obstacles(
     claim: Claim, ours: Claim, must_match: Sequence[str], aliases: Sequence[Alias]
 ) -> list[Difference]:
     """Between a claim and our rerun of it, where the marks say which setup fields matter."""
-    found = [Difference(field, *pair) for field, pair in _pairs(claim, ours) if pair[0] != pair[1]]
+    found = [Difference(*each) for each in _pairs(claim, ours) if each.theirs != each.ours]
     fields = {f"setup.{name}" for name in must_match}
     found += [
         each
@@ -106,8 +123,7 @@ def rerun_obstacles(
         if each.field in fields and not _is_aliased(each, aliases)
     ]
     # Whatever the marks say, a part of a benchmark is not the benchmark.
-    extents = _extent(claim.setup), _extent(ours.setup)
-    return found if extents[0] == extents[1] else [*found, Difference("the extent", *extents)]
+    return found + _other_extent(claim.setup, ours.setup)
 
 
 def setup_differences(theirs: Setup, ours: Setup, required: Sequence[str] = ()) -> list[Difference]:
@@ -122,7 +138,11 @@ def setup_differences(theirs: Setup, ours: Setup, required: Sequence[str] = ()) 
 
 def stated(setup: Setup, field: str) -> Stated:
     value: Stated = getattr(setup, field)
-    return None if isinstance(value, str) and value.strip().lower() in ("", UNKNOWN) else value
+    return None if isinstance(value, str) and not is_stated(value) else value
+
+
+def is_stated(text: str | None) -> bool:
+    return (text or "").strip().lower() not in ("", UNKNOWN)
 
 
 def is_same(theirs: Stated, ours: Stated) -> bool:
@@ -132,9 +152,23 @@ def is_same(theirs: Stated, ours: Stated) -> bool:
     return theirs == ours
 
 
-def _pairs(theirs: Claim, ours: Claim) -> Iterator[tuple[str, tuple[str, str]]]:
+def _pairs(theirs: Claim, ours: Claim) -> Iterator[_Pair]:
     for field in _WHAT_WAS_MEASURED:
-        yield field, (attrgetter(field)(theirs), attrgetter(field)(ours))
+        yield _Pair(field, attrgetter(field)(theirs), attrgetter(field)(ours))
+
+
+def _difference(field: str, theirs: str, ours: str) -> Difference:
+    return Difference(field, *(None if text == UNKNOWN else text for text in (theirs, ours)))
+
+
+def _missing_value(theirs: Claim, ours: Claim) -> list[Difference]:
+    values = theirs.value, ours.value
+    return [Difference("value", *values)] if None in values else []
+
+
+def _other_extent(theirs: Setup, ours: Setup) -> list[Difference]:
+    there, here = _extent(theirs), _extent(ours)
+    return [] if there == here else [Difference("the extent", there, here)]
 
 
 def _parts(text: str) -> list[str]:

@@ -8,10 +8,10 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from policies.base.digests import digest
-from policies.scores.comparability import UNKNOWN
+from policies.scores.comparability import UNKNOWN, is_stated, stated_fields
 from policies.scores.definitions import definition_of
 from policies.scores.observations import ID_LENGTH, ScoreObservation
-from policies.scores.records import Benchmark, Claim
+from policies.scores.records import Benchmark
 
 _TOTALS = frozenset({"total", "totals", "sum", "overall", "average", "avg", "mean", "median"})
 
@@ -44,17 +44,12 @@ def _group(score: ScoreObservation, definitions: Sequence[Benchmark]) -> str | N
     setup = asdict(claim.setup)
     if definition := definition_of(claim.benchmark, definitions):
         required = definition.required_setup_fields
-        if not all(_states(claim, name) for name in required):
+        if not stated_fields(claim.setup).keys() >= set(required):
             return None
         setup = {name: setup[name] for name in (*required, "settings") if name in setup}
-    is_known = definition or (claim.setup.hardware and claim.benchmark.version != UNKNOWN)
+    is_known = definition or (
+        is_stated(claim.setup.hardware) and claim.benchmark.version != UNKNOWN
+    )
     # Where the version or the setup is unknown, only scores of one source compare.
     source = None if is_known else [score.leaderboard, claim.source.ref]
     return digest([claim.benchmark, claim.unit, setup, score.key, source])[:ID_LENGTH]
-
-
-def _states(claim: Claim, name: str) -> bool:
-    """A name that is no field of a setup may be one of its `name=value` settings."""
-    pairs = (each.partition("=") for each in (claim.setup.settings or "").split("; "))
-    settings = {key: value for key, _, value in pairs}
-    return (settings | asdict(claim.setup)).get(name) not in (None, "")

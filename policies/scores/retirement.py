@@ -9,6 +9,7 @@ from policies.items.facts import Facts
 from policies.items.item import Item
 from policies.items.model_names import ModelNames
 from policies.items.providers import Providers
+from policies.scores.comparability import UNKNOWN
 from policies.scores.records import Subject
 
 
@@ -37,10 +38,7 @@ class Retirements:
 
     def of(self, subject: Subject) -> Retirement | None:
         """None on a doubtful match, and while another provider of ours still serves the model."""
-        label = subject.name
-        if subject.kind == "model" and subject.exact_version != label:
-            label += f" ({subject.exact_version})"
-        sure = [match.model for match in self._names.matches(label) if not match.doubt]
+        sure = [each.model for each in self._names.matches(model_label(subject)) if not each.doubt]
         models = [pair for name in sure for pair in self._models[name]]
         found = [self._retirement(*pair) for pair in models]
         ending = [each for each in found if each]
@@ -65,6 +63,14 @@ class Retirements:
             has_ended=notice.has_ended(self._as_of),
             source_url=notice.source_url,
         )
+
+
+def model_label(subject: Subject) -> str:
+    """For `ModelNames`. A model's version may be its snapshot; a harness's is only its own."""
+    name, version = subject.name, subject.exact_version
+    if subject.kind != "model" or version == UNKNOWN:
+        return name
+    return version if version.lower().startswith(name.lower()) else f"{name} ({version})"
 
 
 def _name(item: Item) -> str:

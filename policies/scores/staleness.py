@@ -9,6 +9,7 @@ from typing import get_args
 from msgspec import Struct, field
 
 from policies.base.records import Count, Record
+from policies.scores.comparability import is_stated
 from policies.scores.records import Number, Reporter, ScoreFlag, Status
 from policies.versions.schemes import is_lower
 
@@ -70,7 +71,7 @@ def judge_score(
         "subject_changed": _is_outdated(score.subject_version, score.current_subject_version),
         "benchmark_changed": _is_outdated(score.benchmark_version, score.current_benchmark_version),
         "contradicted_by_our_run": contradicts(score.value, score.our_value, tolerance),
-        "missing_setup": not (score.hardware or "").strip(),
+        "missing_setup": not is_stated(score.hardware),
     }
     flags = tuple(flag for flag, raised in holds.items() if raised)
     statuses: list[Status] = [*(_STATUS_OF[flag] for flag in flags), "current"]

@@ -123,3 +123,9 @@ def test_names_and_scales_that_would_mix_scores_are_refused(project, options, me
     results = {"a": {"acc,none": 0.5}, "b": {"ppl,none": 7}}
     project.write("r.json", {"results": results, "config": {}, "model_name": "lark"})
     assert message in project.refuses(f"scores import r.json {options}")
+
+
+def test_hardware_that_is_given_as_unknown_is_not_stated(project):
+    options = ["--setup", "hardware=Unknown"]
+    (entry,) = imported(project, timing(1.5), *options)["scores"]
+    assert (entry["status"], entry["flags"]) == ("unverified", ["missing_setup"])

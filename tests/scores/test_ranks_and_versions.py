@@ -84,3 +84,10 @@ def test_a_warning_when_most_rows_move(project, third, warns):
     refresh(project, "a,1,A b,2,A c,3,A d,4,A")
     report = refresh(project, f"a,7,A b,8,A c,{third},A d,4,A", NEXT_DAY)
     assert ("3 of 4 numbers" in unknowns(report), report["exit"]) == (warns, 0)
+
+
+@pytest.mark.parametrize("settings", ["seed=1; shots=5", "seed=1;shots=5", "shots = 5"])
+def test_a_required_setting_counts_however_it_is_spaced(project, settings):
+    setup = f'setup = {{ settings = "{settings}" }}'
+    project.configure(board(URL, setup), definition(required="shots"))
+    assert places(refresh(project, "a,5,A b,1,A")) == {"a": (1, 2), "b": (2, 2)}

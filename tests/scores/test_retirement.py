@@ -57,13 +57,15 @@ def test_a_model_that_was_never_checked_is_not_retired(project):
     assert retiring(project, "lark-2") == {}
 
 
-def test_a_version_in_its_own_column_names_the_snapshot(project):
+@pytest.mark.parametrize("prefix", ["", "lark-1-"])
+def test_a_version_in_its_own_column_names_the_snapshot(project, prefix):
     project.configure(board(URL, 'subject_version = "{on}"'), LARKWORKS)
     check_models(project, "lark-1-2025-01-15")
-    rows = [{"model": "lark-1", "on": day, "score": 50} for day in ("2025-01-15", "2025-06-01")]
+    days = ("2025-01-15", "2025-06-01")
+    rows = [{"model": "lark-1", "on": prefix + day, "score": 50} for day in days]
     scores = project.replay("scores refresh", {URL: rows})["scores"]
     found = [s["score"]["subject"]["exact_version"] for s in scores if s["retirement"]]
-    assert found == ["2025-01-15"]
+    assert found == [f"{prefix}2025-01-15"]
 
 
 def test_a_model_that_another_provider_of_ours_serves_is_not_retired(project):
