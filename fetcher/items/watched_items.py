@@ -56,8 +56,10 @@ class Watched(NamedTuple):
     unchecked: tuple[Unchecked, ...]  # what makes every run incomplete, whatever upstream says
     uncovered: Mapping[str, Reason]  # by path
 
-    def select(self, parts: Iterable[str]) -> list[str]:
-        names = {
+    @property
+    def names(self) -> dict[str, tuple[str, ...]]:
+        """By id, the other names under which a user may ask for an item."""
+        return {
             name: (
                 item.name,
                 item.identity,
@@ -66,6 +68,9 @@ class Watched(NamedTuple):
             )
             for name, item in self.items.items()
         }
+
+    def select(self, parts: Iterable[str]) -> list[str]:
+        names = self.names
         return [name for part in parts for name in resolve(part, names, "watched item")]
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
-from urllib.parse import unquote
 
 from msgspec.structs import replace
 
@@ -34,7 +33,7 @@ def named_goal(context: Context, part: str) -> Goal:
         return files.goal_in(files.load(context.root, Path(part)))
     of_items, of_scores = _item_and_score_contexts(context)
     watched = watched_items(of_items)
-    names = {name: (unquote(name), item.name) for name, item in watched.items.items()}
+    names = watched.names
     if not _mentions(names, part):
         if looks_like_a_file:
             return files.goal_in(files.load(context.root, Path(part)))

@@ -128,3 +128,8 @@ def test_the_artifacts_and_patterns_are_those_of_the_spec(project):
             each["id"]: "pass" if each["method"] == "deterministic" else "not_run"
             for each in verb["acceptance"]
         }
+
+
+def test_a_range_is_named_as_in_every_other_command(project):
+    project.write("requirements.txt", "wren<2")
+    assert plan(project, "propose wren@<2")["breakdown"]["goal_ref"] == "pkg:pypi/wren?range=<2"
