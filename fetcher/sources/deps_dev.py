@@ -56,14 +56,14 @@ async def with_advisories(
             if not (at_index and (read := await at_index(version))):
                 return None
             found = read
-        there = await _examined(package, version, get, is_extra=version != package.pin)
-        return found._replace(faults=(*found.faults, *there.faults))
+        at_deps_dev = await _examined(package, version, get, is_extra=version != package.pin)
+        return found._replace(faults=(*found.faults, *at_deps_dev.faults))
 
     try:
         pinned = await read_release(package, package.pin, get)
     except UNREAD as failure:
         return with_gap(facts, f"advisories could not be read: {failure}")
-    facts = await _described(facts, package, pinned, get)
+    facts = await _with_records(facts, package, pinned, get)
     facts = await with_latest_examined(facts, examine)
     return await with_remedy(facts, package, examine, known)
 
@@ -95,7 +95,7 @@ async def with_advisories_and_licences(
             facts = with_gap(facts, f"the licence of {facts.latest} could not be read: {failure}")
             facts = facts if get.stays_on_index else replace(facts, is_latest_faulty=None)
     if pinned:
-        facts = await _described(facts, package, pinned, get)
+        facts = await _with_records(facts, package, pinned, get)
     # Both sides come from one place: two spellings of one licence would pass for a change.
     if as_written and all(as_written.values()) and not all(map(known.get, as_written)):
         facts = await with_licences(facts, package, as_written)
@@ -107,20 +107,17 @@ async def with_advisories_and_licences(
 
 
 async def _examined(package: Package, version: str, get: Get, is_extra: bool) -> Examined:
-    release, other = (
-        await read_release(package, version, get, is_extra),
-        replace(package, pin=version),
-    )
+    release = await read_release(package, version, get, is_extra)
     keys = [*release.advisory_keys]
     for build in package.other_builds(version):
         keys += (await read_release(package, build, get, is_extra=True)).advisory_keys
-    named = [Advisory(id=key.id) for key in keys]
+    named, other = [Advisory(id=key.id) for key in keys], replace(package, pin=version)
     if version != package.pin and named[_MOST_RECORDS:]:
         return Examined([version.__eq__, *await osv.faults(named[:_MOST_RECORDS], other, get)])
     return Examined(await osv.faults(named, other, get), release.licence)
 
 
-async def _described(facts: Facts, package: Package, pinned: _Release, get: Get) -> Facts:
+async def _with_records(facts: Facts, package: Package, pinned: _Release, get: Get) -> Facts:
     keys = [*pinned.advisory_keys]
     # deps.dev matches in plain Maven order, so a range that starts at one build misses another.
     for build in package.other_builds(package.pin):

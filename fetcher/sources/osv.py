@@ -81,7 +81,7 @@ async def with_records(
     unique = {each.id: each for each in named}.values()
     await get.ahead([*map(_request, unique)])
     for advisory in unique:
-        advisory = replace(advisory, url=advisory.url or f"{_PAGES}/{quote(advisory.id, safe='')}")
+        advisory = replace(advisory, url=advisory.url or _page_of(advisory.id))
         try:
             record = await _record(advisory, get)
         except UNREAD as failure:
@@ -113,7 +113,7 @@ async def with_records(
 def covering(records: Iterable[Record], package: Package) -> tuple[Advisory, ...]:
     """For an index that itself serves the records of all a package's releases."""
     found = (
-        _described(Advisory(id=each.id, url=f"{_PAGES}/{quote(each.id, safe='')}"), each, package)
+        _described(Advisory(id=each.id, url=_page_of(each.id)), each, package)
         for each in records
         if not each.withdrawn
     )
@@ -173,6 +173,10 @@ def _request(advisory: Advisory) -> Request:
 
 def _url(advisory: Advisory) -> str:
     return f"{_RECORDS}/{quote(advisory.id, safe='')}"
+
+
+def _page_of(advisory_id: str) -> str:
+    return f"{_PAGES}/{quote(advisory_id, safe='')}"
 
 
 def _described(advisory: Advisory, record: Record, package: Package) -> Advisory | None:

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from fetcher.base.errors import FetchFailed
 from fetcher.sources.listing import UNREAD, Package, with_remark
 from policies.items import remedies
 from policies.items.facts import Facts
@@ -80,6 +81,8 @@ async def with_latest_examined(facts: Facts, examine: Examine) -> Facts:
     try:
         found = await examine(facts.latest)
     except UNREAD as failure:
-        unread = replace(facts, is_latest_faulty=None)
-        return with_remark(unread, f"the advisories of {facts.latest} were not read: {failure}")
+        # In the same words for every pin, so that a report says it once.
+        why = failure.reason if isinstance(failure, FetchFailed) else failure
+        remark = f"the latest release's advisories were not read: {why}"
+        return with_remark(replace(facts, is_latest_faulty=None), remark)
     return replace(facts, is_latest_faulty=bool(found and found.faults))

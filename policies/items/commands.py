@@ -21,7 +21,8 @@ class _Commands(NamedTuple):
     installs_in_members: bool = False
 
 
-_COMMANDS: Mapping[Manager, _Commands] = {
+_COMMANDS: Mapping[Manager | None, _Commands] = {
+    None: _Commands(),
     "npm": _Commands("npm update {name}", "npm install {name}@{to}", "--save-exact"),
     "pnpm": _Commands(
         "pnpm update -r {name}", "pnpm update -r {name}@{to}", installs_in_members=True
@@ -42,7 +43,7 @@ _COMMANDS: Mapping[Manager, _Commands] = {
 
 def update(item: Item, lock: Lock, to: str, must_be_exact: bool) -> str | None:
     """Within the ranges. Most managers take the newest release that those allow, and not `to`."""
-    commands = _COMMANDS[lock.manager] if lock.manager else _Commands()
+    commands = _COMMANDS[lock.manager]
     is_direct = item.direct and any(not need.through for need in lock.needs)
     if not (is_direct or commands.updates_indirect):
         return None
@@ -53,7 +54,7 @@ def update(item: Item, lock: Lock, to: str, must_be_exact: bool) -> str | None:
 
 def install(item: Item, lock: Lock, to: str) -> str | None:
     """For a package that the project itself asks for, by a range that is known."""
-    commands = _COMMANDS[lock.manager] if lock.manager else _Commands()
+    commands = _COMMANDS[lock.manager]
     own = [need for need in lock.needs if not need.through]
     in_a_member = any(need.is_of_member for need in own)
     if not (own and commands.install) or (in_a_member and not commands.installs_in_members):

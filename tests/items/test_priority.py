@@ -159,6 +159,15 @@ def test_what_ends_leaves_room_for_critical_advisories(given, order):
     assert "".join(given[place] for place in sorted(numbers, key=numbers.get)) == order
 
 
+def test_ended_models_of_many_providers_bury_no_critical_advisory(project):
+    names = [f"lark-{n}" for n in range(10, 22)]
+    tables = [watch(n, kind="model", provider=f"of-{n}", deprecation_page=PAGE) for n in names]
+    answers = locked(project, {"ash": "CRITICAL"}, *tables)
+    answers |= retiring(*(f"{name} | 2026-01-01 | " for name in names))
+    last = project.replay("freshness check", answers)["first"][-1]
+    assert (last["priority"], last["items"]) == (10, ["pkg:npm/ash@1.0.0"])
+
+
 @pytest.fixture
 def large(project):
     packages = {f"a-low{n}": "LOW" for n in range(120)} | {
@@ -226,6 +235,12 @@ def test_what_is_said_of_several_items_is_said_once(project, output_format):
     printed = project.run(f"{SCAN} --format {output_format}").stdout
     assert printed.count("not in the cassette") == 1
     assert "could not tell (4)" in printed.lower()
+
+
+def test_latest_releases_that_went_unread_are_said_once(project):
+    answers = locked(project, dict.fromkeys(("ash", "elm", "fir", "oak"), "behind indirect"))
+    project.replay("freshness check", {k: v for k, v in answers.items() if "/1.0.1" not in k})
+    assert project.run(SCAN).stdout.count("advisories were not read") == 1
 
 
 def test_what_one_parent_holds_back_is_one_action_without_its_routine_upgrades(project):

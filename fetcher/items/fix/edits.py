@@ -27,7 +27,7 @@ _KEY = re.compile(r"""[\w"']\s*:\s""")
 _END_IN_A_POM = r"</(?:dependency|plugin|parent|extension|path)>|<(?:exclusions|conf|artifactId)"
 _LINES_OF_AN_ENTRY = 12
 _SDK = re.compile(r'(?i:"version")\s*:\s*"(?P<it>(?P<cycle>\d+\.\d+)\.\d[\w.-]*)"')
-_ELSEWHERE = "no plain pin is written there: a shared variable or a checksum may hold it"
+_ELSEWHERE = "its version is not written out beside its name, or has a checksum or a build"
 
 
 def is_plain(item: Item, to: str) -> bool:

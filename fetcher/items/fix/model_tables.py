@@ -33,8 +33,9 @@ class ModelTables:
         source, numbers = code_cells(source) if language == "notebook" else (source, [])
         self._keys: set[str] = set()
         self._on_line: dict[int, list[_Written]] = defaultdict(list)
+        # Each word's places. Their columns are worked out only when the word is asked for.
+        self._pending: dict[str, list[_Written]] = defaultdict(list)
         # For each word, the columns that hold it once patched, and what it was in each.
-        self._unread: dict[str, list[_Written]] = defaultdict(list)
         self._held: dict[str, dict[Hashable, set[str]]] = defaultdict(lambda: defaultdict(set))
         for entry in outline_of(source, language).walk():
             self._keys.add(entry.key)
@@ -42,7 +43,7 @@ class ModelTables:
                 line = numbers[text.line - 1] if numbers else text.line
                 for word in _WORD.findall(text.value):
                     self._on_line[line].append(written := _Written(entry, text, word))
-                    self._unread[word].append(written)
+                    self._pending[word].append(written)
 
     def admit(self, edit: Edit) -> None:
         """Refuses the edit, or remembers it, so that a later one does not write its id again."""
@@ -64,10 +65,10 @@ class ModelTables:
             if others:
                 raise Unsafe(f"{min(others)}, in the same list or table, gets the same successor")
         for each, new in moves:
-            self._unread[new].append(each)
+            self._pending[new].append(each)
 
     def _holding(self, word: str) -> dict[Hashable, set[str]]:
-        for each in self._unread.pop(word, ()):
+        for each in self._pending.pop(word, ()):
             for column in _columns(each):
                 self._held[word][column].add(each.word)
         return self._held[word]
