@@ -19,6 +19,8 @@ def digest(value: object) -> str:
 
 
 def _whole_floats_as_integers(value: object) -> object:
+    if isinstance(value, str):  # most are
+        return value
     if isinstance(value, dict):
         return {key: _whole_floats_as_integers(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):

@@ -2,7 +2,7 @@
 
 import re
 from datetime import date
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal
 from urllib.parse import quote, unquote
 
@@ -78,7 +78,7 @@ class Lock(Struct, frozen=True, gc=False):
     needs: tuple[Need, ...]
 
 
-class Item(Struct, frozen=True, kw_only=True):
+class Item(Struct, frozen=True, kw_only=True, dict=True):
     kind: Kind
     identity: str  # a purl without its version, wherever one exists
     pinned_version: str | None = None
@@ -110,7 +110,7 @@ class Item(Struct, frozen=True, kw_only=True):
     # Where its name may be sent: "index" is its own index alone. None: as its settings imply.
     reach: Literal["anywhere", "index", "nowhere"] | None = None
 
-    @property
+    @cached_property  # this and the type are asked for dozens of times
     def id(self) -> str:
         version = self.pinned_version
         if self.purl_type:
@@ -150,7 +150,7 @@ class Item(Struct, frozen=True, kw_only=True):
         provider = "".join(filter(str.isalpha, self.provider or "")).lower()
         return self.purl_type == "huggingface" or provider in ("huggingface", "hf")
 
-    @property
+    @cached_property
     def purl_type(self) -> str | None:
         return self.identity[4:].partition("/")[0] if self.identity.startswith("pkg:") else None
 

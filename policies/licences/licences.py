@@ -1,6 +1,7 @@
 """Which licence a release states, whether it is allowed, and whether and where it changed."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from policies.licences import spdx
@@ -11,8 +12,9 @@ from policies.versions import schemes
 Outcome = Literal["same", "changed", "unknown"]
 
 
+@lru_cache(maxsize=64)  # a package's releases mostly state the same
 def stated(
-    expression: str | None, field: str | None, classifiers: Iterable[str] = ()
+    expression: str | None, field: str | None, classifiers: tuple[str, ...] = ()
 ) -> str | None:
     """The licence that a release states: its expression, else its field, else its classifiers."""
     if expression and read(expression):

@@ -87,7 +87,7 @@ def test_compare(one, other, outcome):
 def test_the_expression_comes_first_then_the_field_then_the_classifiers(
     expression, field, classifiers, expected
 ):
-    assert stated(expression, field, classifiers) == expected
+    assert stated(expression, field, tuple(classifiers)) == expected
 
 
 texts = st.lists(
