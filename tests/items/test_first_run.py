@@ -5,7 +5,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from tests.support.pages import PAGE, model_watch, table
 from tests.support.project import DAY
-from tests.support.upstream import PYPI, Answer, pypi
+from tests.support.upstream import PYPI, Answer, npm, pypi, watch
 
 REPLAY = "--replay cassette.har --as-of 2026-12-01"
 SCAN = f"freshness scan --as-of {DAY}"
@@ -99,3 +99,16 @@ def test_many_reasons_to_skip_are_counted_by_kind(project):
     assert "Skipped: 1 (depends on a value that the file does not hold)." in said(project, SCAN)
     project.write("requirements.txt", f"{pins}./lib\nfar @ https://files.example/far.whl\n")
     assert "Skipped: 1 of your own, 1 unsupported, 1 unresolved." in said(project, SCAN)
+
+
+def test_a_long_report_still_names_a_packages_successor(project):
+    names, answers = [f"oak{number}" for number in range(13)], {}
+    for name in names:
+        answers |= npm(name, ["1.0.0"], details={"1.0.0": {"deprecated": "Use ashpipe instead."}})
+    project.configure(*(watch(f"pkg:npm/{name}", "1.0.0") for name in names))
+    project.replay("freshness check --max-fetches 99", answers)
+    assert "@1.0.0 deprecated -> ashpipe" in said(project, SCAN)
+
+
+def test_the_help_cuts_no_summary_short(project):
+    assert "..." not in said(project, "freshness --help").partition("Commands:")[2]

@@ -121,7 +121,7 @@ def test_an_unreadable_manifest_does_not_look_fine(project):
     project.write("package-lock.json", "{")
     with opened(written(project, "freshness scan", DAY)) as page:
         assert page.inner_text("h1") == "Could not tell: the report is incomplete"
-        assert page.inner_text("#unread li b") == "package-lock.json"
+        assert page.inner_text("#unread li").count("package-lock.json") == 1
 
 
 def test_what_is_unchecked_or_ignored_is_not_up_to_date(project):

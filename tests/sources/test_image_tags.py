@@ -277,3 +277,10 @@ def test_an_ended_image_moves_to_the_lowest_supported_cycle_of_its_variant(
     assert (item["latest"], item["fix"]["to"]) == ("3.13-slim", "3.11-slim")
     assert f"+FROM python:3.11-slim{moved}\n" in project.json("freshness fix")["patch"]
     assert len(registry.asked("/tags/list")) == 2  # the first is answered with a challenge
+
+
+def test_a_row_gives_the_start_of_a_digest_and_all_gives_the_whole(check, registry, project):
+    registry.tags = {"1.0": NEW}
+    check(f"{APP}:1.0@{OLD}")
+    assert f"-> 1.0@{NEW[:19]}…" in project.run("freshness scan").stdout
+    assert f"1.0@{NEW}" in project.run("freshness scan --all").stdout

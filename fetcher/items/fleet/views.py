@@ -85,7 +85,7 @@ def _notes(fleet: Fleet, show_all: bool) -> Iterator[str]:
         yield f"With warnings in their own reports: {_listed(warned, show_all)}."
     if fleet.fetches_to_finish:
         yield f"The fetch cap was reached. To finish, give --max-fetches {fleet.fetches_to_finish}."
-    yield "For one repository's own report, run: freshness -C DIR scan"
+    yield "For one repository's own report, run `freshness scan` in its folder."
 
 
 def _is_routine(uses: Sequence[Use]) -> bool:

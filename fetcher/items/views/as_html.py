@@ -41,7 +41,8 @@ def render(scan: Scan, layout: Layout) -> str:
         headline=summary.headline(scan),
         outcome=summary.outcome(scan),
         fails=bool(scan.failures),
-        unread=[each.unknown for each in scan.unchecked],
+        # The reason names its file.
+        unread=[{"item": "", "reason": each.reason} for each in scan.unchecked],
         # What was skipped has a list of its own.
         notes=list(summary.notes(replace(scan, skipped=()))),
         first=first,

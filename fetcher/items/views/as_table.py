@@ -12,7 +12,8 @@ from fetcher.output.terminal import Layout, Page, count, label, places
 
 _MOST_ADVISORIES = 3
 _MOST_LINES = 100
-_DIGEST = re.compile(r"(?<=[@:])([0-9a-f]{12})[0-9a-f]{28,}\b")
+_COMMIT = re.compile(r"(?<=@)([0-9a-f]{12})[0-9a-f]{28}\b")
+_DIGEST = re.compile(r"(?<=@sha256:)([0-9a-f]{12})[0-9a-f]{52}\b")
 _ROWS_IF_LONG = (10, 3, 0)  # of each section, beside those that are never folded
 
 
@@ -99,8 +100,8 @@ def _row(scanned: ScannedItem, outline: Outline) -> tuple[str, ...]:
 
 
 def _with_short_digests(row: Sequence[str]) -> list[str]:
-    """Commands take the start of an id too."""
-    return [_DIGEST.sub(r"\1", cell) for cell in row]
+    """The start of a commit still names it. That of an image's digest does not."""
+    return [_DIGEST.sub(r"\1…", _COMMIT.sub(r"\1", cell)) for cell in row]
 
 
 def _offer(scanned: ScannedItem) -> str:
