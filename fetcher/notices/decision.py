@@ -170,7 +170,8 @@ def _best_statement(said: list[Statement], subject: Subject) -> Statement:
     for other in [*notices, *scheduled]:
         adds_date = other.removal and not best.removal and not (best.is_gone and best.in_table)
         adds_replacement = other.replacement and not best.replacement
-        if other.version in (None, best.version) and (adds_date or adds_replacement):
+        is_of_the_same = subject.version or other.version in (None, best.version)
+        if is_of_the_same and (adds_date or adds_replacement):
             best = replace(
                 best,
                 quote=f"{best.quote} … {other.quote}",

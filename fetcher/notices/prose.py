@@ -145,7 +145,7 @@ def at_mention(place: SentenceOnPage, mention: re.Match[str]) -> Statement | Non
     is_listed = clause.opens and not isinstance(place.block, Heading)
     if place.subject.version and place.subject.is_called(mention[0]) and not is_listed:
         # The product is named, and not our version of it.
-        is_of_all = not re.search(r"\d", place.sentence.plain)
+        is_of_all = not says(r"\d|^(?:once|when|if) an? ", place.sentence.plain)
         return place.unclear() if is_of_all and says("<any_ending>", place.sentence.plain) else None
     # "Lark Two: lark-2" explains a name, where "lark-1: lark-2" may give a successor.
     title, _, rest = place.sentence.plain[: mention.start()].partition(":")

@@ -108,8 +108,9 @@ def _may_name(row: Row, subject: Subject) -> bool:
             return True  # all that lies under its path
         if len(text.plain) < 100 and any(subject.mentions(text)):
             return not says("<part>|<toward>|<arrow>", text.plain)
-    versions = row.texts("version")
-    return any(subject.version_fit(text) or _is_of_our_line(text, subject) for text in versions)
+    if any(map(subject.version_fit, row.texts("version"))):
+        return True
+    return any(_is_of_our_line(text, subject) for text in row.texts(*NAMING))
 
 
 def rows_mentioning(rows: list[Row], subject: Subject) -> list[Row]:

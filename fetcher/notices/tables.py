@@ -138,7 +138,7 @@ def _verdict(page: Page, row: Row, signs: _Signs) -> Verdict | None:
         return "unclear" if is_open else "notice"
     if any(dates):
         return _by_its_dates(page, row, signs)
-    is_out = any(says("^<out_of_service>", text) for text in row.texts("status"))
+    is_out = any(says(r"^\W*<out_of_service>", text) for text in row.texts("status"))
     if is_out or (not status and hints_at_an_end(row)):
         return "unclear"
     if status or around == "live" or row.is_unmarked or _is_unscheduled(row):

@@ -79,3 +79,22 @@ def test_a_table_of_modules_that_names_the_product_does_not_hide_its_calendar():
     page = "## Modules\n\n" + table("Module | Status | LarkDB support", "Search | Planned | 4.x")
     page += "\n## Packages\n\n" + table("Release | End of life", "2.x | 2031-05-01")
     assert said(page, "larkdb", "2.18.1") == "scheduled 2031-05-01"
+
+
+@pytest.mark.parametrize(
+    ("version", "expected"), [("1.6", "unclear"), ("1.8", "nothing"), ("1.7.1", "unclear")]
+)
+def test_a_calendar_with_a_row_for_each_patch(version, expected):
+    rows = ("1.8.2 | Supported", "1.7.1 | ⚠️ Recalled", "1.6.1 | Unsupported")
+    page = "## Supported versions\n\n" + table("Runtime | Status", *rows)
+    assert said(page, "larkdb", version) == expected
+
+
+def test_a_calendar_dates_the_notice_for_a_version():
+    page = table("LarkDB version | Released | End of support", "LarkDB 2.1 (old) | 1/1/20 | 5/1/31")
+    assert said(f"{page}\nLarkDB 2.1 is deprecated.", "larkdb", "2.1") == "notice 2031-05-01"
+
+
+def test_a_policy_for_every_version_is_no_doubt():
+    page = "Once a version of LarkDB has reached its end of life, it is removed."
+    assert said(page, "larkdb", "2.1") == "nothing"
