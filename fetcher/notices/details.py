@@ -19,7 +19,7 @@ from fetcher.notices.wording import LONGEST_SENTENCE, Dates, dates_in, sentences
 _SENTENCES_AFTER = 8
 _DATED_REMARK = re.compile(r" \([^()]{1,100}\)")
 _ABOUT_ANOTHER = (
-    r"^(?:The )?◇(?! is (?:the|its|our) )|◇.*<ending>"
+    r"^(?:the )?◇(?! is (?:the|its|our) )|◇.*<ending>"
     r"|(?:<ending>|<deprecation> of) (?:the )?◇|(?:using|from) ◇.*<toward>"
 )
 _OPENS_WITH_A_NAME = r"^(?:[^,◇]{0,40}, )?(?:\w+:? ){0,3}◇ .*(?:<any_ending>|<last_day>)"

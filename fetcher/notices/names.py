@@ -17,6 +17,7 @@ NAME, DATE = "◇", "◷"
 
 _LONGEST_TITLE = 200
 _TOKEN = re.compile(r"[@/]?\w(?:[\w.:/@+=-]*[\w+])?")
+_NAME_START, _NAME_END = re.compile(r"(?<![\w./-])"), re.compile(r"(?!\w|[-./]\w)")
 _TITLED = re.compile(
     r"(?<![\w.-])[A-Z][\w.+-]*(?<!\.)(?: (?:(?:[A-Z0-9]|v\d)[\w.+-]*(?<!\.)|mini\b|nano\b))*"
 )
@@ -115,8 +116,8 @@ class Subject:
                 *alone,
                 rf"{name}(?!,? \(?(?:versions? )?v?\d)",
             ]
-        whole = r"(?<![\w@/+=])(?<!\w[-.:])(?<![\"\]]\.)(?:{})(?![\w+]|[-./:@=]\w)"
-        return re.compile(whole.format("|".join(spellings)), re.IGNORECASE)
+        whole = r"(?<![\w@/+=])(?<!\w[-.:])(?<![\"\]]\.)(?i:{})(?![\w+]|[-./:@=]\w)"
+        return re.compile(whole.format("|".join(spellings)))
 
     def mentions(self, text: Text) -> Iterator[re.Match[str]]:
         if not self.may_be_in(text.plain):
@@ -127,7 +128,7 @@ class Subject:
             before = text.plain[max(0, match.start() - 60) : match.start()]
             is_display_name = " " in match[0] or match[0] != match[0].lower()
             is_set_apart = match[0] in marked and not is_display_name
-            if match[0].isalpha() and says(r"<codenamed> (?:[\d.]+ (?:LTS )?)?$", before):
+            if match[0].isalpha() and says(r"<codenamed> (?:[\d.]+ (?:lts )?)?$", before):
                 yield match  # a codename, as Bookworm is in "Debian Bookworm 12"
                 continue
             is_whole = says(r"^<codenamed> [\d.]+$", match[0]) or not _continues_the_name(after)
@@ -170,7 +171,7 @@ class Subject:
 
 def _continues_the_name(after: str) -> bool:
     word = re.match(r" (?:\((?=\d{4}\)))?([\w.-]*\w)", after)
-    ordinary = "^(?:<thing>|<any_ending>|<done>|<to_come>|<preposition>|and|or|LTS|supported)"
+    ordinary = "^(?:<thing>|<any_ending>|<done>|<to_come>|<preposition>|and|or|lts|supported)"
     if not word or says(ordinary, after.lstrip(" ")):
         return False
     if any(found.start == 1 for found in DateParser().find(after[:30])):
@@ -201,8 +202,10 @@ def name_spans(text: Text) -> list[tuple[int, int]]:
     for found in DateParser().find(free):
         take(found.start, found.end, is_name=False)
     for name in filter(_is_marked_name, sorted(text.marked, key=len, reverse=True)):
-        for match in re.finditer(rf"(?<![\w./-]){re.escape(name)}(?!\w|[-./]\w)", free):
-            take(*match.span())
+        start = -1
+        while (start := free.find(name, start + 1)) >= 0:
+            if _NAME_START.match(free, start) and _NAME_END.match(free, start + len(name)):
+                take(start, start + len(name))
     for match in _TITLED.finditer(free):
         opening = _FIRST_WORD.match(match[0])
         title = match[0][opening.end() if opening else 0 :]

@@ -22,7 +22,7 @@ from fetcher.notices.wording import LONGEST_SENTENCE, is_routine, sentences
 
 _NEAR_AN_ENDING = r"<any_ending>|<fading>|<moving>.{0,150} (?:before|by) (?:\w+ )?\d"
 _MORE_THAN_A_DATE = r"(?!<routine_end>)<any_ending>"
-_REFERS_BACK = r"(?:^It|<this_thing>|^The old <thing>) (?:\w+ ){0,3}<ending>|<ending> (?:it|them)\b"
+_REFERS_BACK = r"(?:^it|<this_thing>|^the old <thing>) (?:\w+ ){0,3}<ending>|<ending> (?:it|them)\b"
 _MOST_MENTIONS = 300
 _MOST_NAMES_TRIED = 300
 
@@ -176,7 +176,7 @@ def _is_near_an_ending(place: SentenceOnPage, mention: re.Match[str]) -> bool:
         return False
     following = mask(next(sentences(place.rest.cut(LONGEST_SENTENCE)), Text("")))
     lead = next(place.page.leads(place.at), Text(""))
-    is_a_topic = says(r"^(?:The )?$", sentence.plain[: mention.start()])
+    is_a_topic = says(r"^(?:the )?$", sentence.plain[: mention.start()])
     # A heading that names what it ends says nothing of other things.
     heading = place.page.heading(place.at)
     is_under_an_ending = not names.names_in(heading) and list_kind(heading) in ("gone", "ending")

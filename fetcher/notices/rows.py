@@ -11,7 +11,7 @@ from fetcher.documents.outline import Grid, Paragraph, Text, row_text
 from fetcher.notices.dates import DateParser
 from fetcher.notices.names import only_names
 from fetcher.notices.sections import Page, depth_of
-from fetcher.notices.vocabulary import column_patterns, says
+from fetcher.notices.vocabulary import column_templates, says
 
 LONGEST_CELL = 1500
 
@@ -32,7 +32,7 @@ _LONGEST_HEADER = 120
 _ROWS_SAMPLED = 20
 _RELEASE_HEADER = r"(?:release|^ga|availab\w+|introduced|launched|published)(?: since| from| on)?$"
 _PART_HEADER = r"^(?:<ending> )?(?:parameter|field|feature)$"
-_NOT_A_NAME = r"^(?:v?\d|N/A|<any_ending>$|\w+ 20\d\d$)"
+_NOT_A_NAME = r"^(?:v?\d|n/a|<any_ending>$|\w+ 20\d\d$)"
 
 
 class Cell(NamedTuple):
@@ -194,7 +194,7 @@ def column_kind(header: str) -> str | None:
     if is_a_minimum and says("<any_ending>|until", header):
         return "floor"  # a promise that it stays until then
     header = re.sub(r"\^.*|\(.*?\)|[*?:]", "", header).strip()
-    return next((kind for kind, words in column_patterns().items() if words.search(header)), None)
+    return next((kind for kind, words in column_templates().items() if says(words, header)), None)
 
 
 def _column_kinds(grid: Grid) -> list[str | None]:

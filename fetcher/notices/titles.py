@@ -88,6 +88,6 @@ def _rest_of_its_section(place: SentenceOnPage) -> Iterator[Text]:
         for sentence in sentences(block.text):
             if len(sentence.plain) > LONGEST_SENTENCE:
                 return
-            if says("^(?:The )?◇", mask(sentence)) and not any(place.subject.mentions(sentence)):
+            if says("^(?:the )?◇", mask(sentence)) and not any(place.subject.mentions(sentence)):
                 return
             yield sentence

@@ -78,7 +78,7 @@ def without_routine_end(text: str) -> str:
 def without_denied_removal(text: str) -> str:
     """What is "deprecated, but will not be removed" is deprecated all the same."""
     denial = r"(<deprecated>)[ ,(]+(?:(?:but|and|though|with) (?:\w+ ){0,3})?<denied>"
-    return pattern(denial).sub(r"\1", text)
+    return pattern(denial).sub(r"\1", text) if says("<denied>", text) else text
 
 
 def dates_in(sentence: Text, date_parser: DateParser, position: int = 0) -> Dates:
