@@ -11,7 +11,7 @@ from fetcher.notices import prose, tables, unexplained, versions
 from fetcher.notices.aliases import names_another_id
 from fetcher.notices.names import Subject
 from fetcher.notices.reading import Reading, reading_of
-from fetcher.notices.row_matching import rows_mentioning
+from fetcher.notices.row_matching import rows_of_its_api_version
 from fetcher.notices.spellings import is_a_stem_of, is_our_successor
 from fetcher.notices.statement import Statement, Verdict
 from fetcher.notices.vocabulary import limited_time, says
@@ -53,7 +53,7 @@ def _all_said(reading: Reading, subject: Subject) -> list[Statement]:
         said += versions.in_our_ranges(reading.page, subject)
     said += versions.in_ranges(reading.outline, subject)
     said = said or list(versions.older_than_listed(reading.page, reading.rows, subject))
-    rows = [] if said else rows_mentioning(reading.rows, subject)
+    rows = [] if said else rows_of_its_api_version(reading.rows, subject)
     said += [Statement(verdict="unclear", quote=row.quote) for row in rows]
     if all(each.verdict == "live" and not each.by_status for each in said):
         return unexplained.statements(reading.page, subject, said) or said

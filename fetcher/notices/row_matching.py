@@ -17,9 +17,6 @@ _ANOTHER_NOUN = (
 )
 _IN_A_PHRASE = r"<part>|(?:<preposition>|<toward>|<arrow>)\W*$"
 _QUALIFIED = r"^\W*(?:<thing> )?(?:<part>|(?:with|on|in|for) )"
-_AS_AN_OBJECT = r"(?:<preposition>|<toward>|<arrow>)(?: <before_successor>)*\W*$"
-# In "the x feature flag is removed", the flag is x itself.
-_A_PART_OF_IT = r"^\W*(?!(?:feature )?(?:flag|gate|option|setting) <done>)(?:<thing> )?<part>"
 _API_VERSION = re.compile(r".+/(v\d+(?:alpha|beta)\d+)")
 _VERSION_AFTER_A_NAME = re.compile(
     r"(?: [-\u2013] | \(?version:? | \((?=0\d{2,3}\)))(\d[\d.-]{2,12})\)?$"
@@ -29,7 +26,7 @@ _VERSION_AFTER_A_NAME = re.compile(
 def rows_about(page: Page, rows: list[Row], subject: Subject) -> tuple[list[Row], list[Row]]:
     """The rows that are about the subject, and those that may be."""
     rows = _of_our_provider(rows, subject)
-    near = [row for row in rows if _is_worth_a_look(row, subject)]
+    near = [row for row in rows if _may_be_about(row, subject)]
     named = [row for row in near if _names(row, subject)]
     sure = [row for row in named if _covers_our_version(row, subject)]
     if not any(row.under(*LIFECYCLE) for row in sure):
@@ -41,7 +38,7 @@ def rows_about(page: Page, rows: list[Row], subject: Subject) -> tuple[list[Row]
     return [], named or [row for row in near if _may_name(row, subject)]
 
 
-def _is_worth_a_look(row: Row, subject: Subject) -> bool:
+def _may_be_about(row: Row, subject: Subject) -> bool:
     """Only a version or a pattern can stand for a name that the row does not hold."""
     return row.has_version or "*" in row.lowered or subject.may_be_in_lowered(row.lowered)
 
@@ -113,27 +110,13 @@ def _may_name(row: Row, subject: Subject) -> bool:
     return any(_is_of_our_line(text, subject) for text in row.texts(*NAMING))
 
 
-def rows_mentioning(rows: list[Row], subject: Subject) -> list[Row]:
-    """Those whose first cell is a sentence about an ending, with the subject among its things."""
-    # A page may call shop.example/v1beta1 by its version alone.
-    tails = [each[1] for name in subject.names if (each := _API_VERSION.fullmatch(name))]
-    near = (row for row in rows if tails or subject.may_be_in_lowered(row.lowered))
-    cells = ((row, row.cells[0].text) for row in near if row.cells)
-    return [
-        row
-        for row, text in cells
-        if len(text.plain) <= LONGEST_CELL
-        and (_is_spoken_of(text, subject) or text.plain.partition(" ")[0] in tails)
-        and says("<ending>", text.plain)
-    ]
-
-
-def _is_spoken_of(text: Text, subject: Subject) -> bool:
-    return any(
-        not says(_AS_AN_OBJECT, mask(text, 0, mention.start()))
-        and not says(_A_PART_OF_IT, mask(text, mention.end()))
-        for mention in subject.mentions(text)
+def rows_of_its_api_version(rows: list[Row], subject: Subject) -> list[Row]:
+    """Those that end shop.example/v1beta1, and call it by its version alone."""
+    versions = [each[1] for name in subject.names if (each := _API_VERSION.fullmatch(name))]
+    cells = (
+        (row, row.cells[0].text.plain[:LONGEST_CELL]) for row in rows if versions and row.cells
     )
+    return [r for r, text in cells if text.partition(" ")[0] in versions and says("<ending>", text)]
 
 
 def _is_of_our_line(version: str, subject: Subject) -> bool:

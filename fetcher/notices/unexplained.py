@@ -32,6 +32,8 @@ _BEFORE_THE_OLD_ONE = (
 )
 _AFTER_THE_OLD_ONE = r"^(?: <thing>)?(?: <done>| been)* (?:<arrow> ◇|renamed to)"
 _BEFORE_A_HARMLESS_ONE = r"^<unaffected>[^:]*:|<introducing>(?: an?| the| new| updated)+ $"
+# In "the x feature flag is removed", the flag is x itself and no part of it.
+_AFTER_A_FLAGS_NAME = r"^ (?:feature )?(?:flag|gate|option|setting) <done>"
 _OF_ANOTHER_THING = r"^(?:base(?: <thing>)?|operating system|regions?)$"
 _HINTS_AT_AN_END = r"<fading>|<cut_off>|\b(?:after|before|by|until) ◷|end(?:s|ed)? on ◷"
 
@@ -86,9 +88,10 @@ def _by_its_sentence(sentence: Text, mention: re.Match[str], subject: Subject) -
         return None if says("<example>", before) else "ending"
     if is_recommended(before) or says("<arrow> $", before):
         return "successor"
+    is_aside = clause_around(sentence, *mention.span()).role == "aside"
     if (
         says(_BEFORE_A_HARMLESS_ONE, before)
-        or clause_around(sentence, *mention.span()).role == "aside"
+        or (is_aside and not says(_AFTER_A_FLAGS_NAME, after))
         or is_unrelated_mention(sentence, mention, bool(subject.version))
     ):
         return "harmless"
@@ -121,7 +124,7 @@ def _in_a_table(page: Page, at: int, grid: Grid, subject: Subject) -> Signs:
     if any(any(_mentions(Text(header), subject)) for header in grid.header):
         rows = (row_text(row) for row in grid.rows if row and says("<any_ending>", row[0].plain))
         yield from (("near", f"{' | '.join(grid.header)} … {row}") for row in rows)
-    for row in grid.rows:
+    for row in (row for row in grid.rows if any(subject.may_be_in(cell.plain) for cell in row)):
         cells = list(map(Cell, map(column_kind, grid.header), grid.header, row))
         for cell in cells:
             for mention in _mentions(cell.text, subject):

@@ -186,22 +186,25 @@ class _Panel:
         entries = self.entries(name)
         named_by = tuple(witness.url for witness, _ in entries)
         vendor = [(witness, entry) for witness, entry in entries if witness.role != "catalogue"]
-        if settled := _vendors_word(name, vendor, self._has_all_notices):
+        if settled := _vendor_ruling(name, vendor, self._has_all_notices):
             return replace(settled, named_by=named_by)
         catalogues = [entry for witness, entry in entries if witness.role == "catalogue"]
-        hearsay = [entry.notice for entry in catalogues if entry.notice]
-        notices = _agreed(hearsay)
+        second_hand = [entry.notice for entry in catalogues if entry.notice]
+        notices = _majority_notices(second_hand)
         doubts = tuple(Doubt(entry.doubt) for _, entry in vendor if entry.doubt)[:1]
         is_offered = any(entry.is_listed for _, entry in vendor) and not doubts
         # A vendor's list may keep dead models, so it counts only beside the vendor's notices.
         is_disputed = (is_offered and self._has_all_notices) or any(e.is_live for e in catalogues)
         if doubts or is_disputed:
             notices, doubts = (), doubts or tuple(map(doubt_from, notices[:1]))
-        elif self._may_be_out_of_date(hearsay):
-            notices, doubts = (), (doubt_from(hearsay[0], "the vendor may have moved the date;"),)
+        elif self._may_be_out_of_date(second_hand):
+            notices, doubts = (
+                (),
+                (doubt_from(second_hand[0], "the vendor may have moved the date;"),),
+            )
         elif notices and (later := self._later_snapshot(name, notices[0])):
             notices, doubts = (later,), (doubt_from(notices[0]),)
-        is_listed = is_offered or self._is_borne_out(name, len(catalogues))
+        is_listed = is_offered or self._has_enough_catalogues(name, len(catalogues))
         return _Ruling(
             notices=notices,
             doubts=doubts,
@@ -210,7 +213,7 @@ class _Panel:
             is_cleared=is_listed and self._has_all_notices,
         )
 
-    def _is_borne_out(self, name: Name, catalogues: int) -> bool:
+    def _has_enough_catalogues(self, name: Name, catalogues: int) -> bool:
         """Whether so many catalogues can stand in for the vendor's list."""
         if any(witness.lists_every_model for witness in self._witnesses):
             return False
@@ -219,11 +222,13 @@ class _Panel:
         is_snapshot = bool(stem and self.by_its_own_name(Name(stem)).is_offered)
         return catalogues + is_snapshot >= _CATALOGUES_TO_CLEAR
 
-    def _may_be_out_of_date(self, hearsay: Sequence[Notice]) -> bool:
+    def _may_be_out_of_date(self, second_hand: Sequence[Notice]) -> bool:
         """One catalogue's bare date, where the vendor dates every model and cannot be asked."""
-        if self._has_all_notices or not self._provider.has_routine_dates or len(hearsay) != 1:
+        if self._has_all_notices or not self._provider.has_routine_dates or len(second_hand) != 1:
             return False
-        return hearsay[0].is_routine and hearsay[0].applies_from == hearsay[0].removal_date
+        return (
+            second_hand[0].is_routine and second_hand[0].applies_from == second_hand[0].removal_date
+        )
 
     def _later_snapshot(self, name: Name, notice: Notice) -> Notice | None:
         """A catalogue with one row for all of a model's versions may give the oldest one's end."""
@@ -242,7 +247,7 @@ class _Panel:
         if stem := self._provider.alias_stem(name.id):
             is_known = stem != name.id and self.entries(Name(stem))
             same += [Name(stem)] if is_known else self._snapshots(stem)
-        tied = self._outlasting(same)
+        tied = self._longest_served(same)
         # A rule ties a misspelt alias too, so a list that leaves the alias out is not overruled.
         is_left_out = not own.named_by and any(w.role == "models" for w in self._witnesses)
         if tied and (tied.notices or not is_left_out):
@@ -253,10 +258,10 @@ class _Panel:
             if any(entry.version for _, entry in self.entries(version)):
                 return self.by_its_own_name(version)
         stem = self._provider.snapshot_stem(name.id)
-        covering = self._outlasting([Name(stem)] if stem else [])
+        covering = self._longest_served([Name(stem)] if stem else [])
         return covering if covering and covering.notices else None
 
-    def _outlasting(self, names: Iterable[Name]) -> _Ruling | None:
+    def _longest_served(self, names: Iterable[Name]) -> _Ruling | None:
         """Of those that have a result, the one that is served longest."""
         rulings = []
         for name in names:
@@ -289,7 +294,7 @@ class _Panel:
             if relatives and not self.by_its_own_name(relatives[-1]).notices:
                 return ()  # the newest is not ending
             relatives += [Name(stem)] if stem != name.id and not own.is_offered else []
-        relative = self._outlasting(relatives)
+        relative = self._longest_served(relatives)
         return tuple(map(doubt_from, relative.notices[:1])) if relative else ()
 
     def why_not_cleared(self, name: Name, ruling: _Ruling) -> str:
@@ -322,7 +327,7 @@ class _Panel:
         return tuple(chain)
 
 
-def _vendors_word(
+def _vendor_ruling(
     name: Name, said: Sequence[tuple[Witness, Entry]], has_all_notices: bool
 ) -> _Ruling | None:
     """A notice, a calendar's dates or a live status, if the vendor's pages agree on one."""
@@ -342,7 +347,7 @@ def _vendors_word(
     return None
 
 
-def _agreed(notices: Sequence[Notice]) -> tuple[Notice, ...]:
+def _majority_notices(notices: Sequence[Notice]) -> tuple[Notice, ...]:
     """The catalogues' date, and beside a bare date their word that it is deprecated."""
     votes = Counter(notice.removal_date for notice in notices if notice.removal_date)
     # Dates are put off and hardly ever brought forward, so a tie goes to the later one.
