@@ -175,10 +175,10 @@ class Project:
         return name.replace(os.sep, "/")
 
     def holds(self, path: Path) -> bool:
+        """Resolving every path in full is slow, so a folder's answer serves its plain entries."""
         folder, name = os.path.split(path)
-        if name != ".." and not os.path.islink(path) and self.once(_is_inside, folder):  # noqa: PTH114
-            return True
-        return _is_inside(str(path), self)
+        is_plain = name != ".." and not os.path.islink(path)  # noqa: PTH114 (it never raises)
+        return (is_plain and self.once(_is_inside, folder)) or _is_inside(str(path), self)
 
     def read(self, path: Path, errors: str = "strict") -> tuple[str, str]:
         """A file's name in the project, and its text with every line ending in `\\n`."""

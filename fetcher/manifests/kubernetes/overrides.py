@@ -14,7 +14,11 @@ from fetcher.manifests.kubernetes.images import tables_in, text_at
 from fetcher.manifests.privacy import is_private_registry
 from fetcher.manifests.syntax.located_yaml import Table, Text, parse_mappings
 
-_HOST = re.compile(r"""[:=] *["']?([\w-]++(?:\.[\w-]++)++(?::\d+)?|[\w-]++:\d+|localhost)""")
+# A value that starts with an address, a name with a domain or a port, or `localhost`.
+_HOST = re.compile(
+    r"""[:=] *+["']?((?:\d+(?:\.\d+){3}|[\w-]++(?:\.[\w-]++)++(?<!\d)|localhost)(?::\d+)?"""
+    r"|[\w-]++:\d+)"
+)
 # Where Argo CD, Flux, Helmfile, Kustomize and Skaffold hold a release's values.
 _WHOLE = ("values", "valuesObject", "valuesInline", "overrides")
 _BY_PATH = ("parameters", "set")
@@ -46,7 +50,7 @@ def _in_yaml(project: Project) -> Iterator[Override]:
 def _in_commands(project: Project) -> Iterator[Override]:
     for file, command in project.once(_helm_commands):
         if _names_a_private_host(command):
-            given = re.findall(r"""([\w.-]++)=["']?([^\s,"']+)""", command)
+            given = re.findall(r"""(?<![\w.-])([\w.-]++)=["']?([^\s,"']+)""", command)
             yield Override(file, _nested(dict(given)), None, _words(command))
 
 
