@@ -21,7 +21,7 @@ from fetcher.items.watched_items import (
     unless_private_on_hub,
 )
 from fetcher.ledger import Ledger
-from fetcher.manifests.base import Found, Project, shown, skipped
+from fetcher.manifests.base import Found, Project, full_name, item_of, shown, skipped
 from fetcher.manifests.discovery import discovered, read_manifests
 from fetcher.manifests.kubernetes.objects import STAND_IN
 from fetcher.manifests.privacy import unproven
@@ -33,7 +33,6 @@ from fetcher.settings import FILE_NAME
 from fetcher.settings.file import project_of
 from fetcher.web.options import FetchOptions
 from policies.items.coverage import Skipped
-from policies.items.fail_rules import covers
 from policies.items.item import Item, Place
 from policies.items.tombstones import TombstoneIndex
 
@@ -91,7 +90,7 @@ class _Surroundings:
     def packages(self) -> dict[str, set[str]]:
         """Their names, by purl type."""
         pinned: dict[str, set[str]] = {}
-        for item in (each if isinstance(each, Item) else each.item for each in self._found):
+        for item in map(item_of, self._found):
             if item and item.kind == "package" and item.purl_type:
                 pinned.setdefault(item.purl_type, set()).add(item.name)
         return pinned
@@ -103,7 +102,7 @@ class _Surroundings:
         # These are held back where they stand, and a check sends them only if it watches them.
         known = self._in_source if found.purl_type == "huggingface" else self._found
         same = [each for each in known if _is_same(each, found)]
-        is_listed = any(covers(pattern, found) for pattern in self.project.settings.public)
+        is_listed = self.project.lists_as_public(found)
         if is_listed or any(isinstance(each, Item) for each in same):
             return found
         reasons = (each.why for each in same if isinstance(each, Skipped))
@@ -126,11 +125,10 @@ def _files_around(project: Project) -> Tree:
 
 
 def _is_same(known: Found, item: Item) -> bool:
-    if other := known if isinstance(known, Item) else known.item:
+    if other := item_of(known):
         is_at_one_place = other.repository_url == item.repository_url
         return is_at_one_place and other.identity.lower() == item.identity.lower()
-    name = "/".join(filter(None, (item.repository_url, item.name))).removeprefix("library/")
-    return known.name.lower() == name.lower()
+    return known.name.lower() == full_name(item).removeprefix("library/").lower()
 
 
 def _unanswered(typed: str, skip: Skipped) -> Unchecked:

@@ -25,7 +25,6 @@ from fetcher.models.in_source.spelling import is_getter
 from fetcher.models.in_source.variables import Variables, function_name
 from fetcher.models.providers import providers_of
 from fetcher.settings.indexes import location_of
-from policies.items.fail_rules import covers
 from policies.items.item import Item
 
 _ENDPOINT = "HF_ENDPOINT"
@@ -39,7 +38,7 @@ _MOST_ENTRIES = 2000  # that are followed in one file
 
 
 def unless_private(item: Item, project: Project) -> Found:
-    if any(covers(pattern, item) for pattern in project.settings.public):
+    if project.lists_as_public(item):
         return item
     if endpoint := project.once(_own_endpoint):
         return skipped(item, unproven(f"may come from another hub, {endpoint}", item.identity))

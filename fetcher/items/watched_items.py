@@ -18,7 +18,7 @@ from fetcher.base.validation import convert, read_json
 from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.items import tombstone_file
 from fetcher.items.forbidden_pins import forbidden_pins
-from fetcher.manifests.base import Found, Project
+from fetcher.manifests.base import Found, Project, item_of
 from fetcher.manifests.discovery import Manifest, Search, read_manifests
 from fetcher.manifests.walk import IgnoreFile
 from fetcher.models.in_source.search import ModelSearch
@@ -160,9 +160,7 @@ def excluding(found: Found, patterns: Sequence[str]) -> list[str]:
     if not patterns:
         return []
     # What is skipped with no ecosystem, such as a model that nobody claims, goes by its name.
-    item = (
-        found if isinstance(found, Item) else found.item or Item(kind="model", identity=found.name)
-    )
+    item = item_of(found) or Item(kind="model", identity=found.name)
     return [pattern for pattern in patterns if covers(pattern, item)]
 
 

@@ -17,6 +17,7 @@ from fetcher.manifests.walk import IgnoreFile, Tree, repository_of, walk
 from fetcher.settings import FILE_NAME, Settings
 from fetcher.settings.indexes import Index
 from policies.items.coverage import Reason, Skipped
+from policies.items.fail_rules import covers
 from policies.items.item import Item, Place, purl
 from policies.versions import ranges
 
@@ -160,6 +161,9 @@ class Project:
     def files(self) -> list[str]:
         """The project's own files, relative to its root: neither ignored nor vendored."""
         return self.tree.files
+
+    def lists_as_public(self, item: Item) -> bool:
+        return any(covers(pattern, item) for pattern in self.settings.public)
 
     def excludes(self, name: str) -> bool:
         return bool(self.settings.exclude_paths) and self._excluded_paths.covers(name)
@@ -306,6 +310,17 @@ def _is_inside(path: str, project: Project) -> bool:
     return Path(os.path.realpath(path)).is_relative_to(project.root)
 
 
+def item_of(found: Found) -> Item | None:
+    """Also of a skipped entry, where that is known."""
+    return found if isinstance(found, Item) else found.item
+
+
+def full_name(item: Item) -> str:
+    """An image's has its registry."""
+    is_elsewhere = item.purl_type == "docker" and item.repository_url
+    return f"{item.repository_url}/{item.name}" if is_elsewhere else item.name
+
+
 def skip(name: str, reason: Reason, place: Place) -> Skipped:
     """For an entry that makes no item."""
     return Skipped(shown(name), reason, (place,))
@@ -313,9 +328,7 @@ def skip(name: str, reason: Reason, place: Place) -> Skipped:
 
 def skipped(item: Item, reason: Reason) -> Skipped:
     """For an item that is not to be looked up."""
-    registry = item.repository_url if item.purl_type == "docker" else None
-    name = f"{registry}/{item.name}" if registry else item.name
-    return Skipped(shown(name), reason, item.used_in, item)
+    return Skipped(shown(full_name(item)), reason, item.used_in, item)
 
 
 def from_elsewhere(origin: str) -> Reason:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from fetcher.manifests.base import OWN, Found
+from fetcher.manifests.base import OWN, Found, item_of
 from policies.items.item import Item, Lock, Manager, Need
 
 Node = TypeVar("Node", bound=Hashable)
@@ -40,11 +40,7 @@ def linked(
     """
     entries = list(entries)
     own = {node for node, found in entries if not isinstance(found, Item) and found.why == OWN}
-    items = {
-        node: item
-        for node, found in entries
-        if node not in own and (item := found if isinstance(found, Item) else found.item)
-    }
+    items = {node: item for node, found in entries if node not in own and (item := item_of(found))}
     children: dict[Node, list[Node]] = {}
     dependents: dict[Node, list[tuple[Node | None, str | None]]] = {}
     for parent, child, wanted in edges:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from fetcher.base.lazy import lazy_imports
-from fetcher.manifests.base import Found, Project, skipped
+from fetcher.manifests.base import Found, Project, full_name, skipped
 from fetcher.manifests.privacy import is_private_registry
 from fetcher.manifests.walk import repository_of
 from policies.items.coverage import Reason, Skipped
@@ -132,8 +132,7 @@ def _is_same(one: Item, other: Item) -> bool:
 
 
 def _owner(image: Item) -> str:
-    """All that stands before its last name, with its registry."""
-    return "/".join(filter(None, (image.repository_url, image.name.rpartition("/")[0])))
+    return full_name(image).rpartition("/")[0]
 
 
 def _may_be_official(image: Item) -> bool:

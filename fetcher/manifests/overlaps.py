@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from fetcher.base.errors import InputError
 from fetcher.manifests import base
-from fetcher.manifests.base import Found, Kind, Project, skipped
+from fetcher.manifests.base import Found, Kind, Project, item_of, skipped
 from fetcher.manifests.unsupported import names_its_folder
 from policies.items.coverage import Reason
 from policies.items.item import Item
@@ -75,7 +75,7 @@ class _Pins:
         return False
 
     def _fits(self, pin: Found, ranged: Found) -> bool:
-        pinned, wanted = _item(pin), _item(ranged)
+        pinned, wanted = item_of(pin), item_of(ranged)
         if not (pinned and pinned.pinned_version and wanted and wanted.range):
             return False
         syntax = self._project.package_types[wanted.purl_type or ""].range_syntax
@@ -113,12 +113,8 @@ def _folder(path: str) -> PurePosixPath:
     return folder.parent if folder.name == "requirements" else folder
 
 
-def _item(found: Found) -> Item | None:
-    return found if isinstance(found, Item) else found.item
-
-
 def _is_range(found: Found) -> bool:
-    item = _item(found)
+    item = item_of(found)
     return bool(item and item.range) or (
         not isinstance(found, Item) and found.why == base.NOT_PINNED
     )

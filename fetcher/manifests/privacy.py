@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from fetcher.base.errors import InputError
-from fetcher.manifests.base import Found, PackageType, Project, first_reason, skipped
+from fetcher.manifests.base import Found, PackageType, Project, first_reason, item_of, skipped
 from fetcher.settings import FILE_NAME
 from policies.items.coverage import Reason, Skipped
 from policies.items.fail_rules import covers
@@ -57,7 +57,7 @@ class Privacy:
         self._locked: set[str] = set()  # a lockfile gives its address at an index that we ask
         self._proven: set[str] = set()  # that address is the public index's
         for each in found:
-            item = each if isinstance(each, Item) else each.item
+            item = item_of(each)
             if item and item.source_url:
                 self._locked.add(item.identity)
                 if project.indexes[item.purl_type or ""].is_public(item.source_url):
@@ -87,20 +87,19 @@ class Privacy:
             return skipped(item, _ON_AN_INTERNAL_HOST)
         if item.kind != "package":
             doubt = found.why if isinstance(found, Skipped) else self._doubt_elsewhere(item)
-            return skipped(item, doubt) if doubt and not self._is_listed(item) else item
+            return (
+                skipped(item, doubt) if doubt and not self._project.lists_as_public(item) else item
+            )
         shown = self._shown_private.get(item.identity.lower())
         if item.managed and not all(map(self._may_be_read, item.managed.poms)):
             return skipped(item, _MANAGED_IN_PRIVATE)
         if item.identity not in self._proven:
             if shown and _is_certain(shown):
                 return skipped(item, shown)
-            if not self._is_listed(item):
+            if not self._project.lists_as_public(item):
                 own = found.why if isinstance(found, Skipped) else None
                 return self._without_proof(item, own or shown)
         return replace(item, reach="anywhere")
-
-    def _is_listed(self, item: Item) -> bool:
-        return any(covers(pattern, item) for pattern in self._project.settings.public)
 
     def _doubt_elsewhere(self, item: Item) -> Reason | None:
         """What another file shows of a git repository, or of an image on Docker Hub."""

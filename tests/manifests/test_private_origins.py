@@ -149,6 +149,7 @@ def listed(project, files):
             "pubspec_overrides.yaml": f"dependency_overrides: {{secret: {{hosted: '{CORP}'}}}}",
         },
         {"a.py": OFFLINE},
+        {"a.py": LOADS.replace('7b"', '7b", model_kwargs={"local_files_only": True}')},
         {"a.py": NAMES_IT, **offline("NAME", "from a import MODEL_ID as NAME\n")},
         {"a.py": NAMES_IT, **offline("settings.model_id")},
         {"a.yaml": "model: acme/secret-7b", **offline('settings["model"]')},

@@ -9,7 +9,6 @@ from fetcher.ecosystems.maven.gradle_repositories import Repository
 from fetcher.ecosystems.maven.installer import maven_skip_reason
 from fetcher.manifests.base import Project
 from fetcher.settings.indexes import NOT_IN_THE_FILE, Configured
-from policies.items.fail_rules import covers
 from policies.items.item import Item, purl
 
 # Makers whose plugins add no repository, or only open ones.
@@ -73,8 +72,7 @@ def _unknown_plugins(script: str, project: Project) -> set[str]:
 
 
 def _is_listed(name: str, project: Project) -> bool:
-    item = Item(kind="package", identity=purl("maven", name))
-    return any(covers(pattern, item) for pattern in project.settings.public)
+    return project.lists_as_public(Item(kind="package", identity=purl("maven", name)))
 
 
 def _names_a_repository(script: str, project: Project) -> bool:

@@ -11,7 +11,7 @@ from fetcher.base.validation import read_text
 from fetcher.ecosystems.maven import hosts
 from fetcher.ecosystems.maven.pom_model import own_modules
 from fetcher.ecosystems.maven.ranges import is_exact
-from fetcher.manifests.base import Found, Installer, Project, first_reason, skipped
+from fetcher.manifests.base import Found, Installer, Project, first_reason, item_of, skipped
 from fetcher.manifests.privacy import domain_of, own_heads, unproven
 from fetcher.manifests.syntax.located_xml import parse_xml, text_of
 from fetcher.settings.indexes import Configured
@@ -77,7 +77,7 @@ def maven_pin(
         found = project.pin(
             "maven", name, exact, place, reason, direct=direct, development=development
         )
-    if not (item := found if isinstance(found, Item) else found.item):
+    if not (item := item_of(found)):
         return found
     others = [url for each in repositories if (url := hosts.to_ask(each.url))]
     others += [hosts.JITPACK] * has_open_jitpack

@@ -11,7 +11,7 @@ from fetcher.base.errors import FileError
 from fetcher.ecosystems.terraform import constraints
 from fetcher.ecosystems.terraform.values import module_of, parsed, values_of
 from fetcher.manifests import hosted
-from fetcher.manifests.base import FROM_PATH, NOT_PINNED, UNRESOLVED, Found, Project, skip
+from fetcher.manifests.base import FROM_PATH, NOT_PINNED, UNRESOLVED, Found, Project, item_of, skip
 from fetcher.manifests.pins import repository, runtime
 from fetcher.manifests.privacy import needs_a_login
 from fetcher.manifests.syntax.located_hcl import Block, Expression, String, parse_hcl
@@ -144,7 +144,7 @@ def _source(source: str, version: str | None, place: Place, tool: str, project: 
     url = address.removeprefix("git::")
     found = skip(url, NOT_PINNED, place)
     pin = repository(url, query.get("ref", [""])[0], place, inside)
-    item = pin if isinstance(pin, Item) else pin.item
+    item = item_of(pin)
     has_a_login = re.match("https?://[^/]*@", url)
     if item and (has_a_login or pin is not item):  # with no `ref` too
         project.private_names[item.identity] = needs_a_login(item)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from fetcher.base.errors import FileError
-from fetcher.manifests.base import Found, Project, skip
+from fetcher.manifests.base import Found, Project, full_name, skip
 from fetcher.manifests.kubernetes import apis, kustomization, templates
 from fetcher.manifests.kubernetes.charts import chart, folder_of_chart
 from fetcher.manifests.kubernetes.images import Defaults, images_in, node_at, tables_in, text_at
@@ -69,7 +69,7 @@ def _of_object(table: Table, file: str, project: Project) -> Iterator[Found]:
 def _unless_a_stand_in(found: Found, project: Project) -> Found:
     """For an image that gets its tag, or its real name, before it is deployed."""
     if isinstance(found, Item):
-        name = "/".join(filter(None, (found.repository_url, found.name))).removeprefix("library/")
+        name = full_name(found).removeprefix("library/")
         is_renamed = project.once(kustomization.replaced_names).get(name)
         has_no_tag = found.pinned_version == "latest" and not found.digest
         if (is_renamed and not found.repository_url) or (has_no_tag and is_renamed is not None):

@@ -154,7 +154,8 @@ class HubIds:
             return
         loader = loader._replace(kind="dataset") if "dataset" in types else loader
         values = [value for each in arguments for value in self._values(each)]
-        is_only_local = self._is_true(keyed.get(hub_names.ONLY_LOCAL))
+        # It may stand in a table of options, such as `model_kwargs`.
+        is_only_local = any(self._is_true(e) for e in call.walk() if e.key == hub_names.ONLY_LOCAL)
         self.only_local_arguments += arguments if is_only_local else ()
         for value in values:
             name = hub_names.repository(value.text.value, loader)
