@@ -206,7 +206,7 @@ def answers(path: Path, root: Path, random: Random) -> object:
         pending = PendingCheck.of_all(writer, options, watched_items(context))
         scan = pending.result(run_queue(pending.queue, day))
     others = (view_for(each, context) for each in ("markdown", "sarif", "csv", "ics", "html"))
-    report = as_json.scan(scan), random.choice([as_table.render, *others])(scan, Layout())
+    report = "".join(as_json.scan(scan)), random.choice([as_table.render, *others])(scan, Layout())
     return {each.check for each in scan.items} == {"ok"} and report
 
 

@@ -18,8 +18,11 @@ _STREAMS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 
 
 def save(path: Path, name: str, write: Writer) -> None:
+    """`write` is called once."""
     try:
-        if not (_is_ordinary(path) and _replaced(path.resolve(), write)):
+        if _is_ordinary(path) and (draft := _draft_beside(path.resolve())):
+            _replace(path.resolve(), draft, write)
+        else:
             with path.open("w", encoding="utf-8", newline="") as file:
                 write(file)
     except OSError as error:
@@ -32,8 +35,18 @@ def _is_ordinary(path: Path) -> bool:
     return not path.exists() or (path.is_file() and os.access(path, os.W_OK))
 
 
-def _replaced(path: Path, write: Writer) -> bool:
+def _draft_beside(path: Path) -> Path | None:
     draft = path.with_name(f"{path.name}.partial")
+    try:
+        draft.touch()
+    except OSError as error:
+        if error.errno not in _CANNOT_BE_REPLACED:
+            raise
+        return None
+    return draft
+
+
+def _replace(path: Path, draft: Path, write: Writer) -> None:
     try:
         with draft.open("w", encoding="utf-8", newline="") as file:
             with suppress(OSError):
@@ -41,12 +54,12 @@ def _replaced(path: Path, write: Writer) -> bool:
             write(file)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        if error.errno in _CANNOT_BE_REPLACED:
-            return False
-        raise
+        try:
+            draft.replace(path)
+        except OSError as error:
+            if error.errno not in _CANNOT_BE_REPLACED:
+                raise
+            shutil.copyfile(draft, path)
     finally:
         with suppress(OSError):
             draft.unlink()
-    return True

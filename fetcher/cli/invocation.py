@@ -4,7 +4,7 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from copy import copy
 from datetime import UTC, date, datetime
 from functools import cached_property
@@ -181,7 +181,7 @@ class Invocation:
         self,
         result: T,
         as_table: View[T],
-        as_json: Callable[[T], str],
+        as_json: Callable[[T], str | Iterator[str]],
         view_for: Callable[[str, Context], View[T]] | None = None,
         *,
         tasks: Callable[[Context, T], Iterable["Task"]] | None = None,
@@ -219,12 +219,14 @@ class Invocation:
         self.has_failed_check = any(task.failed for task in tasks)
         self.write(render(tasks))
 
-    def write(self, text: str) -> None:
+    def write(self, text: str | Iterator[str]) -> None:
         self.progress.close()  # a bar stands in for stdout
+        pieces = [text] if isinstance(text, str) else text
         if output := self.path("output"):
-            save(output, str(output), lambda file: file.write(click.unstyle(text)))
+            save(output, str(output), lambda file: file.writelines(map(click.unstyle, pieces)))
         else:
-            print_report(text)
+            for piece in pieces:
+                print_report(piece)
 
 
 def _check_output(output: Path, ledger: Path) -> None:

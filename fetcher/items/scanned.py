@@ -211,6 +211,15 @@ class Scan(Struct, frozen=True, kw_only=True):
         return list(pressing)[:FIRST_PLACES]
 
     @property
+    def has_failed_source(self) -> bool:
+        """A built-in one. An index that answers for other packages lacks only that name."""
+        answering = {each.item.purl_type for each in self.items if each.check == "ok"} - {None}
+        failed = (each for each in self.items if each.has_failed_built_in_source)
+        return any(
+            e.check != "source_unreachable" or e.item.purl_type not in answering for e in failed
+        )
+
+    @property
     def unreadable(self) -> list[Unknown]:
         return [each.unknown for each in self.unchecked if each.kind == "unreadable"]
 

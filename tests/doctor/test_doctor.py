@@ -86,6 +86,13 @@ def test_an_unknown_name_is_refused(project):
     assert "did you mean 'openai'" in project.refuses("freshness doctor opnai")
 
 
+@pytest.mark.parametrize(("answers", "is_suggested"), [({}, True), (pypi("ash", ["1.0"]), False)])
+def test_one_missing_package_is_no_fault_of_its_index(project, answers, is_suggested):
+    project.write("requirements.txt", "ash==1.0\nelm==1.0")
+    project.replay("freshness check", answers)
+    assert ("freshness doctor" in project.run("freshness scan").stdout) == is_suggested
+
+
 def test_a_report_suggests_it_when_a_built_in_source_fails(project):
     own = watch("lark-2", kind="model", deprecation_page="https://vendor.example/d")
     for table_, is_suggested in ((own, False), (watch("claude-lark-1", kind="model"), True)):

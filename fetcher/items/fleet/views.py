@@ -8,7 +8,7 @@ from fetcher.items.fleet.run import Fleet, Repository, Use
 from fetcher.items.scanned import Group, Scan
 from fetcher.items.views import findings
 from fetcher.items.views.as_json import scan_fields
-from fetcher.output.as_json import document
+from fetcher.output.as_json import in_pieces
 from fetcher.output.escaping import markdown, markdown_table
 from fetcher.output.terminal import Layout, Page, View, count, places, spent
 from fetcher.run.context import Unchecked
@@ -172,7 +172,7 @@ def _markdown(fleet: Fleet, layout: Layout) -> str:
     return "\n".join(lines) + "\n"
 
 
-def as_json(fleet: Fleet, only_failing: bool) -> str:
+def as_json(fleet: Fleet, only_failing: bool) -> Iterator[str]:
     def report(each: Repository) -> dict[str, object]:
         unread = Unchecked(Place(each.path, None), each.problem or "", "unreadable")
         scan = each.scan or Scan(
@@ -187,11 +187,11 @@ def as_json(fleet: Fleet, only_failing: bool) -> str:
         about = {"id": first.item.id, "action": first.verdict.action, "note": _why(uses)}
         return {**about, "used_by": used_by}
 
-    return document(
+    return in_pieces(
         fleet.as_of,
         fetches=fleet.fetches,
-        repositories=list(map(report, fleet.repositories)),
-        findings=list(map(finding, fleet.findings)),
+        repositories=map(report, fleet.repositories),
+        findings=map(finding, fleet.findings),
     )
 
 

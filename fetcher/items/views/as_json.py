@@ -1,5 +1,6 @@
 """`freshness list`, `check` and `scan` as JSON."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from msgspec import to_builtins
@@ -7,12 +8,12 @@ from msgspec.structs import asdict
 
 from fetcher.items.scanned import Scan, ScannedItem
 from fetcher.items.views import findings, first
-from fetcher.output.as_json import document
+from fetcher.output.as_json import in_pieces
 from fetcher.run.context import Unknown
 
 
-def scan(result: Scan, only_failing: bool = False) -> str:
-    return document(result.as_of, **scan_fields(result, only_failing))
+def scan(result: Scan, only_failing: bool = False) -> Iterator[str]:
+    return in_pieces(result.as_of, **scan_fields(result, only_failing))
 
 
 def scan_fields(result: Scan, only_failing: bool = False) -> dict[str, object]:
@@ -20,7 +21,7 @@ def scan_fields(result: Scan, only_failing: bool = False) -> dict[str, object]:
         first=list(map(_action_fields, first.actions(result))),
         counts=result.counts,
         fetches=result.fetches,
-        items=[item_fields(each) for each in result.items if each.effect.fails or not only_failing],
+        items=(item_fields(each) for each in result.items if each.effect.fails or not only_failing),
         skipped=[
             {"name": each.name, "kind": each.kind, "reason": each.reason, "used_in": each.used_in}
             for each in result.skipped

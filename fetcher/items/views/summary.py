@@ -46,7 +46,7 @@ def notes(scan: Scan) -> Iterator[str]:
         said = skipped_by_kind(scan) if reasons[_MOST_REASONS:] else why
         yield f"Skipped: {said}. See `freshness list`."
     yield from on_unreadable(scan)
-    if any(each.has_failed_built_in_source for each in scan.items):
+    if scan.has_failed_source:
         yield TRY_DOCTOR
     if sum(each.kind == "not_covered" for each in scan.unchecked) > 1:
         yield f"To go without every file that is not checked, set {scan.excluding_line}"
