@@ -96,8 +96,8 @@ def refresh(run: "Invocation") -> int:
 
 
 def _read_boards(run: "Invocation", refreshes: bool) -> int:
-    from fetcher.scores.flag import incomplete_if_empty
     from fetcher.scores.refresh import COLLECT, REFRESH, preview, read_boards
+    from fetcher.scores.report import incomplete_if_empty
     from fetcher.scores.views import as_json, as_table, view_for
     from fetcher.scores.views.as_receipts import collected, refreshed
     from fetcher.settings.fail_on import SCORES
@@ -130,7 +130,10 @@ def flag(run: "Invocation", since: date | None) -> int:
     Example:
       scores flag --as-of 2027-02-01 --fail-on stale,contradicted
     """
-    from fetcher.scores.flag import flag, flag_facts, flag_since, incomplete_if_empty
+    from fetcher.scores.facts_file import flag_facts
+    from fetcher.scores.flag import flag
+    from fetcher.scores.report import incomplete_if_empty
+    from fetcher.scores.since import flag_since
     from fetcher.scores.views import as_json, as_table, view_for
     from fetcher.scores.views.as_receipts import flagged_facts, flagged_ledger
     from fetcher.settings.fail_on import SCORES

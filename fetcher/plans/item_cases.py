@@ -1,4 +1,4 @@
-"""A scanned item as a plan speaks of it: its successor, its commands and its background."""
+"""What a plan needs of a scanned item: its successor, its commands and its background."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -43,13 +43,12 @@ class ItemCase(ScannedItem, frozen=True, kw_only=True):
 
     @property
     def compared(self) -> Comparison | None:
-        """Unless the notice has been lifted since, or names another successor."""
+        """None if the notice has been lifted since, or now names another successor."""
         if not (self.comparison and self.verdict.notices):
             return None
         then = [each.name for each in self.comparison.in_role("successor")]
-        return (
-            self.comparison if then == ([self.candidate.name] if self.candidate else []) else None
-        )
+        now = [self.candidate.name] if self.candidate else []
+        return self.comparison if then == now else None
 
     @property
     def alternatives(self) -> list[str]:
@@ -111,29 +110,28 @@ class ItemCase(ScannedItem, frozen=True, kw_only=True):
             return (f"First move {' and '.join(map(spelt, fix.held_by))}, which holds it back.",)
         if not self.is_patched:
             return ()
-        command = self.run("freshness fix", self.id).removesuffix("`")
-        return (f"Run {command} | git apply`.",)
+        return (f"Run `{self.run.bare('freshness fix', self.id)} | git apply`.",)
 
     @property
-    def is_unlisted(self) -> str:
+    def unlisted_criterion(self) -> str:
         return f"{self.run('freshness list')} no longer shows {self.id}."
 
-    def checking(self, *reasons: str, identity: str | None = None) -> str:
-        """With no version if that is clear, so that it finds the item wherever the pin moves."""
+    def check_command(self, *reasons: str, identity: str | None = None) -> str:
+        """It leaves out the version where it can, so that it still works once the pin moves."""
         own = self.id if self.shares_name else self.item.identity
         return self.run("freshness check", identity or own, "--fail-on", ",".join(reasons))
 
-    def is_free_of(self, *reasons: str, identity: str | None = None) -> str:
-        """A check that passes once the item is read and has none of these findings."""
-        return f"{self.checking(*reasons, 'incomplete', identity=identity)} exits 0."
+    def clean_criterion(self, *reasons: str, identity: str | None = None) -> str:
+        """It holds once the item is read and has none of these findings."""
+        return f"{self.check_command(*reasons, 'incomplete', identity=identity)} exits 0."
 
-    def once_upgraded(self, *reasons: str) -> tuple[str, ...]:
+    def upgraded_criteria(self, *reasons: str) -> tuple[str, ...]:
         if not self.shares_name:
-            return self.is_free_of(*reasons), TESTS_PASS
+            return self.clean_criterion(*reasons), TESTS_PASS
         if self.item.range or self.item.managed:  # its new id follows from the user's edit
-            return self.is_unlisted, TESTS_PASS
+            return self.unlisted_criterion, TESTS_PASS
         upgraded = replace(self, item=replace(self.item, pinned_version=self.upgrade))
-        return self.is_unlisted, upgraded.is_free_of(*reasons), TESTS_PASS
+        return self.unlisted_criterion, upgraded.clean_criterion(*reasons), TESTS_PASS
 
     def background(self) -> Iterator[str]:
         if self.item.used_in:

@@ -25,7 +25,7 @@ def item_goal(case: ItemCase) -> Goal:
         return _switch(case, Candidate(case.alternatives[0]))
     if can_upgrade and all(each.scope == "release" for each in notices):
         if "end_of_life" in reasons:
-            return _leave_cycle(case)
+            return _upgrade_cycle(case)
         if "tombstoned" in reasons:
             return _repair(case, "tombstoned")
         if notices or case.check != "source_unreachable":
@@ -35,11 +35,11 @@ def item_goal(case: ItemCase) -> Goal:
     if tombstone and not is_relicensed and not re.match(r"none\b", tombstone.replacement):
         outcome = f"Replace {case.pin} with {tombstone.replacement} in {case.where}."
         why = "Its tombstone names a replacement."
-        return _goal(case, "tombstoned", outcome, case.is_unlisted, TESTS_PASS, why=why)
+        return _goal(case, "tombstoned", outcome, case.unlisted_criterion, TESTS_PASS, why=why)
     if is_relicensed or set(reasons) & set(_WITHDRAWN):
         return _decide(case)
     if case.check == "source_unreachable":
-        return _reach(case)
+        return _find_source(case)
     if case.facts.newer and case.facts.text:
         return _accept_text(case)
     if case.facts.newer:
@@ -56,8 +56,8 @@ def _goal(case: ItemCase, family: str, outcome: str, *checks: str, **more: Any) 
 
 
 def _upgrading(case: ItemCase, family: str, *checks: str, **more: Any) -> Goal:
-    shut_out = f", whose range {case.item.range} shuts it out" if case.item.range else ""
-    outcome = f"Upgrade {case.pin} to {case.upgrade} in {case.where}{shut_out}."
+    excluded = f", whose range {case.item.range} excludes it" if case.item.range else ""
+    outcome = f"Upgrade {case.pin} to {case.upgrade} in {case.where}{excluded}."
     return _goal(case, family, outcome, *checks, how=case.how(case.upgrade), **more)
 
 
@@ -66,12 +66,12 @@ def _repair(case: ItemCase, reason: str) -> Goal:
     result = f"{case.run('freshness tombstone', case.id)} exits 0."
     reproduce = Step(
         f"Show that {case.pin} fails the check, and keep that version from coming back.",
-        (f"{case.checking(reason)} exits 1.", result),
+        (f"{case.check_command(reason)} exits 1.", result),
     )
     why = f"{case.pin} must not be used, and {case.upgrade} fixes that."
     if any(each.scope == "project" for each in case.verdict.notices):
         why += " The project's own notice will remain: propose again afterwards."
-    checks = case.once_upgraded("advisory", "tombstoned")
+    checks = case.upgraded_criteria("advisory", "tombstoned")
     traits = holding("reported_failure", "reproducible")
     steps = {"reproduce": (reproduce,)}
     return _upgrading(case, reason, *checks, why=why, traits=traits, steps=steps)
@@ -82,7 +82,9 @@ def _switch(case: ItemCase, successor: Candidate) -> Goal:
     ends_on = case.verdict.ends_on
     by = f" before {ends_on}" if ends_on and ends_on > case.as_of else ""
     watchable = candidate_for(case.item, successor.name)
-    is_live = [case.is_free_of(*_WITHDRAWN, identity=watchable.identity)] if watchable else []
+    still_live = (
+        [case.clean_criterion(*_WITHDRAWN, identity=watchable.identity)] if watchable else []
+    )
     is_called = case.item.kind in ("model", "api")
     on = "a fixed sample of real inputs" if is_called else "the tests and benchmarks that use it"
     others = ", then ".join(each for each in case.alternatives if each != successor.name)
@@ -109,22 +111,22 @@ def _switch(case: ItemCase, successor: Candidate) -> Goal:
         family, traits = "replace", holding("measurable_claim", "key_unknown")
         why = f"{case.pin} is being retired, and {choice}."
     outcome = f"Replace {case.pin} with {new} in {case.where}{by}."
-    checks = (case.is_unlisted, *is_live, TESTS_PASS)
+    checks = (case.unlisted_criterion, *still_live, TESTS_PASS)
     how = case.how(successor.name)
     return _goal(case, family, outcome, *checks, why=why, how=how, traits=traits, steps=steps)
 
 
-def _leave_cycle(case: ItemCase) -> Goal:
+def _upgrade_cycle(case: ItemCase) -> Goal:
     probe = Step(
         f"Find out: does the project build and start with {case.item.name} {case.upgrade}?"
     )
-    checks = case.once_upgraded(*_WITHDRAWN)
+    checks = case.upgraded_criteria(*_WITHDRAWN)
     why = f"{case.pin} has reached its end of life."
-    return _upgrading(case, "end_of_life", *checks, why=why).asking(probe)
+    return _upgrading(case, "end_of_life", *checks, why=why).with_probe(probe)
 
 
 def _upgrade(case: ItemCase) -> Goal:
-    checks = case.once_upgraded("newer_upstream_version", "deprecated_upstream")
+    checks = case.upgraded_criteria("newer_upstream_version", "deprecated_upstream")
     why = "A newer release is out" + (", free of the notice." if case.verdict.notices else ".")
     return _upgrading(case, "refresh", *checks, why=why)
 
@@ -148,30 +150,35 @@ def _decide(case: ItemCase) -> Goal:
             why = "A newer release is out, but it is not known to be a safe move."
         if facts.latest and facts.latest != case.judged.pinned_version:
             options.insert(0, f"move to {facts.latest}, and see what remains")
-    is_laid_out = ("It states the work, the cost and the risk.",)
-    prepare = tuple(Step(f"Lay out this option: {each}.", is_laid_out) for each in options)
+    laid_out = ("It states the work, the cost and the risk.",)
+    prepare = tuple(Step(f"Lay out this option: {each}.", laid_out) for each in options)
     return _goal(
         case,
         reasons[0],
         f"Decide what to do with {case.pin} in {case.where}.",
-        f"{case.checking(*reasons, 'incomplete')} exits 0, or it is no longer watched.",
+        f"{case.check_command(*reasons, 'incomplete')} exits 0, or it is no longer watched.",
         why=why,
         traits=holding("needs_authority", "comparable_options"),
         steps={"prepare": prepare},
     )
 
 
-def _reach(case: ItemCase) -> Goal:
+def _find_source(case: ItemCase) -> Goal:
     probe = Step(
         f"Find out: does the source of {case.pin} answer again, or at another address?",
-        (f"{case.checking('incomplete')} was run.", "The answer is yes, with the address, or no."),
+        (
+            f"{case.check_command('incomplete')} was run.",
+            "The answer is yes, with the address, or no.",
+        ),
         CHECK,
     )
     outcome = (
         f"Check {case.pin} again; if its source has moved, give the address in freshness.toml."
     )
     why = "Its source did not answer the last check."
-    return _goal(case, "source_unreachable", outcome, case.is_free_of(), why=why).asking(probe)
+    return _goal(case, "source_unreachable", outcome, case.clean_criterion(), why=why).with_probe(
+        probe
+    )
 
 
 def _accept_text(case: ItemCase) -> Goal:
@@ -179,7 +186,7 @@ def _accept_text(case: ItemCase) -> Goal:
         f"Read the change in {case.run('freshness show', case.id)}, act on it, and set "
         f'pinned_version = "{case.facts.latest}" in {case.where}.'
     )
-    check = case.is_free_of("newer_upstream_version")
+    check = case.clean_criterion("newer_upstream_version")
     return _goal(case, "refresh", outcome, check, why="The page's text has changed.")
 
 
@@ -195,4 +202,4 @@ def _read(case: ItemCase) -> Goal:
         due = case.last_checked + timedelta(days=case.verdict.max_age_days)
         why, outcome = "Nothing is wrong with it.", f"Check {case.pin} again by {due}."
         why += f" Its support ends on {case.verdict.ends_on}." if case.verdict.ends_on else ""
-    return _goal(case, "check", outcome, case.is_free_of(), why=why)
+    return _goal(case, "check", outcome, case.clean_criterion(), why=why)

@@ -27,7 +27,7 @@ def shared_budget(budget: Budget) -> str:
 
 
 def plan_page(plan: Plan, layout: Layout) -> Page:
-    """Its pattern is told only with --all. Print it with `text_of`, which restores spaces."""
+    """Its pattern is shown only with --all. Print it with `text_of`, which restores spaces."""
     page, breakdown = Page(layout), plan.breakdown
     page.heading(plan.goal.outcome)
     explains = layout.show_all
@@ -59,14 +59,15 @@ def bullets(
     shown = lines if page.layout.show_all else lines[:_MOST_LINES]
     for line in shown:
         # A long command goes below its sentence: wrapped as prose, it could not be copied.
-        prose = line if quotes_upstream else _LONG_COMMAND.sub(_in_its_place, line)
+        commands = [] if quotes_upstream else _LONG_COMMAND.findall(line)
+        prose = _LONG_COMMAND.sub(_placeholder, line) if commands else line
         page.text(f"{mark} {prose}", indent=2, hang=len(mark) + 1)
-        for command in () if quotes_upstream else _LONG_COMMAND.findall(line):
+        for command in commands:
             page.command("  " + _QUOTED.sub(lambda word: word[0].replace(" ", _UNBROKEN), command))
     if len(shown) < len(lines):
         page.text(f"and {len(lines) - len(shown):,} more; --all lists them", indent=2)
 
 
-def _in_its_place(command: re.Match[str]) -> str:
+def _placeholder(command: re.Match[str]) -> str:
     before = command.string[: command.start()]
     return "This command" if before[-2:] in ("", ". ") else "this command"

@@ -12,7 +12,8 @@ from fetcher.base.validation import suggest
 from fetcher.output.as_json import document
 from fetcher.output.tasks import task_unknowns
 from fetcher.output.terminal import Layout
-from fetcher.plans.goals import all_due, named_goal
+from fetcher.plans.due import all_due
+from fetcher.plans.goals import named_goal
 from fetcher.plans.plan_page import bullets, plan_page, text_of
 from fetcher.run.context import Context, Unknown
 from policies.plans import breakdowns, shaping, trials

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from fetcher.scores.flag import ScoreReport
+from fetcher.scores.report import ScoreReport
 from fetcher.scores.state import Recorded
 from fetcher.scores.views.score_words import retirement_in_words
 from policies.plans.goals import Brief, Commands, Goal, Step, holding
@@ -29,7 +29,7 @@ class ScoreCase(NamedTuple):
 
     @property
     def claim(self) -> Claim:
-        return self.recorded.record.observation.claim
+        return self.recorded.observation.claim
 
     @property
     def title(self) -> str:
@@ -49,16 +49,16 @@ def score_cases(report: ScoreReport, run: Commands) -> dict[str, ScoreCase]:
     cases = {}
     for each in report.scores:
         if each.recorded:
-            problem = problems.get(each.recorded.record.observation.leaderboard)
+            problem = problems.get(each.recorded.observation.leaderboard)
             cases[each.facts.id] = ScoreCase(
-                each.facts,
-                each.verdict,
-                each.recorded,
-                problem,
-                run,
-                each.flags_to_act_on,
-                each.needs_hardware,
-                each.retirement,
+                facts=each.facts,
+                verdict=each.verdict,
+                recorded=each.recorded,
+                board_problem=problem,
+                run=run,
+                flags=each.flags_to_act_on,
+                needs_hardware=each.needs_hardware,
+                retirement=each.retirement,
             )
     return cases
 
@@ -66,13 +66,17 @@ def score_cases(report: ScoreReport, run: Commands) -> dict[str, ScoreCase]:
 def score_goal(case: ScoreCase) -> Goal:
     flags, facts, record = case.flags, case.facts, case.recorded.record
     if "contradicted_by_our_run" in flags:
-        return _settle(case)
+        return _explain_contradiction(case)
     if "subject_changed" in flags:
-        return _follow(case, "subject", facts.subject_version, facts.current_subject_version)
+        return _score_new_version(
+            case, "subject", facts.subject_version, facts.current_subject_version
+        )
     if "benchmark_changed" in flags:
-        return _follow(case, "benchmark", facts.benchmark_version, facts.current_benchmark_version)
+        return _score_new_version(
+            case, "benchmark", facts.benchmark_version, facts.current_benchmark_version
+        )
     if case.recorded.missing or case.board_problem:
-        return _find(case)
+        return _find_row(case)
     if "older_than_max_age" in flags:
         return _renew(case, f"It was last seen on {facts.observed_at}, which is too long ago.")
     if record.supersedes and record.why:
@@ -80,7 +84,7 @@ def score_goal(case: ScoreCase) -> Goal:
         checks = (case.shows("the number that is cited"), "Nothing still rests on the old version.")
         return _goal(case, "superseded", outcome, *checks, why="A new version superseded it.")
     if "missing_setup" in flags:
-        return _complete(case)
+        return _record_hardware(case)
     if ending := case.retirement:
         outcome = f"Stop choosing by {case.title}: replace {ending.model}."
         check = f"`freshness list` no longer shows {ending.item}."
@@ -103,7 +107,7 @@ def _goal(case: ScoreCase, family: str, outcome: str, *checks: str, **more: Any)
     return Goal(ref=f"score:{case.facts.id}", brief=brief, checks=checks, **more)
 
 
-def _settle(case: ScoreCase) -> Goal:
+def _explain_contradiction(case: ScoreCase) -> Goal:
     name, ours = case.facts.id, format_value(case.facts.our_value, case.claim.unit)
     rerun = case.run("scores compare", name, "--fail-on", "not_reproduced", then=("--", "COMMAND"))
     reproduce = Step(
@@ -130,7 +134,7 @@ def _settle(case: ScoreCase) -> Goal:
     )
 
 
-def _follow(case: ScoreCase, what: str, old: str | None, new: str | None) -> Goal:
+def _score_new_version(case: ScoreCase, what: str, old: str | None, new: str | None) -> Goal:
     question = f"Find out: has {what} version {new} been scored, or can we score it?"
     subject = case.claim.subject.name
     steps = {
@@ -149,8 +153,8 @@ def _follow(case: ScoreCase, what: str, old: str | None, new: str | None) -> Goa
     )
 
 
-def _find(case: ScoreCase) -> Goal:
-    board = case.recorded.record.observation.leaderboard
+def _find_row(case: ScoreCase) -> Goal:
+    board = case.recorded.observation.leaderboard
     probe = Step(
         f"Find out: does {board} still give {case.title}, under any name or address?",
         (f"{case.run('scores refresh')} was run.", "The answer is yes, with the row, or no."),
@@ -163,7 +167,7 @@ def _find(case: ScoreCase) -> Goal:
         f"{case.run('scores flag', '--all')} lists it, and not as missing.",
         f"{case.run('scores refresh')} exits 0.",
         why=f"{board} could not be read." if case.board_problem else f"It has left {board}.",
-    ).asking(probe)
+    ).with_probe(probe)
 
 
 def _renew(case: ScoreCase, why: str) -> Goal:
@@ -175,7 +179,7 @@ def _renew(case: ScoreCase, why: str) -> Goal:
     return _goal(case, "stale" if case.flags else "current", outcome, check, why=why)
 
 
-def _complete(case: ScoreCase) -> Goal:
+def _record_hardware(case: ScoreCase) -> Goal:
     keys = "setup.hardware (or required_setup_fields = [], if it needs none)"
     way = f"set {keys} in its [[leaderboard]], and run {case.run('scores refresh')}"
     if case.recorded.is_result:
@@ -183,4 +187,4 @@ def _complete(case: ScoreCase) -> Goal:
     outcome = f"Record the hardware behind {case.title}: {way}."
     why = "Its hardware is unknown, so nothing can be compared with it."
     probe = Step(f"Find out: does {case.claim.source.ref} name the hardware?")
-    return _goal(case, "unverified", outcome, case.shows("its hardware"), why=why).asking(probe)
+    return _goal(case, "unverified", outcome, case.shows("its hardware"), why=why).with_probe(probe)

@@ -68,6 +68,7 @@ def load(root: Path, path: Path, regime: Regime | None) -> BundleFile:
     risks: tuple[Trait, ...] = ()
     plans: dict[str, Breakdown] = {}
     if isinstance(data, dict) and files.Document(name, data, "").is_plan:
+        # In a plan, keys such as `child_id` are no labels.
         with_labels = parse_json(text, name)
         require_text(with_labels, name)
         risks, plans = files.alternatives_in(files.Document(name, with_labels, ""))
@@ -180,7 +181,9 @@ def verify(source: BundleFile) -> Simulation[Receipt]:
         ready_outcome="world_state_simulator_verified",
         summary=source.with_regime("Verified" if is_verified else "Not verified"),
         checks=checks,
-        artifacts=(_artifact("verified_simulator_receipt", source, receipt),) * is_verified,
+        artifacts=(_artifact("verified_simulator_receipt", source, receipt),)
+        if is_verified
+        else (),
         unknowns=() if expected else (nothing_to_compare,),
     )
     return Simulation(source, receipt, task)

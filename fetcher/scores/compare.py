@@ -42,6 +42,7 @@ _SANDBOX_HINT = (
     "needs with --ro-bind DIR and --env NAME."
 )
 _NETWORK_HINT = " It has no network without --allow-network."
+_UNDECIDED = ("unknown", "not_comparable")
 _COLOURS: Mapping[str, str] = {"reproduced": "green", "not_reproduced": "red"}
 
 
@@ -61,7 +62,7 @@ class RerunReport(Struct, frozen=True, kw_only=True):
         if not self.trial:
             return {"incomplete"} if self.runs[0].value is None else set()
         verdict = self.trial.comparison.verdict
-        return {verdict, "incomplete"} if verdict in ("unknown", "not_comparable") else {verdict}
+        return {verdict, "incomplete"} if verdict in _UNDECIDED else {verdict}
 
 
 def compare(
@@ -73,7 +74,7 @@ def compare(
     progress: Progress,
 ) -> RerunReport:
     """`declared` holds the user's values for the setup fields that cannot be measured."""
-    _check(procedure, declared)
+    _check_options(procedure, declared)
     before, recorded = find_score(flag(context).scores, part)
     claim = recorded.entry
     marks = None if is_dry_run else _marks_in_force(context, claim, progress)
@@ -106,7 +107,7 @@ def _our_run(number: int, measured: Measurement) -> OurRun:
     return OurRun(run_index=number, **fitted(fields, OurRun))
 
 
-def _check(procedure: Procedure, declared: Mapping[str, Any]) -> None:
+def _check_options(procedure: Procedure, declared: Mapping[str, Any]) -> None:
     require_text([procedure, declared], "the command line")
     if measured := [name for name in declared if name in MEASURED]:
         raise InputError(
@@ -177,7 +178,7 @@ def list_trials(page: Page, trials: Iterable[Version[Trial]]) -> None:
         page.text(f"{version.day}  {comparison.verdict}: {under}", indent=2, hang=12)
         page.fields(
             [
-                *_how(trial.procedure, trial.setup.hardware, comparison.our_runs),
+                *_run_fields(trial.procedure, trial.setup.hardware, comparison.our_runs),
                 *(("Why", reason) for reason in comparison.reasons),
                 ("Our score", trial.our_score),
             ],
@@ -201,7 +202,7 @@ def comparison_text(result: RerunReport, layout: Layout) -> str:
     page.fields(
         [
             ("Claim", claim_in_words(result.claim.claim)),
-            *_how(result.procedure, result.setup.hardware, result.runs),
+            *_run_fields(result.procedure, result.setup.hardware, result.runs),
             ("In the file", result.label),
             ("Our score", trial and trial.our_score),
             ("Claim is", " ".join([f"{now.verdict.status}.", *reasons(now)])),
@@ -213,11 +214,11 @@ def comparison_text(result: RerunReport, layout: Layout) -> str:
         page.text(str(difference), indent=2, hang=2)
     if result.procedure.access.sandboxed and any(run.value is None for run in result.runs):
         page.gap()
-        page.text(_SANDBOX_HINT + _NETWORK_HINT * (not result.procedure.access.network))
+        page.text(_SANDBOX_HINT + ("" if result.procedure.access.network else _NETWORK_HINT))
     return str(page)
 
 
-def _how(
+def _run_fields(
     procedure: Procedure, hardware: str | None, runs: Iterable[OurRun]
 ) -> list[tuple[str, object]]:
     sandbox = "bubblewrap" if procedure.access.sandboxed else "none (--no-sandbox)"
@@ -254,7 +255,7 @@ def comparison_json(result: RerunReport) -> str:
 def comparison_receipt(context: Context, result: RerunReport) -> list[Task]:
     claim, trial, access = result.claim, result.trial, result.procedure.access
     # First, as a long summary is cut.
-    beyond = f"It ran {access.where}. " * bool(access.network or not access.sandboxed)
+    where = f"It ran {access.where}. " if access.network or not access.sandboxed else ""
     unknowns = [
         TaskUnknown(f"run {run.run_index}", run.reason_if_null or "it gave no number")
         for run in result.runs
@@ -263,19 +264,19 @@ def comparison_receipt(context: Context, result: RerunReport) -> list[Task]:
     if not trial:
         tried = TaskUnknown(claim.ref, "a dry run compares nothing", "Run it without --dry-run.")
         (run,) = result.runs
-        summary = f"{beyond}A dry run gave {format_value(run.value, run.unit)}."
+        summary = f"{where}A dry run gave {format_value(run.value, run.unit)}."
         return [
             Task(ready_outcome="comparison_ready", summary=summary, unknowns=(*unknowns, tried))
         ]
     comparison = trial.comparison
-    if comparison.verdict in ("unknown", "not_comparable"):
+    if comparison.verdict in _UNDECIDED:
         unknowns += [TaskUnknown(claim.ref, reason) for reason in comparison.reasons]
     with Ledger.open(context.root) as ledger:
         days = {each.number: each.day for each in ledger.versions(MARKS, claim.id, date.max, Marks)}
     printed = artifact("comparison", COMPARISON, claim.id, comparison, trial.number)
     task = Task(
         ready_outcome="comparison_ready",
-        summary=f"{beyond}{claim.ref} is {comparison.verdict}: {'; '.join(comparison.reasons)}",
+        summary=f"{where}{claim.ref} is {comparison.verdict}: {'; '.join(comparison.reasons)}",
         artifacts=(printed,),
         checks=(
             match_templates("comparison-matches-template", [printed], comparison=Comparison),

@@ -31,7 +31,7 @@ class FlaggedScore(Struct, frozen=True):
     changes: tuple[str, ...] = ()
     our_runs: tuple[tuple[date, float], ...] = ()  # those that are comparable, newest first
     retirement: Retirement | None = None  # of its model
-    is_of_hosted_model: bool = False  # a result that no board or definition says anything of
+    is_of_hosted_model: bool = False  # only for a result whose required setup is not defined
 
     @property
     def needs_hardware(self) -> bool:
@@ -39,7 +39,7 @@ class FlaggedScore(Struct, frozen=True):
 
     @property
     def flags_to_act_on(self) -> tuple[ScoreFlag, ...]:
-        """An accuracy behind a hosted API stays `unverified`, but nobody can mend that."""
+        """An accuracy behind a hosted API stays `unverified`, but that calls for no action."""
         return tuple(f for f in self.verdict.flags if f != "missing_setup" or self.needs_hardware)
 
     @property
@@ -64,13 +64,13 @@ class FlaggedScore(Struct, frozen=True):
 
 
 class CurrentVersions:
-    """Each method takes the version that holds if it knows of no newer one."""
+    """The newest versions of benchmarks and subjects. `otherwise` holds unless one is newer."""
 
     def __init__(self, context: Context, ledger: Ledger) -> None:
         self._context = context
         self._ledger = ledger
         self._latest = cache(self._recorded_latest)
-        # What could not be told, so that no flag does not pass for no change.
+        # Reported, as the lack of a flag would otherwise read as "no change".
         self.unknowns: list[Unknown] = []
 
     def add_unknown(self, item: str, reason: str) -> None:
@@ -152,7 +152,7 @@ class CurrentVersions:
         return list(watched_items(replace(self._context, watch_file=None)).items.values())
 
 
-def judged(
+def flag_recorded(
     context: Context,
     recorded: dict[str, Recorded],
     current: CurrentVersions,
@@ -195,7 +195,7 @@ def judged(
 def _required_setup(
     context: Context, board: Board | None, seen: observations.ScoreObservation
 ) -> tuple[str, ...] | None:
-    """With the cells that tell its row from the subject's others."""
+    """The fields that a comparison must know, with the board's `key` columns."""
     fields = board.required_setup_fields(seen.claim) if board else None
     if fields is None:
         definition = definitions.definition_of(seen.claim.benchmark, context.settings.benchmark)

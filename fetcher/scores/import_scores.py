@@ -13,10 +13,11 @@ from fetcher.base.errors import InputError
 from fetcher.base.validation import require_text, suggest
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context, Unknown, guard_date
-from fetcher.scores.flag import ScoreReport, flag
+from fetcher.scores.flag import flag
 from fetcher.scores.importers.additions import Additions, adapted, direction_of, observation_of
 from fetcher.scores.importers.base import Result
 from fetcher.scores.importers.files import is_companion, read_results
+from fetcher.scores.report import ScoreReport
 from fetcher.scores.state import RESULT, ScoreVersion, observed_at, record_result
 from fetcher.web.options import Progress
 from policies.base.records import cut, day_of
@@ -52,8 +53,9 @@ def import_scores(
         with ledger.transaction():
             run = _Recorder(ledger, context.as_of)
             for name, found in by_id.items():
-                for each in () if name in conflicts else sorted(found, key=_retrieved):
-                    run.add(each)
+                if name not in conflicts:
+                    for each in sorted(found, key=_retrieved):
+                        run.add(each)
     results = (each.result for found in by_id.values() for each in found)
     if assumed := sorted({each.metric for each in results if not direction_of(each, added)}):
         progress.warn(

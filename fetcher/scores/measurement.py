@@ -153,13 +153,13 @@ def _other_names(result: Result, claim: Claim, same: Sequence[Alias]) -> dict[st
     return other
 
 
-def this_machine(gpu: bool, visible_cards: str | None = None) -> dict[str, Any]:
-    """With `gpu`, the hardware is unknown unless nvidia-smi names the cards."""
+def this_machine(gpu: bool, visible_gpus: str | None = None) -> dict[str, Any]:
+    """With `gpu`, the hardware is unknown unless nvidia-smi names the GPUs."""
     cpu = _cpu()
-    cards = _cards(visible_cards) if gpu else []
-    mebibytes = written_number(cards[0][1]) if cards else None
+    gpus = _gpus(visible_gpus) if gpu else []
+    mebibytes = written_number(gpus[0][1]) if gpus else None
     return {
-        "hardware": None if gpu and not cards else base.hardware((name for name, _ in cards), cpu),
+        "hardware": None if gpu and not gpus else base.hardware((name for name, _ in gpus), cpu),
         "accelerator_memory_gb": round(mebibytes / 1024) if mebibytes else None,
         "cpu": cpu,
         "ram_gb": round(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30),
@@ -169,23 +169,23 @@ def this_machine(gpu: bool, visible_cards: str | None = None) -> dict[str, Any]:
 
 def _cpu() -> str | None:
     if platform.system() == "Darwin":
-        return known(_ask("sysctl", "-n", "machdep.cpu.brand_string"))
+        return known(_output_of("sysctl", "-n", "machdep.cpu.brand_string"))
     with suppress(OSError):
         if found := re.search(r"(?m)^model name\s*:(.*)", Path("/proc/cpuinfo").read_text()):
             return known(found[1])
     # On Arm the kernel gives only part numbers, which lscpu can name.
-    found = re.search(r"(?m)^Model name:(.*)", _ask("lscpu"))
+    found = re.search(r"(?m)^Model name:(.*)", _output_of("lscpu"))
     return known(found[1]) if found else None
 
 
-def _cards(visible: str | None) -> list[tuple[str, str]]:
+def _gpus(visible: str | None) -> list[tuple[str, str]]:
     query = ["--query-gpu=name,memory.total", "--format=csv,noheader,nounits"]
-    listed = _ask("nvidia-smi", *query, *([] if visible is None else [f"--id={visible}"]))
+    listed = _output_of("nvidia-smi", *query, *([] if visible is None else [f"--id={visible}"]))
     return re.findall(r"(?m)^(.+), (.*)$", listed)
 
 
-def _ask(*command: str) -> str:
-    """What a program prints; nothing if it is not there or fails."""
+def _output_of(*command: str) -> str:
+    """Empty if the program is not there, or fails."""
     with suppress(OSError, subprocess.SubprocessError):
         english = os.environ | {"LC_ALL": "C"}
         return subprocess.check_output(

@@ -13,8 +13,9 @@ from fetcher.run.context import Context, guard_date
 from fetcher.run.dry_run import DryRun, Probe, dry_run
 from fetcher.run.loop import Queue, RunKind, Writer, run_queue
 from fetcher.scores import state
-from fetcher.scores.flag import ScoreReport, flag_boards, reproduce_worked_example
+from fetcher.scores.flag import flag_boards, reproduce_worked_example
 from fetcher.scores.leaderboards.board import BoardReading, read_tables, usual_cost
+from fetcher.scores.report import ScoreReport
 from fetcher.scores.state import BOARD, SCORE, BoardState, Listed, Recorded
 from fetcher.scores.watched_boards import Board, watched_boards
 from fetcher.settings import FILE_NAME
@@ -55,9 +56,11 @@ def read_boards(
         refresher = _Refresher(writer, mode)
         tally = run_queue(refresher.queue(watched.boards, options), context.as_of, writer)
         report = flag_boards(context, watched, ledger, tally.deferred)
-    unread = {name: each for name, each in report.listed.items() if name not in refresher.changes}
+    untouched = {
+        name: each for name, each in report.listed.items() if name not in refresher.changes
+    }
     return replace(
-        report.with_moves(unread | refresher.before),
+        report.with_moves(untouched | refresher.before),
         changes=refresher.changes,
         window=writer.claim.window,
         fetches=tally.fetches,

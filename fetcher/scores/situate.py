@@ -8,8 +8,9 @@ from fetcher.output.as_json import document
 from fetcher.output.tasks import task_unknowns
 from fetcher.output.terminal import Layout, Page
 from fetcher.run.context import Context, guard_date
-from fetcher.scores.flag import ScoreReport, flag
+from fetcher.scores.flag import flag
 from fetcher.scores.flagged_score import find_score
+from fetcher.scores.report import ScoreReport
 from fetcher.scores.state import RELATIONS, Situated
 from fetcher.scores.views.as_receipts import compare_on_profile, score_artifact
 from fetcher.scores.views.score_words import benchmark_title
@@ -54,7 +55,8 @@ def situate(context: Context, part: str, progress: Progress) -> SituationReport:
     state = Situated(version=score.version, relations=tuple(it for _, it in related))
     with Ledger.open(context.root) as ledger, ledger.transaction():
         last = ledger.last_check(RELATIONS, score.id, context.as_of, Situated)
-        if is_new := last.version.value != state if last else bool(related):
+        is_new = last.version.value != state if last else bool(related)
+        if is_new:
             guard_date(context, ledger, RELATIONS, progress)
             ledger.add_check(RELATIONS, score.id, context.as_of, state, after=last, answered=True)
     return SituationReport(

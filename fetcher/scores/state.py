@@ -110,10 +110,10 @@ def recorded_scores(ledger: Ledger, check: Check[BoardState] | None) -> dict[str
         return {}
     return {
         name: Recorded(
-            ledger.version(SCORE, name, listed.version, ScoreVersion).value,
-            listed.version,
-            listed.seen or check.answered_day,
-            listed.missing,
+            record=ledger.version(SCORE, name, listed.version, ScoreVersion).value,
+            version=listed.version,
+            observed_at=listed.seen or check.answered_day,
+            missing=listed.missing,
         )
         for name, listed in check.version.value.scores.items()
     }
@@ -123,7 +123,11 @@ def recorded_results(ledger: Ledger, as_of: date) -> dict[str, Recorded]:
     checks = {n: ledger.last_check(RESULT, n, as_of, ScoreVersion) for n in ledger.names(RESULT)}
     return {
         name: Recorded(
-            check.version.value, check.version.number, observed_at(check), False, is_result=True
+            record=check.version.value,
+            version=check.version.number,
+            observed_at=observed_at(check),
+            missing=False,
+            is_result=True,
         )
         for name, check in checks.items()
         if check

@@ -115,6 +115,7 @@ def _same_name(wanted: WatchedBenchmark, benchmark: str) -> bool:
 
 
 def _may_give(template: str, recorded: str) -> bool:
+    """A template with a column in it can give any text."""
     return "{" in template or _same(" ".join(template.split()), recorded)
 
 
@@ -123,4 +124,5 @@ def _is_among(recorded: str, wholes: tuple[str, ...]) -> bool:
 
 
 def _same(whole: str, recorded: str) -> bool:
+    """A long text is cut when it is recorded."""
     return whole == recorded or (recorded.endswith("…") and cut(whole, len(recorded)) == recorded)

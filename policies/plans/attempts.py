@@ -143,7 +143,7 @@ def use_of(attempt: Attempt, as_of: date) -> Use:
 
 
 def beats(one: Result, other: Result) -> str | None:
-    """The criterion on which it does. One that either does not know is passed over."""
+    """The criterion on which `one` wins, if it does. One with an unknown value is skipped."""
     for name, measure in _CRITERIA.items():
         ours, theirs = measure(one), measure(other)
         if ours is not None and theirs is not None and ours != theirs:
@@ -162,12 +162,14 @@ def compared(attempts: Sequence[Attempt]) -> Comparison:
         else f"{best.attempt} does not beat {each.attempt}."
         for each in others
     ]
+    if not wins:
+        sentences.insert(0, "It is a tie.")
     return Comparison(
         attempts=tuple(each.name for each in attempts),
         criteria=tuple(_CRITERIA),
         results=tuple(ranked),
         winner=best.attempt if wins else TIE,
-        reason=cut(" ".join([*["It is a tie."] * (not wins), *sentences, *_caveats(ranked)]), 600),
+        reason=cut(" ".join([*sentences, *_caveats(ranked)]), 600),
     )
 
 

@@ -17,7 +17,7 @@ def ref(breakdown: Breakdown) -> str:
 
 def breakdown_checks(breakdown: Breakdown) -> tuple[Acceptance, ...]:
     count, cap = len(breakdown.children), breakdown.budget.max_children
-    too_many = [f"it has {count} children, and max_children is {cap}"] * (count > cap)
+    too_many = [f"it has {count} children, and max_children is {cap}"] if count > cap else []
     blank = [
         f"{child.child_id} has a blank outcome or acceptance check"
         for child in breakdown.children
@@ -82,7 +82,9 @@ def _preview(child: Child) -> TaskPreview:
 def preview_checks(plan: AttemptPlan, breakdown: Breakdown) -> tuple[Acceptance, ...]:
     return (
         matches_template("plan-matches-template", plan, "attempt-plan"),
-        accepted("not-enqueued", ["enqueued is true"] * plan.enqueued, "enqueued is false."),
+        accepted(
+            "not-enqueued", ["enqueued is true"] if plan.enqueued else [], "enqueued is false."
+        ),
         accepted(
             "order-kept",
             _order_faults(plan, breakdown),

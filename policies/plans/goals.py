@@ -55,7 +55,7 @@ class Goal(Struct, frozen=True, kw_only=True):
     max_total_minutes: int = WORKING_DAY_MINUTES
     max_retries: int = 2
 
-    def asking(self, probe: Step) -> "Goal":
+    def with_probe(self, probe: Step) -> "Goal":
         """The same goal, where one cheap question decides whether the work is done at all."""
         return replace(
             self, traits=holding("key_unknown", "cheap_probe"), steps={"probe": (probe,)}
@@ -68,7 +68,11 @@ class Commands(NamedTuple):
     options: tuple[str, ...] = ()  # without which a command would not see the same items
 
     def __call__(self, line: str, *words: str, then: tuple[str, ...] = ()) -> str:
-        return f"`{shlex.join((*line.split(), *words, *self.options, *then))}`"
+        """As a code span."""
+        return f"`{self.bare(line, *words, then=then)}`"
+
+    def bare(self, line: str, *words: str, then: tuple[str, ...] = ()) -> str:
+        return shlex.join((*line.split(), *words, *self.options, *then))
 
 
 def holding(*traits: Trait) -> dict[Trait, bool]:

@@ -59,8 +59,8 @@ class Stage(NamedTuple):
     outcome: str  # for a goal that has no words of its own; `{}` is the goal's outcome
     check: str = ""
     runs: Literal["1", "2", "n", "k"] = "1"  # n: one for each part; k: for each option
-    closes: bool = False  # it also has to pass the goal's own checks
-    acts: bool = False  # it makes the change
+    has_goal_checks: bool = False  # it also has to pass the goal's own checks
+    makes_change: bool = False
 
 
 class Pattern(NamedTuple):
@@ -80,7 +80,7 @@ SINGLE_VERB = Pattern(
     "One worker does all of it.",
     ("fits_one_worker", "one_permission"),
     (),
-    (Stage("work", _DRAFT, "{}", closes=True, acts=True),),
+    (Stage("work", _DRAFT, "{}", has_goal_checks=True, makes_change=True),),
     ("It ends when its checks pass, or when the time is up.",),
     ("The input outgrows the worker.", "A late failure costs all the work."),
 )
@@ -98,7 +98,11 @@ _HUMAN_CHECKPOINT = Pattern(
             "The choice names the person, the date and the reason.",
         ),
         Stage(
-            "record", "verb.situate", "Record the choice, and act on it: {}", closes=True, acts=True
+            "record",
+            "verb.situate",
+            "Record the choice, and act on it: {}",
+            has_goal_checks=True,
+            makes_change=True,
         ),
     ),
     ("Only a person chooses; until one does, the plan waits.", "No preference is an answer too."),
@@ -116,7 +120,7 @@ _PROBE_THEN_BUILD = Pattern(
             "Find out quickly whether this can be done: {}",
             "The answer is yes or no, with its evidence.",
         ),
-        Stage("build", _DRAFT, "If the answer is yes: {}", closes=True, acts=True),
+        Stage("build", _DRAFT, "If the answer is yes: {}", has_goal_checks=True, makes_change=True),
     ),
     ("On a no, change nothing, and tell the owner.", "Give the probe a tenth of the time at most."),
     ("The probe answers another question.", "The work starts on a probe that only finished."),
@@ -133,9 +137,12 @@ _REPRODUCE_THEN_REPAIR = Pattern(
             "Write a small case that fails until this is done: {}",
             "The case fails before any change.",
         ),
-        Stage("repair", _DRAFT, "{}", "The change weakens no check.", acts=True),
+        Stage("repair", _DRAFT, "{}", "The change weakens no check.", makes_change=True),
         Stage(
-            "verify", _VERIFY, "Show that what failed now passes, as does the rest.", closes=True
+            "verify",
+            _VERIFY,
+            "Show that what failed now passes, as does the rest.",
+            has_goal_checks=True,
         ),
     ),
     (
@@ -169,8 +176,8 @@ _BASELINE_THEN_VARIANT = Pattern(
             _DRAFT,
             "If the runs meet the pass marks: {}",
             "All four runs are reported beside the pass marks.",
-            closes=True,
-            acts=True,
+            has_goal_checks=True,
+            makes_change=True,
         ),
     ),
     ("The pass marks do not move once a run has begun.", "A mark that is missed is reported so."),
@@ -190,7 +197,7 @@ _MAP_THEN_REDUCE = Pattern(
             "verb.generate_seed",
             "Merge what was collected into one entry for each thing: {}",
             "Each entry names all its sources, and a source that failed is listed.",
-            closes=True,
+            has_goal_checks=True,
         ),
     ),
     ("No run passes its cap on sources or on fetches.", "Merging drops no source's name."),
@@ -202,13 +209,13 @@ _FAN_OUT_BY_PART = Pattern(
     ("independent_parts", "parallel_saves_time"),
     (),
     (
-        Stage("parts", _DRAFT, "{}", "Its result can be checked alone.", "n", acts=True),
+        Stage("parts", _DRAFT, "{}", "Its result can be checked alone.", "n", makes_change=True),
         Stage(
             "combine",
             _DRAFT,
             "Join the parts, and redo none: {}",
             "Every part's outcome is listed, failures included.",
-            closes=True,
+            has_goal_checks=True,
         ),
     ),
     ("No part is added once the work has begun.", "A part that fails is reported."),
@@ -220,13 +227,20 @@ _ATTEMPTS_THEN_COMPARE = Pattern(
     ("approach_unclear", "cheap_attempts"),
     ("external_effects",),
     (
-        Stage("attempts", _DRAFT, "In a way of its own: {}", "It has its own receipt.", "k", True),
+        Stage(
+            "attempts",
+            _DRAFT,
+            "In a way of its own: {}",
+            "It has its own receipt.",
+            "k",
+            makes_change=True,
+        ),
         Stage(
             "compare",
             _BENCH,
             "Keep the attempt that does best on the checks.",
             "It goes by the checks, and not by length or polish.",
-            closes=True,
+            has_goal_checks=True,
         ),
     ),
     ("There are three attempts at most.", "On a tie, keep both or the cheaper."),
@@ -238,8 +252,10 @@ _DRAFT_CHECK_REVIEW = Pattern(
     ("needs_reviewer", "shared_result"),
     ("settled_by_checks",),
     (
-        Stage("draft", _DRAFT, "{}", "The change is written, and not yet merged.", acts=True),
-        Stage("check", _VERIFY, "Run the checks on the draft.", closes=True),
+        Stage(
+            "draft", _DRAFT, "{}", "The change is written, and not yet merged.", makes_change=True
+        ),
+        Stage("check", _VERIFY, "Run the checks on the draft.", has_goal_checks=True),
         Stage("review", _VERIFY, "Review the draft.", "Someone who did not write it approves it."),
     ),
     ("A draft goes back twice at most.", "With no reviewer it waits, and is not approved."),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from math import ceil
 from string import ascii_lowercase
 
 from msgspec import Struct, field
@@ -78,7 +79,7 @@ def _words(traits: Iterable[Trait]) -> str:
 
 class Plan(Struct, frozen=True, kw_only=True):
     goal: Brief
-    why: str = ""  # the work is needed; the breakdown says why it has this shape
+    why: str = ""  # why the work is needed; the breakdown says why it has this shape
     breakdown: Breakdown
     notes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by child
 
@@ -139,11 +140,11 @@ def _steps(stage: Stage, goal: Goal) -> list[Step]:
     steps = list(goal.steps.get(stage.name, ()))
     least = 2 if stage.name == "attempts" else 1
     steps += [Step(stage.outcome.format(goal.brief.outcome))] * (least - len(steps))
-    closing = goal.checks if stage.closes else ()
+    closing = goal.checks if stage.has_goal_checks else ()
     return [
         each._replace(
             checks=(*(each.checks or filter(None, [stage.check])), *closing),
-            notes=(*each.notes, *(goal.how if stage.acts else ())),
+            notes=(*each.notes, *(goal.how if stage.makes_change else ())),
         )
         for each in steps
     ]
@@ -157,7 +158,7 @@ def _folded(stage: Stage, steps: list[Step], spare: int) -> list[Step]:
     if stage.name == "attempts":
         return steps
     groups = min(len(steps), 1 + spare, MOST_AFTER)
-    edges = [-(-len(steps) * number // groups) for number in range(groups + 1)]
+    edges = [ceil(len(steps) * number / groups) for number in range(groups + 1)]
     return [_joined(steps[start:end]) for start, end in pairwise(edges)]
 
 

@@ -72,7 +72,8 @@ def record_checks(
     """`written` is the version that the ledger gives back; `expected` is None with no write."""
     update = Acceptance("cas-update", "not_run", "Nothing was written.")
     if expected is not None:
-        skipped = [f"version {written} does not follow {expected}"] * (written != expected + 1)
+        follows = written == expected + 1
+        skipped = [] if follows else [f"version {written} does not follow {expected}"]
         update = accepted(update.id, skipped, f"Version {written} was written on {expected}.")
     return (
         matches_template("entry-matches-template", use, "success-entry"),

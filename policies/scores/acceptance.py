@@ -40,8 +40,10 @@ def _differences(old: Claim, new: Value) -> list[str]:
     """Reading a source on another day, or finding the same row on a changed page, is no change."""
     before = msgspec.to_builtins(old)
     found = [field for field in before if field != "source" and before[field] != new[field]]
-    found += ["source"] * (old.source.ref != new["source"]["ref"])
-    return found or ["text that was cut"] * ('…"'.encode() in canonical(new))
+    if old.source.ref != new["source"]["ref"]:
+        found.append("source")
+    has_cut_text = '…"'.encode() in canonical(new)
+    return ["text that was cut"] if has_cut_text and not found else found
 
 
 def worked_example_reproduced() -> Acceptance:

@@ -3,16 +3,15 @@
 import re
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 from msgspec import Struct
 
 from policies.scores.comparability import Alias, Difference, rerun_obstacles, stated
 from policies.scores.observations import format_value
-from policies.scores.records import Claim, Setup
+from policies.scores.records import Claim, Setup, Verdict
 from policies.scores.staleness import exact
 
-Verdict = Literal["reproduced", "not_reproduced", "not_comparable", "unknown"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 _USUAL_SCALES = (100, 0.01, 1000, 0.001)  # fractions and percentages; s, ms and us
 # What `--same` can name beside the setup, with the field of a claim that each stands for.

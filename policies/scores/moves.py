@@ -16,7 +16,7 @@ from policies.scores.records import Benchmark, Claim
 MoveKind = Literal["leader", "changed", "new", "vanished"]
 QUIET_DAYS = 90
 _FEWEST_FOR_A_SHIFT = 3
-_REFIT = 0.01  # of its size: a rating moves by less whenever the votes are counted again
+_NOISE = 0.01  # of the value: a rating moves by less whenever the votes are counted again
 
 
 class Move(NamedTuple):
@@ -26,7 +26,7 @@ class Move(NamedTuple):
 
 
 class Shift(NamedTuple):
-    """Most numbers of one metric moved at once, as reruns do not."""
+    """Most numbers of one metric moved at once, which suggests a changed benchmark."""
 
     metric: str
     moved: int
@@ -59,7 +59,9 @@ def moves(
     vanished = sorted((before[name] for name in before.keys() - after.keys()), key=_best_first)
     return [
         *_new_leaders(before, after, definitions),
-        *sorted(changed, key=lambda move: -_size(move.score.claim, before[move.score.id].claim)),
+        *sorted(
+            changed, key=lambda move: -_distance(move.score.claim, before[move.score.id].claim)
+        ),
         *(Move("new", each) for each in new),
         *(Move("vanished", each) for each in vanished),
     ]
@@ -88,18 +90,18 @@ def _best_first(score: ScoreObservation) -> tuple[bool, float, str]:
     return claim.value is None, sign * (claim.value or 0), score.id
 
 
-def _size(one: Claim, other: Claim) -> float:
+def _distance(one: Claim, other: Claim) -> float:
     return abs((one.value or 0) - (other.value or 0))
 
 
 def shifts(pairs: Iterable[tuple[Claim, Claim]]) -> list[Shift]:
-    """`pairs` holds each row that two readings in a row both list, as it was and as it is."""
+    """`pairs` holds each row that two consecutive readings list, as it was and as it is."""
     moved: dict[str, list[bool]] = defaultdict(list)
     for old, new in pairs:
         if old.value is not None and new.value is not None:
             benchmark = old.benchmark
             title = " ".join(filter(None, (benchmark.name, benchmark.split, benchmark.metric)))
-            moved[title].append(_size(old, new) > _REFIT * abs(old.value))
+            moved[title].append(_distance(old, new) > _NOISE * abs(old.value))
     return [
         Shift(title, sum(each), len(each))
         for title, each in moved.items()

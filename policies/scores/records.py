@@ -22,6 +22,7 @@ from policies.base.records import (
 Direction = Literal["higher", "lower"]
 SubjectKind = Literal["model", "tool", "harness", "library", "service"]
 Reporter = Literal["vendor", "paper", "leaderboard", "community", "our_run"]
+Verdict = Literal["reproduced", "not_reproduced", "not_comparable", "unknown"]
 Status = Literal["contradicted", "stale", "unverified", "current"]  # worst first
 ScoreFlag = Literal[
     "older_than_max_age",
@@ -128,7 +129,7 @@ class Comparison(Record, frozen=True, kw_only=True):
     our_runs: Annotated[tuple[OurRun, ...], Meta(min_length=2, max_length=5)]
     comparable: bool
     difference_ratio: Number | None
-    verdict: Literal["reproduced", "not_reproduced", "not_comparable", "unknown"]
+    verdict: Verdict
     reasons: Annotated[tuple[Text300, ...], Meta(min_length=1, max_length=8)]
 
 

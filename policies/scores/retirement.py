@@ -21,6 +21,10 @@ class Retirement(Struct, frozen=True, kw_only=True):
     has_ended: bool
     source_url: str
 
+    @property
+    def stage(self) -> str:
+        return "retired" if self.has_ended else "retiring"
+
 
 class Retirements:
     """Those of the watched models, by the names that boards give them."""

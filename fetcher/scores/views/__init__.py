@@ -2,7 +2,7 @@
 
 from fetcher.output.terminal import View
 from fetcher.run.context import Context
-from fetcher.scores.flag import ScoreReport
+from fetcher.scores.report import ScoreReport
 
 
 def view_for(output_format: str, context: Context) -> View[ScoreReport]:

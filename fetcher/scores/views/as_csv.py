@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from fetcher.output.escaping import csv_table
 from fetcher.output.terminal import Layout
-from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
+from fetcher.scores.report import ScoreReport
 from policies.scores.ranking import Rank
 
 _COLUMNS = (

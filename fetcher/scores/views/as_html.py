@@ -9,8 +9,8 @@ from fetcher.ledger import Ledger, Version
 from fetcher.output.html_page import UNKNOWN, Tag, html_page
 from fetcher.output.terminal import duplicate_tick
 from fetcher.run.context import Context, Unknown
-from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
+from fetcher.scores.report import ScoreReport
 from fetcher.scores.state import ScoreVersion, lineage
 from fetcher.scores.views import score_words
 from fetcher.scores.views.move_words import MOST_MOVES, changes_in_words, what_moved
@@ -87,9 +87,9 @@ def render(context: Context, report: ScoreReport) -> str:
 
     def row(score: FlaggedScore, rank: Rank | None) -> Row:
         name = score.facts.id
-        marks = [tag for kind, tag in _MOVED.items() if (kind, name) in moved]
+        move_tags = [tag for kind, tag in _MOVED.items() if (kind, name) in moved]
         versions = history_of.get(name, ())
-        return _row(score, rank, versions, changes[name], marks, unread, report.as_of)
+        return _row(score, rank, versions, changes[name], move_tags, unread, report.as_of)
 
     groups = [_ranked([row(each, rank) for rank, each in g]) for g in report.ranked_groups()]
     ranked = {each.score.facts.id for group in groups for each in group.rows}
@@ -125,7 +125,7 @@ def _row(
     rank: Rank | None,
     versions: Versions,
     changes: tuple[str, ...],
-    marks: list[Tag],
+    move_tags: list[Tag],
     unread: list[Unknown],
     as_of: date,
 ) -> Row:
@@ -145,18 +145,18 @@ def _row(
     if score.is_missing:
         said.insert(0, f"It has left its board; last seen on {score.facts.observed_at}.")
     return Row(
-        score,
-        name,
-        value,
-        [*_tags(score, versions, doubts), *marks],
-        rank,
-        changes,
-        "; ".join(changes) or next(iter(said), f"Reported by {score.facts.reported_by}"),
-        why,
-        doubts,
-        score_words.advice(score),
-        versions,
-        _plot(score, versions, as_of),
+        score=score,
+        name=name,
+        value=value,
+        tags=[*_tags(score, versions, doubts), *move_tags],
+        rank=rank,
+        changes=changes,
+        gist="; ".join(changes) or next(iter(said), f"Reported by {score.facts.reported_by}"),
+        reasons=why,
+        doubts=doubts,
+        advice=score_words.advice(score),
+        versions=versions,
+        plot=_plot(score, versions, as_of),
     )
 
 
@@ -217,10 +217,10 @@ def _plot(score: FlaggedScore, versions: Versions, as_of: date) -> Plot | None:
     low, high = min(values), max(values)
 
     def x(day: date) -> float:
-        return _placed(day.toordinal(), first_day.toordinal(), as_of.toordinal(), 4, 96)
+        return _scaled(day.toordinal(), first_day.toordinal(), as_of.toordinal(), 4, 96)
 
     def y(value: float) -> float:
-        return _placed(value, low, high, 84, 20)
+        return _scaled(value, low, high, 84, 20)
 
     ends = [*history[1:], (max(score.facts.observed_at, history[-1][0]), None)]
     steps = [
@@ -244,10 +244,10 @@ def _bar_lengths(values: set[float]) -> dict[float, float]:
     if min(values, default=0) < 0 or not any(values):
         return {}
     longest = max(values)
-    return {value: _placed(value, 0, longest, 0, 100) for value in values}
+    return {value: _scaled(value, 0, longest, 0, 100) for value in values}
 
 
-def _placed(value: float, low: float, high: float, start: int, end: int) -> float:
+def _scaled(value: float, low: float, high: float, start: int, end: int) -> float:
     # Halved, as the distance between two finite numbers need not be finite.
     span = high / 2 - low / 2
     share = (value / 2 - low / 2) / span if span else 0.5

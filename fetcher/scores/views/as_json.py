@@ -5,8 +5,8 @@ from collections import Counter
 from msgspec.structs import replace
 
 from fetcher.output.as_json import document
-from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
+from fetcher.scores.report import ScoreReport
 from fetcher.scores.state import ScoreVersion
 from policies.scores.moves import Move
 from policies.scores.observations import CHANGES

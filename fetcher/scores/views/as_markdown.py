@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fetcher.output.escaping import markdown, markdown_table
 from fetcher.output.terminal import TRY_DOCTOR, Layout
-from fetcher.scores.flag import ScoreReport
+from fetcher.scores.report import ScoreReport
 from fetcher.scores.views import score_words
 from fetcher.scores.views.move_words import MOST_MOVES, changes_in_words, what_moved
 from fetcher.scores.views.score_words import advice, by_benchmark, reasons, row_of, unread_in_words

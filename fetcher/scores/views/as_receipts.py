@@ -8,8 +8,8 @@ from fetcher.ledger import Ledger
 from fetcher.output import tasks
 from fetcher.run.context import Context
 from fetcher.scores import state
-from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
+from fetcher.scores.report import ScoreReport
 from fetcher.scores.watched_boards import watched_boards
 from policies.receipts import envelope
 from policies.receipts.envelope import Acceptance, FollowUp, Task, TaskUnknown, match_templates

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from fetcher.output.terminal import TRY_DOCTOR, Layout, Page, count, duplicate_tick
-from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
+from fetcher.scores.report import ScoreReport
 from fetcher.scores.views import score_words
 from fetcher.scores.views.move_words import MOST_MOVES, what_moved
 from fetcher.scores.views.score_words import advice, benchmark_title, by_benchmark, reasons, row_of
@@ -46,18 +46,23 @@ def render(report: ScoreReport, layout: Layout) -> str:
         page.text("To finish:")
         page.command(f"{layout.command} --max-fetches {report.fetches_to_finish}")
     if current := [each for each in unflagged if not each.retirement]:
-        hint = "" if layout.show_all else " --all lists them."
-        gone = sum(each.is_missing for each in current)
-        aging = f" ({gone:,} missing, and not yet past the max age)" if gone else ""
-        is_verified = all(each.verdict.status == "current" for each in current)
-        label = "Current" if is_verified else "No action needed"
-        page.text(f"{label}: {count(len(current), 'score')}{aging}.{hint}", hang=2, colour="green")
-    for title, group in by_benchmark(current).items() if layout.show_all else ():
-        page.text(title, indent=2, hang=2)
-        _rows(page, [row_of(each) for each in group])
+        _current(page, current)
     if report.window and report.window.is_duplicate:
         page.text(duplicate_tick(report.window))
     return str(page).rstrip("\n") + "\n"
+
+
+def _current(page: Page, scores: Sequence[FlaggedScore]) -> None:
+    hint = "" if page.layout.show_all else " --all lists them."
+    gone = sum(each.is_missing for each in scores)
+    aging = f" ({gone:,} missing, and not yet past the max age)" if gone else ""
+    is_verified = all(each.verdict.status == "current" for each in scores)
+    label = "Current" if is_verified else "No action needed"
+    page.text(f"{label}: {count(len(scores), 'score')}{aging}.{hint}", hang=2, colour="green")
+    if page.layout.show_all:
+        for title, group in by_benchmark(scores).items():
+            page.text(title, indent=2, hang=2)
+            _rows(page, [row_of(each) for each in group])
 
 
 def _moves(page: Page, report: ScoreReport) -> None:
@@ -69,7 +74,7 @@ def _moves(page: Page, report: ScoreReport) -> None:
         page.text(title, indent=2, hang=2)
         for kind, rows in kinds.items():
             page.text(f"{kind} ({len(rows):,})", indent=4)
-            _rows(page, [row[:2] for row in rows], indent=6, most=MOST_MOVES)
+            _rows(page, [(row.name, row.what) for row in rows], indent=6, most=MOST_MOVES)
     if len(shown) < len(moved):
         page.text(f"and {count(len(moved) - len(shown), 'more benchmark')}; --all lists them", 2)
 
@@ -79,6 +84,7 @@ def _other_changes(page: Page, report: ScoreReport) -> None:
     changed, superseded, missing = [], [], []
     for each in report.scores:
         name, value, short_id = row_of(each)
+        # WHAT MOVED has told the first change of a row that moved.
         if each.changes and (short_id not in moved or each.changes[1:]):
             changed.append((name, short_id, "; ".join(each.changes)))
         if short_id in moved:
@@ -136,7 +142,9 @@ def _ranks(page: Page, report: ScoreReport) -> None:
         rows = []
         for rank, each in group:
             name, value, _ = row_of(each)
-            rows.append((f"{rank.position:>{width}}. {name}", value, score_words.standing(each)))
+            rows.append(
+                (f"{rank.position:>{width}}. {name}", value, score_words.status_in_words(each))
+            )
         _rows(page, rows, most=_MOST_RANKS)
     if len(shown) < len(groups):
         page.text(f"and {count(len(groups) - len(shown), 'smaller group')}; --all lists them", 2)

@@ -1,9 +1,9 @@
-"""What moved on the boards, as every format for people says it."""
+"""The wording of what moved on the boards, which the table, Markdown and HTML share."""
 
 from collections import defaultdict
 from typing import NamedTuple
 
-from fetcher.scores.flag import ScoreReport
+from fetcher.scores.report import ScoreReport
 from fetcher.scores.views.score_words import name_of, source_title
 from policies.scores.moves import Move, MoveKind
 from policies.scores.observations import change_in_words, rounded

@@ -1,14 +1,15 @@
-"""What every format for people says of a score, and of a report of scores."""
+"""The wording of scores that the table, Markdown and HTML share."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import asdict
 
 from fetcher.output.terminal import count, spent
 from fetcher.run.context import Unknown
-from fetcher.scores.flag import ScoreReport
 from fetcher.scores.flagged_score import FlaggedScore
+from fetcher.scores.report import ScoreReport
 from policies.scores.comparability import UNKNOWN
 from policies.scores.observations import ScoreObservation, format_value, rounded
 from policies.scores.records import Claim
@@ -110,12 +111,17 @@ def benchmark_title(claim: Claim) -> str:
     return f"{name}, {benchmark.metric}"
 
 
-def row_of(score: FlaggedScore) -> tuple[str, str, str]:
-    """Its name, value and id, as text."""
+class ScoreRow(NamedTuple):
+    name: str
+    value: str
+    id: str
+
+
+def row_of(score: FlaggedScore) -> ScoreRow:
     if not score.recorded:
-        return score.facts.id, rounded(score.facts.value), ""
+        return ScoreRow(score.facts.id, rounded(score.facts.value), "")
     seen = score.recorded.observation
-    return name_of(seen), rounded(score.facts.value, seen.claim.unit), seen.id
+    return ScoreRow(name_of(seen), rounded(score.facts.value, seen.claim.unit), seen.id)
 
 
 def name_of(observation: ScoreObservation) -> str:
@@ -125,11 +131,11 @@ def name_of(observation: ScoreObservation) -> str:
     return subject.name + version + key
 
 
-def standing(score: FlaggedScore) -> str:
+def status_in_words(score: FlaggedScore) -> str:
     """Its status, and the end of its model."""
     if not score.retirement:
         return score.verdict.status
-    return f"{score.verdict.status}, {'retired' if score.retirement.has_ended else 'retiring'}"
+    return f"{score.verdict.status}, {score.retirement.stage}"
 
 
 def shared_setup(claims: list[Claim]) -> str:
