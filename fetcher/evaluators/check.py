@@ -14,7 +14,7 @@ from fetcher.web.messages import Fetch, Response
 from fetcher.web.options import FetchOptions
 from fetcher.web.run import Job, Limits, fetch_all
 from policies.base.records import timestamp
-from policies.evaluators.rules import Document, after_failure, after_reading, held_to_copy
+from policies.evaluators.rules import Document, after_failure, after_reading, frozen_at_copy
 
 _COST_OF_A_PAGE = 2  # with robots.txt
 _DEADLINE = 1200
@@ -44,11 +44,13 @@ def check(context: Context, options: FetchOptions, part: str | None) -> Evaluato
             evaluators = recorded(ledger, as_of)
             for ref in refs:
                 copies = documents_in(ledger, evaluators[ref].now)
-                now = _after(evaluators[ref].documents, readings, copies, as_of)
+                now = _updated_documents(evaluators[ref].documents, readings, copies, as_of)
                 last = ledger.last_check(DOCUMENTS, ref, as_of, tuple[Document, ...])
                 answered = not any(each.problem for each in now)
                 ledger.add_check(DOCUMENTS, ref, as_of, now, after=last, answered=answered)
-                checked.append(replace(evaluators[ref], documents=_after(now, deferred, {}, as_of)))
+                checked.append(
+                    replace(evaluators[ref], documents=_updated_documents(now, deferred, {}, as_of))
+                )
     return EvaluatorReport(as_of=as_of, evaluators=tuple(checked), fetches=tally.fetches)
 
 
@@ -62,23 +64,26 @@ def _job(url: str, readings: _Readings) -> Job:
     async def run(fetch: Fetch) -> None:
         try:
             response = await fetch(page_requests.request_for(url))
-            readings[url] = response if response.body.strip() else "the document is empty"
-            if readings[url] is not response:
-                response.reject()
         except FetchFailed as failure:
             readings[url] = failure.reason
+            return
+        if response.body.strip():
+            readings[url] = response
+        else:
+            readings[url] = "the document is empty"
+            response.reject()
 
     return Job(url, _COST_OF_A_PAGE, run)
 
 
-def _after(
+def _updated_documents(
     documents: tuple[Document, ...], readings: _Readings, copies: dict[str, bytes], day: date
 ) -> tuple[Document, ...]:
     def updated(document: Document) -> Document:
         reading = readings.get(document.url)
         if isinstance(reading, Response):
             if copy := copies.get(document.url):
-                document = held_to_copy(document, copy, reading.body)
+                document = frozen_at_copy(document, copy, reading.body)
             return after_reading(document, reading.sha256, timestamp(reading.retrieved_at), day)
         return after_failure(document, reading) if reading else document
 

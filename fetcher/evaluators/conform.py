@@ -64,8 +64,11 @@ def _refuse_withdrawn(frozen: ReleaseVersion) -> None:
 
 def _as_typed(implementation: Implementation) -> str:
     access = implementation.access.for_the_record
-    options = [*["--no-sandbox"] * (not access.sandboxed), *chain(*access.opened)]
-    return shlex.join([*options, *["--"] * bool(options), *implementation.command])
+    options = [] if access.sandboxed else ["--no-sandbox"]
+    options += chain(*access.opened)
+    return shlex.join(
+        [*options, "--", *implementation.command] if options else implementation.command
+    )
 
 
 def _run_fixture(

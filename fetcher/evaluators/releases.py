@@ -39,7 +39,7 @@ def add(context: Context, path: Path, bundle_path: Path | None) -> EvaluatorRepo
     unread = (each.url for each in report.evaluators[0].documents if not each.frozen_sha256)
     return replace(
         report,
-        warnings=(*report.warnings, *unpublishable, *_doubts(release, others)),
+        warnings=(*report.warnings, *unpublishable, *_warnings(release, others)),
         unfrozen=tuple(url for url in unread if url not in copies),
     )
 
@@ -75,7 +75,7 @@ def _require_same(frozen: ReleaseVersion, offered: ReleaseVersion, path: Path) -
         )
 
 
-def _doubts(release: Release, others: dict[str, Evaluator]) -> Iterator[str]:
+def _warnings(release: Release, others: dict[str, Evaluator]) -> Iterator[str]:
     for each in release.score_definitions:
         if RANGE in each.parameters and not declared_range(each):
             yield f"the {RANGE} of {title(each)} is not [least, most], so it is not applied"

@@ -139,7 +139,10 @@ def _release(page: Page, evaluator: Evaluator) -> None:
                 (each.value.state.title(), " ".join(filter(None, (str(each.day), each.value.note))))
                 for each in evaluator.history
             ),
-            ("Documents", tally + ("; run `scores evaluator check`" * ("unknown" in statuses))),
+            (
+                "Documents",
+                tally + ("; run `scores evaluator check`" if "unknown" in statuses else ""),
+            ),
             *(("Edited", each.url) for each in evaluator.documents if each.status == "edited"),
             *(("Score", title(each)) for each in release.score_definitions),
         ]

@@ -1,4 +1,4 @@
-"""An earlier JSON report, as what is known already."""
+"""`--baseline`: an earlier JSON report, whose findings do not fail a run again."""
 
 from datetime import date
 from pathlib import Path
@@ -37,10 +37,10 @@ def with_baseline(rules: Rules, path: Path) -> Rules:
     report = convert(document, _Report, str(path))
     known = {
         item.id: Known(
-            item.reasons,
-            frozenset(name for each in item.advisories for name in (each.id, *each.aliases)),
-            item.check,
-            (item.ends_on - report.as_of).days if item.ends_on else None,
+            reasons=item.reasons,
+            advisories=frozenset(name for e in item.advisories for name in (e.id, *e.aliases)),
+            check=item.check,
+            days_left=(item.ends_on - report.as_of).days if item.ends_on else None,
             resolved=item.resolved,
         )
         for item in report.items

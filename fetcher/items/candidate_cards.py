@@ -1,7 +1,7 @@
 """A candidate's card. Cards are part of the ledger's format: fields are only ever added."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 
 from msgspec import Struct
@@ -14,7 +14,7 @@ from fetcher.web.addresses import origin
 from policies.base.records import cut
 from policies.items import kubernetes
 from policies.items.candidates import Constraint, constraints
-from policies.items.comparison import Board, Option
+from policies.items.comparison import Board, Option, Role
 from policies.items.facts import Facts, Notice
 from policies.items.item import HUB, Item, Place, purl
 
@@ -83,7 +83,7 @@ class Comparison(Struct, frozen=True, kw_only=True):
     remarks: tuple[str, ...]
     sources: tuple[Evidence, ...]  # of what it says of the models
 
-    def in_role(self, role: str) -> list[Option]:
+    def in_role(self, role: Role) -> list[Option]:
         return [each for each in self.models if each.role == role]
 
 
@@ -91,20 +91,21 @@ def card_of(context: Context, scanned: ScannedItem, chain: list[Step]) -> Card:
     *passed, step = chain
     facts = step.facts or Facts()
     profile = context.settings.profile
-    held = tuple(constraints(profile, step.facts, context.as_of, is_hosted_model(scanned.item)))
+    checked = tuple(constraints(profile, step.facts, context.as_of, is_hosted_model(scanned.item)))
     notices = [notice for notice in facts.notices if notice.applies(context.as_of)]
-    obstacle = _obstacle(step, notices, held)
+    obstacle = _obstacle(step, notices, checked)
     licence = facts.license or facts.latest_license
     trial = Trial(
         baseline=scanned.item.id,
         candidate=step.item.id if step.item else step.name,
         used_in=scanned.item.used_in,
         finish_by=scanned.verdict.ends_on,
-        settle_first=tuple(each.constraint for each in held if each.result == "unknown"),
+        settle_first=tuple(each.constraint for each in checked if each.result == "unknown"),
     )
     cited = {notice.content_sha256 for notice in scanned.verdict.notices}
     sources = [each for each in scanned.evidence if each.content_sha256 in cited]
     sources += (each for link in chain for each in link.evidence)
+    # Those of the link before the last, one of which names the last.
     naming = (passed[-1].facts or Facts()).notices if passed else scanned.verdict.notices
     return Card(
         replaces=scanned.item.id,
@@ -114,13 +115,17 @@ def card_of(context: Context, scanned: ScannedItem, chain: list[Step]) -> Card:
         license=licence,
         license_verified=bool(licence and facts.latest),
         passed_over=tuple(map(_passed_over, passed)),
-        sources=tuple({(each.url, each.content_sha256): each for each in sources}.values()),
+        sources=distinct_sources(sources),
         known_limits=tuple(_limits(step, facts, context.as_of)),
-        hard_constraints=held,
+        hard_constraints=checked,
         trial=None if obstacle else trial,
         no_trial_because=obstacle,
         needs=next((n.replacement_needs for n in naming if n.replacement == step.name), None),
     )
+
+
+def distinct_sources(sources: Iterable[Evidence]) -> tuple[Evidence, ...]:
+    return tuple({(each.url, each.content_sha256): each for each in sources}.values())
 
 
 def is_hosted_model(item: Item) -> bool:
@@ -130,9 +135,10 @@ def is_hosted_model(item: Item) -> bool:
 def _url(step: Step) -> str | None:
     item = step.item
     if item and item.is_on_hub:
-        return f"{HUB}/{'datasets/' * (item.kind == 'dataset')}{item.name}"
-    is_address = step.name.startswith(("https://", "http://"))
-    return step.evidence[0].url if step.evidence else step.name if is_address else None
+        return f"{HUB}/datasets/{item.name}" if item.kind == "dataset" else f"{HUB}/{item.name}"
+    if step.evidence:
+        return step.evidence[0].url
+    return step.name if step.name.startswith(("https://", "http://")) else None
 
 
 def _passed_over(step: Step) -> PassedOver:
@@ -140,10 +146,10 @@ def _passed_over(step: Step) -> PassedOver:
     return PassedOver(step.name, notice.removal_date, cut(notice.what, _LONGEST_QUOTE))
 
 
-def _obstacle(step: Step, notices: list[Notice], held: tuple[Constraint, ...]) -> str | None:
+def _obstacle(step: Step, notices: list[Notice], checked: tuple[Constraint, ...]) -> str | None:
     if notices:
         return "it is deprecated or withdrawn itself"
-    if failed := [each.constraint for each in held if each.result == "fail"]:
+    if failed := [each.constraint for each in checked if each.result == "fail"]:
         return f"it fails {', '.join(failed)}"
     return None if step.facts else _NOT_READ
 

@@ -33,7 +33,7 @@ def under_settings_of(base: Path, context: Context) -> Context:
     try:
         settings, tombstones = load_settings(base, ECOSYSTEMS), tuple(tombstone_file.read(base))
     except InputError as error:
-        advice = "if this change mends it, give --trust-new-settings"
+        advice = "if this change fixes it, give --trust-new-settings"
         raise InputError(f"--changed-since: in the base, {error}; {advice}") from error
     if not all(files_named(context.root, each) for each in settings.manifests or ()):
         # The change moved a file that the base names, and it may be anywhere now.
@@ -42,7 +42,7 @@ def under_settings_of(base: Path, context: Context) -> Context:
         )
         own = load_settings(context.root, ECOSYSTEMS).manifests or ()
         settings = replace(settings, manifests=(*(settings.manifests or ()), *own, *found))
-    return _at(context.root, replace(context, settings=settings, tombstones=tombstones))
+    return _rooted_at(context.root, replace(context, settings=settings, tombstones=tombstones))
 
 
 def in_base(base: Path, context: Context, file: Path) -> Path | None:
@@ -60,44 +60,56 @@ def change_since(context: Context, watched: Watched, revision: str) -> Change:
     fork = fork_point(context.root, revision)
     with files_at(context.root, fork or revision, paths, Kinds(ECOSYSTEMS.values())) as base:
         before = _watched_in(base, context)
-        old = {_extent(each, before, base) for each in before.unchecked} if before else set()
-        stale = [each for each in watched.unchecked if _extent(each, watched, context.root) in old]
+        old = {_fingerprint(each, before, base) for each in before.unchecked} if before else set()
+        inherited = [e for e in watched.unchecked if _fingerprint(e, watched, context.root) in old]
         edited = [n for n in SETTINGS_FILES if _content(base / n) != _content(context.root / n)]
-    when = "once it is merged, or with --trust-new-settings"
-    when = "at once" if context.tombstones is None else when
-    warnings = [
-        *(Unknown(name, f"this change edits it, which counts {when}", "remark") for name in edited),
-        *(
-            Unknown(str(e.place), "not checked, as in the base", "remark")
-            for e in stale
-            if e.kind != "nothing_watched"
-        ),
-    ]
+    remarks = _remarks(context, edited, inherited)
     if fork is None:
         unseen = "this clone cannot tell where HEAD forked from it; fetch more history"
-        warnings.append(Unknown(revision, f"its tip is compared, as {unseen}", "remark"))
+        remarks.append(Unknown(revision, f"its tip is compared, as {unseen}", "remark"))
     unchecked = tuple(
-        each for each in watched.unchecked if each not in stale and each.kind != "nothing_watched"
+        each
+        for each in watched.unchecked
+        if each not in inherited and each.kind != "nothing_watched"
     )
     known = before.items if before else {}
     names = {name for name, item in watched.items.items() if _is_new(item, known.get(name))}
-    replaced: dict[str, list[Item]] = {}
-    for name, item in known.items():
-        if _paths(item) - _paths(watched.items.get(name)):
-            replaced.setdefault(item.subject, []).append(item)
-    earlier = {
-        item.id: [each for each in replaced.get(item.subject, ()) if _precedes(each, item)]
-        for item in map(watched.items.__getitem__, names)
-    }
     return Change(
-        watched._replace(unchecked=unchecked, warnings=(*warnings, *watched.warnings)),
+        watched._replace(unchecked=unchecked, warnings=(*remarks, *watched.warnings)),
         names,
-        earlier,
+        _replaced_versions(names, known, watched.items),
     )
 
 
-def _extent(file: Unchecked, watched: Watched, root: Path) -> object:
-    """All that goes unchecked in a file, wherever it lies."""
+def _remarks(context: Context, edited: list[str], inherited: list[Unchecked]) -> list[Unknown]:
+    trusts_new_settings = context.tombstones is None  # else `under_settings_of` has set them
+    when = "at once" if trusts_new_settings else "once it is merged, or with --trust-new-settings"
+    return [
+        *(Unknown(name, f"this change edits it, which counts {when}", "remark") for name in edited),
+        *(
+            Unknown(str(each.place), "not checked, as in the base", "remark")
+            for each in inherited
+            if each.kind != "nothing_watched"
+        ),
+    ]
+
+
+def _replaced_versions(
+    new: set[str], before: dict[str, Item], after: dict[str, Item]
+) -> dict[str, list[Item]]:
+    """For each new item, the other versions of it that some file has dropped."""
+    dropped: dict[str, list[Item]] = {}
+    for name, item in before.items():
+        if _paths(item) - _paths(after.get(name)):
+            dropped.setdefault(item.subject, []).append(item)
+    return {
+        item.id: [each for each in dropped.get(item.subject, ()) if _precedes(each, item)]
+        for item in (after[name] for name in new)
+    }
+
+
+def _fingerprint(file: Unchecked, watched: Watched, root: Path) -> object:
+    """Equal if the same things go unchecked in a file, even after it has moved."""
     own = [each for each in watched.manifests if each.path == str(file.place)]
     names = sorted({file.place.path, *(name for each in own for name in each.opened)})
     # A version may come from another file, as from a parent pom.
@@ -123,12 +135,12 @@ def _watched_in(base: Path, context: Context) -> Watched | None:
             only_direct=False,
             only_production=False,
         )
-        return watched_items(_at(base, then), is_of_a_change=True)
+        return watched_items(_rooted_at(base, then), is_of_a_change=True)
     except InputError:
         return None
 
 
-def _at(root: Path, context: Context) -> Context:
+def _rooted_at(root: Path, context: Context) -> Context:
     """The `manifests` of one side may name a file that the other side lacks."""
     settings = context.settings
     if settings.manifests:

@@ -38,7 +38,7 @@ def forbidden_pins(
         items = [
             each.item
             for each in (*skips, *manifest.private)
-            # A fork in git may be what mends the version.
+            # A fork in git may be the fix for that version.
             if each.item and each.kind in ("private", "unsupported") and each.why != FROM_GIT
         ]
         has_no_reader = any(e.kind == "unsupported" and e.name == manifest.path for e in skips)
@@ -52,7 +52,7 @@ def forbidden_pins(
 
 
 def _in_text(path: str, text: str, tombstones: list[Tombstone]) -> Iterator[Item]:
-    """The pins of those packages in a file that no reader took."""
+    """The pins of those packages in a file that could not be parsed."""
     text = _COMMENT.sub("", text)
     properties = dict(re.findall(r"<([\w.-]+)>(\d[\w.-]*)</", text))
     text = re.sub(r"\$\{([\w.-]+)}", lambda found: properties.get(found[1], found[0]), text)

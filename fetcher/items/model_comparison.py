@@ -1,12 +1,11 @@
 """Finds live alternatives to a retiring model, and sets them beside it and its successor."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fetcher.items.candidate_cards import Comparison, Step
+from fetcher.items.candidate_cards import Comparison, Step, distinct_sources
 from fetcher.items.scanned import ScannedItem
 from fetcher.models.providers import providers_of
 from fetcher.models.witnesses import name_of, read_listings
@@ -18,6 +17,7 @@ from policies.items.comparison import (
     Board,
     Listing,
     Option,
+    Role,
     can_take_over,
     end_of,
     is_live,
@@ -78,9 +78,7 @@ class Comparer(Struct, frozen=True):
             boards=tuple(scores_on(self.boards, [each.name for each in steps], names)),
             suggested_presets=() if self.boards else PRESETS.get(like.kind or "", ()),
             remarks=(*remarks, *(f"A catalogue was not read: {each}." for each in unread)),
-            sources=tuple(
-                {(e.url, e.content_sha256): e for s in steps for e in s.evidence}.values()
-            ),
+            sources=distinct_sources(each for step in steps for each in step.evidence),
         )
 
     async def _alternatives(
@@ -94,7 +92,7 @@ class Comparer(Struct, frozen=True):
         scored = {each.model for label in labels for each in names.matches(label) if not each.doubt}
         as_of, leaving = self.context.as_of, self._option(present, "present", listings)
         ordered = shortlist(present.name, like, listings, scored, as_of)
-        # Any maker's, as a host resells them on the same terms.
+        # A model that needs an invitation from its maker needs one from a reseller too.
         closed = [each for provider in self._providers.all for each in provider.invitation_only]
         ordered = [name for name in ordered if not matches(name, closed)]
         allowed = [
@@ -119,12 +117,12 @@ class Comparer(Struct, frozen=True):
     def _option(
         self,
         step: Step,
-        role: Literal["present", "successor", "alternative"],
+        role: Role,
         listings: Mapping[str, Listing],
     ) -> Option:
         facts, as_of = step.facts or Facts(), self.context.as_of
         profile = self.context.settings.profile
-        held = constraints(profile, step.facts, as_of, is_hosted_model=True)
+        checked = constraints(profile, step.facts, as_of, is_hosted_model=True)
         listing = listings.get(step.name.lower(), Listing())
         promised = facts.promised_until or listing.promised_until
         is_promised = promised and promised > as_of and is_live(facts, as_of)
@@ -135,7 +133,7 @@ class Comparer(Struct, frozen=True):
             is_live=is_live(facts, as_of),
             ends_on=end_of(facts),
             promised_until=promised if is_promised else None,
-            hard_constraints=() if role == "present" else tuple(held),
+            hard_constraints=() if role == "present" else tuple(checked),
             named_by=facts.named_by,
         )
 

@@ -1,6 +1,6 @@
 """`freshness replacements`: read each named replacement, and propose its trial on a card."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from functools import partial
 
@@ -21,7 +21,7 @@ from fetcher.items.candidate_cards import (
 from fetcher.items.checker import get_for
 from fetcher.items.item_state import as_evidence
 from fetcher.items.scan import scan_items
-from fetcher.items.scanned import ScannedItem
+from fetcher.items.scanned import Scan, ScannedItem
 from fetcher.items.watched_items import excluding, watched_items
 from fetcher.ledger import Ledger
 from fetcher.run.context import Context, Unknown, addresses_for, guard_date
@@ -87,9 +87,24 @@ def replacements(
         cards = [card_of(context, e, chains[e.item.id]) for e in leaving if e.item.id in chains]
         comparisons = {item.id: compared[item.id] for item in items if item.id in compared}
         _record(ledger, [*cards, *comparisons.values()], context.as_of)
+    return Proposals(
+        as_of=context.as_of,
+        fetches=tally.fetches,
+        cards=tuple(cards),
+        comparisons=comparisons,
+        unnamed=tuple(
+            e.item.id for e in scan.items if e.verdict.notices and not _named_replacement(e)
+        ),
+        unknowns=_unknowns(scan, tally.deferred, chains),
+    )
+
+
+def _unknowns(
+    scan: Scan, deferred: Mapping[str, str], chains: Mapping[str, list[Step]]
+) -> tuple[Unknown, ...]:
     unknowns = [
         *scan.unreadable,
-        *(Unknown(name, f"deferred: {why}") for name, why in tally.deferred.items()),
+        *(Unknown(name, f"deferred: {why}") for name, why in deferred.items()),
         *(Unknown(name, chain[-1].problem) for name, chain in chains.items() if chain[-1].problem),
         *(
             Unknown(each.item.id, "it has never been read; run `freshness check`")
@@ -97,14 +112,7 @@ def replacements(
             if each.has_source and not each.evidence
         ),
     ]
-    return Proposals(
-        as_of=context.as_of,
-        fetches=tally.fetches,
-        cards=tuple(cards),
-        comparisons=comparisons,
-        unnamed=tuple(e.item.id for e in scan.items if e.verdict.notices and e not in leaving),
-        unknowns=tuple(sorted(unknowns, key=lambda unknown: unknown.item)),
-    )
+    return tuple(sorted(unknowns, key=lambda unknown: unknown.item))
 
 
 def _named_replacement(scanned: ScannedItem) -> str | None:

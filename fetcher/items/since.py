@@ -29,16 +29,15 @@ def scan_since(context: Context, since: date) -> Scan:
 
 def _compared(old: ScannedItem, new: ScannedItem) -> ScannedItem:
     changes = tuple(_changes(old, new))
-    if changes or (
-        new.check in ("ok", "partial") and "older_than_max_age" not in new.verdict.flags
-    ):
+    is_read = new.check in ("ok", "partial") and "older_than_max_age" not in new.verdict.flags
+    if changes or is_read:
         return replace(new, changes=changes)
-    # Of an item that was not read, nobody can say that it is unchanged.
+    # An item that was not read may have changed.
     return replace(new, changes=("not read",), may_have_changed=True)
 
 
 def _changes(old: ScannedItem, new: ScannedItem) -> Iterator[str]:
-    if old.check == "never" != new.check:
+    if old.check == "never" and new.check != "never":
         yield "first checked"
         return
     for name, before, after in (

@@ -1,6 +1,6 @@
 """What a check adds to an item's advisories: whether each is exploited, and how severe it is.
 
-Both are best effort. What goes unread fails nothing, and never lowers what was known.
+Both are best effort. A failed look-up does not affect the exit code, and keeps what was known.
 """
 
 from contextlib import suppress
@@ -19,7 +19,7 @@ async def with_threats(item: Item, facts: Facts, earlier: Facts, get: Get) -> Fa
     # The list comes first, since many records could use up the cap.
     facts = await _with_exploited(facts, earlier, get)
     ecosystem = ECOSYSTEMS.get(item.purl_type or "")
-    # An advisory's id tells which package it is of.
+    # An advisory's id would reveal a private name.
     if ecosystem and not ecosystem.gives_severity and not get.stays_on_index:
         return await _with_severities(facts, earlier, Package(ecosystem, item.name, "", ()), get)
     return facts
@@ -27,7 +27,8 @@ async def with_threats(item: Item, facts: Facts, earlier: Facts, get: Get) -> Fa
 
 async def _with_exploited(facts: Facts, earlier: Facts, get: Get) -> Facts:
     cves = sorted({cve for advisory in facts.advisories or () for cve in advisory.cves})
-    listed, unlisted = frozenset(earlier.exploited), list[str]()
+    listed = frozenset(earlier.exploited)
+    unlisted: list[str] = []
     if cves:
         with suppress(*UNREAD):
             listed = await kev.read(get)
@@ -48,7 +49,7 @@ async def _with_severities(facts: Facts, earlier: Facts, package: Package, get: 
                 unread[advisory.id] = failure
     if unread:
         (first, why), *others = unread.items()
-        which = first + f" and {len(others)} more" * bool(others)
+        which = f"{first} and {len(others)} more" if others else first
         facts = with_remark(facts, f"the severity of {which} was not read: {why}")
     rated = (replace(each, severity=severities.get(each.id)) for each in facts.advisories or ())
     return replace(facts, advisories=tuple(rated))

@@ -42,16 +42,16 @@ class TombstoneResult(Struct, frozen=True):
     checked_as: str = ""  # the id of the item whose checks are its evidence
 
 
-class _Ground(NamedTuple):
+class _Finding(NamedTuple):
     reason: str
-    says: str
+    quote: str
     evidence: Evidence
 
     def __str__(self) -> str:
         read = self.evidence
         source = f" ({read.url}, read {read.retrieved_at[:10]}, sha256 {read.content_sha256})"
-        says = cut(self.says, max(60, _LONGEST_EVIDENCE - len(source)))
-        return cut(says + source, _LONGEST_EVIDENCE)
+        quote = cut(self.quote, max(60, _LONGEST_EVIDENCE - len(source)))
+        return cut(quote + source, _LONGEST_EVIDENCE)
 
 
 def tombstone(context: Context, part: str) -> TombstoneResult:
@@ -67,14 +67,14 @@ def tombstone(context: Context, part: str) -> TombstoneResult:
         item = scanned.judged  # a tombstone is for a release, never for a range
         if existing := watched.tombstone_index.covering(item, date.max):
             return TombstoneResult(context.as_of, item.id, existing, is_new=False)
-        grounds = [*_advisories(scanned, ledger), *_notices(scanned, ledger, context.as_of)]
-        if not grounds:
+        findings = [*_advisories(scanned, ledger), *_notices(scanned, ledger, context.as_of)]
+        if not findings:
             raise Blocked(f"no tombstone for {spelt(item.id)}: {_why_not(scanned)}")
         fields = {
             "subject": item.subject,
             "version": version_of(item),
-            "reason": grounds[0].reason,
-            "evidence": list(map(str, grounds[:_MOST_EVIDENCE])),
+            "reason": findings[0].reason,
+            "evidence": list(map(str, findings[:_MOST_EVIDENCE])),
             "replacement": _replacement(scanned),
             "recorded_at": str(context.as_of),
         }
@@ -89,22 +89,22 @@ def tombstone(context: Context, part: str) -> TombstoneResult:
     return TombstoneResult(context.as_of, item.id, record, is_new=True, checked_as=scanned.item.id)
 
 
-def _advisories(scanned: ScannedItem, ledger: Ledger) -> Iterator[_Ground]:
+def _advisories(scanned: ScannedItem, ledger: Ledger) -> Iterator[_Finding]:
     bodies = {each: ledger.body(each.content_sha256) or b"" for each in scanned.evidence}
     for advisory in scanned.facts.advisories or ():
         if source := next((e for e, body in bodies.items() if advisory.id.encode() in body), None):
-            says = ": ".join(filter(None, (advisory.id, advisory.summary)))
-            yield _Ground("security_advisory", says, source)
+            quote = ": ".join(filter(None, (advisory.id, advisory.summary)))
+            yield _Finding("security_advisory", quote, source)
 
 
-def _notices(scanned: ScannedItem, ledger: Ledger, as_of: date) -> Iterator[_Ground]:
+def _notices(scanned: ScannedItem, ledger: Ledger, as_of: date) -> Iterator[_Finding]:
     for recorded in scanned.verdict.notices:
         evidence = next(e for e in scanned.evidence if e.content_sha256 == recorded.content_sha256)
         body = ledger.body(evidence.content_sha256)
         notice = None if body is None else _reread(scanned, recorded, body)
         if notice and notice.applies(as_of):
             reason = "end_of_life" if notice.has_ended(as_of) else "deprecated"
-            yield _Ground(reason, notice.what, evidence)
+            yield _Finding(reason, notice.what, evidence)
 
 
 def _reread(scanned: ScannedItem, recorded: Notice, body: bytes) -> Notice | None:

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from datetime import date
-from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 from urllib.parse import quote
 
@@ -61,7 +60,7 @@ class _Product(Struct):
 
 
 class _End(NamedTuple):
-    """That of a cycle's last free security support."""
+    """The end of a cycle's last free security support."""
 
     phase: str  # as the site's keys abbreviate it
     day: date | None
@@ -70,6 +69,46 @@ class _End(NamedTuple):
     @property
     def last_day(self) -> date:
         return self.day or (date.min if self.is_past else date.max)
+
+
+class _Calendar(NamedTuple):
+    """One product's cycles, as the site orders them."""
+
+    url: str
+    releases: list[_Cycle]
+    labels: _Labels
+    ends: dict[str, _End]  # by the cycle's name
+
+    @property
+    def latest(self) -> str | None:
+        """The site orders cycles by date, so a long-term line can come before a higher one."""
+        newest = None
+        for name in (cycle.latest.name for cycle in self.releases if cycle.latest):
+            newest = name if newest is None or cycles.is_behind(newest, name) else newest
+        return newest
+
+    def notices(self, cycle: _Cycle) -> tuple[Notice, ...]:
+        return tuple(_notices(cycle, self.ends[cycle.name], self.labels, self.url))
+
+    def cycle_of(self, pin: str) -> _Cycle | None:
+        """By number, or else by codename. Of several, the one that ends last."""
+        ordered = sorted(self.releases, key=lambda c: self.ends[c.name].last_day, reverse=True)
+        name = cycles.cycle_of(pin, [cycle.name for cycle in ordered])
+        word = pin.lower().removeprefix("lts/").partition("-")[0]
+        by_codename = (c for c in ordered if (c.codename or "").lower().split()[:1] == [word])
+        return next((cycle for cycle in ordered if cycle.name == name), next(by_codename, None))
+
+    def cycles_after(self, name: str, label: str | None = None) -> tuple[LaterCycle, ...]:
+        """Those that have not ended. A runner's `label` keeps its size and its processor."""
+        live = {each.name: each for each in self.releases if not self.ends[each.name].is_past}
+        found = []
+        for later in (live[each] for each in cycles.after(name, live)):
+            ends_on = min(filter(None, (n.applies_from for n in self.notices(later))), default=None)
+            version = later.latest.name if later.latest else later.name
+            if label:
+                version = _A_NUMBER.sub("".join(_A_NUMBER.findall(later.name)[:1]), label, count=1)
+            found.append(LaterCycle(later.name, version, ends_on))
+        return tuple(found)
 
 
 class _Identifier(Struct):
@@ -84,19 +123,23 @@ class _Answer(Struct, Generic[T]):
 async def read(item: Item, get: Get) -> Facts:
     product, pin = product_by_name(item)
     missing = None
-    try:
-        if product:
+    if product:
+        try:
             return await _facts(item, product, pin, get)
-    except FetchFailed as failure:
-        if failure.status != 404:
-            raise
-        missing = failure
+        except FetchFailed as failure:
+            if failure.status != 404:
+                raise
+            missing = failure
     try:
         other_name = await product_by_purl(item, get)
     except FetchFailed as failure:
         raise missing or failure from None
     if other_name:
         return await _facts(item, other_name, pin, get)
+    return _without_a_product(item)
+
+
+def _without_a_product(item: Item) -> Facts:
     if item.name == "java":
         unknown = ("its end depends on the vendor; watch one, such as eclipse-temurin",)
         return Facts(remarks=unknown) if item.from_manifest else Facts(gaps=unknown)
@@ -110,81 +153,69 @@ async def read(item: Item, get: Get) -> Facts:
 
 
 async def _facts(item: Item, product: str, pin: str, get: Get) -> Facts:
-    url = f"{_API}/products/{quote(product, safe='')}"
-    listed = await get(Request(url, "application/json"), _parse)
-    releases = listed.releases
-    ends = {each.name: _end(each, listed.name or product) for each in releases}
-    latest = _newest(releases)
-    # A pin that floats over several cycles means the one that ends last.
-    cycle = _cycle_of(pin, sorted(releases, key=lambda c: ends[c.name].last_day, reverse=True))
-    gap = f"no cycle of {product} that is listed covers {cut(pin, 20)}"
-    notices = {
-        each.name: tuple(_notices(each, ends[each.name], listed.labels, url)) for each in releases
-    }
-    successors = partial(_later_cycles, [e for e in releases if not ends[e.name].is_past], notices)
-    if product == RUNNERS and pin not in ends and (first := _oldest_image_after(pin, releases)):
-        facts = _before_the_first(first, latest, url)
-        return replace(facts, later_cycles=successors(pin, item.pinned_version))
-    if product in _HOSTED and item.from_manifest and pin not in ends:
+    calendar = await _calendar(product, get)
+    releases, latest = calendar.releases, calendar.latest
+    is_named = pin in calendar.ends
+    if product == RUNNERS and not is_named and (first := _oldest_image_after(pin, releases)):
+        later = calendar.cycles_after(pin, item.pinned_version)
+        return replace(_before_the_first(first, calendar), later_cycles=later)
+    if product in _HOSTED and item.from_manifest and not is_named:
         return Facts(remarks=(f"endoflife.date does not list {pin}: it is new, rare or long gone",))
+    if cycle := calendar.cycle_of(pin):
+        return _of_cycle(cycle, pin, calendar, item.pinned_version if product == RUNNERS else None)
     # The site starts Terraform at 1.0, and HashiCorp supports only its newest lines.
-    is_early_terraform = product == "terraform" and pin.lstrip("v").startswith("0.")
-    if cycle is None and is_early_terraform and releases[-1].is_eol:
-        facts = _before_the_first(releases[-1], latest, url)
-        return replace(facts, later_cycles=successors(".".join(cycles.numbers_of(pin))))
-    if cycle is None and item.purl_type == "docker" and _MOVING_TAG.fullmatch(pin):
-        if all(end.is_past for end in ends.values()):
-            cycle = releases[0]  # it has nowhere left to move
-        elif item.digest:
-            gap = f"a digest holds {pin} at a release that is unnamed"
-        else:
-            return Facts(latest=latest, remarks=(f"which release the moving tag {pin} gives you",))
-    if cycle is None:
-        return Facts(latest=latest, gaps=(gap,))
-    in_cycle = cycle.latest.name if cycle.latest else None
+    if product == "terraform" and pin.lstrip("v").startswith("0.") and releases[-1].is_eol:
+        later = calendar.cycles_after(".".join(cycles.numbers_of(pin)))
+        return replace(_before_the_first(releases[-1], calendar), later_cycles=later)
+    if item.purl_type == "docker" and _MOVING_TAG.fullmatch(pin):
+        return _of_moving_tag(item, pin, calendar)
+    gap = f"no cycle of {product} that is listed covers {cut(pin, 20)}"
+    return Facts(latest=latest, gaps=(gap,))
+
+
+def _of_cycle(cycle: _Cycle, pin: str, calendar: _Calendar, label: str | None = None) -> Facts:
+    latest, in_cycle = calendar.latest, cycle.latest.name if cycle.latest else None
     version = pin if cycles.numbers_of(pin) and cycles.numbers_of(cycle.name) else cycle.name
-    end = ends[cycle.name]
-    label = item.pinned_version if product == RUNNERS else None
-    has_word = end.is_past is not None or end.day
+    end, notices = calendar.ends[cycle.name], calendar.notices(cycle)
+    is_known = end.is_past is not None or end.day
     return Facts(
         latest=latest,
         latest_in_cycle=in_cycle,
         newer=any(cycles.is_behind(version, each) for each in filter(None, (latest, in_cycle))),
         listed=True,
-        named_by=(url,),
-        notices=notices[cycle.name],
-        later_cycles=successors(cycle.name, label) if notices[cycle.name] else (),
-        gaps=() if has_word else (f"the data does not say whether cycle {cycle.name} has ended",),
+        named_by=(calendar.url,),
+        notices=notices,
+        later_cycles=calendar.cycles_after(cycle.name, label) if notices else (),
+        gaps=() if is_known else (f"the data does not say whether cycle {cycle.name} has ended",),
     )
+
+
+def _of_moving_tag(item: Item, tag: str, calendar: _Calendar) -> Facts:
+    if all(end.is_past for end in calendar.ends.values()):  # it has nowhere left to move
+        return _of_cycle(calendar.releases[0], tag, calendar)
+    if item.digest:
+        gap = f"a digest holds {tag} at a release that is unnamed"
+        return Facts(latest=calendar.latest, gaps=(gap,))
+    remark = f"which release the moving tag {tag} gives you"
+    return Facts(latest=calendar.latest, remarks=(remark,))
+
+
+async def _calendar(product: str, get: Get) -> _Calendar:
+    url = f"{_API}/products/{quote(product, safe='')}"
+    listed = await get(Request(url, "application/json"), _parse)
+    ends = {each.name: _end(each, listed.name or product) for each in listed.releases}
+    return _Calendar(url, listed.releases, listed.labels, ends)
 
 
 async def ends_of(product: str, get: Get) -> dict[str, date | None]:
     """The last day of each cycle, where it has one."""
-    listed = await get(Request(f"{_API}/products/{product}", "application/json"), _parse)
-    return {each.name: _end(each, product).day for each in listed.releases}
-
-
-def _later_cycles(
-    releases: list[_Cycle],
-    notices: Mapping[str, tuple[Notice, ...]],
-    name: str,
-    label: str | None = None,
-) -> tuple[LaterCycle, ...]:
-    """Those after the cycle of that name. A runner's `label` keeps its size and its processor."""
-    listed = {each.name: each for each in releases}
-    found = []
-    for later in (listed[each] for each in cycles.after(name, listed)):
-        ends_on = min(filter(None, (n.applies_from for n in notices[later.name])), default=None)
-        version = later.latest.name if later.latest else later.name
-        if label:
-            version = _A_NUMBER.sub("".join(_A_NUMBER.findall(later.name)[:1]), label, count=1)
-        found.append(LaterCycle(later.name, version, ends_on))
-    return tuple(found)
+    return {name: end.day for name, end in (await _calendar(product, get)).ends.items()}
 
 
 def _oldest_image_after(label: str, releases: list[_Cycle]) -> _Cycle | None:
-    """That of the label's system, if all are later: the site lists each one that GitHub runs.
+    """The oldest listed image of the label's system, if the label is older than all of them.
 
+    The site lists each image that GitHub runs, so such a label has been retired.
     Windows 11 is not older than Windows Server 2022, so the numbers have to be as long.
     """
     shape = re.sub(r"\d", "0", label.partition(".")[0])
@@ -196,10 +227,11 @@ def _oldest_image_after(label: str, releases: list[_Cycle]) -> _Cycle | None:
     return alike[later[0]] if is_older else None
 
 
-def _before_the_first(first: _Cycle, latest: str | None, url: str) -> Facts:
+def _before_the_first(first: _Cycle, calendar: _Calendar) -> Facts:
+    latest = calendar.latest
     ended = Notice(
         what=_quoted(first, {"isEol": True} if first.is_eol else {}),
-        source_url=url,
+        source_url=calendar.url,
         state="end-of-life",
         scope="release",
         is_gone=True,
@@ -221,21 +253,6 @@ def _end(cycle: _Cycle, product: str) -> _End:
         extended = _End("eoes", cycle.eoes_from, cycle.is_eoes)
         return max(usual, extended, key=lambda end: end.last_day)
     return usual
-
-
-def _newest(releases: list[_Cycle]) -> str | None:
-    """Cycles run by the date of their first release, which a long-term line can upset."""
-    newest = None
-    for name in (cycle.latest.name for cycle in releases if cycle.latest):
-        newest = name if newest is None or cycles.is_behind(newest, name) else newest
-    return newest
-
-
-def _cycle_of(pin: str, releases: list[_Cycle]) -> _Cycle | None:
-    name = cycles.cycle_of(pin, [cycle.name for cycle in releases])
-    word = pin.lower().removeprefix("lts/").partition("-")[0]
-    by_codename = (c for c in releases if (c.codename or "").lower().split()[:1] == [word])
-    return next((cycle for cycle in releases if cycle.name == name), next(by_codename, None))
 
 
 def _notices(cycle: _Cycle, end: _End, labels: _Labels, url: str) -> Iterator[Notice]:

@@ -109,13 +109,11 @@ async def _is_throttled(name: str, guess: Exception, get: Get) -> bool:
         await read_repository(name, get)
     except FetchFailed as failure:
         # An API that is out of reach may stay so, and a mere doubt must not defer for ever.
-        if failure.status == 404 or isinstance(guess, MaybeRateLimited):
-            return False
+        is_sure = isinstance(guess, RateLimited) and not isinstance(guess, MaybeRateLimited)
+        return failure.status != 404 and is_sure
     except Deferred:
-        pass
-    else:
-        return True
-    return isinstance(guess, RateLimited)
+        return isinstance(guess, RateLimited)
+    return True
 
 
 def _name_on_github(item: Item) -> str | None:
@@ -163,7 +161,7 @@ def _parse_refs(response: Response) -> git_refs.Refs:
 
 
 def _packets(body: bytes) -> Iterator[bytes]:
-    """Each starts with its length. A length of 0 closes a section, and so the whole list."""
+    """Git's pkt-lines, each after its length. A whole list ends with a length of 0."""
     start, length = 0, 0
     while start < len(body):
         digits = _LENGTH.match(body, start)

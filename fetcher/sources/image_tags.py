@@ -1,4 +1,4 @@
-"""What an image's registry says of its pin: a newer tag, a digest that was left, a tag gone."""
+"""What an image's registry says of its pin: a newer tag, a newer digest, a deleted tag."""
 
 import json
 from contextlib import suppress
@@ -41,6 +41,7 @@ async def with_tags_of_cycles(item: Item, facts: Facts, get: Get) -> Facts:
 
 
 async def _ref(item: Item, tag: str, get: Get) -> str:
+    """What to write in the file: the tag, with its digest if the pin has one."""
     if "@" not in tag and any(use.digest for use in item.uses):
         with suppress(*UNREAD):  # only a patch needs it
             digests = await oci.digests_of(get, *_repository(item), tag, is_extra=True)
@@ -69,9 +70,8 @@ async def _read(item: Item, get: Get) -> Facts:
         return Facts(gaps=(f"{failure}; {advice}",), silent=(failure.url,))
 
     facts = _compared(item, tag, tags)
-    # Each use says whether a digest holds it. Tags in `[[watch]]` tables have none.
-    held = {use.digest.lower() for use in item.uses} or {""}
-    if tag in tags.names and held == {""}:
+    pinned_digests = {use.digest.lower() for use in item.uses if use.digest}
+    if tag in tags.names and not pinned_digests:
         return replace(facts, named_by=(tags.url,))
     try:
         digests = await oci.digests_of(get, registry, name, tag)
@@ -80,12 +80,13 @@ async def _read(item: Item, get: Get) -> Facts:
     if not digests:
         if tags.cut_short and not version:
             tags = await oci.list_tags(get, registry, name)
-        return _without_the_tag(facts, tag, tags, is_held="" not in held)
+        has_digests = bool(item.uses) and all(use.digest for use in item.uses)
+        return _without_the_tag(facts, tag, tags, has_digests)
     facts = replace(facts, named_by=(tags.url if tag in tags.names else get.urls[-1],))
     if version and tag not in tags.names and not tags.cut_short:
         remark = f"the registry serves {tag} and does not list it, so it may hide newer tags too"
         facts = with_remark(replace(facts, listed=False), remark)
-    if held <= {"", *digests}:
+    if pinned_digests <= set(digests):
         return facts
     moved = f"{tag}@{digests[0]}"
     latest = facts.latest if facts.newer else moved
@@ -101,19 +102,19 @@ def _compared(item: Item, tag: str, tags: oci.Tags) -> Facts:
     if tags.cut_short:
         advice = f"to go without the image, set {_excluding(item)}"
         facts = with_gap(facts, f"the list of tags is incomplete: {tags.cut_short}; {advice}")
-        facts = facts if facts.newer else replace(facts, latest=None)
+        facts = _latest_if_newer(facts)
     if newest.on_a_newer_base:
         remark = f"later releases exist only on a newer base, such as {newest.on_a_newer_base}"
         facts = with_remark(replace(facts, listed=False), remark)
     return facts
 
 
-def _without_the_tag(facts: Facts, tag: str, tags: oci.Tags, is_held: bool) -> Facts:
+def _without_the_tag(facts: Facts, tag: str, tags: oci.Tags, has_digests: bool) -> Facts:
     """It is gone only if a whole list of other tags lacks it, and its own address does too."""
-    facts = facts if facts.newer else replace(facts, latest=None)
+    facts = _latest_if_newer(facts)
     if tags.cut_short or tag in tags.names or not tags.names:
         return _unconfirmed(facts, tags, f"the registry did not serve the tag {tag}")
-    if is_held:
+    if has_digests:
         remark = f"the tag {tag} is gone, and whether its digest can still be pulled is not known"
         return with_remark(replace(facts, listed=False), remark)
     notice = Notice(what="unpublished", state="unpublished", scope="release", source_url=tags.url)
@@ -122,9 +123,13 @@ def _without_the_tag(facts: Facts, tag: str, tags: oci.Tags, is_held: bool) -> F
 
 def _unconfirmed(facts: Facts, tags: oci.Tags, gap: str) -> Facts:
     """What was known of the tag stands."""
-    latest = facts.latest if facts.newer else None
-    facts = replace(facts, latest=latest, latest_in_cycle=None, listed=False, silent=(tags.url,))
-    return with_gap(facts, gap)
+    facts = replace(facts, latest_in_cycle=None, listed=False, silent=(tags.url,))
+    return with_gap(_latest_if_newer(facts), gap)
+
+
+def _latest_if_newer(facts: Facts) -> Facts:
+    """A tag in doubt must not be given as the latest."""
+    return facts if facts.newer else replace(facts, latest=None)
 
 
 def _repository(item: Item) -> tuple[str, str]:

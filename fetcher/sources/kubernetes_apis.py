@@ -84,7 +84,7 @@ async def read(item: Item, get: Get) -> Facts:
 
 async def served_by(version: str, kind: str, get: Get) -> str | None:
     """The address of Kubernetes' own list, if that has the API."""
-    url, parse = (GROUPS, _of_groups) if "/" in version else (CORE, _of_core)
+    url, parse = (GROUPS, _group_apis) if "/" in version else (CORE, _core_apis)
     return url if (version, kind) in await get(Request(url), parse) else None
 
 
@@ -146,11 +146,11 @@ def _rows(response: Response) -> dict[_Api, _Row]:
     return rows
 
 
-def _of_core(response: Response) -> set[_Api]:
+def _core_apis(response: Response) -> set[_Api]:
     return {("v1", each.kind) for each in decode_json(response, _Core, "a list of APIs").resources}
 
 
-def _of_groups(response: Response) -> set[_Api]:
+def _group_apis(response: Response) -> set[_Api]:
     return {
         (f"{group.metadata.name}/{version.version}", resource.response_kind.kind)
         for group in decode_json(response, _Groups, "a list of APIs").items

@@ -53,17 +53,13 @@ class _HubTag(Struct):
 async def list_tags(
     get: Get, registry: str, name: str, most_pages: int = MOST_PAGES, prefix: str | None = None
 ) -> Tags:
-    """`registry` is a host. The first page's failure rises; a later one's cuts the list short.
+    """`registry` is a host. The first page's failure is raised; a later one's cuts the list short.
 
     With a `prefix`, tags that do not start with it and a digit may be left out.
     """
     base = _address(registry, name, "tags", "list")
     # Docker Hub gives any number at once. Some others refuse to be asked for more than 1,000.
     size = 10_000 if registry in DOCKER_HUB else 1000
-    # Quay gives only 100, but by name, so pages of signatures and commits can be passed over.
-    # Whether it puts capitals first depends on its database.
-    is_by_name = registry == "quay.io" and prefix is not None and prefix == prefix.lower()
-    wanted = (prefix or "9")[0]
     first = url = f"{base}?n={size}"
     names: list[str] = []
     asked: set[str] = set()
@@ -79,17 +75,28 @@ async def list_tags(
         names += page
         if query is None and len(page) == size:  # not every registry links to the next page
             query = urlencode({"n": size, "last": page[-1]})
-        if query and is_by_name and (at := _initial(names)):
-            if at > wanted:
-                query = None
-            elif prefix and at < wanted:
-                query = urlencode({"n": size, "last": prefix})
+        if query and registry == "quay.io" and prefix is not None:
+            query = _skipping_ahead(query, names, prefix, size)
         if query is None:
             return Tags(names, first, None)
         # Only the link's query is taken, so that it cannot lead out of the repository.
         url = f"{base}?{query}"
     why = "its pages go in a loop" if url in asked else f"it has more than {most_pages} pages"
     return Tags(names, first, why)
+
+
+def _skipping_ahead(query: str, names: list[str], prefix: str, size: int) -> str | None:
+    """The query of the next page that can hold a version with this prefix; None if none can.
+
+    Quay gives only 100 tags a page, but by name, so signatures and commits can be skipped.
+    """
+    # Whether it puts capitals first depends on its database.
+    if prefix != prefix.lower() or not (reached := _initial(names)):
+        return query
+    wanted = (prefix or "9")[0]
+    if reached > wanted:
+        return None
+    return urlencode({"n": size, "last": prefix}) if prefix and reached < wanted else query
 
 
 async def digests_of(
@@ -127,7 +134,7 @@ def _page(response: Response) -> tuple[list[str], str | None]:
 
 
 def _initial(names: list[str]) -> str | None:
-    """That of the last name, if they are in order. Every collation agrees on initials."""
+    """The last name's initial, if they are in order. Every collation agrees on initials."""
     initials = [name[0] for name in names if name[:1].isdigit() or name[:1].islower()]
     return initials[-1] if initials and initials == sorted(initials) else None
 

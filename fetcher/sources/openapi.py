@@ -53,27 +53,27 @@ def _segments(path: str) -> list[str]:
 
 
 def _of_operations(named: list[Operation], url: str) -> Facts:
-    ended = [each for each in named if each.is_deprecated]
-    if ended and ended != named:
-        gap = f"only {_listed(ended)} is deprecated; name the method, as in {str(named[0])!r}"
+    deprecated = [each for each in named if each.is_deprecated]
+    if deprecated and deprecated != named:
+        gap = f"only {_listed(deprecated)} is deprecated; name the method, as in {str(named[0])!r}"
         return Facts(silent=(url,), gaps=(gap,))
-    if ended:
-        return Facts(listed=True, notices=(_notice(ended[0], url),))
+    if deprecated:
+        return Facts(listed=True, notices=(_notice(deprecated[0], url),))
     parameters = [name for each in named for name in each.deprecated_parameters]
     remark = f"whether you use its deprecated parameters: {_listed(parameters)}"
     return Facts(listed=True, remarks=(remark,) if parameters else ())
 
 
 def _of_the_whole(item: Item, api: Api, url: str) -> Facts:
-    ended = [each for each in api.operations if each.is_deprecated]
-    gap = f"whether you call its deprecated operations: {_listed(ended)}"
-    is_over = ended == api.operations
+    deprecated = [each for each in api.operations if each.is_deprecated]
+    gap = f"whether you call its deprecated operations: {_listed(deprecated)}"
+    is_all = deprecated == api.operations
     return Facts(
         latest=api.version or None,
         newer=schemes.is_lower(item.pinned_version or "", api.version),
         listed=True,
-        notices=(_notice(ended[0], url),) if is_over else (),
-        gaps=(gap,) if ended and not is_over else (),
+        notices=(_notice(deprecated[0], url),) if is_all else (),
+        gaps=(gap,) if deprecated and not is_all else (),
     )
 
 

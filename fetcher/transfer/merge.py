@@ -105,9 +105,9 @@ class CheckMerge:
             return ours
         if set(ours) <= set(theirs):
             return theirs
-        return list(dict.fromkeys(heapq.merge(ours, theirs, key=self._lateness)))
+        return list(dict.fromkeys(heapq.merge(ours, theirs, key=self._recency)))
 
-    def _lateness(self, row: Row) -> tuple[date, int, int, int, bytes]:
+    def _recency(self, row: Row) -> tuple[date, int, int, int, bytes]:
         """A failure has no time of its own."""
         precedence = self._kind.precedence(self._values[row.version - 1])
         content = self._versions[row.version - 1].json

@@ -3,10 +3,10 @@
 import html
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple, TypeVar
 
 import msgspec
 
@@ -23,6 +23,8 @@ from fetcher.transfer.move import Totals, require_ledger, without_leases
 from fetcher.web.messages import Response, decode
 from policies.items.facts import Notice
 
+K = TypeVar("K")
+V = TypeVar("V")
 Finding = Literal["found", "state_only", "from_headers", "not_found", "undecided"]
 _FINDINGS: dict[Finding, str] = {
     "found": "quoted from the stored body",
@@ -39,56 +41,77 @@ class Verified(Totals, frozen=True, kw_only=True):
     unknowns: tuple[str, ...]
 
 
+class _Citation(NamedTuple):
+    """A body that must be stored."""
+
+    sha256: str
+    place: str  # the record that needs it
+    notice: Notice | None  # that quotes it
+
+
+class _Quotes(NamedTuple):
+    counts: dict[Finding, int]
+    damage: list[str]
+    unknowns: list[str]
+
+
 def verify(context: Context, kinds: Kinds) -> Verified:
     require_ledger(context)
     with Ledger.open(context.root) as ledger, ledger.snapshot():
         damage = ledger.faults()
-        histories: Histories = {}
-        for subject in ledger.subjects():
-            try:
-                histories[subject] = ledger.history(*subject)
-            except LedgerError as error:
-                damage.append(str(error))
-        damage += flaws(histories, kinds)
-        stored, whole = ledger.body_digests(), set()
-        for sha256 in stored:
-            try:
-                ledger.body(sha256)
-                whole.add(sha256)
-            except LedgerError as error:
-                damage.append(str(error))
-        found = dict.fromkeys(_FINDINGS, 0)
-        unknowns = []
-        citations = set(_citations(histories, kinds))
-        for sha256, place, notice in sorted(citations, key=lambda each: each[:2]):
-            if sha256 not in whole:
-                damage.append(f"{place}: its body {sha256[:12]} is lost or damaged")
-                found["not_found"] += notice is not None
-            elif notice:
-                found[finding := find_quote(notice, ledger.body(sha256) or b"")] += 1
-                where = f"the stored body {sha256[:12]} of {notice.source_url}"
-                if finding == "not_found":
-                    damage.append(f"{place}: the quote {notice.what!r} is not in {where}")
-                elif finding == "undecided":
-                    unknowns.append(f"{place}: {where} cannot be parsed here")
+        histories, unreadable = _readable(ledger.subjects(), lambda each: ledger.history(*each))
+        damage += [*unreadable, *flaws(histories, kinds)]
+        stored = ledger.body_digests()
+        whole, unreadable = _readable(stored, lambda sha256: len(ledger.body(sha256) or b""))
+        quotes = _check_quotes(set(_citations(histories, kinds)), whole, ledger)
+        damage += [*unreadable, *quotes.damage]
     return Verified(
         as_of=context.as_of,
         versions=sum(len(each.versions) for each in without_leases(histories).values()),
         checks=sum(len(each.checks) for each in histories.values()),
         bodies=len(stored),
-        quotes=found,
+        quotes=quotes.counts,
         damage=tuple(sorted(set(damage))),
-        unknowns=tuple(sorted(set(unknowns))),
+        unknowns=tuple(sorted(set(quotes.unknowns))),
     )
 
 
-def _citations(histories: Histories, kinds: Kinds) -> Iterator[tuple[str, str, Notice | None]]:
-    """Each body that must be stored: its digest, what needs it, and the notice that quotes it."""
+def _readable(keys: Iterable[K], read: Callable[[K], V]) -> tuple[dict[K, V], list[str]]:
+    """What could be read, and the errors of the rest."""
+    found, errors = {}, []
+    for key in keys:
+        try:
+            found[key] = read(key)
+        except LedgerError as error:
+            errors.append(str(error))
+    return found, errors
+
+
+def _check_quotes(citations: set[_Citation], whole: Container[str], ledger: Ledger) -> _Quotes:
+    """`whole` has the digests of the undamaged bodies."""
+    quotes = _Quotes(dict.fromkeys(_FINDINGS, 0), [], [])
+    for sha256, place, notice in sorted(citations, key=lambda each: (each.sha256, each.place)):
+        if sha256 not in whole:
+            quotes.damage.append(f"{place}: its body {sha256[:12]} is lost or damaged")
+            if notice:
+                quotes.counts["not_found"] += 1
+        elif notice:
+            finding = find_quote(notice, ledger.body(sha256) or b"")
+            quotes.counts[finding] += 1
+            where = f"the stored body {sha256[:12]} of {notice.source_url}"
+            if finding == "not_found":
+                quotes.damage.append(f"{place}: the quote {notice.what!r} is not in {where}")
+            elif finding == "undecided":
+                quotes.unknowns.append(f"{place}: {where} cannot be parsed here")
+    return quotes
+
+
+def _citations(histories: Histories, kinds: Kinds) -> Iterator[_Citation]:
     for (kind, name), history in histories.items():
         for version in history.versions:
             with suppress(msgspec.DecodeError):  # `flaws` names it
                 for sha256, notice in kinds[kind].cited_bodies(kinds[kind].decode(version)):
-                    yield sha256, f"{kind} {name}", notice
+                    yield _Citation(sha256, f"{kind} {name}", notice)
 
 
 def as_table(result: Verified, layout: Layout) -> str:

@@ -9,7 +9,8 @@ from policies.receipts.envelope import Acceptance, accepted
 def fixtures_pass(problems: Mapping[str, Sequence[str]]) -> Acceptance:
     """`problems` has an entry for each fixture that was run."""
     faults = [f"{name}: {found[0]}" for name, found in problems.items() if found]
-    faults += ["no fixture was run"] * (not problems)
+    if not problems:
+        faults.append("no fixture was run")
     return accepted("fixtures-pass", faults, f"Answered as expected: {', '.join(problems)}.")
 
 

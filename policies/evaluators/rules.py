@@ -169,7 +169,7 @@ def _contrast(want: float | None, got: float | None) -> str:
 
 
 def after_reading(before: Document, sha256: str, retrieved_at: str, day: date) -> Document:
-    """The first digest stays the measure, so an edit is reported until it is undone."""
+    """The first digest stays the baseline, so an edit is reported until it is undone."""
     frozen = before.frozen_sha256 or sha256
     is_edited = sha256 != frozen
     return Document(
@@ -182,17 +182,17 @@ def after_reading(before: Document, sha256: str, retrieved_at: str, day: date) -
     )
 
 
-def held_to_copy(before: Document, copy: bytes, served: bytes) -> Document:
-    """The copy in the release's bundle is older than any reading, so it is the measure."""
+def frozen_at_copy(before: Document, copy: bytes, served: bytes) -> Document:
+    """The copy in the release's bundle is older than any reading, so it is the baseline."""
     of_copy = hashlib.sha256(copy).hexdigest()
     if before.frozen_sha256 not in (None, of_copy):
         return before
     if copy.splitlines() != served.splitlines():
         return replace(before, frozen_sha256=of_copy)
     # Line ends may differ between a checkout and the server.
-    return replace(
-        before, frozen_sha256=before.frozen_sha256 and hashlib.sha256(served).hexdigest()
-    )
+    if before.frozen_sha256 is None:
+        return before
+    return replace(before, frozen_sha256=hashlib.sha256(served).hexdigest())
 
 
 def after_failure(before: Document, problem: str) -> Document:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from math import inf, log
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,11 +14,14 @@ from policies.items.facts import Facts, Specs
 from policies.items.model_names import ModelNames, family_of
 
 MOST_ALTERNATIVES = 3
-_WORTH_A_MOVE = timedelta(days=180)
-_PRICE_CLASS = log(3)
+_LEAST_LIFETIME = timedelta(days=180)  # for a move to be worth making
+_PRICE_CLASS = log(3)  # prices within a factor of three count as alike
 # A chat model also does the work of one that is served only through an older or a newer endpoint.
 _DONE_BY_CHAT = ("completion", "responses")
 _UNSTABLE = {"preview", "exp", "experimental", "beta"}
+
+
+Role = Literal["present", "successor", "alternative"]
 
 
 class Listing(Struct, frozen=True, kw_only=True):
@@ -33,7 +36,7 @@ class Listing(Struct, frozen=True, kw_only=True):
 
 class Option(Struct, frozen=True, kw_only=True):
     name: str
-    role: Literal["present", "successor", "alternative"]
+    role: Role
     specs: Specs | None
     is_live: bool  # by a witness
     ends_on: date | None
@@ -83,7 +86,7 @@ def end_of(facts: Facts) -> date | None:
 def can_take_over(option: Option, present: Option, as_of: date) -> bool:
     """It is live, fits the profile, and will not have to be left again at once."""
     end = option.ends_on or date.max
-    lasts = end - as_of >= _WORTH_A_MOVE and end > (present.ends_on or as_of)
+    lasts = end - as_of >= _LEAST_LIFETIME and end > (present.ends_on or as_of)
     return option.is_live and lasts and all(c.result != "fail" for c in option.hard_constraints)
 
 
@@ -95,6 +98,22 @@ def is_twin(one: str, other: str, listings: Mapping[str, Listing]) -> bool:
     return short == long or (is_short_name and _price_distance(*prices) == 0)
 
 
+class _Preference(NamedTuple):
+    """The least comes first."""
+
+    is_unstable: bool
+    is_older: bool
+    may_end_soon: bool
+    is_other_brand: bool
+    price_classes_apart: float
+    has_no_score: bool
+    price_distance: float
+    longest_promise_first: int
+    newest_first: int
+    name_length: int
+    name: str
+
+
 def shortlist(
     name: str, like: Listing, listings: Mapping[str, Listing], scored: set[str], as_of: date
 ) -> list[str]:
@@ -103,20 +122,21 @@ def shortlist(
     released = {family_of(other): e.released_on for other, e in listings.items() if e.released_on}
     since = like.released_on or released.get(family_of(name)) or date.min
 
-    def order(other: str) -> tuple[object, ...]:
-        family, distance = family_of(other), _price_distance(like.specs, listings[other].specs)
-        return (
-            bool(_UNSTABLE & set(family)),
-            released.get(family, date.max) < since,
-            (listings[other].promised_until or date.max) - as_of < _WORTH_A_MOVE,
-            family[:1] != family_of(name)[:1],
-            distance // _PRICE_CLASS if distance < inf else inf,
-            other not in scored,
-            distance,
-            -(listings[other].promised_until or date.min).toordinal(),
-            -released.get(family, date.min).toordinal(),
-            len(other),
-            other,
+    def order(other: str) -> _Preference:
+        listing, family = listings[other], family_of(other)
+        distance = _price_distance(like.specs, listing.specs)
+        return _Preference(
+            is_unstable=bool(_UNSTABLE & set(family)),
+            is_older=released.get(family, date.max) < since,
+            may_end_soon=(listing.promised_until or date.max) - as_of < _LEAST_LIFETIME,
+            is_other_brand=family[:1] != family_of(name)[:1],
+            price_classes_apart=distance // _PRICE_CLASS if distance < inf else inf,
+            has_no_score=other not in scored,
+            price_distance=distance,
+            longest_promise_first=-(listing.promised_until or date.min).toordinal(),
+            newest_first=-released.get(family, date.min).toordinal(),
+            name_length=len(other),
+            name=other,
         )
 
     fitting = (

@@ -24,12 +24,12 @@ class Refs:
 
     @cached_property
     def deciding_tags(self) -> list[str]:
-        """Every family of tags has some among them."""
+        """The few that decide what is newest. Every family of tags has some among them."""
         return upgrades.deciding_tags(self.tags)
 
 
 def facts_of(pin: str, refs: Refs, repository: str = "", uses: Sequence[Use] = ()) -> Facts:
-    """Where several actions share the pin, one that is behind speaks, and the others are named."""
+    """Where several actions share the pin, one that is behind decides, and others get remarks."""
     pin = re.sub("^refs/(?:tags|heads)/", "", pin)
     each = [_of_use(pin, refs, repository, use) for use in uses or [Use()]]
     first = max(each, key=lambda facts: (facts.newer, facts.listed))
@@ -85,14 +85,14 @@ def _tags_meant(commit: str, refs: Refs, repository: str, use: Use) -> list[str]
     own = {
         v.family for v in map(schemes.tag, refs.deciding_tags) if v and is_named_after(v, use.path)
     }
-    named = [name for name, each in refs.tags.items() for o in each if o.startswith(commit)]
+    named = [name for name, ids in refs.tags.items() if any(e.startswith(commit) for e in ids)]
     here = {name: version for name in named if (version := schemes.tag(name))}
     # A comment only chooses among the commit's own tags, because it may be out of date.
-    said = {v.family for word in _WORD.findall(use.comment) if (v := schemes.tag(word))}
-    whole = {v.family for v in here.values() if is_named_after(v, repository)}
+    commented = {v.family for word in _WORD.findall(use.comment) if (v := schemes.tag(word))}
+    of_repository = {v.family for v in here.values() if is_named_after(v, repository)}
     on_commit = {version.family for version in here.values()}
     # An action that has tags of its own is never judged by a sibling's, unless the user says so.
-    choices = (own, said, {"*"}, whole, set() if own else on_commit)
+    choices = (own, commented, {"*"}, of_repository, set() if own else on_commit)
     families = next(filter(None, (each & on_commit for each in choices)), set())
     ranked = sorted((not v.channel, len(v.numbers) > 1, v, name) for name, v in here.items())
     best = {version.family: name for *_, version, name in ranked if version.family in families}

@@ -11,14 +11,14 @@ def with_end_of_life(tag: str, tags: Facts, cycles: Facts) -> Facts:
     if not (is_unread or tags.gaps):
         # No later check would tell what the site does not publish, such as a tag's cycle.
         cycles = replace(cycles, gaps=(), remarks=cycles.gaps + cycles.remarks)
-    is_ahead = tags.newer or (tags.listed and not cycles.newer) or not cycles.latest
-    main, other = (tags, cycles) if is_ahead else (cycles, tags)
-    nearer = tags.latest_in_cycle
-    if nearer in (None, tag):
-        nearer = cycles.latest_in_cycle or nearer
+    tags_decide = tags.newer or (tags.listed and not cycles.newer) or not cycles.latest
+    main, other = (tags, cycles) if tags_decide else (cycles, tags)
+    in_cycle = tags.latest_in_cycle
+    if in_cycle in (None, tag):
+        in_cycle = cycles.latest_in_cycle or in_cycle
     facts = replace(
         joined(main, other),
-        latest_in_cycle=nearer,
+        latest_in_cycle=in_cycle,
         later_cycles=() if tags.silent else cycles.later_cycles,
         listed=(tags.listed or cycles.listed) and not is_unread,
     )

@@ -51,7 +51,10 @@ def on_the_calendar(notice: Notice, ends: Mapping[str, date | None]) -> Notice:
 
 
 def _oldest_from(release: str | None, ends: Mapping[str, date | None]) -> date | None:
-    """None if nobody can tell yet, and `date.min` if it was before the first that is listed."""
+    """The day on which this release becomes the oldest supported one.
+
+    None if that is not set yet, and `date.min` if it was before the first that is listed.
+    """
     if not release:
         return None
     major, minor = minor_of(release)

@@ -7,7 +7,7 @@ import operator
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from policies.versions.schemes import Release, Scheme
+from policies.versions.schemes import Release, Scheme, Version
 
 ANY = "*"  # the range of a bare name in every ecosystem; no syntax needs to read it
 LONGEST_RANGE = 256
@@ -59,7 +59,7 @@ def comparisons(scheme: Scheme, bounds: Iterable[tuple[str, str]]) -> Range | No
 
 
 def any_of(alternatives: Iterable[Range | None]) -> Range | None:
-    """None if one of them is."""
+    """None if any of them is None."""
     alternatives = list(alternatives)
     ranges = [each for each in alternatives if each]
     if not ranges or len(ranges) < len(alternatives):
@@ -70,6 +70,16 @@ def any_of(alternatives: Iterable[Range | None]) -> Range | None:
     )
 
 
+class _Preference(NamedTuple):
+    """An installer takes the greatest."""
+
+    is_offered: bool
+    is_upstreams_latest: bool
+    is_in_wanted_channel: bool
+    version: Version
+    spelling: str
+
+
 def resolve(
     scheme: Scheme, wanted: Range, releases: Iterable[Release], named: str | None = None
 ) -> str | None:
@@ -78,14 +88,14 @@ def resolve(
     A withdrawn release comes last: where nothing else is left, its notice is the finding.
     """
     allowed = [
-        (
-            release.offered,
-            release.offered and release.version == named,
-            wanted.takes_prereleases or not version.channel,
-            version,
-            release.version,
+        _Preference(
+            is_offered=release.offered,
+            is_upstreams_latest=release.offered and release.version == named,
+            is_in_wanted_channel=wanted.takes_prereleases or not version.channel,
+            version=version,
+            spelling=release.version,
         )
         for release in releases
         if (version := scheme(release.version)) and wanted.allows(release.version)
     ]
-    return max(allowed)[-1] if allowed else None
+    return max(allowed).spelling if allowed else None

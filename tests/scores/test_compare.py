@@ -193,7 +193,7 @@ def test_an_open_network_shows_in_the_record_and_the_receipt(project, claim):
 
 def test_gpus_are_named_by_nvidia_smi_or_unknown(project, claim, monkeypatch):
     for listed, hardware in (("GPU A, 81920\nGPU A, 81920\n", "2 x GPU A; Chip"), ("", None)):
-        monkeypatch.setattr(measurement, "_ask", lambda *_, listed=listed: listed)
+        monkeypatch.setattr(measurement, "_output_of", lambda *_, listed=listed: listed)
         report = compare(project, claim, "echo 1", "--gpu", "--dry-run")
         assert (report["setup"]["hardware"], report["runs"][0]["value"]) == (hardware, 1)
 
