@@ -169,5 +169,9 @@ def _by_version_alone(page: Page, rows: list[Row], subject: Subject) -> list[Row
         list_kind(heading) is None for row in rows for heading in page.headings(row.at)[:1]
     )
     ranked = [(closeness(row), row) for row in (headed if in_turn else rows)]
+    # A table of what works with 2.1.7 must not hide the calendar's row for 2.1.
     best = max((rank for rank, _ in ranked), default=0)
-    return [row for rank, row in ranked if rank == best > 0]
+    best_dated = max((rank for rank, row in ranked if row.under(*LIFECYCLE)), default=0)
+    return [
+        row for rank, row in ranked if rank == (best_dated if row.under(*LIFECYCLE) else best) > 0
+    ]

@@ -24,7 +24,9 @@ Signs = Iterator[tuple[Sign | None, str]]  # each with its quote
 
 _MOST_MENTIONS = 300
 _LONGEST_SECTION = 20  # blocks
-_JOINTS = re.compile(r"=|/\*|(?<=\d)/(?=[a-z]+-)")  # `model=lark-2`, `lark-2/*`, `lark-1/lark-2`
+_JOINTS = re.compile(
+    r"=|/\*|(?<=[-.]\d)/(?=[a-z]+-)"
+)  # `model=lark-2`, `lark-2/*`, `lark-1/lark-2`
 _OF_ENDINGS = ("gone", "ending", "topic", "near")
 _BEFORE_THE_OLD_ONE = (
     r"(?:<moving>(?: \w+){0,4} from|instead of|in place of|replac(?:e|es|ing)|supersed(?:es|ing))"
@@ -32,8 +34,12 @@ _BEFORE_THE_OLD_ONE = (
 )
 _AFTER_THE_OLD_ONE = r"^(?: <thing>)?(?: <done>| been)* (?:<arrow> ◇|renamed to)"
 _BEFORE_A_HARMLESS_ONE = r"^<unaffected>[^:]*:|<introducing>(?: an?| the| new| updated)+ $"
+# Not "See the deprecated models".
+_ENDS_A_THING = r"(?!(?<=\w )(?:<deprecated>|<retired>) <thing>)<ending>"
 # In "the x feature flag is removed", the flag is x itself and no part of it.
-_AFTER_A_FLAGS_NAME = r"^ (?:feature )?(?:flag|gate|option|setting) <done>"
+_AFTER_AN_OPTIONS_NAME = (
+    r"^(?:,? (?:and |or )?◇)* (?:\w+ )?(?:flag|gate|option|setting|parameter|field|header)s?\b"
+)
 _OF_ANOTHER_THING = r"^(?:base(?: <thing>)?|operating system|regions?)$"
 _HINTS_AT_AN_END = r"<fading>|<cut_off>|\b(?:after|before|by|until) ◷|end(?:s|ed)? on ◷"
 
@@ -89,9 +95,10 @@ def _by_its_sentence(sentence: Text, mention: re.Match[str], subject: Subject) -
     if is_recommended(before) or says("<arrow> $", before):
         return "successor"
     is_aside = clause_around(sentence, *mention.span()).role == "aside"
+    is_an_option = not re.search(r"\d", mention[0]) and says(_AFTER_AN_OPTIONS_NAME, after)
     if (
         says(_BEFORE_A_HARMLESS_ONE, before)
-        or (is_aside and not says(_AFTER_A_FLAGS_NAME, after))
+        or (is_aside and not is_an_option)
         or is_unrelated_mention(sentence, mention, bool(subject.version))
     ):
         return "harmless"
@@ -112,7 +119,7 @@ def _by_its_section(page: Page, at: int, text: Text) -> Sign | None:
 
 def _ends_an_unnamed_thing(text: Text) -> bool:
     return any(
-        says("<ending>", masked) and not says(f"{NAME}|<part>|<denied>|<hedge>", masked)
+        says(_ENDS_A_THING, masked) and not says(f"{NAME}|<part>|<denied>|<hedge>", masked)
         for masked in map(mask, sentences(text.cut(LONGEST_SENTENCE)))
     )
 

@@ -15,7 +15,7 @@ MOVED = corpus_index("vendors/moved")
 
 
 @pytest.mark.parametrize(
-    ("only_catalogues", "flagged", "passed"), [(False, 0.92, 0.9), (True, 0.5, 0)]
+    ("only_catalogues", "flagged", "passed"), [(False, 0.92, 0.95), (True, 0.5, 0)]
 )
 def test_no_dead_id_passes_and_no_live_one_is_flagged(only_catalogues, flagged, passed):
     results = outcomes(FOLDER, only_catalogues)

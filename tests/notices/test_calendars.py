@@ -98,3 +98,9 @@ def test_a_calendar_dates_the_notice_for_a_version():
 def test_a_policy_for_every_version_is_no_doubt():
     page = "Once a version of LarkDB has reached its end of life, it is removed."
     assert said(page, "larkdb", "2.1") == "nothing"
+
+
+def test_a_table_of_compatible_patches_does_not_hide_the_calendar():
+    page = table("Release | Status | End of life", "1.6 | End of life | 2020-05-01")
+    page += "\n" + table("Loom version | LarkDB version", "1.32 | 2.1.0+, 1.6.36+")
+    assert said(f"# LarkDB\n\n{page}", "larkdb", "1.6.36") == "notice 2020-05-01"

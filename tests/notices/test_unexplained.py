@@ -44,8 +44,20 @@ def test_an_id_near_an_ending_is_never_passed_over(page):
         "# Deprecations\n\nNot affected: `lark-3`, and the newer `lark-2`.",
         "# Deprecations\n\n" + table("Category | Model | Shutdown", "lark-2 | lark-2-01 | 1/5/31"),
         "# Models\n\n" + table("Model | Context", "lark-2 | 8k"),
+        "# Models\n\nSee also the deprecated models.\n\n- lark-2: Our small model",
         "# Models\n\nCustomers love lark-2.",
     ],
 )
 def test_a_successor_or_an_id_far_from_any_ending_is_no_doubt(page):
     assert said(page) == "nothing"
+
+
+@pytest.mark.parametrize(
+    ("page", "name"),
+    [
+        ("Deprecated `skip_hosts` and `only_hosts` parameters when using search.", "skip_hosts"),
+        (table("Endpoint | After", "`POST /v1/voice-clone/*` | → use `/v2/a`"), "/v1/voice-clone"),
+    ],
+)
+def test_an_option_or_a_path_near_an_ending_is_a_doubt(page, name):
+    assert said(page, name) == "unclear"
