@@ -15,8 +15,8 @@ _CODE = {
     "fetcher/web": "addresses charsets messages",
     "policies": "base licences versions",
     "policies/items": (
-        "candidates comparison coverage facts fail_rules freshness git_refs item kubernetes "
-        "messages model_names providers records remedies severity witnesses"
+        "candidates comparison coverage facts git_refs item kubernetes messages "
+        "model_names providers records remedies severity witnesses"
     ),
     "policies/scores": "comparability observations records",
 }
