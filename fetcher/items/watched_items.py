@@ -37,12 +37,6 @@ with lazy_imports():
     from fetcher.items import hub_privacy
 
 EXCLUDED = Reason("excluded", f"matches `exclude` in {FILE_NAME}")
-_NOTHING_WATCHED = Unchecked(
-    Place(FILE_NAME, None),
-    "Nothing is watched. `freshness list` shows what was skipped; a [[watch]] in "
-    f"{FILE_NAME} adds what no file pins.",
-    "nothing_watched",
-)
 _NEEDS_NO_PIN = ("model", "api", "page", "dataset")
 _ON_THE_HUB = re.compile(rf"{re.escape(HUB)}/(datasets/)?([\w.-]+/[\w.-]+)/?")
 
@@ -102,9 +96,12 @@ def watched_items(context: Context, is_of_a_change: bool = False) -> Watched:
     every = [*map(settled, declared), *declaring, *map(settled, (*in_source, *forbidden))]
     alike: dict[str, list[Item]] = {}
     places: dict[tuple[str, Reason], set[Place]] = {}
+    in_product: set[tuple[str, Reason]] = set()
     for found in every:
         if isinstance(found, Skipped):
             places.setdefault((found.name, found.why), set()).update(found.used_in)
+            if context.rules.include_development or not _is_in_tests(found):
+                in_product.add((found.name, found.why))
         else:
             alike.setdefault(found.id, []).append(found)
     items = {name: _as_one(alike[name]) for name in sorted(alike)}
@@ -121,13 +118,28 @@ def watched_items(context: Context, is_of_a_change: bool = False) -> Watched:
             if (item.direct or not context.only_direct)
             and not (item.development and context.only_production)
         },
-        tuple(Skipped(*key, _in_order(places[key])) for key in sorted(places)),
+        tuple(
+            Skipped(*key, _in_order(places[key]), development=key not in in_product)
+            for key in sorted(places)
+        ),
         tuple(manifests),
         TombstoneIndex(tombstones),
         tuple(Unknown(*remark, "remark") for remark in warnings),
-        tuple(unchecked if unchecked or items else [_NOTHING_WATCHED]),
+        tuple(unchecked if unchecked or items else [_nothing_watched(bool(places))]),
         uncovered,
     )
+
+
+def _is_in_tests(skip: Skipped) -> bool:
+    """A development dependency is installed and run, but a test's model is seldom called."""
+    model = skip.item if skip.item and skip.item.kind == "model" else skip
+    return model.development
+
+
+def _nothing_watched(has_skips: bool) -> Unchecked:
+    why = "all that was found is skipped" if has_skips else "no pin or model id was found"
+    said = f"Nothing is watched: {why}. A [[watch]] in {FILE_NAME} adds what no file pins."
+    return Unchecked(Place(FILE_NAME, None), said, "nothing_watched")
 
 
 def model_search(project: Project, providers: Providers) -> Search:

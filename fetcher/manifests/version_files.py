@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fetcher.base.errors import FileError
+from fetcher.manifests import builds
 from fetcher.manifests.base import Found, Project
 from fetcher.manifests.pins import runtime
 from policies.items.item import Place
@@ -22,6 +23,9 @@ RUNTIME_OF = {
 }
 _TOOL = re.compile(r"\w[\w.:/@+-]*")
 _SETTING = re.compile(r"\w+\s*=")  # nvm reserves `key=value` lines
+_GO_VERSION_FILE = re.compile(
+    r"""go-version-file: *["']?(?:\./|\$\{\{ *github\.workspace *}}/)?([\w./-]+)"""
+)
 
 # Heroku's and Binder's `python-3.13.1`, or Netlify's bare version of Python.
 _RUNTIME_TXT = re.compile(
@@ -60,6 +64,16 @@ def read_one_runtime(path: Path, project: Project) -> Iterator[Found]:
         # pyenv takes several versions on a line; the others take a range there.
         for version in line.split() if name == "python" else [line]:
             yield runtime(name, re.sub(rf"^c?{name}[-@]?(?=\d)", "", version), place)
+
+
+def sets_up_go(path: Path, project: Project) -> bool:
+    """Whether CI installs the Go that this go.mod names, as setup-go can."""
+    return project.name_of(path) in project.once(_go_version_files)
+
+
+def _go_version_files(project: Project) -> set[str]:
+    texts = (text for _, text in project.once(builds.texts))
+    return {name for text in texts for name in _GO_VERSION_FILE.findall(text)}
 
 
 def _lines(path: Path, project: Project) -> Iterator[tuple[Place, str]]:

@@ -123,7 +123,9 @@ def _matcher(pattern: str) -> Callable[[str], object]:
 def _names(item: Item) -> set[str]:
     # So that `name@*` covers one with no pinned version.
     ranged = [f"{item.identity}@{item.range or ''}"] if item.range or item.managed else []
-    return {unquote(name).lower() for name in (item.id, item.subject, item.identity, *ranged)}
+    own = (item.id, item.subject, item.identity, *ranged)
+    spelt = (name.replace(item.identity, other, 1) for name in own for other in item.identities)
+    return {unquote(name).lower() for name in spelt}
 
 
 def is_named(pattern: str, advisory: Advisory) -> bool:

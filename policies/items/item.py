@@ -25,6 +25,10 @@ KIND_OF_PURL: dict[str, Kind] = {
 WORD_JOINER = "\u2060"
 HUB = "https://huggingface.co"
 DOCKER_HUB = ("docker.io", "index.docker.io", "registry-1.docker.io", "registry.hub.docker.com")
+_SAME_RUNTIME = [
+    tuple(f"pkg:generic/{name}" for name in names)
+    for names in (("node", "nodejs"), ("go", "golang"), ("dotnet", "dotnet-core"))
+]
 
 
 class Place(Struct, frozen=True, order=True):
@@ -133,6 +137,11 @@ class Item(Struct, frozen=True, kw_only=True, dict=True):
         if self.purl_type:
             return self.identity
         return f"{self.kind}:{self.provider + '/' if self.provider else ''}{self.identity}"
+
+    @property
+    def identities(self) -> tuple[str, ...]:
+        """Its own, and the one that other files give the same runtime."""
+        return next((each for each in _SAME_RUNTIME if self.identity in each), (self.identity,))
 
     @property
     def url(self) -> str | None:

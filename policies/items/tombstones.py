@@ -43,7 +43,7 @@ class TombstoneIndex:
 def _subjects(item: Item) -> tuple[str, ...]:
     if twin := _TWINS.get(item.purl_type or ""):
         return item.identity, purl(twin, item.name)
-    return (item.identity,) if item.purl_type else (item.subject, item.identity)
+    return item.identities if item.purl_type else (item.subject, item.identity)
 
 
 def _is_pinned_at(item: Item, version: str) -> bool:

@@ -174,7 +174,7 @@ def test_what_is_left_is_named_with_its_reason(project, name, content, why):
     line = with_models(project, {name: content})
     printed = project.run(f"freshness fix {line}")
     assert (printed.exit_code, printed.stdout) == (0, "")
-    assert all(each in printed.stderr for each in ("Nothing to patch.", f"{name}:", why))
+    assert all(each in printed.stderr for each in ("The patch is empty.", f"{name}:", why))
 
 
 def both_retired():
@@ -259,6 +259,15 @@ def test_nothing_to_patch_is_not_called_fine_before_a_check(project):
     assert printed.stdout == ""
     assert "1 item or file has no complete check" in printed.stderr
     assert "no watched item matches" in project.refuses("freshness fix oakpipe")
+
+
+def test_after_a_check_it_does_not_ask_for_one_nor_count_what_is_muted(project):
+    project.write("requirements.txt", "dash-wick==1.0.0\n")
+    project.write("tests/test_a.py", 'ask(model="gpt-4o")\n')
+    project.replay("freshness check", {})
+    said = " ".join(project.run(f"freshness fix --as-of {DAY}").stderr.split())
+    assert "1 item or file has no complete check" in said
+    assert "freshness check" not in said
 
 
 def test_a_pin_moves_to_the_smallest_fix(project):

@@ -71,6 +71,15 @@ def test_it_covers_the_same_provider_from_the_other_registry(tombstoned, tools):
     assert [e["id"] for e in items if e["action"] == "tombstone"] == [f"pkg:{used}/{pins[0]}"]
 
 
+def test_it_covers_the_other_spelling_of_a_runtime(tombstoned):
+    (record,) = lines(tombstoned)
+    tombstoned.write(FILE, json.dumps(record | {"subject": "pkg:generic/nodejs", "version": "20"}))
+    tombstoned.write(".tool-versions", "node 20 22\ngo 20.1\n")
+    tombstoned.write("requirements.txt", "")
+    items = tombstoned.json(f"freshness scan --as-of {DAY}")["items"]
+    assert [e["id"] for e in items if e["action"] == "tombstone"] == ["pkg:generic/node@20"]
+
+
 def test_a_notice_on_a_page(project):
     project.configure(model_watch())
     project.check({PAGE: ENDED})

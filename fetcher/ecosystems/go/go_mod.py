@@ -11,6 +11,7 @@ from fetcher.ecosystems.go.installer import go_skip_reason
 from fetcher.manifests.base import FROM_PATH, OWN, Found, Project, skip
 from fetcher.manifests.graph import linked
 from fetcher.manifests.pins import runtime
+from fetcher.manifests.version_files import sets_up_go
 from policies.items.coverage import Reason
 
 _VERBS = frozenset(
@@ -54,9 +55,11 @@ def read(path: Path, project: Project) -> Iterator[Found]:
         yield from linked([(module, pin)], [], None if matches else "go")
     if toolchains := workspace["toolchain"] or own["toolchain"]:
         yield runtime("golang", toolchains[0].words[0].removeprefix("go"), toolchains[0].place)
+    elif own["go"] and sets_up_go(path, project):
+        yield runtime("golang", own["go"][0].words[0], own["go"][0].place)
     elif own["go"]:
         reason = "the `go` line is a minimum; a `toolchain` line names the version in use"
-        yield skip("golang", Reason("unresolved", reason), own["go"][0].place)
+        yield skip("golang", Reason("unresolved", reason, floats=True), own["go"][0].place)
 
 
 def _load(path: Path, project: Project) -> _Directives:

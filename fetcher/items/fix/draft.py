@@ -15,6 +15,7 @@ from fetcher.items.fix.edits import edits_at, is_plain
 from fetcher.items.fix.model_tables import ModelTables
 from fetcher.items.scanned import ScannedItem
 from fetcher.items.views import findings
+from fetcher.items.views.first import some
 from fetcher.manifests.base import Project
 from fetcher.manifests.kinds import Kinds
 from fetcher.manifests.outlines.languages import CONFIGURATION, DATA, MAX_SOURCE_BYTES, language_of
@@ -73,7 +74,7 @@ class Draft:
             try:
                 self._edit(scanned, found, place)
             except Unsafe as why:
-                held = f"; {' and '.join(found.held_by)} must move first" if found.held_by else ""
+                held = f"; {some(found.held_by)} must move first" if found.held_by else ""
                 self.left.append(Left(item.id, place, f"{why}{held}", found.to, found.command))
 
     def moves(self, scanned: ScannedItem) -> bool:
@@ -168,6 +169,8 @@ def _fix_of(scanned: ScannedItem) -> Fix:
             raise Unsafe(f"its successor, {successor.name}, needs changes to the code that uses it")
         if set(scanned.verdict.reasons) - {"older_than_max_age", "source_unreachable"}:
             raise Unsafe("no release or successor is known to fix it")
+        if scanned.check in ("partial", "source_unreachable"):
+            raise Unsafe("its last check was not complete; `freshness show` says why")
         if scanned.is_incomplete or scanned.verdict.reasons:
             raise Unsafe("it has no complete check; run `freshness check`")
         raise Unsafe("the last check found nothing to move it to")

@@ -19,6 +19,7 @@ class Patch(Struct, frozen=True, kw_only=True):
     mentions: tuple[Change, ...]  # where a model that it moves is named and not called
     left: tuple[Left, ...]
     unchecked: int  # items and files of which the recorded checks say too little
+    is_check_due: bool  # some of those were not tried, or not lately
 
     @property
     def commands(self) -> list[str]:
@@ -37,11 +38,13 @@ def fix(context: Context, parts: Sequence[str] = ()) -> Patch:
         if parts or each.effect.fails_on_finding:
             draft.add(each)
     used_in = {place for item in watched.items.values() for place in item.used_in}
+    incomplete = [each for each in scan.items if each.is_incomplete and not each.effect.is_quiet]
     return Patch(
         as_of=context.as_of,
         diff="".join(file.diff(edits) for _, (file, edits) in sorted(draft.edited.items())),
         changes=tuple(draft.changes),
         mentions=tuple(draft.mentions(used_in)),
         left=tuple(draft.left),
-        unchecked=sum(e.is_incomplete for e in scan.items) + (0 if parts else len(scan.unchecked)),
+        unchecked=len(incomplete) + (0 if parts else len(scan.unchecked)),
+        is_check_due=any(each.check in ("never", "deferred", "ok") for each in incomplete),
     )

@@ -28,12 +28,15 @@ def summary(patch: Patch, layout: Layout) -> str:
             f"The patch moves {count(len(items), 'item')} in {count(len(files), 'file')}. "
             "Apply it with `git apply`, and run your tests."
         )
+    elif patch.left:
+        left = count(len({each.item for each in patch.left}), "item")
+        page.text(f"The patch is empty. See below for {left} that it cannot move.")
     else:
-        why = "" if patch.left else ": no recorded finding fails the run"
-        page.text(f"Nothing to patch{why}.")
+        page.text("Nothing to patch: no recorded finding fails the run.")
     if patch.unchecked:
         unchecked = count(patch.unchecked, "item or file has", "items or files have")
-        page.text(f"{unchecked} no complete check, so there may be more; run `freshness check`.")
+        advice = "run `freshness check`" if patch.is_check_due else "`freshness scan` says why"
+        page.text(f"{unchecked} no complete check, so there may be more; {advice}.")
     lines: dict[str, list[str]] = {}
     for mention in patch.mentions:
         lines.setdefault(mention.place.path, []).append(str(mention.place.line))

@@ -62,7 +62,7 @@ class SourceReader:
                         from_manifest=True,
                     )
                 elif not is_result(name):  # there is nothing in one to cover
-                    yield skip(use.text, found, place)
+                    yield skip(use.text, found, place, self._development.includes(name, use.entry))
         for each in hub.found:
             place, is_development = (
                 place_of(each.line),
