@@ -10,6 +10,7 @@ from fetcher.base.errors import FileError, InputError, UnknownFormat
 from fetcher.base.validation import require_text
 from fetcher.manifests import fixtures
 from fetcher.manifests.base import Found, Kind, Project, skip
+from fetcher.manifests.declarations import with_declarations
 from fetcher.manifests.images import Images
 from fetcher.manifests.kinds import Kinds
 from fetcher.manifests.outlines.languages import language_of
@@ -62,7 +63,7 @@ def read_manifests(project: Project, search: Search, is_strict: bool = True) -> 
     images = Images(project, (each for _, found in read.values() for each in found))
 
     def settled(pin: Found) -> Found:
-        return privacy.settled(images.settled(pin))
+        return with_declarations(privacy.settled(images.settled(pin)), project)
 
     found = {path: tuple(map(settled, e)) for path, e in without_overlaps(read, project).items()}
     unlocked = [

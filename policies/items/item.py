@@ -80,6 +80,7 @@ class Lock(Struct, frozen=True, gc=False):
     path: str
     manager: Manager | None  # whose command moves the pin
     needs: tuple[Need, ...]
+    declared_in: tuple[Place, ...] = ()  # where the project writes its own ranges for it
 
 
 class Item(Struct, frozen=True, kw_only=True, dict=True):

@@ -301,3 +301,16 @@ def test_show_gives_the_path_and_the_distance(project):
     text = " ".join(project.run(f"freshness show zelkova --as-of {DAY}").stdout.split())
     assert "Brought in by pkg:npm/aspen@1.0.0" in text
     assert "Behind by a major release Pin released 2026-01-05" in text
+
+
+def test_a_range_to_change_is_shown_where_it_is_written(project):
+    project.write("package.json", '{"workspaces": ["a", "b"], "scripts": {"wren": "wren 1"}}')
+    project.write("a/package.json", '{"name": "a",\n"dependencies": {"wren": "~1.0.0"}}')
+    project.write("b/package.json", '{"name": "b",\n"dependencies": {"wren": "^2.0.0"}}')
+    entries = 'wren@~1.0.0:\n  version "1.0.0"\n\nwren@^2.0.0:\n  version "2.0.0"\n'
+    project.write("yarn.lock", f"# yarn lockfile v1\n\n{entries}")
+    project.replay("freshness check", npm("wren", ["1.0.0", "2.0.0"]))
+    for command in ("show wren@1.0.0", "fix wren@1.0.0"):
+        said = project.run(f"freshness {command} --as-of {DAY}").output
+        assert "change the range in a/package.json:2" in " ".join(said.split())
+        assert "b/package.json" not in said

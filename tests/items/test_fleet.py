@@ -206,6 +206,42 @@ def test_a_declared_index_is_still_asked_and_no_third_party(project, server):
     assert not any("vulns" in path for path in server.paths)
 
 
+LOADS = 'from transformers import AutoModel\nAutoModel.from_pretrained("acme/secret-7b"{})\n'
+HOOK = "repos: [{{repo: '{}acme/secret.git', rev: v1}}]"
+
+
+@pytest.mark.parametrize(
+    ("shows_it", "uses_it"),
+    [
+        (
+            {
+                "Chart.yaml": "name: shop",
+                "values.yaml": "image: {repository: acme/secret, tag: '1'}",
+                "env/prod.yaml": "image: {registry: registry.internal}",
+            },
+            {"Dockerfile": "FROM acme/secret:2"},
+        ),
+        (
+            {"a.py": LOADS.format(", local_files_only=True")},
+            {"a.py": LOADS.format("").replace("acme", "Acme")},
+        ),
+        (
+            {".pre-commit-config.yaml": HOOK.format("git@github.com:")},
+            {".pre-commit-config.yaml": HOOK.format("https://github.com/")},
+        ),
+    ],
+)
+def test_an_image_a_hub_id_or_a_repository_is_held_back_as_a_package_is(project, shows_it, uses_it):
+    for folder, files in {"a": shows_it, "b": uses_it}.items():
+        for name, text in files.items():
+            project.write(f"{folder}/{name}", text)
+    report = project.replay("freshness fleet b a", {})
+    assert report["fetches"]["made"] == 0
+    assert "a shows that" in unknowns(by_path(report)["b"])
+    project.write("b/freshness.toml", 'public = ["*/acme/secret*"]')
+    assert project.replay("freshness fleet b a", {})["fetches"]["made"]
+
+
 def test_a_private_parent_pom_is_read_for_no_other(project):
     named = "<groupId>corp.acme</groupId><artifactId>base</artifactId><version>1</version>"
     pom = "<project>{}<dependencies><dependency>{}</dependency></dependencies></project>"

@@ -381,3 +381,52 @@ def test_a_tombstone_holds_however_the_pin_is_written(project, name, text, subje
     project.write(name, text)
     report = project.json("freshness scan --fail-on tombstoned")
     assert (report["exit"], "hunter2" in json.dumps(report)) == (1, False)
+
+
+def helm_release(body, chart="./shop"):
+    around = """
+    variable "registry" { default = "registry.internal" }
+    locals {
+      given = { "image.registry" = var.registry }
+      loop  = "${local.loop}/a"
+    }
+    """
+    text = f'{around}resource "helm_release" "a" {{\nchart = "{chart}"\n{body}\n}}'
+    return {"main.tf": text, "a.tpl": "image:\n  repository: ${host}/a\n"}
+
+
+SET = 'set {{\nname = "image.repository"\nvalue = {}\n}}'
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        SET.format('"registry.internal/a"'),
+        SET.format('"${var.registry}/a"'),
+        SET.format("aws_ecr_repository.a.repository_url"),
+        SET.format('"${data.a.b.account_id}.dkr.ecr.${var.region}.amazonaws.com/a"'),
+        'set = [{ name = "global.imageRegistry", value = var.registry }]',
+        'dynamic "set" {\nfor_each = local.given\n}',
+        "values = [yamlencode({ image = { registry = var.registry } })]",
+        "values = [<<-EOT\n  image:\n    registry: ${var.registry}\n  EOT\n]",
+        'values = [templatefile("${path.module}/a.tpl", { host = var.registry })]',
+    ],
+)
+def test_terraform_may_move_a_charts_image(project, body):
+    report = listed(project, two_charts(helm_release(body, "${path.module}/shop")))
+    (moved,) = (each for each in report["skipped"] if "secret" in each["name"])
+    assert moved["reason"].startswith("main.tf moves it to a private registry")
+
+
+@pytest.mark.parametrize(
+    "release",
+    [
+        helm_release(SET.format('"registry.internal/a"'), chart="ingress-nginx"),
+        helm_release(SET.format('"ghcr.io/acme/a"')),
+        helm_release(SET.format("local.loop")),
+        helm_release('values = [file("../../outside.yaml")]'),
+    ],
+)
+def test_other_releases_leave_the_image_watched(project, release):
+    report = listed(project, {"shop/Chart.yaml": CHART, "shop/values.yaml": VALUES, **release})
+    assert any("secret" in each["id"] for each in report["items"])

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import FileError
 from fetcher.ecosystems.terraform import constraints
-from fetcher.ecosystems.terraform.values import module_of, parsed, values_of
 from fetcher.manifests import hosted
 from fetcher.manifests.base import FROM_PATH, NOT_PINNED, UNRESOLVED, Found, Project, item_of, skip
 from fetcher.manifests.pins import repository, runtime
 from fetcher.manifests.privacy import needs_a_login
 from fetcher.manifests.syntax.located_hcl import Block, Expression, String, parse_hcl
+from fetcher.manifests.terraform_values import module_of, parsed, values_of
 from policies.items.coverage import Reason
 from policies.items.item import Item, Place
 

@@ -74,8 +74,10 @@ class Draft:
             try:
                 self._edit(scanned, found, place)
             except Unsafe as why:
-                held = f"; {some(found.held_by)} must move first" if found.held_by else ""
-                self.left.append(Left(item.id, place, f"{why}{held}", found.to, found.command))
+                first = f"; {some(found.held_by)} must move first" if found.held_by else ""
+                if item.locks and found.in_range is False and not (first or found.command):
+                    first = f"; {findings.change_the_range(scanned)}"
+                self.left.append(Left(item.id, place, f"{why}{first}", found.to, found.command))
 
     def moves(self, scanned: ScannedItem) -> bool:
         """Adds it, and tells whether the patch changes any of its places."""

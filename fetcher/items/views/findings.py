@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fetcher.items.scanned import Group, Scan, ScannedItem
 from fetcher.models.catalogues import catalogue_name
-from fetcher.output.terminal import count, label
+from fetcher.output.terminal import count, label, places
 from policies.base.records import cut
 from policies.items.facts import Advisory, Facts, Notice
 from policies.items.fail_rules import ENDS_SOON
@@ -200,10 +200,11 @@ def _move(scanned: ScannedItem) -> str:
         return f"upgrade {first}{more}, whose dependencies do not allow {fix.to}"
     if fix:
         how = f" with `{fix.command}`" if fix.command else ""
-        is_outside = fix.in_range is False and not fix.command
         if not how and scanned.via:
             how = f"; {spelt(scanned.via[0])} brings it in"
-        return f"{'change the range to allow' if is_outside else 'upgrade to'} {fix.to}{how}"
+        if fix.in_range is False and not fix.command:
+            return f"{change_the_range(scanned)} to allow {fix.to}{how}"
+        return f"upgrade to {fix.to}{how}"
     if scanned.too_new_until:
         return f"wait: {too_new(scanned)}"
     if facts.is_latest_faulty:
@@ -218,6 +219,12 @@ def _move(scanned: ScannedItem) -> str:
     if scanned.item.purl_type == "docker":
         return f"look for a tag of {facts.latest}"
     return f"upgrade to {facts.latest}" if scanned.item.kind == "model" else "find a newer release"
+
+
+def change_the_range(scanned: ScannedItem) -> str:
+    """An item's place is its lockfile, which is not where a range is edited."""
+    declared_in = list(dict.fromkeys(p for lock in scanned.item.locks for p in lock.declared_in))
+    return f"change the range in {places(declared_in)}" if declared_in else "change the range"
 
 
 def too_new(scanned: ScannedItem) -> str:

@@ -4,15 +4,20 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from textwrap import dedent
 from typing import NamedTuple
 
 from fetcher.base.errors import InputError
+from fetcher.base.lazy import lazy_imports
 from fetcher.manifests import builds
 from fetcher.manifests.base import Project
 from fetcher.manifests.kubernetes.charts import folder_of_chart
 from fetcher.manifests.kubernetes.images import tables_in, text_at
 from fetcher.manifests.privacy import is_private_registry
 from fetcher.manifests.syntax.located_yaml import Table, Text, parse_mappings
+
+with lazy_imports():
+    from fetcher.manifests.kubernetes import terraform_releases
 
 # A value that starts with an address, a name with a domain or a port, or `localhost`.
 _HOST = re.compile(
@@ -29,10 +34,11 @@ class Override(NamedTuple):
     values: Table
     chart: Path | None  # in whose folder the file lies
     words: set[str]  # of the file and of the commands that name it; one may be its chart's name
+    names_its_chart: bool = False  # then it is for no other
 
 
 def with_a_private_registry(project: Project) -> list[Override]:
-    return [*_in_yaml(project), *_in_commands(project)]
+    return [*_in_yaml(project), *_in_commands(project), *_in_terraform(project)]
 
 
 def _in_yaml(project: Project) -> Iterator[Override]:
@@ -52,6 +58,20 @@ def _in_commands(project: Project) -> Iterator[Override]:
         if _names_a_private_host(command):
             given = re.findall(r"""(?<![\w.-])([\w.-]++)=["']?([^\s,"']+)""", command)
             yield Override(file, _nested(dict(given)), None, _words(command))
+
+
+def _in_terraform(project: Project) -> Iterator[Override]:
+    names = (name for name in project.files if name.endswith((".tf", ".tofu")))
+    for file in [name for name, text in project.readable(names) if "helm_release" in text]:
+        for release in terraform_releases.releases(file, project):
+            given = (f"={value}" for value in release.by_path.values())
+            if any(map(_names_a_private_host, (*release.documents, *given))):
+                layers = (
+                    each for text in release.documents for each in _parsed(dedent(text), file)
+                )
+                values = merged(*layers, _nested(release.by_path))
+                name = release.chart.rstrip("/").rpartition("/")[2]
+                yield Override(file, values, None, {name}, names_its_chart=bool(name))
 
 
 def _helm_commands(project: Project) -> list[tuple[str, str]]:

@@ -107,7 +107,7 @@ def _meant_for(folder: Path, override: Override, project: Project) -> Iterator[t
     name = text_at(project.once(_first_mapping, folder / "Chart.yaml"), "name") or folder.name
     values, parent = override.values, override.chart
     if parent in (folder, None):
-        is_only = project.once(chart_folders) == {folder}
+        is_only = project.once(chart_folders) == {folder} and not override.names_its_chart
         yield values, bool(parent or is_only or {name, folder.name} & override.words)
     keys = {name} & values.keys()
     for each in [parent] if parent else project.once(chart_folders):

@@ -1,0 +1,75 @@
+"""Where a project writes the ranges of the packages that its lockfiles pin."""
+
+import posixpath
+import re
+from pathlib import PurePosixPath
+
+from msgspec.structs import replace
+
+from fetcher.manifests import fixtures
+from fetcher.manifests.base import Found, Project
+from policies.items.item import Item, Lock, Place
+
+_FILE_OF: dict[str | None, str] = {
+    "npm": "package.json",
+    "pypi": "pyproject.toml",
+    "cargo": "Cargo.toml",
+    "gem": "Gemfile",
+    "composer": "composer.json",
+}
+# `"a": "^1"`, `a = { version = "1" }`, `"a[b]>=1"` and `gem "a", "~> 1"`
+_WITH_A_RANGE = re.compile(
+    r"""(?:^|["'])(@?\w[\w./-]{0,213}+)(?:\[[\w,-]{0,99}])?["']? ?"""
+    r"""([:=,<>~!(][ "'={~^<>]{0,9}(?:version *= *["'][~^<>= ]{0,3})?v?\d[^"']{0,99})"""
+)
+
+
+def with_declarations(found: Found, project: Project) -> Found:
+    if not (isinstance(found, Item) and found.direct and found.locks):
+        return found
+    locks = (replace(each, declared_in=_places(found, each, project)) for each in found.locks)
+    return replace(found, locks=tuple(locks))
+
+
+def _places(item: Item, lock: Lock, project: Project) -> tuple[Place, ...]:
+    """Members may ask for other releases, so a range that the lockfile knows must be there."""
+    if not (file := _FILE_OF.get(item.purl_type)):
+        return ()
+    wanted = [_bare(need.range or "") for need in lock.needs if not need.through]
+    declared = project.once(_declared, lock.path, file, item.purl_type).get(item.name, ())
+    return tuple(
+        place
+        for place, written in declared
+        if any(part in written for each in wanted for part in each.split(","))
+    )
+
+
+def _declared(
+    lock: str, file: str, purl_type: str, project: Project
+) -> dict[str, list[tuple[Place, str]]]:
+    normal_name = project.package_types[purl_type].normal_name
+    found: dict[str, list[tuple[Place, str]]] = {}
+    for path, text in project.readable(
+        project.once(_by_lock, file, posixpath.basename(lock)).get(lock, ())
+    ):
+        for number, line in enumerate(text.split("\n"), 1):
+            for name, written in _WITH_A_RANGE.findall(line):
+                found.setdefault(normal_name(name), []).append(
+                    (Place(path, number), _bare(written))
+                )
+    return found
+
+
+def _by_lock(file: str, lock_name: str, project: Project) -> dict[str, list[str]]:
+    """Each file of that name belongs to the nearest lockfile above it."""
+    locks = {each for each in project.files if each.endswith(lock_name)}
+    found: dict[str, list[str]] = {}
+    for path in (each for each in project.files if each.rpartition("/")[2] == file):
+        nearest_first = (str(each / lock_name) for each in PurePosixPath(path).parents)
+        if not (project.excludes(path) or fixtures.folder_of(path, project)):
+            found.setdefault(next((e for e in nearest_first if e in locks), ""), []).append(path)
+    return found
+
+
+def _bare(written: str) -> str:
+    return written.replace(" ", "")
