@@ -109,8 +109,8 @@ def conform(run: "Invocation", part: str | None, command: list[str], time_limit:
 def check(run: "Invocation", part: str | None) -> int:
     """Report a contract or definition that was edited in place.
 
-    The first run records each document's digest. An edit gives exit code 1, and a document that
-    was not read gives 3.
+    A document is compared with the bundle's copy, or else with its first reading. An edit gives
+    exit code 1, and a document that was not read gives 3.
 
     \b
     Example:

@@ -135,8 +135,8 @@ def situate(run: "Invocation", part: str) -> None:
 @click.option(
     "--match",
     metavar="FIELDS",
-    help="The setup fields that must match: a comma list, or none. [default: hardware, and "
-    "precision, batch_size and settings where the claim states them]",
+    help="The setup fields that must match: a comma list, or none. [default: hardware where the "
+    "benchmark needs it, and precision, batch_size and settings where the claim states them]",
 )
 @click.option(
     "--same",

@@ -41,7 +41,7 @@ def table(proposal: Proposal, layout: Layout) -> str:
             ("When", f"every day at {schedule.hour:02}:00 UTC"),
             ("Runs", " ".join(schedule.command)),
             ("Limits", ", ".join(f"{name} {limit}" for name, limit in limits.items())),
-            ("A second tick", "does nothing"),
+            ("A second tick", "does nothing, unless the first was cut short"),
             ("A missed window", "is not caught up"),
         ]
     )
