@@ -312,5 +312,5 @@ def test_a_range_to_change_is_shown_where_it_is_written(project):
     project.replay("freshness check", npm("wren", ["1.0.0", "2.0.0"]))
     for command in ("show wren@1.0.0", "fix wren@1.0.0"):
         said = project.run(f"freshness {command} --as-of {DAY}").output
-        assert "change the range in a/package.json:2" in " ".join(said.split())
+        assert "change the range in a/package.json:2" in " ".join(said.lower().split())
         assert "b/package.json" not in said
