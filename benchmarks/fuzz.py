@@ -3,7 +3,7 @@
 The samples are the files in each FOLDER and the bodies in its cassettes; by default, those in
 fixtures and in fuzz.seeds.
 A fault is an error that is not one of ours, a result that no report could print, a number or a
-date that is misread, or 10 s of CPU on one input. The first input of each kind is kept.
+date that is misread, or too much CPU on one input. The first input of each kind is kept.
 """
 
 import argparse
@@ -69,7 +69,8 @@ _FIXTURES = Path(__file__).parents[1] / "fixtures"
 _SEEDS = Path(__file__).with_suffix(".seeds")
 _ANSWERS = "node_modules"  # where no manifest is looked for
 _PACKED = {".zip": "board.csv", ".eval": "header.json"}  # the name of the one member
-_CPU_SECONDS = 10
+# A pattern that is quadratic takes some seconds on a repeated piece. A page's rules may take 5.
+_CPU_SECONDS = {"notices": 10}
 _LARGEST_SAMPLE = 2**16
 _PIECES = [
     *"\0\r\n\t \"'\\#,;:|@/{}[]()<>$*&!=%-.^`~\x1b\x85\xa0\u2028\ufeff²٣\u0130\u017f\u0131😀",
@@ -104,7 +105,7 @@ def mutated(text: str, random: Random) -> str:
     if random.random() < 0.6 and (token := _TOKEN.search(text, start)):
         start, end = token.span()
     part, piece, value = text[start:end], random.choice(_PIECES), random.choice(_VALUES)
-    if random.random() < 0.03:
+    if random.random() < 0.15:
         repeated = random.choice((part, piece, part + piece, text[start : end + 3])) or " "
         return text[:start] + repeated * (40_000 // len(repeated)) + text[start:]
     elsewhere = text[random.randint(0, len(text)) :][: random.choice((5, 50, 500))]
@@ -312,7 +313,7 @@ def outcome_of(family: str, sample: Sample, random: Random, damage: Random | Non
     """ "read", "refused", or the kind of fault."""
     with tempfile.TemporaryDirectory() as folder:
         path = _write(sample, folder, damage)
-        signal.setitimer(signal.ITIMER_VIRTUAL, _CPU_SECONDS)
+        signal.setitimer(signal.ITIMER_VIRTUAL, _CPU_SECONDS.get(family, 2))
         try:
             result = FAMILIES[family](path, Path(folder), random)
             msgspec.json.encode(result, enc_hook=str)
