@@ -111,6 +111,7 @@ def test_the_header_of_an_archive_is_measured_unpacked(project, monkeypatch):
         ("compose.yml", "a: " + "[" * 102 + "]" * 102, "nested deeper than the limit of 100"),
         ("compose.yml", LAUGHS, "more than 2,000,000 values"),
         ("compose.yml", LONG_ALIAS, "more than 2,000,000 values"),
+        ("environment.yml", f"dependencies: ['a[{'b' * 2000}]']", "limit of 2,000 characters"),
         ("pom.xml", "<a>" * 101, "nested deeper than the limit of 100"),
         ("pom.xml", "<project>" + "<a/>" * 1000, "limit of 1,000 elements"),
         ("pom.xml", '<!DOCTYPE a [<!ENTITY b "c">]><project/>', "declares an XML entity"),

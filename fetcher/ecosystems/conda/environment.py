@@ -23,6 +23,7 @@ from fetcher.manifests.base import (
 from fetcher.manifests.syntax.located_yaml import Table, Text, parse_documents
 from policies.items.item import Item, Place
 
+_LONGEST_SPEC = 2000  # the patterns below take time by its square
 _SPEC = re.compile(
     r"(?:(?P<channel>\S+)::)?(?P<name>\w[\w.+-]*+) *+(?P<version>[^\[]*+)(?:\[(?P<options>.*)])?"
 )
@@ -55,6 +56,9 @@ def read(path: Path, project: Project) -> Iterator[Found]:
             raise FileError(name, problem, file.key_lines["dependencies"])
 
     for spec in specs:
+        if len(spec) > _LONGEST_SPEC:
+            problem = f"a package's line is longer than the limit of {_LONGEST_SPEC:,} characters"
+            raise FileError(name, problem, spec.line)
         place, match = Place(name, spec.line), _SPEC.fullmatch(" ".join(spec.split()))
         if "$" in spec or "{{" in spec:
             yield skip(without_token(spec), UNRESOLVED, place)
