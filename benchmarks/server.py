@@ -59,9 +59,10 @@ class _Server:
         page = site(path, headers, body) if is_ours else None
         self.counts["found" if page else "missing" if is_ours else "elsewhere"] += 1
         self.asked.add((site, path))
-        if not page:
-            return b"HTTP/1.1 404 Not Found\r\ncontent-length: 0\r\n\r\n"
-        described = b"%bcache-control: %b\r\n" % (page.headers, self.cache_control)
+        described = b"cache-control: %b\r\n" % self.cache_control
+        if not page:  # Go's proxy and deps.dev give a 404 a lifetime too
+            return b"HTTP/1.1 404 Not Found\r\n%bcontent-length: 0\r\n\r\n" % described
+        described += page.headers
         if headers.get(b"if-none-match") == page.etag:
             return b"HTTP/1.1 304 Not Modified\r\n%b\r\n" % described
         sized = b"content-encoding: gzip\r\ncontent-length: %d\r\n" % len(page.body)

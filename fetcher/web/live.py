@@ -19,7 +19,7 @@ from fetcher.web.options import FetchOptions
 
 BACKOFF_SECONDS = 0.25
 _TRANSIENT_STATUSES = (408, 500, 502, 503, 504)
-_ABSENT = (404, 410)
+_LASTING = (301, 308, 404, 410)  # moved or absent, which is an answer for as long as it says
 _OUTLAST_A_304 = ("cache-control", "etag", "last-modified", "vary")  # unless it gives new ones
 
 
@@ -123,9 +123,8 @@ class Live:
     def _keep(self, hop: Hop, response: Response, entry: Entry, cached: Entry | None) -> None:
         """What upstream says now takes the place of an earlier answer, even one that is fresh."""
         sha256 = response.sha256  # decompresses the body, so a damaged one fails here
-        # Go's later majors are found by asking for them, so an index's "no" is an answer too.
-        is_absent = hop.request.at_index and entry.status in _ABSENT and entry.fresh_seconds
-        if not (entry.status == 200 or is_absent) or hop.request.may_need_token:
+        may_keep = entry.status == 200 or (entry.status in _LASTING and entry.fresh_seconds)
+        if not may_keep or hop.request.may_need_token:
             if cached and cached.answers(hop):
                 self._cache.forget(hop)
         elif not (entry.sha256 and cached) or entry.fresh_seconds or cached.fresh_seconds:

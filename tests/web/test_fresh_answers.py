@@ -148,23 +148,24 @@ def test_what_cannot_change_is_asked_for_once(server, clock, url, requests):
 
 
 @pytest.mark.parametrize(
-    ("status", "headers", "at_index", "requests"),
+    ("status", "headers", "requests"),
     [
-        (404, FIVE_MINUTES, True, [1, 1, 2]),
-        (410, FIVE_MINUTES, True, [1, 1, 2]),
-        (404, (), True, [1, 2, 3]),
-        (404, FIVE_MINUTES, False, [1, 2, 3]),
-        (403, FIVE_MINUTES, True, [1, 2, 3]),
+        (404, FIVE_MINUTES, [1, 1, 2]),
+        (410, FIVE_MINUTES, [1, 1, 2]),
+        (404, (), [1, 2, 3]),
+        (403, FIVE_MINUTES, [1, 2, 3]),
+        (301, FIVE_MINUTES, [1, 1, 2]),
+        (302, FIVE_MINUTES, [1, 2, 3]),
     ],
 )
-def test_only_an_index_that_lacks_it_is_believed_while_fresh(
-    server, clock, status, headers, at_index, requests
+def test_what_is_absent_or_has_moved_is_believed_while_fresh(
+    server, clock, status, headers, requests
 ):
     server.fallback, sent = Answer(status=status, headers=(*headers, ("etag", '"1"'))), []
 
     async def read(fetch):
         with pytest.raises(FetchFailed, match=f"HTTP {status}"):
-            await fetch(Request(f"{server.url}/m/@v/v2.0.0.mod", at_index=at_index))
+            await fetch(Request(f"{server.url}/m/@v/v2.0.0.mod", at_index=True))
 
     for clock.now in (NOON, NOON + 299, NOON + 300):
         options, addresses = FetchOptions(progress=Mock()), Addresses([server.url], {})
