@@ -13,6 +13,7 @@ from fetcher.manifests.outlines.languages import CONFIGURATION, language_of
 from fetcher.models.in_source import hub_names
 from fetcher.models.in_source.hosts import Hosts
 from fetcher.models.in_source.hub_names import LOADERS, HubKind, Loader
+from fetcher.models.in_source.loader_options import Options
 from fetcher.models.in_source.spelling import (
     has_family_name,
     is_getter,
@@ -72,6 +73,7 @@ class HubIds:
         self._project, self._name, self._text = project, name, text
         self._variables, self._hosts = variables, hosts
         self._calls = [g for entry in file.walk() for g in entry.groups if g.kind == "call"]
+        self._options = Options(self._calls, variables, _is_a_loader)
         self._loaded: set[_Value] = set()
         self._elsewhere: set[Group] = set()  # calls that only look like a loader's
         self.only_local: set[str] = set()  # names that a loader is told not to download
@@ -135,7 +137,7 @@ class HubIds:
         return bool(re.search(f"(?:from|import) {hub_names.OTHER_STORES.pattern}", self._text))
 
     def _of_call(self, call: Group) -> Iterator[OnHub]:
-        if not (call.owner and _LOADER.fullmatch(call.name.rpartition(".")[2])):
+        if not (call.owner and _is_a_loader(call)):
             return
         if not (loader := self._loader(call)):
             self._elsewhere.add(call)
@@ -154,9 +156,16 @@ class HubIds:
             return
         loader = loader._replace(kind="dataset") if "dataset" in types else loader
         values = [value for each in arguments for value in self._values(each)]
-        # It may stand in a table of options, such as `model_kwargs`.
-        is_only_local = any(self._is_true(e) for e in call.walk() if e.key == hub_names.ONLY_LOCAL)
-        self.only_local_arguments += arguments if is_only_local else ()
+        options = self._options.of(call) if hub_names.ONLY_LOCAL in self._text else []
+        is_only_local = options is None or any(
+            self._is_true(each) for key, each in options if key == hub_names.ONLY_LOCAL
+        )
+        if is_only_local:
+            self.only_local_arguments += arguments
+            # The id may be among the options too.
+            self.only_local_arguments += (
+                each for key, each in options or () if hub_names.ID_KEYWORDS.fullmatch(key)
+            )
         for value in values:
             name = hub_names.repository(value.text.value, loader)
             if name and not self._is_local(value.text.value):
@@ -241,6 +250,10 @@ class HubIds:
         arguments = [each for call in saves for each in call.entries[:1]]
         arguments += (e for call in self._calls for e in call.entries if e.key == "output_dir")
         return {value.text.value for each in arguments for value in self._values(each)}
+
+
+def _is_a_loader(call: Group) -> bool:
+    return bool(_LOADER.fullmatch(call.name.rpartition(".")[2]))
 
 
 def _alternatives(entry: Entry) -> list[Text | Group | str]:
