@@ -78,7 +78,7 @@ class Ids:
 
     def _may_be_a_model(self, text: str, claimed: Served | None, use: Use) -> bool:
         """A cheap test, which saves looking for the host of most strings."""
-        if claimed or use.used_as >= UsedAs.DEPLOYMENT:
+        if claimed or use.used_as >= UsedAs.DEPLOYMENT or use.is_among_models:
             return True
         is_possible = use.used_as is UsedAs.POSSIBLE or matches(text, self._resold)
         return is_possible and (spelling.is_versioned(text) or _is_wrapped(use))
@@ -106,8 +106,11 @@ class Ids:
             return self._uncovered(text, claimed, host, use)
         provider, model = served
         is_known = self._serves(provider, model)
-        if not _is_meant_for(served, is_known, use, hosts):
+        # As in `validate_model("bedrock", …)`. Only a deployment may be called after a provider.
+        if self._names.named(model) and use.used_as is not UsedAs.DEPLOYMENT:
             return None
+        if not _is_meant_for(served, is_known, use, hosts):
+            return UNCLAIMED if use.is_among_models and not is_known and text.islower() else None
         is_own_name = matches(provider.as_listed(model), provider.deployment_patterns)
         if is_own_name or (provider.has_deployments and not is_known):
             return DEPLOYMENT
@@ -133,15 +136,19 @@ class Ids:
         names, route = self._names, _ROUTE.fullmatch(text)
         provider = host.provider if host else names.named(route[1]) if route else None
         is_own = provider is names.own_server
-        if claimed:
+        # On a server of your own, `mistral` is a model.
+        if (named := names.named(text)) and not (is_own and names.is_covered(named)):
+            is_model = False
+        elif claimed:
             is_model = _is_meant(claimed.model, use)
-        elif spelling.is_not_a_model(text) or (names.named(text) and not is_own):
+        elif spelling.is_not_a_model(text):
             is_model = False
         elif use.used_as is UsedAs.MODEL:
             is_model = bool(host) or spelling.is_ai_model(text, use.entry)
         else:
             is_label = self._providers.maker_of(text) is not None
-            is_model = _is_under_a_model(use) and spelling.has_family_name(text) and not is_label
+            is_near = _is_under_a_model(use) and spelling.has_family_name(text)
+            is_model = (is_near or use.is_among_models) and not is_label
         if not is_model:
             return None
         if is_own or matches(text, names.own_server.id_patterns):

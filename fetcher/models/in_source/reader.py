@@ -1,6 +1,7 @@
 """Reads the model ids of one file that may hold some."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
 from fetcher.manifests.base import Found, Project, skip
 from fetcher.manifests.outlines import code, lines, yaml_documents
@@ -11,9 +12,11 @@ from fetcher.models.in_source.development import Development, is_result
 from fetcher.models.in_source.host_names import HostNames
 from fetcher.models.in_source.hosts import Hosts
 from fetcher.models.in_source.hub_ids import HubIds
-from fetcher.models.in_source.ids import OTHER_HOST, UNCLAIMED, Ids
+from fetcher.models.in_source.ids import OTHER_HOST, UNCLAIMED, Ids, Served
+from fetcher.models.in_source.literal_types import LiteralTypes
 from fetcher.models.in_source.lookup_tables import is_in_a_lookup_table
-from fetcher.models.in_source.uses import uses
+from fetcher.models.in_source.model_lists import among_models
+from fetcher.models.in_source.uses import Use, uses
 from fetcher.models.in_source.variables import Variables
 from policies.items.coverage import Reason
 from policies.items.item import Item, Place, purl
@@ -43,13 +46,10 @@ class SourceReader:
         def place_of(line: int) -> Place:
             return Place(name, numbers[line - 1] if numbers else line)
 
-        for use in uses(file, name, variables):
-            if hub.is_loaded(use):
-                continue
-            place, results = place_of(use.line), list(self._ids.of(use, hosts))
-            is_free = all(each in (UNCLAIMED, OTHER_HOST) for each in results)
-            if hub.takes(use, is_free):
-                continue
+        types = LiteralTypes(text, language, variables)
+        values = (use for use in uses(file, name, variables) if not types.includes(use))
+        for use, results in self._resolved(values, hosts, hub):
+            place = place_of(use.line)
             for found in results:
                 if not isinstance(found, Reason):
                     yield Item(
@@ -79,6 +79,21 @@ class SourceReader:
                 )
             elif not is_development:
                 yield skip(each.name, each.kind, place)
+
+    def _resolved(
+        self, strings: Iterable[Use], hosts: Hosts, hub: HubIds
+    ) -> Iterator[tuple[Use, list[Served | Reason]]]:
+        """Those that are not the Hub's."""
+        models: list[Use] = []
+        others: list[Use] = []
+        for use in filterfalse(hub.is_loaded, strings):
+            results = list(self._ids.of(use, hosts))
+            is_free = all(each in (UNCLAIMED, OTHER_HOST) for each in results)
+            if not hub.takes(use, is_free):
+                (models if results else others).append(use)
+                yield use, results
+        for use in among_models(others, models):
+            yield use, list(self._ids.of(use, hosts))
 
 
 def outline_of(text: str, language: Language) -> Group:

@@ -166,6 +166,7 @@ class Use(NamedTuple):
     entry: Entry
     settings: tuple[str, ...]  # the names that it is given under, nearest first
     used_as: UsedAs
+    is_among_models: bool = False  # by the collection that it is in
 
 
 def uses(file: Group, name: str, variables: Variables) -> Iterator[Use]:
