@@ -15,6 +15,7 @@ _NEVER_SHOWN = "script, style, template, noscript, svg, iframe, select, textarea
 _AROUND_THE_CONTENT = "nav, footer, [role=navigation], [role=contentinfo]"
 _HIDDEN = "[hidden], [style*='display:none'], [style*='display: none']"
 _NOT_A_CELLS_FIGURE = f":is(td, th) :is({_HIDDEN}, .sr-only, .visually-hidden, del, s, strike)"
+_STRUCK = "del, s, strike, [style*=line-through], .line-through, .strike, .strikethrough"
 _HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)} | {"summary": _LABEL_LEVEL}
 _MARKDOWN_HEADING = re.compile(r"(?m)^#{1,6} \S")
 _PIPE_RULE = re.compile(r"[\s|:]*-[\s|:-]*")
@@ -58,7 +59,9 @@ def outline_of_html(
     roots = _outermost(page.css(selector or "body"))
     if selector and not roots:
         raise UnexpectedDocument(f"nothing on the page matches the selector {selector!r}")
-    blocks = [block for root in roots for block in _blocks(root)]
+    lined = () if for_figures else _outermost(page.css(_STRUCK))
+    struck = {node.mem_id for each in lined for node in each.traverse(include_text=True)}
+    blocks = [block for root in roots for block in _blocks(root, struck)]
     links = dict(link for root in roots for link in _named_links(root))
     return Outline(blocks, _text_of(title).plain if title else "", asks_for_password, links)
 
@@ -96,8 +99,8 @@ def _outermost(nodes: list[LexborNode]) -> list[LexborNode]:
     return [node for node in chosen.values() if not is_inside_another(node)]
 
 
-def _blocks(root: LexborNode) -> Iterator[Block]:
-    builder = _TextBuilder()
+def _blocks(root: LexborNode, struck: Set[int]) -> Iterator[Block]:
+    builder = _TextBuilder(struck)
     labels = [" ".join(tab.text().split()) for tab in root.css("[role=tab]")]
     tabs = iter(labels if len(labels) == len(root.css("div[role=tabpanel]")) else ())
     depth, opens_item, in_code, level = 0, False, False, 0
@@ -125,7 +128,7 @@ def _blocks(root: LexborNode) -> Iterator[Block]:
         elif tag == "table" and opens and _holds_data(node):
             if caption := node.css_first("caption"):
                 yield Paragraph(_text_of(caption))
-            yield _grid_of(node, _text_of(caption).plain if caption else "")
+            yield _grid_of(node, _text_of(caption).plain if caption else "", struck)
 
 
 def _pipe_table(lines: list[str]) -> Grid | None:
@@ -144,13 +147,13 @@ class _Cell(NamedTuple):
     last_row: int
 
 
-def _grid_of(table: LexborNode, caption: str) -> Grid:
+def _grid_of(table: LexborNode, caption: str, struck: Set[int]) -> Grid:
     rows: list[list[_Cell]] = []
     group = None
     for number, row in enumerate(table.css("tr")):
         # As in a browser, a span ends with its `thead` or `tbody`.
         group, before = row.parent and row.parent.mem_id, group
-        rows.append(_filled(row, number, rows[-1] if rows and group == before else []))
+        rows.append(_filled(row, number, rows[-1] if rows and group == before else [], struck))
     rows = [row for row in rows if any(cell.text.plain for cell in row)]
     stacked = next((n for n, row in enumerate(rows) if not _is_header(row)), len(rows))
     # A title across the whole table is no column's name.
@@ -168,7 +171,7 @@ def _grid_of(table: LexborNode, caption: str) -> Grid:
     return Grid(header, [[cell.text for cell in row] for row in cells], caption)
 
 
-def _filled(row: LexborNode, number: int, above: list[_Cell]) -> list[_Cell]:
+def _filled(row: LexborNode, number: int, above: list[_Cell], struck: Set[int]) -> list[_Cell]:
     in_head = bool(row.parent and row.parent.tag == "thead")
     cells: list[_Cell] = []
 
@@ -180,7 +183,7 @@ def _filled(row: LexborNode, number: int, above: list[_Cell]) -> list[_Cell]:
         if element.tag in ("td", "th"):
             take_from_above()
             last_row = number + _span(element, "rowspan") - 1
-            cell = _Cell(_text_of(element), in_head or element.tag == "th", last_row)
+            cell = _Cell(_text_of(element, struck), in_head or element.tag == "th", last_row)
             if len(cells) >= _MAX_COLUMNS:
                 raise UnexpectedDocument(
                     f"a table is wider than the limit of {_MAX_COLUMNS} columns"
@@ -234,13 +237,17 @@ def _holds_data(table: LexborNode) -> bool:
 class _TextBuilder:
     """Collects inline content until it is taken."""
 
-    def __init__(self) -> None:
+    def __init__(self, struck: Set[int]) -> None:
+        self._struck_nodes = struck
+        self._struck_pieces: set[int] = set()
         self._pieces: list[str] = []
         self._marks_from: list[int] = []
         self._marked: list[str] = []
 
     def feed(self, node: LexborNode, opens: bool) -> None:
         if node.is_text_node:
+            if self._struck_nodes and node.mem_id in self._struck_nodes:
+                self._struck_pieces.add(len(self._pieces))
             self._pieces.append(node.text_content or "")
         elif node.tag == "br" or _is_block(node):
             self._pieces.append(_BREAK)
@@ -277,13 +284,19 @@ class _TextBuilder:
 
     def take(self) -> Text:
         marked = (name for name in self._marked if 0 < len(name) <= _LONGEST_MARK)
-        text = Text(_tidy("".join(self._pieces)), tuple(dict.fromkeys(marked)))
+        text = Text(_tidy("".join(self._pieces)), tuple(dict.fromkeys(marked)), self._struck())
+        self._struck_pieces.clear()
         self._pieces, self._marks_from, self._marked = [], [], []
         return text
 
+    def _struck(self) -> str:
+        if not (struck := self._struck_pieces):
+            return ""
+        return _tidy("".join(p if at in struck else _BREAK for at, p in enumerate(self._pieces)))
 
-def _text_of(element: LexborNode) -> Text:
-    builder = _TextBuilder()
+
+def _text_of(element: LexborNode, struck: Set[int] = frozenset()) -> Text:
+    builder = _TextBuilder(struck)
     for node, opens in _walk(element):
         builder.feed(node, opens)
     return builder.take()

@@ -10,6 +10,7 @@ class Text(Struct, frozen=True, array_like=True):
 
     plain: str
     marked: tuple[str, ...] = ()  # the parts set as code, in bold or as a link: names, mostly
+    struck: str = ""  # the parts with a line through them, each on a line of its own
 
     def cut(self, length: int) -> "Text":
         return Text(self.plain[:length], self.marked)

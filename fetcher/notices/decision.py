@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from datetime import date
+from itertools import islice
 
 from msgspec.structs import replace
 
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.documents.outline import Outline
-from fetcher.notices import prose, tables, unexplained, versions
+from fetcher.notices import prose, tables, unexplained, versions, wordless
 from fetcher.notices.aliases import names_another_id
 from fetcher.notices.names import Subject
 from fetcher.notices.reading import Reading, reading_of
@@ -17,12 +18,21 @@ from fetcher.notices.statement import Statement, Verdict
 from fetcher.notices.vocabulary import limited_time, says
 from fetcher.notices.wording import required_settings
 
+_MOST_IN_BRACES = 20  # spellings of one id
+
 
 def decide(outline: Outline, subject: Subject) -> Statement | None:
     """None if the page has notices, and none of them covers the subject."""
     with limited_time():
         reading = reading_of(outline)
-        if said := _all_said(reading, subject):
+        braced = (
+            each for name in subject.names for each in reading.in_braces.get(name.lower(), ())
+        )
+        subject = subject.also_called(*islice(braced, _MOST_IN_BRACES))
+        said = _all_said(reading, subject)
+        if not _with_verdict(said, "notice", "scheduled", "withdrawn"):
+            said = wordless.statements(reading.wordless_signs, subject, said) or said
+        if said:
             best = _best_statement(said, subject)
             return replace(
                 best,

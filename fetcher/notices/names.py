@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from typing import TypeVar
 
 from fetcher.documents.outline import Text
+from fetcher.notices.braces import CHOICES
 from fetcher.notices.dates import DateParser
 from fetcher.notices.vocabulary import other_names_of, pattern, says
 from policies.versions.schemes import is_lower
@@ -18,6 +19,7 @@ NAME, DATE = "◇", "◷"
 _LONGEST_TITLE = 200
 _TOKEN = re.compile(r"[@/]?\w(?:[\w.:/@+=-]*[\w+])?")
 _NAME_START, _NAME_END = re.compile(r"(?<![\w./-])"), re.compile(r"(?!\w|[-./]\w)")
+_MORE_IN_BRACES = re.compile(rf"[-.:@]?{CHOICES}")  # lark-2-{mini,pro} is not lark-2
 _TITLED = re.compile(
     r"(?<![\w.-])[A-Z][\w.+-]*(?<!\.)(?: (?:(?:[A-Z0-9]|v\d)[\w.+-]*(?<!\.)|mini\b|nano\b))*"
 )
@@ -68,6 +70,9 @@ class Subject:
 
     def renamed(self, name: str, version: str | None = None) -> "Subject":
         return replace(self, name=name, version=version or self.version, also=())
+
+    def also_called(self, *names: str) -> "Subject":
+        return replace(self, also=(*self.also, *names))
 
     @cached_property
     def _keywords(self) -> list[str]:
@@ -124,6 +129,8 @@ class Subject:
             return
         marked = {name.lower() for name in text.marked}
         for match in self._spellings.finditer(text.plain):
+            if _MORE_IN_BRACES.match(text.plain, match.end()):
+                continue
             after = text.plain[match.end() : match.end() + 60]
             before = text.plain[max(0, match.start() - 60) : match.start()]
             is_display_name = " " in match[0] or match[0] != match[0].lower()

@@ -4,7 +4,7 @@ import re
 from functools import cached_property, lru_cache
 
 from fetcher.documents.outline import Outline
-from fetcher.notices import prose, tables
+from fetcher.notices import braces, prose, tables, wordless
 from fetcher.notices.aliases import Aliases
 from fetcher.notices.names import is_id
 from fetcher.notices.rows import Row, rows_of
@@ -38,6 +38,14 @@ class Reading:
     @cached_property
     def spellings(self) -> Spellings:
         return Spellings(self.page, self.outline.links)
+
+    @cached_property
+    def in_braces(self) -> dict[str, list[str]]:
+        return braces.spellings_by_id(line.translate(HYPHENS) for line in self.outline.lines())
+
+    @cached_property
+    def wordless_signs(self) -> list[wordless.Sign]:
+        return wordless.signs_on(self.outline, self.page, self.rows)
 
     @cached_property
     def has_notices(self) -> bool:

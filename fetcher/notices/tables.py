@@ -17,6 +17,7 @@ from fetcher.notices.statement import Statement, Verdict
 from fetcher.notices.statuses import hints_at_an_end, remarks_on_its_state, status_of
 from fetcher.notices.vocabulary import says
 from fetcher.notices.wording import Dates, dates_in, is_routine, replacements_in
+from fetcher.notices.wordless import has_an_unexplained_date
 
 _MOST_ROWS = 300
 _GONE_ERROR = re.compile(r"\b410 Gone\b|_(?:DEPRECATED|RETIRED|REMOVED)\b")
@@ -150,9 +151,7 @@ def _verdict(page: Page, row: Row, signs: _Signs) -> Verdict | None:
         return "notice"
     is_near = around in ("topic", "near", "mixed")
     is_near |= has_successor and page.is_about_endings(row.at)
-    # A date under a heading that the rules do not know may be an end.
-    unknown = (cell for cell in row.under(None) if says("<lifetime>", cell.header))
-    is_near |= any(DateParser().find(cell.text.plain[:LONGEST_CELL]) for cell in unknown)
+    is_near |= has_an_unexplained_date(page, row)
     is_ending = says("<any_ending>", " ".join(row.texts(*NAMING))) or _GONE_ERROR.search(row.quote)
     return "unclear" if is_near or row.under("status") or is_ending else None
 
