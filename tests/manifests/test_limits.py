@@ -11,7 +11,7 @@ from fetcher.base.validation import (
     parse_json,
     parse_toml,
 )
-from fetcher.manifests.syntax import located_yaml
+from fetcher.manifests.syntax import located_hcl, located_yaml
 from fetcher.manifests.syntax.located_hcl import parse_hcl
 from fetcher.manifests.syntax.located_json import parse_commented, parse_located
 from fetcher.manifests.syntax.located_xml import parse_xml
@@ -42,6 +42,14 @@ def test_a_file_past_a_limit_is_not_parsed(parse, piece, times, limit):
 def test_marks_in_a_json_string_are_no_values(text, values):
     assert has_more_values(text, values - 1)
     assert not has_more_values(text, values)
+
+
+def test_a_long_hcl_file_has_a_limit_of_time(monkeypatch):
+    text = 'a = "é"\n' * 5000
+    assert parse_hcl(text, "file").get("a").text == "é"
+    monkeypatch.setattr(located_hcl, "_MOST_CPU_SECONDS", 0)
+    with pytest.raises(FileError, match="longer than the limit of 0 s"):
+        parse_hcl(text, "file")
 
 
 def test_yaml_values_are_counted_without_any_alias(monkeypatch):

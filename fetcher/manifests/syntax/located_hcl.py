@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from time import thread_time
 from typing import NamedTuple, TypeAlias
 
 import tree_sitter_hcl
@@ -14,6 +15,7 @@ from policies.items.item import Place
 
 _LANGUAGE = Language(tree_sitter_hcl.language())
 _MOST_MEBIBYTES, _MOST_VALUES = 4, 500_000  # the tree takes 500 bytes a value
+_QUICK_BYTES, _MOST_CPU_SECONDS = 2**15, 8
 _LONG_GAP = re.compile(r"(?<!\s)\s{501}")
 _WRAPPERS = ("literal_value", "collection_value", "template_expr")
 
@@ -88,7 +90,10 @@ def parse_hcl(text: str, name: str) -> Block:
     if gap := _LONG_GAP.search(text):  # nor can lines be joined, as places count them
         place = Place(name, text.count("\n", 0, gap.start()) + 1)
         raise FileError(place, "over 500 characters of blank lines follow; remove them")
-    node = root = Parser(_LANGUAGE).parse(f"{text}\n".encode()).root_node
+    source = f"{text}\n".encode()
+    if len(source) > _QUICK_BYTES:
+        _refuse_if_slow(source, name)
+    node = root = Parser(_LANGUAGE).parse(source).root_node
     if not root.has_error:
         return Block(root, name)
     # What is never closed shows only at the file's end, so the place is where it opens.
@@ -97,6 +102,19 @@ def parse_hcl(text: str, name: str) -> Block:
             break
         node = inner
     raise FileError(_place(node, name), "not valid HCL")
+
+
+def _refuse_if_slow(source: bytes, name: str) -> None:
+    """Recovery from errors is quadratic. This trial is handed no more text once time is up."""
+    deadline = thread_time() + _MOST_CPU_SECONDS
+
+    def piece(start: int, _: object) -> bytes:
+        return source[start : start + 1024] if thread_time() < deadline else b""
+
+    Parser(_LANGUAGE).parse(piece)
+    if thread_time() >= deadline:
+        problem = f"takes longer than the limit of {_MOST_CPU_SECONDS} s to parse; is it valid HCL?"
+        raise FileError(name, problem)
 
 
 def _expression(node: Node, file: str) -> Expression:
