@@ -15,7 +15,7 @@ from fetcher.ecosystems import (
     terraform,
 )
 from fetcher.settings import Settings
-from policies.items.fail_rules import covers
+from policies.items.id_patterns import covers
 from policies.items.item import Item
 
 ECOSYSTEMS = {

@@ -21,15 +21,10 @@ from policies.items.facts import (
     without_lapsed,
     witnesses_of,
 )
-from policies.items.fail_rules import (
-    INCOMPLETE,
-    apply_rules,
-    covers,
-    is_named,
-    names_notice,
-)
+from policies.items.fail_rules import INCOMPLETE, apply_rules, is_named, names_notice
 from policies.items.fixes import fix_for, too_new_until
 from policies.items.freshness import ItemFacts, ItemVerdict, judge_item
+from policies.items.id_patterns import covers
 from policies.items.item import Item, Place
 from policies.items.kubernetes import in_cluster
 from policies.items.priority import action_key, numbered, urgency

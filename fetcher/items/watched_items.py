@@ -27,7 +27,7 @@ from fetcher.run.context import Context, Unchecked, Unknown, resolve
 from fetcher.settings import FILE_NAME, Settings, Watch
 from policies.base.records import day_of
 from policies.items.coverage import Reason, Skipped, uncovered_files
-from policies.items.fail_rules import covers
+from policies.items.id_patterns import covers
 from policies.items.item import HUB, KIND_OF_PURL, Item, Place, purl
 from policies.items.providers import Providers
 from policies.items.records import WatchItem

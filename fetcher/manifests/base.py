@@ -17,7 +17,7 @@ from fetcher.manifests.walk import IgnoreFile, Tree, repository_of, walk
 from fetcher.settings import FILE_NAME, Settings
 from fetcher.settings.indexes import Index
 from policies.items.coverage import Reason, Skipped
-from policies.items.fail_rules import covers
+from policies.items.id_patterns import covers
 from policies.items.item import Item, Place, purl
 from policies.versions import ranges
 

@@ -12,7 +12,7 @@ from fetcher.base.errors import InputError
 from fetcher.manifests.base import Found, PackageType, Project, first_reason, item_of, skipped
 from fetcher.settings import FILE_NAME
 from policies.items.coverage import Reason, Skipped
-from policies.items.fail_rules import covers
+from policies.items.id_patterns import covers
 from policies.items.item import Item, purl
 
 INTERNAL_HOST = re.compile(

@@ -12,10 +12,10 @@ _CODE = {
     "fetcher/models": "catalogues providers witnesses",
     "fetcher/scores": "leaderboards",
     "fetcher/settings": "base leaderboard",
-    "fetcher/web": "addresses charsets messages",
+    "fetcher/web": "addresses messages",
     "policies": "base licences versions",
     "policies/items": (
-        "candidates comparison coverage facts git_refs item kubernetes messages "
+        "candidates comparison coverage facts git_refs id_patterns item kubernetes messages "
         "model_names providers records remedies severity witnesses"
     ),
     "policies/scores": "comparability observations records",

@@ -1,12 +1,8 @@
 """What fails a run. Noise control changes this, and never an item's flags or action."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
-from fnmatch import translate
-from functools import cache
 from typing import Literal, get_args
-from urllib.parse import unquote
 
 from msgspec import Struct, field
 
@@ -14,7 +10,8 @@ from policies.base.records import Text300
 from policies.items.coverage import is_incomplete
 from policies.items.facts import Advisory, Facts, Notice, as_judged
 from policies.items.freshness import ACTIONS, ItemVerdict
-from policies.items.item import Item, spellings
+from policies.items.id_patterns import covers
+from policies.items.item import Item
 from policies.items.records import Action
 
 Severity = Literal["low", "medium", "high", "critical"]
@@ -105,27 +102,6 @@ def apply_rules(
     is_exempt = _muted(Finding("any"), rules, as_of, item, facts, check) is not None
     is_quiet = bool(muted) and not loud
     return RunEffect(tuple(fails), tuple(muted), is_quiet, is_exempt, tuple(loud))
-
-
-def covers(pattern: str, item: Item) -> bool:
-    """An id or a glob, with or without the version and the percent signs."""
-    return any(map(_matcher(pattern), _names(item)))
-
-
-# Every pattern meets every item, so neither is worked out again for each pair.
-@cache
-def _matcher(pattern: str) -> Callable[[str], object]:
-    ways = (rf"{re.escape(wanted)}\Z|{translate(wanted)}" for wanted in spellings(pattern))
-    return re.compile("|".join(ways)).match
-
-
-@cache
-def _names(item: Item) -> set[str]:
-    # So that `name@*` covers one with no pinned version.
-    ranged = [f"{item.identity}@{item.range or ''}"] if item.range or item.managed else []
-    own = (item.id, item.subject, item.identity, *ranged)
-    spelt = (name.replace(item.identity, other, 1) for name in own for other in item.identities)
-    return {unquote(name).lower() for name in spelt}
 
 
 def is_named(pattern: str, advisory: Advisory) -> bool:

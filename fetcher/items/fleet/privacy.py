@@ -11,7 +11,7 @@ from fetcher.models.in_source.hub_names import LEGACY_MODEL
 from fetcher.run.context import Unchecked
 from fetcher.settings import FILE_NAME, Settings
 from policies.items.coverage import Skipped
-from policies.items.fail_rules import covers
+from policies.items.id_patterns import covers
 from policies.items.item import Item, purl, spelt
 
 
