@@ -197,6 +197,8 @@ def both_retired():
         ("a.py", 'ALL = {\n  "lark-1": {\n    "model": "lark-1",\n  },\n}\n', "a key"),
         ("a.py", 'register(Chat(model="lark-1"), aliases=("one",))\n', "a key"),
         ("a.py", 'for model in ("lark-1", "lark-1o"):\n  register(Chat(model))\n', "a key"),
+        ("a.ts", 'type Model =\n  | "lark-1"\n  | "own"\n', "a type"),
+        ("a.py", 'MODEL = Literal["lark-1", "lark-1o"]\n', "a type"),
         ("evals/qa/example_output.json", '{"grader_model": "lark-1"}\n', "generated results"),
         ("bench_results/a.yaml", "model: lark-1\n", "generated results"),
     ],

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.models.listing import listed, models
+from tests.models.listing import listed, report
 
 
 @pytest.mark.parametrize(
@@ -53,17 +53,19 @@ def test_an_id_in_a_collection_of_models_is_watched_or_skipped(project, text, ex
     ],
 )
 def test_a_type_calls_no_model(project, name, text):
-    assert listed(project, {name: text}) == set()
+    found = {e["id"]: e["development"] for e in report(project, {name: text})["items"]}
+    assert (found["model:openai/gpt-4"], set(found.values())) == (True, {True})
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "lines"),
+    ("name", "text"),
     [
-        ("a.ts", 'type M = "gpt-4" | "gpt-4o"\nask({model: given || "gpt-4"})', [2]),
-        ("a.ts", 'function ask(model: "gpt-4" | "gpt-4o" = "gpt-4") {}', [1]),
-        ("a.py", 'model: Literal["gpt-4", "gpt-4o"] = "gpt-4"', [1]),
-        ("a.py", 'Model = Literal["gpt-4", "own"]\nCHOICES = get_args(Model)', [1]),
+        ("a.ts", 'type M = "gpt-4" | "gpt-4o"\nask({model: given || "gpt-4"})'),
+        ("a.ts", 'function ask(model: "gpt-4" | "gpt-4o" = "gpt-4") {}'),
+        ("a.py", 'model: Literal["gpt-4", "gpt-4o"] = "gpt-4"'),
+        ("a.py", 'Model = Literal["gpt-4", "own"]\nCHOICES = get_args(Model)'),
     ],
 )
-def test_a_value_beside_a_type_is_watched(project, name, text, lines):
-    assert models(project, {name: text}) == {"openai/gpt-4": lines}
+def test_a_value_beside_a_type_is_called(project, name, text):
+    items = report(project, {name: text})["items"]
+    assert [each["id"] for each in items if not each["development"]] == ["model:openai/gpt-4"]

@@ -10,7 +10,9 @@ from fetcher.items.fix.diff import Edit, TextFile, Unsafe
 from fetcher.manifests.outlines.base import BLOCKS, Entry, Group, Text
 from fetcher.manifests.outlines.languages import Language
 from fetcher.manifests.outlines.notebooks import code_cells
+from fetcher.models.in_source.literal_types import LiteralTypes
 from fetcher.models.in_source.reader import outline_of
+from fetcher.models.in_source.variables import Variables
 
 _WORD = re.compile(r"[\w./:@-]+")
 _NUMBER = re.compile(r"\d[\d_.]*(?:[eE]-?\d*)?[dfm]?")
@@ -37,7 +39,9 @@ class ModelTables:
         self._pending: dict[str, list[_Written]] = defaultdict(list)
         # For each word, the columns that hold it once patched, and what it was in each.
         self._held: dict[str, dict[Hashable, set[str]]] = defaultdict(lambda: defaultdict(set))
-        for entry in outline_of(source, language).walk():
+        outline = outline_of(source, language)
+        self._types = LiteralTypes(source, language, Variables(outline))
+        for entry in outline.walk():
             self._keys.add(entry.key)
             for text in (part for part in entry.parts if isinstance(part, Text)):
                 line = numbers[text.line - 1] if numbers else text.line
@@ -50,6 +54,8 @@ class ModelTables:
         line = self._file.line(edit.line)
         old = line[edit.start : edit.end]
         found = [each for each in self._on_line[edit.line] if _is_id(each.word, old)]
+        if any(self._types.includes(e.text.value, e.text.line, e.entry) for e in found):
+            raise Unsafe("it is part of a type, which may have to allow its successor too")
         if (
             (not found and any(_is_id(key, old) for key in self._keys))
             or _SUBSCRIPT.search(line[max(0, edit.start - 200) : edit.start])

@@ -5,7 +5,6 @@ from functools import cached_property
 
 from fetcher.manifests.outlines.base import Entry
 from fetcher.manifests.outlines.languages import Language
-from fetcher.models.in_source.uses import Use
 from fetcher.models.in_source.variables import Variables
 
 # An outline keeps no `|`, so a union is told from the text.
@@ -22,14 +21,14 @@ class LiteralTypes:
     def __init__(self, text: str, language: Language, variables: Variables) -> None:
         self._text, self._language, self._variables = text, language, variables
 
-    def includes(self, use: Use) -> bool:
+    def includes(self, text: str, line: int, entry: Entry) -> bool:
         if self._language == "javascript":
-            return (use.text, use.line) in self._only_in_unions
-        group = use.entry.group
+            return (text, line) in self._only_in_unions
+        group = entry.group
         if group.kind != "list" or not group.name:
             return False
         is_literal = self._variables.imported(group.name).rpartition(".")[2] == "Literal"
-        return is_literal and not any(map(self._is_read_as_a_list, use.entry.outward()))
+        return is_literal and not any(map(self._is_read_as_a_list, entry.outward()))
 
     def _is_read_as_a_list(self, entry: Entry) -> bool:
         """`get_args(Model)` makes the members a list of the models on offer."""

@@ -47,22 +47,24 @@ class SourceReader:
             return Place(name, numbers[line - 1] if numbers else line)
 
         types = LiteralTypes(text, language, variables)
-        values = (use for use in uses(file, name, variables) if not types.includes(use))
+        values: list[Use] = []
+        for use in uses(file, name, variables):
+            if not types.includes(use.text, use.line, use.entry):
+                values.append(use)
+                continue
+            served = (each for each in self._ids.of(use, hosts) if not isinstance(each, Reason))
+            yield from (_item(each, place_of(use.line), is_development=True) for each in served)
         for use, results in self._resolved(values, hosts, hub):
             place = place_of(use.line)
             for found in results:
+                is_development = self._development.includes(name, use.entry)
                 if not isinstance(found, Reason):
-                    yield Item(
-                        kind="model",
-                        identity=found.model,
-                        provider=found.provider.name,
-                        used_in=(place,),
-                        development=self._development.includes(name, use.entry)
-                        or is_in_a_lookup_table(name, use.entry, variables),
-                        from_manifest=True,
+                    is_called = not (
+                        is_development or is_in_a_lookup_table(name, use.entry, variables)
                     )
+                    yield _item(found, place, is_development=not is_called)
                 elif not is_result(name):  # there is nothing in one to cover
-                    yield skip(use.text, found, place, self._development.includes(name, use.entry))
+                    yield skip(use.text, found, place, is_development)
         for each in hub.found:
             place, is_development = (
                 place_of(each.line),
@@ -94,6 +96,17 @@ class SourceReader:
                 yield use, results
         for use in among_models(others, models):
             yield use, list(self._ids.of(use, hosts))
+
+
+def _item(served: Served, place: Place, is_development: bool) -> Item:
+    return Item(
+        kind="model",
+        identity=served.model,
+        provider=served.provider.name,
+        used_in=(place,),
+        development=is_development,
+        from_manifest=True,
+    )
 
 
 def outline_of(text: str, language: Language) -> Group:
