@@ -430,3 +430,34 @@ def test_terraform_may_move_a_charts_image(project, body):
 def test_other_releases_leave_the_image_watched(project, release):
     report = listed(project, {"shop/Chart.yaml": CHART, "shop/values.yaml": VALUES, **release})
     assert any("secret" in each["id"] for each in report["items"])
+
+
+SPREAD = LOADS.replace('7b"', '7b", **options')
+WRAPS = "from transformers import AutoModel\ndef load({}**more):\n"
+WRAPS += "    return AutoModel.from_pretrained({}, **more)\n"
+WRAPS_ONE = WRAPS.format("", '"acme/secret-7b"')
+
+
+@pytest.mark.parametrize(
+    ("files", "is_held_back"),
+    [
+        ({"a.py": 'options = {"local_files_only": True}\n' + SPREAD}, True),
+        ({"a.py": "options = dict(local_files_only=True)\n" + SPREAD}, True),
+        ({"a.py": 'options = {}\noptions["local_files_only"] = True\n' + SPREAD}, True),
+        ({"a.py": WRAPS_ONE + "load(local_files_only=True)"}, True),
+        (
+            {
+                "a.py": WRAPS.format("name, ", "name"),
+                "b.py": f"from a import load\n{NAMES_IT}load(MODEL_ID, local_files_only=True)",
+            },
+            True,
+        ),
+        ({"a.py": 'options = {"local_files_only": False}\n' + SPREAD}, False),
+        ({"a.py": 'options = {}\nother = {"local_files_only": True}\n' + SPREAD}, False),
+        ({"a.py": WRAPS_ONE + "load()\nother(local_files_only=True)"}, False),
+    ],
+)
+def test_local_files_only_counts_when_it_is_passed_on(project, files, is_held_back):
+    report = listed(project, files)
+    assert any("secret" in each["id"] for each in report["items"]) != is_held_back
+    assert any("secret" in each["name"] for each in report["skipped"]) == is_held_back

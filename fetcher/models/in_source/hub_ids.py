@@ -137,6 +137,14 @@ class HubIds:
         return bool(re.search(f"(?:from|import) {hub_names.OTHER_STORES.pattern}", self._text))
 
     def _of_call(self, call: Group) -> Iterator[OnHub]:
+        # A function of another file may pass its `**kwargs` on to a loader.
+        switches = (each for each in call.entries if each.key == hub_names.ONLY_LOCAL)
+        if any(map(self._is_true, switches)):
+            self.only_local_arguments += (
+                each
+                for each in call.entries
+                if not each.key or hub_names.ID_KEYWORDS.fullmatch(each.key)
+            )
         if not (call.owner and _is_a_loader(call)):
             return
         if not (loader := self._loader(call)):
