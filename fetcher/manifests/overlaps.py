@@ -34,6 +34,14 @@ def without_overlaps(read: Read, project: Project) -> dict[str, tuple[Found, ...
         if kind.role != "sbom":
             _note(found, of_all)
     pins = _Pins(read, project)
+    # A constraints file is no install of its own, so the files that include it say what holds.
+    included = {
+        each.used_in[0]
+        for path, (kind, found) in read.items()
+        if kind.role == "requirements"
+        for each in found
+        if each.used_in[0].path != path
+    }
     settled = {}
     for path, (kind, found) in read.items():
         # A workspace has one lockfile, at its root.
@@ -43,6 +51,8 @@ def without_overlaps(read: Read, project: Project) -> dict[str, tuple[Found, ...
             found = tuple(
                 each for each in found if not (_is_range(each) and pins.cover(each, path))
             )
+        if kind.role == "requirements" and "constraints" in PurePosixPath(path).name:
+            found = tuple(e for e in found if not (_is_range(e) and e.used_in[0] in included))
         if kind.role in ("sbom", "requirements", "ranges"):
             verdicts = of_all if kind.role == "sbom" else nearest
             found = tuple(unless(verdicts.get(each.name), each) for each in found)

@@ -148,3 +148,25 @@ def test_a_package_whose_document_is_too_large(project, monkeypatch, written, ch
     answers |= {f"{NPM}/wren/latest": latest, f"{NPM}/wren/2.0.0": latest}
     (item,) = project.replay(CHECK, answers)["items"]
     assert (item["check"], item["resolved"]) == (check, "2.0.0" if check == "ok" else None)
+
+
+@pytest.mark.parametrize("name", ["constraints.txt", "limits.txt"])
+@pytest.mark.parametrize(("wanted", "joint"), [("wren>=1", ">=1,<2"), ("wren", "<2")])
+def test_a_constraint_narrows_the_range(project, name, wanted, joint):
+    project.write("requirements.txt", f"{wanted}\n-c {name}\n")
+    project.write(name, "wren<2\n")
+    (item,) = project.replay(CHECK, FLAWED)["items"]
+    assert (item["range"], item["resolved"], len(item["used_in"])) == (joint, "1.1", 2)
+
+
+def test_a_constraint_of_uv_narrows_the_range(project):
+    tables = 'project.dependencies = ["wren>=1"]\ntool.uv.constraint-dependencies = ["wren<2"]'
+    project.write("pyproject.toml", tables)
+    assert project.check(FLAWED)["resolved"] == "1.1"
+
+
+def test_ranges_for_different_platforms_do_not_narrow_each_other(project):
+    project.write("requirements.txt", 'wren<2; os_name=="nt"\nwren>=2; os_name!="nt"\nwren!=1.1')
+    report = project.replay(CHECK, FLAWED)
+    resolved = {item["range"]: item["resolved"] for item in report["items"]}
+    assert resolved == {"!=1.1,<2": "1.0", "!=1.1,>=2": "2.0", "!=1.1": "2.0"}

@@ -144,6 +144,7 @@ class Declared(NamedTuple):
     required: Required
     place: Place
     development: bool
+    is_constraint: bool = False
 
 
 def read(path: Path, project: Project) -> Iterator[Found]:
@@ -151,7 +152,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     own = canonicalize_name(tables.project.name or tables.tool.poetry.name)
     origins, otherwise = _origins(path, project), _unsourced_skip_reason(path, project)
     of_pdm = pdm_sources.with_configured(tables.tool.pdm.source, path.parent)
-    for required, place, development in declared(path, project):
+    for required, place, development, _ in _constrained(list(declared(path, project))):
         name = required.name
         if not (required.version or name in origins) and is_own(name, path.parent, project):
             yield skip(name, PUBLISHED_HERE, place)
@@ -160,6 +161,17 @@ def read(path: Path, project: Project) -> Iterator[Found]:
         unsourced = first_reason([pdm_sources.skip_reason(name, of_pdm, project), otherwise])
         of_index = None if origin or name in origins else unsourced
         yield required.found(project, place, origin, of_index, development=development)
+
+
+def _constrained(every: list[Declared]) -> Iterator[Declared]:
+    """uv's constraints narrow the ranges of the same name, and are then no items of their own."""
+    joint = python_requirement.joint_ranges(each.required for each in every if each.is_constraint)
+    ranged = {e.required.name for e in every if e.required.is_range and not e.is_constraint}
+    for each in every:
+        required = each.required
+        is_merged = required.is_range and not required.has_marker and required.name in ranged
+        if not (each.is_constraint and is_merged):
+            yield each._replace(required=required.narrowed(joint))
 
 
 def declared(path: Path, project: Project) -> Iterator[Declared]:
@@ -174,7 +186,8 @@ def declared(path: Path, project: Project) -> Iterator[Declared]:
                 required = python_requirement.parse(text, place)
                 if keys[0] == "project":
                     listed.add(required.name)
-                yield Declared(required, place, development)
+                is_constraint = keys == ("tool", "uv", "constraint-dependencies")
+                yield Declared(required, place, development, is_constraint)
     for keys, table, development in tables.poetry_tables():
         for name, source in _each(table):
             written = source.version.strip()

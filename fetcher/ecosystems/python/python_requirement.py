@@ -1,6 +1,7 @@
 """One requirement, as PEP 508 writes it."""
 
 import re
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from fetcher.base.errors import FileError
 from fetcher.manifests.base import Found, Project, from_elsewhere, shown
 from policies.items.coverage import Reason
 from policies.items.item import Place
-from policies.versions.ranges import ANY
+from policies.versions.ranges import ANY, LONGEST_RANGE
 
 _PLAIN_PIN = re.compile(r"([^\W_](?:[\w.-]*[^\W_])?)==(\d+(?:\.\d+)*)", re.ASCII)
 
@@ -20,6 +21,17 @@ class Required(NamedTuple):
     version: str | None
     reason: Reason | None = None  # why it comes from no index
     range: str = ""  # if it has no version; empty for any
+    has_marker: bool = False  # so it holds only on some platforms or Pythons
+
+    @property
+    def is_range(self) -> bool:
+        return not (self.version or self.reason)
+
+    def narrowed(self, joint: Mapping[str, str]) -> "Required":
+        """`joint` is from `joint_ranges`."""
+        if not (self.is_range and self.name in joint):
+            return self
+        return self._replace(range=_all_of([joint[self.name], self.range]))
 
     @property
     def wanted(self) -> str:
@@ -54,6 +66,21 @@ class Required(NamedTuple):
         )
 
 
+def joint_ranges(install: Iterable[Required]) -> dict[str, str]:
+    """By name, the range that an installer must meet: all that it is given, on any platform."""
+    ranges: dict[str, list[str]] = {}
+    for each in install:
+        if each.is_range and not each.has_marker:
+            ranges.setdefault(each.name, []).append(each.range)
+    joint = {name: _all_of(given) for name, given in ranges.items()}
+    return {name: text for name, text in joint.items() if len(text) <= LONGEST_RANGE}
+
+
+def _all_of(ranges: Iterable[str]) -> str:
+    clauses = (clause for each in ranges for clause in each.split(",") if clause)
+    return ",".join(dict.fromkeys(clauses))
+
+
 def parse(text: str, place: Place) -> Required:
     # Most lines are this simple, and the whole grammar is slow both to import and to apply.
     if plain := _PLAIN_PIN.fullmatch(text):
@@ -77,4 +104,5 @@ def parse(text: str, place: Place) -> Required:
         return Required(name, min(exact))
     # The library would put the clauses in an order of its own.
     written = re.search(r"[<>=!~][^)]*", text.partition(";")[0])
-    return Required(name, None, range="".join(written[0].split()) if written else "")
+    clauses = "".join(written[0].split()) if written else ""
+    return Required(name, None, range=clauses, has_marker=requirement.marker is not None)

@@ -12,6 +12,7 @@ from fetcher.base.errors import FileError
 from fetcher.base.validation import limit_lines
 from fetcher.ecosystems.python import python_requirement
 from fetcher.ecosystems.python.installer import PUBLISHED_HERE, default_skip_reason, is_own
+from fetcher.ecosystems.python.python_requirement import Required
 from fetcher.manifests.base import (
     FROM_PATH,
     UNRESOLVED,
@@ -76,8 +77,7 @@ def read(
         )
     written = dict(_with_comments([place for place, _ in lines], project))
     at_hand = set(_in_local_folders(options, project))
-    pins = []
-    asked: list[Edge[str]] = []
+    listed: list[tuple[Place, Required]] = []
     for place, line in lines:
         if include := _INCLUDE.fullmatch(line):
             project.unread[place] = f"{shown(include[1])} is on the web, and is not read"
@@ -89,22 +89,27 @@ def read(
             yield skip(line, UNRESOLVED, place)
         elif not line.startswith("-"):
             without_options = re.split(r"\s--?[A-Za-z]", line, maxsplit=1)[0]
-            required = python_requirement.parse(without_options, place)
-            reason = required.reason or (FROM_PATH if required.name in at_hand else None)
-            if index := _FROM.search(written[place]):
-                reason = reason or project.indexes["pypi"].skip_reason(index[1], place)
-            if not (required.version or reason) and is_own(required.name, path.parent, project):
-                yield skip(required.name, PUBLISHED_HERE, place)
-                continue
-            via = _VIA.search(written[place])
-            direct = not via or bool(_OWN_FILE.search(via[1]))
-            url = project.indexes["pypi"].proof(index[1] if index else None)
-            pin = required.found(project, place, reason, skip_reason, direct=direct, source_url=url)
-            pins.append((required.name, pin))
-            parents = _PARENT.findall(via[1]) if via else []
-            asked += ((canonicalize_name(each), required.name, None) for each in parents)
+            listed.append((place, python_requirement.parse(without_options, place)))
         elif not (_INDEX.match(line) or _OTHER_OPTION.match(line)):
             project.unread[place] = f"{shown(line)!r} is not an option that is known"
+    joint = python_requirement.joint_ranges(required for _, required in listed)
+    pins = []
+    asked: list[Edge[str]] = []
+    for place, as_written in listed:
+        required = as_written.narrowed(joint)
+        reason = required.reason or (FROM_PATH if required.name in at_hand else None)
+        if index := _FROM.search(written[place]):
+            reason = reason or project.indexes["pypi"].skip_reason(index[1], place)
+        if not (required.version or reason) and is_own(required.name, path.parent, project):
+            yield skip(required.name, PUBLISHED_HERE, place)
+            continue
+        via = _VIA.search(written[place])
+        direct = not via or bool(_OWN_FILE.search(via[1]))
+        url = project.indexes["pypi"].proof(index[1] if index else None)
+        pin = required.found(project, place, reason, skip_reason, direct=direct, source_url=url)
+        pins.append((required.name, pin))
+        parents = _PARENT.findall(via[1]) if via else []
+        asked += ((canonicalize_name(each), required.name, None) for each in parents)
     yield from linked(pins, asked, None) if asked else (pin for _, pin in pins)
 
 
