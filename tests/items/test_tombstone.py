@@ -95,11 +95,9 @@ def test_the_stored_page_is_read_again(project, monkeypatch):
     project.configure(model_watch())
     project.check({PAGE: "`lark-2` is deprecated."})
     monkeypatch.setitem(vocabulary._entries(), "part", ["is"])  # as if a later rule knew better
-    vocabulary._compiled.cache_clear()
-    try:
-        assert "read again, does not cover" in project.refuses("freshness tombstone lark-2")
-    finally:
-        vocabulary._compiled.cache_clear()
+    for name in ("_compiled", "_compiled_for_lower_case"):
+        monkeypatch.setattr(vocabulary, name, getattr(vocabulary, name).__wrapped__)
+    assert "read again, does not cover" in project.refuses("freshness tombstone lark-2")
 
 
 @pytest.mark.parametrize(
