@@ -2,6 +2,8 @@
 
 import re
 import tomllib
+from itertools import chain
+from math import isfinite
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
@@ -106,6 +108,10 @@ class Leaderboard(Table, frozen=True, kw_only=True):
         ):
             if not columns_in(template) and template not in choices:
                 raise ValueError(f"{key} cannot be {template!r}; {suggest(template, choices)}")
+        wanted = (each if isinstance(each, tuple) else (each,) for each in self.where.values())
+        for cell in chain(self.null_values, astuple(self.setup), *wanted):
+            if isinstance(cell, float) and not isfinite(cell):
+                raise ValueError(f'{cell} is no number that a score can hold; write it as "{cell}"')
         if self.embedded and self.table is not None:
             raise ValueError("`embedded` is for a page's scripts, `table` for its tables; keep one")
         is_page = self.format in PAGE_FORMATS and not self.embedded

@@ -16,7 +16,7 @@ from policies.items.item import DOCKER_HUB
 MOST_PAGES = 30
 _HUB_REGISTRY = "registry-1.docker.io"
 _HUB_API = "https://hub.docker.com/v2/repositories"
-_NEXT = re.compile(r"""<[^<>?]*\??([^<>#]*)[^<>]*>[^<,]*\brel\s*=\s*["']?next\b""", re.IGNORECASE)
+_NEXT = re.compile(r"""<[^<>?]*+\??+([^<>#]*+)[^<>]*+>[^<,]*\brel\s*=\s*["']?next\b""", re.I)
 _MANIFESTS = (
     "application/vnd.oci.image.index.v1+json, "
     "application/vnd.docker.distribution.manifest.list.v2+json, "

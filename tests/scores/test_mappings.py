@@ -186,3 +186,17 @@ def test_a_real_board_gives_its_labelled_score(project, entry, case):
     body = (SHARED / "corpus/leaderboards" / entry["file"]).read_bytes()
     report = collect(project, entry["format"], body, **corpus_mapping(entry["file"], case))
     assert [each["score"]["value"] for each in report["scores"]] == [case["value"]]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "null_values = [nan]",
+        "where = { a = inf }",
+        "where = { a = [1, -inf] }",
+        "setup = { ram_gb = 1e999 }",
+    ],
+)
+def test_a_number_that_is_not_finite_is_refused(project, line):
+    project.configure(board("https://board.example/a.csv", line))
+    assert "is no number that a score can hold" in project.refuses("freshness list")

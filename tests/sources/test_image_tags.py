@@ -5,6 +5,7 @@ import re
 import pytest
 
 from fetcher.sources import oci
+from fetcher.web.messages import Response
 from tests.support.project import unknowns
 from tests.support.registry import TOKEN, Registry
 from tests.support.upstream import LOGIN_PAGE, Answer, redirect, watch
@@ -284,3 +285,9 @@ def test_a_row_gives_the_start_of_a_digest_and_all_gives_the_whole(check, regist
     check(f"{APP}:1.0@{OLD}")
     assert f"-> 1.0@{NEW[:19]}…" in project.run("freshness scan").stdout
     assert f"1.0@{NEW}" in project.run("freshness scan --all").stdout
+
+
+def test_a_link_that_is_never_closed_leads_nowhere():
+    """A pattern that backtracks would not finish."""
+    link = ("link", "<" + "a" * 50_000)
+    assert oci._page(Response("", 200, dict([link]), b'{"tags": ["1"]}', 0)) == (["1"], None)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from fetcher.base.validation import limit_lines
 from fetcher.ecosystems.maven import properties
 from fetcher.ecosystems.maven.gradle_catalogue import Catalogue, Declared, accessor
 from fetcher.ecosystems.maven.gradle_script import STRING, Script, split
@@ -73,6 +74,7 @@ def _members(name: str, variable: Variable, depth: int = 3) -> Iterator[tuple[st
 
 
 def variables_in_properties(name: str, text: str) -> Variables:
+    limit_lines(text, name, mebibytes=1)
     return {
         key: [Variable(f"'{value}'", Place(name, line))]
         for key, value, line in properties.entries(text)
@@ -126,7 +128,7 @@ class Values:
             if re.fullmatch(STRING, term):
                 if term.startswith("'"):
                     return term[1:-1]
-                return _INSERTED.sub(lambda part: value(part[1] or part[2], passed), term[1:-1])
+                return _INSERTED.sub(lambda part: value(part[2] or part[1], passed), term[1:-1])
             if variable := self.variable(term, passed):
                 return value(variable.expression, (*passed, variable))
             return self._from_catalogue(term)

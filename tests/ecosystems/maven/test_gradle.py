@@ -294,3 +294,8 @@ def test_the_unread_rest_of_a_script_past_the_limit_may_name_a_private_repositor
     found = discover({"build.gradle": script, "app/build.gradle": GROOVY}, broken=True)
     assert found.problems == ["build.gradle: larger than the limit of 1 MiB for a script"]
     assert found.pins == set()
+
+
+def test_an_empty_insertion_is_no_version(discover):
+    found = discover({"build.gradle": 'dependencies { api "org.kiln:oak:${}", "org.kiln:elm:1" }'})
+    assert found.pins == {"maven/org.kiln/elm@1"}
