@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 MAX_FILE_BYTES = 64 * 2**20
+MAX_TYPED_BYTES = 2**20  # settings that only people write
 MAX_GENERATED_BYTES = 256 * 2**20  # lockfiles, bills of materials and tools' logs
 # A size in bytes does not bound the work: a value can be as short as `1,`.
 MAX_VALUES = 5_000_000

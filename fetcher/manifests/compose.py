@@ -10,7 +10,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from fetcher.base.errors import FileError
-from fetcher.base.validation import convert
+from fetcher.base.validation import convert, limit_lines
 from fetcher.manifests import build_arguments
 from fetcher.manifests.base import Found, Project, shown, skip
 from fetcher.manifests.dockerfile import expand
@@ -105,6 +105,8 @@ def _other_files(file: _File) -> Iterator[Text]:
 def _dot_env(path: Path, project: Project) -> dict[str, str | None]:
     values: dict[str, str | None] = {}
     if path.is_file() and project.holds(path):
-        for name, value in _ASSIGNMENT.findall(project.read(path, errors="replace")[1]):
+        file, text = project.read(path, errors="replace")
+        limit_lines(text, file, mebibytes=1)
+        for name, value in _ASSIGNMENT.findall(text):
             values[name] = expand(value, values)
     return values

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from fetcher.base.errors import FileError, InputError
+from fetcher.base.validation import limit_lines
 from fetcher.manifests.base import Found, Project, skip
 from fetcher.manifests.pins import image
 from policies.items.coverage import Reason
@@ -103,6 +104,7 @@ def _references(
 
 
 def _instructions(text: str, name: str) -> Iterator[tuple[Place, str, str]]:
+    limit_lines(text, name, mebibytes=1)
     escape = "`" if _ESCAPE.match(text) else "\\"
     # Docker takes a last instruction that ends in the escape as it stands.
     lines = enumerate([*map(str.rstrip, text.split("\n")), " "], 1)

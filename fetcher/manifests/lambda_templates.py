@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fetcher.base.errors import FileError
+from fetcher.base.validation import limit_lines
 from fetcher.manifests.base import UNRESOLVED, Found, Project, skip
 from fetcher.manifests.hosted import lambda_runtime
 from fetcher.manifests.syntax.located_json import parse_commented
@@ -135,6 +136,7 @@ def read_serverless_code(path: Path, project: Project) -> Iterator[Found]:
     """The same settings as JavaScript or JSON. It is not run, so only a literal is read."""
     name, text = project.read(path, errors="replace")
     if re.search(r"""\bname["']?\s*:\s*["']aws["']""", text):
+        limit_lines(text, name, mebibytes=1)
         for number, line in enumerate(text.split("\n"), 1):
             if match := _IN_CODE.match(line):
                 yield _found((match[1], number), "a function", name)

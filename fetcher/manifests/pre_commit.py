@@ -32,8 +32,8 @@ class _Config(Struct):
 
 def read(path: Path, project: Project) -> Iterator[Found]:
     name, text = project.read(path)
-    lines = text.split("\n")
-    for document in parse_documents(text, name):
+    documents, lines = parse_documents(text, name), text.split("\n")
+    for document in documents:
         for each in convert(document, _Config, name).repos:
             place = Place(name, (each.rev or each.repo).line)
             if each.repo in _NO_REPOSITORY:

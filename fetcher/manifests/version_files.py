@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fetcher.base.errors import FileError
+from fetcher.base.validation import limit_lines
 from fetcher.manifests import builds
 from fetcher.manifests.base import Found, Project
 from fetcher.manifests.pins import runtime
@@ -31,9 +32,12 @@ _GO_VERSION_FILE = re.compile(
 _RUNTIME_TXT = re.compile(
     r"(?i)(?:(python|pypy|ruby|php|nodejs|r)-|(?=[23]\.\d+(?:\.\d+)?$))(\d\S*)"
 )
+_LONGEST_RUNTIME_TXT = 2**16
 
 
 def names_a_runtime(path: Path, project: Project) -> bool:
+    if len(project.read(path, errors="replace")[1]) > _LONGEST_RUNTIME_TXT:
+        return False  # timings go by that name too
     return any(_RUNTIME_TXT.fullmatch(line) for _, line in _lines(path, project))
 
 
@@ -78,6 +82,7 @@ def _go_version_files(project: Project) -> set[str]:
 
 def _lines(path: Path, project: Project) -> Iterator[tuple[Place, str]]:
     name, text = project.read(path, errors="replace")
+    limit_lines(text, name, mebibytes=1)
     for number, line in enumerate(text.split("\n"), 1):
         if content := line.partition("#")[0].strip():
             yield Place(name, number), content

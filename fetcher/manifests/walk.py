@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fetcher.base.errors import InputError
-from fetcher.base.validation import read_text
+from fetcher.base.validation import MAX_TYPED_BYTES, read_text
 
 _AT_ANY_DEPTH = "^(?:.+/)?"
 # What stands between two stars is matched at its first place, or each star multiplies the time.
@@ -97,7 +97,7 @@ def walk(root: Path) -> Tree:
                 entries = {entry.name: entry for entry in listing}
             # Like git, follow no link to an ignore file.
             if (own := entries.get(".gitignore")) and own.is_file(follow_symlinks=False):
-                text = read_text(Path(own), folder + own.name, errors="replace")
+                text = read_text(Path(own), folder + own.name, "replace", MAX_TYPED_BYTES)
                 ignore_files = (IgnoreFile(folder, text), *ignore_files)
         except (OSError, InputError) as error:
             cause = error.strerror if isinstance(error, OSError) else error

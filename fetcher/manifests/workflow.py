@@ -59,8 +59,8 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     if text.strip() and not re.search(r"(?m)^[ \t]*[^#\s]", text):
         yield skip(name, Reason("own", "a workflow that is commented out"), Place(name, 1))
         return
-    lines = text.split("\n")
-    for document in parse_documents(text, name):
+    documents, lines = parse_documents(text, name), text.split("\n")
+    for document in documents:
         file = convert(document, _File, name)
         if not (file.jobs or file.runs):
             raise FileError(name, "has no `jobs`, so it is no workflow")

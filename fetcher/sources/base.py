@@ -10,7 +10,8 @@ from weakref import WeakValueDictionary
 import msgspec
 from msgspec import Struct
 
-from fetcher.base.errors import Deferred, FetchFailed, RateLimited
+from fetcher.base.errors import Deferred, FetchFailed, RateLimited, TooLarge
+from fetcher.base.validation import MAX_VALUES
 from fetcher.documents.base import UnexpectedDocument, undecodable
 from fetcher.web.messages import Fetch, Request, Response
 from policies.items.facts import Facts
@@ -20,6 +21,7 @@ T = TypeVar("T")
 
 # A larger body is parsed in a thread, so that deadlines and other requests do not wait for it.
 _BYTES_TO_PARSE_INLINE = 2**19
+_ENDS_NO_VALUE = bytes(set(range(256)) - set(b",\n<"))
 _MOST_AHEAD = 32  # their answers wait in memory
 
 
@@ -166,7 +168,7 @@ async def _decoded(
         if is_slow or len(response.body) > _BYTES_TO_PARSE_INLINE:
             from asyncio import to_thread  # a scan imports this module, and needs no asyncio
 
-            return await to_thread(parse, response)
+            return await to_thread(_unless_too_many, url, response, parse)
         return parse(response)
     except UnexpectedDocument as error:
         raise FetchFailed(url, str(error)) from error
@@ -174,6 +176,16 @@ async def _decoded(
         raise FetchFailed(url, undecodable(error)) from error
     except RecursionError as error:
         raise FetchFailed(url, "the document is nested too deep") from error
+    except MemoryError as error:
+        error.__traceback__ = error.__context__ = None  # or their frames keep the memory
+        raise TooLarge(url, "too large for the memory that this process may use") from None
+
+
+def _unless_too_many(url: str, response: Response, parse: Callable[[Response], T]) -> T:
+    body = response.body
+    if len(body) > MAX_VALUES and len(body.translate(None, _ENDS_NO_VALUE)) > MAX_VALUES:
+        raise TooLarge(url, f"more than the limit of {MAX_VALUES:,} lines and values")
+    return parse(response)
 
 
 Read = Callable[[Item, Get], Awaitable[Facts]]

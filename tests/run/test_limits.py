@@ -1,5 +1,6 @@
 """Each limit in docs/reference/limits.md refuses by name, and never passes as fine."""
 
+import asyncio
 import os
 import subprocess
 import sys
@@ -8,11 +9,14 @@ from functools import partial
 
 import pytest
 
+from fetcher.base.errors import TooLarge
 from fetcher.base.validation import MAX_VALUES
 from fetcher.documents import delimited, trees
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.manifests.syntax import located_xml
 from fetcher.scores.importers import inspect_ai
+from fetcher.sources.base import Get
+from fetcher.web.messages import Request, Response
 from tests.support.project import unknowns
 
 LAUGHS = "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
@@ -39,7 +43,9 @@ def test_a_file_that_is_too_large_stops_the_command(project, name, mebibytes, co
     assert project.refuses(command).endswith(f"{name}: larger than the limit of {mebibytes} MiB")
 
 
-@pytest.mark.parametrize(("name", "mebibytes"), [("uv.lock", 256), ("pip.conf", 64)])
+@pytest.mark.parametrize(
+    ("name", "mebibytes"), [("uv.lock", 256), ("pip.conf", 1), (".gitignore", 1)]
+)
 def test_a_manifest_or_its_settings_too_large_leave_the_run_incomplete(project, name, mebibytes):
     project.write("requirements.txt", "lark==1")
     sparse(project, name, mebibytes)
@@ -54,6 +60,18 @@ def test_a_manifest_or_its_settings_too_large_leave_the_run_incomplete(project, 
         ("go.mod", "module a", " ", 2**20, "1 MiB"),
         ("Gemfile", 'gem "a"', " ", 2**20, "1 MiB"),
         ("setup.py", "setup(install_requires=['a'])", " ", 2**20, "1 MiB"),
+        ("Dockerfile", "FROM a", " ", 2**20, "1 MiB"),
+        (".tool-versions", "go 1", " ", 2**20, "1 MiB"),
+        ("gradle-wrapper.properties", "a=1", " ", 2**20, "1 MiB"),
+        ("gradle.lockfile", "a:b:1=c", "\n", 500_001, "500,000 lines"),
+        (
+            "templates/a.yaml",
+            "apiVersion: v1\nkind: {{ a }}\n{{ b }}",
+            "\n",
+            500_001,
+            "500,000 lines",
+        ),
+        ("serverless.ts", "name: 'aws'", " ", 2**20, "1 MiB"),
         ("setup.cfg", "[options]", " ", 2**20, "1 MiB"),
         ("requirements.txt", "a==1", " ", 2**24, "16 MiB"),
         ("requirements.txt", "a==1", "\n", 500_001, "500,000 lines"),
@@ -89,6 +107,54 @@ def test_a_board_past_a_limit_is_not_parsed(parse, piece, times, limit):
 def test_what_a_benchmark_printed_has_a_limit(project, start):
     project.write("go.out", start + "\n" * (MAX_VALUES + 1))
     assert "the limit of 5,000,000 lines" in project.refuses("scores import go.out")
+
+
+@pytest.mark.parametrize(
+    ("name", "manifest", "text"),
+    [
+        (".env", "compose.yml", 'services: {a: {image: "a:${V}"}}'),
+        (".npmrc", "package.json", '{"dependencies": {"a": "1"}}'),
+        ("gradle.properties", "build.gradle", 'dependencies { api "a:b:$c" }'),
+    ],
+)
+def test_what_a_manifest_needs_has_a_limit(project, name, manifest, text):
+    project.write(manifest, text)
+    project.write(name, "a=1" + " " * 2**20)
+    report = project.json("freshness list")
+    assert (report["exit"], report["items"]) == (3, [])
+    assert f"{name}: larger than the limit of 1 MiB" in unknowns(report)
+
+
+def test_a_notebook_of_too_many_values_is_skipped(project):
+    project.write("a.ipynb", '{"cells": [' + "0," * MAX_VALUES + "0]}")
+    (skipped,) = project.json("freshness list")["skipped"]
+    assert "too large to search" in skipped["reason"]
+
+
+def test_a_long_runtime_txt_is_no_manifest(project):
+    project.write("runtime.txt", "3.14\n" * 2**18)
+    report = project.json("freshness list")
+    assert (report["exit"], report["items"]) == (0, [])
+
+
+def exhausted(response):
+    raise MemoryError
+
+
+@pytest.mark.parametrize(
+    ("piece", "parse", "reason"),
+    [
+        (b",", repr, "the limit of 5,000,000 lines and values"),
+        (b"\n", repr, "the limit of 5,000,000 lines and values"),
+        (b"a", exhausted, "too large for the memory"),
+    ],
+)
+def test_an_answer_that_is_too_much_to_parse_fails_only_its_own_fetch(piece, parse, reason):
+    async def fetch(request):
+        return Response(request.url, 200, {}, piece * (MAX_VALUES + 1), 0)
+
+    with pytest.raises(TooLarge, match=reason):
+        asyncio.run(Get(fetch)(Request("https://npm.example/wren"), parse))
 
 
 def test_a_stream_without_end_has_the_same_limit(project):

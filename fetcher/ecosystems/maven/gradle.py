@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from fetcher.base.errors import FileError
+from fetcher.base.validation import limit_lines
 from fetcher.ecosystems.maven import folders, gradle_catalogue, gradle_plugins
 from fetcher.ecosystems.maven.gradle_build import OF_A_MODULE, Builds, is_build_logic
 from fetcher.ecosystems.maven.gradle_catalogue import Declared, marker
@@ -66,6 +67,7 @@ def read_lockfile(path: Path, project: Project) -> Iterator[Found]:
 
 def _locked(path: Path, project: Project) -> list[tuple[Declared, list[str]]]:
     name, text = project.read(path)
+    limit_lines(text, name)
     found = []
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if not line or line.startswith(("#", "empty=")):

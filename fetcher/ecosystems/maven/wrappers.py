@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fetcher.base.errors import FileError
+from fetcher.base.validation import limit_lines
 from fetcher.ecosystems.maven import properties
 from fetcher.manifests import pins
 from fetcher.manifests.base import Found, Project, skip
@@ -19,6 +20,7 @@ _NO_RELEASE = Reason("unresolved", "its distributionUrl names no release of Grad
 
 def read(path: Path, project: Project) -> Iterator[Found]:
     name, text = project.read(path, errors="replace")
+    limit_lines(text, name, mebibytes=1)
     settings = {key: (value, line) for key, value, line in properties.entries(text)}
     if "distributionUrl" not in settings:
         raise FileError(name, "has no distributionUrl; write the wrapper again")

@@ -12,7 +12,8 @@ from urllib.parse import unquote
 
 from msgspec import Struct, field
 
-from fetcher.base.validation import convert, read_text
+from fetcher.base.errors import InputError
+from fetcher.base.validation import MAX_TYPED_BYTES, convert, parse_json, read_text
 from fetcher.manifests import builds
 from fetcher.manifests.base import FROM_GIT, NO_VERSION, Installer, Project, Purl, from_elsewhere
 from fetcher.manifests.privacy import own_heads, unproven
@@ -66,8 +67,8 @@ class NpmInstaller(Installer):
         """Each package.json's path, its package's name, and the rest."""
         packages = []
         for path, text in self.project.texts("package.json"):
-            with suppress(ValueError, RecursionError):
-                document = json.loads(text)
+            with suppress(InputError):
+                document = parse_json(text, path)
                 if isinstance(document, dict) and isinstance(name := document.get("name"), str):
                     packages.append((path, name, document))
         return packages
@@ -198,7 +199,7 @@ def _in_rc_files(paths: list[Path]) -> Registries:
     return {
         scope: Configured(url.strip("\"'"), path.name)
         for path in filter(Path.is_file, paths)
-        for scope, url in _SETTING.findall(read_text(path, path.name, errors="replace"))
+        for scope, url in _SETTING.findall(read_text(path, path.name, "replace", MAX_TYPED_BYTES))
     }
 
 

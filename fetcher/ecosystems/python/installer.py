@@ -13,7 +13,7 @@ from msgspec import Struct, field
 from packaging.utils import canonicalize_name
 
 from fetcher.base.errors import InputError
-from fetcher.base.validation import convert, parse_toml, read_text
+from fetcher.base.validation import MAX_TYPED_BYTES, convert, parse_toml, read_text
 from fetcher.manifests import builds
 from fetcher.manifests.base import Installer, Project, Purl, first_reason
 from fetcher.manifests.privacy import unproven
@@ -191,7 +191,7 @@ def _indexes_in(files: list[Path], named_by: str) -> Iterator[Configured]:
     try:
         for file in files:
             if file.is_file() and os.access(file, os.R_OK):  # pip passes over any other
-                parser.read_file(read_text(file, file.name).splitlines())
+                parser.read_file(read_text(file, file.name, limit=MAX_TYPED_BYTES).splitlines())
     except configparser.Error as error:
         # The error's own text quotes the line, which may hold a password.
         raise InputError("pip's configuration cannot be read; see `pip config list`") from error

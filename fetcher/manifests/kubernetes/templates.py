@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fetcher.base.errors import FileError
+from fetcher.base.validation import limit_lines
 from fetcher.manifests.base import UNRESOLVED, Found, skip
 from fetcher.manifests.kubernetes import apis
 from fetcher.manifests.kubernetes.images import PLACEHOLDER, has_version, pinned
@@ -41,6 +42,7 @@ def parse_unless_template(text: str, file: str) -> list[Table] | None:
 
 def read(text: str, file: str, has_values: bool) -> Iterator[Found]:
     """With `has_values`, an image that the template computes is read from those."""
+    limit_lines(text, file)
     for fields in _documents(text, file):
         kinds = [each for each in fields if each.key == "kind"]
         versions = [each for each in fields if each.key == "apiVersion"]

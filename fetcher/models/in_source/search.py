@@ -4,9 +4,11 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from io import FileIO
 from string import ascii_lowercase, ascii_uppercase
 
 from fetcher.base.lazy import lazy_imports
+from fetcher.base.validation import MAX_VALUES, has_more_values
 from fetcher.manifests.base import Found, Project, skip
 from fetcher.manifests.outlines.languages import Language, language_of, size_limit
 from fetcher.models.in_source.spelling import has_family_name
@@ -54,7 +56,7 @@ class ModelSearch:
             return
         try:
             with open(self._root + name, "rb", buffering=0) as file:  # noqa: PTH123 (for speed)
-                if os.fstat(file.fileno()).st_size > size_limit(language) and not self._at_any_size:
+                if not self._at_any_size and _is_too_large(file, language):
                     yield skip(name, TOO_LARGE, Place(name, 1))
                     return
                 if language != "notebook" and not self._prefilter.passes(file.readall(), language):
@@ -66,6 +68,13 @@ class ModelSearch:
     @cached_property
     def _reader(self) -> "reader.SourceReader":
         return reader.SourceReader(self._project, self._providers)
+
+
+def _is_too_large(file: FileIO, language: Language) -> bool:
+    size = os.fstat(file.fileno()).st_size
+    if language == "notebook" and MAX_VALUES < size <= size_limit(language):
+        return has_more_values(file.readall().decode("latin-1"), MAX_VALUES)
+    return size > size_limit(language)
 
 
 class _Prefilter:
