@@ -131,6 +131,21 @@ def test_a_notebook_of_too_many_values_is_skipped(project):
     assert "too large to search" in skipped["reason"]
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("Gemfile", 'gem "a", group: :test' + ", :a" * 50_000),
+        ("setup.cfg", f"[options]\nb{' ' * 500_000}c = 1\ninstall_requires = a"),
+    ],
+    ids=["Gemfile", "setup.cfg"],
+)
+def test_a_very_long_line_is_read(project, name, text):
+    """Work by the square of its length would not finish."""
+    project.write(name, text)
+    (item,) = project.json("freshness list")["items"]
+    assert item["id"].endswith("/a?range=*")
+
+
 def test_a_long_runtime_txt_is_no_manifest(project):
     project.write("runtime.txt", "3.14\n" * 2**18)
     report = project.json("freshness list")

@@ -16,6 +16,7 @@ from policies.items.item import Place
 
 # Whether they are for development.
 OPTIONS = {"install_requires": False, "setup_requires": True, "tests_require": True}
+_LONG_GAP = re.compile(r"(?<=\S)[^\S\n]{64,}")  # configparser is quadratic in one
 _EXTRAS = "options.extras_require"
 
 
@@ -48,7 +49,7 @@ def _parsed(text: str, file: str) -> configparser.RawConfigParser:
     parser = configparser.RawConfigParser(strict=False, inline_comment_prefixes=("#",))
     parser.optionxform = lambda key: key.lower().replace("-", "_")  # type: ignore[method-assign,assignment]
     try:
-        parser.read_string(text)
+        parser.read_string(_LONG_GAP.sub(" ", text))
     except configparser.Error as error:
         # The error's own text quotes the line, which may hold a password.
         line = getattr(error, "lineno", None) or next(iter(getattr(error, "errors", ())), [None])[0]

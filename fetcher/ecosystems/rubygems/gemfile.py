@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fetcher.base.validation import limit_lines
-from fetcher.ecosystems.rubygems.ruby import Call, calls, literal
+from fetcher.ecosystems.rubygems.ruby import Call, calls, key_of, literal
 from fetcher.manifests.base import (
     FROM_GIT,
     FROM_PATH,
@@ -76,7 +76,7 @@ def _found(call: Call, reason: Reason | None, project: Project) -> Found:
     if name in project.once(_own_gems):
         reason = OWN
     # After a symbol come the other members of an option's list.
-    keyed = next((at for at, e in enumerate(call.arguments) if e not in call.positional), None)
+    keyed = next((at for at, e in enumerate(call.arguments) if key_of(e)), None)
     clauses = [literal(each[0]) if len(each) == 1 else None for each in call.arguments[1:keyed]]
     if None in clauses:
         return project.pin("gem", name, None, call.place, reason or UNRESOLVED)
@@ -95,7 +95,7 @@ def _is_for_development(call: Call) -> bool:
     named = next((e for e in call.arguments if e[0].strip(":") in ("group", "groups")), None)
     if named:
         rest = call.arguments[call.arguments.index(named) + 1 :]
-        groups |= _words([*named[1:], *_flat([e for e in rest if e in call.positional])])
+        groups |= _words([*named[1:], *_flat([e for e in rest if not key_of(e)])])
     return call.method == _FOR_DEVELOPMENT or bool(groups and groups <= _DEVELOPMENT_GROUPS)
 
 

@@ -33,11 +33,11 @@ class Call(NamedTuple):
 
     @property
     def positional(self) -> list[list[str]]:
-        return [each for each in self.arguments if not _key_of(each)]
+        return [each for each in self.arguments if not key_of(each)]
 
     @property
     def options(self) -> dict[str, list[str]]:
-        keyed = ((_key_of(each), each) for each in self.arguments)
+        keyed = ((key_of(each), each) for each in self.arguments)
         return {key: each[2 if each[1:2] == ["=>"] else 1 :] for key, each in keyed if key}
 
 
@@ -48,7 +48,7 @@ def literal(token: str) -> str | None:
     return token[3:-1] if token.startswith("%") else token[1:-1]
 
 
-def _key_of(argument: list[str]) -> str:
+def key_of(argument: list[str]) -> str:
     is_keyed = argument[0].endswith(":") or argument[1:2] == ["=>"]
     return argument[0].strip(":'\"") if is_keyed else ""
 
