@@ -230,7 +230,7 @@ class Scan(Struct, frozen=True, kw_only=True):
 
     @property
     def coverage(self) -> dict[str, int]:
-        kinds = Counter(each.kind for each in self.skipped if each.is_counted)
+        kinds = Counter(each.kind for each in self.skipped)
         return {"watched": len(self.items) + (self.unchanged or 0)} | {k: kinds[k] for k in COUNTED}
 
     @property

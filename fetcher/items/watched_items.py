@@ -96,12 +96,9 @@ def watched_items(context: Context, is_of_a_change: bool = False) -> Watched:
     every = [*map(settled, declared), *declaring, *map(settled, (*in_source, *forbidden))]
     alike: dict[str, list[Item]] = {}
     places: dict[tuple[str, Reason], set[Place]] = {}
-    in_product: set[tuple[str, Reason]] = set()
     for found in every:
         if isinstance(found, Skipped):
             places.setdefault((found.name, found.why), set()).update(found.used_in)
-            if context.rules.include_development or not _is_in_tests(found):
-                in_product.add((found.name, found.why))
         else:
             alike.setdefault(found.id, []).append(found)
     items = {name: _as_one(alike[name]) for name in sorted(alike)}
@@ -118,22 +115,13 @@ def watched_items(context: Context, is_of_a_change: bool = False) -> Watched:
             if (item.direct or not context.only_direct)
             and not (item.development and context.only_production)
         },
-        tuple(
-            Skipped(*key, _in_order(places[key]), development=key not in in_product)
-            for key in sorted(places)
-        ),
+        tuple(Skipped(*key, _in_order(places[key])) for key in sorted(places)),
         tuple(manifests),
         TombstoneIndex(tombstones),
         tuple(Unknown(*remark, "remark") for remark in warnings),
         tuple(unchecked if unchecked or items else [_nothing_watched(bool(places))]),
         uncovered,
     )
-
-
-def _is_in_tests(skip: Skipped) -> bool:
-    """A development dependency is installed and run, but a test's model is seldom called."""
-    model = skip.item if skip.item and skip.item.kind == "model" else skip
-    return model.development
 
 
 def _nothing_watched(has_skips: bool) -> Unchecked:

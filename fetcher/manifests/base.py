@@ -321,9 +321,9 @@ def full_name(item: Item) -> str:
     return f"{item.repository_url}/{item.name}" if is_elsewhere else item.name
 
 
-def skip(name: str, reason: Reason, place: Place, development: bool = False) -> Skipped:
+def skip(name: str, reason: Reason, place: Place) -> Skipped:
     """For an entry that makes no item."""
-    return Skipped(shown(name), reason, (place,), development=development)
+    return Skipped(shown(name), reason, (place,))
 
 
 def skipped(item: Item, reason: Reason) -> Skipped:

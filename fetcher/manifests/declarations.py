@@ -6,7 +6,6 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
-from fetcher.manifests import fixtures
 from fetcher.manifests.base import Found, Project
 from policies.items.item import Item, Lock, Place
 
@@ -66,7 +65,7 @@ def _by_lock(file: str, lock_name: str, project: Project) -> dict[str, list[str]
     found: dict[str, list[str]] = {}
     for path in (each for each in project.files if each.rpartition("/")[2] == file):
         nearest_first = (str(each / lock_name) for each in PurePosixPath(path).parents)
-        if not (project.excludes(path) or fixtures.folder_of(path, project)):
+        if not project.excludes(path):
             found.setdefault(next((e for e in nearest_first if e in locks), ""), []).append(path)
     return found
 

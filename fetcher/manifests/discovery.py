@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from fetcher.base.errors import FileError, InputError, UnknownFormat
 from fetcher.base.validation import require_text
-from fetcher.manifests import fixtures
 from fetcher.manifests.base import Found, Kind, Project, skip
 from fetcher.manifests.declarations import with_declarations
 from fetcher.manifests.images import Images
@@ -48,7 +47,7 @@ def read_manifests(project: Project, search: Search, is_strict: bool = True) -> 
     patterns = project.settings.manifests
     chosen = dict(discovered(project) if patterns is None else _named(project, patterns))
     kinds = {name: kind for name, kind in chosen.items() if kind}
-    # Excluded files and test data are read too, for the names that they show to be private.
+    # Excluded files are read too, for the names that they show to be private.
     manifests = [
         _read(name, partial(kind.load(), project.root / name, project), project, is_strict)
         for name, kind in kinds.items()
@@ -66,9 +65,7 @@ def read_manifests(project: Project, search: Search, is_strict: bool = True) -> 
         return with_declarations(privacy.settled(images.settled(pin)), project)
 
     found = {path: tuple(map(settled, e)) for path, e in without_overlaps(read, project).items()}
-    unlocked = [
-        each for each in unlocked_files(read, found, project) if not _is_left_out(each, project)
-    ]
+    unlocked = [each for each in unlocked_files(read, found, project) if not project.excludes(each)]
     _warn_of_unlocked(sorted(unlocked, key=lambda path: (path.count("/"), path)), project)
     # Any file may name a model, whatever else it is.
     searched = [
@@ -81,14 +78,9 @@ def read_manifests(project: Project, search: Search, is_strict: bool = True) -> 
         *(each for each in searched if each.found or (each.problem and each.path not in kinds)),
         *(_unread(at, f"{at}: {project.unread[at]}") for at in sorted(project.unread, key=str)),
     ]
-    for at in [at for at in project.remarks if _is_left_out(at.partition(":")[0], project)]:
+    for at in [at for at in project.remarks if project.excludes(at.partition(":")[0])]:
         del project.remarks[at]
-    taken_in = [_unless_test_data(_unless_excluded(each, project), project) for each in every]
-    return Reading(taken_in, settled)
-
-
-def _is_left_out(name: str, project: Project) -> bool:
-    return project.excludes(name) or bool(fixtures.folder_of(name, project))
+    return Reading([_unless_excluded(each, project) for each in every], settled)
 
 
 def _warn_of_unlocked(paths: list[str], project: Project) -> None:
@@ -108,23 +100,8 @@ def _unless_excluded(manifest: Manifest, project: Project) -> Manifest:
     path = manifest.place.path if manifest.place else manifest.path
     if not project.excludes(path):
         return manifest._replace(found=kept)
-    return Manifest(
-        path, (*kept, skip(path, _EXCLUDED, Place(path, 1))), private=_private(manifest)
-    )
-
-
-def _unless_test_data(manifest: Manifest, project: Project) -> Manifest:
-    """Its folder is one entry. Model ids there stay, marked as development."""
-    path = manifest.place.path if manifest.place else manifest.path
-    folder = fixtures.folder_of(path, project)
-    if not folder or project.excludes(path) or (manifest.is_source and not manifest.problem):
-        return manifest
-    entry = skip(folder, fixtures.TEST_DATA, Place(path, 1))
-    return Manifest(path, (entry,), private=_private(manifest))
-
-
-def _private(manifest: Manifest) -> tuple[Skipped, ...]:
-    return tuple(e for e in manifest.found if isinstance(e, Skipped) and e.kind == "private")
+    private = tuple(e for e in manifest.found if isinstance(e, Skipped) and e.kind == "private")
+    return Manifest(path, (*kept, skip(path, _EXCLUDED, Place(path, 1))), private=private)
 
 
 def _read(
@@ -137,7 +114,7 @@ def _read(
         require_text(found, name)
         return Manifest(name, found, opened=tuple(sorted(project.opened)))
     except InputError as error:
-        if isinstance(error, UnknownFormat) and is_strict and not _is_left_out(name, project):
+        if isinstance(error, UnknownFormat) and is_strict and not project.excludes(name):
             raise
         # The fault may lie in a file that the manifest needs.
         is_its_own = isinstance(error, FileError) and error.file == name

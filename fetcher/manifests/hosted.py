@@ -13,7 +13,6 @@ _RUNNER = re.compile(
 _FLOATS = re.compile(r"(?:ubuntu|windows|macos)-latest(?:-x?large)?|ubuntu-slim")
 
 OWN_RUNNER = Reason("own", "a runner that is not one of GitHub's standard ones")
-_KEPT_CURRENT = Reason("unresolved", "a runner label that GitHub keeps current", floats=True)
 
 
 def lambda_runtime(name: str, place: Place) -> Found:
@@ -26,7 +25,7 @@ def runner(label: str, place: Place) -> Found:
     if _RUNNER.fullmatch(label := label.strip().lower()):
         return _hosted("github-actions-runner-images", label, place)
     if _FLOATS.fullmatch(label):
-        return skip(label, _KEPT_CURRENT, place)
+        return skip(label, Reason("unresolved", "a runner label that GitHub keeps current"), place)
     return skip(label, OWN_RUNNER, place)
 
 

@@ -25,9 +25,6 @@ _TWO_NUMBERS = frozenset(
     {"python", "golang", "go", "ruby", "php", "rust", "elixir", "terraform", "deno", "bun"}
     | {"opentofu"}
 )
-# Not `lts/hydrogen` or `system`, which stay on a line that may end.
-_NEWEST = re.compile(r"(?i)latest|(?:old)?stable|current|node|lts(?:/\*)?|beta|nightly|[*x]")
-_NEWEST_MAJOR = {("python", "3"), ("golang", "1"), ("go", "1"), ("rust", "1")}
 
 
 def image(written: str, reference: str | None, place: Place) -> Found:
@@ -76,8 +73,6 @@ def runtime(name: str, version: str, place: Place) -> Found:
     match = _VERSION.fullmatch(_JAVA_VENDOR.sub("", version) if name == "java" else version)
     if not match or (name in _TWO_NUMBERS and "." not in match["numbers"]):
         reason = Reason("unresolved", f"names no one version or release line of {name}")
-        if _NEWEST.fullmatch(version) or (match and (name, match["numbers"]) in _NEWEST_MAJOR):
-            reason = Reason("unresolved", f"follows the new releases of {name}", floats=True)
         return skip(f"{name} {version}", reason, place)
     return Item(
         kind="tool",

@@ -35,7 +35,6 @@ class Reason(NamedTuple):
     needs_proof: bool = False  # it only may be private, so proof that it is public lifts this
     named_by: str = ""  # the file or variable that names its index, if not the pin itself
     detail: str = ""  # particulars and advice, which a count of skips leaves out
-    floats: bool = False  # it follows upstream by design, so there is no version to check
 
     def __str__(self) -> str:
         return f"{self.text} {self.detail}" if self.detail else self.text
@@ -46,12 +45,6 @@ class Skipped(Struct, frozen=True):
     why: Reason
     used_in: tuple[Place, ...] = ()
     item: Item | None = None  # what would have been watched, where that is known
-    development: bool = False  # only tests and examples hold it
-
-    @property
-    def is_counted(self) -> bool:
-        """As not covered: the project relies on it, and it may be stale."""
-        return self.kind in COUNTED and not (self.why.floats or self.development)
 
     @property
     def kind(self) -> SkipKind:

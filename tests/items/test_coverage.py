@@ -191,85 +191,31 @@ def ids(report):
     return {each["id"] for each in report["items"]} - {"pkg:pypi/quillfen@1.0"}
 
 
-@pytest.mark.parametrize(
-    "folder", ["a/testdata/", "tests/fixtures/", "__fixtures__/", "test/data/"]
-)
-def test_test_data_is_named_once_and_fails_nothing(project, folder):
+def test_one_line_leaves_out_test_data_whatever_it_holds(project):
     files = {
         "broken/main.tf": "resource {",
         "future/package-lock.json": '{"lockfileVersion": 99}',
         "old/requirements.txt": "reedly==0.1\nwren>=1",
         "unread/build.sbt": 'libraryDependencies += "g" % "a" % "1"',
     }
-    listed(project, {folder + name: text for name, text in files.items()})
+    project.configure('exclude_paths = ["testdata/"]')
+    listed(project, {f"a/testdata/{name}": text for name, text in files.items()})
     report = project.replay("freshness check", QUILLFEN)
     assert (report["exit"], ids(report), report["unknowns"]) == (0, set(), [])
-    (entry,) = report["skipped"]
-    assert (entry["name"], entry["kind"], len(entry["used_in"])) == (folder, "excluded", 4)
 
 
-@pytest.mark.parametrize(
-    ("file", "setting", "included"),
-    [
-        ("a/fixtures/requirements.txt", 'exclude_paths = ["!a/fixtures/"]', ""),
-        ("fixtures/a/requirements.txt", 'exclude_paths = ["!fixtures/a/"]', ""),
-        ("fixtures/requirements.txt", 'manifests = ["fixtures/requirements.txt"]', ""),
-        ("fixtures/requirements.txt", "", "-r fixtures/requirements.txt"),
-        ("services/fixtures/requirements.txt", "", ""),
-        ("light-fixtures/requirements.txt", "", ""),
-        ("tests/requirements.txt", "", ""),
-    ],
-)
-def test_what_only_looks_like_test_data_or_is_asked_for_is_watched(
-    project, file, setting, included
-):
-    project.configure(setting)
-    report = listed(project, {file: "reedly==0.1", "requirements.txt": included})
-    assert ids(report) == {"pkg:pypi/reedly@0.1"}
-
-
-def test_test_data_still_shows_a_name_to_be_private(project):
-    assert not listed(project, {"testdata/requirements.txt": f"{PRIVATE}quillfen==1.0"})["items"]
-
-
-def workflow(inputs, runner="ubuntu-latest"):
+def workflow(inputs):
     steps = f"[{{uses: ./set-up, with: {{{inputs}}}}}]"
-    return {".github/workflows/a.yml": f"jobs: {{a: {{runs-on: '{runner}', steps: {steps}}}}}"}
+    return {".github/workflows/a.yml": f"jobs: {{a: {{runs-on: ubuntu-latest, steps: {steps}}}}}"}
 
 
 GO_MOD = {"go.mod": "module shop.example/a\ngo 1.22\n"}
-
-
-@pytest.mark.parametrize(
-    ("files", "counted"),
-    [
-        (workflow("node-version: lts/*, go-version: stable, python-version: 3.x"), 0),
-        (GO_MOD, 0),
-        (workflow("node-version: lts/hydrogen, python-version: 2.x"), 2),
-        (workflow("", "${{ inputs.os }}"), 1),
-    ],
-)
-def test_what_floats_by_design_is_listed_and_not_counted(project, files, counted):
-    report = listed(project, files)
-    assert "unresolved" in kinds(report["skipped"]).values()
-    assert report["coverage"]["unresolved"] == counted
-    assert sum(each["counted"] for each in report["skipped"]) == counted
 
 
 def test_the_go_line_is_watched_where_ci_installs_it(project):
     files = GO_MOD | workflow("go-version-file: './go.mod'")
     files["b/go.mod"] = "module shop.example/b\ngo 1.16\n"
     assert ids(listed(project, files)) == {"pkg:generic/golang@1.22"}
-
-
-def test_a_skip_that_only_tests_hold_is_not_counted(project):
-    call = 'client.chat.completions.create(model="pipit-2-chat")\n'
-    report = listed(project, {"tests/test_a.py": call})
-    assert kinds(report["skipped"]) == {"pipit-2-chat": "unsupported"}
-    assert report["coverage"]["unsupported"] == 0
-    asked_for = project.replay("freshness check --include-development", QUILLFEN)
-    assert asked_for["coverage"]["unsupported"] == 1
-    assert listed(project, {"a.py": call})["coverage"]["unsupported"] == 1
 
 
 def test_with_nothing_watched_the_list_does_not_point_to_itself(project):

@@ -59,7 +59,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
         yield runtime("golang", own["go"][0].words[0], own["go"][0].place)
     elif own["go"]:
         reason = "the `go` line is a minimum; a `toolchain` line names the version in use"
-        yield skip("golang", Reason("unresolved", reason, floats=True), own["go"][0].place)
+        yield skip("golang", Reason("unresolved", reason), own["go"][0].place)
 
 
 def _load(path: Path, project: Project) -> _Directives:

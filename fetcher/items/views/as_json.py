@@ -23,13 +23,7 @@ def scan_fields(result: Scan, only_failing: bool = False) -> dict[str, object]:
         fetches=result.fetches,
         items=(item_fields(each) for each in result.items if each.effect.fails or not only_failing),
         skipped=[
-            {
-                "name": each.name,
-                "kind": each.kind,
-                "reason": each.reason,
-                "used_in": each.used_in,
-                "counted": each.is_counted,
-            }
+            {"name": each.name, "kind": each.kind, "reason": each.reason, "used_in": each.used_in}
             for each in result.skipped
         ],
         coverage=result.coverage,

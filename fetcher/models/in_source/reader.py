@@ -57,14 +57,12 @@ class SourceReader:
         for use, results in self._resolved(values, hosts, hub):
             place = place_of(use.line)
             for found in results:
-                is_development = self._development.includes(name, use.entry)
                 if not isinstance(found, Reason):
-                    is_called = not (
-                        is_development or is_in_a_lookup_table(name, use.entry, variables)
-                    )
-                    yield _item(found, place, is_development=not is_called)
+                    is_development = self._development.includes(name, use.entry)
+                    is_data = is_development or is_in_a_lookup_table(name, use.entry, variables)
+                    yield _item(found, place, is_development=is_data)
                 elif not is_result(name):  # there is nothing in one to cover
-                    yield skip(use.text, found, place, is_development)
+                    yield skip(use.text, found, place)
         for each in hub.found:
             place, is_development = (
                 place_of(each.line),
