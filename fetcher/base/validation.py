@@ -37,7 +37,8 @@ _TOML_START = (
     rf"^[ \t]*\[\[?[ \t]*(?P<table>{_TOML_KEY})[ \t]*]]?[ \t]*(?=[#\r]|$)"
     rf"|^[ \t]*(?P<key>{_TOML_KEY})[ \t]*="
 )
-_TOML_LINE = re.compile(rf"(?:{_TOML_START}|.).*", re.MULTILINE)
+# With the rows of an inline list that follow, which are most of a lockfile.
+_TOML_LINE = re.compile(rf"(?:{_TOML_START}|.).*(?:\n[ \t]*+[{{\]].*)*+", re.MULTILINE)
 _TOML_TOKEN = re.compile(
     _TOML_START + r'''|#[^\n]*|"""(?:[^\\]|\\.)*?"{3,5}|'{3}.*?'{3,5}'''
     r"""|(?P<text>"(?:[^"\\\n]|\\.)*+"|'[^'\n]*')""",

@@ -157,12 +157,12 @@ def source_for(item: Item) -> Source | None:
     return Source(partial(_with_both, parts), cost, parts[0].can_reuse)
 
 
-def not_read(item: Item) -> list[str]:
-    """What the user asks of an item that no check will answer."""
+def why_not_read(item: Item) -> str:
+    """Of an item that has no source."""
     if item.reach == "nowhere":
-        return ["it is skipped or its file is unread, so only its tombstone is checked"]
+        return "it is skipped or its file is unread, so only its tombstone is checked"
     advice = _ADVICE.get(item.kind, "give it a release_feed or a deprecation_page")
-    return [] if source_for(item) else [f"no source reads this item; {advice}"]
+    return f"no source reads this item; {advice}"
 
 
 async def read(reader: Source, item: Item, get: Get) -> Facts:

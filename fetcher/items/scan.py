@@ -116,7 +116,8 @@ def scan_item(
     verdict = judge_item(known, context.as_of, context.settings.check.policy)
     readings = zip(check.version.value.evidence, check.retrieved, strict=True) if check else ()
     evidence = as_evidence(readings)
-    missing = registry.not_read(item)
+    has_source = bool(registry.parts_of(item))
+    missing = [] if has_source else [registry.why_not_read(item)]
     if state and _has_unread_page(item, state):
         missing.append("its deprecation_page has not been read yet; run `freshness check`")
     missing += facts.doubts_as_of(context.as_of)
@@ -153,7 +154,7 @@ def scan_item(
         named_by=witnesses_of(facts, [each.url for each in evidence]),
         unknowns=tuple(text for _, text in unknowns),
         unknown_kinds=tuple(kind for kind, _ in unknowns),
-        has_source=registry.source_for(item) is not None,
+        has_source=has_source,
         tombstone=tombstone,
         effect=effect,
         urgency=urgency(item, facts, verdict, effect, context.as_of),

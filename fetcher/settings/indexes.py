@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from fetcher.settings.file import FILE_NAME, Settings
@@ -20,6 +20,7 @@ class Configured(NamedTuple):
     is_extra: bool = False  # it is asked beside the public index, and not in its place
 
 
+@lru_cache(maxsize=256)  # a lockfile gives its index for every package
 def location_of(url: str) -> str:
     """An index's address without what does not tell two indexes apart, credentials included."""
     host, _, path = url.split("://", 1)[-1].partition("/")

@@ -8,11 +8,11 @@ from pathlib import PurePosixPath
 from msgspec import Struct
 from msgspec.structs import replace
 
+from fetcher.base.lazy import lazy_imports
 from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.items.fix.comments import code_of
 from fetcher.items.fix.diff import Edit, TextFile, Unsafe
 from fetcher.items.fix.edits import edits_at, is_plain
-from fetcher.items.fix.model_tables import ModelTables
 from fetcher.items.scanned import ScannedItem
 from fetcher.items.views import findings
 from fetcher.items.views.first import some
@@ -24,6 +24,9 @@ from fetcher.run.context import Context
 from fetcher.settings import FILE_NAME
 from policies.items.fixes import Fix
 from policies.items.item import Place
+
+with lazy_imports():
+    from fetcher.items.fix import model_tables
 
 # Those that are not read as lockfiles, though a tool keeps them or their checksums.
 _KEPT_BY_A_TOOL = re.compile(r"(?i)(?:^|/)go\.mod$|\.lock(?:file)?$")
@@ -58,7 +61,7 @@ class Draft:
         self._kinds = Kinds(ECOSYSTEMS.values())
         self._file = cache(self._editable)
         self._models: dict[str, Change] = {}  # by the id that was replaced
-        self._tables: dict[str, ModelTables] = {}
+        self._tables: dict[str, model_tables.ModelTables] = {}
         self.edited: dict[str, tuple[TextFile, list[Edit]]] = {}
         self.changes: list[Change] = []
         self.left: list[Left] = []
@@ -118,7 +121,7 @@ class Draft:
         if is_result(name) or (language in DATA and _OUTPUT.search(name)):
             raise Unsafe("the file holds generated results, which record the model that was used")
         if file.path not in self._tables:
-            self._tables[file.path] = ModelTables(file, language or "lines")
+            self._tables[file.path] = model_tables.ModelTables(file, language or "lines")
         self._tables[file.path].admit(edit)
 
     def _editable(self, name: str) -> TextFile | str:
