@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -50,6 +51,7 @@ def _stop(number: int, _: object) -> None:
     global _received, _received_at
     if not _received:
         _received, _received_at = number, time.monotonic()
+        warnings.simplefilter("ignore")  # about what is left half done, such as a coroutine
         if not _is_postponed:
             raise KeyboardInterrupt
     elif time.monotonic() - _received_at > _PATIENCE_SECONDS:

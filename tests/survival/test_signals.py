@@ -90,6 +90,12 @@ sys.addaudithook(hook)
     assert "freshness: interrupted" in ended(project, "freshness check", before, SIGINT)
 
 
+def test_ctrl_c_between_making_a_coroutine_and_awaiting_it(example):
+    before = signal_in("fetcher.items.checker.Checker", "_stage", "(wait(), send(2))")
+    before += "async def wait(): pass\n"
+    assert "awaited" not in ended(example, f"freshness check {LATER}", before, SIGINT)
+
+
 def test_nothing_of_ours_is_imported_after_ctrl_c(project):
     before = """
 import os
