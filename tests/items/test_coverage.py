@@ -233,3 +233,9 @@ def test_one_exclude_covers_both_spellings_of_a_runtime(project, name):
     assert len(ids(listed(project, NODE))) == 2
     project.configure(f'exclude = ["pkg:generic/{name}"]')
     assert not ids(listed(project, NODE))
+
+
+def test_a_file_that_is_left_out_is_named_once(project):
+    project.configure('exclude_paths = ["old/"]')
+    listed(project, {"old/requirements.txt": "reedly==0.1"})
+    assert project.run("freshness list").stdout.count("old/requirements.txt") == 1

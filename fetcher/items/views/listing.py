@@ -7,7 +7,8 @@ from fetcher.items.scanned import Scan
 from fetcher.items.views import summary
 from fetcher.items.watched_items import Watched
 from fetcher.output.terminal import Layout, Page, count, label, places
-from policies.items.item import Item, spelt
+from policies.items.coverage import Skipped
+from policies.items.item import Item, Place, spelt
 
 _MOST_FILES = 10
 
@@ -21,7 +22,7 @@ def render(scan: Scan, layout: Layout) -> str:
     for kind, reason in sorted({(each.kind, each.reason) for each in scan.skipped}):
         group = [each for each in scan.skipped if (each.kind, each.reason) == (kind, reason)]
         page.heading(f"SKIPPED, {kind} ({len(group):,}): {reason}")
-        page.columns((spelt(each.name), places(each.used_in)) for each in group)
+        page.columns((spelt(each.name), _where(each)) for each in group)
     unchecked = [each.reason for each in scan.unchecked]
     page.section(f"MAKES A CHECK INCOMPLETE ({len(unchecked):,})", unchecked, "red")
     page.gap()
@@ -29,6 +30,11 @@ def render(scan: Scan, layout: Layout) -> str:
     for note in (*summary.on_unreadable(scan), *summary.warnings(scan), *_totals(items, scan)):
         page.text(note, hang=2)
     return str(page)
+
+
+def _where(skip: Skipped) -> str:
+    """A whole file is its own place."""
+    return "" if skip.used_in == (Place(skip.name, 1),) else places(skip.used_in)
 
 
 def _watched(page: Page, items: Sequence[Item]) -> None:
