@@ -32,6 +32,7 @@ class Checker:
         self._writer, self._settings = writer, writer.context.settings
         self._reads_anew = options.refresh or bool(options.record)
         self._index_urls = index_urls(self._settings)
+        self._mentions: dict[tuple[str, str], bool] = {}  # by a body's digest and an advisory
 
     def job(self, item: Item, cost: int) -> Job | None:
         source = registry.source_for(item)
@@ -77,7 +78,7 @@ class Checker:
         # Read already in this run, so they cost nothing.
         readings = get.evidence if facts.advisories else behind_notices(facts, get.evidence)
         responses = [_one_copy(await fetch(each.request)) for each in readings]
-        bodies = (*(each.body for each in responses if _is_cited(each, facts)), *get.extracts)
+        bodies = (*(each.body for each in responses if self._is_cited(each, facts)), *get.extracts)
         state, retrieved = after_answer(standing, old, facts, get.evidence, reuse_key)
         state, retrieved = await self._with_threats(item, fetch, last, state, retrieved)
         if get.rate_limits:
@@ -85,6 +86,15 @@ class Checker:
         self._stage(item, last, state, retrieved, bodies)
         if facts.gaps and get.rate_limit:
             raise get.rate_limit  # deferred, though what was read before it is kept
+
+    def _is_cited(self, response: Response, facts: Facts) -> bool:
+        if any(notice.source_url == response.url for notice in facts.notices):
+            return True
+        keys = [(response.sha256, advisory.id) for advisory in facts.advisories or ()]
+        for key in keys:
+            if key not in self._mentions:  # many pins search the same large body
+                self._mentions[key] = key[1].encode() in response.body
+        return any(self._mentions[key] for key in keys)
 
     async def _with_threats(
         self,
@@ -170,9 +180,3 @@ def _is_reusable(state: ItemState, reuse_key: str) -> bool:
 def _one_copy(response: Response) -> Response:
     """Or each pin of a package would unpack and hold its own copy of the package's document."""
     return response
-
-
-def _is_cited(response: Response, facts: Facts) -> bool:
-    return any(notice.source_url == response.url for notice in facts.notices) or any(
-        advisory.id.encode() in response.body for advisory in facts.advisories or ()
-    )
