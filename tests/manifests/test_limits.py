@@ -11,6 +11,7 @@ from fetcher.base.validation import (
     parse_json,
     parse_toml,
 )
+from fetcher.ecosystems.rubygems.ruby import calls
 from fetcher.manifests.syntax import located_hcl, located_yaml
 from fetcher.manifests.syntax.located_hcl import parse_hcl
 from fetcher.manifests.syntax.located_json import parse_commented, parse_located
@@ -63,3 +64,12 @@ def test_yaml_values_are_counted_without_any_alias(monkeypatch):
 def test_a_names_line_is_found_past_any_string(note):
     toml = f'[[package]] # name = 1\nnote = {note}\n  name = "a"\n'
     assert list(name_lines(toml, "package")) == [3 + note.count("\n")]
+
+
+def test_a_gemfile_may_nest_a_hundred_blocks():
+    def nested(depth):
+        return list(calls("group :a do\n" * depth + "end\n" * depth, "Gemfile"))
+
+    assert max(len(each.inside) for each in nested(100)) == 100
+    with pytest.raises(FileError, match=r"Gemfile:101.*limit of 100 levels"):
+        nested(101)

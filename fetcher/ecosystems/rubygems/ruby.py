@@ -19,6 +19,7 @@ _TOKEN = re.compile(
 _OPENS = ("if", "unless", "case", "begin", "def", "while", "until", "for", "class", "module")
 _GOES_ON = (",", "=>", "||", "&&", "=", "+", "?")
 _CLOSED_BY = {"(": ")", "[": "]", "{": "}"}
+_DEEPEST = 100  # each call lists the blocks around it
 _CONFLICT = re.compile(r"(?m)^<{7} ")
 
 
@@ -77,6 +78,8 @@ def calls(text: str, file: str) -> Iterator[Call]:
             call = _call(tokens, Place(file, start), tuple(blocks), opens)
             tokens = []
             yield call
+            if opens and len(blocks) >= _DEEPEST:
+                raise FileError(call.place, f"nested deeper than the limit of {_DEEPEST} levels")
             if opens:
                 blocks.append(call)
             elif closes and not blocks:
