@@ -21,8 +21,9 @@ from fetcher.items.watched_items import (
     unless_private_on_hub,
 )
 from fetcher.ledger import Ledger
-from fetcher.manifests.base import Found, Project, full_name, item_of, shown, skipped
+from fetcher.manifests.base import Project
 from fetcher.manifests.discovery import discovered, read_manifests
+from fetcher.manifests.found import Found, full_name, item_of, shown, skipped
 from fetcher.manifests.kubernetes.objects import STAND_IN
 from fetcher.manifests.privacy import unproven
 from fetcher.manifests.walk import Tree

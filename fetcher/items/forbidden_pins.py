@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import InputError
 from fetcher.ecosystems import ECOSYSTEMS
-from fetcher.manifests.base import FROM_GIT, Project
+from fetcher.manifests.base import Project
 from fetcher.manifests.discovery import Manifest
+from fetcher.manifests.found import FROM_GIT
 from policies.items.coverage import Skipped
 from policies.items.item import KIND_OF_PURL, Item, Place
 from policies.items.records import Tombstone

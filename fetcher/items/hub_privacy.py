@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from fetcher.base.errors import InputError
 from fetcher.manifests import builds
-from fetcher.manifests.base import Found, Project, skipped
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import Found, skipped
 from fetcher.manifests.outlines.base import BLOCKS, Entry, Group
 from fetcher.manifests.outlines.languages import MAX_SOURCE_BYTES, language_of
 from fetcher.manifests.outlines.notebooks import code_cells

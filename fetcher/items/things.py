@@ -10,7 +10,8 @@ from packaging.requirements import InvalidRequirement, Requirement
 from fetcher.base.errors import InputError
 from fetcher.items.watched_items import parse_purl
 from fetcher.manifests import pins
-from fetcher.manifests.base import Found, Project, Purl, shown
+from fetcher.manifests.base import Project, Purl
+from fetcher.manifests.found import Found, shown
 from fetcher.manifests.kubernetes.charts import chart
 from fetcher.models.in_source import spelling
 from fetcher.models.providers import with_provider

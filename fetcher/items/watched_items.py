@@ -18,8 +18,9 @@ from fetcher.base.validation import convert, read_json
 from fetcher.ecosystems import ECOSYSTEMS
 from fetcher.items import tombstone_file
 from fetcher.items.forbidden_pins import forbidden_pins
-from fetcher.manifests.base import Found, Project, item_of
+from fetcher.manifests.base import Project
 from fetcher.manifests.discovery import Manifest, Search, read_manifests
+from fetcher.manifests.found import Found, item_of
 from fetcher.manifests.walk import IgnoreFile
 from fetcher.models.in_source.search import ModelSearch
 from fetcher.models.providers import providers_of, with_provider

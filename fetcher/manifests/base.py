@@ -1,4 +1,4 @@
-"""What a manifest's reader is given and gives back, and how a kind of manifest is declared."""
+"""What a manifest's reader is given, and how a kind of manifest is declared."""
 
 import os
 import re
@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from fetcher.base.errors import FileError, InputError, UnknownFormat
 from fetcher.base.validation import MAX_GENERATED_BYTES, read_text
+from fetcher.manifests.found import NO_VERSION, Found, skip, skipped
 from fetcher.manifests.walk import IgnoreFile, Tree, repository_of, walk
 from fetcher.settings import FILE_NAME, Settings
 from fetcher.settings.indexes import Index
@@ -23,23 +24,12 @@ from policies.versions import ranges
 
 T = TypeVar("T")
 
-OWN = Reason("own", "workspace member")
-FROM_PATH = Reason("own", "comes from a path")
-FROM_GIT = Reason("unsupported", "comes from git")
-FROM_ADDRESS = Reason("unsupported", "comes from an address that is no index")
-BUNDLED = Reason("own", "bundled in a package that is skipped")
-SNAPSHOT = Reason("unresolved", "a snapshot, which no public index holds")
-NOT_PINNED = Reason("unresolved", "not pinned to one version")
-NO_VERSION = Reason("unresolved", "the file gives no version")
-UNRESOLVED = Reason("unresolved", "depends on a value that the file does not hold")
 _INVALID_RANGE = Reason("unresolved", "not a version or a range that can be read")
 _INVALID_NAME = Reason("unresolved", "not a valid package name")
 
 WORD = r"\w[\w.+~-]*"
-_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 
 
-Found = Item | Skipped
 Reader = Callable[[Path, "Project"], Iterable[Found]]
 Claims = Callable[[Path, "Project"], bool]
 
@@ -308,44 +298,6 @@ class Project:
 
 def _is_inside(path: str, project: Project) -> bool:
     return Path(os.path.realpath(path)).is_relative_to(project.root)
-
-
-def item_of(found: Found) -> Item | None:
-    """Also of a skipped entry, where that is known."""
-    return found if isinstance(found, Item) else found.item
-
-
-def full_name(item: Item) -> str:
-    """An image's has its registry."""
-    is_elsewhere = item.purl_type == "docker" and item.repository_url
-    return f"{item.repository_url}/{item.name}" if is_elsewhere else item.name
-
-
-def skip(name: str, reason: Reason, place: Place) -> Skipped:
-    """For an entry that makes no item."""
-    return Skipped(shown(name), reason, (place,))
-
-
-def skipped(item: Item, reason: Reason) -> Skipped:
-    """For an item that is not to be looked up."""
-    return Skipped(shown(full_name(item)), reason, item.used_in, item)
-
-
-def from_elsewhere(origin: str) -> Reason:
-    """For a package that comes from no index."""
-    if re.match(r"(?:git|hg|svn|bzr)\+", origin):
-        return FROM_GIT
-    return FROM_ADDRESS if re.search(r"(?<!file)://", origin) else FROM_PATH
-
-
-def shown(text: str) -> str:
-    """Short enough for a report, and without credentials."""
-    return _CREDENTIALS.sub("", text)[:214]
-
-
-def first_reason(reasons: Iterable[Reason | None]) -> Reason | None:
-    """One that no proof would lift, if there is one."""
-    return min(filter(None, reasons), key=lambda reason: reason.needs_proof, default=None)
 
 
 def check_version(name: str, found: object, known: range, rewrite: str) -> int:

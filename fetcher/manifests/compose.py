@@ -12,8 +12,9 @@ from msgspec.structs import replace
 from fetcher.base.errors import FileError
 from fetcher.base.validation import convert, limit_lines
 from fetcher.manifests import build_arguments
-from fetcher.manifests.base import Found, Project, shown, skip
+from fetcher.manifests.base import Project
 from fetcher.manifests.dockerfile import expand
+from fetcher.manifests.found import Found, shown, skip
 from fetcher.manifests.images import BUILT_HERE
 from fetcher.manifests.pins import image
 from fetcher.manifests.syntax.located_yaml import Table, Text, parse_documents

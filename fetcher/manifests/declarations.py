@@ -6,7 +6,8 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
-from fetcher.manifests.base import Found, Project
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import Found
 from policies.items.item import Item, Lock, Place
 
 _FILE_OF: dict[str | None, str] = {

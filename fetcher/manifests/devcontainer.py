@@ -8,8 +8,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from fetcher.base.errors import FileError
-from fetcher.manifests.base import FROM_PATH, Found, Project, skip
+from fetcher.manifests.base import Project
 from fetcher.manifests.dockerfile import built_with
+from fetcher.manifests.found import FROM_PATH, Found, skip
 from fetcher.manifests.pins import image
 from fetcher.manifests.syntax.located_json import Located, parse_commented
 from policies.items.coverage import Reason

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from fetcher.base.errors import FileError, InputError, UnknownFormat
 from fetcher.base.validation import require_text
-from fetcher.manifests.base import Found, Kind, Project, skip
+from fetcher.manifests.base import Kind, Project
 from fetcher.manifests.declarations import with_declarations
+from fetcher.manifests.found import Found, skip
 from fetcher.manifests.images import Images
 from fetcher.manifests.kinds import Kinds
 from fetcher.manifests.outlines.languages import language_of

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from fetcher.base.errors import FileError, InputError
 from fetcher.base.validation import limit_lines
-from fetcher.manifests.base import Found, Project, skip
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import Found, skip
 from fetcher.manifests.pins import image
 from policies.items.coverage import Reason
 from policies.items.item import Place

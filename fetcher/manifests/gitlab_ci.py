@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from fetcher.base.errors import FileError
-from fetcher.manifests.base import NOT_PINNED, UNRESOLVED, Found, Project, shown, skip
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import NOT_PINNED, UNRESOLVED, Found, shown, skip
 from fetcher.manifests.pins import image, repository
 from fetcher.manifests.syntax.located_yaml import TaggedList, Text, parse_mappings
 from policies.items.coverage import Reason

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from fetcher.manifests.base import OWN, Found, item_of
+from fetcher.manifests.found import OWN, Found, item_of
 from policies.items.item import Item, Lock, Manager, Need
 
 Node = TypeVar("Node", bound=Hashable)

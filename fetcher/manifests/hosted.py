@@ -2,7 +2,7 @@
 
 import re
 
-from fetcher.manifests.base import Found, skip
+from fetcher.manifests.found import Found, skip
 from policies.items.coverage import Reason
 from policies.items.item import Item, Place, purl
 

@@ -7,7 +7,8 @@ from contextlib import suppress
 from functools import cached_property
 
 from fetcher.base.lazy import lazy_imports
-from fetcher.manifests.base import Found, Project, full_name, skipped
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import Found, full_name, skipped
 from fetcher.manifests.privacy import is_private_registry
 from fetcher.manifests.walk import repository_of
 from policies.items.coverage import Reason, Skipped

@@ -7,7 +7,8 @@ from typing import Any
 
 from fetcher.base.errors import FileError
 from fetcher.base.validation import limit_lines
-from fetcher.manifests.base import UNRESOLVED, Found, Project, skip
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import UNRESOLVED, Found, skip
 from fetcher.manifests.hosted import lambda_runtime
 from fetcher.manifests.syntax.located_json import parse_commented
 from fetcher.manifests.syntax.located_yaml import TaggedList, TaggedText, parse_mappings

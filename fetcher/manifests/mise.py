@@ -7,7 +7,8 @@ from typing import Any
 
 from fetcher.base.errors import FileError
 from fetcher.base.validation import parse_toml
-from fetcher.manifests.base import NOT_PINNED, UNRESOLVED, Found, Project, Purl, skip
+from fetcher.manifests.base import Project, Purl
+from fetcher.manifests.found import NOT_PINNED, UNRESOLVED, Found, skip
 from fetcher.manifests.pins import runtime
 from policies.items.coverage import Reason
 from policies.items.item import Place

@@ -5,8 +5,16 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from fetcher.base.errors import InputError
-from fetcher.manifests import base
-from fetcher.manifests.base import Found, Kind, Project, item_of, skipped
+from fetcher.manifests.base import Kind, Project
+from fetcher.manifests.found import (
+    BUNDLED,
+    FROM_ADDRESS,
+    FROM_GIT,
+    NOT_PINNED,
+    Found,
+    item_of,
+    skipped,
+)
 from fetcher.manifests.unsupported import names_its_folder
 from policies.items.coverage import Reason
 from policies.items.item import Item
@@ -14,7 +22,7 @@ from policies.versions import ranges
 
 Read = Mapping[str, tuple[Kind, tuple[Found, ...]]]  # a path -> its kind, and what it holds
 
-_FROM_NO_INDEX = (base.FROM_GIT, base.FROM_ADDRESS, base.BUNDLED)
+_FROM_NO_INDEX = (FROM_GIT, FROM_ADDRESS, BUNDLED)
 # A name -> why it is not looked up, or None if that is not for where it comes from.
 _Verdicts = dict[str, Reason | None]
 _Folder = tuple[str, PurePosixPath]  # with a purl type
@@ -125,9 +133,7 @@ def _folder(path: str) -> PurePosixPath:
 
 def _is_range(found: Found) -> bool:
     item = item_of(found)
-    return bool(item and item.range) or (
-        not isinstance(found, Item) and found.why == base.NOT_PINNED
-    )
+    return bool(item and item.range) or (not isinstance(found, Item) and found.why == NOT_PINNED)
 
 
 def _note(found: Iterable[Found], verdicts: _Verdicts) -> None:

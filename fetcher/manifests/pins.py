@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from fetcher.manifests.base import UNRESOLVED, Found, skip
+from fetcher.manifests.found import UNRESOLVED, Found, skip
 from policies.items.coverage import Reason
 from policies.items.item import DOCKER_HUB, Item, Place, Use, purl
 

@@ -7,7 +7,8 @@ from msgspec import Struct, field
 
 from fetcher.base.errors import FileError
 from fetcher.base.validation import convert
-from fetcher.manifests.base import Found, Project, skip
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import Found, skip
 from fetcher.manifests.pins import repository
 from fetcher.manifests.syntax.located_yaml import Text, line_at, parse_documents
 from policies.items.coverage import Reason

@@ -9,7 +9,8 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from fetcher.base.errors import InputError
-from fetcher.manifests.base import Found, PackageType, Project, first_reason, item_of, skipped
+from fetcher.manifests.base import PackageType, Project
+from fetcher.manifests.found import Found, first_reason, item_of, skipped
 from fetcher.settings import FILE_NAME
 from policies.items.coverage import Reason, Skipped
 from policies.items.id_patterns import covers

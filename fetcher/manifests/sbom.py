@@ -11,7 +11,8 @@ from msgspec import Struct, field
 
 from fetcher.base.errors import FileError
 from fetcher.base.validation import convert, parse_json
-from fetcher.manifests.base import Found, Project, check_version, skip
+from fetcher.manifests.base import Project, check_version
+from fetcher.manifests.found import Found, skip
 from fetcher.manifests.sbom_components import Bill, Component, pins
 from policies.items.coverage import Reason
 from policies.items.item import Place

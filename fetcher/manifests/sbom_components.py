@@ -7,8 +7,17 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from fetcher.manifests import base
-from fetcher.manifests.base import Found, Project, Purl, skip
+from fetcher.manifests.base import Project, Purl
+from fetcher.manifests.found import (
+    FROM_GIT,
+    FROM_PATH,
+    NO_VERSION,
+    NOT_PINNED,
+    OWN,
+    SNAPSHOT,
+    Found,
+    skip,
+)
 from fetcher.manifests.graph import linked, reachable
 from fetcher.manifests.pins import image, repository, runtime
 from policies.items.coverage import Reason
@@ -56,7 +65,7 @@ def pins(bill: Bill, lines: Mapping[str, int], path: Path, project: Project) -> 
     for each in bill.components:
         place = Place(file, lines.get(each.purl or ""))
         if each.is_own or each.purl in own:
-            yield skip(each.name, base.OWN, place)
+            yield skip(each.name, OWN, place)
         elif not (purl := _purl_of(each.purl or "", each.version)):
             yield skip(each.name, _NO_PURL, place)
         elif isinstance(found := _found(purl, each, place, path.parent, project), Item):
@@ -77,13 +86,13 @@ def _found(purl: Purl, component: Component, place: Place, folder: Path, project
     kind, name, version, qualifiers, subpath = purl
     if kind in ("github", "githubactions") and version and "repository_url" not in qualifiers:
         if "*" in version:  # GitHub's export writes `@v4` as `4.*.*`
-            return skip(name, base.NOT_PINNED, place)
+            return skip(name, NOT_PINNED, place)
         parts = name.split("/")
         url = f"https://github.com/{'/'.join(parts[:2])}"
         return repository(url, version, place, "/".join([*parts[2:], subpath]))
     if kind == "docker" or (kind == "oci" and "repository_url" in qualifiers):
         if not (version or qualifiers["tag"]):
-            return skip(name, base.NO_VERSION, place)
+            return skip(name, NO_VERSION, place)
         reference = _image_reference(purl)
         return image(reference, reference, place)
     if kind == "generic" and name.lower() in _RUNTIMES:
@@ -99,15 +108,15 @@ def _found(purl: Purl, component: Component, place: Place, folder: Path, project
 def _skip_reason(purl: Purl, address: str, folder: Path, project: Project) -> Reason | None:
     kind, _, version, qualifiers, _ = purl
     if version and not _ONE_VERSION.fullmatch(version):
-        return base.NOT_PINNED
+        return NOT_PINNED
     if "repository_url" in qualifiers:
         return project.indexes[kind].skip_reason(qualifiers["repository_url"])
     if "vcs_url" in qualifiers:
-        return base.FROM_GIT
+        return FROM_GIT
     if (qualifiers.get("download_url") or address).startswith("file:"):
-        return base.FROM_PATH
+        return FROM_PATH
     if version.endswith("SNAPSHOT"):
-        return base.SNAPSHOT
+        return SNAPSHOT
     return project.installer(kind).component_skip_reason(purl, address, folder)
 
 

@@ -7,7 +7,8 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from fetcher.base.errors import InputError
-from fetcher.manifests.base import Found, Kind, Project, Reader, skip
+from fetcher.manifests.base import Kind, Project, Reader
+from fetcher.manifests.found import Found, skip
 from policies.items.coverage import Reason
 from policies.items.item import Place
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from fetcher.base.errors import FileError
 from fetcher.base.validation import limit_lines
 from fetcher.manifests import builds
-from fetcher.manifests.base import Found, Project
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import Found
 from fetcher.manifests.pins import runtime
 from policies.items.item import Place
 

@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from fetcher.base.errors import FileError
 from fetcher.base.validation import convert
 from fetcher.manifests import build_arguments, hosted
-from fetcher.manifests.base import UNRESOLVED, Found, Project, skip
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import UNRESOLVED, Found, skip
 from fetcher.manifests.pins import image, repository, runtime
 from fetcher.manifests.syntax.located_yaml import Text, line_at, parse_documents
 from fetcher.manifests.workflow_values import Combination, Env, combinations, evaluate

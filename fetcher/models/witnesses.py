@@ -18,7 +18,8 @@ from policies.items.comparison import Listing
 from policies.items.facts import Facts, Notice
 from policies.items.item import Item
 from policies.items.providers import Page, Provider, Role, matches
-from policies.items.witnesses import Name, Unread, Witness, weigh
+from policies.items.witness_entries import Name, Unread, Witness
+from policies.items.witnesses import weigh
 
 _IDS_TRIED = 40
 

@@ -19,7 +19,8 @@ from policies.base.records import cut
 from policies.items.facts import Facts, Notice
 from policies.items.item import Item
 from policies.items.providers import Page, Provider, Role
-from policies.items.witnesses import Entry, Name, weigh
+from policies.items.witness_entries import Entry, Name
+from policies.items.witnesses import weigh
 
 _LONGEST_QUOTE = 1000
 _LONGEST_PASSAGE = 300

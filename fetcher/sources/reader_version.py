@@ -8,7 +8,7 @@ _ROOT = Path(__file__).parents[2]
 # The readers, and what they import. A test holds this to the imports.
 _CODE = {
     "fetcher": "base documents ecosystems notices sources",
-    "fetcher/manifests": "base syntax walk",
+    "fetcher/manifests": "base found syntax walk",
     "fetcher/models": "catalogues providers witnesses",
     "fetcher/scores": "leaderboards",
     "fetcher/settings": "base leaderboard",
@@ -16,7 +16,7 @@ _CODE = {
     "policies": "base licences versions",
     "policies/items": (
         "candidates comparison coverage facts git_refs id_patterns item kubernetes messages "
-        "model_names providers records remedies severity witnesses"
+        "model_names providers records remedies severity witness_entries witnesses"
     ),
     "policies/scores": "comparability observations records",
 }

@@ -6,72 +6,23 @@ and silence clears nothing. docs/reference/models.md has the rulings as a table.
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from difflib import get_close_matches
 from functools import cache
-from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from policies.items.facts import Doubt, Facts, Notice, Specs, Successor, doubt_from
+from policies.items.facts import Doubt, Facts, Notice, Successor, doubt_from
 from policies.items.model_names import same_model
-from policies.items.providers import Provider, Role
+from policies.items.providers import Provider
+from policies.items.witness_entries import Entry, Name, Unread, Witness
 
 _CATALOGUES_TO_CLEAR = 2  # one alone may keep a dead id, with no date
 _LONGEST_CHAIN = 8
 _MOST_SNAPSHOTS = 12
 _SNAPSHOT = re.compile(r"[-@](?:20\d\d-?\d\d-?\d\d|\d{4}|0\d\d|\d\d-(?:20)?\d\d)$")
-
-
-class Name(NamedTuple):
-    id: str
-    version: str | None = None
-    also: tuple[str, ...] = ()  # spellings that are surely the same thing
-
-
-class Entry(Struct, frozen=True, kw_only=True):
-    """What one witness says of a name. With no field set, it only mentions it."""
-
-    notice: Notice | None = None
-    doubt: str = ""  # the passage, where the rules cannot tell whether it is a notice
-    is_live: bool = False  # a status says so
-    is_listed: bool = False  # it stands among what is on offer
-    version: str | None = None  # if the notice is for one version alone
-    promised_until: date | None = None
-    same_as: tuple[str, ...] = ()
-    specs: Specs | None = None
-
-
-class Witness(Protocol):
-    """A document that was read, and can be asked what it says of a name."""
-
-    url: str
-    role: Role
-    lists_every_model: bool
-
-    @property
-    def ids(self) -> Collection[str]:
-        """All that it names, in lower case."""
-
-    @property
-    def lists_current_models(self) -> bool: ...
-
-    def ids_called(self, display_name: str) -> Collection[str]: ...
-
-    def entry(self, name: Name) -> Entry | None: ...
-
-
-class Unread(NamedTuple):
-    """A document that could not be read."""
-
-    role: Role
-    url: str
-    reason: str
-
-    def __str__(self) -> str:
-        return f"{self.reason} ({self.url})"
 
 
 class _Ruling(Struct, frozen=True, kw_only=True):

@@ -6,7 +6,8 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from fetcher.base.validation import convert, name_lines, parse_toml
-from fetcher.manifests.base import FROM_ADDRESS, FROM_GIT, OWN, Found, Project, check_version
+from fetcher.manifests.base import Project, check_version
+from fetcher.manifests.found import FROM_ADDRESS, FROM_GIT, OWN, Found
 from fetcher.manifests.graph import Edge, linked
 from policies.items.coverage import Reason
 from policies.items.item import Place

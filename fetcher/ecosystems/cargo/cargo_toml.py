@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from msgspec import Struct, field
 
 from fetcher.base.validation import TomlLines, convert, parse_toml, read_text
-from fetcher.manifests.base import FROM_GIT, FROM_PATH, UNRESOLVED, Found, Project, skip
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import FROM_GIT, FROM_PATH, UNRESOLVED, Found, skip
 from policies.items.coverage import Reason
 from policies.items.item import Place
 from policies.versions.schemes import semver

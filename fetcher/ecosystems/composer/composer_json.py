@@ -13,7 +13,8 @@ from fetcher.ecosystems.composer.installer import (
     repositories_in,
     users_settings,
 )
-from fetcher.manifests.base import FROM_GIT, FROM_PATH, OWN, Found, Project, first_reason
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import FROM_GIT, FROM_PATH, OWN, Found, first_reason
 from fetcher.manifests.syntax.located_json import key_line
 from fetcher.settings.indexes import location_of
 from policies.items.coverage import Reason

@@ -10,7 +10,8 @@ from msgspec import Struct, field
 from fetcher.base.errors import InputError
 from fetcher.base.validation import convert
 from fetcher.ecosystems.composer.installer import ComposerJson, Repository, parse, repositories_in
-from fetcher.manifests.base import FROM_ADDRESS, FROM_GIT, FROM_PATH, Found, Project, first_reason
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import FROM_ADDRESS, FROM_GIT, FROM_PATH, Found, first_reason
 from fetcher.manifests.graph import linked
 from fetcher.manifests.syntax.located_json import parse_located
 from fetcher.settings.indexes import Index

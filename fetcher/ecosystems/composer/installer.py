@@ -11,7 +11,8 @@ from msgspec import Struct, field
 from fetcher.base.errors import InputError
 from fetcher.base.validation import convert, parse_json, read_text
 from fetcher.manifests import builds
-from fetcher.manifests.base import Installer, Project, first_reason
+from fetcher.manifests.base import Installer, Project
+from fetcher.manifests.found import first_reason
 from fetcher.manifests.privacy import own_heads, unproven
 from policies.items.coverage import Reason
 from policies.items.item import Item

@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from fetcher.base.validation import convert, read_text
 from fetcher.manifests import builds
-from fetcher.manifests.base import Installer, Project, Purl, first_reason
+from fetcher.manifests.base import Installer, Project, Purl
+from fetcher.manifests.found import first_reason
 from fetcher.manifests.syntax.located_yaml import parse_documents
 from fetcher.settings.indexes import location_of
 from policies.items.coverage import Reason

@@ -11,15 +11,8 @@ from fetcher.base.errors import FileError
 from fetcher.ecosystems.conda.channels import CondaInstaller, that_may_hold, without_token
 from fetcher.ecosystems.python import requirements
 from fetcher.manifests import pins
-from fetcher.manifests.base import (
-    NO_VERSION,
-    UNRESOLVED,
-    Found,
-    Project,
-    from_elsewhere,
-    shown,
-    skip,
-)
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import NO_VERSION, UNRESOLVED, Found, from_elsewhere, shown, skip
 from fetcher.manifests.syntax.located_yaml import Table, Text, parse_documents
 from policies.items.item import Item, Place
 

@@ -8,7 +8,8 @@ from fetcher.base.errors import FileError
 from fetcher.base.validation import limit_lines
 from fetcher.ecosystems.go.directives import Directive, parse
 from fetcher.ecosystems.go.installer import go_skip_reason
-from fetcher.manifests.base import FROM_PATH, OWN, Found, Project, skip
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import FROM_PATH, OWN, Found, skip
 from fetcher.manifests.graph import linked
 from fetcher.manifests.pins import runtime
 from fetcher.manifests.version_files import sets_up_go

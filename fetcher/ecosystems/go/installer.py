@@ -10,7 +10,8 @@ import platformdirs
 
 from fetcher.base.validation import read_text
 from fetcher.manifests import builds
-from fetcher.manifests.base import Installer, Project, Purl, first_reason
+from fetcher.manifests.base import Installer, Project, Purl
+from fetcher.manifests.found import first_reason
 from fetcher.manifests.privacy import domain_of, own_heads, unproven
 from fetcher.settings import FILE_NAME
 from policies.items.coverage import Reason

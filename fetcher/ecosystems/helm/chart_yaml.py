@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from fetcher.base.errors import InputError
 from fetcher.base.validation import convert
-from fetcher.manifests.base import UNRESOLVED, Found, Project, skip
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import UNRESOLVED, Found, skip
 from fetcher.manifests.kubernetes import templates
 from fetcher.manifests.kubernetes.charts import chart
 from fetcher.manifests.syntax.located_yaml import Text

@@ -14,7 +14,8 @@ from fetcher.ecosystems.maven.gradle_repositories import Repository
 from fetcher.ecosystems.maven.hosts import MARKER
 from fetcher.ecosystems.maven.installer import JITPACK_GROUPS, maven_pin, unknown_version
 from fetcher.ecosystems.maven.ranges import is_exact
-from fetcher.manifests.base import SNAPSHOT, UNRESOLVED, Found, Project
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import SNAPSHOT, UNRESOLVED, Found
 from policies.items.coverage import Reason
 from policies.items.item import Managed, Place
 

@@ -11,7 +11,8 @@ from fetcher.base.validation import read_text
 from fetcher.ecosystems.maven import hosts
 from fetcher.ecosystems.maven.pom_model import own_modules
 from fetcher.ecosystems.maven.ranges import is_exact
-from fetcher.manifests.base import Found, Installer, Project, first_reason, item_of, skipped
+from fetcher.manifests.base import Installer, Project
+from fetcher.manifests.found import Found, first_reason, item_of, skipped
 from fetcher.manifests.privacy import domain_of, own_heads, unproven
 from fetcher.manifests.syntax.located_xml import parse_xml, text_of
 from fetcher.settings.indexes import Configured

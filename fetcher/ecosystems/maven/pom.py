@@ -12,15 +12,8 @@ from fetcher.ecosystems.maven import folders, pom_model
 from fetcher.ecosystems.maven.installer import maven_pin, unknown_version
 from fetcher.ecosystems.maven.pom_model import Pom
 from fetcher.ecosystems.maven.ranges import is_exact
-from fetcher.manifests.base import (
-    FROM_PATH,
-    NOT_PINNED,
-    OWN,
-    SNAPSHOT,
-    UNRESOLVED,
-    Found,
-    Project,
-)
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import FROM_PATH, NOT_PINNED, OWN, SNAPSHOT, UNRESOLVED, Found
 from fetcher.manifests.syntax.located_xml import line_of, text_of
 from fetcher.settings.indexes import Configured
 from policies.items.coverage import Reason

@@ -8,7 +8,8 @@ from fetcher.base.errors import FileError
 from fetcher.base.validation import limit_lines
 from fetcher.ecosystems.maven import properties
 from fetcher.manifests import pins
-from fetcher.manifests.base import Found, Project, skip
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import Found, skip
 from policies.items.coverage import Reason
 from policies.items.item import Place
 

@@ -11,7 +11,8 @@ from fetcher.base.errors import FileError
 from fetcher.base.validation import convert
 from fetcher.ecosystems.npm import bunfig
 from fetcher.ecosystems.npm.installer import Registries, npm_proof, npm_registries, npm_skip_reason
-from fetcher.manifests.base import BUNDLED, FROM_ADDRESS, OWN, Found, Project, check_version
+from fetcher.manifests.base import Project, check_version
+from fetcher.manifests.found import BUNDLED, FROM_ADDRESS, OWN, Found
 from fetcher.manifests.graph import Edge, development_only, linked
 from fetcher.manifests.syntax.located_json import parse_commented
 from policies.items.coverage import Reason

@@ -15,7 +15,8 @@ from msgspec import Struct, field
 from fetcher.base.errors import InputError
 from fetcher.base.validation import MAX_TYPED_BYTES, convert, parse_json, read_text
 from fetcher.manifests import builds
-from fetcher.manifests.base import FROM_GIT, NO_VERSION, Installer, Project, Purl, from_elsewhere
+from fetcher.manifests.base import Installer, Project, Purl
+from fetcher.manifests.found import FROM_GIT, NO_VERSION, from_elsewhere
 from fetcher.manifests.privacy import own_heads, unproven
 from fetcher.settings.indexes import Configured
 from policies.items.coverage import Reason

@@ -9,7 +9,8 @@ from msgspec import Struct, field
 
 from fetcher.ecosystems.npm import package_json
 from fetcher.ecosystems.npm.installer import Registries, npm_proof, npm_registries, npm_skip_reason
-from fetcher.manifests.base import BUNDLED, OWN, Found, Project, check_version
+from fetcher.manifests.base import Project, check_version
+from fetcher.manifests.found import BUNDLED, OWN, Found
 from fetcher.manifests.graph import Edge, linked
 from fetcher.manifests.syntax.located_json import entries_of, parse_located
 from policies.items.coverage import Reason

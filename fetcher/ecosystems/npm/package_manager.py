@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from fetcher.manifests.base import Found, Project, Reader, skip
+from fetcher.manifests.base import Project, Reader
+from fetcher.manifests.found import Found, skip
 from fetcher.manifests.pins import runtime
 from policies.items.coverage import Reason
 from policies.items.item import Place

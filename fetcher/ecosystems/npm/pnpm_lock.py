@@ -10,7 +10,8 @@ from msgspec import Struct, field
 from fetcher.base.errors import FileError
 from fetcher.base.validation import convert
 from fetcher.ecosystems.npm.installer import Registries, npm_proof, npm_skip_reason, pnpm_registries
-from fetcher.manifests.base import FROM_GIT, FROM_PATH, OWN, Found, Project, check_version
+from fetcher.manifests.base import Project, check_version
+from fetcher.manifests.found import FROM_GIT, FROM_PATH, OWN, Found
 from fetcher.manifests.graph import Edge, development_only, linked
 from fetcher.manifests.syntax.located_yaml import Table, Text, parse_documents
 from policies.items.coverage import Reason

@@ -12,14 +12,14 @@ from msgspec import Struct, field
 from fetcher.base.errors import InputError
 from fetcher.base.validation import convert, parse_json
 from fetcher.ecosystems.npm import bunfig, installer
-from fetcher.manifests.base import (
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import (
     FROM_ADDRESS,
     FROM_GIT,
     FROM_PATH,
     OWN,
     UNRESOLVED,
     Found,
-    Project,
     first_reason,
     from_elsewhere,
 )

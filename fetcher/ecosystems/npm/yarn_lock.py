@@ -18,7 +18,8 @@ from fetcher.ecosystems.npm.installer import (
     npm_proof,
     npm_skip_reason,
 )
-from fetcher.manifests.base import OWN, Found, Project, check_version, from_elsewhere
+from fetcher.manifests.base import Project, check_version
+from fetcher.manifests.found import OWN, Found, from_elsewhere
 from fetcher.manifests.graph import Edge, development_only, linked, reachable
 from policies.items.coverage import Reason
 from policies.items.item import Manager, Place

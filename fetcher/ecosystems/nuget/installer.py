@@ -9,7 +9,8 @@ from xml.etree.ElementTree import Element
 
 from fetcher.base.validation import read_text
 from fetcher.manifests import builds
-from fetcher.manifests.base import Installer, Project, first_reason
+from fetcher.manifests.base import Installer, Project
+from fetcher.manifests.found import first_reason
 from fetcher.manifests.syntax.located_xml import parse_xml
 from fetcher.settings.indexes import Configured
 from policies.items.coverage import Reason

@@ -8,7 +8,8 @@ from msgspec import Struct, field
 
 from fetcher.base.validation import convert
 from fetcher.ecosystems.nuget import references
-from fetcher.manifests.base import OWN, Found, Project, check_version
+from fetcher.manifests.base import Project, check_version
+from fetcher.manifests.found import OWN, Found
 from fetcher.manifests.graph import Edge, linked
 from fetcher.manifests.syntax.located_json import entries_of, parse_located
 

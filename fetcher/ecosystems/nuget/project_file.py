@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from fetcher.ecosystems.nuget import references, version_range
 from fetcher.ecosystems.nuget.properties import Value
 from fetcher.ecosystems.nuget.references import Reference, References
-from fetcher.manifests.base import NO_VERSION, OWN, UNRESOLVED, Found, Project, first_reason
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import NO_VERSION, OWN, UNRESOLVED, Found, first_reason
 from fetcher.settings.indexes import NOT_IN_THE_FILE
 from policies.items.coverage import Reason
 from policies.items.item import Item, Place

@@ -8,7 +8,8 @@ from msgspec import Struct, field
 
 from fetcher.base.validation import convert
 from fetcher.ecosystems.nuget import project_file
-from fetcher.manifests.base import Found, Project, skip
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import Found, skip
 from fetcher.manifests.pins import runtime
 from fetcher.manifests.syntax.located_json import parse_commented
 from policies.items.coverage import Reason

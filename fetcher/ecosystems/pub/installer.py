@@ -6,7 +6,8 @@ from pathlib import Path
 
 from fetcher.ecosystems.pub import pubspec
 from fetcher.manifests import builds
-from fetcher.manifests.base import Installer, first_reason
+from fetcher.manifests.base import Installer
+from fetcher.manifests.found import first_reason
 from fetcher.manifests.privacy import unproven
 from policies.items.coverage import Reason
 from policies.items.item import Item

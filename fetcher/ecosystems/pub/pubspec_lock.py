@@ -8,7 +8,8 @@ from msgspec import Struct, field
 from fetcher.base.errors import FileError
 from fetcher.base.validation import convert
 from fetcher.ecosystems.pub import pubspec
-from fetcher.manifests.base import FROM_ADDRESS, FROM_GIT, FROM_PATH, Found, Project
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import FROM_ADDRESS, FROM_GIT, FROM_PATH, Found
 from fetcher.manifests.syntax.located_yaml import parse_documents
 from policies.items.item import Place
 

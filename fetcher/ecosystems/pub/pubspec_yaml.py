@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from fetcher.base.validation import convert
 from fetcher.ecosystems.pub import pubspec
-from fetcher.manifests.base import FROM_GIT, FROM_PATH, OWN, Found, Project
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import FROM_GIT, FROM_PATH, OWN, Found
 from policies.items.coverage import Reason
 from policies.items.item import Place
 from policies.versions import schemes

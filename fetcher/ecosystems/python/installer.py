@@ -15,7 +15,8 @@ from packaging.utils import canonicalize_name
 from fetcher.base.errors import InputError
 from fetcher.base.validation import MAX_TYPED_BYTES, convert, parse_toml, read_text
 from fetcher.manifests import builds
-from fetcher.manifests.base import Installer, Project, Purl, first_reason
+from fetcher.manifests.base import Installer, Project, Purl
+from fetcher.manifests.found import first_reason
 from fetcher.manifests.privacy import unproven
 from fetcher.settings.indexes import Configured
 from policies.items.coverage import Reason

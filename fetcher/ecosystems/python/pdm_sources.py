@@ -11,7 +11,8 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from fetcher.base.validation import convert, parse_toml, read_text
-from fetcher.manifests.base import Project, first_reason
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import first_reason
 from policies.items.coverage import Reason
 
 

@@ -8,14 +8,8 @@ from packaging.utils import canonicalize_name
 
 from fetcher.base.errors import FileError, InputError
 from fetcher.base.validation import convert, parse_toml
-from fetcher.manifests.base import (
-    FROM_GIT,
-    NOT_PINNED,
-    Found,
-    Project,
-    check_version,
-    from_elsewhere,
-)
+from fetcher.manifests.base import Project, check_version
+from fetcher.manifests.found import FROM_GIT, NOT_PINNED, Found, from_elsewhere
 from fetcher.manifests.syntax.located_json import entries_of, parse_located
 from policies.items.coverage import Reason
 

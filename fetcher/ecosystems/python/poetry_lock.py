@@ -9,7 +9,8 @@ from packaging.utils import canonicalize_name
 from fetcher.base.errors import InputError
 from fetcher.base.validation import convert, name_lines, parse_toml
 from fetcher.ecosystems.python import pyproject
-from fetcher.manifests.base import FROM_GIT, Found, Project, check_version, from_elsewhere
+from fetcher.manifests.base import Project, check_version
+from fetcher.manifests.found import FROM_GIT, Found, from_elsewhere
 from fetcher.manifests.graph import Edge, development_only, linked
 from policies.items.coverage import Reason
 from policies.items.item import Place

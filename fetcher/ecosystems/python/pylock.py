@@ -8,15 +8,8 @@ from msgspec import Struct, field
 
 from fetcher.base.validation import convert, name_lines, parse_toml
 from fetcher.ecosystems.python.installer import default_skip_reason
-from fetcher.manifests.base import (
-    FROM_GIT,
-    FROM_PATH,
-    Found,
-    Project,
-    check_version,
-    first_reason,
-    from_elsewhere,
-)
+from fetcher.manifests.base import Project, check_version
+from fetcher.manifests.found import FROM_GIT, FROM_PATH, Found, first_reason, from_elsewhere
 from policies.items.coverage import Reason
 from policies.items.item import Place
 

@@ -12,12 +12,12 @@ from fetcher.base.validation import TomlLines, convert, parse_toml
 from fetcher.ecosystems.python import pdm_sources, python_requirement
 from fetcher.ecosystems.python.installer import PUBLISHED_HERE, default_skip_reason, is_own
 from fetcher.ecosystems.python.python_requirement import Required
-from fetcher.manifests.base import (
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import (
     FROM_GIT,
     FROM_PATH,
     OWN,
     Found,
-    Project,
     first_reason,
     from_elsewhere,
     shown,

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from packaging.utils import canonicalize_name
 
 from fetcher.base.errors import FileError
-from fetcher.manifests.base import Found, Project, from_elsewhere, shown
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import Found, from_elsewhere, shown
 from policies.items.coverage import Reason
 from policies.items.item import Place
 from policies.versions.ranges import ANY, LONGEST_RANGE

@@ -13,11 +13,11 @@ from fetcher.base.validation import limit_lines
 from fetcher.ecosystems.python import python_requirement
 from fetcher.ecosystems.python.installer import PUBLISHED_HERE, default_skip_reason, is_own
 from fetcher.ecosystems.python.python_requirement import Required
-from fetcher.manifests.base import (
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import (
     FROM_PATH,
     UNRESOLVED,
     Found,
-    Project,
     first_reason,
     from_elsewhere,
     shown,

@@ -11,7 +11,8 @@ from fetcher.base.errors import FileError
 from fetcher.base.validation import limit_lines
 from fetcher.ecosystems.python import python_requirement, requirements
 from fetcher.ecosystems.python.installer import default_skip_reason
-from fetcher.manifests.base import OWN, UNRESOLVED, Found, Project, first_reason, skip
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import OWN, UNRESOLVED, Found, first_reason, skip
 from policies.items.item import Place
 
 # Whether they are for development.

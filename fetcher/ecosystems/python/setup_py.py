@@ -11,7 +11,8 @@ from fetcher.base.validation import limit_lines
 from fetcher.ecosystems.python import python_requirement
 from fetcher.ecosystems.python.installer import default_skip_reason
 from fetcher.ecosystems.python.setup_cfg import OPTIONS
-from fetcher.manifests.base import Found, Project, first_reason, skip
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import Found, first_reason, skip
 from policies.items.coverage import Reason
 from policies.items.item import Place
 

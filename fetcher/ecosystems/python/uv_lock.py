@@ -8,7 +8,8 @@ from msgspec import Struct, field
 
 from fetcher.base.errors import FileError
 from fetcher.base.validation import convert, name_lines, parse_toml
-from fetcher.manifests.base import FROM_GIT, OWN, Found, Project, check_version, from_elsewhere
+from fetcher.manifests.base import Project, check_version
+from fetcher.manifests.found import FROM_GIT, OWN, Found, from_elsewhere
 from fetcher.manifests.graph import Edge, development_only, linked
 from policies.items.coverage import Reason
 from policies.items.item import Place

@@ -6,16 +6,8 @@ from pathlib import Path
 
 from fetcher.base.validation import limit_lines
 from fetcher.ecosystems.rubygems.ruby import Call, calls, key_of, literal
-from fetcher.manifests.base import (
-    FROM_GIT,
-    FROM_PATH,
-    OWN,
-    UNRESOLVED,
-    Found,
-    Project,
-    first_reason,
-    skip,
-)
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import FROM_GIT, FROM_PATH, OWN, UNRESOLVED, Found, first_reason, skip
 from policies.items.coverage import Reason
 
 _FROM_GIT = {"git", "github", "gist", "bitbucket", "gitlab"}

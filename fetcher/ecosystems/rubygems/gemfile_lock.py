@@ -6,7 +6,8 @@ from pathlib import Path
 
 from fetcher.base.errors import FileError, InputError
 from fetcher.base.validation import limit_lines
-from fetcher.manifests.base import FROM_GIT, FROM_PATH, Found, Project, first_reason
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import FROM_GIT, FROM_PATH, Found, first_reason
 from fetcher.manifests.graph import Edge, linked
 from policies.items.coverage import Reason
 from policies.items.item import Place

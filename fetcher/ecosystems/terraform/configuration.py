@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from fetcher.base.errors import FileError
 from fetcher.ecosystems.terraform import constraints
 from fetcher.manifests import hosted
-from fetcher.manifests.base import FROM_PATH, NOT_PINNED, UNRESOLVED, Found, Project, item_of, skip
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import FROM_PATH, NOT_PINNED, UNRESOLVED, Found, item_of, skip
 from fetcher.manifests.pins import repository, runtime
 from fetcher.manifests.privacy import needs_a_login
 from fetcher.manifests.syntax.located_hcl import Block, Expression, String, parse_hcl

@@ -11,7 +11,8 @@ from urllib.parse import urlsplit
 
 from fetcher.base.validation import read_text
 from fetcher.manifests import builds
-from fetcher.manifests.base import Installer, first_reason
+from fetcher.manifests.base import Installer
+from fetcher.manifests.found import first_reason
 from policies.items.coverage import Reason
 
 _A_FOLDER = "a folder"

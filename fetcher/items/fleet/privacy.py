@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from msgspec.structs import replace
 
 from fetcher.items.watched_items import Watched
-from fetcher.manifests.base import skipped
+from fetcher.manifests.found import skipped
 from fetcher.manifests.privacy import unproven
 from fetcher.models.in_source.hub_names import LEGACY_MODEL
 from fetcher.run.context import Unchecked

@@ -6,7 +6,8 @@ from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
-from fetcher.manifests.base import FROM_PATH, UNRESOLVED, Found, Project, shown, skip, skipped
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import FROM_PATH, UNRESOLVED, Found, shown, skip, skipped
 from fetcher.manifests.kubernetes.images import PLACEHOLDER
 from fetcher.manifests.privacy import is_private_registry
 from policies.items.coverage import Reason

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from fetcher.manifests.base import Found, skip
+from fetcher.manifests.found import Found, skip
 from fetcher.manifests.pins import image
 from fetcher.manifests.syntax.located_yaml import Table, Text
 from policies.items.coverage import Reason

@@ -5,7 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from fetcher.base.errors import FileError
-from fetcher.manifests.base import UNRESOLVED, Found, Project, skip
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import UNRESOLVED, Found, skip
 from fetcher.manifests.kubernetes import templates
 from fetcher.manifests.kubernetes.charts import chart
 from fetcher.manifests.kubernetes.images import (

@@ -6,7 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from fetcher.base.errors import FileError
-from fetcher.manifests.base import Found, Project, full_name, skip
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import Found, full_name, skip
 from fetcher.manifests.kubernetes import apis, kustomization, templates
 from fetcher.manifests.kubernetes.charts import chart, folder_of_chart
 from fetcher.manifests.kubernetes.images import Defaults, images_in, node_at, tables_in, text_at

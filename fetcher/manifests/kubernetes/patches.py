@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from fetcher.manifests.base import Found, Project
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import Found
 from fetcher.manifests.kubernetes.images import Defaults, images_in, text_at
 from fetcher.manifests.syntax.located_yaml import Table, parse_list
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fetcher.base.errors import FileError
 from fetcher.base.validation import limit_lines
-from fetcher.manifests.base import UNRESOLVED, Found, skip
+from fetcher.manifests.found import UNRESOLVED, Found, skip
 from fetcher.manifests.kubernetes import apis
 from fetcher.manifests.kubernetes.images import PLACEHOLDER, has_version, pinned
 from fetcher.manifests.syntax.located_yaml import Table, parse_mappings

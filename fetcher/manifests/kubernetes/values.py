@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from fetcher.base.errors import InputError
-from fetcher.manifests.base import UNRESOLVED, Found, Project, skip, skipped
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import UNRESOLVED, Found, skip, skipped
 from fetcher.manifests.kubernetes import overrides, templates
 from fetcher.manifests.kubernetes.charts import chart_folders, folder_of_chart
 from fetcher.manifests.kubernetes.images import (

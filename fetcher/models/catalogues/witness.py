@@ -6,7 +6,7 @@ from fetcher.models.catalogues.base import Row
 from policies.base.records import cut
 from policies.items.facts import Notice
 from policies.items.providers import Provider, Role, matches
-from policies.items.witnesses import Entry, Name
+from policies.items.witness_entries import Entry, Name
 
 _LONGEST_QUOTE = 1000
 

@@ -7,7 +7,8 @@ from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from fetcher.manifests.base import UNRESOLVED, Project
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import UNRESOLVED
 from fetcher.manifests.outlines.base import BLOCKS, Entry, Group, Text
 from fetcher.manifests.outlines.languages import CONFIGURATION, language_of
 from fetcher.models.in_source import hub_names

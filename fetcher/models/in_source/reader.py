@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from itertools import filterfalse
 
-from fetcher.manifests.base import Found, Project, skip
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import Found, skip
 from fetcher.manifests.outlines import code, lines, yaml_documents
 from fetcher.manifests.outlines.base import Group
 from fetcher.manifests.outlines.languages import Language

@@ -9,7 +9,8 @@ from string import ascii_lowercase, ascii_uppercase
 
 from fetcher.base.lazy import lazy_imports
 from fetcher.base.validation import MAX_VALUES, has_more_values
-from fetcher.manifests.base import Found, Project, skip
+from fetcher.manifests.base import Project
+from fetcher.manifests.found import Found, skip
 from fetcher.manifests.outlines.languages import Language, language_of, size_limit
 from fetcher.models.in_source.spelling import has_family_name
 from fetcher.settings import FILE_NAME
