@@ -1,11 +1,11 @@
 """The providers of providers.toml, with the user's `[[provider]]` tables laid over them."""
 
-import tomllib
 from functools import cache
 from importlib.resources import files
 from typing import Any, Literal
 
 import msgspec
+import tomli
 from msgspec.structs import replace
 
 from fetcher.base.errors import InputError
@@ -16,7 +16,7 @@ from policies.items.providers import Provider, Providers
 
 @cache
 def _tables() -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("providers.toml").read_text("utf-8"))
+    return tomli.loads(files(__package__).joinpath("providers.toml").read_text("utf-8"))
 
 
 @cache

@@ -3,13 +3,14 @@
 import math
 import re
 import time
-import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from importlib.resources import files
 from typing import Any
+
+import tomli
 
 from fetcher.documents.base import UnexpectedDocument
 
@@ -22,7 +23,7 @@ _gives_up_at = ContextVar("gives_up_at", default=(math.inf, math.inf))
 
 @cache
 def _entries() -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text("utf-8"))
+    return tomli.loads(files(__package__).joinpath("vocabulary.toml").read_text("utf-8"))
 
 
 def _phrases(phrases: list[str]) -> Iterator[str]:

@@ -1,12 +1,12 @@
 """A `[[leaderboard]]` table: where a board is, and how its rows become scores."""
 
 import re
-import tomllib
 from itertools import chain
 from math import isfinite
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
+import tomli
 from msgspec import Meta, field, to_builtins
 from msgspec.structs import astuple
 
@@ -169,7 +169,7 @@ def _check_jmespath(key: str, expression: str) -> None:
 
 
 def presets() -> dict[str, dict[str, Any]]:
-    return tomllib.loads(Path(__file__).with_name("presets.toml").read_text("utf-8"))
+    return tomli.loads(Path(__file__).with_name("presets.toml").read_text("utf-8"))
 
 
 def with_preset(table: Any) -> Any:
