@@ -184,10 +184,13 @@ def _has_moved(finding: Finding, known: Known, facts: Facts) -> bool:
 
 
 def _is_inherited(finding: Finding, earlier: Known, facts: Facts, as_of: date) -> bool:
-    """A tombstone is one version's own, and so is a yank in a project that was deprecated."""
+    """A tombstone is one version's own, and so is a yank in a project that was deprecated.
+
+    What went unread is too: one outage leaves both versions unread.
+    """
     if finding.reason in ("deprecated_upstream", "end_of_life"):
         return kinds_of_notice(facts, as_of) <= earlier.notices
-    return finding.reason != "tombstoned"
+    return finding.reason not in ("tombstoned", INCOMPLETE)
 
 
 def kinds_of_notice(facts: Facts, as_of: date) -> frozenset[tuple[str, str]]:

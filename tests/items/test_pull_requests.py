@@ -5,7 +5,7 @@ import pytest
 from tests.items.test_changes import commit, git
 from tests.support.pages import PAGE, table
 from tests.support.project import DAY, by_id, unknowns
-from tests.support.upstream import pypi
+from tests.support.upstream import Answer, pypi
 
 CHECK = "freshness check --changed-since HEAD"
 OLD, NEW = ({"id": f"EXAMPLE-{n}", "summary": "A flaw.", "fixed_in": []} for n in (1, 2))
@@ -66,6 +66,14 @@ def test_an_upgrade_fails_only_on_what_the_earlier_version_lacked(based, advisor
     report = based.replay(CHECK, answers)
     (item,) = report["items"]
     assert (report["exit"], item["muted"][0]["by"]) == (code, "earlier_version")
+
+
+def test_an_outage_that_hides_both_versions_does_not_pass_an_upgrade(based):
+    based.write("requirements.txt", "quillfen==1.1")
+    answers = pypi("quillfen", ["1.0", "1.1"])
+    answers |= {url: Answer("", status=403) for url in answers if url.endswith("/json")}
+    report = based.replay(CHECK, answers)
+    assert (report["exit"], report["items"][0]["check"]) == (3, "partial")
 
 
 @pytest.mark.parametrize("name", ["uv.lock", "mix.lock"])
