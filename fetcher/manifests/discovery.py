@@ -54,10 +54,10 @@ def read_manifests(project: Project, search: Search, is_strict: bool = True) -> 
         for name, kind in kinds.items()
     ]
     read: dict[str, tuple[Kind, tuple[Found, ...]]] = {}
-    for m in manifests:
+    for m, kind in zip(manifests, kinds.values(), strict=True):
         kept = (unless(project.withheld.get(each.used_in[0].path), each) for each in m.found)
-        read[m.path] = kinds[m.path], tuple(kept)
-    taken = (m for m in manifests if not (m.problem or kinds[m.path].role == "unsupported"))
+        read[m.path] = kind, tuple(kept)
+    taken = (m for m in manifests if not (m.problem or read[m.path][0].role == "unsupported"))
     unproven = doubts(project, {name for each in taken for name in each.opened})
     privacy = Privacy(project, (each for _, found in read.values() for each in found), unproven)
     images = Images(project, (each for _, found in read.values() for each in found))

@@ -57,6 +57,12 @@ def test_a_link_cannot_leave_the_project(project, discover):
     assert "requirements.txt" not in found.project.files
 
 
+def test_a_manifest_in_a_folder_whose_name_is_not_utf8_is_named_as_unread(discover):
+    files = {"caf\udce9/requirements.txt": "wren==1", "requirements.txt": "reedly==1"}
+    found = discover(files, broken=True)
+    assert (found.pins, len(found.problems)) == ({"pypi/reedly@1"}, 1)
+
+
 def test_look_alike_names_are_no_manifests(discover):
     found = discover(
         {
