@@ -1,8 +1,8 @@
-"""The Hugging Face ids that a project shows may be private: on its own hub, or only on disk."""
+"""The Hugging Face ids that a project shows may be private, and how it shows that."""
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from itertools import islice
@@ -14,13 +14,13 @@ from fetcher.manifests import builds
 from fetcher.manifests.base import Project
 from fetcher.manifests.found import Found, skipped
 from fetcher.manifests.outlines.base import BLOCKS, Entry, Group
-from fetcher.manifests.outlines.languages import MAX_SOURCE_BYTES, language_of
+from fetcher.manifests.outlines.languages import CONFIGURATION, MAX_SOURCE_BYTES, language_of
 from fetcher.manifests.outlines.notebooks import code_cells
 from fetcher.manifests.privacy import unproven
 from fetcher.models.in_source.host_names import HostNames
 from fetcher.models.in_source.hosts import Hosts
 from fetcher.models.in_source.hub_ids import HubIds
-from fetcher.models.in_source.hub_names import LEGACY_MODEL, ONLY_LOCAL
+from fetcher.models.in_source.hub_names import LEGACY_MODEL, ONLY_LOCAL, UPLOADS
 from fetcher.models.in_source.reader import outline_of
 from fetcher.models.in_source.spelling import is_getter
 from fetcher.models.in_source.variables import Variables, function_name
@@ -33,7 +33,13 @@ _SETS_THE_ENDPOINT = re.compile(
     rf"""(?m)^[^#\n]{{0,200}}?{_ENDPOINT}[\\"'\]]* *[=:, ][ \\"']*(https?://[^\s\\"']+)"""
 )
 _OPEN_HUBS = ("huggingface.co", "hf.co", "hf-mirror.com")
-_LOADS_FROM_THE_HUB = re.compile(r"\.(?:py|ipynb|[cm]?[jt]sx?)$")
+_USES_THE_HUB = re.compile(r"\.(?:py|ipynb|[cm]?[jt]sx?|ya?ml|json|toml)$")
+_TURNS_DOWNLOADS_OFF = re.compile(
+    r"""(?:HF_HUB|TRANSFORMERS)_OFFLINE[\\"'\]]* *[=,][ \\"']*(?i:1|true|yes|on)\b"""
+    r"|allowRemoteModels *= *false"
+)
+_ON = {"true", "True"}  # in YAML every value is text
+_MAKES_PRIVATE = re.compile(r"private(?: *=|_repo)")
 _MOST_FILES_BETWEEN = 3  # from an id to its loader
 _MOST_ENTRIES = 2000  # that are followed in one file
 
@@ -43,8 +49,9 @@ def unless_private(item: Item, project: Project) -> Found:
         return item
     if endpoint := project.once(_own_endpoint):
         return skipped(item, unproven(f"may come from another hub, {endpoint}", item.identity))
-    if not LEGACY_MODEL.fullmatch(item.name) and item.name.lower() in project.once(_Flow).ids:
-        return skipped(item, unproven(f"the project loads it with `{ONLY_LOCAL}`", item.identity))
+    for sign in () if LEGACY_MODEL.fullmatch(item.name) else _SIGNS:
+        if item.name.lower() in project.once(_Flow, sign).ids:
+            return skipped(item, unproven(sign.why, item.identity))
     return item
 
 
@@ -70,14 +77,61 @@ class _Source(NamedTuple):
     variables: Variables
 
 
-class _Flow:
-    """Follows what loaders must not download back to its ids, through excluded files too.
+class _Sign(NamedTuple):
+    """Something in a file that shows ids to be private."""
 
-    Between files it goes by names alone, so it may take in more ids than reach the loader.
+    why: str
+    word: re.Pattern[str]  # that such a file holds
+    values: Callable[[_Source, HubIds], Iterable[Entry | str]]  # the ids, or what gives them
+
+
+def _only_local(file: _Source, hub: HubIds) -> Iterator[Entry | str]:
+    yield from hub.only_local
+    yield from hub.only_local_arguments
+    if language_of(file.name) in CONFIGURATION:
+        yield from _beside(ONLY_LOCAL, file, hub)
+
+
+def _offline(file: _Source, hub: HubIds) -> Iterator[str]:
+    """Elsewhere, as in a Dockerfile or a test, it mostly spares public models a second download."""
+    return (each.name for each in hub.found if language_of(file.name) not in CONFIGURATION)
+
+
+def _made_private(file: _Source, hub: HubIds) -> Iterator[Entry]:
+    for each in _beside("private", file, hub):
+        is_first = each is each.group.entries[0] and not each.key
+        if UPLOADS.search(each.group.name) and (is_first or each.key in ("repo_id", "repo_name")):
+            yield each
+    yield from (e for e in _beside("hub_private_repo", file, hub) if e.key == "hub_model_id")
+
+
+def _beside(switch: str, file: _Source, hub: HubIds) -> Iterator[Entry]:
+    """The other arguments or settings, wherever that one is on."""
+    switches = (each for each in file.outline.walk() if each.key == switch)
+    on = (each for each in switches if hub.is_true(each) or _ON.intersection(each.texts))
+    return (each for group in dict.fromkeys(e.group for e in on) for each in group.entries)
+
+
+_SIGNS = (
+    _Sign(f"the project loads it with `{ONLY_LOCAL}`", re.compile(ONLY_LOCAL), _only_local),
+    _Sign("the file that loads it turns downloads off", _TURNS_DOWNLOADS_OFF, _offline),
+    _Sign("the project uploads it as private", _MAKES_PRIVATE, _made_private),
+)
+
+
+def _with_a_sign(project: Project) -> list[str]:
+    texts = project.readable(filter(_USES_THE_HUB.search, project.files))
+    return [name for name, text in texts if any(each.word.search(text) for each in _SIGNS)]
+
+
+class _Flow:
+    """Follows a sign back to its ids, through excluded files too.
+
+    Between files it goes by names alone, so it may take in more ids than reach the sign.
     """
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, sign: _Sign, project: Project) -> None:
+        self._sign, self._project = sign, project
         self._source = cache(self._parse)
         self._texts: set[str] = set()
         self._inputs: set[_Input] = set()
@@ -87,10 +141,12 @@ class _Flow:
         """In lower case."""
         project = self._project
         hosts = HostNames(providers_of(project.settings))
-        for file in self._holding([ONLY_LOCAL], filter(_LOADS_FROM_THE_HUB.search, project.files)):
-            hub = HubIds(project, *file, Hosts(file.name, file.variables, hosts))
-            self._texts |= hub.only_local
-            self._follow(hub.only_local_arguments, file.variables)
+        for name, text in project.readable(project.once(_with_a_sign)):
+            if self._sign.word.search(text) and (file := self._source(name, text)):
+                hub = HubIds(project, *file, Hosts(file.name, file.variables, hosts))
+                values = list(self._sign.values(file, hub))
+                self._texts.update(each for each in values if isinstance(each, str))
+                self._follow((each for each in values if isinstance(each, Entry)), file.variables)
         followed: set[_Input] = set()
         for _ in range(_MOST_FILES_BETWEEN):
             if new := self._inputs - followed:

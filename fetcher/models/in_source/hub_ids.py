@@ -42,7 +42,6 @@ _DOWNLOAD = re.compile(
     rf"{re.escape(HUB)}/(datasets/)?(?!spaces/)(\w[\w-]*/\w[\w.-]*)/resolve/(\w[\w.%-]*)/", re.ASCII
 )
 _OF_AN_API = re.compile(r"(?i)api_?key|base_?url|import openai|from openai")
-_UPLOADS = re.compile(r"(?:upload_\w+|push_to_hub|create_(?:repo|commit|branch))$")
 _WRITES = re.compile(r"save\w*|makedirs|mkdir")
 _REVISION = re.compile(r"\w[\w./-]{0,99}", re.ASCII)
 _UNSET = ("None", "null", "undefined")
@@ -94,7 +93,8 @@ class HubIds:
             )
             return True
         group, settings = use.entry.group, [" ".join(words(each)) for each in use.settings]
-        if "hub model id" in settings or ("repo id" in settings and _UPLOADS.search(group.name)):
+        is_uploaded = "repo id" in settings and hub_names.UPLOADS.search(group.name)
+        if "hub model id" in settings or is_uploaded:
             self.found.append(OnHub(_PUBLISHED, use.text, None, use.line, use.entry))
             return True
         # `MODELS = {"small": "…"}`
@@ -140,7 +140,7 @@ class HubIds:
     def _of_call(self, call: Group) -> Iterator[OnHub]:
         # A function of another file may pass its `**kwargs` on to a loader.
         switches = (each for each in call.entries if each.key == hub_names.ONLY_LOCAL)
-        if any(map(self._is_true, switches)):
+        if any(map(self.is_true, switches)):
             self.only_local_arguments += (
                 each
                 for each in call.entries
@@ -167,7 +167,7 @@ class HubIds:
         values = [value for each in arguments for value in self._values(each)]
         options = self._options.of(call) if hub_names.ONLY_LOCAL in self._text else []
         is_only_local = options is None or any(
-            self._is_true(each) for key, each in options if key == hub_names.ONLY_LOCAL
+            self.is_true(each) for key, each in options if key == hub_names.ONLY_LOCAL
         )
         if is_only_local:
             self.only_local_arguments += arguments
@@ -216,7 +216,7 @@ class HubIds:
         if argument and not is_known and (given or not self._is_unset(argument)):
             yield OnHub(UNRESOLVED, f"the revision of {name}", None, value.text.line, value.entry)
 
-    def _is_true(self, argument: Entry | None) -> bool:
+    def is_true(self, argument: Entry | None) -> bool:
         """A switch that may be off, or that the file does not set, shows nothing."""
         sources = self._sources(argument) if argument else ()
         words = {each for entry in sources for each in entry.parts if isinstance(each, str)}

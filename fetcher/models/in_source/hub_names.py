@@ -44,6 +44,7 @@ LIBRARIES = re.compile(
 )
 
 ONLY_LOCAL = "local_files_only"
+UPLOADS = re.compile(r"(?:upload_\w+|push_to_hub|create_(?:repo|commit|branch))$")
 
 _NAME = re.compile(r"(?:[A-Za-z\d][\w-]{1,95}/)?\w(?:[\w.-]{0,94}\w)?", re.ASCII)
 # No model has been published without an owner since these.
