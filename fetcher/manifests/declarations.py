@@ -10,8 +10,8 @@ from fetcher.manifests.base import Project
 from fetcher.manifests.found import Found
 from policies.items.item import Item, Lock, Place
 
-_FILE_OF: dict[str | None, str] = {
-    "npm": "package.json",
+_FILES_OF: dict[str | None, str] = {
+    "npm": "package.json pnpm-workspace.yaml",
     "pypi": "pyproject.toml",
     "cargo": "Cargo.toml",
     "gem": "Gemfile",
@@ -27,16 +27,19 @@ _WITH_A_RANGE = re.compile(
 def with_declarations(found: Found, project: Project) -> Found:
     if not (isinstance(found, Item) and found.direct and found.locks):
         return found
-    locks = (replace(each, declared_in=_places(found, each, project)) for each in found.locks)
+    locks = (
+        each if each.declared_in else replace(each, declared_in=_places(found, each, project))
+        for each in found.locks
+    )
     return replace(found, locks=tuple(locks))
 
 
 def _places(item: Item, lock: Lock, project: Project) -> tuple[Place, ...]:
     """Members may ask for other releases, so a range that the lockfile knows must be there."""
-    if not (file := _FILE_OF.get(item.purl_type)):
+    if not (files := _FILES_OF.get(item.purl_type)):
         return ()
     wanted = [_bare(need.range or "") for need in lock.needs if not need.through]
-    declared = project.once(_declared, lock.path, file, item.purl_type).get(item.name, ())
+    declared = project.once(_declared, lock.path, files, item.purl_type).get(item.name, ())
     return tuple(
         place
         for place, written in declared
@@ -45,26 +48,27 @@ def _places(item: Item, lock: Lock, project: Project) -> tuple[Place, ...]:
 
 
 def _declared(
-    lock: str, file: str, purl_type: str, project: Project
+    lock: str, files: str, purl_type: str, project: Project
 ) -> dict[str, list[tuple[Place, str]]]:
     normal_name = project.package_types[purl_type].normal_name
     found: dict[str, list[tuple[Place, str]]] = {}
     for path, text in project.readable(
-        project.once(_by_lock, file, posixpath.basename(lock)).get(lock, ())
+        project.once(_by_lock, files, posixpath.basename(lock)).get(lock, ())
     ):
         for number, line in enumerate(text.split("\n"), 1):
-            for name, written in _WITH_A_RANGE.findall(line):
+            for name, written in _WITH_A_RANGE.findall(line.lstrip()):
                 found.setdefault(normal_name(name), []).append(
                     (Place(path, number), _bare(written))
                 )
     return found
 
 
-def _by_lock(file: str, lock_name: str, project: Project) -> dict[str, list[str]]:
-    """Each file of that name belongs to the nearest lockfile above it."""
+def _by_lock(files: str, lock_name: str, project: Project) -> dict[str, list[str]]:
+    """Each file with one of those names belongs to the nearest lockfile above it."""
     locks = {each for each in project.files if each.endswith(lock_name)}
     found: dict[str, list[str]] = {}
-    for path in (each for each in project.files if each.rpartition("/")[2] == file):
+    names = files.split()
+    for path in (each for each in project.files if each.rpartition("/")[2] in names):
         nearest_first = (str(each / lock_name) for each in PurePosixPath(path).parents)
         if not project.excludes(path):
             found.setdefault(next((e for e in nearest_first if e in locks), ""), []).append(path)

@@ -314,3 +314,24 @@ def test_a_range_to_change_is_shown_where_it_is_written(project):
         said = project.run(f"freshness {command} --as-of {DAY}").output
         assert "change the range in a/package.json:2" in " ".join(said.lower().split())
         assert "b/package.json" not in said
+
+
+@pytest.mark.parametrize("catalog", ["", "web"])
+@pytest.mark.parametrize(
+    ("wanted", "command"), [("^2.0.0", "pnpm update -r zelkova"), ("2.0.0", None)]
+)
+def test_a_range_in_a_catalog_is_moved_there(project, catalog, wanted, command):
+    name = catalog or "default"
+    project.configure()
+    project.write("pnpm-workspace.yaml", f"catalogs:\n  {name}:\n    zelkova: {wanted}\n")
+    asks = {"zelkova": {"specifier": f"catalog:{catalog}", "version": "2.0.0"}}
+    locked = {
+        "lockfileVersion": "9.0",
+        "catalogs": {name: {"zelkova": {"specifier": wanted}}},
+        "importers": {".": {"dependencies": asks}},
+        "packages": {"zelkova@2.0.0": {}},
+    }
+    project.write("pnpm-lock.yaml", locked)
+    assert checked(project, zelkova(FIXED_NEXT))["fix"]["command"] == command
+    (left,) = project.json(f"freshness fix --as-of {DAY}")["left"]
+    assert ("change the range in pnpm-workspace.yaml:3" in left["reason"]) == (not command)

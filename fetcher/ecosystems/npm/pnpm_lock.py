@@ -56,7 +56,12 @@ class _Package(_Dependent):
     version: str | None = None
 
 
+class _InCatalog(Struct):
+    specifier: str = ""
+
+
 class _Lock(_Dependent):
+    catalogs: dict[str, dict[str, _InCatalog]] = field(default_factory=dict)
     importers: dict[str, _Dependent] = field(default_factory=dict)
     packages: dict[str, _Package] = field(default_factory=dict)
     snapshots: dict[str, _Dependent] = field(default_factory=dict)
@@ -89,7 +94,7 @@ def _pins(document: Table, file: str, registries: Registries, project: Project) 
                     wanted = (
                         own.specifiers.get(name) if given is reference else given.get("specifier")
                     )
-                    asked.append((None, key, wanted and str(wanted)))
+                    asked += ((None, key, each) for each in _ranges(name, wanted, lock))
                 elif reference.startswith(("link:", "file:")):
                     yield project.pin("npm", name, None, place, OWN)
                 else:
@@ -129,6 +134,14 @@ def _pins(document: Table, file: str, registries: Registries, project: Project) 
         for each in sorted(filter(None, edges[key]))
     )
     yield from linked(pins, asked, "pnpm")
+
+
+def _ranges(name: str, specifier: object, lock: _Lock) -> Iterator[str | None]:
+    """`catalog:` stays among them, so that no command is given that would write over it."""
+    yield str(specifier) if specifier else None
+    protocol, _, catalog = str(specifier).partition(":")
+    if protocol == "catalog" and (entry := lock.catalogs.get(catalog or "default", {}).get(name)):
+        yield str(entry.specifier)
 
 
 def _resolved(needs: _Needs, lock: _Lock, file: str) -> Iterator[tuple[str, Text, str | None]]:
