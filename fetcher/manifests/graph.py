@@ -6,7 +6,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from fetcher.manifests.found import OWN, Found, item_of
-from policies.items.item import Item, Lock, Manager, Need
+from policies.items.item import Item, Lock, Manager, Need, Place
 
 Node = TypeVar("Node", bound=Hashable)
 # A dependent, or None for the project's root; what it asks for; and the range, if the file says.
@@ -29,6 +29,14 @@ def development_only(
     production: Iterable[Node], development: Iterable[Node], edges: Mapping[Node, Iterable[Node]]
 ) -> set[Node]:
     return reachable(development, edges) - reachable(production, edges)
+
+
+def held_within(pin: Found, wanted: str, declared_at: Place) -> Found:
+    """For a pin that people write, and that the project's own range must go on allowing."""
+    if not isinstance(pin, Item):
+        return pin
+    lock = Lock(pin.used_in[0].path, None, (Need(wanted),), (declared_at,))
+    return replace(pin, locks=(*pin.locks, lock))
 
 
 def linked(

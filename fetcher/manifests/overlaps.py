@@ -1,5 +1,6 @@
 """Where several files give one name: which file wins, and what no file locks."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import PurePosixPath
@@ -15,14 +16,21 @@ from fetcher.manifests.found import (
     item_of,
     skipped,
 )
+from fetcher.manifests.graph import held_within
 from fetcher.manifests.unsupported import names_its_folder
 from policies.items.coverage import Reason
-from policies.items.item import Item
+from policies.items.item import Item, Place
 from policies.versions import ranges
 
 Read = Mapping[str, tuple[Kind, tuple[Found, ...]]]  # a path -> its kind, and what it holds
 
 _FROM_NO_INDEX = (FROM_GIT, FROM_ADDRESS, BUNDLED)
+# Requirements files whose pins hold for the files beside them, and those that never do.
+_OF_EVERY_INSTALL = re.compile(
+    r"(?i)^requirements\.|lock|freeze|frozen|pin|compiled|constraints"
+    r"|(?<![a-z])(?:base|common|main|prod|production)(?![a-z])"
+)
+_OF_LOWER_BOUNDS = re.compile(r"(?i)(?<![a-z])(?:min|minimal|minimum|lowest|oldest)(?![a-z])")
 # A name -> why it is not looked up, or None if that is not for where it comes from.
 _Verdicts = dict[str, Reason | None]
 _Folder = tuple[str, PurePosixPath]  # with a purl type
@@ -56,9 +64,7 @@ def without_overlaps(read: Read, project: Project) -> dict[str, tuple[Found, ...
         above = ((kind.purl_type, folder) for folder in PurePosixPath(path).parents)
         nearest = next((locked[each] for each in above if each in locked), {})
         if kind.role in ("requirements", "ranges"):
-            found = tuple(
-                each for each in found if not (_is_range(each) and pins.cover(each, path))
-            )
+            found = tuple(pins.with_ranges(e) for e in found if not pins.cover(e, path))
         if kind.role == "requirements" and "constraints" in PurePosixPath(path).name:
             found = tuple(e for e in found if not (_is_range(e) and e.used_in[0] in included))
         if kind.role in ("sbom", "requirements", "ranges"):
@@ -78,19 +84,46 @@ class _Pins:
             if kind.role in ("lockfile", "requirements"):
                 for each in (each for each in found if not _is_range(each)):
                     self._by_name.setdefault((kind.purl_type, each.name), []).append((path, each))
+        self._covered: set[tuple[str, Place, str]] = set()
+        self._ranges_of: dict[tuple[Place, str], dict[tuple[str, Place], None]] = {}
+        for path, (kind, found) in read.items():
+            if kind.role in ("requirements", "ranges"):
+                for ranged in filter(_is_range, found):
+                    self._match(ranged, path)
 
-    def cover(self, ranged: Found, path: str) -> bool:
-        """Whether one of them says which release is installed for a range in that file."""
-        kind = self._read[path][0]
-        for other, pin in self._by_name.get((kind.purl_type, ranged.name), ()):
-            is_lock = self._read[other][0].role == "lockfile"
-            is_beside = _folder(other) == _folder(path)
-            is_near = is_beside or (is_lock and _speaks_for(other, path, self._project))
-            # Other files may be for another install, which a pin outside the range shows.
-            is_its_lock = is_lock and is_beside and kind.role == "ranges"
-            if is_its_lock or (is_near and self._fits(pin, ranged)):
-                return True
-        return False
+    def cover(self, found: Found, path: str) -> bool:
+        """Whether it is a range in that file, and one of them says which release is installed."""
+        return (path, found.used_in[0], found.name) in self._covered and _is_range(found)
+
+    def with_ranges(self, pin: Found) -> Found:
+        """A pin takes over the ranges that it covers, since they limit where it can move."""
+        for wanted, place in self._ranges_of.get((pin.used_in[0], pin.name), ()):
+            pin = held_within(pin, wanted, place)
+        return pin
+
+    def _match(self, ranged: Found, path: str) -> None:
+        kind, place = self._read[path][0], ranged.used_in[0]
+        candidates = self._by_name.get((kind.purl_type, ranged.name), ())
+        covering = [each for each in candidates if self._covers(*each, ranged, path)]
+        if covering:
+            self._covered.add((path, place, ranged.name))
+        is_locked = any(self._read[other][0].role == "lockfile" for other, _ in covering)
+        if not is_locked and (item := item_of(ranged)) and item.range:
+            for _, pin in covering:
+                self._ranges_of.setdefault((pin.used_in[0], pin.name), {})[item.range, place] = None
+
+    def _covers(self, other: str, pin: Found, ranged: Found, path: str) -> bool:
+        """Other files may be for another install, which a pin outside the range shows."""
+        role, is_beside = self._read[path][0].role, _folder(other) == _folder(path)
+        if self._read[other][0].role == "lockfile":
+            is_near = _speaks_for(other, path, self._project)
+            return (is_beside and role == "ranges") or (is_near and self._fits(pin, ranged))
+        if pin.used_in[0].path == ranged.used_in[0].path:
+            return False  # its reader kept both, as they are for different platforms
+        name = PurePosixPath(other).name
+        may_hold = role == "ranges" or bool(_OF_EVERY_INSTALL.search(name))
+        is_its_install = other == path or (may_hold and not _OF_LOWER_BOUNDS.search(name))
+        return is_beside and is_its_install and self._fits(pin, ranged)
 
     def _fits(self, pin: Found, ranged: Found) -> bool:
         pinned, wanted = item_of(pin), item_of(ranged)

@@ -197,6 +197,9 @@ def both_retired():
         ("a.py", 'ALL = {\n  "lark-1": {\n    "model": "lark-1",\n  },\n}\n', "a key"),
         ("a.py", 'register(Chat(model="lark-1"), aliases=("one",))\n', "a key"),
         ("a.py", 'for model in ("lark-1", "lark-1o"):\n  register(Chat(model))\n', "a key"),
+        ("a.py", 'DEPRECATED_MODELS = ["lark-1"]\n', "describes models"),
+        ("a.py", 'NO_THINKING_MODELS = ["lark-1"]\n', "describes models"),
+        ("a.py", 'PRICES = [{"model": "lark-1", "input": 15}]\n', "describes models"),
         ("a.ts", 'type Model =\n  | "lark-1"\n  | "own"\n', "a type"),
         ("a.py", 'MODEL = Literal["lark-1", "lark-1o"]\n', "a type"),
         ("evals/qa/example_output.json", '{"grader_model": "lark-1"}\n', "generated results"),
@@ -290,6 +293,24 @@ def test_a_pin_moves_to_the_smallest_fix(project):
 def test_a_requirement_that_a_tool_wrote_is_left(project, content, why):
     report = applied(project, with_requirements(project, content))
     assert (report["patch"], why in reasons(report)) == ("", True)
+
+
+@pytest.mark.parametrize(("limit", "moved_to"), [("<1.0.1", "1.0.0"), ("<2", "1.0.1")])
+@pytest.mark.parametrize(
+    ("pin", "name", "other"),
+    [
+        ("dash-wick=={},LIMIT\n", "notes.txt", ""),
+        ("dash-wick=={}\n", "requirements-web.txt", "-c requirements.txt\ndash-wickLIMIT"),
+        ("dash-wick=={}\n", "pyproject.toml", 'project.dependencies = ["dash-wickLIMIT"]'),
+    ],
+)
+def test_a_pin_stays_within_the_projects_own_range(project, pin, name, other, limit, moved_to):
+    project.write(name, other.replace("LIMIT", limit))
+    pin = pin.replace("LIMIT", limit)
+    report = applied(project, with_requirements(project, pin.format("1.0.0")))
+    assert text(project, "requirements.txt") == pin.format(moved_to)
+    where = f"change the range in {name if other else 'requirements.txt'}"
+    assert (where in reasons(report)) == (moved_to == "1.0.0")
 
 
 def test_what_does_not_fail_is_patched_only_by_name(project):

@@ -165,6 +165,49 @@ def test_a_constraint_of_uv_narrows_the_range(project):
     assert project.check(FLAWED)["resolved"] == "1.1"
 
 
+@pytest.mark.parametrize(
+    ("workspace", "constraint", "watched"),
+    [
+        ('members = ["apps/*"]', "<1.1", {"<1.1", "<1.1,<2"}),
+        ('members = ["apps/*"]', "==1.0", {"1.0"}),
+        ('members = ["apps/*"], exclude = ["apps/web"]', "==1.0", {"1.0", "<2"}),
+        ("", "==1.0", {"1.0", "<2"}),
+    ],
+)
+def test_a_workspaces_constraint_holds_for_its_members(project, workspace, constraint, watched):
+    root = f'constraint-dependencies = ["wren{constraint}"]\nworkspace = {{{workspace}}}'
+    project.write("pyproject.toml", f"[tool.uv]\n{root}")
+    project.write("apps/web/pyproject.toml", 'project.dependencies = ["wren<2"]')
+    assert pins_and_ranges(project) == watched
+
+
+ON_A_MAC = '; sys_platform == "darwin"'
+
+
+@pytest.mark.parametrize(
+    ("files", "is_covered"),
+    [
+        ({"requirements.txt": "wren<2\nwren==1.0"}, True),
+        ({"requirements.txt": f"wren<2{ON_A_MAC}\nwren==1.0{ON_A_MAC}"}, True),
+        ({"requirements.txt": f'wren<2; os_name == "nt"\nwren==1.0{ON_A_MAC}'}, False),
+        ({"requirements.txt": "wren==1.0", "requirements-dev.txt": "wren<2"}, True),
+        ({"requirements.txt": "wren<2", "requirements-lock.txt": f"wren==1.0{ON_A_MAC}"}, True),
+        ({"requirements.txt": "wren<2\n-c more.txt", "more.txt": "wren==1.0"}, True),
+        ({"requirements.txt": "wren<2", "requirements-dev.txt": "wren==1.0"}, False),
+        ({"requirements.txt": "wren<2", "constraints-min.txt": "wren==1.0"}, False),
+        ({"requirements.in": "wren<2", "requirements-oldest.txt": "wren==1.0"}, False),
+    ],
+)
+def test_a_pin_stands_for_a_range_only_where_both_are_installed(project, files, is_covered):
+    for name, content in files.items():
+        project.write(name, content)
+    assert pins_and_ranges(project) == ({"1.0"} if is_covered else {"1.0", "<2"})
+
+
+def pins_and_ranges(project):
+    return {e["pinned_version"] or e["range"] for e in project.json("freshness list")["items"]}
+
+
 def test_ranges_for_different_platforms_do_not_narrow_each_other(project):
     project.write("requirements.txt", 'wren<2; os_name=="nt"\nwren>=2; os_name!="nt"\nwren!=1.1')
     report = project.replay(CHECK, FLAWED)

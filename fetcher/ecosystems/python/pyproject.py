@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from pathlib import Path
+from posixpath import normpath
 from typing import Any, NamedTuple
 
 from msgspec import Struct, field
@@ -70,7 +72,13 @@ class _BuildSystem(_Table):
     requires: list[str] = field(default_factory=list)
 
 
+class _Workspace(_Table):
+    members: list[str] = field(default_factory=list)
+    exclude: list[str] = field(default_factory=list)
+
+
 class _Uv(_Table):
+    workspace: _Workspace = field(default_factory=_Workspace)
     dev_dependencies: list[str] = field(default_factory=list)
     constraint_dependencies: list[str] = field(default_factory=list)
     override_dependencies: list[Any] = field(default_factory=list)
@@ -152,7 +160,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     own = canonicalize_name(tables.project.name or tables.tool.poetry.name)
     origins, otherwise = _origins(path, project), _unsourced_skip_reason(path, project)
     of_pdm = pdm_sources.with_configured(tables.tool.pdm.source, path.parent)
-    for required, place, development, _ in _constrained(list(declared(path, project))):
+    for required, place, development, _ in _constrained(path, project):
         name = required.name
         if not (required.version or name in origins) and is_own(name, path.parent, project):
             yield skip(name, PUBLISHED_HERE, place)
@@ -163,15 +171,37 @@ def read(path: Path, project: Project) -> Iterator[Found]:
         yield required.found(project, place, origin, of_index, development=development)
 
 
-def _constrained(every: list[Declared]) -> Iterator[Declared]:
-    """uv's constraints narrow the ranges of the same name, and are then no items of their own."""
-    joint = python_requirement.joint_ranges(each.required for each in every if each.is_constraint)
+def _constrained(path: Path, project: Project) -> Iterator[Declared]:
+    """uv's constraints narrow the ranges of the same name, and are then no items of their own.
+
+    One that is exact takes their place.
+    """
+    every = list(declared(path, project))
+    root = _workspace_root(path, project)
+    given = declared(root, project) if root else every
+    constraints = [each.required for each in given if each.is_constraint]
+    joint = python_requirement.joint_ranges(constraints)
+    pins = python_requirement.markers_of_pins(constraints)
     ranged = {e.required.name for e in every if e.required.is_range and not e.is_constraint}
     for each in every:
         required = each.required
-        is_merged = required.is_range and not required.has_marker and required.name in ranged
-        if not (each.is_constraint and is_merged):
+        is_merged = required.is_range and not required.marker and required.name in ranged
+        if not ((each.is_constraint and is_merged) or required.is_settled_by(pins)):
             yield each._replace(required=required.narrowed(joint))
+
+
+def _workspace_root(path: Path, project: Project) -> Path | None:
+    """The file of the uv workspace that has this one as a member."""
+    for folder in reversed(project.down_to(path.parent)[:-1]):
+        if project.holds(root := folder / FILE) and root.is_file():
+            workspace = project.once(_load, root)[0].tool.uv.workspace
+            name = path.parent.relative_to(folder).as_posix()
+            is_member, is_left_out = (
+                any(fnmatchcase(name, normpath(each)) for each in globs)
+                for globs in (workspace.members, workspace.exclude)
+            )
+            return root if is_member and not is_left_out else None
+    return None
 
 
 def declared(path: Path, project: Project) -> Iterator[Declared]:
@@ -192,7 +222,8 @@ def declared(path: Path, project: Project) -> Iterator[Declared]:
         for name, source in _each(table):
             written = source.version.strip()
             exact = _POETRY_EXACT.fullmatch(written)
-            required = Required(canonicalize_name(name), exact[1] if exact else None, range=written)
+            version, wanted = (exact[1], "") if exact else (None, written)
+            required = Required(canonicalize_name(name), version, range=wanted)
             # For a dependency of `[project]`, Poetry's own table only adds details.
             is_listed = keys[2] == "dependencies" and required.name in listed and not exact
             if name != "python" and not is_listed:

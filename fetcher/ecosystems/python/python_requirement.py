@@ -1,7 +1,7 @@
 """One requirement, as PEP 508 writes it."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from functools import partial
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from packaging.utils import canonicalize_name
 from fetcher.base.errors import FileError
 from fetcher.manifests.base import Project
 from fetcher.manifests.found import Found, from_elsewhere, shown
+from fetcher.manifests.graph import held_within
 from policies.items.coverage import Reason
 from policies.items.item import Place
 from policies.versions.ranges import ANY, LONGEST_RANGE
@@ -21,8 +22,8 @@ class Required(NamedTuple):
     name: str
     version: str | None
     reason: Reason | None = None  # why it comes from no index
-    range: str = ""  # if it has no version; empty for any
-    has_marker: bool = False  # so it holds only on some platforms or Pythons
+    range: str = ""  # empty for any; beside a version, its other clauses
+    marker: str = ""  # the platforms or Pythons on which alone it holds
 
     @property
     def is_range(self) -> bool:
@@ -33,6 +34,10 @@ class Required(NamedTuple):
         if not (self.is_range and self.name in joint):
             return self
         return self._replace(range=_all_of([joint[self.name], self.range]))
+
+    def is_settled_by(self, pins: Mapping[str, Set[str]]) -> bool:
+        """Whether it is a range, and a pin holds wherever it does. See `markers_of_pins`."""
+        return self.is_range and not {"", self.marker}.isdisjoint(pins.get(self.name, ()))
 
     @property
     def wanted(self) -> str:
@@ -56,7 +61,7 @@ class Required(NamedTuple):
             add, version = partial(project.pin, direct=direct), self.version or ""
         else:
             add, version = partial(project.ranged), self.range
-        return add(
+        found = add(
             "pypi",
             self.name,
             version,
@@ -65,16 +70,26 @@ class Required(NamedTuple):
             development=development,
             source_url=source_url,
         )
+        return held_within(found, self.range, place) if self.version and self.range else found
 
 
 def joint_ranges(install: Iterable[Required]) -> dict[str, str]:
     """By name, the range that an installer must meet: all that it is given, on any platform."""
     ranges: dict[str, list[str]] = {}
     for each in install:
-        if each.is_range and not each.has_marker:
+        if each.is_range and not each.marker:
             ranges.setdefault(each.name, []).append(each.range)
     joint = {name: _all_of(given) for name, given in ranges.items()}
     return {name: text for name, text in joint.items() if len(text) <= LONGEST_RANGE}
+
+
+def markers_of_pins(install: Iterable[Required]) -> dict[str, set[str]]:
+    """By name, where each of its pins holds."""
+    markers: dict[str, set[str]] = {}
+    for each in install:
+        if each.version:
+            markers.setdefault(each.name, set()).add(each.marker)
+    return markers
 
 
 def _all_of(ranges: Iterable[str]) -> str:
@@ -101,9 +116,11 @@ def parse(text: str, place: Place) -> Required:
     ]
     if requirement.url:
         return Required(name, None, from_elsewhere(requirement.url))
-    if exact:
-        return Required(name, min(exact))
+    marker = str(requirement.marker or "")
     # The library would put the clauses in an order of its own.
     written = re.search(r"[<>=!~][^)]*", text.partition(";")[0])
     clauses = "".join(written[0].split()) if written else ""
-    return Required(name, None, range=clauses, has_marker=requirement.marker is not None)
+    if exact:
+        others = (each for each in clauses.split(",") if each.lstrip("=") not in exact)
+        return Required(name, min(exact), range=",".join(others), marker=marker)
+    return Required(name, None, range=clauses, marker=marker)

@@ -95,7 +95,7 @@ def read(
     joint = python_requirement.joint_ranges(required for _, required in listed)
     pins = []
     asked: list[Edge[str]] = []
-    for place, as_written in listed:
+    for place, as_written in _without_repeats(listed):
         required = as_written.narrowed(joint)
         reason = required.reason or (FROM_PATH if required.name in at_hand else None)
         if index := _FROM.search(written[place]):
@@ -111,6 +111,15 @@ def read(
         parents = _PARENT.findall(via[1]) if via else []
         asked += ((canonicalize_name(each), required.name, None) for each in parents)
     yield from linked(pins, asked, None) if asked else (pin for _, pin in pins)
+
+
+def _without_repeats(listed: list[tuple[Place, Required]]) -> Iterator[tuple[Place, Required]]:
+    """A range says nothing beside a pin in the same file, unless that is for another platform."""
+    files: dict[str, list[Required]] = {}
+    for place, required in listed:
+        files.setdefault(place.path, []).append(required)
+    pins = {name: python_requirement.markers_of_pins(each) for name, each in files.items()}
+    return ((at, each) for at, each in listed if not each.is_settled_by(pins[at.path]))
 
 
 def _with_comments(places: list[Place], project: Project) -> Iterator[tuple[Place, str]]:

@@ -19,11 +19,12 @@ from fetcher.items.views.first import some
 from fetcher.manifests.base import Project
 from fetcher.manifests.kinds import Kinds
 from fetcher.manifests.outlines.languages import CONFIGURATION, DATA, MAX_SOURCE_BYTES, language_of
-from fetcher.models.in_source.development import is_result
+from fetcher.models.in_source.development import Development
 from fetcher.run.context import Context
 from fetcher.settings import FILE_NAME
 from policies.items.fixes import Fix
-from policies.items.item import Place
+from policies.items.item import Item, Place
+from policies.versions import ranges
 
 with lazy_imports():
     from fetcher.items.fix import model_tables
@@ -102,6 +103,8 @@ class Draft:
             raise Unsafe(f"its successor needs more than a new id: {found.needs}")
         if item.purl_type == "pypi" and _has_hashes(file, place.line):
             raise Unsafe("it has hashes, which are those of the old release")
+        if _is_capped(item, place, found.to):
+            raise Unsafe(f"the project's own range does not allow {found.to}")
         edits = edits_at(file, place.line, scanned, found.to)
         earlier = self.edited.get(file.path, (file, []))[1]
         if any(_clash(new, old) for new in edits for old in earlier):
@@ -118,7 +121,8 @@ class Draft:
 
     def _admit(self, file: TextFile, name: str, edit: Edit) -> None:
         language = language_of(name)
-        if is_result(name) or (language in DATA and _OUTPUT.search(name)):
+        is_result = Development(self._project).is_result(name)
+        if is_result or (language in DATA and _OUTPUT.search(name)):
             raise Unsafe("the file holds generated results, which record the model that was used")
         if file.path not in self._tables:
             self._tables[file.path] = model_tables.ModelTables(file, language or "lines")
@@ -190,6 +194,12 @@ def _may_hold_secrets(name: str) -> bool:
     """Source code that is named so, as `secrets.py` is, only reads them."""
     is_code = language_of(name) not in (None, *CONFIGURATION)
     return bool(_OF_SECRETS.search(name)) and not (is_code or _SAMPLE.search(name))
+
+
+def _is_capped(item: Item, place: Place, to: str) -> bool:
+    written = (n.range for lock in item.locks if lock.path == place.path for n in lock.needs)
+    allowed = (ranges.parse(ECOSYSTEMS[item.purl_type or ""].range_syntax, e) for e in written if e)
+    return any(each and not each.allows(to) for each in allowed)
 
 
 def _has_hashes(file: TextFile, line: int) -> bool:

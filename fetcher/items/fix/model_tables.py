@@ -11,6 +11,7 @@ from fetcher.manifests.outlines.base import BLOCKS, Entry, Group, Text
 from fetcher.manifests.outlines.languages import Language
 from fetcher.manifests.outlines.notebooks import code_cells
 from fetcher.models.in_source.literal_types import LiteralTypes
+from fetcher.models.in_source.lookup_tables import is_in_a_lookup_table
 from fetcher.models.in_source.reader import outline_of
 from fetcher.models.in_source.variables import Variables
 
@@ -40,7 +41,8 @@ class ModelTables:
         # For each word, the columns that hold it once patched, and what it was in each.
         self._held: dict[str, dict[Hashable, set[str]]] = defaultdict(lambda: defaultdict(set))
         outline = outline_of(source, language)
-        self._types = LiteralTypes(source, language, Variables(outline))
+        self._variables = Variables(outline)
+        self._types = LiteralTypes(source, language, self._variables)
         for entry in outline.walk():
             self._keys.add(entry.key)
             for text in (part for part in entry.parts if isinstance(part, Text)):
@@ -62,6 +64,8 @@ class ModelTables:
             or any(_is_key(each.entry, old) for each in found)
         ):
             raise Unsafe(_IS_A_KEY)
+        if any(is_in_a_lookup_table(self._file.path, e.entry, self._variables) for e in found):
+            raise Unsafe("it is in a table that describes models, which may not fit its successor")
         moves = [(each, each.word.removesuffix(old) + edit.text) for each in found]
         for each, new in moves:
             held = self._holding(new)

@@ -23,6 +23,7 @@ _RESULTS = re.compile(
     r"(?i)(?<![a-z])(?:results?|outputs|leaderboards?|(?:runs|logs)(?=/))(?![a-z])"
     r"|(?:^|/)(?:output|_data)/"  # the latter holds what a Jekyll site shows
 )
+_SETTINGS = re.compile(r"(?i)conf|settings|defaults|application|values|agents?\b|prompts?\b")
 _SHIPPED = frozenset({"src", "app", "lib", "pages", "routes", "components", "internal", "pkg"})
 _TOOLING = re.compile(r"\.|(?:scripts|tools)/|(?:setup|noxfile)\.py$|[\w.]+\.config\.\w+$")
 
@@ -35,7 +36,14 @@ class Development:
         # Rust keeps a file's tests in that file.
         if _is_test(name) or any(each.parts[:2] == ["mod", "tests"] for each in entry.outward()):
             return True
-        return is_result(name) or (self._is_example(name) and self._has_other_code)
+        return self.is_result(name) or (self._is_example(name) and self._has_other_code)
+
+    def is_result(self, name: str) -> bool:
+        """Whether it holds generated results or logs. Runs save their settings there too."""
+        *folders, file = name.split("/")
+        if _SETTINGS.search(file) and self._is_shipped(folders):
+            return False
+        return language_of(name) in DATA and bool(_RESULTS.search(name))
 
     def _is_example(self, name: str) -> bool:
         """`src/app/docs/` is a feature and `com/example/` a package, whatever they are called."""
@@ -59,11 +67,6 @@ class Development:
             and not (_TOOLING.match(name) or _is_test(name) or self._is_example(name))
             for name in self._project.files
         )
-
-
-def is_result(name: str) -> bool:
-    """Whether the file holds generated results or logs."""
-    return language_of(name) in DATA and bool(_RESULTS.search(name))
 
 
 def _is_test(name: str) -> bool:

@@ -14,6 +14,7 @@ _OF_FIGURES = re.compile(
     r"(?: (?:table|map|data|info|usd|(?:per|by) .+))?$"
 )
 _FIGURE_KEY = re.compile(r"(?i)input|output|(?:prompt|completion).*(?:price|cost)|context")
+_CALL_OPTION = re.compile(r"(?i)max[_-]?(?:output|completion)|format|schema")
 _MOST_KEYS = 20
 _ENDED = re.compile(r"\b(?:deprecated|retired|unsupported|blocked|excluded) (?:\w+ )?models$")
 _TRAIT = re.compile(
@@ -29,9 +30,7 @@ def is_in_a_lookup_table(file_name: str, entry: Entry, variables: Variables) -> 
     for member in entry.outward():
         group = member.group
         # `pricing = {"pro": {"model": "…"}}` says which model a plan calls.
-        has_figures = has_figures or any(
-            _FIGURE_KEY.search(e.key) for e in group.entries[:_MOST_KEYS]
-        )
+        has_figures = has_figures or _is_a_row_of_figures(member)
         if member.key and not has_figures:
             return False
         if not group.owner:
@@ -45,6 +44,16 @@ def is_in_a_lookup_table(file_name: str, entry: Entry, variables: Variables) -> 
         if _is_of_a_trait(name, group.owner, variables):
             return True
     return False
+
+
+def _is_a_row_of_figures(member: Entry) -> bool:
+    """A row under a name of its own chooses its model, whatever figures it has."""
+    row = member.group
+    name = row.owner.key if row.owner and row.owner.group.kind == "table" else ""
+    if member.key and name and name not in member.texts:
+        return False
+    keys = (each.key for each in row.entries[:_MOST_KEYS])
+    return any(_FIGURE_KEY.search(key) and not _CALL_OPTION.search(key) for key in keys)
 
 
 def _is_of_a_trait(name: str, table: Entry, variables: Variables) -> bool:

@@ -9,7 +9,7 @@ from fetcher.manifests.outlines import code, lines, yaml_documents
 from fetcher.manifests.outlines.base import Group
 from fetcher.manifests.outlines.languages import Language
 from fetcher.manifests.outlines.notebooks import code_cells
-from fetcher.models.in_source.development import Development, is_result
+from fetcher.models.in_source.development import Development
 from fetcher.models.in_source.host_names import HostNames
 from fetcher.models.in_source.hosts import Hosts
 from fetcher.models.in_source.hub_ids import HubIds
@@ -62,7 +62,7 @@ class SourceReader:
                     is_development = self._development.includes(name, use.entry)
                     is_data = is_development or is_in_a_lookup_table(name, use.entry, variables)
                     yield _item(found, place, is_development=is_data)
-                elif not is_result(name):  # there is nothing in one to cover
+                elif not self._development.is_result(name):  # it has nothing to cover
                     yield skip(use.text, found, place)
         for each in hub.found:
             place, is_development = (
