@@ -53,6 +53,7 @@ ECOSYSTEM = Ecosystem(
         Kind("dotnet-tools.json", lambda: tools.read_tools),
         not_read("paket.lock packages.config"),
         not_read("paket.dependencies", "paket.lock"),
+        not_read("libman.json", "", r'"library"'),
     ),
     index=_NuGet,
     scheme=schemes.nuget,

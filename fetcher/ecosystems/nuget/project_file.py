@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from fetcher.ecosystems.nuget import references, version_range
+from fetcher.ecosystems.nuget import references, target_framework, version_range
 from fetcher.ecosystems.nuget.properties import Value
 from fetcher.ecosystems.nuget.references import Reference, References
 from fetcher.manifests.base import Project
@@ -25,6 +25,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     for reference in own.used():
         if f'"{reference.name.lower()}"' not in locked:
             yield _found(reference, own, path.parent, project)
+    yield from target_framework.read(own, project.name_of(path))
 
 
 def read_central(path: Path, project: Project) -> Iterator[Found]:
