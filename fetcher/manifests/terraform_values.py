@@ -15,8 +15,8 @@ Values = list[String | None]
 Keys = tuple[str, ...]  # the way into an object
 
 _EACH = "*"  # the key that stands for every one
-_MOST_STEPS = 5000
 _MOST_STRINGS = 64
+_GIVE_AN_ARGUMENT = ("try", "coalesce", "toset", "tomap", "tostring", "abspath")
 
 
 def parsed(name: str, project: Project) -> Block:
@@ -68,21 +68,27 @@ def _calls(project: Project) -> dict[str, list[Block]]:
     return found
 
 
+def callers_of(module: Module, project: Project) -> list[Block]:
+    return project.once(_calls).get(module.folder, [])
+
+
 def values_of(expression: Expression, block: Block, project: Project) -> Values:
     """`block` is the one that holds the expression."""
     try:
-        return list(dict.fromkeys(_Evaluation(project).values(expression, (), block)))
+        return list(dict.fromkeys(Evaluation(project).values(expression, (), block)))
     except RecursionError:  # it refers to itself, or takes too many steps
         return [None]
 
 
-class _Evaluation:
+class Evaluation:
+    most_steps = 5000
+
     def __init__(self, project: Project) -> None:
-        self._project, self._steps = project, 0
+        self._project, self.steps = project, 0
 
     def values(self, expression: Expression, keys: Keys, block: Block) -> Values:
-        self._steps += 1
-        if self._steps > _MOST_STEPS:
+        self.steps += 1
+        if self.steps > self.most_steps:
             raise RecursionError
         match expression, keys:
             case String() as string, ():
@@ -95,6 +101,8 @@ class _Evaluation:
                 blocks = module_of(block, self._project).blocks("locals")
                 holder = next((each for each in blocks if name in each.attributes), None)
                 return self._attribute(holder, name, tuple(rest)) if holder else [None]
+            case hcl.Name("path"), ("module" | "root" | "cwd",):
+                return [String(".", block.place)]
             case hcl.Name("each"), ("value", *rest):
                 return self.values(block.get("for_each"), (_EACH, *rest), block)
             case hcl.Index(of, key), _:
@@ -141,7 +149,7 @@ class _Evaluation:
                 return [value for each in arguments for value in self.values(each, keys, block)]
             case hcl.Call("merge", arguments):
                 return first(arguments[::-1])
-            case hcl.Call("try" | "coalesce" | "toset" | "tomap" | "tostring", arguments):
+            case hcl.Call(name, arguments) if name in _GIVE_AN_ARGUMENT:
                 return first(arguments)
             case hcl.Call("lookup", [table, key, *default]):
                 return first([hcl.Index(table, key), *default])
@@ -154,7 +162,7 @@ class _Evaluation:
         default = self._attribute(variable, "default", keys)
         of_type = self._optional(variable.get("type"), keys, variable)
         always = [each for each in module.files(".tfvars") if _is_loaded(each, name)]
-        callers = self._project.once(_calls).get(module.folder, [])
+        callers = self._callers(module)
         setters = [*callers, *(e for e in module.files(".tfvars") if name in e.attributes)]
         found: Values = []
         for setter in setters:
@@ -166,6 +174,9 @@ class _Evaluation:
         # A default that is always overridden raises no alarm of its own.
         in_use = {each.text for each in found if each}
         return found + [each for each in (*default, *of_type) if each and each.text in in_use]
+
+    def _callers(self, module: Module) -> list[Block]:
+        return callers_of(module, self._project)
 
     def _optional(self, declared: Expression, keys: Keys, block: Block) -> Values:
         """The default that a type gives, as in `object({runtime = optional(string, "…")})`."""

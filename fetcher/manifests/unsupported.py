@@ -134,7 +134,7 @@ KINDS = (
     not_read("conan.lock vcpkg.json build.zig.zon flake.lock module.bazel .gitmodules"),
     not_read("conanfile.txt conanfile.py", "conan.lock"),
     # Infrastructure, CI and tools
-    not_read("helmfile.yaml"),
+    not_read("helmfile.yaml helmfile.yaml.gotmpl"),
     not_read(
         "requirements.yml requirements.yaml", "", r"(?m)^(?:collections|roles|dependencies):|^- "
     ),

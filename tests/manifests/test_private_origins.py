@@ -397,9 +397,17 @@ def test_a_tombstone_holds_however_the_pin_is_written(project, name, text, subje
 def helm_release(body, chart="./shop"):
     around = """
     variable "registry" { default = "registry.internal" }
+    variable "text" { default = "image:\\n  registry: registry.internal" }
+    variable "typed" { type = object({ host = optional(string, "registry.internal") }) }
     locals {
       given = { "image.registry" = var.registry }
       loop  = "${local.loop}/a"
+      image = { registry = var.registry }
+      sets  = [{ name = "image.registry", value = var.registry }]
+      text  = <<-EOT
+        image:
+          registry: ${lower(var.registry)}
+      EOT
     }
     """
     text = f'{around}resource "helm_release" "a" {{\nchart = "{chart}"\n{body}\n}}'
@@ -421,6 +429,28 @@ SET = 'set {{\nname = "image.repository"\nvalue = {}\n}}'
         "values = [yamlencode({ image = { registry = var.registry } })]",
         "values = [<<-EOT\n  image:\n    registry: ${var.registry}\n  EOT\n]",
         'values = [templatefile("${path.module}/a.tpl", { host = var.registry })]',
+        'values = [templatefile("a.tpl", merge(var.more, { host = var.typed.host }))]',
+        "values = [local.text]",
+        "values = [var.text]",
+        "values = concat([yamlencode({ image = local.image })], var.more)",
+        "values = [yamlencode(merge({ image = local.image }, var.more))]",
+        "values = [yamlencode({ image = merge(local.image, var.more) })]",
+        'values = (var.env == "prod" ? [local.text] : ["image: {registry: docker.io}"])',
+        "values = compact([for each in [local.text] : each])",
+        'values = [local.text, yamlencode({ image = { tag = replace(var.ref, "/", "-") } })]',
+        "values = [<<EOT\nimage: ${jsonencode(local.image)}\nEOT\n]",
+        "values = [<<EOT\n${local.text}\nEOT\n]",
+        "values = [<<EOT\nimage:\n%{ if var.a }\n  registry: ${var.registry}\n"
+        "%{ else }\n  registry: docker.io\n%{ endif }\nEOT\n]",
+        "for_each = { a = { text = local.text } }\nvalues = [each.value.text]",
+        SET.format('format("%s/a", var.registry)'),
+        SET.format('format("%s.dkr.ecr.%s.amazonaws.com/a", var.account, var.region)'),
+        SET.format('join("/", [var.registry, "a"])'),
+        "set = concat(local.sets, var.more)",
+        "set = [for key, text in local.given : { name = key, value = text }]",
+        'dynamic "set" {\nfor_each = local.sets\n}',
+        'dynamic "set" {\nfor_each = var.on\ncontent {\nname = "image.registry"\n'
+        "value = var.registry\n}\n}",
     ],
 )
 def test_terraform_may_move_a_charts_image(project, body):
@@ -435,12 +465,36 @@ def test_terraform_may_move_a_charts_image(project, body):
         helm_release(SET.format('"registry.internal/a"'), chart="ingress-nginx"),
         helm_release(SET.format('"ghcr.io/acme/a"')),
         helm_release(SET.format("local.loop")),
+        helm_release("values = concat(local.loop, [local.loop])"),
+        helm_release("values = [yamlencode(merge({ database = local.image }, var.more))]"),
         helm_release('values = [file("../../outside.yaml")]'),
     ],
 )
 def test_other_releases_leave_the_image_watched(project, release):
     report = listed(project, {"shop/Chart.yaml": CHART, "shop/values.yaml": VALUES, **release})
     assert any("secret" in each["id"] for each in report["items"])
+
+
+OURS = "  repository: registry.internal/acme/secret\n"
+OPEN = "  repository: acme/secret\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("prod.yaml.gotmpl", "image:\n" + OURS + "  tag: {{ .Values.tag | quote }}\n"),
+        ("prod.gotmpl", "{{/* ours */}}\nimage:\n" + OURS + "{{ toYaml .Values.a }}\n"),
+        ("a.gotmpl", "image:\n{{- if .A }}\n" + OURS + "{{ else }}\n" + OPEN + "{{ end }}"),
+        ("a.yml.j2", "image:\n{% if a %}\n" + OPEN + "{% else %}\n" + OURS + "{% endif %}"),
+        ("a.gotmpl", 'image:\n  registry: {{ env "HOST" | default "registry.internal" }}\n'),
+        ("a.yaml.tpl", "image:\n  registry: ${HOST:-registry.internal}\n  tag: ${TAG}\n"),
+        ("helmfile.yaml.gotmpl", "releases:\n- values:\n  - image: {registry: registry.internal}"),
+    ],
+)
+def test_templated_values_may_move_a_charts_image(project, name, text):
+    report = listed(project, two_charts({name: text}))
+    (moved,) = (each for each in report["skipped"] if "secret" in each["name"])
+    assert moved["reason"].startswith(f"{name} moves it to a private registry")
 
 
 SPREAD = LOADS.replace('7b"', '7b", **options')

@@ -19,7 +19,8 @@ from fetcher.manifests.kubernetes.images import (
     tables_in,
     text_at,
 )
-from fetcher.manifests.kubernetes.overrides import Override, merged
+from fetcher.manifests.kubernetes.layers import merged
+from fetcher.manifests.kubernetes.overrides import Override
 from fetcher.manifests.privacy import is_private_registry, unproven
 from fetcher.manifests.syntax.located_yaml import Table, parse_mappings
 from policies.items.item import Item, Place

@@ -17,7 +17,7 @@ _LANGUAGE = Language(tree_sitter_hcl.language())
 _MOST_MEBIBYTES, _MOST_VALUES = 4, 500_000  # the tree takes 500 bytes a value
 _QUICK_BYTES, _MOST_CPU_SECONDS = 2**15, 8
 _LONG_GAP = re.compile(r"(?<!\s)\s{501}")
-_WRAPPERS = ("literal_value", "collection_value", "template_expr")
+_WRAPPERS = ("literal_value", "collection_value", "template_expr", "for_expr")
 
 
 class String(NamedTuple):
@@ -42,13 +42,16 @@ class Index(NamedTuple):
 
 
 class Call(NamedTuple):
-    """A function, or `?` for a condition and its two results."""
+    """A function, or what is written otherwise.
+
+    `?` has a condition and its two results, `for` its collection and results, and `<<` a heredoc.
+    """
 
     name: str
     arguments: list["Expression"]
 
 
-# None stands for all else, such as a `for` or a sum. `null` is a `Name`, and a tuple is keyed "0"….
+# None stands for all else, such as a sum. `null` is a `Name`, and a tuple is keyed "0"….
 Expression: TypeAlias = "String | Template | Name | Index | Call | dict[str, Expression] | None"
 
 
@@ -57,6 +60,7 @@ class Block:
 
     def __init__(self, node: Node, file: str) -> None:
         self._node, self._file = node, file
+        self._converted: dict[str, Expression] = {}
         self.place = _place(node, file)
         heads = (each for each in node.children if each.type in ("identifier", "string_lit"))
         self.type, *self.labels = [_text(each).strip('"') for each in heads] or [""]
@@ -65,7 +69,9 @@ class Block:
         return [each for each in self._blocks if each.type == block_type]
 
     def get(self, name: str) -> Expression:
-        return _expression(self.attributes[name], self._file) if name in self.attributes else None
+        if name in self.attributes and name not in self._converted:
+            self._converted[name] = _expression(self.attributes[name], self._file)
+        return self._converted.get(name)
 
     def place_of(self, name: str) -> Place:
         return _place(self.attributes[name], self._file) if name in self.attributes else self.place
@@ -139,6 +145,12 @@ def _expression(node: Node, file: str) -> Expression:
             return Template([_expression(each, file) for each in parts[1:-1]], place)
         case "conditional":
             return Call("?", [_expression(each, file) for each in parts])
+        case "for_tuple_expr" | "for_object_expr":
+            inner = (_parts(each)[-1] if each.type == "for_intro" else each for each in parts)
+            return Call("for", [_expression(e, file) for e in inner if e.type == "expression"])
+        case "heredoc_template":
+            lines = _text(node).split("\n")[1:-1]
+            return Call("<<", [String("".join(f"{each}\n" for each in lines), place)])
         case "function_call":
             given = _parts(parts[-1]) if parts[-1].type == "function_arguments" else []
             return Call(_text(parts[0]), [_expression(each, file) for each in given])
