@@ -1,4 +1,4 @@
-"""Terraform's files: providers, modules and Lambda runtimes, and the lock on the providers."""
+"""Terraform's files: providers, modules, charts and Lambda runtimes, and the providers' lock."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from urllib.parse import parse_qs
 from msgspec.structs import replace
 
 from fetcher.base.errors import FileError
-from fetcher.ecosystems.terraform import constraints
+from fetcher.ecosystems.terraform import constraints, helm_releases
 from fetcher.manifests import hosted
 from fetcher.manifests.base import Project
 from fetcher.manifests.found import FROM_PATH, NOT_PINNED, UNRESOLVED, Found, item_of, skip
@@ -62,6 +62,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     for resource in file.blocks("resource"):
         if resource.labels[:1] in (["aws_lambda_function"], ["awscc_lambda_function"]):
             yield from _runtimes(resource, "runtime", project)
+    yield from helm_releases.read(file, project)
 
 
 def read_terragrunt(path: Path, project: Project) -> Iterator[Found]:

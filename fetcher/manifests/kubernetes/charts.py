@@ -6,20 +6,24 @@ from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
+from fetcher.base.lazy import lazy_imports
 from fetcher.manifests.base import Project
 from fetcher.manifests.found import FROM_PATH, UNRESOLVED, Found, shown, skip, skipped
 from fetcher.manifests.kubernetes.images import PLACEHOLDER
-from fetcher.manifests.privacy import is_private_registry
+from fetcher.manifests.privacy import is_private_registry, unproven
 from policies.items.coverage import Reason
 from policies.items.item import Item, Place
 from policies.versions import schemes
 
+with lazy_imports():
+    from fetcher.manifests.kubernetes import terraform_logins
+
 _ADDRESS = re.compile(r"(?:https?|oci)://[\w.-]+(?::\d{1,5})?(?:/\.?[\w~%+-][\w.~%+-]*)*", re.ASCII)
-_ALIAS = Reason("unresolved", "its repository is a name that only `helm repo add` defines")
+ALIAS = Reason("unresolved", "its repository is a name that only `helm repo add` defines")
 
 
 def chart(name: str, version: str, repository: str, place: Place, project: Project) -> Found:
-    """Its name goes only to its own repository, so it needs no proof of being public."""
+    """Its name goes only to its own repository, so it needs proof only where that has a login."""
     repository = repository.strip().rstrip("/")
     if PLACEHOLDER.search(f"{name} {version.replace('<', '')}"):
         return skip(name, UNRESOLVED, place)
@@ -31,11 +35,12 @@ def chart(name: str, version: str, repository: str, place: Place, project: Proje
     found = make("helm", str(name), version, place)
     if not isinstance(found, Item):
         return skip(name, reason, place) if reason else found
-    item = replace(found, repository_url=_origin(repository))
+    item = replace(found, repository_url=origin(repository))
+    reason = reason or _login_reason(item, repository, project)
     return skipped(item, reason) if reason else item  # a tombstone holds for a private one too
 
 
-def _origin(repository: str) -> str:
+def origin(repository: str) -> str:
     """Without credentials."""
     return re.split("[?#]", shown(repository))[0]
 
@@ -44,26 +49,37 @@ def _skip_reason(repository: str, project: Project) -> Reason | None:
     if not repository or repository.startswith("file:"):
         return FROM_PATH
     if repository.startswith(("@", "alias:")):
-        return _ALIAS
+        return ALIAS
     if re.search(r"[${]", repository):
         return UNRESOLVED
-    private = Reason(
-        "private", "comes from a private repository", detail=f"({_origin(repository)})"
-    )
+    private = Reason("private", "comes from a private repository", detail=f"({origin(repository)})")
     if not _ADDRESS.fullmatch(repository):
         return private  # it has credentials, or is a bucket that a plugin reads
-    asked = f"{repository.replace('oci://', 'https://')}/"
-    if any(asked.startswith(f"{each.rstrip('/')}/") for each in project.settings.mirrors):
+    if _is_mirrored(repository, project):
         return None
     host = urlsplit(repository).hostname or ""
     if repository.startswith("http:") or is_private_registry(host):
-        address = (
-            asked.rstrip("/")
-            if repository.startswith("http")
-            else f"https://{urlsplit(asked).netloc}"
-        )
+        is_a_registry = repository.startswith("oci:")
+        address = f"https://{urlsplit(repository).netloc}" if is_a_registry else repository
         return private._replace(setting=f'mirrors."{address}" = "{address}"')
     return None
+
+
+def _login_reason(item: Item, repository: str, project: Project) -> Reason | None:
+    """A login may be only for a rate limit, so the user's word that it is public counts."""
+    if not project.once(_has_terraform) or _is_mirrored(repository, project):
+        return None
+    file = terraform_logins.file_that_logs_in(repository, project)
+    return unproven(f"{file} logs in to its repository", item.identity) if file else None
+
+
+def _has_terraform(project: Project) -> bool:
+    return any(name.endswith((".tf", ".tofu")) for name in project.files)
+
+
+def _is_mirrored(repository: str, project: Project) -> bool:
+    asked = f"{repository.replace('oci://', 'https://')}/"
+    return any(asked.startswith(f"{each.rstrip('/')}/") for each in project.settings.mirrors)
 
 
 def folder_of_chart(path: Path, project: Project) -> Path | None:
