@@ -49,6 +49,8 @@ def edits_at(file: TextFile, line: int, scanned: ScannedItem, to: str) -> list[E
         return list(_ref(file, line, item, to, scanned.facts.latest_ref))
     if item.identity == "pkg:generic/dotnet" and file.name == "global.json":
         return [_dotnet_sdk(file, line, to)]
+    if item.identity == "pkg:generic/dotnet" and file.name.endswith(("proj", "props", "targets")):
+        raise Unsafe("the SDK, the images and the packages have to move with a target framework")
     return [(_runtime if item.purl_type == "generic" else _package)(file, line, item, to)]
 
 

@@ -9,7 +9,7 @@ from fetcher.manifests.base import Project
 from fetcher.manifests.kubernetes.terraform_releases import releases_in
 from fetcher.manifests.syntax.located_hcl import Block
 from fetcher.manifests.terraform_instances import instances
-from fetcher.manifests.terraform_sources import Sources, Term
+from fetcher.manifests.terraform_texts import Term, Texts
 from fetcher.manifests.terraform_values import parsed
 
 _CREDENTIALS = ("repository_username", "repository_password", "repository_key_file")
@@ -48,7 +48,7 @@ def _of_releases(file: Block, project: Project) -> Iterator[str]:
 def _of_providers(file: Block, project: Project) -> Iterator[str]:
     """Blocks up to version 2 of the provider, and a list from version 3. A login is for a host."""
     for provider in (each for each in file.blocks("provider") if each.labels == ["helm"]):
-        sources = Sources(project)
+        sources = Texts(project)
         terms = [Term(provider.get("registries"), provider)]
         terms += (Term(each.get("url"), each) for each in provider.blocks("registry"))
         for dynamic in (each for each in provider.blocks("dynamic") if each.labels == ["registry"]):

@@ -10,7 +10,7 @@ from fetcher.manifests.base import Project
 from fetcher.manifests.kubernetes import layers
 from fetcher.manifests.syntax.located_hcl import Block
 from fetcher.manifests.syntax.located_yaml import Table
-from fetcher.manifests.terraform_sources import UNKNOWN, Sources, Term
+from fetcher.manifests.terraform_texts import UNKNOWN, Term, Texts
 from fetcher.manifests.terraform_values import parsed, values_of
 
 _SETTERS = ("set", "set_sensitive", "set_string", "set_wo")
@@ -30,7 +30,7 @@ def releases_in(file: Block) -> list[Block]:
 def with_a_private_host(file: str, project: Project) -> Iterator[Release]:
     with suppress(InputError):  # its own reader says what is wrong
         for block in releases_in(project.once(parsed, file)):
-            sources = Sources(project, layers.names_a_private_host)
+            sources = Texts(project, layers.names_a_private_host)
             charts = _charts(block, sources, project)
             given = [*_values(block, sources), *_set(block, sources)]
             # Which layer wins may be up to a condition, so a private registry always does.
@@ -38,7 +38,7 @@ def with_a_private_host(file: str, project: Project) -> Iterator[Release]:
                 yield Release(charts, layers.merged(*private))
 
 
-def _charts(block: Block, sources: Sources, project: Project) -> set[str]:
+def _charts(block: Block, sources: Texts, project: Project) -> set[str]:
     known = values_of(block.get("chart"), block, project)
     texts = [each.text for each in known if each]
     if not all(known):
@@ -47,7 +47,7 @@ def _charts(block: Block, sources: Sources, project: Project) -> set[str]:
     return set() if names & {UNKNOWN, ".", "..", ""} else names
 
 
-def _values(block: Block, sources: Sources) -> Iterator[Table]:
+def _values(block: Block, sources: Texts) -> Iterator[Table]:
     for keys, text in sources.leaves(Term(block.get("values"), block)):
         # A text inside an object may be a document too, which a function decodes.
         documents = layers.documents(text, block.place.path) if not keys or "\n" in text else []
@@ -56,7 +56,7 @@ def _values(block: Block, sources: Sources) -> Iterator[Table]:
             yield layers.under(keys, text)
 
 
-def _set(block: Block, sources: Sources) -> Iterator[Table]:
+def _set(block: Block, sources: Texts) -> Iterator[Table]:
     """Blocks up to version 2 of the provider, and a list from version 3."""
     dynamic = [each for each in block.blocks("dynamic") if set(each.labels) & set(_SETTERS)]
     entries = [each for setter in _SETTERS for each in block.blocks(setter)]

@@ -87,9 +87,7 @@ def test_a_runtime_that_the_file_leaves_open_is_unresolved(project, target, more
 
 
 def test_an_ended_target_fails_the_run_and_is_not_patched(project):
-    project.write(
-        "a.csproj", project_file("netcoreapp$(V)", EXE).replace("<T", "<V>3.1</V>\n<T", 1)
-    )
+    project.write("a.csproj", project_file("netcoreapp$(V)", EXE).replace("<T", "<V>3.1</V><T", 1))
     cycles = [
         {"name": "10", "isEol": False, "latest": {"name": "10.0.3"}},
         {"name": "3.1", "eolFrom": "2022-12-13", "latest": {"name": "3.1.32"}},

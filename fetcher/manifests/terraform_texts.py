@@ -42,7 +42,7 @@ class Term(NamedTuple):
         return Term(node, self.block, self.depth + 1)
 
 
-class Sources:
+class Texts:
     """Where only one of several texts fits, as in a template, one that `is_sought` is taken."""
 
     def __init__(self, project: Project, is_sought: Callable[[str], bool] = bool) -> None:
