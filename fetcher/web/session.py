@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
-from fetcher.base.errors import FetchFailed, NotRecorded, RateLimited
+from fetcher.base.errors import Deferred, FetchFailed, NotRecorded, RateLimited
 from fetcher.web.addresses import PRIVATE, Addresses
 from fetcher.web.answers import Answers
 from fetcher.web.budget import Allowance
@@ -60,6 +60,23 @@ class Session:
         return await self._follow(self._addresses.first(request), allowance)
 
     async def _follow(self, hop: Hop, allowance: Allowance) -> Response:
+        """A redirect is kept for later runs only if it leads to the expected document."""
+        redirects: list[Hop] = []
+
+        def forget() -> None:
+            for each in redirects:
+                self._sender.forget(each)
+
+        try:
+            response = await self._last_answer(hop, allowance, redirects)
+        except (FetchFailed, Deferred):
+            forget()
+            raise
+        response.on_rejection.append(forget)
+        return response
+
+    async def _last_answer(self, hop: Hop, allowance: Allowance, redirects: list[Hop]) -> Response:
+        """Adds each hop that redirects to `redirects`."""
         url = hop.request.url
         visited = {hop.url}
         while True:
@@ -72,6 +89,7 @@ class Session:
                 return response if response.url == url else replace(response, url=url)
             if response.status not in _REDIRECTS or not response.headers.get("location"):
                 raise FetchFailed(url, f"HTTP {response.status}", response.status)
+            redirects.append(hop)
             try:
                 hop = self._addresses.redirect(hop, response.headers["location"])
             except FetchFailed as refusal:

@@ -1,5 +1,6 @@
 """An answer that its headers call fresh is not asked for again, and keeps its own date."""
 
+import shutil
 import time
 from datetime import date
 from types import SimpleNamespace
@@ -13,7 +14,7 @@ from fetcher.web.addresses import Addresses
 from fetcher.web.messages import Hop, Request
 from fetcher.web.options import FetchOptions
 from fetcher.web.run import Job, Limits, fetch_all
-from tests.support.upstream import Answer, atom, feed_watch
+from tests.support.upstream import LOGIN_PAGE, Answer, atom, feed_watch
 
 NOON = 1_773_144_000  # 2026-03-10
 FIVE_MINUTES = (("cache-control", "public, max-age=300"),)
@@ -96,6 +97,30 @@ def test_a_login_page_is_not_kept_however_fresh(check, server):
     assert check(0)[1]["check"] == "source_unreachable"
     server.fallback = feed
     assert check(1)[1]["check"] == "ok"
+
+
+def moved(location):
+    return Answer(status=301, headers=(("location", location), *FIVE_MINUTES))
+
+
+@pytest.mark.parametrize(
+    "end",
+    [
+        pytest.param(Answer(LOGIN_PAGE, headers=FIVE_MINUTES), id="rejected"),
+        pytest.param(Answer(status=404, headers=FIVE_MINUTES), id="absent"),
+        pytest.param(Answer(status=503), id="failed"),
+        pytest.param(Answer(status=429), id="limited"),
+        pytest.param(moved("ftp://127.0.0.1/"), id="refused"),
+        pytest.param(moved("/"), id="loop"),
+    ],
+)
+def test_no_redirect_is_kept_that_led_to_no_document(check, project, server, end):
+    server.routes = {"/": moved("/a"), "/a": moved("/b"), "/b": end}
+    assert check(0)[1]["check"] != "ok"
+    shutil.rmtree(project.ledger.parent)  # so that only the cache remembers
+    server.routes = {"/": moved("/a")}
+    server.seen.clear()
+    assert (check(1)[1]["check"], server.paths) == ("ok", ["/", "/a"])
 
 
 def test_the_doctor_always_asks(project, server):
