@@ -9,9 +9,11 @@ from typing import NamedTuple
 import msgspec
 
 from fetcher.base.errors import FetchFailed, WriteError
-from fetcher.web.messages import Hop, Response
+from fetcher.web.messages import Hop, Response, variant
 
 _BYTES_IN_MEMORY = 4 * 2**20
+
+_Key = tuple[str, str]  # a hop's target and variant
 
 
 class _Answer(msgspec.Struct, array_like=True):
@@ -72,33 +74,33 @@ class _Spool:
 class Answers:
     def __init__(self) -> None:
         self._spool = _Spool()
-        # All three are by the hop's target.
-        self._places: dict[str, _Place] = {}
-        self._failures: dict[str, tuple[Hop, FetchFailed]] = {}
-        self._in_flight: dict[str, asyncio.Event] = {}
+        self._places: dict[_Key, _Place] = {}
+        self._failures: dict[_Key, tuple[Hop, FetchFailed]] = {}
+        self._in_flight: dict[_Key, asyncio.Event] = {}
 
     async def once(self, hop: Hop, send: Callable[[], Awaitable[Response]]) -> Response:
         """The earlier answer or failure for this address, or else what `send` gives."""
-        while hop.target in self._in_flight:
-            await self._in_flight[hop.target].wait()
-        if hop.target in self._places:
-            return self._spool.read(self._places[hop.target])[1]
-        if hop.target in self._failures:
-            raise _without_traceback(self._failures[hop.target][1])
-        self._in_flight[hop.target] = asyncio.Event()
+        key = hop.target, variant(hop.request.accept)
+        while key in self._in_flight:
+            await self._in_flight[key].wait()
+        if key in self._places:
+            return self._spool.read(self._places[key])[1]
+        if key in self._failures:
+            raise _without_traceback(self._failures[key][1])
+        self._in_flight[key] = asyncio.Event()
         try:
             response = await send()
-            self._places[hop.target] = self._spool.add(hop, response)
+            self._places[key] = self._spool.add(hop, response)
         except FetchFailed as failure:
-            self._failures[hop.target] = hop, _without_traceback(failure)
+            self._failures[key] = hop, _without_traceback(failure)
             raise
         finally:
-            self._in_flight.pop(hop.target).set()
+            self._in_flight.pop(key).set()
         return response
 
     def __iter__(self) -> Iterator[tuple[Hop, Response | FetchFailed]]:
-        for target in sorted([*self._places, *self._failures]):
-            yield self._failures.get(target) or self._spool.read(self._places[target])
+        for key in sorted([*self._places, *self._failures]):
+            yield self._failures.get(key) or self._spool.read(self._places[key])
 
     def close(self) -> None:
         self._spool.close()

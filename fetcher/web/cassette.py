@@ -19,7 +19,7 @@ from fetcher.base.saving import save
 from fetcher.base.validation import convert, parse_json, read_text
 from fetcher.web import messages
 from fetcher.web.budget import Allowance
-from fetcher.web.messages import Hop, Response
+from fetcher.web.messages import Hop, Response, variant
 
 MAX_CASSETTE_BYTES = 2**30
 
@@ -38,6 +38,11 @@ class _Content(Struct, rename="camel"):
 class _Request(Struct):
     url: str
     method: str = "GET"
+    headers: tuple[_Header, ...] = ()
+
+    @property
+    def accept(self) -> str:
+        return next((each.value for each in self.headers if each.name.lower() == "accept"), "")
 
 
 class _Response(Struct):
@@ -84,7 +89,7 @@ class Replay:
 
     def __init__(self, path: Path, as_of: date) -> None:
         self._as_of = as_of
-        self._entries: dict[str, _Entry] = {}
+        self._entries: dict[tuple[str, str], _Entry] = {}  # by address and variant
         self._recorded_later: set[str] = set()
         for entry in sorted(_load(path)[1], key=lambda entry: entry.started):
             response = entry.response
@@ -94,13 +99,14 @@ class Replay:
             if entry.request.method.upper() != "GET" or is_bare_304:
                 continue
             if entry.started.date() <= as_of:
-                self._entries[_key(entry.request.url)] = entry
+                self._entries[_key(entry.request.url), variant(entry.request.accept)] = entry
             else:
                 self._recorded_later.add(_key(entry.request.url))
 
     async def send(self, hop: Hop, allowance: Allowance) -> Response:
         allowance.spend(hop.request.is_extra)
-        entry = self._entries.get(_key(hop.url)) or self._entries.get(_key(hop.target))
+        # A cassette that lacks the variant answers like a server that ignores `Accept`.
+        entry = self._find(hop, variant(hop.request.accept)) or self._find(hop, "")
         if entry is None:
             later = f" until after {self._as_of}" if _key(hop.url) in self._recorded_later else ""
             raise NotRecorded(hop.url, f"not in the cassette{later}")
@@ -119,6 +125,10 @@ class Replay:
 
     async def close(self) -> None:
         """Nothing is open."""
+
+    def _find(self, hop: Hop, variant: str) -> _Entry | None:
+        find = self._entries.get
+        return find((_key(hop.url), variant)) or find((_key(hop.target), variant))
 
 
 def _headers_and_body(url: str, recorded: _Response) -> tuple[dict[str, str], bytes]:

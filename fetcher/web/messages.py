@@ -13,6 +13,7 @@ from fetcher.base.errors import FetchFailed, TooLarge
 MAX_BODY_BYTES = 64 * 2**20
 LANGUAGE = "en"  # which the readers of notices understand
 SUCCESS = (200, 203)  # a proxy may mark what it relays with 203
+NPM_ABBREVIATED = "application/vnd.npm.install-v1+json"
 _BYTES_TO_GUESS_FROM = 2**20  # a guess from the largest body would take many seconds
 _GZIP = 16 + zlib_ng.MAX_WBITS
 _OTHER_ENCODINGS = {"br", "zstd", "deflate", "compress", "x-compress", "dcb", "dcz", "bzip2", "xz"}
@@ -96,6 +97,11 @@ class Hop(Struct, frozen=True):
     request: Request
     crawl_delay: float = 0
     token: str = ""  # a registry's anonymous one, on no hop that is kept
+
+
+def variant(accept: str) -> str:
+    """Empty unless it selects another document at the same address. Other readers share one."""
+    return accept if accept == NPM_ABBREVIATED else ""
 
 
 def decode(body: bytes, content_type: str = "", errors: str = "replace") -> str:

@@ -4,7 +4,7 @@ import shutil
 from tests.support.cassettes import serving
 from tests.support.project import DAY, unknowns
 from tests.support.server import hang
-from tests.support.upstream import Answer, atom, feed_watch, har_entries, redirect
+from tests.support.upstream import Answer, atom, feed_watch, har_entries, redirect, watch
 
 URL = "https://sprocket.example/feed"
 
@@ -73,3 +73,13 @@ def test_a_browsers_export_replays(project):
     (post,) = har_entries({URL: atom("9.0")}, "2026-03-03")
     project.entries.append(post | {"request": {"method": "POST", "url": URL}})
     assert replayed_item(project, {})["latest"] == "1.1"
+
+
+def test_readers_with_different_accept_headers_share_a_request_and_an_entry(project, server):
+    server.fallback = atom("1.1", "1.0")
+    endpoint = watch(f"{server.url}/feed", kind="api")
+    project.configure(feed_watch("sprocket", "1.0", f"{server.url}/feed"), endpoint)
+    live = project.json("freshness check --record cassette.har")
+    assert ([item["check"] for item in live["items"]], server.paths) == (["ok", "ok"], ["/feed"])
+    shutil.rmtree(project.ledger.parent)
+    assert project.json("freshness check --replay cassette.har") == live

@@ -14,7 +14,7 @@ from fetcher.documents.base import UnexpectedDocument
 from fetcher.sources import deps_dev, listing
 from fetcher.sources.base import Get, decode_json
 from fetcher.sources.listing import UNREAD, Package, PackageSystem, Unsatisfied
-from fetcher.web.messages import Request, Response
+from fetcher.web.messages import NPM_ABBREVIATED, Request, Response
 from policies.items.facts import Facts, Notice, Scope
 from policies.items.item import Item
 from policies.items.messages import ends_the_package, named_replacement
@@ -123,7 +123,7 @@ async def _resolved_in_brief(ecosystem: PackageSystem, item: Item, url: str, get
         with suppress(Unsatisfied):
             alone = _Packument(item.name, {"latest": latest.version}, {latest.version: latest})
             return _resolved(ecosystem, item, alone)
-    brief = Request(url, "application/vnd.npm.install-v1+json", at_index=True)
+    brief = Request(url, NPM_ABBREVIATED, at_index=True)
     return _resolved(ecosystem, item, await get.shared(brief, _parse, item.name))
 
 
