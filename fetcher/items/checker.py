@@ -15,7 +15,7 @@ from fetcher.run.dry_run import Probe, Reader
 from fetcher.run.loop import Writer
 from fetcher.settings import Settings
 from fetcher.sources import kev
-from fetcher.sources.base import Get, Reading, Source
+from fetcher.sources.base import Get, Reading, Source, no_older_than
 from fetcher.sources.reader_version import reader_version
 from fetcher.web.messages import Fetch, Request, Response
 from fetcher.web.options import FetchOptions
@@ -57,9 +57,11 @@ class Checker:
         return Probe(item.id, cost, readers, earlier, others)
 
     async def _read(self, source: Source, item: Item, fetch: Fetch) -> None:
-        get, reuse_key = self._get(item, fetch), self._reuse_key(item)
         last = self._writer.last(item.id)  # the writer sees to it that this is still the last
         earlier, old = (last.version.value, last.retrieved) if last else (None, ())
+        if last:
+            fetch = no_older_than(last.version.value.evidence, old, bool(last.failures), fetch)
+        get, reuse_key = self._get(item, fetch), self._reuse_key(item)
         standing = earlier
         if last and earlier and earlier.facts:
             standing = replace(earlier, facts=without_lapsed(earlier.facts, item))

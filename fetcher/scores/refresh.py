@@ -20,7 +20,7 @@ from fetcher.scores.state import BOARD, SCORE, BoardState, Listed, Recorded
 from fetcher.scores.watched_boards import Board, watched_boards
 from fetcher.settings import FILE_NAME
 from fetcher.settings.leaderboard import Leaderboard
-from fetcher.sources.base import Get, Reading
+from fetcher.sources.base import Get, Reading, no_older_than
 from fetcher.sources.reader_version import reader_version
 from fetcher.web.addresses import Addresses
 from fetcher.web.messages import Fetch
@@ -120,9 +120,11 @@ class _Refresher:
         return (last and last.answered_day) or date.min
 
     async def _read(self, board: Board, fetch: Fetch) -> None:
-        get = Get(fetch)
         last = self._writer.last(board.name)
         earlier = last.version.value if last else BoardState()
+        if last:
+            fetch = no_older_than(earlier.evidence, last.retrieved, bool(last.failures), fetch)
+        get = Get(fetch)
         try:
             if earlier.reuse_key == _reuse_key(board) and await get.confirms(earlier.evidence):
                 scores = _still_listed(state.recorded_scores(self._ledger, last))

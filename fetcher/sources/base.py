@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fetcher.base.errors import Deferred, FetchFailed, RateLimited, TooLarge
 from fetcher.base.validation import MAX_VALUES
@@ -30,6 +31,36 @@ class Reading(Struct, frozen=True):
 
     request: Request
     content_sha256: str
+
+
+def no_older_than(
+    evidence: Sequence[Reading], retrieved: Sequence[int], has_failed: bool, fetch: Fetch
+) -> Fetch:
+    """`fetch`, but no cached answer may undo or repeat the check that left this evidence."""
+    known: dict[str, tuple[int, str]] = {}
+    for reading, at in zip(evidence, retrieved, strict=True):
+        if at > known.get(reading.request.url, (-1, ""))[0]:  # a notice may keep an older copy
+            known[reading.request.url] = at, reading.content_sha256
+    # An address that left no evidence may have failed in that check.
+    unread = max(retrieved, default=0), ""
+
+    def is_older(url: str, response: Response) -> bool:
+        at, sha256 = known.get(url, unread)
+        if response.retrieved_at == at:  # within a second, only the digest can tell
+            return sha256 not in ("", response.sha256)
+        return response.retrieved_at < at
+
+    async def guarded(request: Request) -> Response:
+        if not has_failed:  # a failure has no time on record, so any cached answer may be older
+            try:
+                if not is_older(request.url, response := await fetch(request)):
+                    return response
+            except FetchFailed:
+                if request.url not in known:  # such as the routine 404 of a probe
+                    raise
+        return await fetch(replace(request, asks_anew=True))
+
+    return guarded
 
 
 class _SharedParse(Generic[T]):

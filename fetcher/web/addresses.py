@@ -65,7 +65,8 @@ class Addresses:
         if hop.target != hop.url and not _swap_prefix(url, self._mirrors):
             url = urljoin(hop.target, "/robots.txt")
         target = _swap_prefix(url, self._mirrors) or url
-        return Hop(url, target, hop.trusted, Request(url, "text/plain"))
+        request = Request(url, "text/plain", asks_anew=hop.request.asks_anew)
+        return Hop(url, target, hop.trusted, request)
 
     def _hop(self, request: Request, url: str, trusted: set[tuple[str, str, int]]) -> Hop:
         mirrored = _swap_prefix(url, self._mirrors)

@@ -13,7 +13,7 @@ from fetcher.web.messages import Hop, Response, variant
 
 _BYTES_IN_MEMORY = 4 * 2**20
 
-_Key = tuple[str, str]  # a hop's target and variant
+_Key = tuple[str, str, bool]  # a hop's target, its variant, and whether it follows a cached answer
 
 
 class _Answer(msgspec.Struct, array_like=True):
@@ -77,12 +77,20 @@ class Answers:
         self._places: dict[_Key, _Place] = {}
         self._failures: dict[_Key, tuple[Hop, FetchFailed]] = {}
         self._in_flight: dict[_Key, asyncio.Event] = {}
+        self._cached: set[_Key] = set()
 
     async def once(self, hop: Hop, send: Callable[[], Awaitable[Response]]) -> Response:
-        """The earlier answer or failure for this address, or else what `send` gives."""
-        key = hop.target, variant(hop.request.accept)
-        while key in self._in_flight:
-            await self._in_flight[key].wait()
+        """The earlier answer or failure for this address, or else what `send` gives.
+
+        A hop that asks anew takes no cached answer. That stays for the other hops, as an item that
+        reads an address twice must get the same body.
+        """
+        key = hop.target, variant(hop.request.accept), False
+        while key in self._in_flight or (hop.request.asks_anew and key in self._cached):
+            if key in self._in_flight:
+                await self._in_flight[key].wait()
+            else:
+                key = key[0], key[1], True
         if key in self._places:
             return self._spool.read(self._places[key])[1]
         if key in self._failures:
@@ -91,6 +99,8 @@ class Answers:
         try:
             response = await send()
             self._places[key] = self._spool.add(hop, response)
+            if response.is_cached and not hop.request.asks_anew:
+                self._cached.add(key)
         except FetchFailed as failure:
             self._failures[key] = hop, _without_traceback(failure)
             raise

@@ -44,8 +44,10 @@ class Entry(msgspec.Struct, frozen=True):
     def answers(self, hop: Hop) -> bool:
         """Whether it is still fresh. An address that must be public is told only by connecting."""
         is_fresh = 0 <= time.time() - self.retrieved_at < self.fresh_seconds
-        is_final = self.status == 200 and _never_changes(hop)
-        return (is_fresh or is_final) and (hop.trusted or not self.trusted)
+        return (is_fresh or self.is_final(hop)) and (hop.trusted or not self.trusted)
+
+    def is_final(self, hop: Hop) -> bool:
+        return self.status == 200 and _never_changes(hop)
 
     @property
     def fresh_seconds(self) -> int:

@@ -38,8 +38,8 @@ class Live:
         # A 304 need not repeat the headers that carry a notice, or the link to a next page.
         needs_headers = hop.request.for_headers or hop.request.may_need_token
         cached = None if needs_headers else self._cache.get(hop)
-        if cached and not self._reads_anew and cached.answers(hop):
-            return _response(hop, cached)
+        if cached and self._may_reuse(hop, cached):
+            return replace(_response(hop, cached), is_cached=True)
         failures: list[Response | FetchFailed] = []
         attempt = partial(self._attempt, hop, allowance, cached, failures)
         try:
@@ -65,6 +65,10 @@ class Live:
     async def close(self) -> None:
         await self._client.close()
         self._cache.close()
+
+    def _may_reuse(self, hop: Hop, cached: Entry) -> bool:
+        must_ask = self._reads_anew or (hop.request.asks_anew and not cached.is_final(hop))
+        return not must_ask and cached.answers(hop)
 
     async def _again(self, attempt: Callable[[], Awaitable[Response]]) -> Response:
         """The first attempt has failed."""

@@ -30,6 +30,7 @@ class Request(Struct, frozen=True, omit_defaults=True):
     is_extra: bool = False  # sent only with a fetch that no other job is counting on
     is_fixed: bool = False  # it seldom changes, so it is confirmed only once a day
     may_need_token: bool = False  # at a container registry; neither it nor the token is cached
+    asks_anew: bool = False  # a fresh cached answer is confirmed too; never part of evidence
 
 
 class Response(Struct, frozen=True, dict=True, eq=False):
@@ -42,6 +43,7 @@ class Response(Struct, frozen=True, dict=True, eq=False):
     retrieved_at: int  # seconds since 1970
     encoding: str = ""  # of `raw`
     known_sha256: str = ""
+    is_cached: bool = False  # no request was sent for it
     on_rejection: list[Callable[[], None]] = field(default_factory=list)
 
     def reject(self) -> None:

@@ -53,7 +53,7 @@ class Session:
         self._is_anothers = is_anothers
         self._sender = sender
         self._answers = answers
-        self._robots: dict[str, Protego] = {}
+        self._robots: dict[Request, Protego] = {}
 
     async def fetch(self, allowance: Allowance, request: Request) -> Response:
         """Unless it is `for_headers`, any status but 200 raises `FetchFailed` or `Deferred`."""
@@ -116,7 +116,7 @@ class Session:
         from protego import Protego
 
         hop = self._addresses.robots(page)
-        if hop.url not in self._robots:
+        if hop.request not in self._robots:
             try:
                 rules = (await self._follow(hop, allowance)).body[:_ROBOTS_BYTES]
             except FetchFailed as failure:
@@ -126,5 +126,5 @@ class Session:
                     reason = f"the site's robots.txt could not be read: {failure.reason}"
                     raise FetchFailed(page.url, reason) from failure
                 rules = b""
-            self._robots[hop.url] = Protego.parse(decode(rules, "charset=utf-8"))
-        return self._robots[hop.url]
+            self._robots[hop.request] = Protego.parse(decode(rules, "charset=utf-8"))
+        return self._robots[hop.request]

@@ -2,7 +2,9 @@
 
 import shutil
 import time
+from contextlib import contextmanager
 from datetime import date
+from functools import partial
 from types import SimpleNamespace
 from unittest.mock import Mock
 
@@ -14,7 +16,20 @@ from fetcher.web.addresses import Addresses
 from fetcher.web.messages import Hop, Request
 from fetcher.web.options import FetchOptions
 from fetcher.web.run import Job, Limits, fetch_all
-from tests.support.upstream import LOGIN_PAGE, Answer, atom, feed_watch
+from tests.support.project import values
+from tests.support.server import in_turn
+from tests.support.upstream import (
+    DEPS_DEV,
+    LOGIN_PAGE,
+    OSV,
+    Answer,
+    atom,
+    board,
+    deps_dev,
+    feed_watch,
+    pypi,
+    watch,
+)
 
 NOON = 1_773_144_000  # 2026-03-10
 FIVE_MINUTES = (("cache-control", "public, max-age=300"),)
@@ -197,3 +212,143 @@ def test_what_is_absent_or_has_moved_is_believed_while_fresh(
         fetch_all([Job("it", 1, read)], addresses, options, Limits(1, 60), date(2026, 3, 10))
         sent.append(len(server.seen))
     assert sent == requests
+
+
+@pytest.fixture
+def other_cache(monkeypatch, tmp_path):
+    """Around a run that shares the ledger and not the cache."""
+
+    @contextmanager
+    def using():
+        with monkeypatch.context() as patch:
+            patch.setenv("FRESHNESS_CACHE_DIR", str(tmp_path / "other"))
+            yield
+
+    return using
+
+
+@pytest.mark.parametrize("seconds", [0, 60])
+def test_an_older_answer_does_not_erase_an_advisory(project, server, clock, other_cache, seconds):
+    def check(*advisories):
+        for url, body in pypi("wren", ["1.0"], advisories={"1.0": advisories}, index="").items():
+            server.routes[url] = Answer(body, headers=FIVE_MINUTES)
+        return project.json("freshness check")
+
+    mirrors = f'[mirrors]\n"{OSV}" = "{server.url}"'
+    project.configure(indexes=f'[indexes]\npypi = "{server.url}"\n{mirrors}')
+    project.write("requirements.txt", "wren==1.0")
+    assert check()["exit"] == 0
+    clock.now += seconds
+    with other_cache():
+        newer = check({"id": "GHSA-1"})
+    later = check({"id": "GHSA-1"})
+    assert (later["exit"], later["items"]) == (1, newer["items"])
+
+
+@pytest.mark.parametrize(
+    "older",
+    [
+        Answer(atom("1.0"), headers=FIVE_MINUTES),
+        Answer(atom("1.1", "1.0"), headers=FIVE_MINUTES),
+        Answer(status=404, headers=FIVE_MINUTES),
+        moved("/old"),
+    ],
+)
+def test_an_answer_older_than_the_record_is_asked_for_once(check, server, other_cache, older):
+    server.routes = {"/": older, "/old": Answer(atom("1.0"), headers=FIVE_MINUTES)}
+    check(0)
+    del server.routes["/"]
+    with other_cache():
+        check(60)
+    runs = [check(seconds) for seconds in (120, 180)]
+    assert [made for made, _ in runs] == [1, 0]
+    said = {(e["check"], e["latest"], e["evidence"][0]["retrieved_at"][11:16]) for _, e in runs}
+    assert said == {("ok", "1.1", "12:02")}
+
+
+def test_an_older_answer_does_not_erase_a_failure(check, server, other_cache):
+    check(0)
+    server.fallback = Answer(status=404)
+    with other_cache():
+        check(60)
+    assert check(120)[1]["check"] == "source_unreachable"
+
+
+def test_items_that_share_an_older_answer_ask_for_it_once(check, project, server, other_cache):
+    check(0)
+    server.fallback = Answer(atom("1.2", "1.0"), headers=FIVE_MINUTES)
+    project.configure(*(feed_watch(name, "1.0", server.url) for name in "bc"))
+    with other_cache():
+        check(60)
+    # The item with no record comes first, and takes the cached answer.
+    project.configure(*(feed_watch(name, "1.0", server.url) for name in "abc"))
+    made, _ = check(120)
+    items = project.json("freshness scan")["items"]
+    assert (made, [item["latest"] for item in items]) == (1, ["1.1", "1.2", "1.2"])
+
+
+def test_asking_anew_leaves_other_readers_the_body_that_they_read(server, clock):
+    server.fallback = in_turn(*(Answer(body, headers=FIVE_MINUTES) for body in ("old", "new")))
+    bodies = []
+
+    async def read(turns, fetch):
+        bodies.extend([(await fetch(Request(server.url, asks_anew=each))).body for each in turns])
+
+    for turns in ([False], [False, True, False, True]):
+        options, addresses = FetchOptions(progress=Mock()), Addresses([server.url], {})
+        jobs = [Job("it", 1, partial(read, turns))]
+        fetch_all(jobs, addresses, options, Limits(9, 60), date(2026, 3, 10))
+    assert (bodies[1:], len(server.seen)) == ([b"old", b"new", b"old", b"new"], 2)
+
+
+def test_one_cached_404_is_one_failure(check, project, server):
+    feed, server.fallback = server.fallback, Answer(status=404, headers=FIVE_MINUTES)
+    assert [check(seconds)[0] for seconds in (0, 1)] == [1, 1]
+    server.fallback = feed
+    runs = [check(seconds) for seconds in (2, 3)]
+    assert [(made, item["check"]) for made, item in runs] == [(1, "ok"), (0, "ok")]
+    assert "asks_anew" not in str(project.sql("SELECT * FROM versions"))
+
+
+def test_one_cached_robots_txt_is_one_failure(project, server, clock):
+    project.configure(watch(f"{server.url}/terms", kind="page"))
+    server.routes["/terms"] = "<html><p>The terms of use.</p></html>"
+    rules = (Answer(f"User-agent: *\nDisallow: {e}", headers=FIVE_MINUTES) for e in ("/", "/x"))
+    server.routes["/robots.txt"] = in_turn(*rules)
+    checks = [project.json("freshness check")["items"][0]["check"] for _ in "12"]
+    assert checks == ["source_unreachable", "ok"]
+
+
+def test_a_healthy_items_routine_404_is_reused(project, server, clock):
+    project.configure(
+        watch("pkg:golang/reed.example/m", "v1.0.0"),
+        indexes=f'[indexes]\ngolang = "{server.url}"\n[mirrors]\n"{DEPS_DEV}" = "{server.url}"',
+    )
+    answers = deps_dev("go", "reed.example/m", ["v1.0.0"]) | {
+        "/reed.example/m/@v/list": "v1.0.0",
+        "/reed.example/m/@v/v1.0.0.mod": "module reed.example/m",
+    }
+    for url, body in answers.items():
+        server.routes[url.removeprefix(DEPS_DEV)] = Answer(body, headers=FIVE_MINUTES)
+    server.fallback = Answer(status=404, headers=FIVE_MINUTES)
+    project.json("freshness check")
+    clock.now += 60
+    report = project.json("freshness check")
+    assert 404 in server.statuses
+    assert (report["fetches"]["made"], report["items"][0]["check"]) == (0, "ok")
+
+
+def test_a_board_takes_no_answer_that_undoes_or_repeats_its_record(
+    project, server, clock, other_cache
+):
+    def refresh(body, status=200):
+        clock.now += 10
+        server.fallback = Answer(f"model,score\n{body}", status, FIVE_MINUTES)
+        report = project.json("scores refresh")
+        return report["fetches"]["made"], values(report)
+
+    project.configure(board(f"{server.url}/results.csv"))
+    assert [refresh("", 404), refresh("lark,1")] == [(1, {}), (1, {"lark": 1})]
+    with other_cache():
+        refresh("lark,2")
+    assert [refresh("lark,2") for _ in "12"] == [(1, {"lark": 2}), (0, {"lark": 2})]
