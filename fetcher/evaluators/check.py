@@ -63,7 +63,8 @@ def findings(report: EvaluatorReport) -> set[str]:
 def _job(url: str, readings: _Readings) -> Job:
     async def run(fetch: Fetch) -> None:
         try:
-            response = await fetch(page_requests.request_for(url))
+            # A cached copy could be older than the edit that the last check found.
+            response = await fetch(replace(page_requests.request_for(url), asks_anew=True))
         except FetchFailed as failure:
             readings[url] = failure.reason
             return

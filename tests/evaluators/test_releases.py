@@ -155,6 +155,16 @@ def test_what_was_not_read_is_no_pass(project):
     assert (report["exit"], statuses) == (3, ["unchanged", "unknown", "unknown"])
 
 
+def test_an_edit_is_seen_while_the_cached_copy_is_fresh(project, server):
+    url = f"{server.url}/a.json"
+    write(project, definition(definition_url=url), input_contract_url=url, summary_contract_url=url)
+    add(project)
+    project.configure(f'[mirrors]\n"{server.url}" = "{server.url}"')
+    for body, code in (("text", 0), ("edited", 1)):
+        server.serve({"/a.json": Answer(body, headers=(("cache-control", "max-age=600"),))})
+        assert project.json("scores evaluator check")["exit"] == code
+
+
 def test_only_the_settings_open_a_private_address(project, server):
     server.serve({"/a.json": "text"})
     url = f"{server.url}/a.json"
