@@ -125,6 +125,7 @@ async def _with_records(facts: Facts, package: Package, pinned: _Release, get: G
             keys += (await read_release(package, build, get, is_extra=True)).advisory_keys
         except UNREAD as failure:
             facts = with_remark(facts, f"the advisories of {build} were not read: {failure}")
+            facts = replace(facts, may_lack_advisories=True)
     named = [Advisory(id=key.id) for key in keys]
     return await osv.with_records(facts, package, named, get, on_failure=with_gap)
 

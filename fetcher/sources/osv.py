@@ -12,9 +12,10 @@ from fetcher.base.errors import Deferred, FetchFailed
 from fetcher.documents.base import UnexpectedDocument
 from fetcher.sources.base import Get, decode_json
 from fetcher.sources.listing import UNREAD, Package, PackageSystem, with_remark
+from fetcher.sources.remedy import RecordUnread
 from fetcher.web.messages import Request, Response
 from policies.base.records import cut
-from policies.items.facts import Advisory, Facts, Notice, merge_advisories
+from policies.items.facts import UNMAINTAINED, Advisory, Facts, Notice, is_a_copy, merge_advisories
 from policies.items.remedies import Fault
 from policies.items.severity import severity, worst
 from policies.versions import affected, schemes
@@ -22,7 +23,6 @@ from policies.versions import affected, schemes
 _RECORDS = "https://api.osv.dev/v1/vulns"
 _PAGES = "https://osv.dev/vulnerability"
 _LONGEST_SUMMARY = 200
-_UNMAINTAINED = "unmaintained"
 
 
 class _Package(Struct):
@@ -103,11 +103,18 @@ async def with_records(
             which = ids[0] + (f" and {len(ids) - 1} more" if ids[1:] else "")
             facts = note(facts, f"the details of {which} were not read: {unread[ids[0]]}")
     merged = merge_advisories(advisories, package.ecosystem.scheme)
-    faults = tuple(each for each in merged if not _is_a_copy(each, notices))
+    faults = tuple(each for each in merged if not is_a_copy(each, notices))
     # What another database calls a vulnerability is reported once, as that.
-    names = {name for each in faults for name in (each.id, *each.aliases)}
-    notices = [n for n in notices if n.state == _UNMAINTAINED or names.isdisjoint(n.advisory_ids)]
-    return replace(facts, advisories=faults, notices=(*facts.notices, *notices))
+    names = {name for each in faults for name in each.names}
+    notices = [n for n in notices if n.state == UNMAINTAINED or names.isdisjoint(n.advisory_ids)]
+    findings = names & {each.id for each in advisories}
+    return replace(
+        facts,
+        advisories=faults,
+        notices=(*facts.notices, *notices),
+        undescribed=tuple(unread),
+        dismissed=tuple(e.id for e in unique if e.id not in findings and e.id not in unread),
+    )
 
 
 def covering(records: Iterable[Record], package: Package) -> tuple[Advisory, ...]:
@@ -124,7 +131,12 @@ async def faults(named: Iterable[Advisory], package: Package, get: Get) -> list[
     """What a move must clear, of the advisories that are listed for the package's pin."""
     unique = {each.id: each for each in named}.values()
     await get.ahead([*map(_request, unique)])
-    return faults_in([await _record(advisory, get) for advisory in unique], package)
+    try:
+        return faults_in([await _record(advisory, get) for advisory in unique], package)
+    except UNREAD as failure:
+        raise RecordUnread(
+            failure.reason if isinstance(failure, FetchFailed) else failure
+        ) from failure
 
 
 def faults_in(records: Iterable[Record], package: Package) -> list[Fault]:
@@ -215,21 +227,10 @@ def _informational(record: Record, package: Package) -> str | None:
 def _notice(advisory: Advisory, kind: str) -> Notice:
     return Notice(
         what=" … ".join(filter(None, (advisory.id, advisory.summary))),
-        state=kind if kind in (_UNMAINTAINED, "unsound") else "deprecated",
+        state=kind if kind in (UNMAINTAINED, "unsound") else "deprecated",
         scope="release" if advisory.fixed_in else "project",
         source_url=_url(advisory),
         advisory_ids=tuple(dict.fromkeys((advisory.id, *advisory.aliases))),
-    )
-
-
-def _is_a_copy(advisory: Advisory, notices: list[Notice]) -> bool:
-    """GitHub repeats some notices of an unmaintained package, without their mark."""
-    return (
-        _UNMAINTAINED in advisory.summary.lower()
-        and not any(alias.startswith("CVE-") for alias in advisory.aliases)
-        and any(
-            advisory.id in n.advisory_ids or n.advisory_ids[0] in advisory.aliases for n in notices
-        )
     )
 
 

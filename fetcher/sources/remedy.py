@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from fetcher.base.errors import FetchFailed
+from fetcher.base.errors import Deferred, FetchFailed
 from fetcher.sources.listing import UNREAD, Package, with_remark
 from policies.items import remedies
 from policies.items.facts import Facts
@@ -17,6 +17,10 @@ _UNKNOWN = "cannot tell the smallest fix"
 
 # None if the index does not say. It is asked of the pin too, whose documents are read already.
 Examine = Callable[[str], Awaitable[Examined | None]]
+
+
+class RecordUnread(Deferred):
+    """An advisory is listed for the release, but its record was not read."""
 
 
 async def unexamined(version: str) -> Examined:
@@ -36,8 +40,10 @@ async def with_remedy(
         return facts
     try:
         pinned = await examine(package.pin)
-    except UNREAD:
-        pinned = None
+    except UNREAD as failure:
+        if not (facts.gaps or facts.undescribed):  # which already say what was not read
+            facts = with_remark(facts, f"{_UNKNOWN}: an advisory was not read: {failure}")
+        return replace(facts, unexamined=await _left_open(later, examine))
     if pinned is None:
         return facts  # which already say what was not read
     if not pinned.licence and licences.compare(facts.license, facts.latest_license) == "changed":
@@ -49,15 +55,32 @@ async def with_remedy(
 
     while isinstance(step := remedies.next_step(pinned, later, examined, likely_licence), str):
         if len(examined) == MOST_RELEASES:
+            facts = replace(facts, unexamined=tuple(later[later.index(step) :]))
             return with_remark(facts, f"{_UNKNOWN}: none of {', '.join(examined)} will do")
         try:
             found = await examine(step)
         except UNREAD as failure:
+            facts = replace(facts, unexamined=await _left_open(later[later.index(step) :], examine))
             return with_remark(facts, f"{_UNKNOWN}: {step} was not read: {failure}")
         if found is None:
             return with_remark(facts, f"{_UNKNOWN}: the index does not describe {step}")
         examined[step] = found
     return replace(facts, remedy=step)
+
+
+async def _left_open(versions: Sequence[str], examine: Examine) -> tuple[str, ...]:
+    """Less the first few if they list an advisory, so that an earlier fix does not outlive one."""
+    ruled_out = 0
+    for version in versions[:MOST_RELEASES]:
+        try:
+            if not ((found := await examine(version)) and found.faults):
+                break
+        except RecordUnread:
+            pass
+        except UNREAD:
+            break
+        ruled_out += 1
+    return tuple(versions[ruled_out:])
 
 
 def _releases(facts: Facts, package: Package) -> Sequence[schemes.Release]:

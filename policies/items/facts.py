@@ -10,9 +10,10 @@ from msgspec.structs import replace
 from policies.base.records import cut
 from policies.items.item import Item
 from policies.items.severity import worst
-from policies.versions.schemes import Scheme, ascending, is_lower
+from policies.versions.schemes import Scheme, ascending, is_lower, tag
 
 Scope = Literal["release", "project"]  # "release": the latest one is free of the notice
+UNMAINTAINED = "unmaintained"
 
 
 class Successor(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -121,8 +122,12 @@ class Advisory(Struct, frozen=True, kw_only=True):
     summary: str = ""
 
     @property
+    def names(self) -> tuple[str, ...]:
+        return (self.id, *self.aliases)
+
+    @property
     def cves(self) -> tuple[str, ...]:
-        return tuple(name for name in (self.id, *self.aliases) if name.startswith("CVE-"))
+        return tuple(name for name in self.names if name.startswith("CVE-"))
 
     def is_fixed_by(self, version: str) -> bool:
         return any(not is_lower(version, fix) for fix in self.fixed_in)
@@ -182,6 +187,10 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
     managed_by: str | None = None  # the parent or BOM that sets `resolved`, and moves it
     exploited: tuple[str, ...] = ()  # the CVEs of its advisories that CISA lists as exploited
     not_exploited: tuple[str, ...] = ()  # and those that the list, as last read, lacks
+    # Of the advisory ids that are listed for the pin: those whose records this reading missed,
+    undescribed: tuple[str, ...] = ()
+    dismissed: tuple[str, ...] = ()  # and those whose records, as last read, make no finding
+    may_lack_advisories: bool = False  # one of the lists of them was not read
 
     def is_exploited(self, advisory: Advisory) -> bool | None:
         """None if the list went unread, or if the advisory has no CVE to look up in it."""
@@ -191,6 +200,7 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return False if is_known else None
 
     remedy: Remedy | None = None
+    unexamined: tuple[str, ...] = ()  # releases that an unfinished search for it left open
     # The latest has an advisory, where the pin has none. None if the look-up failed.
     is_latest_faulty: bool | None = False
 
@@ -198,6 +208,12 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def is_faulty_release(self) -> bool:
         """It has a finding that another release may be free of."""
         return bool(self.advisories) or any(notice.scope == "release" for notice in self.notices)
+
+    @property
+    def is_remedy_unread(self) -> bool:
+        """There may be one, but what would show it was not read."""
+        is_wanted = self.is_faulty_release and self.newer and not self.remedy
+        return is_wanted and bool(self.unexamined or self.gaps or self.may_lack_advisories)
 
     def ref_of(self, version: str) -> str | None:
         """What to write for a version that is on offer."""
@@ -248,9 +264,7 @@ def merge_facts(earlier: Facts | None, new: Facts) -> Facts:
     if earlier is None or earlier.resolved != new.resolved:  # those are of another release
         return replace(new, first_license=new.latest_license)
     kept = tuple(notice for notice in earlier.notices if _stands(notice, new))
-    if new.advisories:
-        informational = {name for notice in kept for name in notice.advisory_ids[:1]}
-        new = replace(new, advisories=tuple(a for a in new.advisories if a.id not in informational))
+    new = _with_earlier_remedy(_with_earlier_advisories(new, earlier, kept), earlier)
     is_offered = new.is_offered or (earlier.is_offered and bool(new.gaps))
     new = replace(new, notices=new.notices + kept, specs=new.specs or earlier.specs)
     new = replace(new, same_as=new.same_as or (earlier.same_as if new.unread else ()))
@@ -273,11 +287,47 @@ def merge_facts(earlier: Facts | None, new: Facts) -> Facts:
     return replace(new, first_license=earlier.first_license or new.latest_license)
 
 
+def _with_earlier_advisories(new: Facts, earlier: Facts, notices: Sequence[Notice]) -> Facts:
+    """An unread record stands as it was last read. An id that was never read stays a finding."""
+    if new.advisories is None:
+        return replace(new, dismissed=earlier.dismissed)
+    if not (new.undescribed or new.may_lack_advisories):
+        return new
+    dismissed = tuple(name for name in new.undescribed if name in earlier.dismissed)
+    known = {name: each for each in earlier.advisories or () for name in each.names}
+    advisories = []
+    for each in new.advisories:
+        # With an alias it has a twin that was read, and that counts.
+        if (each.id in dismissed and not each.aliases) or is_a_copy(each, notices):
+            continue
+        advisories.append(each)
+        unread = (name for name in each.names if name in new.undescribed and name not in dismissed)
+        for old in filter(None, map(known.get, unread)):
+            advisories.append(replace(old, id=each.id, aliases=old.names, url=each.url))
+    if new.may_lack_advisories:
+        listed = {*new.dismissed, *(name for each in new.advisories for name in each.names)}
+        advisories += (each for each in earlier.advisories or () if listed.isdisjoint(each.names))
+    merged = merge_advisories(advisories, tag)
+    if new.advisories and new.newer and not merged:
+        new = replace(new, is_latest_faulty=None)  # for a faulty pin, it was not examined
+    return replace(new, advisories=merged, dismissed=new.dismissed + dismissed)
+
+
+def _with_earlier_remedy(new: Facts, earlier: Facts) -> Facts:
+    """It stands until something rules it out, or the pin has a fault that it may not clear."""
+
+    def faults(facts: Facts) -> set[tuple[str, ...]]:
+        of_release = (n.advisory_ids[:1] for n in facts.notices if n.scope == "release")
+        return {*filter(None, of_release), *((a.id, *a.fixed_in) for a in facts.advisories or ())}
+
+    is_open = earlier.remedy and earlier.remedy.version in new.unexamined
+    stands = is_open and faults(new) <= faults(earlier)
+    return replace(new, remedy=earlier.remedy) if stands else new
+
+
 def _stands(notice: Notice, new: Facts) -> bool:
-    if notice.advisory_ids:
-        # The index says nothing of it. An advisory with no summary is one whose record is unread.
-        unread = {advisory.id for advisory in new.advisories or () if not advisory.summary}
-        return new.advisories is None or notice.advisory_ids[0] in unread
+    if notice.advisory_ids:  # the index says nothing of it
+        return new.advisories is None or notice.advisory_ids[0] in new.undescribed
     if any((n.state, n.second_hand) == (notice.state, notice.second_hand) for n in new.notices):
         return False
     if notice.state == "unpublished" and new.named_by and notice.source_url not in new.silent:
@@ -319,11 +369,24 @@ def joined(main: Facts, other: Facts) -> Facts:
     )
 
 
+def is_a_copy(advisory: Advisory, notices: Iterable[Notice]) -> bool:
+    """GitHub repeats some notices of an unmaintained package, without their mark."""
+    return (
+        UNMAINTAINED in advisory.summary.lower()
+        and not any(alias.startswith("CVE-") for alias in advisory.aliases)
+        and any(
+            advisory.id in ids or ids[0] in advisory.aliases
+            for notice in notices
+            if (ids := notice.advisory_ids)
+        )
+    )
+
+
 def merge_advisories(advisories: Iterable[Advisory], scheme: Scheme) -> tuple[Advisory, ...]:
     """One advisory for each issue: records that share any id or alias are twins."""
     issues: list[tuple[set[str], list[Advisory]]] = []
     for advisory in advisories:
-        names, twins = {advisory.id, *advisory.aliases}, [advisory]
+        names, twins = set(advisory.names), [advisory]
         for issue in [issue for issue in issues if issue[0] & names]:
             issues.remove(issue)
             names |= issue[0]

@@ -214,6 +214,8 @@ def _move(scanned: ScannedItem) -> str:
     if (remedy := facts.remedy) and not remedy.keeps_license:
         licence = remedy.license or "not stated"
         return f"{remedy.version} fixes it, but have its licence ({licence}) approved first"
+    if facts.is_remedy_unread:
+        return "a fix may exist, but was not looked up"
     if scanned.item.kind == "package" and facts.is_faulty_release:
         return "no release is known to be free of its findings"
     if scanned.item.purl_type == "docker":
