@@ -14,10 +14,9 @@ from packaging.utils import canonicalize_name
 
 from fetcher.base.errors import FetchFailed, RateLimited
 from fetcher.documents.base import UnexpectedDocument
-from fetcher.sources import listing
+from fetcher.sources import listing, osv
 from fetcher.sources.base import Get, decode_json
 from fetcher.sources.listing import Package, PackageSystem, with_gap
-from fetcher.sources.osv import summary_of
 from fetcher.sources.remedy import with_latest_examined, with_remedy
 from fetcher.web.messages import Request, Response
 from policies.items.facts import Advisory, Facts, Notice, merge_advisories
@@ -221,7 +220,8 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
 
     async def examine(version: str) -> Examined | None:
         release = at_hand.get(version) or await release_of(version, is_extra=version not in known)
-        return _examined(release, version)
+        latest = at_hand.get(facts.latest or "", release)
+        return await _examined(release, replace(package, pin=version), latest, get)
 
     facts = await listing.with_licences(facts, package, known, look_up)
     if facts.latest in known:
@@ -229,11 +229,22 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
     return await with_remedy(facts, package, examine) if package.pin in known else facts
 
 
-def _examined(release: _Release, version: str) -> Examined | None:
+async def _examined(
+    release: _Release, package: Package, latest: _Release, get: Get
+) -> Examined | None:
     if release.vulnerabilities is None:
         return None
-    faults = [until_fixed(pep440, each) for each in _advisories(release, version)]
-    return Examined([*faults, version.__eq__] if release.info.yanked else faults, release.licence)
+    advisories = _advisories(release, package.pin)
+    lasting = {name for each in _advisories(latest, latest.info.version) for name in each.names}
+    # With no fix named, it has either ended with a last affected release, or not yet been listed
+    # for the latest. Only its record tells which, and its id would reveal a private name.
+    unclear = [each for each in advisories if not each.fixed_in and each.id not in lasting]
+    faults = [until_fixed(pep440, each) for each in advisories if each not in unclear]
+    if not get.stays_on_index:
+        faults += await osv.faults(unclear, package, get)
+    if unclear or release.info.yanked:
+        faults.append(package.pin.__eq__)
+    return Examined(faults, release.licence)
 
 
 def _of_project(name: str, project: _Project, url: str) -> Iterator[Notice]:
@@ -274,7 +285,7 @@ def _advisories(release: _Release, version: str) -> tuple[Advisory, ...]:
             aliases=each.aliases or (),
             url=each.link,
             fixed_in=affected.next_fix(schemes.pep440, version, each.fixed_in or ()),
-            summary=summary_of(each.summary or each.details),
+            summary=osv.summary_of(each.summary or each.details),
         )
         for each in release.vulnerabilities or ()
         if not each.withdrawn

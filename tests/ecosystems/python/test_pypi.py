@@ -3,7 +3,7 @@ import pytest
 from fetcher.sources import kev
 from fetcher.sources.base import Get
 from tests.support.project import unknowns
-from tests.support.upstream import LOGIN_PAGE, OSV, PYPI, Answer, atom, pypi, watch
+from tests.support.upstream import LOGIN_PAGE, OSV, PYPI, Answer, atom, osv, pypi, watch
 
 SIMPLE = f"{PYPI}/simple/quillfen/"
 ADVISORY = {"id": "GHSA-1", "aliases": ["CVE-1"], "fixed_in": ["1.10"]}
@@ -167,6 +167,46 @@ def test_an_upgrade_that_does_not_fix_an_advisory_is_not_advised(project):
     item = check(project, "1.0", pypi("quillfen", ["1.0", "2.0"], advisories=advisories))
     assert item["fix"] is None
     assert "no release is known to be free of its findings" in item["note"]
+
+
+MANY = [f"1.{minor}" for minor in range(12)]
+
+
+def with_no_fix_named(affected, events):
+    listed = {version: [{"id": "GHSA-1", "fixed_in": []}] for version in MANY[:affected]}
+    return pypi("quillfen", MANY, advisories=listed) | osv("GHSA-1", "PyPI", "quillfen", events)
+
+
+@pytest.mark.parametrize(
+    ("affected", "events", "fix"),
+    [
+        pytest.param(1, "introduced:0 last_affected:1.0", "1.1", id="next"),
+        pytest.param(9, "introduced:0 last_affected:1.8", "1.9", id="distant"),
+        pytest.param(2, "introduced:0 last_affected:1.0", "1.2", id="the-index-lists-more"),
+        pytest.param(11, "introduced:0", None, id="the-index-lags"),
+        pytest.param(12, "introduced:0", None, id="unfixed"),
+    ],
+)
+def test_an_advisory_with_no_fix_ends_with_its_last_affected_release(
+    project, affected, events, fix
+):
+    item = check(project, "1.0", with_no_fix_named(affected, events))
+    assert (item["fix"] and item["fix"]["to"], item["unknowns"]) == (fix, [])
+
+
+def test_without_that_advisorys_record_only_an_earlier_fix_is_given(project):
+    answers = with_no_fix_named(1, "introduced:0 last_affected:1.0")
+    down = {f"{OSV}/v1/vulns/GHSA-1": Answer(status=404)}
+    assert "a fix may exist, but was not looked up" in check(project, "1.0", answers | down)["note"]
+    project.check(answers, "2026-03-11")
+    assert project.check(down, "2026-03-12")["fix"]["to"] == "1.1"
+
+
+def test_for_a_private_name_the_index_alone_tells_where_it_ends(project, monkeypatch):
+    monkeypatch.setattr("fetcher.items.checker.stays_on_its_index", lambda *_: True)
+    item = check(project, "1.0", with_no_fix_named(2, "introduced:0"))
+    assert item["fix"]["to"] == "1.2"
+    assert all(each["url"].startswith(PYPI) for each in item["evidence"])
 
 
 def test_a_cut_html_page_is_unreachable(project):
