@@ -18,6 +18,7 @@ from fetcher.ledger import Ledger
 from fetcher.run.context import Context, addresses_for, guard_date
 from fetcher.run.dry_run import DryRun, dry_run
 from fetcher.run.loop import Queue, RunKind, Writer, run_queue
+from fetcher.sources import kev
 from fetcher.web.options import FetchOptions
 from fetcher.web.run import Limits, Tally
 from policies.base.schedules import DAILY_CHECK
@@ -152,9 +153,13 @@ def _queue(
     # Retries grow with the project, and a host may refuse all that is in flight at once.
     spare = max(_BASE_MAX_FETCHES, of_pins // 2)
     usual = of_pins + spare + registry.room_for_providers(items) + registry.room_for_boms(items)
+    for_advisories = registry.room_for_advisories(items)
+    usual += for_advisories
     cap = context.settings.check.max_fetches
-    limits = Limits(cap or usual, _DEADLINE_SECONDS)
+    limits = Limits(cap or usual, _DEADLINE_SECONDS, ample=usual if for_advisories else 0)
     jobs = list(filter(None, map(Checker(writer, options).job, items, registry.usual_costs(items))))
+    if for_advisories:
+        jobs = [job._replace(favoured=kev.REQUEST) for job in jobs]
     addresses = addresses_for(context.settings, items)
     return Queue(jobs, addresses, claim.limited(options, cap), limits, left_out), queued
 

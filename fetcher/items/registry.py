@@ -32,6 +32,7 @@ with lazy_imports():
     )
 
 _POMS_BEHIND_A_BOM = 150  # a framework's imports dozens of others, and each has its parents
+_ADVISORY_RECORDS = 500  # one old release can have hundreds, and each is a request
 _ADVICE = {
     "model": "name its provider, add a [[provider]], or give it a deprecation_page",
     "api": "make its address the identity, or give it a deprecation_page",
@@ -147,6 +148,16 @@ def room_for_providers(items: Iterable[Item]) -> int:
 def room_for_boms(items: Iterable[Item]) -> int:
     """Fetches for the POMs that manage versions. All the libraries that they manage share them."""
     return _POMS_BEHIND_A_BOM * len({pom for e in items if e.managed for pom in e.managed.poms})
+
+
+def may_have_advisories(item: Item) -> bool:
+    ecosystem = ECOSYSTEMS.get(item.purl_type or "")
+    return bool(ecosystem and ecosystem.osv_name)
+
+
+def room_for_advisories(items: Iterable[Item]) -> int:
+    """Fetches for their records and fixes. Their number follows a project's age, not its size."""
+    return _ADVISORY_RECORDS * any(map(may_have_advisories, items))
 
 
 def source_for(item: Item) -> Source | None:

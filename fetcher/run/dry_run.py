@@ -75,6 +75,7 @@ def dry_run(queue: Queue, probes: Sequence[Probe], as_of: date, window: Window |
     items, free = [], cap
     paid: set[str] = set()
     to_come = sum(probe.usual_cost for probe in probes)
+    favoured, _ = _targets({job.favoured for job in queue.jobs if job.favoured}, addresses)
     for probe, first in zip(probes, asyncio.run(_first_requests(probes)), strict=True):
         to_come -= probe.usual_cost
         requests = [*first, *(each.request for each in probe.earlier)]
@@ -87,6 +88,7 @@ def dry_run(queue: Queue, probes: Sequence[Probe], as_of: date, window: Window |
         # A run gives up what is best effort, rather than take a fetch that a later item counts on.
         spare = max(0, max(min(probe.usual_cost, free), free - to_come) - cost)
         extras = [url for url in known if url not in needed and url not in paid]
+        extras.sort(key=lambda url: url not in favoured)
         given_up = set(extras[spare:])
         cost += len(extras[:spare])
         # As in a real run, an item that cannot finish still spends what is left.

@@ -67,7 +67,8 @@ def run_together(members: Sequence[Member], options: FetchOptions, as_of: date) 
                 writer.commit() if is_last else writer.commit_if_due()
 
     own = [each.limits for each in queues.values()]
-    limits = Limits(sum(e.max_fetches for e in own), max((e.deadline for e in own), default=1))
+    deadline = max((e.deadline for e in own), default=1)
+    limits = Limits(sum(e.max_fetches for e in own), deadline, sum(e.ample for e in own))
     jobs = _in_order(members)
     with ExitStack() as leases:
         try:
@@ -101,7 +102,8 @@ def _in_order(members: Sequence[Member]) -> list[Job]:
         is_repeat = (route, job.name) in turns
         turn = turns.setdefault((route, job.name), asyncio.Lock())
         run = partial(_run, members[number], job, turn)
-        ours = Job(_name(number, job.name), 0 if is_repeat else job.usual_cost, run, addresses)
+        cost = 0 if is_repeat else job.usual_cost
+        ours = Job(_name(number, job.name), cost, run, addresses, job.favoured)
         (repeats[number] if is_repeat else first).append(ours)
     return [*first, *chain(*repeats)]
 

@@ -17,9 +17,9 @@ from fetcher.base import interrupts
 from fetcher.base.errors import Deferred
 from fetcher.web.addresses import Addresses, origin
 from fetcher.web.answers import Answers
-from fetcher.web.budget import OUT_OF_FETCHES, Allowance, Budget
+from fetcher.web.budget import OUT_OF_FETCHES, Allowance, Budget, OutOfFetches
 from fetcher.web.cassette import Recorder, Replay
-from fetcher.web.messages import Fetch, Hop
+from fetcher.web.messages import Fetch, Hop, Request, Response
 from fetcher.web.options import Fetches, FetchOptions
 from fetcher.web.session import Sender, Session
 
@@ -27,6 +27,7 @@ OUT_OF_TIME = "the deadline was reached"
 _JOBS_AT_ONCE = 128  # enough to fill two indexes, few enough to bound the memory
 _LOOK_UPS_AT_ONCE = 4
 _TICK_SECONDS = 0.25
+_FOLLOW_UPS = 10  # the requests that a job's refused ones may lead to
 
 
 class Job(NamedTuple):
@@ -36,11 +37,13 @@ class Job(NamedTuple):
     usual_cost: int
     run: Callable[[Fetch], Awaitable[None]]
     addresses: Addresses | None = None  # its own project's, in a run of several
+    favoured: Request | None = None  # an extra that jobs share, and that others may not starve
 
 
 class Limits(NamedTuple):
     max_fetches: int
     deadline: float
+    ample: int = 0  # a cap that is expected to do, where a lower one may be set
 
     def under(self, options: FetchOptions) -> "Limits":
         """These limits, unless the command line gives others."""
@@ -70,9 +73,10 @@ def fetch_all(
     `begin` gets the jobs' names, the budget and the deadline, once no input can be refused any
     more and before the first request. If it says no, no job runs.
     """
-    cap, deadline = defaults.under(options)
+    cap, deadline, _ = defaults.under(options)
     ends_at = time.monotonic() + deadline
-    budget = Budget(cap, expected=sum(job.usual_cost for job in jobs))
+    held_back = any(job.favoured for job in jobs)
+    budget = Budget(cap, sum(job.usual_cost for job in jobs), held_back)
     recorder = Recorder(options.record) if options.record else None
     projects = {job.addresses or addresses for job in jobs}
     sender = _Senders(options, addresses, projects, ends_at, as_of)
@@ -94,7 +98,9 @@ def fetch_all(
                 if recorder:
                     recorder.save(answers)
     short = [job for job in jobs if schedule.deferred.get(job.name) == OUT_OF_FETCHES]
-    enough = cap + sum(job.usual_cost for job in short) if short else 0
+    in_part = [urls for name, urls in schedule.refused.items() if name not in schedule.deferred]
+    lacking = sum(job.usual_cost for job in short) + sum(len(e) + _FOLLOW_UPS for e in in_part)
+    enough = max(cap + lacking, defaults.ample) if short or in_part else 0
     is_cut_short = len(schedule.deferred) > len(short)
     return Tally(Fetches(budget.made, cap), schedule.deferred, enough, is_cut_short)
 
@@ -162,6 +168,7 @@ class _Schedule:
         self._running: set[asyncio.Task[None]] = set()
         self._one_has_ended = asyncio.Event()
         self.deferred = {job.name: OUT_OF_TIME for job in jobs}  # until each ends
+        self.refused: dict[str, set[str]] = {}  # by job, the addresses that the cap left out
 
     async def run(self, ends_at: float, report: Callable[[int], None]) -> None:
         jobs_done = 0
@@ -199,13 +206,22 @@ class _Schedule:
 
     async def _work(self, job: Job, allowance: Allowance) -> None:
         try:
-            await job.run(partial(self._session_of(job).fetch, allowance))
+            await job.run(partial(self._fetch, job, allowance))
             del self.deferred[job.name]
         except Deferred as reason:
             self.deferred[job.name] = str(reason)
         finally:
             self._budget.release(allowance)
             self._one_has_ended.set()
+
+    async def _fetch(self, job: Job, allowance: Allowance, request: Request) -> Response:
+        if request == job.favoured:
+            self._budget.claim_held_back(allowance)
+        try:
+            return await self._session_of(job).fetch(allowance, request)
+        except OutOfFetches:
+            self.refused.setdefault(job.name, set()).add(request.url)
+            raise
 
 
 def _run_to_end(

@@ -24,7 +24,7 @@ def test_the_table_is_worst_first_with_reasons_and_what_to_do(example):
     assert "Up to date: 4 items." in result.stdout
     assert "mossgrid" not in result.stdout
     assert "mossgrid" in example.run("freshness scan --as-of 2026-12-01 --all").stdout
-    assert result.stderr == "Reading 13 sources with at most 80 fetches.\n"
+    assert result.stderr == "Reading 13 sources with at most 580 fetches.\n"
 
 
 def test_every_table_fits_80_columns_without_colour(example):

@@ -87,20 +87,20 @@ def test_a_cassette_with_only_the_index_is_partial_and_keeps_its_findings(check_
     assert (item["check"], item["latest"]) == ("partial", "1.1.0")
 
 
-def test_the_default_cap_finishes_however_many_advisories_there_are(project):
+def test_many_advisories_take_no_other_items_fetches(project):
     names, ids = ["oakpipe", "pinepipe", "yewpipe"], [f"A-{n:02}" for n in range(60)]
     lock(project, names)
     answers = npm("pinepipe", ["1.0.0"]) | npm("yewpipe", ["1.0.0"]) | oakpipe(*ids)
     for each in ids:
         answers |= osv(each, "npm", "oakpipe", LINES)
-    report = project.replay("freshness check", answers)
+    report = project.replay("freshness check --max-fetches 40", answers)
     assert [item["check"] for item in report["items"]] == ["ok"] * 3
     fixes = [each["fixed_in"] for each in report["items"][0]["advisories"]]
     assert fixes == [["1.0.9"]] * 33 + [[]] * 27
     assert "A-33 and 26 more were not read: the fetch cap" in unknowns(report["items"][0])
     again = project.replay("freshness check --max-fetches 99", {}, "2026-03-11")
     assert again["items"][0]["unknowns"] == []
-    tight = project.replay("freshness check", {}, "2026-03-12")
+    tight = project.replay("freshness check --max-fetches 40", {}, "2026-03-12")
     assert [item["check"] for item in tight["items"]] == ["ok"] * 3
 
 

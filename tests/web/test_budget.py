@@ -80,7 +80,7 @@ def test_a_small_cap_gives_whole_answers(project, server, cap):
 def test_the_default_cap_finishes_a_first_run(project, server):
     index_of(project, server, 60)
     report = project.json("freshness check")
-    assert (set(checks(report)), report["fetches"]) == ({"ok"}, {"made": 180, "max": 270})
+    assert (set(checks(report)), report["fetches"]) == ({"ok"}, {"made": 180, "max": 770})
 
 
 def test_the_next_run_takes_up_what_was_deferred(project, server):

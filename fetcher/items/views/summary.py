@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from fetcher.items.scanned import WITH_FINDINGS, Scan, ScannedItem
 from fetcher.output.terminal import TRY_DOCTOR, count, duplicate_tick, spent
+from fetcher.web.budget import OUT_OF_FETCHES
 from policies.items.coverage import COUNTED
 from policies.items.fail_rules import INCOMPLETE
 from policies.items.item import Item
@@ -38,6 +39,9 @@ def notes(scan: Scan) -> Iterator[str]:
     if unmarked := sum(_lacks_the_list(each) for each in scan.items):
         items = count(unmarked, "item")
         yield f"CISA's list of exploited vulnerabilities was not read for {items} with a CVE."
+    if scan.fetches_to_finish and not any(each.deferred == OUT_OF_FETCHES for each in scan.items):
+        option = f"--max-fetches {scan.fetches_to_finish}"
+        yield f"The fetch cap left some details unread. To read them, give {option}."
     if scan.unchanged:
         yield f"Unchanged, and left out: {count(scan.unchanged, 'item')}."
     if scan.skipped:
