@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from msgspec.structs import replace
 
 from fetcher.base.errors import FetchFailed
-from fetcher.ecosystems import ECOSYSTEMS, index_urls, stays_on_its_index
+from fetcher.ecosystems import index_urls, stays_on_its_index
 from fetcher.items import registry
 from fetcher.items.item_state import KIND, ItemState, after_answer, after_failure, behind_notices
 from fetcher.items.threats import with_threats
@@ -51,9 +51,7 @@ class Checker:
             earlier = [*self._to_confirm(last), *(e for e in earlier if e.request == kev.REQUEST)]
         readers: list[Reader] = [partial(read, source) for source in registry.parts_of(item)]
         readers.append(lambda fetch: read_catalogues(item, self._get(item, fetch)))
-        ecosystem = ECOSYSTEMS.get(item.purl_type or "")
-        may_have_cves = bool(ecosystem and ecosystem.osv_name)
-        others = [*registry.may_also_ask(item), *[kev.URL] * may_have_cves]
+        others = [*registry.may_also_ask(item), *[kev.URL] * registry.may_have_advisories(item)]
         return Probe(item.id, cost, readers, earlier, others)
 
     async def _read(self, source: Source, item: Item, fetch: Fetch) -> None:

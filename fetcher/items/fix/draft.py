@@ -176,6 +176,8 @@ def _fix_of(scanned: ScannedItem) -> Fix:
             raise Unsafe(f"the advisories of {scanned.facts.latest} were not read; check again")
         if successor := scanned.successor:
             raise Unsafe(f"its successor, {successor.name}, needs changes to the code that uses it")
+        if scanned.facts.is_remedy_unread:
+            raise Unsafe("a fix may exist, but was not looked up; `freshness show` says why")
         if set(scanned.verdict.reasons) - {"older_than_max_age", "source_unreachable"}:
             raise Unsafe("no release or successor is known to fix it")
         if scanned.check in ("partial", "source_unreachable"):
