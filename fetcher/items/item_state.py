@@ -11,7 +11,8 @@ from msgspec import Struct, field
 from fetcher.run.context import Evidence
 from fetcher.sources.base import Reading
 from policies.base.records import timestamp
-from policies.items.facts import Facts, merge_facts
+from policies.items.facts import Facts
+from policies.items.merging import merge_facts
 
 KIND = "item"
 

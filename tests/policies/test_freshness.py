@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from policies import Advisory, Facts, FreshnessPolicy, ItemFacts, Notice, judge_item
-from policies.items.facts import merge_facts
 from policies.items.freshness import ACTIONS
+from policies.items.merging import merge_facts
 
 TODAY = date(2030, 6, 15)
 
