@@ -25,7 +25,7 @@ SETTINGS_FILES = (FILE_NAME, tombstone_file.FILE_NAME)
 class Change(NamedTuple):
     watched: Watched  # without the problems that the base has too
     names: set[str]  # of the items that it brings
-    earlier: dict[str, list[Item]]  # such an item's id -> the versions that it replaces
+    earlier: dict[str, list[list[Item]]]  # such an item's id -> for each file, what it replaces
 
 
 def under_settings_of(base: Path, context: Context) -> Context:
@@ -73,11 +73,15 @@ def change_since(context: Context, watched: Watched, revision: str) -> Change:
         if each not in inherited and each.kind != "nothing_watched"
     )
     known = before.items if before else {}
-    names = {name for name, item in watched.items.items() if _is_new(item, known.get(name))}
+    replaced = _replaced_versions(known, watched.items)
+    new = {name for name, item in watched.items.items() if _is_new(item, known.get(name))}
     return Change(
         watched._replace(unchecked=unchecked, warnings=(*remarks, *watched.warnings)),
-        names,
-        _replaced_versions(names, known, watched.items),
+        new | replaced.keys(),
+        {
+            name: [[e for e in file if not _is_new(watched.items[name], e)] for file in files]
+            for name, files in replaced.items()
+        },
     )
 
 
@@ -95,17 +99,28 @@ def _remarks(context: Context, edited: list[str], inherited: list[Unchecked]) ->
 
 
 def _replaced_versions(
-    new: set[str], before: dict[str, Item], after: dict[str, Item]
-) -> dict[str, list[Item]]:
-    """For each new item, the other versions of it that some file has dropped."""
-    dropped: dict[str, list[Item]] = {}
+    before: dict[str, Item], after: dict[str, Item]
+) -> dict[str, list[list[Item]]]:
+    """For each file that an item has come into, the other versions of it that were dropped there.
+
+    Where the file dropped none it may have moved, so files that no longer name the thing stand in.
+    """
+    still_named = {(item.subject, path) for item in after.values() for path in _paths(item)}
+    dropped: dict[tuple[str, str], list[Item]] = {}
+    gone: dict[str, dict[str, Item]] = {}
     for name, item in before.items():
-        if _paths(item) - _paths(after.get(name)):
-            dropped.setdefault(item.subject, []).append(item)
-    return {
-        item.id: [each for each in dropped.get(item.subject, ()) if _precedes(each, item)]
-        for item in (after[name] for name in new)
-    }
+        for path in sorted(_paths(item) - _paths(after.get(name))):
+            dropped.setdefault((item.subject, path), []).append(item)
+            if (item.subject, path) not in still_named:
+                gone.setdefault(item.subject, {})[name] = item
+    replaced: dict[str, list[list[Item]]] = {}
+    for name, item in after.items():
+        elsewhere = gone.get(item.subject, {})
+        moved = [] if name in elsewhere else list(elsewhere.values())
+        for path in sorted(_paths(item) - _paths(before.get(name))):
+            if versions := dropped.get((item.subject, path), moved):
+                replaced.setdefault(name, []).append(versions)
+    return replaced
 
 
 def _fingerprint(file: Unchecked, watched: Watched, root: Path) -> object:
@@ -153,10 +168,6 @@ def _rooted_at(root: Path, context: Context) -> Context:
 
 def _is_new(item: Item, before: Item | None) -> bool:
     return before is None or (before.development and not item.development)
-
-
-def _precedes(before: Item, item: Item) -> bool:
-    return before.id != item.id and not _is_new(item, before)
 
 
 def _paths(item: Item | None) -> set[str]:

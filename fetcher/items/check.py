@@ -68,8 +68,8 @@ class PendingCheck:
         writer, scope = self.writer, self._scope
         context, ledger = writer.context, writer.ledger
         earlier = {
-            name: [_as_known(context, scope.watched, each, ledger) for each in items]
-            for name, items in scope.earlier.items()
+            name: [[_as_known(context, scope.watched, e, ledger) for e in file] for file in files]
+            for name, files in scope.earlier.items()
         }
         context = replace(context, rules=replace(context.rules, earlier=earlier))
         result = scan_items(context, scope.watched, scope.names, ledger, tally.deferred)
@@ -94,7 +94,7 @@ def _scope(context: Context, selection: Selection) -> Change:
     # A question about some items is answered whatever other files go unchecked.
     unchecked = tuple(each for each in scope.watched.unchecked if each.kind == "unreadable")
     names = scope.names.intersection(watched.select(selection.parts))
-    earlier = {name: items for name, items in scope.earlier.items() if name in names}
+    earlier = {name: files for name, files in scope.earlier.items() if name in names}
     return Change(scope.watched._replace(unchecked=unchecked), names, earlier)
 
 
@@ -130,7 +130,7 @@ def _queue(
     """The queue, and its items as they stand before they are read."""
     context, ledger, claim = writer.context, writer.ledger, writer.claim
     # The versions that a change replaces are read too, to tell which findings are new.
-    earlier = {item.id: item for items in scope.earlier.values() for item in items}
+    earlier = {e.id: e for files in scope.earlier.values() for file in files for e in file}
     watched = scope.watched._replace(items=earlier | scope.watched.items)
     names = scope.names | earlier.keys()
     guard_date(context, ledger, KIND, options.progress)

@@ -50,7 +50,8 @@ class Rules(Struct, frozen=True, kw_only=True):
     include_development: bool = False
     ignores: tuple[Ignore, ...] = ()
     baseline: Mapping[str, Known] = field(default_factory=dict)
-    earlier: Mapping[str, Sequence[Known]] = field(default_factory=dict)  # by the new version's id
+    # By the new version's id, what it replaces in each file.
+    earlier: Mapping[str, Sequence[Sequence[Known]]] = field(default_factory=dict)
 
 
 class Finding(Struct, frozen=True):
@@ -158,9 +159,15 @@ def _muted(
     known = rules.baseline.get(item.id)
     if known and _is_known(finding, known, rules, check) and not _has_moved(finding, known, facts):
         return Muted(*what, "baseline", "it is in the baseline")
-    for known in rules.earlier.get(item.id, ()):
-        if _is_known(finding, known, rules, check) and _is_inherited(finding, known, facts, as_of):
-            return Muted(*what, "earlier_version", "the version that it replaces has it too")
+    files = rules.earlier.get(item.id)
+    if files and all(
+        any(
+            _is_known(finding, each, rules, check) and _is_inherited(finding, each, facts, as_of)
+            for each in replaced
+        )
+        for replaced in files
+    ):
+        return Muted(*what, "earlier_version", "the version that it replaces has it too")
     return None
 
 

@@ -68,6 +68,30 @@ def test_an_upgrade_fails_only_on_what_the_earlier_version_lacked(based, advisor
     assert (report["exit"], item["muted"][0]["by"]) == (code, "earlier_version")
 
 
+@pytest.mark.parametrize(
+    ("after", "code"),
+    [
+        pytest.param({"api": "1.0", "old": "1.0"}, 1, id="to what another file has"),
+        pytest.param({"moved": "1.0", "old": "1.0"}, 1, id="and to another folder"),
+        pytest.param({"api": "1.1", "old": "2.0"}, 1, id="while the other is mended"),
+        pytest.param({"api": "1.1", "old": "1.1"}, 1, id="both"),
+        pytest.param({"api": "2.0", "old": "1.1"}, 0, id="only the flawed one"),
+        pytest.param({"api": "2.0", "moved": "1.1"}, 0, id="only that, to another folder"),
+        pytest.param({"a": "2.0", "b": "1.0"}, 0, id="only the folders"),
+        pytest.param({"api": "2.0", "old": "1.0", "new": "1.0"}, 0, id="a second use"),
+    ],
+)
+def test_each_file_is_compared_with_its_own_earlier_version(project, after, code):
+    for folder, version in {"api": "2.0", "old": "1.0"}.items():
+        project.write(f"{folder}/requirements.txt", f"quillfen=={version}")
+    commit(project.root)
+    git(project.root, "rm", "-r", "api", "old")
+    for folder, version in after.items():
+        project.write(f"{folder}/requirements.txt", f"quillfen=={version}")
+    answers = pypi("quillfen", ["1.0", "1.1", "2.0"], advisories={"1.0": [OLD], "1.1": [OLD]})
+    assert project.replay(CHECK, answers)["exit"] == code
+
+
 def test_an_outage_that_hides_both_versions_does_not_pass_an_upgrade(based):
     based.write("requirements.txt", "quillfen==1.1")
     answers = pypi("quillfen", ["1.0", "1.1"])
