@@ -97,9 +97,8 @@ def parse_hcl(text: str, name: str) -> Block:
         place = Place(name, text.count("\n", 0, gap.start()) + 1)
         raise FileError(place, "over 500 characters of blank lines follow; remove them")
     source = f"{text}\n".encode()
-    if len(source) > _QUICK_BYTES:
-        _refuse_if_slow(source, name)
-    node = root = Parser(_LANGUAGE).parse(source).root_node
+    trial = _trial(source, name) if len(source) > _QUICK_BYTES else None
+    node = root = trial if trial and trial.has_error else Parser(_LANGUAGE).parse(source).root_node
     if not root.has_error:
         return Block(root, name)
     # What is never closed shows only at the file's end, so the place is where it opens.
@@ -110,17 +109,18 @@ def parse_hcl(text: str, name: str) -> Block:
     raise FileError(_place(node, name), "not valid HCL")
 
 
-def _refuse_if_slow(source: bytes, name: str) -> None:
+def _trial(source: bytes, name: str) -> Node:
     """Recovery from errors is quadratic. This trial is handed no more text once time is up."""
     deadline = thread_time() + _MOST_CPU_SECONDS
 
     def piece(start: int, _: object) -> bytes:
         return source[start : start + 1024] if thread_time() < deadline else b""
 
-    Parser(_LANGUAGE).parse(piece)
+    root = Parser(_LANGUAGE).parse(piece).root_node
     if thread_time() >= deadline:
         problem = f"takes longer than the limit of {_MOST_CPU_SECONDS} s to parse; is it valid HCL?"
         raise FileError(name, problem)
+    return root
 
 
 def _expression(node: Node, file: str) -> Expression:
