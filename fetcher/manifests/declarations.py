@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from fetcher.manifests.base import Project
 from fetcher.manifests.found import Found
 from policies.items.item import Item, Lock, Place
+from policies.versions import ranges
 
 _FILES_OF: dict[str | None, str] = {
     "npm": "package.json pnpm-workspace.yaml",
@@ -43,8 +44,20 @@ def _places(item: Item, lock: Lock, project: Project) -> tuple[Place, ...]:
     return tuple(
         place
         for place, written in declared
-        if any(part in written for each in wanted for part in each.split(","))
+        if any(_has(written, part) for each in wanted for part in each.split(",") if part)
+        or (not all(wanted) and _may_allow(written, item, project))
     )
+
+
+def _has(written: str, part: str) -> bool:
+    """`1.0.0` is no part of `^1.0.0`."""
+    return bool(re.search(rf"(?<![\w.^~<>]){re.escape(part)}(?![\w.])", written))
+
+
+def _may_allow(written: str, item: Item, project: Project) -> bool:
+    syntax = project.package_types[item.purl_type or ""].range_syntax
+    allowed = ranges.parse(syntax, re.split("[\"']", written)[-1])
+    return allowed is None or allowed.allows(item.pinned_version or "")
 
 
 def _declared(

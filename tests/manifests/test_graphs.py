@@ -249,6 +249,42 @@ def test_each_copy_has_its_own_dependents(project):
     assert commands.install(new, new.locks[0], "3.0.0") is None  # it would go to the root
 
 
+CRATE = f'[[package]]\nname = "cedar"\nversion = "{{}}"\n{CRATES}\n'
+MEMBER = '[[package]]\nname = "{}"\nversion = "0.1.0"\ndependencies = ["cedar {}"]\n'
+TWO_MEMBERS = {
+    "npm": {
+        "a/package.json": {"dependencies": {"cedar": "1.0.0"}},
+        "b/package.json": {"dependencies": {"cedar": "^1.0.0"}},
+        "package.json": {"workspaces": ["a", "b"]},
+        "package-lock.json": {
+            "lockfileVersion": 3,
+            "packages": {
+                "a": {"dependencies": {"cedar": "1.0.0"}},
+                "b": {"dependencies": {"cedar": "^1.0.0"}},
+                "node_modules/cedar": {"version": "1.0.0"},
+                "b/node_modules/cedar": {"version": "1.5.0"},
+            },
+        },
+    },
+    "cargo": {
+        "a/Cargo.toml": '[package]\nname = "a"\n[dependencies]\ncedar = "1"\n',
+        "b/Cargo.toml": '[package]\nname = "b"\n[dependencies]\ncedar = { version = "2.1" }\n',
+        "Cargo.toml": '[workspace]\nmembers = ["a", "b"]\n',
+        "Cargo.lock": MEMBER.format("a", "1.0.0")
+        + MEMBER.format("b", "2.1.0")
+        + CRATE.format("1.0.0")
+        + CRATE.format("2.1.0"),
+    },
+}
+
+
+@pytest.mark.parametrize("kind", TWO_MEMBERS)
+def test_each_version_is_declared_only_by_the_member_that_asks_for_it(project, kind):
+    found = sorted(items(project, TWO_MEMBERS[kind]), key=lambda item: item.id)
+    members = [[place.path[0] for place in item.locks[0].declared_in] for item in found]
+    assert members == [["a"], ["b"]]
+
+
 def test_a_very_long_path_is_unknown(project):
     packages = {
         f"node_modules/p{n}": {"version": "1.0.0", "dependencies": {f"p{n + 1}": "*"}}
