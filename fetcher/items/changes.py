@@ -73,13 +73,13 @@ def change_since(context: Context, watched: Watched, revision: str) -> Change:
         if each not in inherited and each.kind != "nothing_watched"
     )
     known = before.items if before else {}
-    replaced = _replaced_versions(known, watched.items)
+    replaced = _replaced_versions(known, watched.items, context.root)
     new = {name for name, item in watched.items.items() if _is_new(item, known.get(name))}
     return Change(
         watched._replace(unchecked=unchecked, warnings=(*remarks, *watched.warnings)),
         new | replaced.keys(),
         {
-            name: [[e for e in file if not _is_new(watched.items[name], e)] for file in files]
+            name: _in_the_same_use(watched.items[name], known.get(name), files)
             for name, files in replaced.items()
         },
     )
@@ -99,28 +99,44 @@ def _remarks(context: Context, edited: list[str], inherited: list[Unchecked]) ->
 
 
 def _replaced_versions(
-    before: dict[str, Item], after: dict[str, Item]
+    before: dict[str, Item], after: dict[str, Item], root: Path
 ) -> dict[str, list[list[Item]]]:
     """For each file that an item has come into, the other versions of it that were dropped there.
 
     Where the file dropped none it may have moved, so files that no longer name the thing stand in.
+    For an item that the base has too, only deleted files do: a second use brings nothing new.
     """
     still_named = {(item.subject, path) for item in after.values() for path in _paths(item)}
     dropped: dict[tuple[str, str], list[Item]] = {}
-    gone: dict[str, dict[str, Item]] = {}
+    gone: dict[str, list[tuple[str, Item]]] = {}
     for name, item in before.items():
         for path in sorted(_paths(item) - _paths(after.get(name))):
             dropped.setdefault((item.subject, path), []).append(item)
             if (item.subject, path) not in still_named:
-                gone.setdefault(item.subject, {})[name] = item
+                gone.setdefault(item.subject, []).append((path, item))
     replaced: dict[str, list[list[Item]]] = {}
     for name, item in after.items():
-        elsewhere = gone.get(item.subject, {})
+        elsewhere = {
+            each.id: each
+            for path, each in gone.get(item.subject, ())
+            if each.id == name or name not in before or not (root / path).exists()
+        }
         moved = [] if name in elsewhere else list(elsewhere.values())
         for path in sorted(_paths(item) - _paths(before.get(name))):
             if versions := dropped.get((item.subject, path), moved):
                 replaced.setdefault(name, []).append(versions)
     return replaced
+
+
+def _in_the_same_use(item: Item, before: Item | None, files: list[list[Item]]) -> list[list[Item]]:
+    """A version for development vouches for none in production.
+
+    But an item is in production if any file has it there, so then its other files may differ.
+    """
+    vouching = [[each for each in file if not _is_new(item, each)] for file in files]
+    if _is_new(item, before) and not any(vouching):
+        return vouching
+    return [kept or file for kept, file in zip(vouching, files, strict=True)]
 
 
 def _fingerprint(file: Unchecked, watched: Watched, root: Path) -> object:
@@ -171,7 +187,11 @@ def _is_new(item: Item, before: Item | None) -> bool:
 
 
 def _paths(item: Item | None) -> set[str]:
-    return {place.path for place in item.used_in} if item else set()
+    """The members of a workspace share a lockfile, so the files that ask for it count too."""
+    if item is None:
+        return set()
+    declared_in = (place for lock in item.locks for place in lock.declared_in)
+    return {place.path for place in (*item.used_in, *declared_in)}
 
 
 def _content(path: Path) -> bytes | None:

@@ -5,7 +5,7 @@ import pytest
 from tests.items.test_changes import commit, git
 from tests.support.pages import PAGE, table
 from tests.support.project import DAY, by_id, unknowns
-from tests.support.upstream import Answer, pypi
+from tests.support.upstream import Answer, deps_dev, npm, osv, pypi
 
 CHECK = "freshness check --changed-since HEAD"
 OLD, NEW = ({"id": f"EXAMPLE-{n}", "summary": "A flaw.", "fixed_in": []} for n in (1, 2))
@@ -90,6 +90,76 @@ def test_each_file_is_compared_with_its_own_earlier_version(project, after, code
         project.write(f"{folder}/requirements.txt", f"quillfen=={version}")
     answers = pypi("quillfen", ["1.0", "1.1", "2.0"], advisories={"1.0": [OLD], "1.1": [OLD]})
     assert project.replay(CHECK, answers)["exit"] == code
+
+
+def test_a_second_use_is_no_move_if_the_file_that_dropped_another_version_remains(project):
+    project.write("api/requirements.txt", "quillfen==2.0")
+    project.write("old/requirements.txt", "quillfen==1.0")
+    commit(project.root)
+    project.write("api/requirements.txt", "")
+    project.write("new/requirements.txt", "quillfen==1.0")
+    answers = pypi("quillfen", ["1.0", "2.0"], advisories={"1.0": [OLD]})
+    assert project.replay(CHECK, answers)["exit"] == 0
+
+
+def oakpipe():
+    """Only 2.0.0 is free of the advisory."""
+    releases = ["0.9.0", "1.0.0", "1.1.0", "2.0.0"]
+    flawed = {each: ["EXAMPLE-1"] for each in releases[:-1]}
+    return (
+        npm("oakpipe", releases)
+        | deps_dev("npm", "oakpipe", releases, advisories=flawed)
+        | osv("EXAMPLE-1", "npm", "oakpipe", "introduced:0 fixed:2.0.0")
+    )
+
+
+def write_workspace(project, members):
+    root = {"name": "root", "workspaces": list(members)}
+    packages = {"": root}
+    for name, version in members.items():
+        packages[name] = {"name": name, "dependencies": {"oakpipe": version}}
+        packages[f"{name}/node_modules/oakpipe"] = {"version": version}
+        project.write(f"{name}/package.json", packages[name])
+    project.write("package.json", root)
+    project.write("package-lock.json", {"lockfileVersion": 3, "packages": packages})
+
+
+@pytest.mark.parametrize(
+    ("after", "code"),
+    [
+        pytest.param({"api": "1.0.0", "old": "1.0.0"}, 1, id="to what another member has"),
+        pytest.param({"api": "1.1.0", "old": "2.0.0"}, 1, id="while the other is mended"),
+        pytest.param({"api": "1.1.0", "old": "1.1.0"}, 1, id="both"),
+        pytest.param({"api": "2.0.0", "old": "1.1.0"}, 0, id="only the flawed one"),
+        pytest.param({"api": "2.0.0", "old": "1.0.0", "new": "1.0.0"}, 0, id="a second use"),
+    ],
+)
+def test_so_is_each_member_of_a_workspace(project, after, code):
+    write_workspace(project, {"api": "2.0.0", "old": "1.0.0"})
+    commit(project.root)
+    write_workspace(project, after)
+    assert project.replay(CHECK, oakpipe())["exit"] == code
+
+
+@pytest.mark.parametrize(
+    ("api", "tools", "code"),
+    [
+        pytest.param(("1.1.0", "1.1.0"), ("1.0.0", "1.1.0"), 0, id="aligned with production"),
+        pytest.param(("1.0.0", "1.1.0"), ("0.9.0", "1.1.0"), 0, id="both"),
+        pytest.param(("2.0.0", "1.1.0"), ("1.1.0", "1.1.0"), 1, id="into production"),
+        pytest.param(("2.0.0", "1.1.0"), ("1.0.0", "1.1.0"), 1, id="both, into production"),
+        pytest.param(("1.1.0", "1.1.0"), ("2.0.0", "1.1.0"), 1, id="into development"),
+    ],
+)
+def test_a_use_for_development_is_compared_with_its_own_earlier_version(project, api, tools, code):
+    def write(side):
+        project.write("api/package.json", {"dependencies": {"oakpipe": api[side]}})
+        project.write("tools/package.json", {"devDependencies": {"oakpipe": tools[side]}})
+
+    write(0)
+    commit(project.root)
+    write(1)
+    assert project.replay(CHECK, oakpipe())["exit"] == code
 
 
 def test_an_outage_that_hides_both_versions_does_not_pass_an_upgrade(based):
