@@ -13,6 +13,8 @@ from datetime import date
 from functools import partial
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from fetcher.base import interrupts
 from fetcher.base.errors import Deferred
 from fetcher.web.addresses import Addresses, origin
@@ -215,7 +217,7 @@ class _Schedule:
             self._one_has_ended.set()
 
     async def _fetch(self, job: Job, allowance: Allowance, request: Request) -> Response:
-        if request == job.favoured:
+        if replace(request, asks_anew=False) == job.favoured:
             self._budget.claim_held_back(allowance)
         try:
             return await self._session_of(job).fetch(allowance, request)

@@ -6,7 +6,7 @@ import pytest
 
 from fetcher.sources import kev
 from tests.support.project import DAY
-from tests.support.upstream import deps_dev, npm, osv
+from tests.support.upstream import NPM, Answer, deps_dev, npm, osv
 
 RELEASES = ["1.0.0", "1.0.1", "1.2.0"]
 CHECK = f"freshness check --replay cassette.har --as-of {DAY}"
@@ -57,3 +57,12 @@ def test_a_cap_that_leaves_details_out_names_one_that_would_do(project, advisori
     assert "no release is known" not in said
     (cap,) = re.findall(r"give --max-fetches (\d+)", said)
     assert outcomes(project.json(f"{CHECK} --max-fetches {cap}")) == {("1.0.1", True)}
+
+
+def test_the_request_that_is_kept_for_that_list_is_used_after_a_failed_check(project):
+    old_pins(project, 1, 40)
+    failed = project.replay("freshness check", {f"{NPM}/oak0": Answer(status=503)}, DAY)
+    assert failed["items"][0]["check"] == "source_unreachable"
+    old_pins(project, 1, 40)
+    report = project.json(f"{CHECK} --max-fetches 9")
+    assert (outcomes(report), report["fetches"]["made"]) == ({(None, True)}, 9)
