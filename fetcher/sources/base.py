@@ -46,9 +46,10 @@ def no_older_than(
 
     def is_older(url: str, response: Response) -> bool:
         at, sha256 = known.get(url, unread)
-        if response.retrieved_at == at:  # within a second, only the digest can tell
-            return sha256 not in ("", response.sha256)
-        return response.retrieved_at < at
+        if response.sha256 == sha256:  # then an old redirect still leads to the right place
+            return response.retrieved_at < at
+        oldest = min((response.retrieved_at, *response.redirected_at))
+        return oldest < at or (oldest == at and bool(sha256))  # within a second, the digest tells
 
     async def guarded(request: Request) -> Response:
         if not has_failed:  # a failure has no time on record, so any cached answer may be older

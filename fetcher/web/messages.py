@@ -44,6 +44,7 @@ class Response(Struct, frozen=True, dict=True, eq=False):
     encoding: str = ""  # of `raw`
     known_sha256: str = ""
     is_cached: bool = False  # no request was sent for it
+    redirected_at: tuple[int, ...] = ()  # when each redirect on the way to it was retrieved
     on_rejection: list[Callable[[], None]] = field(default_factory=list)
 
     def reject(self) -> None:

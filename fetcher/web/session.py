@@ -79,6 +79,7 @@ class Session:
         """Adds each hop that redirects to `redirects`."""
         url = hop.request.url
         visited = {hop.url}
+        times: tuple[int, ...] = ()
         while True:
             response = await self._send(hop, allowance)
             has_notice = hop.request.for_headers and _carries_notice(response)
@@ -86,10 +87,12 @@ class Session:
                 raise RateLimited(urlsplit(hop.target).netloc.lower(), response.status)
             is_final = hop.request.for_headers and response.status not in _REDIRECTS
             if response.status == 200 or has_notice or is_final:
-                return response if response.url == url else replace(response, url=url)
+                is_direct = response.url == url and not times
+                return response if is_direct else replace(response, url=url, redirected_at=times)
             if response.status not in _REDIRECTS or not response.headers.get("location"):
                 raise FetchFailed(url, f"HTTP {response.status}", response.status)
             redirects.append(hop)
+            times += (response.retrieved_at,)
             try:
                 hop = self._addresses.redirect(hop, response.headers["location"])
             except FetchFailed as refusal:

@@ -266,6 +266,28 @@ def test_an_answer_older_than_the_record_is_asked_for_once(check, server, other_
     assert said == {("ok", "1.1", "12:02")}
 
 
+@pytest.mark.parametrize("seconds", [0, 60])
+@pytest.mark.parametrize(
+    "first", [moved("/old"), Answer(status=302, headers=(("location", "/a"),))]
+)
+def test_an_older_redirect_to_an_uncached_answer_does_not_undo_the_record(
+    check, server, other_cache, first, seconds
+):
+    server.routes = {"/": first, "/a": moved("/old"), "/old": atom("1.0")}
+    check(0)
+    del server.routes["/a" if first.status == 302 else "/"]
+    with other_cache():
+        assert check(seconds)[1]["latest"] == "1.1"
+    assert check(120)[1]["latest"] == "1.1"
+
+
+def test_a_redirect_that_leads_to_the_recorded_body_is_reused(check, server):
+    server.routes = {"/": moved("/a"), "/a": atom("1.0")}
+    runs = [check(seconds) for seconds in (0, 60, 120)]
+    assert server.paths == ["/", "/a", "/a", "/a"]
+    assert runs[-1][1]["evidence"][0]["retrieved_at"][11:16] == "12:02"
+
+
 def test_an_older_answer_does_not_erase_a_failure(check, server, other_cache):
     check(0)
     server.fallback = Answer(status=404)
