@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from fetcher.base.errors import Deferred, FetchFailed, NotRecorded, RateLimited
 from fetcher.web.addresses import PRIVATE, Addresses
 from fetcher.web.answers import Answers
-from fetcher.web.budget import Allowance
+from fetcher.web.budget import Allowance, OutOfFetches
 from fetcher.web.hosts import is_rate_limit
 from fetcher.web.messages import Hop, Request, Response, decode
 
@@ -60,7 +60,7 @@ class Session:
         return await self._follow(self._addresses.first(request), allowance)
 
     async def _follow(self, hop: Hop, allowance: Allowance) -> Response:
-        """A redirect is kept for later runs only if it leads to the expected document."""
+        """No redirect is kept for later runs that leads to anything but the expected document."""
         redirects: list[Hop] = []
 
         def forget() -> None:
@@ -69,6 +69,8 @@ class Session:
 
         try:
             response = await self._last_answer(hop, allowance, redirects)
+        except OutOfFetches:
+            raise  # which says nothing of where they lead; the next run goes on from here
         except (FetchFailed, Deferred):
             forget()
             raise

@@ -138,6 +138,21 @@ def test_no_redirect_is_kept_that_led_to_no_document(check, project, server, end
     assert (check(1)[1]["check"], server.paths) == ("ok", ["/", "/a"])
 
 
+def test_a_small_cap_gets_further_along_redirects_in_each_run(check, server):
+    server.routes = {"/": moved("/a"), "/a": moved("/b")}
+    checks = [check(seconds, "--max-fetches 2")[1]["check"] for seconds in (0, 1)]
+    assert (checks, server.paths) == (["deferred", "ok"], ["/", "/a", "/b"])
+
+
+def test_a_redirect_that_the_cap_cut_short_is_forgotten_once_it_fails(check, project, server):
+    server.routes = {"/": moved("/a"), "/a": Answer(LOGIN_PAGE, headers=FIVE_MINUTES)}
+    check(0, "--max-fetches 1")
+    assert check(1)[1]["check"] == "source_unreachable"
+    shutil.rmtree(project.ledger.parent)  # so that only the cache remembers
+    server.routes = {}
+    assert check(2)[1]["check"] == "ok"
+
+
 def test_the_doctor_always_asks(project, server):
     mirrors = f'[mirrors]\n"https://api.deps.dev" = "{server.url}"'
     project.configure(indexes=f'[indexes]\nnpm = "{server.url}"\n{mirrors}')
