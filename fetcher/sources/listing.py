@@ -24,6 +24,7 @@ class PackageSystem:
 
     purl_type: str
     scheme: schemes.Scheme
+    normal_name: Callable[[str], str] = str
     osv_name: str = ""
     deps_dev_system: str = ""
     version_prefix: str = ""  # which OSV leaves out

@@ -58,7 +58,7 @@ class Record(Struct, dict=True):
     database_specific: dict[str, Any] | None = None
 
     @cached_property
-    def faults(self) -> dict[tuple[PackageSystem, str], Fault]:
+    def faults(self) -> dict[tuple[PackageSystem, str, bool], Fault]:
         """By package. Each remembers its answers, as every pin tries the same later releases."""
         return {}
 
@@ -127,35 +127,43 @@ def covering(records: Iterable[Record], package: Package) -> tuple[Advisory, ...
     return merge_advisories(filter(None, found), package.ecosystem.scheme)
 
 
-async def faults(named: Iterable[Advisory], package: Package, get: Get) -> list[Fault]:
-    """What a move must clear, of the advisories that are listed for the package's pin."""
+async def faults(
+    named: Iterable[Advisory], package: Package, get: Get, by_default: bool = False
+) -> list[Fault]:
+    """What a move must clear, of the advisories that are listed for the package's pin.
+
+    `by_default` is whether one affects a release of which its record cannot tell.
+    """
     unique = {each.id: each for each in named}.values()
     await get.ahead([*map(_request, unique)])
     try:
-        return faults_in([await _record(advisory, get) for advisory in unique], package)
+        return faults_in([await _record(advisory, get) for advisory in unique], package, by_default)
     except UNREAD as failure:
         raise RecordUnread(
             failure.reason if isinstance(failure, FetchFailed) else failure
         ) from failure
 
 
-def faults_in(records: Iterable[Record], package: Package) -> list[Fault]:
+def faults_in(records: Iterable[Record], package: Package, by_default: bool = False) -> list[Fault]:
     return [
-        _fault(record, package)
+        _fault(record, package, by_default)
         for record in records
         if not record.withdrawn and (found := _described(Advisory(id=record.id), record, package))
         if found.fixed_in or not _informational(record, package)  # else it is of the whole project
     ]
 
 
-def _fault(record: Record, package: Package) -> Fault:
-    affects = cache(partial(_affects, _entries(record, package), package.ecosystem))
-    return record.faults.setdefault((package.ecosystem, package.name), affects)
+def _fault(record: Record, package: Package, by_default: bool) -> Fault:
+    affects = cache(partial(_affects, _entries(record, package), package.ecosystem, by_default))
+    return record.faults.setdefault((package.ecosystem, package.name, by_default), affects)
 
 
-def _affects(entries: list[_Affected], ecosystem: PackageSystem, version: str) -> bool:
+def _affects(
+    entries: list[_Affected], ecosystem: PackageSystem, by_default: bool, version: str
+) -> bool:
     coverages = (each for entry in entries for each in _coverages(entry, ecosystem, version))
-    return any(each.is_affected for each in coverages)
+    told = [each.is_affected for each in coverages if each.is_affected is not None]
+    return any(told) if told else by_default
 
 
 async def read_severity(advisory: Advisory, package: Package, get: Get) -> str | None:
@@ -209,11 +217,12 @@ def _described(advisory: Advisory, record: Record, package: Package) -> Advisory
 
 
 def _entries(record: Record, package: Package) -> list[_Affected]:
+    normal_name = package.ecosystem.normal_name
     return [
         entry
         for entry in record.affected or ()
         if entry.package.ecosystem == package.ecosystem.osv_name
-        and entry.package.name.lower() == package.name.lower()
+        and normal_name(entry.package.name).lower() == normal_name(package.name).lower()
     ]
 
 

@@ -241,7 +241,7 @@ async def _examined(
     unclear = [each for each in advisories if not each.fixed_in and each.id not in lasting]
     faults = [until_fixed(pep440, each) for each in advisories if each not in unclear]
     if not get.stays_on_index:
-        faults += await osv.faults(unclear, package, get)
+        faults += await osv.faults(unclear, package, get, by_default=True)
     if unclear or release.info.yanked:
         faults.append(package.pin.__eq__)
     return Examined(faults, release.licence)

@@ -194,6 +194,31 @@ def test_an_advisory_with_no_fix_ends_with_its_last_affected_release(
     assert (item["fix"] and item["fix"]["to"], item["unknowns"]) == (fix, [])
 
 
+ENDED = {"ranges": [{"type": "ECOSYSTEM", "events": [{"introduced": "0"}, {"fixed": "1.2"}]}]}
+BY_COMMIT = {"ranges": [{"type": "GIT", "events": [{"introduced": "0"}]}]}
+
+
+@pytest.mark.parametrize(
+    ("name", "entries", "fix"),
+    [
+        ("Quill.Fen", [{"ranges": [{"type": "ECOSYSTEM", "events": [{"introduced": "0"}]}]}], None),
+        ("Quill_Fen", [ENDED], "1.2"),
+        ("quillfen", [ENDED], None),
+        ("quill-fen", [], None),
+        ("quill-fen", [BY_COMMIT], None),
+        ("quill-fen", [BY_COMMIT, ENDED], "1.2"),
+        ("quill-fen", [{"versions": ["1.0", "1.1"]}], "1.2"),
+    ],
+)
+def test_only_a_record_of_the_package_in_any_spelling_ends_it(project, name, entries, fix):
+    listed = {version: [{"id": "GHSA-1", "fixed_in": []}] for version in MANY[:2]}
+    affected = [{"package": {"ecosystem": "PyPI", "name": name}, **each} for each in entries]
+    record = osv("GHSA-1", "PyPI", name, affected=affected)
+    project.write("requirements.txt", "quill-fen==1.0")
+    item = project.check(pypi("quill-fen", MANY[:3], advisories=listed) | record)
+    assert (item["fix"] and item["fix"]["to"]) == fix
+
+
 def test_without_that_advisorys_record_only_an_earlier_fix_is_given(project):
     answers = with_no_fix_named(1, "introduced:0 last_affected:1.0")
     down = {f"{OSV}/v1/vulns/GHSA-1": Answer(status=404)}
