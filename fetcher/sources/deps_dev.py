@@ -65,7 +65,7 @@ async def with_advisories(
         return with_gap(facts, f"advisories could not be read: {failure}")
     facts = await _with_records(facts, package, pinned, get)
     facts = await with_latest_examined(facts, examine)
-    return await with_remedy(facts, package, examine, known)
+    return await with_remedy(facts, package, examine, known, at_hand=())
 
 
 async def with_advisories_and_licences(
@@ -73,9 +73,12 @@ async def with_advisories_and_licences(
 ) -> Facts:
     """`as_written` are the index's own names for the licences of the pin and the latest."""
     known: dict[str, str | None] = {}
+    looked_up: set[str] = set()
 
     async def look_up(version: str) -> str | None:
-        return (await read_release(package, version, get, is_extra=True)).licence
+        release = await read_release(package, version, get, is_extra=True)
+        looked_up.add(version)
+        return release.licence
 
     async def examine(version: str) -> Examined:
         return await _examined(package, version, get, is_extra=version not in known)
@@ -103,7 +106,8 @@ async def with_advisories_and_licences(
         facts = await with_licences(facts, package, known, look_up)
     if facts.latest in known:
         facts = await with_latest_examined(facts, examine)
-    return await with_remedy(facts, package, examine) if pinned else facts
+    at_hand = {*known, *looked_up}
+    return await with_remedy(facts, package, examine, at_hand=at_hand) if pinned else facts
 
 
 async def _examined(package: Package, version: str, get: Get, is_extra: bool) -> Examined:

@@ -69,7 +69,7 @@ class World:
             license=self.licences[self.pin],
             latest_license=self.licences.get(facts.latest),
         )
-        return await with_remedy(facts, package, self.examine, known)
+        return await with_remedy(facts, package, self.examine, known, at_hand=())
 
 
 def test_the_fix_is_the_lowest_release_that_would_do():

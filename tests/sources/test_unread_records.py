@@ -5,7 +5,7 @@ import pytest
 from fetcher.sources import kev
 from tests.support.ecosystems import artifact, crate
 from tests.support.project import unknowns
-from tests.support.upstream import OSV, Answer, deps_dev, npm, osv, watch
+from tests.support.upstream import OSV, Answer, deps_dev, npm, osv, pypi, watch
 
 RELEASES = ["1.0.0", "1.0.1", "1.0.2"]
 FIXED = "introduced:0 fixed:1.0.1"
@@ -113,6 +113,54 @@ def test_an_advisory_that_is_no_longer_listed_is_not_kept(oakpipe):
 def test_an_earlier_fix_lapses_once_it_has_a_fault_of_its_own(oakpipe, news):
     assert check(oakpipe, {})["fix"]["to"] == "1.0.1"
     assert check(oakpipe, news, NEXT_DAY)["fix"] is None
+
+
+MANY = [f"1.{minor}.0" for minor in range(10)]
+
+
+def at_pypi(advisories):
+    named = {v: [{"id": name, "fixed_in": []} for name in ids] for v, ids in advisories.items()}
+    return pypi("tarnbit", MANY, advisories=named)
+
+
+def at_maven(advisories):
+    return artifact("org.kiln:core", MANY, advisories=advisories)
+
+
+@pytest.mark.parametrize(("of_fix", "fix"), [(["N-1"], None), ([], MANY[-1])])
+@pytest.mark.parametrize(
+    ("purl", "package", "index"),
+    [
+        ("pkg:pypi/tarnbit", ("PyPI", "tarnbit"), at_pypi),
+        ("pkg:maven/org.kiln/core", ("Maven", "org.kiln:core"), at_maven),
+    ],
+)
+def test_a_distant_fix_lapses_if_an_advisory_on_it_was_read(
+    project, purl, package, index, of_fix, fix
+):
+    project.configure(watch(f"{purl}@1.0.0"))
+    old = dict.fromkeys(MANY[:-1], ("A-1",))
+    answers = index(old) | osv("A-1", *package, "introduced:0 last_affected:1.8.0")
+    assert check(project, answers)["fix"]["to"] == MANY[-1]
+    item = check(project, index(old | {MANY[-1]: of_fix}) | down("A-1", "N-1"), NEXT_DAY)
+    assert (item["fix"] and item["fix"]["to"]) == fix
+
+
+@pytest.mark.parametrize(("events", "fix"), [("introduced:1.2.0", None), ("", "1.2.0")])
+def test_an_earlier_fix_lapses_if_a_record_that_was_read_covers_it(project, events, fix):
+    def lists(advisories):
+        return npm("oakpipe", MANY[:3]) | deps_dev(
+            "npm", "oakpipe", MANY[:3], advisories=advisories
+        )
+
+    project.configure(watch("pkg:npm/oakpipe@1.0.0"))
+    answers = lists({"1.0.0": ["A-1"], "1.1.0": ["B-1"]})
+    answers |= record("A-1", "introduced:0 fixed:1.1.0")
+    answers |= record("B-1", "introduced:1.1.0 fixed:1.2.0")
+    assert check(project, answers)["fix"]["to"] == "1.2.0"
+    answers = dict.fromkeys(deps_dev("npm", "oakpipe", ["1.1.0"]), Answer(status=503))
+    item = check(project, answers | record("A-1", f"introduced:0 fixed:1.1.0 {events}"), NEXT_DAY)
+    assert (item["fix"] and item["fix"]["to"]) == fix
 
 
 def test_with_no_list_of_advisories_the_fix_is_said_to_be_unread(oakpipe):

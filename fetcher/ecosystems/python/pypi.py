@@ -216,7 +216,8 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
             facts = with_gap(facts, f"the licence of {facts.latest} could not be read: {failure}")
 
     async def look_up(version: str) -> str | None:
-        return (await release_of(version, is_extra=True)).licence
+        at_hand[version] = await release_of(version, is_extra=True)
+        return at_hand[version].licence
 
     async def examine(version: str) -> Examined | None:
         release = at_hand.get(version) or await release_of(version, is_extra=version not in known)
@@ -226,7 +227,9 @@ async def read(ecosystem: PackageSystem, item: Item, get: Get) -> Facts:
     facts = await listing.with_licences(facts, package, known, look_up)
     if facts.latest in known:
         facts = await with_latest_examined(facts, examine)
-    return await with_remedy(facts, package, examine) if package.pin in known else facts
+    if package.pin not in known:
+        return facts
+    return await with_remedy(facts, package, examine, at_hand=at_hand)
 
 
 async def _examined(
