@@ -13,6 +13,7 @@ def merge_facts(earlier: Facts | None, new: Facts) -> Facts:
     if new.text:
         new = _against_accepted_text(new, new.text, earlier.text if earlier else None)
     if earlier is None or earlier.resolved != new.resolved:  # those are of another release
+        new = _with_records_of_another_release(new, earlier) if earlier else new
         return replace(new, first_license=new.latest_license)
     kept = tuple(notice for notice in earlier.notices if _stands(notice, new))
     new = _with_earlier_remedy(_with_earlier_advisories(new, earlier, kept), earlier)
@@ -62,6 +63,20 @@ def _with_earlier_advisories(new: Facts, earlier: Facts, notices: Sequence[Notic
     if new.advisories and new.newer and not merged:
         new = replace(new, is_latest_faulty=None)  # for a faulty pin, it was not examined
     return replace(new, advisories=merged, dismissed=new.dismissed + dismissed)
+
+
+def _with_records_of_another_release(new: Facts, earlier: Facts) -> Facts:
+    """What an unread record is stands. Which release fixes it, or that it spares one, does not."""
+    unread = set(new.undescribed)
+    kept = tuple(n for n in earlier.notices if unread.intersection(n.advisory_ids[:1]))
+    new = replace(new, notices=new.notices + kept)
+    of_notices = {name for notice in new.notices for name in notice.advisory_ids}
+    advisories = (each for each in earlier.advisories or () if unread.intersection(each.names))
+    lasting = Facts(
+        advisories=tuple(replace(each, fixed_in=()) for each in advisories),
+        dismissed=tuple(name for name in earlier.dismissed if name in unread & of_notices),
+    )
+    return _with_earlier_advisories(new, lasting, kept)
 
 
 def _with_earlier_remedy(new: Facts, earlier: Facts) -> Facts:

@@ -188,3 +188,37 @@ def test_an_advisory_stands_while_the_build_that_lists_it_is_unread(project):
     before = check(project, answers | osv("A", "Maven", "org.kiln:core"))
     build = dict.fromkeys(deps_dev("maven", "org.kiln:core", ["2.0-android"]), Answer(status=429))
     assert ids(check(project, build, NEXT_DAY)) == ids(before) == ["A"]
+
+
+def in_range(project, releases, *of_newest):
+    project.write("package.json", {"dependencies": {"oakpipe": "^1.0.0"}})
+    advisories = {releases[-1]: of_newest}
+    return npm("oakpipe", releases) | deps_dev("npm", "oakpipe", releases, advisories=advisories)
+
+
+def test_an_ignore_by_cve_still_matches_when_a_range_takes_a_new_release(project):
+    project.configure('[[ignore]]\nid = "CVE-1"\nreason = "Not reachable"\nuntil = 2099-01-01')
+    answers = record("A-1", aliases=["CVE-1"], database_specific={"severity": "LOW"})
+    check(project, answers | record("B-1") | in_range(project, RELEASES[:1], "A-1", "B-1"))
+    item = check(project, in_range(project, RELEASES, "A-1") | down("A-1", "B-1"), NEXT_DAY)
+    (advisory,) = item["advisories"]
+    assert (item["exit"], advisory["severity"], advisory["fixed_in"]) == (0, "low", [])
+    assert project.run("freshness ledger verify").exit_code == 0
+
+
+def test_a_record_that_spared_one_release_does_not_clear_the_next(project):
+    project.configure()
+    answers = in_range(project, RELEASES[:1], "A-1") | record("A-1", "introduced:1.0.1")
+    assert ids(check(project, answers)) == []
+    assert ids(check(project, in_range(project, RELEASES, "A-1") | down("A-1"), NEXT_DAY)) == [
+        "A-1"
+    ]
+
+
+@pytest.mark.parametrize(("of_newest", "notices"), [(["R-1"], 1), ([], 0)])
+def test_a_notice_stays_one_for_a_new_release_that_lists_it(project, of_newest, notices):
+    project.configure()
+    answers = record("R-1", "introduced:0", database_specific={"informational": "unmaintained"})
+    check(project, answers | in_range(project, RELEASES[:1], "R-1"))
+    item = check(project, in_range(project, RELEASES, *of_newest) | down("R-1"), NEXT_DAY)
+    assert (item["advisories"], len(item["notices"])) == ([], notices)
