@@ -45,7 +45,7 @@ def _with_earlier_advisories(new: Facts, earlier: Facts, notices: Sequence[Notic
         return replace(new, dismissed=earlier.dismissed)
     if not (new.undescribed or new.may_lack_advisories):
         return new
-    dismissed = tuple(name for name in new.undescribed if name in earlier.dismissed)
+    dismissed = tuple(name for name in earlier.dismissed if _is_unread(name, new))
     known = {name: each for each in earlier.advisories or () for name in each.names}
     advisories = []
     for each in new.advisories:
@@ -57,12 +57,22 @@ def _with_earlier_advisories(new: Facts, earlier: Facts, notices: Sequence[Notic
         for old in filter(None, map(known.get, unread)):
             advisories.append(replace(old, id=each.id, aliases=old.names, url=each.url))
     if new.may_lack_advisories:
-        listed = {*new.dismissed, *(name for each in new.advisories for name in each.names)}
+        listed = _listed(new)
         advisories += (each for each in earlier.advisories or () if listed.isdisjoint(each.names))
     merged = merge_advisories(advisories, tag)
     if new.advisories and new.newer and not merged:
         new = replace(new, is_latest_faulty=None)  # for a faulty pin, it was not examined
     return replace(new, advisories=merged, dismissed=new.dismissed + dismissed)
+
+
+def _listed(facts: Facts) -> set[str]:
+    return {*facts.dismissed, *(name for each in facts.advisories or () for name in each.names)}
+
+
+def _is_unread(advisory_id: str, new: Facts) -> bool:
+    """Its record, or a list that may name it."""
+    may_be_listed = new.may_lack_advisories and advisory_id not in _listed(new)
+    return may_be_listed or advisory_id in new.undescribed
 
 
 def _with_records_of_another_release(new: Facts, earlier: Facts) -> Facts:
@@ -93,7 +103,7 @@ def _with_earlier_remedy(new: Facts, earlier: Facts) -> Facts:
 
 def _stands(notice: Notice, new: Facts) -> bool:
     if notice.advisory_ids:  # the index says nothing of it
-        return new.advisories is None or notice.advisory_ids[0] in new.undescribed
+        return new.advisories is None or _is_unread(notice.advisory_ids[0], new)
     if any((n.state, n.second_hand) == (notice.state, notice.second_hand) for n in new.notices):
         return False
     if notice.state == "unpublished" and new.named_by and notice.source_url not in new.silent:

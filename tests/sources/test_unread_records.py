@@ -190,6 +190,26 @@ def test_an_advisory_stands_while_the_build_that_lists_it_is_unread(project):
     assert ids(check(project, build, NEXT_DAY)) == ids(before) == ["A"]
 
 
+@pytest.mark.parametrize(
+    ("dismissal", "notices"),
+    [(WITHDRAWN, 0), ({"database_specific": {"informational": "unmaintained"}}, 1)],
+)
+def test_a_dismissal_stands_while_the_build_that_lists_it_is_unread(project, dismissal, notices):
+    project.configure(watch("pkg:maven/org.kiln/core@2.0-jre"))
+    builds = ["2.0-jre", "2.0-android"]
+    lists = artifact("org.kiln:core", builds, advisories={"2.0-android": ["A"]})
+    build = dict.fromkeys(deps_dev("maven", "org.kiln:core", builds[1:]), Answer(status=429))
+    days = [lists | osv("A", "Maven", "org.kiln:core", **dismissal), build, lists | down("A")]
+    for day, answers in enumerate(days, 10):
+        item = check(project, answers, f"2026-03-{day}")
+        assert (ids(item), len(item["notices"])) == ([], notices)
+    # Once the pin's own list names it and its record is read, that decides.
+    answers = artifact("org.kiln:core", builds, advisories={"2.0-jre": ["A"]}) | build
+    item = check(project, answers | osv("A", "Maven", "org.kiln:core"), "2026-03-13")
+    assert (ids(item), item["notices"]) == (["A"], [])
+    assert ids(check(project, down("A"), "2026-03-14")) == ["A"]
+
+
 def in_range(project, releases, *of_newest):
     project.write("package.json", {"dependencies": {"oakpipe": "^1.0.0"}})
     advisories = {releases[-1]: of_newest}
