@@ -38,11 +38,15 @@ class _Content(Struct, rename="camel"):
 class _Request(Struct):
     url: str
     method: str = "GET"
-    headers: tuple[_Header, ...] = ()
+    headers: Any = None  # only `Accept` matters, so no fault in them refuses a cassette
 
     @property
     def accept(self) -> str:
-        return next((each.value for each in self.headers if each.name.lower() == "accept"), "")
+        for header in self.headers if isinstance(self.headers, list) else ():
+            match header:
+                case {"name": str(name), "value": str(value)} if name.lower() == "accept":
+                    return value
+        return ""
 
 
 class _Response(Struct):

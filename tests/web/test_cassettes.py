@@ -1,6 +1,8 @@
 import json
 import shutil
 
+import pytest
+
 from tests.support.cassettes import serving
 from tests.support.project import DAY, unknowns
 from tests.support.server import hang
@@ -72,6 +74,17 @@ def test_a_browsers_export_replays(project):
     project.upstream_says({URL: Answer(status=304)}, "2026-03-02")
     (post,) = har_entries({URL: atom("9.0")}, "2026-03-03")
     project.entries.append(post | {"request": {"method": "POST", "url": URL}})
+    assert replayed_item(project, {})["latest"] == "1.1"
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [None, 7, {"Accept": "*/*"}, ["Accept"], [{"name": "Accept"}, {"name": 1, "value": 2}]],
+)
+def test_malformed_request_headers_are_ignored(project, headers):
+    project.configure(feed_watch("sprocket", "1.0", URL))
+    (entry,) = har_entries({URL: atom("1.1")}, DAY)
+    project.entries.append(entry | {"request": {"url": URL, "headers": headers}})
     assert replayed_item(project, {})["latest"] == "1.1"
 
 
