@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from fetcher.base.errors import Deferred, FetchFailed, NotRecorded, RateLimited
 from fetcher.web.addresses import PRIVATE, Addresses
 from fetcher.web.answers import Answers
-from fetcher.web.budget import Allowance
+from fetcher.web.budget import Allowance, OutOfFetches
 from fetcher.web.hosts import is_rate_limit
 from fetcher.web.messages import Hop, Request, Response, decode
 
@@ -60,7 +60,7 @@ class Session:
         return await self._follow(self._addresses.first(request), allowance)
 
     async def _follow(self, hop: Hop, allowance: Allowance) -> Response:
-        """A redirect is kept for later runs only if it leads to the expected document."""
+        """No redirect is kept for later runs that leads to anything but the expected document."""
         redirects: list[Hop] = []
 
         def forget() -> None:
@@ -69,6 +69,8 @@ class Session:
 
         try:
             response = await self._last_answer(hop, allowance, redirects)
+        except OutOfFetches:
+            raise  # which says nothing of where they lead; the next run goes on from here
         except (FetchFailed, Deferred):
             forget()
             raise
@@ -79,6 +81,7 @@ class Session:
         """Adds each hop that redirects to `redirects`."""
         url = hop.request.url
         visited = {hop.url}
+        times: tuple[int, ...] = ()
         while True:
             response = await self._send(hop, allowance)
             has_notice = hop.request.for_headers and _carries_notice(response)
@@ -86,10 +89,12 @@ class Session:
                 raise RateLimited(urlsplit(hop.target).netloc.lower(), response.status)
             is_final = hop.request.for_headers and response.status not in _REDIRECTS
             if response.status == 200 or has_notice or is_final:
-                return response if response.url == url else replace(response, url=url)
+                is_direct = response.url == url and not times
+                return response if is_direct else replace(response, url=url, redirected_at=times)
             if response.status not in _REDIRECTS or not response.headers.get("location"):
                 raise FetchFailed(url, f"HTTP {response.status}", response.status)
             redirects.append(hop)
+            times += (response.retrieved_at,)
             try:
                 hop = self._addresses.redirect(hop, response.headers["location"])
             except FetchFailed as refusal:

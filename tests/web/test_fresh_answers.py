@@ -138,6 +138,21 @@ def test_no_redirect_is_kept_that_led_to_no_document(check, project, server, end
     assert (check(1)[1]["check"], server.paths) == ("ok", ["/", "/a"])
 
 
+def test_a_small_cap_gets_further_along_redirects_in_each_run(check, server):
+    server.routes = {"/": moved("/a"), "/a": moved("/b")}
+    checks = [check(seconds, "--max-fetches 2")[1]["check"] for seconds in (0, 1)]
+    assert (checks, server.paths) == (["deferred", "ok"], ["/", "/a", "/b"])
+
+
+def test_a_redirect_that_the_cap_cut_short_is_forgotten_once_it_fails(check, project, server):
+    server.routes = {"/": moved("/a"), "/a": Answer(LOGIN_PAGE, headers=FIVE_MINUTES)}
+    check(0, "--max-fetches 1")
+    assert check(1)[1]["check"] == "source_unreachable"
+    shutil.rmtree(project.ledger.parent)  # so that only the cache remembers
+    server.routes = {}
+    assert check(2)[1]["check"] == "ok"
+
+
 def test_the_doctor_always_asks(project, server):
     mirrors = f'[mirrors]\n"https://api.deps.dev" = "{server.url}"'
     project.configure(indexes=f'[indexes]\nnpm = "{server.url}"\n{mirrors}')
@@ -264,6 +279,28 @@ def test_an_answer_older_than_the_record_is_asked_for_once(check, server, other_
     assert [made for made, _ in runs] == [1, 0]
     said = {(e["check"], e["latest"], e["evidence"][0]["retrieved_at"][11:16]) for _, e in runs}
     assert said == {("ok", "1.1", "12:02")}
+
+
+@pytest.mark.parametrize("seconds", [0, 60])
+@pytest.mark.parametrize(
+    "first", [moved("/old"), Answer(status=302, headers=(("location", "/a"),))]
+)
+def test_an_older_redirect_to_an_uncached_answer_does_not_undo_the_record(
+    check, server, other_cache, first, seconds
+):
+    server.routes = {"/": first, "/a": moved("/old"), "/old": atom("1.0")}
+    check(0)
+    del server.routes["/a" if first.status == 302 else "/"]
+    with other_cache():
+        assert check(seconds)[1]["latest"] == "1.1"
+    assert check(120)[1]["latest"] == "1.1"
+
+
+def test_a_redirect_that_leads_to_the_recorded_body_is_reused(check, server):
+    server.routes = {"/": moved("/a"), "/a": atom("1.0")}
+    runs = [check(seconds) for seconds in (0, 60, 120)]
+    assert server.paths == ["/", "/a", "/a", "/a"]
+    assert runs[-1][1]["evidence"][0]["retrieved_at"][11:16] == "12:02"
 
 
 def test_an_older_answer_does_not_erase_a_failure(check, server, other_cache):
