@@ -33,6 +33,9 @@ class Properties:
         """Whether every build gives the property that value."""
         return self.holds(f"'$({name})' == '{text}'") is True
 
+    def is_never_empty(self, name: str) -> bool:
+        return name.lower() in self._always_set and all(each.text != "" for each in self[name])
+
     def fix(self, name: str, text: str) -> None:
         self._values[name.lower()] = [Value(text)]
         self._always_set.add(name.lower())

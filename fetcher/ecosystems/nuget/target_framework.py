@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from fetcher.ecosystems.nuget.properties import Properties
+from fetcher.ecosystems.nuget.properties import Properties, Value
 from fetcher.ecosystems.nuget.references import References
 from fetcher.manifests.found import UNRESOLVED, Found, skip
 from fetcher.manifests.pins import runtime
@@ -18,10 +18,10 @@ _SDKS_OF_PROGRAMS = frozenset(
     {"microsoft.net.sdk.web", "microsoft.net.sdk.worker", "microsoft.net.sdk.blazorwebassembly"}
     | {"microsoft.net.sdk.webassembly", "aspire.apphost.sdk", "azure.functions.sdk"}
 )
-# The first that is set decides. The last is of projects from before the SDKs.
-_PROPERTIES = ("TargetFramework", "TargetFrameworks", "TargetFrameworkVersion")
-# `net48` and `net4.8` are the .NET Framework, which is another product.
-_DOTNET = re.compile(r"(?:netcoreapp|net(?=[5-9]|\d\d\.))(\d\d?)(?:\.(\d))?(?:-.*)?", re.ASCII)
+# `net48` and `net4.8` are the .NET Framework, which is another product. `net60` is 6.0.
+_DOTNET = re.compile(
+    r"(?:netcoreapp|net(?=[5-9]|\d\d\.))(\d\d(?=\.)|\d)(?:\.?(\d))?(?:-.*)?", re.ASCII
+)
 _FRAMEWORK = re.compile(r"(?:net|v)[1-4][\d.]*(?:-.*)?")
 
 _ROLLS_ON = Reason("unresolved", "`RollForward` allows any later runtime")
@@ -32,18 +32,12 @@ _NO_CYCLE = Reason("unresolved", "names no release line of .NET")
 def read(own: References, file: str) -> Iterator[Found]:
     if not (own.is_for_tests or _is_a_program(own, file) or _is_a_function(own)):
         return
-    targets = _targets(own.properties)
-    matches = ((_DOTNET.fullmatch(name or ""), place) for name, place in targets.items())
-    cycles = {(int(each[1]), int(each[2] or 0)): place for each, place in matches if each}
-    if not cycles:
-        yield from _unwatched(targets)
-        return
-    newest = max(cycles)  # the others are there for those who cannot move yet
-    version, place = f"{newest[0]}.{newest[1]}", cycles[newest]
-    if _rolls_on(own.properties):
-        yield skip(f"dotnet {version}", _ROLLS_ON, place)
-    elif isinstance(item := runtime("dotnet", version, place), Item):
-        yield replace(item, development=own.is_for_tests)
+    found: dict[str, Found] = {}
+    for text, places in _alternatives(own.properties):
+        if places:  # the value that stands for too many others has none
+            for name, each in _of_one_build(text, places[0], own):
+                found.setdefault(name, each)
+    yield from found.values()
 
 
 def _is_a_program(own: References, file: str) -> bool:
@@ -64,24 +58,32 @@ def _is_a_function(own: References) -> bool:
     return is_azures or own.properties.is_only("AWSProjectType", "Lambda")
 
 
-def _targets(properties: Properties) -> dict[str | None, Place]:
-    """None stands for what only a build could tell."""
-    given = ([each for each in properties[name] if each.text != ""] for name in _PROPERTIES)
-    found: dict[str | None, Place] = {}
-    for text, places in next(filter(None, given), []):
-        for name in re.findall(r"[^\s;]+", text.lower()) if text else [None]:
-            if places:  # the value that stands for too many others has none
-                found.setdefault(name, places[0])
-    return found
+def _alternatives(properties: Properties) -> list[Value]:
+    """One for each condition that is left to the build. One target outranks a list of them."""
+    one, several, before_sdks = (
+        [each for each in properties[name] if each.text != ""]
+        for name in ("TargetFramework", "TargetFrameworks", "TargetFrameworkVersion")
+    )
+    return one if properties.is_never_empty("TargetFramework") else one + several or before_sdks
 
 
-def _unwatched(targets: dict[str | None, Place]) -> Iterator[Found]:
-    for name, place in targets.items():
-        if name is None:
-            yield skip("the target framework", UNRESOLVED, place)
-        elif not name.startswith("netstandard"):
+def _of_one_build(text: str | None, place: Place, own: References) -> Iterator[tuple[str, Found]]:
+    """Each with the name of its target."""
+    if text is None:
+        yield "", skip("the target framework", UNRESOLVED, place)
+        return
+    names = re.findall(r"[^\s;]+", text.lower())
+    cycles = [(int(each[1]), int(each[2] or 0)) for each in map(_DOTNET.fullmatch, names) if each]
+    if not cycles:
+        for name in (name for name in names if not name.startswith("netstandard")):
             reason = _BY_WINDOWS if _FRAMEWORK.fullmatch(name) else _NO_CYCLE
-            yield skip(f"target framework {name}", reason, place)
+            yield name, skip(f"target framework {name}", reason, place)
+        return
+    version = "{}.{}".format(*max(cycles))  # the others are there for those who cannot move yet
+    if _rolls_on(own.properties):
+        yield version, skip(f"dotnet {version}", _ROLLS_ON, place)
+    elif isinstance(item := runtime("dotnet", version, place), Item):
+        yield version, replace(item, development=own.is_for_tests)
 
 
 def _rolls_on(properties: Properties) -> bool:

@@ -39,6 +39,9 @@ def test_a_project_that_is_run_gives_its_runtime(discover, how):
     [
         ("netcoreapp3.1", "3.1"),
         ("net8", "8.0"),
+        ("net60", "6.0"),
+        ("net50-windows", "5.0"),
+        ("netcoreapp31", "3.1"),
         ("NET8.0-windows10.0.19041.0", "8.0"),
         ("net48; net10.0-android;net6.0", "10.0"),
     ],
@@ -46,6 +49,22 @@ def test_a_project_that_is_run_gives_its_runtime(discover, how):
 def test_the_newest_target_is_the_cycle(discover, target, cycle):
     found = discover({"a.csproj": project_file(target, EXE)})
     assert (found.pins, found.skipped) == ({f"generic/dotnet@{cycle}"}, {})
+
+
+@pytest.mark.parametrize(
+    ("target", "tag", "condition", "other", "cycles"),
+    [
+        ("net6.0", "TargetFramework", "'$(A)' == 'b'", "net10.0", ["6.0", "10.0"]),
+        ("net5.0;net6.0", "TargetFramework", "'$(A)' == 'b'", "net10.0", ["6.0", "10.0"]),
+        ("net5.0;net8.0", "TargetFrameworks", "$(A)", "$(TargetFrameworks);net6.0;net48", ["8.0"]),
+        ("net6.0", "TargetFramework", "", "net10.0", ["10.0"]),
+        ("net8.0", "TargetFrameworks", "", "net6.0", ["8.0"]),
+    ],
+)
+def test_each_target_that_a_condition_may_choose(discover, target, tag, condition, other, cycles):
+    more = f'{EXE}<{tag} Condition="{condition}">{other}</{tag}>'
+    found = discover({"a.csproj": project_file(target, more)})
+    assert (found.pins, found.skipped) == ({f"generic/dotnet@{each}" for each in cycles}, {})
 
 
 def test_a_shared_target_counts_for_tests_as_development(discover):
@@ -74,6 +93,8 @@ def test_a_librarys_target_is_no_runtime(discover, text):
     ("target", "more", "why"),
     [
         ("net48", "", ".NET Framework"),
+        ("net472", "", ".NET Framework"),
+        ("net10", "", ".NET Framework"),
         ("", "<TargetFrameworkVersion>v4.7.2</TargetFrameworkVersion>", ".NET Framework"),
         ("net6.0", "<RollForward>LatestMajor</RollForward>", "RollForward"),
         ("$(FromTheBuild)", "", "does not hold"),
