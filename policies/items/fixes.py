@@ -61,7 +61,7 @@ def fix_for(
     each = [_command(item, lock, to, allows, syntax, relicensed) for lock in locks]
     return Fix(
         to=to,
-        in_range=_all(set(allows.values())),
+        in_range=_is_allowed(needs, allows),
         command=" && ".join(dict.fromkeys(filter(None, each))) if each and all(each) else None,
         held_by=tuple(sorted({n.through for n in needs if n.through and allows[n] is False})),
     )
@@ -140,7 +140,9 @@ def _is_in_range(syntax: ranges.RangeSyntax | None, written: str, version: str) 
     return wanted.allows(version) if wanted else None
 
 
-def _all(answers: set[bool | None]) -> bool | None:
+def _is_allowed(needs: Sequence[Need], allows: Mapping[Need, bool | None]) -> bool | None:
+    """pnpm's `catalog:` only points to a range, which is a need of its own."""
+    answers = {allows[need] for need in needs if not (need.range or "").startswith("catalog:")}
     return False if False in answers else True if answers == {True} else None
 
 
@@ -159,7 +161,7 @@ def _command(
         (of_parents if need.through else own).add(allows[need])
     if False in of_parents or {allows[need] for need in lock.needs if need.range} == {None}:
         return None  # held back; or an alias or an override, which the usual command does not move
-    in_range = _all(own | of_parents)
+    in_range = _is_allowed(lock.needs, allows)
     if in_range is None:  # the usual range is then worth a try. Go has none.
         in_range = lock.manager == "go" or _is_compatible(item.pinned_version or "", to)
     update = None

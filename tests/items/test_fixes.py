@@ -318,12 +318,18 @@ def test_a_range_to_change_is_shown_where_it_is_written(project):
 
 @pytest.mark.parametrize("catalog", ["", "web"])
 @pytest.mark.parametrize(
-    ("wanted", "command"), [("^2.0.0", "pnpm update -r zelkova"), ("2.0.0", None)]
+    ("wanted", "fixed", "command"),
+    [
+        ("^2.0.0", "2.0.1", "pnpm update -r zelkova"),
+        (">=2.0.0", "3.0.0", "pnpm update -r zelkova"),
+        ("^2.0.0", "3.0.0", None),
+        ("2.0.0", "2.0.1", None),
+    ],
 )
-def test_a_range_in_a_catalog_is_moved_there(project, catalog, wanted, command):
+def test_a_range_in_a_catalog_is_moved_there(project, catalog, wanted, fixed, command):
     name = catalog or "default"
     project.configure()
-    project.write("pnpm-workspace.yaml", f"catalogs:\n  {name}:\n    zelkova: {wanted}\n")
+    project.write("pnpm-workspace.yaml", f"catalogs:\n  {name}:\n    zelkova: '{wanted}'\n")
     asks = {"zelkova": {"specifier": f"catalog:{catalog}", "version": "2.0.0"}}
     locked = {
         "lockfileVersion": "9.0",
@@ -332,6 +338,8 @@ def test_a_range_in_a_catalog_is_moved_there(project, catalog, wanted, command):
         "packages": {"zelkova@2.0.0": {}},
     }
     project.write("pnpm-lock.yaml", locked)
-    assert checked(project, zelkova(FIXED_NEXT))["fix"]["command"] == command
+    flaw = (RELEASES[: RELEASES.index(fixed)], f"introduced:0 fixed:{fixed}")
+    fix = checked(project, zelkova(flaw))["fix"]
+    assert (fix["command"], fix["in_range"]) == (command, bool(command))
     (left,) = project.json(f"freshness fix --as-of {DAY}")["left"]
     assert ("change the range in pnpm-workspace.yaml:3" in left["reason"]) == (not command)
