@@ -142,6 +142,8 @@ def unlocked_files(
     for path, found in settled.items():
         kind, as_read = read[path]
         packages = [each for each in found if isinstance(each, Item) and each.kind == "package"]
+        if kind.purl_type != "helm":  # only a chart can lock the charts that it needs
+            packages = [each for each in packages if each.purl_type != "helm"]
         # A requirements file of pins alone may be a whole freeze.
         is_partial = any(each.range or kind.role == "ranges" for each in packages)
         if is_partial and len(found) == len(as_read):

@@ -277,3 +277,19 @@ def test_cargo_takes_no_empty_version_for_any(discover, written):
     found = discover({"Cargo.toml": f'[dependencies]\nelm = {written}\nash = "*"'})
     assert found.pins == {"cargo/ash?range=*"}
     assert found.skipped == {"elm": "the file gives no version"}
+
+
+CHART = """resource "helm_release" "a" {
+  chart = "wren"
+  repository = "https://charts.example.com"
+  version = "VERSION"
+}
+"""
+
+
+@pytest.mark.parametrize("version", ["1.2.3", "~1.2"])
+@pytest.mark.parametrize("more", ["", 'provider "aws" { version = "5.0.0" }'])
+def test_a_chart_in_terraform_calls_for_no_lockfile(discover, version, more):
+    found = discover({"main.tf": CHART.replace("VERSION", version) + more})
+    assert any(each.startswith("helm/wren") for each in found.pins)
+    assert ("no lockfile covers" in str(found.project.remarks)) == bool(more)
