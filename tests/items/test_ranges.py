@@ -172,6 +172,12 @@ def test_a_constraint_of_uv_narrows_the_range(project):
         ('members = ["apps/*"]', "==1.0", {"1.0"}),
         ('members = ["apps/*"], exclude = ["apps/web"]', "==1.0", {"1.0", "<2"}),
         ("", "==1.0", {"1.0", "<2"}),
+        ('members = ["*"]', "==1.0", {"1.0", "<2"}),
+        ('members = ["apps"]', "==1.0", {"1.0", "<2"}),
+        ('members = ["web"]', "==1.0", {"1.0", "<2"}),
+        ('members = ["./apps/web/"]', "==1.0", {"1.0"}),
+        ('members = ["apps/**"]', "==1.0", {"1.0"}),
+        ('members = ["**/w?b"]', "==1.0", {"1.0"}),
     ],
 )
 def test_a_workspaces_constraint_holds_for_its_members(project, workspace, constraint, watched):

@@ -25,6 +25,7 @@ from fetcher.manifests.found import (
     shown,
     skip,
 )
+from fetcher.manifests.walk import IgnoreFile
 from policies.items.coverage import Reason
 from policies.items.item import Place
 
@@ -196,12 +197,16 @@ def _workspace_root(path: Path, project: Project) -> Path | None:
         if project.holds(root := folder / FILE) and root.is_file():
             workspace = project.once(_load, root)[0].tool.uv.workspace
             name = path.parent.relative_to(folder).as_posix()
-            is_member, is_left_out = (
-                any(fnmatchcase(name, normpath(each)) for each in globs)
-                for globs in (workspace.members, workspace.exclude)
-            )
+            # In uv, a star crosses a slash only under `exclude`.
+            is_left_out = any(fnmatchcase(name, normpath(each)) for each in workspace.exclude)
+            is_member = project.once(_member_globs, root).verdict(name)
             return root if is_member and not is_left_out else None
     return None
+
+
+def _member_globs(root: Path, project: Project) -> IgnoreFile:
+    members = project.once(_load, root)[0].tool.uv.workspace.members
+    return IgnoreFile("", "\n".join(f"/{normpath(each)}" for each in members))
 
 
 def declared(path: Path, project: Project) -> Iterator[Declared]:
