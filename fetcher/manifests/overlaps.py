@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from fetcher.base.errors import InputError
+from fetcher.manifests import markers
 from fetcher.manifests.base import Kind, Project
 from fetcher.manifests.found import (
     BUNDLED,
@@ -30,6 +31,7 @@ _OF_EVERY_INSTALL = re.compile(
     r"(?i)^requirements\.|lock|freeze|frozen|pin|compiled|constraints"
     r"|(?<![a-z])(?:base|common|main|prod|production)(?![a-z])"
 )
+_RESOLVED = re.compile(r"(?i)lock|freeze|frozen|compiled")  # a tool chose the markers in these
 _OF_LOWER_BOUNDS = re.compile(r"(?i)(?<![a-z])(?:min|minimal|minimum|lowest|oldest)(?![a-z])")
 # A name -> why it is not looked up, or None if that is not for where it comes from.
 _Verdicts = dict[str, Reason | None]
@@ -84,7 +86,7 @@ class _Pins:
             if kind.role in ("lockfile", "requirements"):
                 for each in (each for each in found if not _is_range(each)):
                     self._by_name.setdefault((kind.purl_type, each.name), []).append((path, each))
-        self._covered: set[tuple[str, Place, str]] = set()
+        self._covered: set[tuple[str, Found]] = set()
         self._ranges_of: dict[tuple[Place, str], dict[tuple[str, Place], None]] = {}
         for path, (kind, found) in read.items():
             if kind.role in ("requirements", "ranges"):
@@ -93,7 +95,7 @@ class _Pins:
 
     def cover(self, found: Found, path: str) -> bool:
         """Whether it is a range in that file, and one of them says which release is installed."""
-        return (path, found.used_in[0], found.name) in self._covered and _is_range(found)
+        return _is_range(found) and (path, found) in self._covered
 
     def with_ranges(self, pin: Found) -> Found:
         """A pin takes over the ranges that it covers, since they limit where it can move."""
@@ -105,8 +107,9 @@ class _Pins:
         kind, place = self._read[path][0], ranged.used_in[0]
         candidates = self._by_name.get((kind.purl_type, ranged.name), ())
         covering = [each for each in candidates if self._covers(*each, ranged, path)]
-        if covering:
-            self._covered.add((path, place, ranged.name))
+        where = {"" if _RESOLVED.search(PurePosixPath(at).name) else _marker(e) for at, e in covering}
+        if markers.cover(where, _marker(ranged)):
+            self._covered.add((path, ranged))
         is_locked = any(self._read[other][0].role == "lockfile" for other, _ in covering)
         if not is_locked and (item := item_of(ranged)) and item.range:
             for _, pin in covering:
@@ -120,6 +123,8 @@ class _Pins:
             return (is_beside and role == "ranges") or (is_near and self._fits(pin, ranged))
         if pin.used_in[0].path == ranged.used_in[0].path:
             return False  # its reader kept both, as they are for different platforms
+        if not markers.overlap(_marker(pin), _marker(ranged)):
+            return False
         name = PurePosixPath(other).name
         may_hold = role == "ranges" or bool(_OF_EVERY_INSTALL.search(name))
         is_its_install = other == path or (may_hold and not _OF_LOWER_BOUNDS.search(name))
@@ -164,6 +169,10 @@ def _speaks_for(lock: str, path: str, project: Project) -> bool:
 def _folder(path: str) -> PurePosixPath:
     folder = PurePosixPath(path).parent
     return folder.parent if folder.name == "requirements" else folder
+
+
+def _marker(found: Found) -> str:
+    return item.marker if (item := item_of(found)) else ""
 
 
 def _is_range(found: Found) -> bool:

@@ -88,6 +88,7 @@ class Item(Struct, frozen=True, kw_only=True, dict=True):
     identity: str  # a purl without its version, wherever one exists
     pinned_version: str | None = None
     range: str | None = None  # as written, where nothing locks it; there is then no pinned version
+    marker: str = ""  # the platforms or Pythons on which alone its file installs it
     managed: Managed | None = None  # in place of a pinned version
     repositories: tuple[str, ...] = ()  # open ones that its build asks beside the index
     provider: str | None = None

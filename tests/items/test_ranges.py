@@ -210,6 +210,42 @@ def test_a_pin_stands_for_a_range_only_where_both_are_installed(project, files, 
     assert pins_and_ranges(project) == ({"1.0"} if is_covered else {"1.0", "<2"})
 
 
+OLD, NEW = '; python_version < "3.10"', '; python_version >= "3.10"'
+POETRYS = ' ; python_version >= "3.9" and python_version < "3.12"'
+
+
+@pytest.mark.parametrize(
+    ("marker", "pins", "is_covered"),
+    [
+        ("", f"wren==1.0{ON_A_MAC}", False),
+        ("", f"wren==1.0{OLD}", False),
+        ("", f"wren==1.0{OLD}\nreedly==1.0{OLD}", False),
+        ("", f"wren==1.0{OLD}\nwren==2.0{NEW}", False),
+        (OLD, f"wren==1.0{NEW}", False),
+        ("", 'wren==1.0; os_name ~= "nt"', False),
+        ("", f"wren==1.0{NEW}", True),
+        ("", f"wren==1.0{OLD}\nwren==1.1{NEW}", True),
+        ("", f"wren==1.0{POETRYS}\nreedly==1.0{POETRYS}", True),
+        (ON_A_MAC, "wren==1.0", True),
+        (ON_A_MAC, 'wren==1.0; platform_system != "Windows"', True),
+    ],
+)
+@pytest.mark.parametrize("name", ["pyproject.toml", "requirements-dev.txt"])
+def test_pins_stand_for_a_range_if_they_hold_wherever_it_does(
+    project, name, marker, pins, is_covered
+):
+    wanted = f"wren<2{marker}"
+    project.write(name, f"project.dependencies = ['{wanted}']" if "toml" in name else wanted)
+    project.write("requirements.txt", pins)
+    assert ("<2" not in pins_and_ranges(project)) == is_covered
+
+
+def test_a_pin_hides_no_other_range_on_the_same_line(project):
+    project.write("pyproject.toml", f"project.dependencies = ['wren<2{OLD}', 'wren>=2{NEW}']")
+    project.write("requirements.txt", f"wren==1.0{OLD}")
+    assert pins_and_ranges(project) == {"1.0", ">=2"}
+
+
 def pins_and_ranges(project):
     return {e["pinned_version"] or e["range"] for e in project.json("freshness list")["items"]}
 

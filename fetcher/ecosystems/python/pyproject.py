@@ -52,6 +52,8 @@ class _Source(_Table):
     workspace: bool | str = False
     index: str | None = None
     source: str | None = None
+    markers: str = ""
+    platform: str = ""
 
 
 _Sources = dict[str, str | _Source | list[_Source]]
@@ -228,7 +230,8 @@ def declared(path: Path, project: Project) -> Iterator[Declared]:
             written = source.version.strip()
             exact = _POETRY_EXACT.fullmatch(written)
             version, wanted = (exact[1], "") if exact else (None, written)
-            required = Required(canonicalize_name(name), version, range=wanted)
+            marker = source.markers or (source.platform and f'sys_platform == "{source.platform}"')
+            required = Required(canonicalize_name(name), version, range=wanted, marker=marker)
             # For a dependency of `[project]`, Poetry's own table only adds details.
             is_listed = keys[2] == "dependencies" and required.name in listed and not exact
             if name != "python" and not is_listed:

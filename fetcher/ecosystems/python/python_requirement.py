@@ -5,14 +5,15 @@ from collections.abc import Iterable, Mapping, Set
 from functools import partial
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
 from fetcher.base.errors import FileError
 from fetcher.manifests.base import Project
-from fetcher.manifests.found import Found, from_elsewhere, shown
+from fetcher.manifests.found import Found, from_elsewhere, item_of, shown
 from fetcher.manifests.graph import held_within
 from policies.items.coverage import Reason
-from policies.items.item import Place
+from policies.items.item import Item, Place
 from policies.versions.ranges import ANY, LONGEST_RANGE
 
 _PLAIN_PIN = re.compile(r"([^\W_](?:[\w.-]*[^\W_])?)==(\d+(?:\.\d+)*)", re.ASCII)
@@ -70,6 +71,9 @@ class Required(NamedTuple):
             development=development,
             source_url=source_url,
         )
+        if self.marker and (item := item_of(found)):
+            item = replace(item, marker=self.marker)
+            found = item if isinstance(found, Item) else replace(found, item=item)
         return held_within(found, self.range, place) if self.version and self.range else found
 
 

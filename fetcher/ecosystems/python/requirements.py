@@ -48,6 +48,7 @@ _PARENT = re.compile(r"(?m)(?:^|[#,])[ \t]*(\w[\w.-]*+)[ \t]*(?=,|$)")
 _FROM = re.compile(r"(?m)^[ \t]*# from (\w+://\S+)$")  # uv's --emit-index-annotation
 _COMPILED_BY = re.compile(r"(?m)^# +(?:uv |pip-compile ).*")
 _IN_THE_HEADER = re.compile(r" (?:-i|--[a-z-]*index(?:-url)?)[ =](?:[\w-]+=)?(http\S+)")
+_FROM_A_PYTHON = re.compile(r"python(?:_full)?_version [>=]=")
 _OWN_FILE = re.compile(r"-r |\(")
 
 
@@ -92,6 +93,8 @@ def read(
             listed.append((place, python_requirement.parse(without_options, place)))
         elif not (_INDEX.match(line) or _OTHER_OPTION.match(line)):
             project.unread[place] = f"{shown(line)!r} is not an option that is known"
+    exported = _exported(listed)
+    listed = [(at, e._replace(marker="") if at.path in exported else e) for at, e in listed]
     joint = python_requirement.joint_ranges(required for _, required in listed)
     pins = []
     asked: list[Edge[str]] = []
@@ -111,6 +114,18 @@ def read(
         parents = _PARENT.findall(via[1]) if via else []
         asked += ((canonicalize_name(each), required.name, None) for each in parents)
     yield from linked(pins, asked, None) if asked else (pin for _, pin in pins)
+
+
+def _exported(listed: list[tuple[Place, Required]]) -> set[str]:
+    """The files in which Poetry has marked every pin with the project's own Pythons."""
+    names: dict[str, set[str]] = {}
+    others = set()
+    for place, required in listed:
+        if required.version and _FROM_A_PYTHON.search(required.marker):
+            names.setdefault(place.path, set()).add(required.name)
+        elif not required.reason:
+            others.add(place.path)
+    return {path for path, each in names.items() if len(each) > 1} - others
 
 
 def _without_repeats(listed: list[tuple[Place, Required]]) -> Iterator[tuple[Place, Required]]:
