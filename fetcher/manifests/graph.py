@@ -35,7 +35,7 @@ def held_within(pin: Found, wanted: str, declared_at: Place) -> Found:
     """For a pin that people write, and that the project's own range must go on allowing."""
     if not isinstance(pin, Item):
         return pin
-    lock = Lock(pin.used_in[0].path, None, (Need(wanted),), (declared_at,))
+    lock = Lock(pin.used_in[0].path, None, (Need(wanted),), (declared_at,), is_typed=True)
     return replace(pin, locks=(*pin.locks, lock))
 
 

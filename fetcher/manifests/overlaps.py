@@ -107,7 +107,9 @@ class _Pins:
         kind, place = self._read[path][0], ranged.used_in[0]
         candidates = self._by_name.get((kind.purl_type, ranged.name), ())
         covering = [each for each in candidates if self._covers(*each, ranged, path)]
-        where = {"" if _RESOLVED.search(PurePosixPath(at).name) else _marker(e) for at, e in covering}
+        where = {
+            "" if _RESOLVED.search(PurePosixPath(at).name) else _marker(e) for at, e in covering
+        }
         if markers.cover(where, _marker(ranged)):
             self._covered.add((path, ranged))
         is_locked = any(self._read[other][0].role == "lockfile" for other, _ in covering)
@@ -123,6 +125,8 @@ class _Pins:
             return (is_beside and role == "ranges") or (is_near and self._fits(pin, ranged))
         if pin.used_in[0].path == ranged.used_in[0].path:
             return False  # its reader kept both, as they are for different platforms
+        if isinstance(pin, Item) and not isinstance(ranged, Item) and ranged.why in _FROM_NO_INDEX:
+            return False  # the pin is of another copy
         if not markers.overlap(_marker(pin), _marker(ranged)):
             return False
         name = PurePosixPath(other).name

@@ -58,7 +58,7 @@ def fix_for(
         for need in needs
     }
     relicensed = facts if "license_changed" in verdict.flags else None
-    each = [_command(item, lock, to, allows, syntax, relicensed) for lock in locks]
+    each = [_command(item, e, to, allows, syntax, relicensed) for e in locks if not e.is_typed]
     return Fix(
         to=to,
         in_range=_is_allowed(needs, allows),

@@ -81,6 +81,7 @@ class Lock(Struct, frozen=True, gc=False):
     manager: Manager | None  # whose command moves the pin
     needs: tuple[Need, ...]
     declared_in: tuple[Place, ...] = ()  # where the project writes its own ranges for it
+    is_typed: bool = False  # people write the pin, so this file needs no command
 
 
 class Item(Struct, frozen=True, kw_only=True, dict=True):

@@ -313,6 +313,63 @@ def test_a_pin_stays_within_the_projects_own_range(project, pin, name, other, li
     assert (where in reasons(report)) == (moved_to == "1.0.0")
 
 
+CONSTRAINED = '[tool.uv]\nworkspace.members = ["a"]\nconstraint-dependencies = [\n"{}"]'
+NEEDS = 'project.dependencies = ["{}"]\n'
+
+
+@pytest.mark.parametrize(("limit", "is_moved"), [("<1.0.1", False), ("<2", True)])
+@pytest.mark.parametrize(
+    ("files", "place"),
+    [
+        ({"requirements.txt": "RANGE\nPIN"}, "requirements.txt:1"),
+        ({"pyproject.toml": NEEDS.format("RANGE") + CONSTRAINED.format("PIN")}, "pyproject.toml:1"),
+        ({"pyproject.toml": NEEDS.format("PIN") + CONSTRAINED.format("RANGE")}, "pyproject.toml:5"),
+        (
+            {
+                "pyproject.toml": CONSTRAINED.format("PIN"),
+                "a/pyproject.toml": NEEDS.format("RANGE"),
+            },
+            "a/pyproject.toml:1",
+        ),
+    ],
+)
+def test_a_pin_stays_within_the_range_that_it_settles(project, files, place, limit, is_moved):
+    for name, content in files.items():
+        pinned = content.replace("PIN", "dash-wick==1.0.0")
+        project.write(name, pinned.replace("RANGE", f"dash-wick{limit}"))
+    project.replay("freshness check", vulnerable())
+    report = applied(project, f"--as-of {DAY} pkg:pypi/dash-wick@1.0.0")
+    assert bool(report["patch"]) == is_moved
+    assert (f"change the range in {place}" in reasons(report)) != is_moved
+
+
+def test_a_range_for_another_platform_holds_no_pin(project):
+    content = 'dash-wick<1.0.1; os_name == "nt"\ndash-wick==1.0.0; os_name != "nt"\n'
+    applied(project, with_requirements(project, content))
+    assert "dash-wick==1.0.1" in text(project, "requirements.txt")
+
+
+def test_a_constraint_that_moves_keeps_its_lockfiles_command(project):
+    tables = NEEDS.format("dash-wick<2") + CONSTRAINED.format("dash-wick==1.0.0")
+    project.write("pyproject.toml", tables)
+    lock = """version = 1
+    [[package]]
+    name = "shop"
+    version = "0"
+    source = { editable = "." }
+    dependencies = [{ name = "dash-wick" }]
+    [[package]]
+    name = "dash-wick"
+    version = "1.0.0"
+    source = { registry = "https://pypi.example/simple" }
+    """
+    project.write("uv.lock", lock)
+    project.replay("freshness check", vulnerable())
+    report = applied(project, f"--as-of {DAY}")
+    assert report["patch"]
+    assert report["commands"] == ["uv lock --upgrade-package dash-wick==1.0.1"]
+
+
 def test_what_does_not_fail_is_patched_only_by_name(project):
     project.write("requirements.txt", "oakpipe==1.0\n")
     project.replay("freshness check", pypi("oakpipe", ["1.0", "1.1"]))

@@ -255,3 +255,46 @@ def test_ranges_for_different_platforms_do_not_narrow_each_other(project):
     report = project.replay(CHECK, FLAWED)
     resolved = {item["range"]: item["resolved"] for item in report["items"]}
     assert resolved == {"!=1.1,<2": "1.0", "!=1.1,>=2": "2.0", "!=1.1": "2.0"}
+
+
+WORKSPACE = '[tool.uv]\nworkspace.members = ["apps/*"]\nconstraint-dependencies = ["wren{}"]'
+CORP = "https://corp.example/simple"
+
+
+@pytest.mark.parametrize("constraint", ["==1.0", "<2"])
+@pytest.mark.parametrize(
+    ("origin", "kind"),
+    [
+        (
+            f'sources.wren.index = "c"\nindex = [{{name="c", url="{CORP}", explicit=true}}]',
+            "private",
+        ),
+        (f'index = [{{url = "{CORP}"}}]', "private"),
+        ('sources.wren.git = "ssh://git@git.example/wren"', "unsupported"),
+        ('sources.wren.path = "../../wren"', "own"),
+    ],
+)
+def test_a_constraint_keeps_the_origin_that_a_member_gives(project, constraint, origin, kind):
+    project.write("pyproject.toml", WORKSPACE.format(constraint))
+    member = f'project.dependencies = ["wren>=1"]\n[tool.uv]\n{origin}'
+    project.write("apps/web/pyproject.toml", member)
+    report = project.json("freshness list")
+    assert (report["items"], {each["kind"] for each in report["skipped"]}) == ([], {kind})
+
+
+def test_a_broken_member_leaves_the_constraint_watched(project):
+    project.write("pyproject.toml", WORKSPACE.format("==1.0"))
+    project.write("apps/web/pyproject.toml", "[project")
+    assert pins_and_ranges(project) == {"1.0"}
+
+
+def test_a_range_beside_a_pin_still_shows_its_name_to_be_private(project):
+    project.write("requirements.txt", f"wren>=1\n    # from {CORP}\nwren==1.0")
+    assert pins_and_ranges(project) == set()
+
+
+def test_a_pin_from_the_index_hides_no_range_from_git(project):
+    source = 'tool.uv.sources.wren.git = "https://git.example/wren"'
+    project.write("pyproject.toml", f'project.dependencies = ["wren>=1"]\n{source}')
+    project.write("requirements.txt", "wren==1.0")
+    assert [e["reason"] for e in project.json("freshness list")["skipped"]] == ["comes from git"]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from posixpath import normpath
@@ -10,12 +11,14 @@ from typing import Any, NamedTuple
 from msgspec import Struct, field
 from packaging.utils import canonicalize_name
 
+from fetcher.base.errors import InputError
 from fetcher.base.validation import TomlLines, convert, parse_toml
 from fetcher.ecosystems.python import pdm_sources, python_requirement
 from fetcher.ecosystems.python.installer import PUBLISHED_HERE, default_skip_reason, is_own
 from fetcher.ecosystems.python.python_requirement import Required
 from fetcher.manifests.base import Project
 from fetcher.manifests.found import (
+    FROM_ADDRESS,
     FROM_GIT,
     FROM_PATH,
     OWN,
@@ -25,12 +28,14 @@ from fetcher.manifests.found import (
     shown,
     skip,
 )
+from fetcher.manifests.overlaps import unless
 from fetcher.manifests.walk import IgnoreFile
-from policies.items.coverage import Reason
+from policies.items.coverage import Reason, Skipped
 from policies.items.item import Place
 
 FILE = "pyproject.toml"
 
+_NO_INDEX = (FROM_GIT, FROM_ADDRESS, FROM_PATH)
 _BESIDE = ("supplemental", "secondary")
 _POETRY_EXACT = re.compile(r"={0,3}\s*(v?\d[\w.+!-]*)(?<!\.[xX])")
 # What PDM and Hatch allow beside PEP 508.
@@ -159,38 +164,62 @@ class Declared(NamedTuple):
 
 
 def read(path: Path, project: Project) -> Iterator[Found]:
+    """An exact constraint of uv's takes the place of the ranges of its name, in members too."""
+    own = project.once(_entries, path)
+    root = _workspace_root(path, project)
+    of_root = project.once(_entries, root) if root else own
+    of_members = list(_of_members(path, project))
+    # A constraint asks for nothing itself, so its name comes from where a member takes it.
+    origins = {e.name: e.why for e in of_members if isinstance(e, Skipped) and e.why in _NO_INDEX}
+    entries = [unless(origins.get(e.name), e) if is_constraint else e for e, is_constraint in own]
+    constraints = [each for each, is_constraint in of_root if is_constraint]
+    limits = [*entries, *constraints, *of_members]
+    return python_requirement.without_repeats(entries, constraints, limits)
+
+
+def _entries(path: Path, project: Project) -> list[tuple[Found, bool]]:
+    """Each with whether it is a constraint."""
     tables, _ = project.once(_load, path)
     own = canonicalize_name(tables.project.name or tables.tool.poetry.name)
     origins, otherwise = _origins(path, project), _unsourced_skip_reason(path, project)
     of_pdm = pdm_sources.with_configured(tables.tool.pdm.source, path.parent)
-    for required, place, development, _ in _constrained(path, project):
+    entries: list[tuple[Found, bool]] = []
+    for required, place, development, is_constraint in _constrained(path, project):
         name = required.name
         if not (required.version or name in origins) and is_own(name, path.parent, project):
-            yield skip(name, PUBLISHED_HERE, place)
+            entries.append((skip(name, PUBLISHED_HERE, place), is_constraint))
             continue
         origin = OWN if name == own else origins.get(name)
         unsourced = first_reason([pdm_sources.skip_reason(name, of_pdm, project), otherwise])
         of_index = None if origin or name in origins else unsourced
-        yield required.found(project, place, origin, of_index, development=development)
+        found = required.found(project, place, origin, of_index, development=development)
+        entries.append((found, is_constraint))
+    return entries
 
 
 def _constrained(path: Path, project: Project) -> Iterator[Declared]:
-    """uv's constraints narrow the ranges of the same name, and are then no items of their own.
-
-    One that is exact takes their place.
-    """
+    """uv's constraints narrow the ranges of the same name, and are then no items of their own."""
     every = list(declared(path, project))
     root = _workspace_root(path, project)
     given = declared(root, project) if root else every
-    constraints = [each.required for each in given if each.is_constraint]
-    joint = python_requirement.joint_ranges(constraints)
-    pins = python_requirement.markers_of_pins(constraints)
+    joint = python_requirement.joint_ranges(each.required for each in given if each.is_constraint)
     ranged = {e.required.name for e in every if e.required.is_range and not e.is_constraint}
     for each in every:
         required = each.required
         is_merged = required.is_range and not required.marker and required.name in ranged
-        if not ((each.is_constraint and is_merged) or required.is_settled_by(pins)):
+        if not (each.is_constraint and is_merged):
             yield each._replace(required=required.narrowed(joint))
+
+
+def _of_members(root: Path, project: Project) -> Iterator[Found]:
+    """What the members of a uv workspace ask for, if it has constraints."""
+    uv = project.once(_load, root)[0].tool.uv
+    if uv.workspace.members and uv.constraint_dependencies:
+        for path in (project.root / e for e in project.files if e.endswith(f"/{FILE}")):
+            with suppress(InputError):  # its own reading says what is wrong
+                if _workspace_root(path, project) == root:
+                    entries = project.once(_entries, path)
+                    yield from (each for each, is_constraint in entries if not is_constraint)
 
 
 def _workspace_root(path: Path, project: Project) -> Path | None:

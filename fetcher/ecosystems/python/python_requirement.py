@@ -1,7 +1,7 @@
 """One requirement, as PEP 508 writes it."""
 
 import re
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -9,11 +9,13 @@ from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
 from fetcher.base.errors import FileError
+from fetcher.manifests import markers
 from fetcher.manifests.base import Project
 from fetcher.manifests.found import Found, from_elsewhere, item_of, shown
 from fetcher.manifests.graph import held_within
 from policies.items.coverage import Reason
 from policies.items.item import Item, Place
+from policies.versions import range_syntaxes, ranges
 from policies.versions.ranges import ANY, LONGEST_RANGE
 
 _PLAIN_PIN = re.compile(r"([^\W_](?:[\w.-]*[^\W_])?)==(\d+(?:\.\d+)*)", re.ASCII)
@@ -35,10 +37,6 @@ class Required(NamedTuple):
         if not (self.is_range and self.name in joint):
             return self
         return self._replace(range=_all_of([joint[self.name], self.range]))
-
-    def is_settled_by(self, pins: Mapping[str, Set[str]]) -> bool:
-        """Whether it is a range, and a pin holds wherever it does. See `markers_of_pins`."""
-        return self.is_range and not {"", self.marker}.isdisjoint(pins.get(self.name, ()))
 
     @property
     def wanted(self) -> str:
@@ -79,25 +77,54 @@ class Required(NamedTuple):
 
 def joint_ranges(install: Iterable[Required]) -> dict[str, str]:
     """By name, the range that an installer must meet: all that it is given, on any platform."""
-    ranges: dict[str, list[str]] = {}
+    by_name: dict[str, list[str]] = {}
     for each in install:
         if each.is_range and not each.marker:
-            ranges.setdefault(each.name, []).append(each.range)
-    joint = {name: _all_of(given) for name, given in ranges.items()}
+            by_name.setdefault(each.name, []).append(each.range)
+    joint = {name: _all_of(given) for name, given in by_name.items()}
     return {name: text for name, text in joint.items() if len(text) <= LONGEST_RANGE}
 
 
-def markers_of_pins(install: Iterable[Required]) -> dict[str, set[str]]:
-    """By name, where each of its pins holds."""
-    markers: dict[str, set[str]] = {}
-    for each in install:
-        if each.version:
-            markers.setdefault(each.name, set()).add(each.marker)
-    return markers
+def without_repeats(
+    entries: Iterable[Found], pins: Iterable[Found], limits: Iterable[Found]
+) -> Iterator[Found]:
+    """Leaves out each range that one of the `pins` settles. A pin takes over the `limits` it meets.
+
+    A range that is skipped stays, unless its pin is skipped alike: it tells where a name is from.
+    """
+    settled: dict[tuple[str, str], set[Reason | None]] = {}
+    for each in pins:
+        if (item := item_of(each)) and item.pinned_version:
+            alike = settled.setdefault((item.name, item.marker), {None})
+            alike.add(_skip_reason(each))
+    ranged: dict[str, dict[tuple[str, str], Place]] = {}
+    for each in limits:
+        if (item := item_of(each)) and item.range:
+            ranged.setdefault(item.name, {}).setdefault((item.range, item.marker), item.used_in[0])
+    for each in entries:
+        item = item_of(each)
+        keys = [(item.name, ""), (item.name, item.marker)] if item and item.range else []
+        if not any(_skip_reason(each) in settled.get(key, ()) for key in keys):
+            yield _held(each, ranged.get(each.name, {}))
 
 
-def _all_of(ranges: Iterable[str]) -> str:
-    clauses = (clause for each in ranges for clause in each.split(",") if clause)
+def _skip_reason(found: Found) -> Reason | None:
+    return None if isinstance(found, Item) else found.why
+
+
+def _held(found: Found, limits: Mapping[tuple[str, str], Place]) -> Found:
+    """`limits` are ranges with their markers."""
+    if isinstance(found, Item) and (version := found.pinned_version):
+        own = found.marker
+        for (wanted, marker), place in limits.items():
+            allowed = ranges.parse(range_syntaxes.python, wanted)
+            if allowed and allowed.allows(version) and markers.overlap(own, marker):
+                found = held_within(found, wanted, place)
+    return found
+
+
+def _all_of(given: Iterable[str]) -> str:
+    clauses = (clause for each in given for clause in each.split(",") if clause)
     return ",".join(dict.fromkeys(clauses))
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
@@ -98,7 +98,7 @@ def read(
     joint = python_requirement.joint_ranges(required for _, required in listed)
     pins = []
     asked: list[Edge[str]] = []
-    for place, as_written in _without_repeats(listed):
+    for place, as_written in listed:
         required = as_written.narrowed(joint)
         reason = required.reason or (FROM_PATH if required.name in at_hand else None)
         if index := _FROM.search(written[place]):
@@ -113,7 +113,7 @@ def read(
         pins.append((required.name, pin))
         parents = _PARENT.findall(via[1]) if via else []
         asked += ((canonicalize_name(each), required.name, None) for each in parents)
-    yield from linked(pins, asked, None) if asked else (pin for _, pin in pins)
+    yield from _without_repeats(linked(pins, asked, None) if asked else (pin for _, pin in pins))
 
 
 def _exported(listed: list[tuple[Place, Required]]) -> set[str]:
@@ -128,13 +128,13 @@ def _exported(listed: list[tuple[Place, Required]]) -> set[str]:
     return {path for path, each in names.items() if len(each) > 1} - others
 
 
-def _without_repeats(listed: list[tuple[Place, Required]]) -> Iterator[tuple[Place, Required]]:
-    """A range says nothing beside a pin in the same file, unless that is for another platform."""
-    files: dict[str, list[Required]] = {}
-    for place, required in listed:
-        files.setdefault(place.path, []).append(required)
-    pins = {name: python_requirement.markers_of_pins(each) for name, each in files.items()}
-    return ((at, each) for at, each in listed if not each.is_settled_by(pins[at.path]))
+def _without_repeats(entries: Iterable[Found]) -> Iterator[Found]:
+    """A range is no item beside a pin in the same file, unless that is for another platform."""
+    files: dict[str, list[Found]] = {}
+    for each in entries:
+        files.setdefault(each.used_in[0].path, []).append(each)
+    for of_a_file in files.values():
+        yield from python_requirement.without_repeats(of_a_file, of_a_file, of_a_file)
 
 
 def _with_comments(places: list[Place], project: Project) -> Iterator[tuple[Place, str]]:
