@@ -172,6 +172,12 @@ def test_a_constraint_of_uv_narrows_the_range(project):
         ('members = ["apps/*"]', "==1.0", {"1.0"}),
         ('members = ["apps/*"], exclude = ["apps/web"]', "==1.0", {"1.0", "<2"}),
         ("", "==1.0", {"1.0", "<2"}),
+        ('members = ["*"]', "==1.0", {"1.0", "<2"}),
+        ('members = ["apps"]', "==1.0", {"1.0", "<2"}),
+        ('members = ["web"]', "==1.0", {"1.0", "<2"}),
+        ('members = ["./apps/web/"]', "==1.0", {"1.0"}),
+        ('members = ["apps/**"]', "==1.0", {"1.0"}),
+        ('members = ["**/w?b"]', "==1.0", {"1.0"}),
     ],
 )
 def test_a_workspaces_constraint_holds_for_its_members(project, workspace, constraint, watched):
@@ -204,6 +210,42 @@ def test_a_pin_stands_for_a_range_only_where_both_are_installed(project, files, 
     assert pins_and_ranges(project) == ({"1.0"} if is_covered else {"1.0", "<2"})
 
 
+OLD, NEW = '; python_version < "3.10"', '; python_version >= "3.10"'
+POETRYS = ' ; python_version >= "3.9" and python_version < "3.12"'
+
+
+@pytest.mark.parametrize(
+    ("marker", "pins", "is_covered"),
+    [
+        ("", f"wren==1.0{ON_A_MAC}", False),
+        ("", f"wren==1.0{OLD}", False),
+        ("", f"wren==1.0{OLD}\nreedly==1.0{OLD}", False),
+        ("", f"wren==1.0{OLD}\nwren==2.0{NEW}", False),
+        (OLD, f"wren==1.0{NEW}", False),
+        ("", 'wren==1.0; os_name ~= "nt"', False),
+        ("", f"wren==1.0{NEW}", True),
+        ("", f"wren==1.0{OLD}\nwren==1.1{NEW}", True),
+        ("", f"wren==1.0{POETRYS}\nreedly==1.0{POETRYS}", True),
+        (ON_A_MAC, "wren==1.0", True),
+        (ON_A_MAC, 'wren==1.0; platform_system != "Windows"', True),
+    ],
+)
+@pytest.mark.parametrize("name", ["pyproject.toml", "requirements-dev.txt"])
+def test_pins_stand_for_a_range_if_they_hold_wherever_it_does(
+    project, name, marker, pins, is_covered
+):
+    wanted = f"wren<2{marker}"
+    project.write(name, f"project.dependencies = ['{wanted}']" if "toml" in name else wanted)
+    project.write("requirements.txt", pins)
+    assert ("<2" not in pins_and_ranges(project)) == is_covered
+
+
+def test_a_pin_hides_no_other_range_on_the_same_line(project):
+    project.write("pyproject.toml", f"project.dependencies = ['wren<2{OLD}', 'wren>=2{NEW}']")
+    project.write("requirements.txt", f"wren==1.0{OLD}")
+    assert pins_and_ranges(project) == {"1.0", ">=2"}
+
+
 def pins_and_ranges(project):
     return {e["pinned_version"] or e["range"] for e in project.json("freshness list")["items"]}
 
@@ -213,3 +255,46 @@ def test_ranges_for_different_platforms_do_not_narrow_each_other(project):
     report = project.replay(CHECK, FLAWED)
     resolved = {item["range"]: item["resolved"] for item in report["items"]}
     assert resolved == {"!=1.1,<2": "1.0", "!=1.1,>=2": "2.0", "!=1.1": "2.0"}
+
+
+WORKSPACE = '[tool.uv]\nworkspace.members = ["apps/*"]\nconstraint-dependencies = ["wren{}"]'
+CORP = "https://corp.example/simple"
+
+
+@pytest.mark.parametrize("constraint", ["==1.0", "<2"])
+@pytest.mark.parametrize(
+    ("origin", "kind"),
+    [
+        (
+            f'sources.wren.index = "c"\nindex = [{{name="c", url="{CORP}", explicit=true}}]',
+            "private",
+        ),
+        (f'index = [{{url = "{CORP}"}}]', "private"),
+        ('sources.wren.git = "ssh://git@git.example/wren"', "unsupported"),
+        ('sources.wren.path = "../../wren"', "own"),
+    ],
+)
+def test_a_constraint_keeps_the_origin_that_a_member_gives(project, constraint, origin, kind):
+    project.write("pyproject.toml", WORKSPACE.format(constraint))
+    member = f'project.dependencies = ["wren>=1"]\n[tool.uv]\n{origin}'
+    project.write("apps/web/pyproject.toml", member)
+    report = project.json("freshness list")
+    assert (report["items"], {each["kind"] for each in report["skipped"]}) == ([], {kind})
+
+
+def test_a_broken_member_leaves_the_constraint_watched(project):
+    project.write("pyproject.toml", WORKSPACE.format("==1.0"))
+    project.write("apps/web/pyproject.toml", "[project")
+    assert pins_and_ranges(project) == {"1.0"}
+
+
+def test_a_range_beside_a_pin_still_shows_its_name_to_be_private(project):
+    project.write("requirements.txt", f"wren>=1\n    # from {CORP}\nwren==1.0")
+    assert pins_and_ranges(project) == set()
+
+
+def test_a_pin_from_the_index_hides_no_range_from_git(project):
+    source = 'tool.uv.sources.wren.git = "https://git.example/wren"'
+    project.write("pyproject.toml", f'project.dependencies = ["wren>=1"]\n{source}')
+    project.write("requirements.txt", "wren==1.0")
+    assert [e["reason"] for e in project.json("freshness list")["skipped"]] == ["comes from git"]

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
@@ -48,6 +48,7 @@ _PARENT = re.compile(r"(?m)(?:^|[#,])[ \t]*(\w[\w.-]*+)[ \t]*(?=,|$)")
 _FROM = re.compile(r"(?m)^[ \t]*# from (\w+://\S+)$")  # uv's --emit-index-annotation
 _COMPILED_BY = re.compile(r"(?m)^# +(?:uv |pip-compile ).*")
 _IN_THE_HEADER = re.compile(r" (?:-i|--[a-z-]*index(?:-url)?)[ =](?:[\w-]+=)?(http\S+)")
+_FROM_A_PYTHON = re.compile(r"python(?:_full)?_version [>=]=")
 _OWN_FILE = re.compile(r"-r |\(")
 
 
@@ -92,10 +93,12 @@ def read(
             listed.append((place, python_requirement.parse(without_options, place)))
         elif not (_INDEX.match(line) or _OTHER_OPTION.match(line)):
             project.unread[place] = f"{shown(line)!r} is not an option that is known"
+    exported = _exported(listed)
+    listed = [(at, e._replace(marker="") if at.path in exported else e) for at, e in listed]
     joint = python_requirement.joint_ranges(required for _, required in listed)
     pins = []
     asked: list[Edge[str]] = []
-    for place, as_written in _without_repeats(listed):
+    for place, as_written in listed:
         required = as_written.narrowed(joint)
         reason = required.reason or (FROM_PATH if required.name in at_hand else None)
         if index := _FROM.search(written[place]):
@@ -110,16 +113,28 @@ def read(
         pins.append((required.name, pin))
         parents = _PARENT.findall(via[1]) if via else []
         asked += ((canonicalize_name(each), required.name, None) for each in parents)
-    yield from linked(pins, asked, None) if asked else (pin for _, pin in pins)
+    yield from _without_repeats(linked(pins, asked, None) if asked else (pin for _, pin in pins))
 
 
-def _without_repeats(listed: list[tuple[Place, Required]]) -> Iterator[tuple[Place, Required]]:
-    """A range says nothing beside a pin in the same file, unless that is for another platform."""
-    files: dict[str, list[Required]] = {}
+def _exported(listed: list[tuple[Place, Required]]) -> set[str]:
+    """The files in which Poetry has marked every pin with the project's own Pythons."""
+    names: dict[str, set[str]] = {}
+    others = set()
     for place, required in listed:
-        files.setdefault(place.path, []).append(required)
-    pins = {name: python_requirement.markers_of_pins(each) for name, each in files.items()}
-    return ((at, each) for at, each in listed if not each.is_settled_by(pins[at.path]))
+        if required.version and _FROM_A_PYTHON.search(required.marker):
+            names.setdefault(place.path, set()).add(required.name)
+        elif not required.reason:
+            others.add(place.path)
+    return {path for path, each in names.items() if len(each) > 1} - others
+
+
+def _without_repeats(entries: Iterable[Found]) -> Iterator[Found]:
+    """A range is no item beside a pin in the same file, unless that is for another platform."""
+    files: dict[str, list[Found]] = {}
+    for each in entries:
+        files.setdefault(each.used_in[0].path, []).append(each)
+    for of_a_file in files.values():
+        yield from python_requirement.without_repeats(of_a_file, of_a_file, of_a_file)
 
 
 def _with_comments(places: list[Place], project: Project) -> Iterator[tuple[Place, str]]:
