@@ -76,6 +76,18 @@ def test_a_rust_files_own_tests_are_development(project):
         ("a.ts", 'const modelCosts = [{ model: "gpt-4", input: 30, output: 60 }]'),
         ("prices.json", '{"models": [{"id": "gpt-4", "input": 30}]}'),
         ("a.py", 'PRICES = {"gpt-4": {"model": "gpt-4", "input": 30}}'),
+        *(
+            ("a.py", f'PRICES = {{"{name}": {{"model": "{model}", "input": 30, "output": 60}}}}')
+            for name, model in (
+                ("openai/gpt-4-32k", "gpt-4-32k"),
+                ("GPT-4 (0314)", "gpt-4-0314"),
+                ("GPT4_VISION", "gpt-4-vision-preview"),
+                ("gpt35", "gpt-3.5-turbo"),
+                ("claude2", "claude-2.0"),
+                ("Opus 3", "claude-3-opus-20240229"),
+                ("openai/o1", "o1"),
+            )
+        ),
         ("a.py", 'NO_TEMPERATURE_MODELS = ["gpt-4"]'),
         ("a.py", 'DEPRECATED_MODELS = frozenset({"gpt-4"})'),
         ("a.py", 'vision_models = {"gpt-4"}\nif model in vision_models:\n    pass'),
@@ -99,6 +111,8 @@ def test_an_id_in_a_lookup_table_is_development(project, name, text):
         'PRICING = {"pro": {"price": 20, "model": "gpt-4"}}',
         'PRICING = {"pro": {"price": 20, "models": ["gpt-4"]}}',
         'PRICING = {"pro": {"model": "gpt-4", "context": 8000}}',
+        'PRICING = {"pro_1": {"model": "gemini-1.5-pro", "input": 1, "output": 5}}',
+        'PRICING = {"claude": {"model": "claude-2.1", "input": 8, "output": 24}}',
         'PRICING = [{"plan": "pro", "model": "gpt-4", "max_output_tokens": 1000}]',
         'costs = [ask(model="gpt-4", input="Hello")]',
         'MODEL_PRICES = [("gpt-4", 30)]\nmodel = "gpt-4"',

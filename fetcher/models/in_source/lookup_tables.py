@@ -4,7 +4,7 @@ import re
 
 from fetcher.manifests.outlines.base import BLOCKS, Entry
 from fetcher.manifests.outlines.languages import DATA, language_of
-from fetcher.models.in_source.spelling import passes_value_on, phrase
+from fetcher.models.in_source.spelling import passes_value_on, phrase, words
 from fetcher.models.in_source.variables import Variables
 
 # By the noun that heads the name: `MODEL_COSTS`, and not `LOW_COST_MODELS`.
@@ -16,6 +16,7 @@ _OF_FIGURES = re.compile(
 _FIGURE_KEY = re.compile(r"(?i)input|output|(?:prompt|completion).*(?:price|cost)|context")
 _CALL_OPTION = re.compile(r"(?i)max[_-]?(?:output|completion)|format|schema")
 _MOST_KEYS = 20
+_TIER = re.compile(r"pro|plus|max|ultra|mini|nano|lite|small|medium|large|fast|turbo|flash|\w")
 _ENDED = re.compile(r"\b(?:deprecated|retired|unsupported|blocked|excluded) (?:\w+ )?models$")
 _TRAIT = re.compile(
     r"\b(?:temperature|reasoning|thinking|streaming|vision|tools?|function|json|cach\w+|message"
@@ -30,7 +31,7 @@ def is_in_a_lookup_table(file_name: str, entry: Entry, variables: Variables) -> 
     for member in entry.outward():
         group = member.group
         # `pricing = {"pro": {"model": "…"}}` says which model a plan calls.
-        has_figures = has_figures or _is_a_row_of_figures(member)
+        has_figures = has_figures or _is_a_row_of_figures(member, entry.texts)
         if member.key and not has_figures:
             return False
         if not group.owner:
@@ -46,14 +47,21 @@ def is_in_a_lookup_table(file_name: str, entry: Entry, variables: Variables) -> 
     return False
 
 
-def _is_a_row_of_figures(member: Entry) -> bool:
-    """A row under a name of its own chooses its model, whatever figures it has."""
+def _is_a_row_of_figures(member: Entry, ids: list[str]) -> bool:
+    """A row that is not named after its model chooses it, whatever figures it has."""
     row = member.group
     name = row.owner.key if row.owner and row.owner.group.kind == "table" else ""
-    if member.key and name and name not in member.texts:
+    if member.key and name and not any(_is_named_after(name, each) for each in ids):
         return False
     keys = (each.key for each in row.entries[:_MOST_KEYS])
     return any(_FIGURE_KEY.search(key) and not _CALL_OPTION.search(key) for key in keys)
+
+
+def _is_named_after(name: str, model: str) -> bool:
+    """`GPT-4 (0314)` and `claude2` are. `pro` and `claude` may stand for any model."""
+    ours, its = (set(re.findall(r"[a-z]+|\d", " ".join(words(each)))) for each in (name, model))
+    shared = ours & its
+    return shared == its or (len(shared) > 1 and not all(map(_TIER.fullmatch, shared)))
 
 
 def _is_of_a_trait(name: str, table: Entry, variables: Variables) -> bool:
