@@ -29,6 +29,10 @@ def is_development(project, files):
         "output/run.toml",
         "outputs/first/config.toml",
         "src/data/results.toml",
+        "src/results/run1/config.toml",
+        "src/eval_results/2024-01-01/config.toml",
+        "src/logs/prompts.toml",
+        "src/eval_results/confusion_matrix.toml",
         "site/_data/scores.toml",
     ],
 )
@@ -46,6 +50,7 @@ def test_an_id_in_a_test_an_example_or_a_result_is_development(project, name):
         "results/render.py",
         "structured_output/settings.toml",
         "src/search_results/config.toml",
+        "src/search_results/v2/config.toml",
         "shop/results_settings.toml",
         "contest/latest.py",
         ".env.example",
@@ -53,6 +58,15 @@ def test_an_id_in_a_test_an_example_or_a_result_is_development(project, name):
 )
 def test_shipped_code_is_production_whatever_its_folder_is_called(project, name):
     assert not is_development(project, {"main.py": "", "shop/__init__.py": "", name: USE})
+
+
+@pytest.mark.parametrize(
+    ("name", "is_saved"),
+    [("config.toml", False), ("config/settings.toml", False), ("run1/config.toml", True)],
+)
+def test_a_results_folder_with_code_has_settings_of_its_own(project, name, is_saved):
+    files = {"src/results/page.py": "", f"src/results/{name}": USE}
+    assert is_development(project, files) == is_saved
 
 
 def test_one_use_in_production_is_enough(project):

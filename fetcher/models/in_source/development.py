@@ -23,7 +23,11 @@ _RESULTS = re.compile(
     r"(?i)(?<![a-z])(?:results?|outputs|leaderboards?|(?:runs|logs)(?=/))(?![a-z])"
     r"|(?:^|/)(?:output|_data)/"  # the latter holds what a Jekyll site shows
 )
-_SETTINGS = re.compile(r"(?i)conf|settings|defaults|application|values|agents?\b|prompts?\b")
+_ONLY_RESULTS = re.compile(r"(?i)results?|outputs?|runs|logs")
+_ONE_RUN = re.compile(r"(?i)(?!v\d).*\d(?![a-z]).*")  # `run1` or a date, but not `v2` or `i18n`
+_SETTINGS = re.compile(
+    r"(?i)conf(?:ig|s?(?![a-z]))|settings|defaults|application|values|agents?\b|prompts?\b"
+)
 _SHIPPED = frozenset({"src", "app", "lib", "pages", "routes", "components", "internal", "pkg"})
 _TOOLING = re.compile(r"\.|(?:scripts|tools)/|(?:setup|noxfile)\.py$|[\w.]+\.config\.\w+$")
 
@@ -41,9 +45,18 @@ class Development:
     def is_result(self, name: str) -> bool:
         """Whether it holds generated results or logs. Runs save their settings there too."""
         *folders, file = name.split("/")
-        if _SETTINGS.search(file) and self._is_shipped(folders):
+        if _SETTINGS.search(file) and self._is_shipped(folders) and not self._is_saved(folders):
             return False
         return language_of(name) in DATA and bool(_RESULTS.search(name))
+
+    def _is_saved(self, folders: list[str]) -> bool:
+        """Whether runs write there. `search_results/`, or `results/` with code, is a feature."""
+        for depth, folder in enumerate(folders, 1):
+            if _RESULTS.search(f"{folder}/") and any(map(_ONE_RUN.fullmatch, folders[depth:])):
+                return True
+            if _ONLY_RESULTS.fullmatch(folder):
+                return "/".join(folders[:depth]) not in self._project.once(_folders_with_code)
+        return False
 
     def _is_example(self, name: str) -> bool:
         """`src/app/docs/` is a feature and `com/example/` a package, whatever they are called."""
@@ -67,6 +80,11 @@ class Development:
             and not (_TOOLING.match(name) or _is_test(name) or self._is_example(name))
             for name in self._project.files
         )
+
+
+def _folders_with_code(project: Project) -> set[str]:
+    code = (name for name in project.files if language_of(name) not in (None, *CONFIGURATION))
+    return {name.rpartition("/")[0] for name in code}
 
 
 def _is_test(name: str) -> bool:
