@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from itertools import islice
-from keyword import iskeyword
 from typing import NamedTuple
 
 from fetcher.base.errors import InputError
@@ -14,16 +14,30 @@ from fetcher.manifests import builds
 from fetcher.manifests.base import Project
 from fetcher.manifests.found import Found, skipped
 from fetcher.manifests.outlines.base import BLOCKS, Entry, Group
-from fetcher.manifests.outlines.languages import CONFIGURATION, MAX_SOURCE_BYTES, language_of
+from fetcher.manifests.outlines.languages import CONFIGURATION, DATA, MAX_SOURCE_BYTES, language_of
 from fetcher.manifests.outlines.notebooks import code_cells
 from fetcher.manifests.privacy import unproven
+from fetcher.models.in_source import hub_uploads
+from fetcher.models.in_source.built_names import ANY, BuiltName, Supplied, expressions, is_built
+from fetcher.models.in_source.development import is_test
 from fetcher.models.in_source.host_names import HostNames
 from fetcher.models.in_source.hosts import Hosts
 from fetcher.models.in_source.hub_ids import HubIds
-from fetcher.models.in_source.hub_names import LEGACY_MODEL, ONLY_LOCAL, UPLOADS
+from fetcher.models.in_source.hub_names import LEGACY_MODEL, ONLY_LOCAL
+from fetcher.models.in_source.hub_uploads import MAKES_PRIVATE
+from fetcher.models.in_source.inputs import (
+    Input,
+    Source,
+    function_taking,
+    input_of,
+    is_of_the_hub,
+    parameter_of,
+    plain,
+    suppliers,
+)
 from fetcher.models.in_source.reader import outline_of
 from fetcher.models.in_source.spelling import is_getter
-from fetcher.models.in_source.variables import Variables, function_name
+from fetcher.models.in_source.variables import Variables
 from fetcher.models.providers import providers_of
 from fetcher.settings.indexes import location_of
 from policies.items.item import Item
@@ -34,12 +48,8 @@ _SETS_THE_ENDPOINT = re.compile(
 )
 _OPEN_HUBS = ("huggingface.co", "hf.co", "hf-mirror.com")
 _USES_THE_HUB = re.compile(r"\.(?:py|ipynb|[cm]?[jt]sx?|ya?ml|json|toml)$")
-_TURNS_DOWNLOADS_OFF = re.compile(
-    r"""(?:HF_HUB|TRANSFORMERS)_OFFLINE[\\"'\]]* *[=,][ \\"']*(?i:1|true|yes|on)\b"""
-    r"|allowRemoteModels *= *false"
-)
-_ON = {"true", "True"}  # in YAML every value is text
-_MAKES_PRIVATE = re.compile(r"private(?: *=|_repo)")
+_OFFLINE_SWITCH = re.compile(r"(?:HF_HUB|TRANSFORMERS)_OFFLINE|allowRemoteModels")
+_PATTERN = re.compile(r"(?:[\w.*-]+/)?[\w.*-]+")
 _MOST_FILES_BETWEEN = 3  # from an id to its loader
 _MOST_ENTRIES = 2000  # that are followed in one file
 
@@ -50,7 +60,7 @@ def unless_private(item: Item, project: Project) -> Found:
     if endpoint := project.once(_own_endpoint):
         return skipped(item, unproven(f"may come from another hub, {endpoint}", item.identity))
     for sign in () if LEGACY_MODEL.fullmatch(item.name) else _SIGNS:
-        if item.name.lower() in project.once(_Flow, sign).ids:
+        if project.once(sign.flow, sign).reaches(item.name):
             return skipped(item, unproven(sign.why, item.identity))
     return item
 
@@ -63,64 +73,50 @@ def _own_endpoint(project: Project) -> str | None:
     return next((each for each in locations if each not in _OPEN_HUBS), None)
 
 
-class _Input(NamedTuple):
-    """A name through which another file may supply a value."""
-
-    name: str
-    is_function: bool = False  # its callers do, and not whatever assigns to the name
-
-
-class _Source(NamedTuple):
-    name: str
-    text: str
-    outline: Group
-    variables: Variables
-
-
 class _Sign(NamedTuple):
     """Something in a file that shows ids to be private."""
 
     why: str
     word: re.Pattern[str]  # that such a file holds
-    values: Callable[[_Source, HubIds], Iterable[Entry | str]]  # the ids, or what gives them
+    values: Callable[[Source, HubIds], Iterable[Entry | str]]  # the ids, or what gives them
+    flow: "Callable[[_Sign, Project], _Flow]"
 
 
-def _only_local(file: _Source, hub: HubIds) -> Iterator[Entry | str]:
+def _only_local(file: Source, hub: HubIds) -> Iterator[Entry | str]:
     yield from hub.only_local
     yield from hub.only_local_arguments
-    if language_of(file.name) in CONFIGURATION:
-        yield from _beside(ONLY_LOCAL, file, hub)
+    if language_of(file.name) in DATA:
+        groups = dict.fromkeys(each.group for each in file.outline.walk() if each.key == ONLY_LOCAL)
+        yield from (e for group in groups if hub.is_on(ONLY_LOCAL, group) for e in group.entries)
 
 
-def _offline(file: _Source, hub: HubIds) -> Iterator[str]:
-    """Elsewhere, as in a Dockerfile or a test, it mostly spares public models a second download."""
-    return (each.name for each in hub.found if language_of(file.name) not in CONFIGURATION)
+def _offline(file: Source, hub: HubIds) -> Iterator[str]:
+    """Elsewhere, as in a Dockerfile, it mostly spares public models a second download."""
+    is_code = language_of(file.name) not in CONFIGURATION
+    if is_code and any(_turns_downloads_off(each, file.variables) for each in file.outline.walk()):
+        yield from (each.name for each in hub.found)
 
 
-def _made_private(file: _Source, hub: HubIds) -> Iterator[Entry]:
-    for each in _beside("private", file, hub):
-        is_first = each is each.group.entries[0] and not each.key
-        if UPLOADS.search(each.group.name) and (is_first or each.key in ("repo_id", "repo_name")):
-            yield each
-    yield from (e for e in _beside("hub_private_repo", file, hub) if e.key == "hub_model_id")
+def _turns_downloads_off(entry: Entry, variables: Variables) -> bool:
+    """As an assignment, a key of a table, or the name and value of a call."""
+    first, *rest = entry.group.entries[:2]
+    is_second = entry.group.kind == "call" and entry in rest
+    name = entry.key.rpartition(".")[2] or "".join(first.texts if is_second else ())
+    if not _OFFLINE_SWITCH.fullmatch(name):
+        return False
+    sources = (entry, *(e for each in entry.names for e in variables.values(each, entry)))
+    values = {word.lower() for each in sources for word in (*each.texts, *each.names)}
+    return bool(values & ({"false"} if name == "allowRemoteModels" else {"1", "true", "yes", "on"}))
 
 
-def _beside(switch: str, file: _Source, hub: HubIds) -> Iterator[Entry]:
-    """The other arguments or settings, wherever that one is on."""
-    switches = (each for each in file.outline.walk() if each.key == switch)
-    on = (each for each in switches if hub.is_true(each) or _ON.intersection(each.texts))
-    return (each for group in dict.fromkeys(e.group for e in on) for each in group.entries)
-
-
-_SIGNS = (
-    _Sign(f"the project loads it with `{ONLY_LOCAL}`", re.compile(ONLY_LOCAL), _only_local),
-    _Sign("the file that loads it turns downloads off", _TURNS_DOWNLOADS_OFF, _offline),
-    _Sign("the project uploads it as private", _MAKES_PRIVATE, _made_private),
-)
+def _made_private(file: Source, hub: HubIds) -> Iterator[Entry]:
+    yield from hub_uploads.made_private(file.outline, hub)
+    yield from hub_uploads.in_commands(file.text, file.outline)
 
 
 def _with_a_sign(project: Project) -> list[str]:
-    texts = project.readable(filter(_USES_THE_HUB.search, project.files))
+    names = (e for e in project.files if _USES_THE_HUB.search(e) or language_of(e) == "lines")
+    texts = project.readable(names)
     return [name for name, text in texts if any(each.word.search(text) for each in _SIGNS)]
 
 
@@ -134,95 +130,136 @@ class _Flow:
         self._sign, self._project = sign, project
         self._source = cache(self._parse)
         self._texts: set[str] = set()
-        self._inputs: set[_Input] = set()
+        self._inputs: set[Input] = set()
+
+    def reaches(self, name: str) -> bool:
+        return name.lower() in self._ids
 
     @cached_property
-    def ids(self) -> set[str]:
+    def _ids(self) -> set[str]:
         """In lower case."""
         project = self._project
         hosts = HostNames(providers_of(project.settings))
         for name, text in project.readable(project.once(_with_a_sign)):
             if self._sign.word.search(text) and (file := self._source(name, text)):
                 hub = HubIds(project, *file, Hosts(file.name, file.variables, hosts))
-                values = list(self._sign.values(file, hub))
-                self._texts.update(each for each in values if isinstance(each, str))
-                self._follow((each for each in values if isinstance(each, Entry)), file.variables)
-        followed: set[_Input] = set()
+                self._start(list(self._sign.values(file, hub)), file)
+        followed: set[Input] = set()
         for _ in range(_MOST_FILES_BETWEEN):
             if new := self._inputs - followed:
                 followed |= new
-                for file in self._holding(
-                    [e.name for e in new], filter(language_of, project.files)
-                ):
-                    given = (each for each in file.outline.walk() if new & _supplied_by(each))
-                    self._follow(given, file.variables)
+                for file in self._holding([each.name for each in new]):
+                    self._follow(suppliers(new, file, project), file.variables)
         return set(map(str.lower, self._texts))
 
-    def _holding(self, words: list[str], files: Iterable[str]) -> Iterator[_Source]:
-        for name, text in self._project.readable(files):
-            plain = _plain(text)
-            if any(word in plain for word in words) and (source := self._source(name, text)):
+    def _start(self, values: list[Entry | str], file: Source) -> None:
+        self._texts.update(each for each in values if isinstance(each, str))
+        self._follow((each for each in values if isinstance(each, Entry)), file.variables)
+
+    def _holding(self, words: list[str]) -> Iterator[Source]:
+        for name, text in self._project.readable(filter(language_of, self._project.files)):
+            whole = plain(text)
+            if any(word in whole for word in words) and (source := self._source(name, text)):
                 yield source
 
-    def _parse(self, name: str, text: str) -> _Source | None:
+    def _parse(self, name: str, text: str) -> Source | None:
         with suppress(InputError):  # it is reported when its own turn comes
             language = language_of(name)
             text = code_cells(text)[0] if language == "notebook" else text
             is_named = self._project.settings.manifests is not None
             if language and (len(text) <= MAX_SOURCE_BYTES or is_named):
                 outline = outline_of(text, language)
-                return _Source(name, text, outline, Variables(outline))
+                return Source(name, text, outline, Variables(outline))
         return None
 
     def _follow(self, start: Iterable[Entry], variables: Variables) -> None:
         entries = list(start)
         seen = set(entries)
         for entry in islice(entries, len(entries) + _MOST_ENTRIES):
-            self._texts.update(entry.texts)
             more = [each for each in self._before(entry, variables) if each not in seen]
             seen.update(more)
             entries += more
 
     def _before(self, entry: Entry, variables: Variables) -> Iterator[Entry]:
         """Where its value comes from in the same file. The other ways in are noted."""
-        if function := _function_taking(entry):
-            self._inputs.add(_Input(_plain(function), is_function=True))
-            return
-        for name in entry.names:
-            yield from (values := variables.values(name, entry))
-            last = variables.imported(name).rpartition(".")[2]
-            if ("." in name or not values) and last.isidentifier() and not iskeyword(last):
-                self._inputs.add(_Input(_plain(last)))
-        for group in (each for each in entry.groups if each.kind not in BLOCKS):
-            yield from group.entries
+        if function := function_taking(entry):
+            self._texts.update(entry.texts)
+            self._inputs.add(Input(plain(function), is_function=True))
+        else:
+            yield from self._behind(entry, entry, variables)
+
+    def _behind(self, expression: Entry, at: Entry, variables: Variables) -> Iterator[Entry]:
+        self._texts.update(expression.texts)
+        for name in expression.names:
+            yield from (values := variables.values(name, at))
+            if ("." in name or not values) and (wanted := input_of(name, variables)):
+                self._inputs.add(wanted)
+        for group in (each for each in expression.groups if each.kind not in BLOCKS):
+            yield from self._inside(group)
             # `settings["model"]` and `getenv("MODEL")`
             if group.entries and (is_getter(group) or group.kind == "list"):
-                keys = (_plain(text) for text in group.entries[0].texts)
-                self._inputs.update(_Input(key) for key in keys if key.isidentifier())
+                keys = (plain(text) for text in group.entries[0].texts)
+                self._inputs.update(Input(key) for key in keys if key.isidentifier())
+
+    def _inside(self, group: Group) -> list[Entry]:
+        return group.entries
 
 
-def _supplied_by(entry: Entry) -> set[_Input]:
-    inputs = {_Input(_plain(entry.key.rpartition(".")[2]))}
-    if entry.group.kind == "call":
-        inputs.add(_Input(_plain(entry.group.name.rpartition(".")[2]), is_function=True))
-        if entry.key == "default":  # of a command's option
-            inputs.update(_Input(_plain(text)) for text in entry.group.entries[0].texts)
-    elif "return" in entry.parts[:1]:
-        inputs.update(_Input(_plain(function_name(each.group))) for each in entry.outward())
-    return inputs
+class _OfflineFlow(_Flow):
+    """A test that stays offline shows nothing about a model that the product names too."""
+
+    def _start(self, values: list[Entry | str], file: Source) -> None:
+        if is_test(file.name):
+            values = [each for each in values if not self._is_outside_tests(str(each))]
+        super()._start(values, file)
+
+    def _is_outside_tests(self, name: str) -> bool:
+        spellings = {name, name.rpartition("/")[2]}
+        files = (each for each in self._holding([*map(plain, spellings)]) if not is_test(each.name))
+        return any(spellings.intersection(e.texts) for file in files for e in file.outline.walk())
 
 
-def _function_taking(entry: Entry) -> str:
-    """The name by which others call the function that has this entry as a parameter."""
-    header = entry.group.owner
-    if not (header and any(function_name(e) == entry.group.name != "" for e in header.groups)):
-        return ""
-    if entry.group.name in ("__init__", "constructor") and (holder := header.group.owner):
-        names = (*holder.names, *(each.name for each in holder.groups))
-        return next((each for each in names if each not in ("class", "export", "default")), "")
-    return entry.group.name
+class _UploadFlow(_Flow):
+    """Keeps to the name itself, since a public base model is never far from it."""
+
+    def __init__(self, sign: _Sign, project: Project) -> None:
+        super().__init__(sign, project)
+        self._suppliers = cache(self._find_suppliers)
+
+    def reaches(self, name: str) -> bool:
+        return super().reaches(name) or any(fnmatchcase(name.lower(), e) for e in self._patterns)
+
+    @cached_property
+    def _patterns(self) -> list[str]:
+        """A name with no owner goes to whoever is logged in. One of the two must be known."""
+        halves = (each.rpartition("/") for each in self._ids if _PATTERN.fullmatch(each))
+        pairs = ((owner.strip(".") or ANY, name) for owner, _, name in halves)
+        return [f"{owner}/{name}" for owner, name in pairs if (ANY in owner) != (ANY in name)]
+
+    def _before(self, entry: Entry, variables: Variables) -> Iterator[Entry]:
+        if function := function_taking(entry):
+            self._inputs.add(Input(plain(function), True, parameter_of(entry)))
+        for each in expressions(entry):
+            if is_built(each):
+                self._texts.update(BuiltName(self._suppliers).of(each, entry, variables))
+            elif function:
+                self._texts.update(each.texts)
+            else:
+                yield from self._behind(each, entry, variables)
+
+    def _inside(self, group: Group) -> list[Entry]:
+        """Of an object's fields, those that are read. A loaded model is not its id."""
+        read = {each.name for each in self._inputs}
+        fields = [each for each in group.entries if each.key and plain(each.key) in read]
+        return [] if is_of_the_hub(group) else fields or group.entries
+
+    def _find_suppliers(self, wanted: Input) -> list[Supplied]:
+        files = self._holding([wanted.name])
+        return [(e, f.variables) for f in files for e in suppliers({wanted}, f, self._project)]
 
 
-def _plain(name: str) -> str:
-    """`--model-id` and `MODEL_ID` may both set `model_id`."""
-    return name.lower().replace("-", "_").lstrip("_")
+_SIGNS = (
+    _Sign(f"the project loads it with `{ONLY_LOCAL}`", re.compile(ONLY_LOCAL), _only_local, _Flow),
+    _Sign("the file that loads it turns downloads off", _OFFLINE_SWITCH, _offline, _OfflineFlow),
+    _Sign("the project uploads it as private", MAKES_PRIVATE, _made_private, _UploadFlow),
+)

@@ -38,7 +38,7 @@ class Development:
 
     def includes(self, name: str, entry: Entry) -> bool:
         # Rust keeps a file's tests in that file.
-        if _is_test(name) or any(each.parts[:2] == ["mod", "tests"] for each in entry.outward()):
+        if is_test(name) or any(each.parts[:2] == ["mod", "tests"] for each in entry.outward()):
             return True
         return self.is_result(name) or (self._is_example(name) and self._has_other_code)
 
@@ -77,7 +77,7 @@ class Development:
         """In a project with no other code, the examples are the product."""
         return any(
             language_of(name) not in (None, *CONFIGURATION)
-            and not (_TOOLING.match(name) or _is_test(name) or self._is_example(name))
+            and not (_TOOLING.match(name) or is_test(name) or self._is_example(name))
             for name in self._project.files
         )
 
@@ -87,6 +87,6 @@ def _folders_with_code(project: Project) -> set[str]:
     return {name.rpartition("/")[0] for name in code}
 
 
-def _is_test(name: str) -> bool:
+def is_test(name: str) -> bool:
     *folders, file = name.split("/")
     return bool(_TEST_FILE.fullmatch(file)) or any(map(_TEST_FOLDER.fullmatch, folders))

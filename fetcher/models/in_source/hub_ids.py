@@ -222,6 +222,14 @@ class HubIds:
         words = {each for entry in sources for each in entry.parts if isinstance(each, str)}
         return bool(words & {"True", "true"}) and not words & {"False", "false", "not"}
 
+    def is_on(self, switch: str, group: Group, or_passed_on: bool = False) -> bool:
+        """Among its arguments or settings. `or_passed_on`: as through `**options`."""
+        given = [each for each in group.entries if each.key == switch]
+        if not given and or_passed_on and group.kind == "call":
+            given = [each for key, each in self._options.of(group) or () if key == switch]
+        # In YAML every value is text.
+        return any(self.is_true(each) or {"true", "True"} & set(each.texts) for each in given)
+
     def _is_unset(self, argument: Entry) -> bool:
         ends = (each for each in self._sources(argument) if not each.groups)
         return any(not each.parts or each.parts[0] in _UNSET for each in ends)

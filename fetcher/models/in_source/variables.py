@@ -21,6 +21,7 @@ class Variables:
         self._passed: dict[tuple[Group, str], list[Entry]] = defaultdict(list)  # by call or return
         self._fields: dict[str, list[Entry]] = defaultdict(list)  # read as `anything.name`
         self._attributes: dict[str, list[Entry]] = defaultdict(list)  # set as `name.anything`
+        self._options: set[str] = set()
         self._imports: dict[str, str] = {}
         self._name_of: dict[Entry, str] = {}
         self._mentions: dict[str, list[tuple[Entry, str]]] = defaultdict(list)
@@ -55,6 +56,11 @@ class Variables:
         self._index()
         return self._attributes.get(name, [])[:_MOST]
 
+    def is_option(self, name: str) -> bool:
+        """Whether it reads an option of the file's own command line, as `args.name` does."""
+        self._index()
+        return "." in name and name.rpartition(".")[2] in self._options
+
     def imported(self, name: str) -> str:
         """A dotted name, with the module that its start comes from."""
         self._index()
@@ -65,7 +71,8 @@ class Variables:
         """Back from a use, up to the first assignment that no branch can go round."""
         assigned = self._assigned.get(key, [])
         around = {each.group: each for each in at.outward()}
-        end = bisect(assigned, self._order[at], key=self._order.__getitem__)
+        place = self._order.get(at, len(self._order))  # one from outside the outline comes last
+        end = bisect(assigned, place, key=self._order.__getitem__)
         found = []
         for entry in reversed(assigned[max(0, end - _MOST) : end]):
             # In `x = f(x)` the value is an earlier one.
@@ -140,6 +147,8 @@ class Variables:
 
     def _note_option(self, call: Group) -> None:
         flags = [text for each in call.entries[:2] for text in each.texts if text.startswith("--")]
+        names = (text for each in call.entries[:2] if not each.key for text in each.texts)
+        self._options.update(each.lstrip("-").replace("-", "_") for each in names)
         for entry in call.entries:
             if flags and entry.key == "default":
                 name = self._name_of[entry] = flags[0][2:].replace("-", "_")
