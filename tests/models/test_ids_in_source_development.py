@@ -29,6 +29,10 @@ def is_development(project, files):
         "output/run.toml",
         "outputs/first/config.toml",
         "src/data/results.toml",
+        "src/results/run1/config.toml",
+        "src/eval_results/2024-01-01/config.toml",
+        "src/logs/prompts.toml",
+        "src/eval_results/confusion_matrix.toml",
         "site/_data/scores.toml",
     ],
 )
@@ -46,6 +50,7 @@ def test_an_id_in_a_test_an_example_or_a_result_is_development(project, name):
         "results/render.py",
         "structured_output/settings.toml",
         "src/search_results/config.toml",
+        "src/search_results/v2/config.toml",
         "shop/results_settings.toml",
         "contest/latest.py",
         ".env.example",
@@ -53,6 +58,15 @@ def test_an_id_in_a_test_an_example_or_a_result_is_development(project, name):
 )
 def test_shipped_code_is_production_whatever_its_folder_is_called(project, name):
     assert not is_development(project, {"main.py": "", "shop/__init__.py": "", name: USE})
+
+
+@pytest.mark.parametrize(
+    ("name", "is_saved"),
+    [("config.toml", False), ("config/settings.toml", False), ("run1/config.toml", True)],
+)
+def test_a_results_folder_with_code_has_settings_of_its_own(project, name, is_saved):
+    files = {"src/results/page.py": "", f"src/results/{name}": USE}
+    assert is_development(project, files) == is_saved
 
 
 def test_one_use_in_production_is_enough(project):
@@ -76,6 +90,18 @@ def test_a_rust_files_own_tests_are_development(project):
         ("a.ts", 'const modelCosts = [{ model: "gpt-4", input: 30, output: 60 }]'),
         ("prices.json", '{"models": [{"id": "gpt-4", "input": 30}]}'),
         ("a.py", 'PRICES = {"gpt-4": {"model": "gpt-4", "input": 30}}'),
+        *(
+            ("a.py", f'PRICES = {{"{name}": {{"model": "{model}", "input": 30, "output": 60}}}}')
+            for name, model in (
+                ("openai/gpt-4-32k", "gpt-4-32k"),
+                ("GPT-4 (0314)", "gpt-4-0314"),
+                ("GPT4_VISION", "gpt-4-vision-preview"),
+                ("gpt35", "gpt-3.5-turbo"),
+                ("claude2", "claude-2.0"),
+                ("Opus 3", "claude-3-opus-20240229"),
+                ("openai/o1", "o1"),
+            )
+        ),
         ("a.py", 'NO_TEMPERATURE_MODELS = ["gpt-4"]'),
         ("a.py", 'DEPRECATED_MODELS = frozenset({"gpt-4"})'),
         ("a.py", 'vision_models = {"gpt-4"}\nif model in vision_models:\n    pass'),
@@ -99,6 +125,8 @@ def test_an_id_in_a_lookup_table_is_development(project, name, text):
         'PRICING = {"pro": {"price": 20, "model": "gpt-4"}}',
         'PRICING = {"pro": {"price": 20, "models": ["gpt-4"]}}',
         'PRICING = {"pro": {"model": "gpt-4", "context": 8000}}',
+        'PRICING = {"pro_1": {"model": "gemini-1.5-pro", "input": 1, "output": 5}}',
+        'PRICING = {"claude": {"model": "claude-2.1", "input": 8, "output": 24}}',
         'PRICING = [{"plan": "pro", "model": "gpt-4", "max_output_tokens": 1000}]',
         'costs = [ask(model="gpt-4", input="Hello")]',
         'MODEL_PRICES = [("gpt-4", 30)]\nmodel = "gpt-4"',
