@@ -174,6 +174,11 @@ def convert(
         raise FileError(name, problem, *_lines_of(key, path, toml)[:1]) from error
 
 
+def printable(path: str) -> str:
+    """A file's name need not be UTF-8, and a report must be."""
+    return path.encode(errors="backslashreplace").decode()
+
+
 def require_text(value: object, name: str) -> None:
     """JSON and command lines can hold half a surrogate pair, which no record could."""
     try:

@@ -1,6 +1,7 @@
 """The less usual ways in which a build shows that a name may be private."""
 
 import json
+import sys
 
 import pytest
 from msgspec.structs import replace
@@ -526,3 +527,28 @@ def test_local_files_only_counts_when_it_is_passed_on(project, files, is_held_ba
     report = listed(project, files)
     assert any("secret" in each["id"] for each in report["items"]) != is_held_back
     assert any("secret" in each["name"] for each in report["skipped"]) == is_held_back
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+@pytest.mark.parametrize(
+    ("odd", "others", "held_back"),
+    [
+        (
+            {"a.tf": 'provider "helm" {\nregistries = [{ url = "oci://registry.example" }]\n}'},
+            {"Chart.yaml": DEPENDS.format("oci://registry.example/charts")},
+            1,
+        ),
+        ({"prod.yaml": MOVED}, {"shop/Chart.yaml": CHART, "shop/values.yaml": VALUES}, 1),
+        ({"terraform.rc": mirror(f'url = "{CORP}"')[".terraformrc"]}, {"main.tf": PROVIDER}, 1),
+        (
+            {"a.tf": 'module "m" {\nsource = "../m"\nr = "java21"\n}'},
+            {"m/a.tf": 'variable "r" {}\nresource "aws_lambda_function" "f" { runtime = var.r }'},
+            0,
+        ),
+    ],
+)
+def test_a_folder_whose_name_is_not_utf8_spoils_no_other_file(project, odd, others, held_back):
+    project.configure('exclude_paths = ["caf*"]')
+    report = listed(project, {f"caf\udce9/{name}": text for name, text in odd.items()} | others)
+    assert "unreadable" not in [each["kind"] for each in report["unknowns"]]
+    assert [each["kind"] for each in report["skipped"]].count("private") == held_back

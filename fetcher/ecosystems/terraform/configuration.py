@@ -8,6 +8,7 @@ from urllib.parse import parse_qs
 from msgspec.structs import replace
 
 from fetcher.base.errors import FileError
+from fetcher.base.validation import printable
 from fetcher.ecosystems.terraform import constraints, helm_releases
 from fetcher.manifests import hosted
 from fetcher.manifests.base import Project
@@ -180,4 +181,5 @@ def _runtimes(block: Block, argument: str, project: Project) -> Iterator[Found]:
                 name = f"the runtime of {'.'.join(block.labels)}"
                 yield skip(name, UNRESOLVED, block.place_of(argument))
             elif value.text:
-                yield hosted.lambda_runtime(*value)
+                place = Place(printable(value.place.path), value.place.line)
+                yield hosted.lambda_runtime(value.text, place)

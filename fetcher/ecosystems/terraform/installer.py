@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from fetcher.base.validation import read_text
+from fetcher.base.validation import printable, read_text
 from fetcher.manifests import builds
 from fetcher.manifests.base import Installer
 from fetcher.manifests.found import first_reason
@@ -61,7 +61,7 @@ class TerraformInstaller(Installer):
         texts = [(file, _COMMENT.sub(r"\1", text)) for file, text in settings]
         # A build may write such a file.
         texts += (each for each in project.once(builds.texts) if "provider_installation" in each[1])
-        return [mirror for file, text in texts for mirror in _mirrors_in(file, text)]
+        return [mirror for file, text in texts for mirror in _mirrors_in(printable(file), text)]
 
     def _outside(self) -> Iterator[Path]:
         """The user's files, and those of the repository above the project."""

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from msgspec.structs import replace
 
 from fetcher.base.lazy import lazy_imports
+from fetcher.base.validation import printable
 from fetcher.manifests.base import Project
 from fetcher.manifests.found import FROM_PATH, UNRESOLVED, Found, shown, skip, skipped
 from fetcher.manifests.kubernetes.images import PLACEHOLDER
@@ -70,7 +71,7 @@ def _login_reason(item: Item, repository: str, project: Project) -> Reason | Non
     if not project.once(_has_terraform) or _is_mirrored(repository, project):
         return None
     file = terraform_logins.file_that_logs_in(repository, project)
-    return unproven(f"{file} logs in to its repository", item.identity) if file else None
+    return unproven(f"{printable(file)} logs in to its repository", item.identity) if file else None
 
 
 def _has_terraform(project: Project) -> bool:

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from fetcher.base.errors import InputError
+from fetcher.base.validation import printable
 from fetcher.manifests.base import Project
 from fetcher.manifests.found import UNRESOLVED, Found, skip, skipped
 from fetcher.manifests.kubernetes import overrides, templates
@@ -66,7 +67,7 @@ def read(path: Path, project: Project) -> Iterator[Found]:
         moved = _moved(values, found, folder, project) if folder and own == path else {}
         for each in found:
             if isinstance(each, Item) and not each.repository_url and each.identity in moved:
-                text = f"{moved[each.identity]} moves it to a private registry"
+                text = f"{printable(moved[each.identity])} moves it to a private registry"
                 yield skipped(each, unproven(text, each.identity))
             else:
                 yield each
