@@ -6,7 +6,8 @@ from typing import TypeVar
 from fetcher.manifests.base import Project
 from fetcher.manifests.syntax import located_hcl as hcl
 from fetcher.manifests.syntax.located_hcl import Block, Expression, String
-from fetcher.manifests.terraform_values import Evaluation, Keys, Module, Values
+from fetcher.manifests.terraform_modules import Module
+from fetcher.manifests.terraform_values import Evaluation, Keys, Values
 
 T = TypeVar("T")
 
@@ -73,9 +74,8 @@ class _OfOneInstance(Evaluation):
             return [name]
         return self.values(collection, (name.text, *keys), block)
 
-    def _callers(self, module: Module) -> list[Block]:
-        callers = super()._callers(module)
-        return [self._one(module, callers)] if callers else []
+    def _callers(self, module: Module, callers: list[Block]) -> list[Block]:
+        return [self._one((module, len(callers)), callers)] if callers else []
 
     def _one(self, subject: Hashable, options: Sequence[T]) -> T:
         if options[1:] and subject not in self.chosen:

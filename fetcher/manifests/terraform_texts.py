@@ -16,7 +16,9 @@ from fetcher.base.errors import InputError
 from fetcher.manifests.base import Project
 from fetcher.manifests.syntax import located_hcl as hcl
 from fetcher.manifests.syntax.located_hcl import Block, Expression, String
-from fetcher.manifests.terraform_values import Keys, callers_of, module_of
+from fetcher.manifests.terraform_inputs import given, inputs_of
+from fetcher.manifests.terraform_modules import module_of
+from fetcher.manifests.terraform_values import Keys
 
 # It stands for what only a run knows, and leaves `${account}.dkr.ecr.…` a valid host.
 UNKNOWN = "0"
@@ -95,11 +97,12 @@ class Texts:
                 return _arguments(module.blocks("locals"), name, term)
             case hcl.Name("var"), String(name):
                 declared = [each for each in module.blocks("variable") if each.labels == [name]]
-                setters = [*callers_of(module, self._project), *module.files(".tfvars")]
+                inputs = self._project.once(inputs_of, name, module)
+                setters = (*inputs.callers, *inputs.files)
                 types = [term.to(each.get("type"), each) for each in declared]
                 optional = [each for each in types if isinstance(each.node, hcl.Call)]
-                given = (*_arguments(setters, name, term), *_arguments(declared, "default", term))
-                return [*given, *optional]
+                written = [term.to(node, each) for each in setters for node in given(each, name)]
+                return [*written, *_arguments(declared, "default", term), *optional]
             case hcl.Name("each"), String("value"):
                 whole = list(self.parts(term.to(term.block.get("for_each"))))
                 return [member for each in whole for member in _members(each, None) or [each]]
@@ -119,8 +122,8 @@ class Texts:
                 found = list(map("".join, islice(product(*pieces), _MOST_TEXTS)))
             case hcl.Call("<<", [String(text)]):
                 found = [self._filled(dedent(text), term, lambda name: name)]
-            case hcl.Call(function, [first, *given]):
-                found = self._of_template(function, term.whole(first), next(iter(given), None))
+            case hcl.Call(function, [first, *rest]):
+                found = self._of_template(function, term.whole(first), next(iter(rest), None))
             case hcl.Index(hcl.Name("path"), _):
                 found = ["."]
             case hcl.Index(_, String("repository_url")):  # an attribute of ECR's repositories
@@ -135,7 +138,7 @@ class Texts:
         text = _VERB.sub(UNKNOWN, argument)
         return f"{text}/{UNKNOWN}" if _HOST.fullmatch(text) and self._is_sought(text) else text
 
-    def _of_template(self, function: str, first: Term, given: Expression) -> list[str]:
+    def _of_template(self, function: str, first: Term, table: Expression) -> list[str]:
         texts = self.texts(first)
         if function != "templatestring":
             folder = posixpath.dirname(first.block.place.path)
@@ -144,7 +147,7 @@ class Texts:
             texts = [text for _, text in self._project.readable(inside)]
         place = first.block.place
         return [
-            self._filled(text, first, lambda name: hcl.Index(given, String(name.name, place)))
+            self._filled(text, first, lambda name: hcl.Index(table, String(name.name, place)))
             for text in texts
         ]
 

@@ -16,7 +16,8 @@ from fetcher.manifests.found import FROM_PATH, NOT_PINNED, UNRESOLVED, Found, it
 from fetcher.manifests.pins import repository, runtime
 from fetcher.manifests.privacy import needs_a_login
 from fetcher.manifests.syntax.located_hcl import Block, Expression, String, parse_hcl
-from fetcher.manifests.terraform_values import module_of, parsed, values_of
+from fetcher.manifests.terraform_modules import blocks_in, is_replaced, module_of, parsed
+from fetcher.manifests.terraform_values import values_of
 from policies.items.coverage import Reason
 from policies.items.item import Item, Place
 
@@ -52,15 +53,18 @@ def read(path: Path, project: Project) -> Iterator[Found]:
     project.opened.add(file.place.path)
     tool = "opentofu" if path.suffix == ".tofu" else project.once(_tool_in, path.parent)
     yield from _providers(file, tool, project)
+    every = module_of(file, project).blocks("terraform")
     for settings in file.blocks("terraform"):
+        if is_replaced("required_version", settings, every):
+            continue
         # Any wider constraint says what works, and not what is used.
         if isinstance(wanted := settings.get("required_version"), String):
             line = _ONE_LINE.fullmatch(wanted.text)
             if version := line[1] if line else constraints.exact(wanted.text):
                 yield runtime(tool, version, wanted.place)
-    for call in file.blocks("module"):
+    for call in blocks_in(file, "module", project):
         yield from _module(call, tool, project)
-    for resource in file.blocks("resource"):
+    for resource in blocks_in(file, "resource", project):
         if resource.labels[:1] in (["aws_lambda_function"], ["awscc_lambda_function"]):
             yield from _runtimes(resource, "runtime", project)
     yield from helm_releases.read(file, project)
@@ -97,14 +101,16 @@ def _providers(file: Block, tool: str, project: Project) -> Iterator[Found]:
         for version in values_of(fields.get("version", String("", place)), block, project):
             yield _package(source, version and version.text, place, tool, project)
 
+    tables = _requirements(module_of(file, project).blocks("terraform"))
     for table in _requirements(file.blocks("terraform")):
-        for name in table.attributes:
+        for name in (each for each in table.attributes if not is_replaced(each, table, tables)):
             yield from provider(name, table.get(name), table, table.place_of(name))
-    for block in file.blocks("provider"):
-        tables = _requirements(module_of(file, project).blocks("terraform"))
+    for block in blocks_in(file, "provider", project):
         for name in block.labels[:1]:
             if not any(name in table.attributes for table in tables):
-                yield from provider(name, block.get("version"), block, block.place)
+                at = block.place_of("version")
+                place = block.place if at.path == block.place.path else at
+                yield from provider(name, block.get("version"), block, place)
 
 
 def _requirements(settings: list[Block]) -> list[Block]:
@@ -112,7 +118,7 @@ def _requirements(settings: list[Block]) -> list[Block]:
 
 
 def _module(call: Block, tool: str, project: Project) -> Iterator[Found]:
-    if "source" not in call.attributes:  # an override file changes only some arguments
+    if "source" not in call.attributes:  # it overrides a block that is not read
         return
     place = call.place_of("version" if "version" in call.attributes else "source")
     wanted = call.get("version") if "version" in call.attributes else String("", place)

@@ -21,12 +21,14 @@ _BY_DIGEST = Reason("unresolved", "pinned by a digest, which names no version")
 
 
 def read(file: Block, project: Project) -> Iterator[Found]:
-    for block in releases_in(file):
-        if "chart" not in block.attributes:  # an override file changes only some arguments
+    for block in releases_in(file, project):
+        if "chart" not in block.attributes:  # it overrides a block that is not read
             continue
         place = block.place_of("version" if "version" in block.attributes else "chart")
         label = ".".join(block.labels)
         for instance in instances(block, _ARGUMENTS, project):
+            # No version at all allows any, so beside a written one it would only look fine.
+            instance["version"] = [each for each in instance["version"] if each != ""] or [""]
             # Where two arguments vary, a guess could send one repository's name to another.
             is_clear = sum(len(texts) > 1 for texts in instance.values()) < 2
             known = (each if is_clear or not each[1:] else [None] for each in instance.values())

@@ -9,8 +9,8 @@ from fetcher.manifests.base import Project
 from fetcher.manifests.kubernetes.terraform_releases import releases_in
 from fetcher.manifests.syntax.located_hcl import Block
 from fetcher.manifests.terraform_instances import instances
+from fetcher.manifests.terraform_modules import parsed
 from fetcher.manifests.terraform_texts import Term, Texts
-from fetcher.manifests.terraform_values import parsed
 
 _CREDENTIALS = ("repository_username", "repository_password", "repository_key_file")
 # All that it holds is public, and a login only lifts its rate limit.
@@ -36,7 +36,7 @@ def _logins(project: Project) -> dict[str, str]:
 
 
 def _of_releases(file: Block, project: Project) -> Iterator[str]:
-    for block in releases_in(file):
+    for block in releases_in(file, project):
         if given := [name for name in _CREDENTIALS if name in block.attributes]:
             for each in instances(block, ("repository", "chart", *given), project):
                 if any(each[name] != [""] for name in given):

@@ -10,8 +10,9 @@ from fetcher.manifests.base import Project
 from fetcher.manifests.kubernetes import layers
 from fetcher.manifests.syntax.located_hcl import Block
 from fetcher.manifests.syntax.located_yaml import Table
+from fetcher.manifests.terraform_modules import blocks_in, parsed
 from fetcher.manifests.terraform_texts import UNKNOWN, Term, Texts
-from fetcher.manifests.terraform_values import parsed, values_of
+from fetcher.manifests.terraform_values import values_of
 
 _SETTERS = ("set", "set_sensitive", "set_string", "set_wo")
 
@@ -21,15 +22,15 @@ class Release(NamedTuple):
     values: Table  # only those that name a private host
 
 
-def releases_in(file: Block) -> list[Block]:
+def releases_in(file: Block, project: Project) -> list[Block]:
     """A `helm_template` takes the same arguments."""
-    blocks = (*file.blocks("resource"), *file.blocks("data"))
+    blocks = (*blocks_in(file, "resource", project), *blocks_in(file, "data", project))
     return [each for each in blocks if each.labels[:1] in (["helm_release"], ["helm_template"])]
 
 
 def with_a_private_host(file: str, project: Project) -> Iterator[Release]:
     with suppress(InputError):  # its own reader says what is wrong
-        for block in releases_in(project.once(parsed, file)):
+        for block in releases_in(project.once(parsed, file), project):
             sources = Texts(project, layers.names_a_private_host)
             charts = _charts(block, sources, project)
             given = [*_values(block, sources), *_set(block, sources)]

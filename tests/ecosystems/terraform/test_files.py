@@ -197,3 +197,45 @@ def test_a_runtime_does_not_stand_in_for_private_modules(project):
     project.write("b/main.tf", function)
     unknowns = project.json("freshness list")["unknowns"]
     assert [each["item"] for each in unknowns if each["kind"] == "not_covered"] == ["a/main.tf"]
+
+
+def configuration(version, runtime, source=""):
+    return f"""
+    terraform {{
+      required_version = "{version}"
+      required_providers {{
+        aws = "{version}"
+      }}
+    }}
+    provider "google" {{ version = "{version}" }}
+    module "m" {{
+      {source}
+      version = "{version}"
+    }}
+    locals {{ runtime = "{runtime}" }}
+    """ + function(f'"{runtime}"')
+
+
+@pytest.mark.parametrize(
+    ("name", "versions", "expected"),
+    [
+        ("override.tf", {"2.0.0"}, {"java21"}),
+        ("a_override.tofu", {"2.0.0"}, {"java21"}),
+        ("nooverride.tf", {"1.0.0", "2.0.0"}, {"java8", "java21"}),
+        ("other/override.tf", {"1.0.0", "2.0.0"}, {"java8", "java21"}),
+    ],
+)
+def test_an_override_file_replaces_arguments(discover, name, versions, expected):
+    main = configuration("1.0.0", "java8", 'source = "acme/net/aws"')
+    main += function("local.runtime").replace('"f"', '"g"')
+    found = discover({"main.tf": main, name: configuration("2.0.0", "java21")})
+    others = [pin for pin in found.pins if "aws-lambda" not in pin]
+    assert ({pin.rpartition("@")[2] for pin in others}, runtimes(found)) == (versions, expected)
+    assert f"terraform/acme/net/aws@{min(versions)}" in others
+
+
+def test_the_last_override_wins_and_leaves_the_rest(discover):
+    main = function('"java8"') + function('"ruby3.3"').replace('"f"', '"g"')
+    files = {"a_override.tf": function('"java17"'), "b_override.tf": function('"java21"')}
+    files["override.tf"] = 'resource "aws_lambda_function" "g" { timeout = 3 }'
+    assert runtimes(discover({"main.tf": main, **files})) == {"java21", "ruby3.3"}

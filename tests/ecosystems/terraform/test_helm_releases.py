@@ -158,3 +158,73 @@ def test_fix_patches_a_version_that_is_written_out(project, version, after):
     report = applied(project, f"--as-of {DAY} {BEHIND}")
     assert text(project, "main.tf") == release(version=after) + rest
     assert ("not written out" in reasons(report)) == (version == after)
+
+
+def variable(default):
+    return f'variable "v" {{ default = {default} }}\n'
+
+
+def unit(source='"../../m"', inputs='{ v = "5.0.0" }'):
+    return {"live/a/terragrunt.hcl": f"terraform {{\nsource = {source}\n}}\ninputs = {inputs}\n"}
+
+
+@pytest.mark.parametrize(
+    ("version", "default", "files", "expected"),
+    [
+        ('coalesce(var.v, "1.2.3")', '""', {}, ["1.2.3"]),
+        ('coalesce(var.v, "", "1.2.3")', "null", {}, ["1.2.3"]),
+        ('coalesce(var.v, "1.2.3")', '"2.0.0"', {}, ["2.0.0"]),
+        ('coalesce(var.v, "1.2.3")', "null", {"m/a.tfvars": 'v = "2.0.0"'}, ["1.2.3", "2.0.0"]),
+        ('coalesce(data.a.b.c, "1.2.3")', '""', {}, [None]),
+        ('var.v != "" ? var.v : "1.2.3"', '""', {}, ["1.2.3"]),
+        ("var.v", "null", {"m/terraform.tfvars.json": '{\n"v": "2.0.0"\n}'}, ["2.0.0"]),
+        ("var.v", '""', {"m/envs/prod.tfvars": 'v = "2.0.0"'}, ["2.0.0"]),
+    ],
+)
+def test_an_empty_version_gives_way(discover, version, default, files, expected):
+    found = discover({"m/main.tf": release(version=version) + variable(default), **files})
+    assert found.pins == {pin(f"wren@{each}") for each in expected if each}
+    assert bool(found.skipped) == (None in expected)
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"m/a.auto.tfvars.json": '{"a": [1, null], "v": "5.0.0"}'}, ["5.0.0"]),
+        ({"m/envs/prod/terraform.tfvars": 'v = "5.0.0"'}, ["0.1.0", "5.0.0"]),
+        ({"envs/prod.tfvars": 'v = "5.0.0"'}, [None]),
+        ({"envs/prod.tfvars": 'other = "5.0.0"'}, ["0.1.0"]),
+        ({"n/a.tf": variable("null"), "n/envs/a.tfvars": 'v = "5.0.0"'}, ["0.1.0"]),
+        ({"m/n/a.tf": variable("null"), "m/n/a.tfvars": 'v = "5.0.0"'}, ["0.1.0"]),
+        (unit(), ["5.0.0"]),
+        (unit('"../..//m"'), ["5.0.0"]),
+        ({"m/terragrunt.hcl": 'inputs = { v = "5.0.0" }'}, ["5.0.0"]),
+        (unit() | {"m/terraform.tfvars": 'v = "6.0.0"'}, ["6.0.0"]),
+        (unit(inputs="{ other = 1 }"), ["0.1.0"]),
+        (unit(inputs="{ v = local.v }"), [None]),
+        (unit(inputs='merge(local.a, { v = "5.0.0" })'), [None]),
+        (unit(inputs='yamldecode(file("a.yaml"))') | {"live/a/a.yaml": "v: 5.0.0"}, [None]),
+        (unit(inputs="{}") | {"live/root.hcl": 'inputs = { v = "5.0.0" }'}, [None]),
+        (unit('"${get_repo_root()}//m"'), [None]),
+        (unit("local.source"), [None]),
+        (unit('"${get_repo_root()}//other"'), ["0.1.0"]),
+        (unit('"../../n"') | {"n/a.tf": variable("null")}, ["0.1.0"]),
+        ({"job.hcl": 'v = "5.0.0"'}, ["0.1.0"]),
+        ({"m/override.tf": variable('"5.0.0"')}, ["5.0.0"]),
+    ],
+)
+def test_other_files_set_a_variable_or_put_it_in_doubt(discover, files, expected):
+    found = discover({"m/main.tf": release(version="var.v") + variable('"0.1.0"'), **files})
+    assert found.pins == {pin(f"wren@{each}") for each in expected if each}
+    assert ("wren" in found.skipped) == (None in expected)
+
+
+@pytest.mark.parametrize("version", [None, '"0.1.0"'])
+def test_an_override_file_holds_the_version(project, version):
+    project.write("main.tf", release(version=version))
+    project.write("override.tf", release(None, None))
+    index = "entries:\n  wren:\n  - version: 1.3.0\n  - version: 1.2.0\n"
+    project.replay("freshness check", {f"{HTTPS}/index.yaml": Answer(index)})
+    applied(project, f"--as-of {DAY} {BEHIND}")
+    assert text(project, "main.tf") == release(version=version)
+    assert text(project, "override.tf") == release(None, None, '"1.3.0"')
