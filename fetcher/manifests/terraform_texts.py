@@ -18,10 +18,11 @@ from fetcher.manifests.syntax import located_hcl as hcl
 from fetcher.manifests.syntax.located_hcl import Block, Expression, String
 from fetcher.manifests.terraform_inputs import given, inputs_of
 from fetcher.manifests.terraform_modules import module_of
-from fetcher.manifests.terraform_values import Keys
+from fetcher.manifests.terraform_values import Evaluation, Keys
 
-# It stands for what only a run knows, and leaves `${account}.dkr.ecr.…` a valid host.
-UNKNOWN = "0"
+# Digits leave `${account}.dkr.ecr.…` a valid host.
+UNKNOWN = "09090"  # what only a run knows
+FILLER = "0"  # what is null, or is known and not spelt out here
 _ON_ECR = "0.dkr.ecr.0.amazonaws.com/0"
 _PLACEHOLDER = re.compile(r"(?<!\$)\$\{~?((?:[^{}]|\{[^{}]*+}){1,2000}+)}")
 _VERB = re.compile(r"%(?:\[\d])?[sdv]")  # of `format`
@@ -49,10 +50,21 @@ class Texts:
 
     def __init__(self, project: Project, is_sought: Callable[[str], bool] = bool) -> None:
         self._project, self._is_sought = project, is_sought
-        self._steps_left = _MOST_STEPS
+        self._steps_left, self._evaluation = _MOST_STEPS, Evaluation(project)
 
-    def leaves(self, term: Term, keys: Keys = ()) -> Iterator[tuple[Keys, str]]:
+    def leaves(self, term: Term, keys: Keys = ()) -> list[tuple[Keys, str]]:
         """Each text, with the keys of the objects that it lies in."""
+        found = list(self._leaves(term, keys))
+        is_known = any(UNKNOWN in text for _, text in found) and self._is_known(term)
+        return [(at, text.replace(UNKNOWN, FILLER)) for at, text in found] if is_known else found
+
+    def _is_known(self, term: Term) -> bool:
+        """It may be though a part is not, as in a branch that is never taken."""
+        with suppress(RecursionError):
+            return all(self._evaluation.values(term.node, (), term.block))
+        return False
+
+    def _leaves(self, term: Term, keys: Keys) -> Iterator[tuple[Keys, str]]:
         for part in self.parts(term):
             if isinstance(part.node, dict):
                 for key, value in part.node.items():
@@ -63,7 +75,7 @@ class Texts:
     def texts(self, term: Term) -> list[str]:
         """Those that are sought come first."""
         found = dict.fromkeys(text for keys, text in self.leaves(term) if not keys)
-        return sorted(found, key=self._is_sought, reverse=True)[:_MOST_TEXTS] or [UNKNOWN]
+        return sorted(found, key=self._is_sought, reverse=True)[:_MOST_TEXTS] or [FILLER]
 
     def parts(self, term: Term) -> Iterator[Term]:
         """The objects and texts behind its references, calls and lists."""
@@ -102,7 +114,12 @@ class Texts:
                 types = [term.to(each.get("type"), each) for each in declared]
                 optional = [each for each in types if isinstance(each.node, hcl.Call)]
                 written = [term.to(node, each) for each in setters for node in given(each, name)]
-                return [*written, *_arguments(declared, "default", term), *optional]
+                written += _arguments(declared, "default", term)
+                unknown = [term.to(None)] * (inputs.is_in_doubt or not written)
+                return [*written, *optional, *unknown]
+            case hcl.Index(hcl.Name("data"), String("template_file")), String(name):
+                blocks = (e for e in module.blocks("data") if e.labels == ["template_file", name])
+                return [term.to({"rendered": _rendered(each)}, each) for each in blocks]
             case hcl.Name("each"), String("value"):
                 whole = list(self.parts(term.to(term.block.get("for_each"))))
                 return [member for each in whole for member in _members(each, None) or [each]]
@@ -111,6 +128,8 @@ class Texts:
             return whole
         wanted = key.text if isinstance(key, String) else None
         found = [member for each in whole for member in _members(each, wanted)]
+        if found and any(e.node is None or isinstance(e.node, hcl.Index) for e in whole):
+            found.append(term.to(None))  # an unknown object may have that member too
         return found if wanted else [*found, *whole]
 
     def _written(self, term: Term) -> list[str]:
@@ -128,6 +147,8 @@ class Texts:
                 found = ["."]
             case hcl.Index(_, String("repository_url")):  # an attribute of ECR's repositories
                 found = [_ON_ECR]
+            case hcl.Name("null" | "string" | "number" | "bool" | "any"):
+                found = [FILLER]
             case _:
                 found = [UNKNOWN]
         self._steps_left -= sum(map(len, found)) // _CHARACTERS_A_STEP
@@ -135,16 +156,20 @@ class Texts:
 
     def _completed(self, argument: str) -> str:
         """A function may put values into a pattern, and a path after a host."""
-        text = _VERB.sub(UNKNOWN, argument)
-        return f"{text}/{UNKNOWN}" if _HOST.fullmatch(text) and self._is_sought(text) else text
+        text = _VERB.sub(FILLER, argument)
+        return f"{text}/{FILLER}" if _HOST.fullmatch(text) and self._is_sought(text) else text
 
     def _of_template(self, function: str, first: Term, table: Expression) -> list[str]:
         texts = self.texts(first)
-        if function != "templatestring":
+        if function == "templatestring":  # one that is written in place escapes its `${`
+            texts = [text.replace("$${", "${") for text in texts]
+        else:
             folder = posixpath.dirname(first.block.place.path)
             names = {posixpath.normpath(posixpath.join(folder, each)) for each in texts}
             inside = sorted(names & self._project.once(_files))
             texts = [text for _, text in self._project.readable(inside)]
+        if function == "file":
+            return texts
         place = first.block.place
         return [
             self._filled(text, first, lambda name: hcl.Index(table, String(name.name, place)))
@@ -165,10 +190,12 @@ class Texts:
         return _PLACEHOLDER.sub(value, text)
 
     def _one_text(self, term: Term) -> str:
-        """An object becomes JSON, with only what is sought."""
+        """An object becomes JSON, with only what is sought or unknown."""
         leaves = list(dict.fromkeys(self.leaves(term)))
         table: dict[str, Any] = {}
-        for keys, text in (each for each in leaves if self._is_sought(each[1])):
+        sought = [each for each in leaves if self._is_sought(each[1])]
+        unknown = [each for each in leaves if UNKNOWN in each[1]]
+        for keys, text in (*(each for each in unknown if each[0]), *sought):
             if not keys:
                 return text
             inner = table
@@ -179,7 +206,13 @@ class Texts:
             inner[keys[-1]] = text
         if table:
             return json.dumps(table)
-        return leaves[0][1] if len(leaves) == 1 and not leaves[0][0] else UNKNOWN
+        if len(leaves) == 1 and not leaves[0][0]:
+            return leaves[0][1]
+        return UNKNOWN if unknown else FILLER
+
+
+def _rendered(template_file: Block) -> Expression:
+    return hcl.Call("templatestring", [template_file.get("template"), template_file.get("vars")])
 
 
 def _arguments(blocks: list[Block], name: str, term: Term) -> list[Term]:

@@ -410,6 +410,22 @@ def helm_release(body, chart="./shop"):
           registry: ${lower(var.registry)}
       EOT
     }
+    variable "required" {}
+    variable "shaped" { type = object({ url = string }) }
+    variable "none" { default = null }
+    variable "hub" { default = "docker.io" }
+    variable "open" {
+      type    = object({ registry = optional(string, "docker.io"), repository = optional(string) })
+      default = {}
+    }
+    data "template_file" "a" {
+      template = file("a.tpl")
+      vars     = { host = var.registry }
+    }
+    data "template_file" "inline" {
+      template = "image: {registry: $${host}}"
+      vars     = { host = var.registry }
+    }
     """
     text = f'{around}resource "helm_release" "a" {{\nchart = "{chart}"\n{body}\n}}'
     return {"main.tf": text, "a.tpl": "image:\n  repository: ${host}/a\n"}
@@ -431,6 +447,9 @@ SET = 'set {{\nname = "image.repository"\nvalue = {}\n}}'
         "values = [<<-EOT\n  image:\n    registry: ${var.registry}\n  EOT\n]",
         'values = [templatefile("${path.module}/a.tpl", { host = var.registry })]',
         'values = [templatefile("a.tpl", merge(var.more, { host = var.typed.host }))]',
+        "values = [data.template_file.a.rendered]",
+        "values = [data.template_file.inline[0].rendered]",
+        'values = [templatestring(file("a.tpl"), { host = var.registry })]',
         "values = [local.text]",
         "values = [var.text]",
         "values = concat([yamlencode({ image = local.image })], var.more)",
@@ -466,6 +485,18 @@ def test_terraform_may_move_a_charts_image(project, body):
         helm_release(SET.format('"registry.internal/a"'), chart="ingress-nginx"),
         helm_release(SET.format('"ghcr.io/acme/a"')),
         helm_release(SET.format("local.loop")),
+        helm_release(SET.format("a.b.c").replace("repository", "tag")),
+        helm_release(SET.format('merge(module.a.b, { name = "acme/secret" }).name')),
+        helm_release(SET.format("a.b.c").replace("repository", "registry"), chart="ingress-nginx"),
+        helm_release(SET.format("a.b.c").replace("image", "backup")),
+        helm_release(SET.format("var.none")),
+        helm_release(SET.format('"${var.hub}/acme/secret"')),
+        helm_release(SET.format('format("%s/acme/secret", var.hub)')),
+        helm_release(SET.format('try(var.open.repository, "acme/secret")')),
+        helm_release('set = [{ name = "image", value = "acme/secret:${var.required}" }]'),
+        helm_release("values = [yamlencode({ image = var.open })]"),
+        helm_release('values = [templatefile("a.tpl", { host = var.hub })]'),
+        helm_release("values = var.required"),
         helm_release("values = concat(local.loop, [local.loop])"),
         helm_release("values = [yamlencode(merge({ database = local.image }, var.more))]"),
         helm_release('values = [file("../../outside.yaml")]'),
@@ -474,6 +505,38 @@ def test_terraform_may_move_a_charts_image(project, body):
 def test_other_releases_leave_the_image_watched(project, release):
     report = listed(project, {"shop/Chart.yaml": CHART, "shop/values.yaml": VALUES, **release})
     assert any("secret" in each["id"] for each in report["items"])
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'set = [{ name = "image.registry", value = azurerm_container_registry.a.login_server }]',
+        'set = [{ name = "global.imageRegistry", value = var.required }]',
+        'set = [{ name = "image", value = "${module.a.url}:1.0" }]',
+        SET.format("module.a.url"),
+        SET.format("var.shaped.url"),
+        SET.format('"${var.required}.azurecr.io/a"'),
+        SET.format('"europe-docker.pkg.dev/${var.required}/a"'),
+        SET.format('format("%s/a", module.a.host)'),
+        "values = [yamlencode({ image = var.required })]",
+        'values = [templatefile("a.tpl", { host = module.a.host })]',
+        "values = [<<EOT\nimage: ${jsonencode({ registry = module.a.host })}\nEOT\n]",
+    ],
+)
+def test_an_image_whose_home_only_a_run_knows_is_held_back(project, body):
+    other = {"cart/values.yaml": VALUES.replace("secret", "open")}
+    report = listed(project, two_charts(helm_release(body) | other))
+    (moved,) = (each for each in report["skipped"] if "secret" in each["name"])
+    assert moved["reason"].startswith("main.tf may move it to a private registry")
+    assert any("acme/open" in each["id"] for each in report["items"])
+
+
+@pytest.mark.parametrize("file", ["envs/prod.tfvars", "terragrunt.hcl"])
+def test_a_file_that_sets_a_variable_may_move_a_charts_image(project, file):
+    text = 'hub = "registry.internal"'
+    files = {file: f"inputs = {{ {text} }}" if file.endswith(".hcl") else text}
+    report = listed(project, two_charts(helm_release(SET.format('"${var.hub}/a"')) | files))
+    assert not any("secret" in each["id"] for each in report["items"])
 
 
 OURS = "  repository: registry.internal/acme/secret\n"

@@ -34,6 +34,7 @@ class Override(NamedTuple):
     chart: Path | None  # in whose folder the file lies
     words: set[str]  # of the file and of the commands that name it; one may be its chart's name
     names_its_chart: bool = False  # then it is for no other
+    is_a_stand_in: bool = False  # its private host stands for one that only a run knows
 
 
 def with_a_private_registry(project: Project) -> list[Override]:
@@ -61,8 +62,8 @@ def _in_commands(project: Project) -> Iterator[Override]:
 def _in_terraform(project: Project) -> Iterator[Override]:
     names = (name for name in project.files if name.endswith((".tf", ".tofu")))
     for file in [name for name, text in project.readable(names) if "helm_" in text]:
-        for charts, values in terraform_releases.with_a_private_host(file, project):
-            yield Override(file, values, None, charts, names_its_chart=bool(charts))
+        for charts, values, is_a_stand_in in terraform_releases.with_a_private_host(file, project):
+            yield Override(file, values, None, charts, bool(charts), is_a_stand_in)
 
 
 def _helm_commands(project: Project) -> list[tuple[str, str]]:

@@ -1,6 +1,7 @@
 """The values that Terraform's `helm_release` gives a chart, as far as they may name a registry."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -11,15 +12,22 @@ from fetcher.manifests.kubernetes import layers
 from fetcher.manifests.syntax.located_hcl import Block
 from fetcher.manifests.syntax.located_yaml import Table
 from fetcher.manifests.terraform_modules import blocks_in, parsed
-from fetcher.manifests.terraform_texts import UNKNOWN, Term, Texts
-from fetcher.manifests.terraform_values import values_of
+from fetcher.manifests.terraform_texts import FILLER, UNKNOWN, Term, Texts
+from fetcher.manifests.terraform_values import Keys, values_of
 
 _SETTERS = ("set", "set_sensitive", "set_string", "set_wo")
+# The ends of the paths that hold a whole image, and of those that say where one lies.
+_AN_IMAGE = re.compile(r"(?i)(?:image|\bimages\.[^.]+)$")
+_ITS_HOME = re.compile(
+    r"(?i)(?:registry|repo|repository|\bhub|image)(?:[._]?(?:name|host|url|server|prefix))?$"
+)
+_ELSEWHERE = f"unknown.internal/{FILLER}"
 
 
 class Release(NamedTuple):
     charts: set[str]  # their names or folders; empty if the files do not hold them
     values: Table  # only those that name a private host
+    is_a_stand_in: bool = False  # for a host that only a run knows
 
 
 def releases_in(file: Block, project: Project) -> list[Block]:
@@ -34,9 +42,26 @@ def with_a_private_host(file: str, project: Project) -> Iterator[Release]:
             sources = Texts(project, layers.names_a_private_host)
             charts = _charts(block, sources, project)
             given = [*_values(block, sources), *_set(block, sources)]
+            if unknown := list(filter(None, map(_with_stand_ins, given))):
+                yield Release(charts, layers.merged(*unknown), is_a_stand_in=True)
             # Which layer wins may be up to a condition, so a private registry always does.
             if private := list(filter(None, map(layers.only_private, given))):
                 yield Release(charts, layers.merged(*private))
+
+
+def _with_stand_ins(values: Table, keys: Keys = ()) -> Table:
+    """A private host wherever only a run knows an image's registry or name. A tag is neither."""
+    kept: list[Table] = []
+    for key, value in values.items():
+        path = ".".join((*keys, key))
+        if isinstance(value, Table):
+            kept.append(_with_stand_ins(value, (*keys, key)))
+        elif _ITS_HOME.search(path) or _AN_IMAGE.search(path):
+            home, _, last = str(value).rpartition("/")
+            if UNKNOWN in home or UNKNOWN in re.split("[:@]", last)[0]:
+                tag = f":{FILLER}" if _AN_IMAGE.search(path) else ""
+                kept.append(layers.under((*keys, key), _ELSEWHERE + tag))
+    return layers.merged(*kept)
 
 
 def _charts(block: Block, sources: Texts, project: Project) -> set[str]:
@@ -45,7 +70,7 @@ def _charts(block: Block, sources: Texts, project: Project) -> set[str]:
     if not all(known):
         texts += sources.texts(Term(block.get("chart"), block))
     names = {posixpath.basename(each.rstrip("/")) for each in texts}
-    return set() if names & {UNKNOWN, ".", "..", ""} else names
+    return set() if names & {FILLER, UNKNOWN, ".", "..", ""} else names
 
 
 def _values(block: Block, sources: Texts) -> Iterator[Table]:

@@ -67,7 +67,9 @@ def read(path: Path, project: Project) -> Iterator[Found]:
         moved = _moved(values, found, folder, project) if folder and own == path else {}
         for each in found:
             if isinstance(each, Item) and not each.repository_url and each.identity in moved:
-                text = f"{printable(moved[each.identity])} moves it to a private registry"
+                override = moved[each.identity]
+                verb = "may move" if override.is_a_stand_in else "moves"
+                text = f"{printable(override.file)} {verb} it to a private registry"
                 yield skipped(each, unproven(text, each.identity))
             else:
                 yield each
@@ -86,18 +88,20 @@ def _images(
     return images_in(values, file, defaults, base)
 
 
-def _moved(values: Table, found: list[Found], folder: Path, project: Project) -> dict[str, str]:
-    """A chart's default images that give way to private ones, and the file that has it so."""
+def _moved(
+    values: Table, found: list[Found], folder: Path, project: Project
+) -> dict[str, Override]:
+    """A chart's default images that give way to private ones, and the values that have it so."""
     before = _homes(found)
     on_hub = {identity for registry, identity in before if not registry}
-    moved: dict[str, str] = {}
+    moved: dict[str, Override] = {}
     for override in project.once(overrides.with_a_private_registry) if on_hub else ():
         for other, is_for_it in _meant_for(folder, override, project):
             after = _homes(_images(merged(values, other), None, override.file, folder, project))
             private = {_last(name) for host, name in after - before if is_private_registry(host)}
             # Values that may be for another chart show this one's image only by its name.
             moved |= {
-                identity: override.file
+                identity: override
                 for identity in on_hub
                 if ("", identity) not in after
                 and (private if is_for_it else _last(identity) in private)
@@ -111,7 +115,9 @@ def _meant_for(folder: Path, override: Override, project: Project) -> Iterator[t
     values, parent = override.values, override.chart
     if parent in (folder, None):
         is_only = project.once(chart_folders) == {folder} and not override.names_its_chart
-        yield values, bool(parent or is_only or {name, folder.name} & override.words)
+        is_for_it = bool(parent or is_only or {name, folder.name} & override.words)
+        if is_for_it or not (override.is_a_stand_in and override.names_its_chart):
+            yield values, is_for_it
     keys = {name} & values.keys()
     for each in [parent] if parent else project.once(chart_folders):
         chart = project.once(_first_mapping, each / "Chart.yaml")
