@@ -15,7 +15,7 @@ from policies.items.item import Place
 
 _LANGUAGE = Language(tree_sitter_hcl.language())
 _MOST_MEBIBYTES, _MOST_VALUES = 4, 500_000  # the tree takes 500 bytes a value
-_QUICK_BYTES, _MOST_CPU_SECONDS = 2**15, 8
+_QUICK_BYTES, _BYTES_A_SECOND, _MOST_CPU_SECONDS = 2**15, 2**17, 8
 _LONG_GAP = re.compile(r"(?<!\s)\s{501}")
 _WRAPPERS = ("literal_value", "collection_value", "template_expr", "for_expr")
 
@@ -111,14 +111,15 @@ def parse_hcl(text: str, name: str) -> Block:
 
 def _trial(source: bytes, name: str) -> Node:
     """Recovery from errors is quadratic. This trial is handed no more text once time is up."""
-    deadline = thread_time() + _MOST_CPU_SECONDS
+    seconds = min(_MOST_CPU_SECONDS, 1 + len(source) // _BYTES_A_SECOND)
+    deadline = thread_time() + seconds
 
     def piece(start: int, _: object) -> bytes:
         return source[start : start + 1024] if thread_time() < deadline else b""
 
     root = Parser(_LANGUAGE).parse(piece).root_node
     if thread_time() >= deadline:
-        problem = f"takes longer than the limit of {_MOST_CPU_SECONDS} s to parse; is it valid HCL?"
+        problem = f"takes longer than the limit of {seconds} s to parse; is it valid HCL?"
         raise FileError(name, problem)
     return root
 
