@@ -35,6 +35,7 @@ def inputs_of(name: str, module: Module, project: Project) -> Inputs:
     # A file of variables outranks Terragrunt's inputs.
     units = [] if is_always_set else terragrunt.units.get(module.folder, [])
     may_be_set = None in by_owner or (not is_always_set and terragrunt.may_set(name, module))
+    may_be_set = may_be_set or name in project.once(_keys_of_unparsed)
     return Inputs([*calls, *units], files, is_always_set, may_be_set and not calls)
 
 
@@ -83,6 +84,13 @@ def _files_of_variables(project: Project) -> list[Block]:
     return found
 
 
+def _keys_of_unparsed(project: Project) -> set[str]:
+    """No reader reports a file of variables that is broken, and the default must not stand in."""
+    parsed = {each.place.path for each in project.once(_files_of_variables)}
+    names = {each for each in project.files if each.endswith((".tfvars", ".tfvars.json"))}
+    return {key for name in names - parsed for key in _keys(name, project)}
+
+
 def _is_loaded(file: Block, module: Module) -> bool:
     folder, name = posixpath.split(file.place.path.removesuffix(".json"))
     return folder == module.folder and (name == "terraform.tfvars" or name.endswith(".auto.tfvars"))
@@ -96,7 +104,12 @@ class _Terragrunt:
         self._doubts: dict[str, set[str]] = {}  # by key, the sources of the files that have it
         names = [e for e in project.files if re.fullmatch(r"[^.]+\.hcl", posixpath.basename(e))]
         is_used = any(posixpath.basename(each) == _UNIT for each in names)
-        for file in parsed_files(names if is_used else (), project):
+        names = names if is_used else []
+        files = list(parsed_files(names, project))
+        for broken in set(names) - {each.place.path for each in files}:
+            for key in _keys(broken, project):
+                self._doubts.setdefault(key, set()).add("*")
+        for file in files:
             folder, name = posixpath.split(file.place.path)
             source = _source(file)
             path = _joined(folder, source) if source.startswith(".") else None

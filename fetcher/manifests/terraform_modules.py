@@ -16,7 +16,7 @@ def parsed(name: str, project: Project) -> Block:
 
 
 def parsed_files(names: Iterable[str], project: Project) -> Iterator[Block]:
-    """One that is broken is reported by its own reader."""
+    """Those that are broken are left out."""
     for name in names:
         with suppress(InputError):
             yield project.once(parsed, name)

@@ -210,6 +210,10 @@ def test_an_empty_version_gives_way(discover, version, default, files, expected)
         (unit('"${get_repo_root()}//other"'), ["0.1.0"]),
         (unit('"../../n"') | {"n/a.tf": variable("null")}, ["0.1.0"]),
         ({"job.hcl": 'v = "5.0.0"'}, ["0.1.0"]),
+        ({"m/terraform.tfvars": 'v = "5.0.0"\na = ['}, [None]),
+        ({"m/terraform.tfvars": "other = ["}, ["0.1.0"]),
+        ({"m/terraform.tfvars.json": '{"v": "5.0.0", "a": "${"}'}, [None]),
+        (unit(inputs="{}") | {"live/root.hcl": 'inputs = { v = "5.0.0"'}, [None]),
         ({"m/override.tf": variable('"5.0.0"')}, ["5.0.0"]),
     ],
 )
