@@ -174,9 +174,9 @@ def convert(
         raise FileError(name, problem, *_lines_of(key, path, toml)[:1]) from error
 
 
-def printable(path: str) -> str:
+def printable(text: str) -> str:
     """A file's name need not be UTF-8, and a report must be."""
-    return path.encode(errors="backslashreplace").decode()
+    return text.encode(errors="backslashreplace").decode()
 
 
 def require_text(value: object, name: str) -> None:

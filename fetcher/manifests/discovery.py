@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fetcher.base.errors import FileError, InputError, UnknownFormat
-from fetcher.base.validation import require_text
+from fetcher.base.validation import printable, require_text
 from fetcher.manifests.base import Kind, Project
 from fetcher.manifests.declarations import with_declarations
 from fetcher.manifests.found import Found, skip
@@ -130,9 +130,8 @@ def _read(
 
 def _unread(place: Place, problem: str) -> Manifest:
     """Either may have text that no report could hold."""
-    path, problem = (e.encode(errors="backslashreplace").decode() for e in (place.path, problem))
-    place = Place(path, place.line)
-    return Manifest(str(place), problem=problem, place=place)
+    place = Place(printable(place.path), place.line)
+    return Manifest(str(place), problem=printable(problem), place=place)
 
 
 def discovered(project: Project) -> Iterator[tuple[str, Kind | None]]:

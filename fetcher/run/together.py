@@ -11,6 +11,7 @@ from typing import Any
 
 from fetcher.base import interrupts
 from fetcher.base.errors import Deferred, FreshnessError, InputError
+from fetcher.base.validation import printable
 from fetcher.ledger.connection import explained
 from fetcher.run.loop import Queue, Writer
 from fetcher.web.addresses import Addresses
@@ -44,7 +45,7 @@ def _problem(error: Exception) -> str:
         return str(explained(error))
     is_expected = isinstance(error, FreshnessError | OSError)
     said = str(error) if is_expected else f"internal error: {error!r:.300}"
-    return said.encode(errors="backslashreplace").decode()
+    return printable(said)
 
 
 def run_together(members: Sequence[Member], options: FetchOptions, as_of: date) -> list[Tally]:

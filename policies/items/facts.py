@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from policies.base.records import cut
 from policies.items.item import Item
 from policies.items.severity import worst
-from policies.versions.schemes import Scheme, ascending, is_lower
+from policies.versions.schemes import Scheme, ascending
 
 Scope = Literal["release", "project"]  # "release": the latest one is free of the notice
 UNMAINTAINED = "unmaintained"
@@ -128,9 +128,6 @@ class Advisory(Struct, frozen=True, kw_only=True):
     @property
     def cves(self) -> tuple[str, ...]:
         return tuple(name for name in self.names if name.startswith("CVE-"))
-
-    def is_fixed_by(self, version: str) -> bool:
-        return any(not is_lower(version, fix) for fix in self.fixed_in)
 
 
 class Remedy(Struct, frozen=True, omit_defaults=True):

@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fetcher.base.errors import InputError
+from fetcher.base.validation import printable
 from fetcher.items.check import RUN, PendingCheck
 from fetcher.items.fleet.privacy import PrivateNames
 from fetcher.items.scanned import WITH_FINDINGS, Scan, ScannedItem
@@ -123,4 +124,4 @@ def fleet(
 
 
 def _name(folder: Path) -> str:
-    return folder.as_posix().encode(errors="backslashreplace").decode()
+    return printable(folder.as_posix())

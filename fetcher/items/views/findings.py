@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from fetcher.items.scanned import Group, Scan, ScannedItem
+from fetcher.items.scanned import Group, ScannedItem
 from fetcher.models.catalogues import catalogue_name
 from fetcher.output.terminal import count, label, places
 from policies.base.records import cut
@@ -303,11 +303,3 @@ def _timeline(notice: Notice, as_of: date) -> str:
     if notice.since and notice.since > as_of:
         return f"It is to be deprecated on {notice.since}"
     return "It is deprecated"
-
-
-def with_findings(scan: Scan) -> list[ScannedItem]:
-    return [
-        each
-        for each in scan.items
-        if set(each.verdict.reasons) - {"older_than_max_age"} and not each.effect.is_quiet
-    ]
